@@ -1,0 +1,66 @@
+"""Compile with Numba on first use, and keep the disk cache honest.
+
+Numba keys its cache on the file that defines a function, so a kernel goes stale when a helper in another file
+changes. Here the cached name carries a digest of every source file that holds compiled code.
+"""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Compiled code allocates nothing, so reference counting is off; division by zero follows IEEE 754.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_COMPILED_SOURCES = ("compiling.py", "optimisers/*.py", "problems/*.py", "randomness/*.py", "stats/resampling.py")
+_lock = threading.RLock()
+
+
+def inlined(function: F) -> F:
+    """Let compiled code call a plain function, at no cost."""
+    return cast(F, register_jitable(forceinline=True, fastmath=False, **_OPTIONS)(function))
+
+
+def inlined_fused(function: F) -> F:
+    """Like `inlined`, and a·b + c may round once. NaN and infinity keep their meaning."""
+    return cast(F, register_jitable(forceinline=True, fastmath={"contract"}, **_OPTIONS)(function))
+
+
+def kernel(function: Callable[..., Any], signature: Any) -> Callable[..., Any]:
+    """`function` compiled for exactly these argument types, which are not checked again. It releases the GIL."""
+    with _lock:
+        return _build(function, signature, False)
+
+
+def callback(function: Callable[..., Any], signature: Any) -> Any:
+    """`function` as a C function pointer, which a kernel takes as an argument without being recompiled."""
+    with _lock:
+        return _build(function, signature, True)
+
+
+@cache
+def _build(function: Callable[..., Any], signature: Any, as_pointer: bool) -> Any:
+    function.__qualname__ += "_" + _source_digest()
+
+    def build(cached: bool) -> Any:
+        if as_pointer:  # `carray` cannot be typed without reference counting
+            return numba.cfunc(signature, cache=cached, **_OPTIONS | {"_nrt": True})(function)
+        return numba.njit(nogil=True, cache=cached, no_cfunc_wrapper=True, **_OPTIONS)(function).compile(signature)
+
+    try:
+        return build(cached=True)
+    except (RuntimeError, OSError):  # nowhere to write a cache
+        return build(cached=False)
+
+
+@cache
+def _source_digest() -> str:
+    package = Path(__file__).parent
+    files = sorted(path for pattern in _COMPILED_SOURCES for path in package.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]

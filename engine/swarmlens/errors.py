@@ -1,0 +1,13 @@
+"""The one error that users are meant to see."""
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message is one sentence that names the cause."""
+
+
+def quoted(value: object, limit: int = 40) -> str:
+    """A user's value as it may stand in a one-line message."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a number that large"
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"

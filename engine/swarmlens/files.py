@@ -1,0 +1,69 @@
+"""Reading and writing users' files, with failures put into words."""
+
+import codecs
+import os
+from pathlib import Path
+
+from swarmlens.errors import InputError, quoted
+
+
+def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = b"" if (large := os.fstat(file.fileno()).st_size > limit) else file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"The {what} {_name(path)} cannot be read: {_reason(error)}.") from None
+    if large or len(content) > limit:
+        raise InputError(f"The {what} {_name(path)} is larger than the limit of {limit >> 20} MB.")
+    return content
+
+
+def decode(content: bytes, what: str) -> str:
+    """Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in content[:2]:
+        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            return content.decode(encoding).removesuffix("\x1a")
+        except UnicodeDecodeError:
+            continue
+    raise InputError(f"The {what} is not a text file.")
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what could only fail after the work is done."""
+    if path.is_dir():
+        raise InputError(f"{_name(path)} is a folder, not a file to write.")
+    if not path.parent.is_dir():
+        raise InputError(f"The folder of {_name(path)} does not exist.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{_name(path)} cannot be written: permission denied.")
+
+
+def write_text(path: Path, text: str) -> None:
+    """All or nothing: a failure leaves an earlier file of this name as it was."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device
+            path.write_text(text, encoding="utf-8", newline="")
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            draft.write_text(text, encoding="utf-8", newline="")
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{_name(path)} cannot be written: {_reason(error)}.") from None
+
+
+def _name(path: str | Path) -> str:
+    return quoted(str(path), 200)
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or "unknown error").lower()

@@ -1,0 +1,100 @@
+"""Standard PSO 2011, draw for draw as Clerc's C program runs it. Step numbers follow docs/algorithm.md.
+
+x, v   a particle's position and velocity
+P      its previous best position
+g      its best informant
+G      the centre of the hypersphere in which it looks next, whose radius is R = ‖G − x‖
+"""
+
+import math
+
+from swarmlens.arrays import Floats, Record
+from swarmlens.compiling import inlined
+from swarmlens.optimisers.state import FAILED, PAUSED, SPENT, STUCK, Run
+from swarmlens.optimisers.swarm import best_informant, confine, evaluate, link, next_particle, snap, start_box
+from swarmlens.problems.problem import Objective
+from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, gaussians
+
+
+def advance(
+    run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int
+) -> int:
+    now = run.now
+    for _ in range(moves):
+        s = now.s
+        if now.iteration == 0:
+            _place(run, settings, stream, fill, s)
+            inside = True
+        else:
+            if s == 0 and now.relink:  # 1
+                link(run, settings, stream, fill)
+            if not _fly(run, settings, stream, fill, s):  # 2.1 to 2.6
+                return STUCK
+            if now.evaluations >= settings.budget:  # 2.7
+                return SPENT
+            inside = confine(run, settings, s, -0.5)  # 2.8, 2.9
+        if inside and not evaluate(run, settings, objective, data, s):  # 2.10
+            return FAILED
+        status = next_particle(run, settings)  # 3
+        if status != PAUSED:
+            return status
+    return PAUSED
+
+
+@inlined
+def _place(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> None:
+    for d in range(run.x.shape[1]):
+        low, high = start_box(run, settings, d)
+        x = run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
+        run.v[s, d] = (low - x) + draw(stream, fill, run.now.start_bits) * ((high - x) - (low - x))
+    snap(run, settings, s)
+
+
+@inlined
+def _fly(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> bool:
+    """Move s by one step. False if the source is stuck."""
+    now, x, v, P, pull, direction = run.now, run.x[s], run.v[s], run.P, run.pull, run.direction
+    D, w, c = len(x), settings.w, settings.c
+
+    g = best_informant(run, s)  # 2.1
+    if g == s and not _draw_another(run, stream, fill, s):  # 2.2
+        return False
+
+    if g == s:  # 2.3: equations 4.5 and 4.1 of the paper
+        for d in range(D):
+            pull[d] = c / 2 * (P[s, d] - x[d])
+    else:
+        for d in range(D):
+            pull[d] = c / 3 * ((P[s, d] - x[d]) + (P[g, d] - x[d]))
+    R = _norm(pull, D)
+
+    if not gaussians(stream, fill, now.direction_bits, D, direction, run.scratch):  # 2.4
+        return False
+    norm = _norm(direction, D)
+
+    u = draw(stream, fill, now.radius_bits)  # 2.5
+    length = R * (u ** (1 / D) if settings.volume else u)
+
+    scale = length / norm if norm > 0 else 0.0
+    for d in range(D):  # 2.6: equations 4.3 and 4.4
+        v[d] = w * v[d] + pull[d] + scale * direction[d]
+        x[d] += v[d]
+    return True
+
+
+@inlined
+def _draw_another(run: Run, stream: Stream, fill: Fill, s: int) -> bool:
+    """The original picks a particle other than s and never uses it. The draws count all the same."""
+    size = len(run.x)
+    for _ in range(MAX_REJECTIONS):  # noqa: SIM110 (Numba compiles no generator expressions)
+        if min(int(draw(stream, fill, run.now.link_bits) * size), size - 1) != s:
+            return True
+    return False
+
+
+@inlined
+def _norm(vector: Floats, D: int) -> float:
+    total = 0.0
+    for d in range(D):
+        total += vector[d] * vector[d]
+    return math.sqrt(total)

@@ -1,0 +1,116 @@
+"""The kernels' contract: `advance(run, settings, stream, fill, objective, data, moves)`.
+
+A kernel makes up to `moves` moves and returns a status. It never raises and never allocates: all state lives in
+the caller's arrays, so it can return after any move and go on later. Evaluating one particle of the start counts
+as a move.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import typeof, types
+from numpy.typing import NDArray
+
+from swarmlens.arrays import Floats, Ints, Record, record
+from swarmlens.problems.problem import OBJECTIVE
+from swarmlens.randomness.stream import FILL, new_stream
+
+PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED = range(6)
+STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed")
+
+LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Run.space`
+
+SETTINGS = np.dtype(
+    [
+        ("w", "f8"),  # inertia
+        ("c", "f8"),  # pull towards the remembered bests
+        ("p", "f8"),  # probability of a link
+        ("start_low", "f8"),  # the start box, as shares of each range
+        ("start_high", "f8"),
+        ("target", "f8"),
+        ("tolerance", "f8"),
+        ("budget", "i8"),
+        ("clamp", "?"),
+        ("volume", "?"),  # the radius law
+        ("gridded", "?"),
+        ("stop_at_tolerance", "?"),
+    ],
+    align=True,
+)
+
+_NOW = np.dtype(
+    [
+        ("iteration", "i8"),  # 0 while the start is evaluated
+        ("s", "i8"),  # the particle that moves next
+        ("evaluations", "i8"),
+        ("first_hit", "i8"),  # 0 until the best is within the tolerance
+        ("best", "f8"),
+        ("leader", "i8"),  # whose previous best that is
+        ("best_before", "f8"),  # when this iteration began
+        ("evaluations_before", "i8"),
+        ("idle", "i8"),  # iterations in a row without an evaluation
+        ("relink", "i8"),
+        ("checkpoint", "i8"),  # the next one to be reached
+        ("start_bits", "i8"),  # the word size of each use of randomness
+        ("link_bits", "i8"),
+        ("direction_bits", "i8"),
+        ("radius_bits", "i8"),
+    ]
+)
+
+
+class Run(NamedTuple):
+    """Everything about one run in progress, for S particles in D dimensions."""
+
+    now: Record
+    space: Floats  # 5 × D, read only
+    x: Floats  # S × D positions
+    v: Floats  # S × D velocities
+    P: Floats  # S × D previous bests
+    fP: Floats  # their values
+    informants: NDArray[np.uint16]  # row s lists the particles that inform s, in rising order
+    informed: Ints  # how many there are in each row
+    pull: Floats  # G − x of the latest move
+    direction: Floats  # its Gaussian vector
+    scratch: Floats
+    point: Floats  # the latest point evaluated, in the problem's units
+    value: Floats  # f there
+    checkpoints: Ints  # evaluation counts, rising, the last being the budget; read only
+    curve: Floats  # the best value at each
+
+
+def new_run(size: int, space: Floats, checkpoints: Ints, **word_sizes: int) -> Run:
+    dimension = space.shape[1]
+    padded = -(-dimension // 4) * 4
+    return Run(
+        now=record(_NOW, best=np.inf, relink=1, **word_sizes),
+        space=space,
+        x=np.empty((size, dimension)),
+        v=np.zeros((size, dimension)),
+        P=np.empty((size, dimension)),
+        fP=np.full(size, np.inf),
+        informants=np.empty((size, size + 1), np.uint16),
+        informed=np.zeros(size, np.int64),
+        pull=np.zeros(dimension),
+        direction=np.zeros(padded),
+        scratch=np.zeros(padded),
+        point=np.empty(dimension),
+        value=np.empty(1),
+        checkpoints=checkpoints,
+        curve=np.empty(len(checkpoints)),
+    )
+
+
+@cache
+def advance_signature() -> Any:
+    words = np.zeros(1, np.uint64)
+    return types.int64(
+        typeof(new_run(2, np.zeros((5, 1)), np.ones(1, np.int64))),
+        typeof(record(SETTINGS)),
+        typeof(new_stream(words, words)),
+        types.FunctionType(FILL),
+        types.FunctionType(OBJECTIVE),
+        types.float64[::1],
+        types.int64,
+    )

@@ -1,0 +1,125 @@
+"""The steps that all optimisers share: links, the grid, confinement, evaluation and the stopping rule."""
+
+import numpy as np
+
+from swarmlens.arrays import Floats, Record
+from swarmlens.compiling import inlined
+from swarmlens.optimisers.state import DIVERGED, HIGH, LOW, ORIGIN, PAUSED, SOLVED, SPAN, SPENT, STEP, Run
+from swarmlens.problems.problem import Objective
+from swarmlens.randomness.stream import Fill, Stream, raw_threshold, refill
+
+MAX_IDLE = 1_000  # iterations without an evaluation; after that the swarm has left for good
+
+
+@inlined
+def start_box(run: Run, settings: Record, d: int) -> tuple[float, float]:
+    low, high = run.space[LOW, d], run.space[HIGH, d]
+    return low + settings.start_low * (high - low), high - (1 - settings.start_high) * (high - low)
+
+
+@inlined
+def link(run: Run, settings: Record, stream: Stream, fill: Fill) -> None:
+    """Draw new links: m informs s with probability p, and everyone informs itself."""
+    size, block, at = len(run.x), stream.block, stream.at
+    threshold = raw_threshold(settings.p, run.now.link_bits)
+    for s in range(size):
+        informants, count, m = run.informants[s], 0, 0
+        while m < size:
+            if m == s:
+                informants[count] = s
+                count += 1
+                m += 1
+                continue
+            if at.cursor == len(block):
+                refill(stream, fill)
+            # As many draws as the block holds, up to s or the end of the row.
+            first = at.cursor
+            n = min((s if m < s else size) - m, len(block) - first)
+            for i in range(n):
+                informants[np.uint64(count)] = m + i
+                count += block[np.uint64(first + i)] < threshold
+            at.cursor += n
+            m += n
+        run.informed[s] = count
+
+
+@inlined
+def best_informant(run: Run, s: int) -> int:
+    """The informant of s with the lowest previous best; on a tie, the lowest index."""
+    g = run.informants[s, 0]
+    for i in range(1, run.informed[s]):
+        m = run.informants[s, i]
+        g = m if run.fP[m] < run.fP[g] else g
+    return int(g)
+
+
+@inlined
+def snap(run: Run, settings: Record, s: int) -> None:
+    if settings.gridded:
+        for d in range(run.x.shape[1]):
+            q = run.space[STEP, d]
+            if q > 0:
+                run.x[s, d] = q * np.floor(run.x[s, d] / q + 0.5)
+
+
+@inlined
+def confine(run: Run, settings: Record, s: int, rebound: float) -> bool:
+    """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
+    snap(run, settings, s)
+    x, v, low, high = run.x[s], run.v[s], run.space[LOW], run.space[HIGH]
+    inside = True
+    for d in range(len(x)):
+        inside &= (x[d] >= low[d]) & (x[d] <= high[d])
+    if inside or not settings.clamp:
+        return inside
+    for d in range(len(x)):
+        if not low[d] <= x[d] <= high[d]:
+            x[d] = high[d] if x[d] > high[d] else low[d]
+            v[d] *= rebound
+    snap(run, settings, s)
+    return True
+
+
+@inlined
+def evaluate(run: Run, settings: Record, objective: Objective, data: Floats, s: int) -> bool:
+    """Evaluate s, and remember what is strictly better, which NaN never is. False if the objective failed."""
+    now, x, point = run.now, run.x[s], run.point
+    for d in range(len(x)):
+        point[d] = run.space[ORIGIN, d] + run.space[SPAN, d] * x[d]
+    if not objective(point.ctypes, len(point), data.ctypes, len(data), run.value.ctypes):
+        return False
+    f = run.value[0]
+    now.evaluations += 1
+    if f < run.fP[s] or now.iteration == 0:
+        for d in range(len(x)):
+            run.P[s, d] = x[d]
+        run.fP[s] = f if f == f else np.inf
+        if f < now.best:
+            now.best, now.leader = f, s
+            if now.first_hit == 0 and abs(f - settings.target) <= settings.tolerance:
+                now.first_hit = now.evaluations
+    if now.evaluations == run.checkpoints[now.checkpoint]:
+        run.curve[now.checkpoint] = now.best
+        now.checkpoint += 1
+    return True
+
+
+@inlined
+def next_particle(run: Run, settings: Record) -> int:
+    """Pass the turn on. After the last particle, close the iteration and say whether the run goes on."""
+    now = run.now
+    now.s += 1
+    if now.s < len(run.x):
+        return PAUSED
+    started = now.iteration > 0
+    now.relink = not (started and now.best < now.best_before)
+    now.idle = now.idle + 1 if now.evaluations == now.evaluations_before else 0
+    now.s, now.best_before, now.evaluations_before = 0, now.best, now.evaluations
+    now.iteration += 1
+    if not started:
+        return PAUSED
+    if settings.stop_at_tolerance and abs(now.best - settings.target) <= settings.tolerance:
+        return SOLVED
+    if now.evaluations >= settings.budget:
+        return SPENT
+    return DIVERGED if now.idle >= MAX_IDLE else PAUSED

@@ -1,0 +1,64 @@
+"""What a problem is, and how a kernel calls it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from numba import carray, types
+
+from swarmlens.arrays import Floats
+from swarmlens.compiling import callback
+
+Function = Callable[[Floats, Floats], float]  # f(x, data)
+Objective = Callable[[Any, int, Any, int, Any], int]
+_VECTOR = (types.CPointer(types.float64), types.intp)
+OBJECTIVE = types.int32(*_VECTOR, *_VECTOR, types.CPointer(types.float64))
+"""objective(x, len(x), data, len(data), value) stores f(x) and returns 1. A callback that raises returns 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    label: str
+    about: str
+    function: Function  # marked `inlined`
+    low: Floats
+    high: Floats
+    target: float
+    tolerance: float
+    budget: int
+    step: Floats | None = None  # each coordinate's grid step; 0 for none
+    normalised: bool = False  # searched in [0, 1]^D, and mapped to the bounds only to be evaluated
+    data: Floats = field(default_factory=lambda: np.zeros(0))  # shifts and the like
+
+    @property
+    def dimension(self) -> int:
+        return len(self.low)
+
+    @property
+    def objective(self) -> Objective:
+        return callback(_entry(self.function), OBJECTIVE)
+
+    @cached_property
+    def space(self) -> Floats:
+        """The space that the swarm searches. Rows: low, high, grid step, and the origin and span that map it."""
+        zeros, span = np.zeros(self.dimension), self.high - self.low
+        step = zeros if self.step is None else self.step
+        if self.normalised:
+            return np.array([zeros, zeros + 1, step / span, self.low, span])
+        return np.array([self.low, self.high, step, zeros, zeros + 1])
+
+    def from_space(self, x: Floats) -> Floats:
+        """A point of the searched space in the problem's own units."""
+        return self.space[3] + self.space[4] * x
+
+
+@cache
+def _entry(function: Function) -> Objective:
+    def objective(x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
+        value[0] = function(carray(x, dimension), carray(data, size))
+        return 1
+
+    objective.__qualname__ = function.__name__
+    return objective
