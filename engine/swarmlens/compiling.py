@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so reference counting is off; division by zero follows IEEE 754.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_COMPILED_SOURCES = ("compiling.py", "optimisers/*.py", "problems/*.py", "randomness/*.py", "stats/resampling.py")
+_COMPILED_SOURCES = ("compiling.py", "optimisers/*.py", "problems/*.py", "randomness/*.py")
 _lock = threading.RLock()
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from swarmlens.arrays import Floats, Ints, record
 from swarmlens.errors import InputError
 from swarmlens.optimisers import OPTIMISERS, state
-from swarmlens.problems import PROBLEMS
 from swarmlens.randomness import GENERATORS, q_source
 from swarmlens.randomness.bits import Bits
 from swarmlens.randomness.stream import BLOCK, FULL, Stream, draws_read
@@ -41,7 +40,7 @@ class Setup:
         _check_bits(recipe, bits)
         self.recipe = recipe
         self.bits = bits if recipe.bits_sha256 else None
-        self.problem = problem = PROBLEMS[recipe.problem]
+        self.problem = problem = recipe.definition
         self.source = GENERATORS[recipe.rng].source or q_source(recipe.q_bits or 32, self.bits)
         self.checkpoints = checkpoints(recipe.budget)
         self.settings = record(

@@ -3,13 +3,13 @@
 import dataclasses
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from typing import Any, Self
 
 from swarmlens.errors import InputError, quoted
 from swarmlens.optimisers import OPTIMISERS
-from swarmlens.problems import PROBLEMS
+from swarmlens.problems import PROBLEMS, Problem
 from swarmlens.randomness import GENERATORS
 from swarmlens.settings import Setting, declare
 
@@ -33,7 +33,8 @@ class Recipe:
         "spso2011", "Optimiser", "The algorithm that searches.",
         "choice", choices={name: optimiser.label for name, optimiser in OPTIMISERS.items()})
     rng: str = declare(
-        "kiss", "Generator", "Where the random numbers come from. Q reads a file of bits, or simulated bits without one.",
+        "kiss", "Generator", "Where the random numbers come from. Q reads a file of bits, or simulated bits "
+"without one.",
         "choice", choices={name: generator.label for name, generator in GENERATORS.items()})
     word_size: int | None = declare(
         None, "Word size", "How many bits of each random number are kept: 3 bits leave only 8 different numbers.",
@@ -114,6 +115,11 @@ class Recipe:
             raise InputError(f"A chained {self.rng} stream takes a seed of at most {2**seed_bits - 1:,}.")
 
     @property
+    def definition(self) -> Problem:
+        """The problem that these settings describe."""
+        return PROBLEMS[self.problem]
+
+    @property
     def p(self) -> float:
         """The link probability in force."""
         return 1 - (1 - 1 / self.swarm_size) ** self.k if self.link_probability is None else self.link_probability
@@ -162,10 +168,32 @@ def implied_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {"budget": problem.budget, "tolerance": problem.tolerance, "q_bits": 32 if settings["rng"] == "q" else None}
 
 
+def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
+    """The settings that have no effect beside the others, each with the reason."""
+    idle: dict[str, str] = {}
+    if settings["rng"] != "q":
+        idle |= dict.fromkeys(("q_bits", "bits_sha256"), f"with the generator {settings['rng']}")
+    if settings["link_probability"] is not None:
+        idle["k"] = "once the link probability is set"
+    return idle
+
+
 def changed_settings(recipe: Recipe) -> dict[str, Any]:
     """The fewest settings that give this recipe."""
     defaults = DEFAULTS | implied_defaults(recipe.settings())
     return {name: value for name, value in recipe.settings().items() if value != defaults[name]}
+
+
+def spell_recipes(recipes: Sequence[Recipe]) -> str:
+    """Short enough for a link."""
+    return json.dumps([changed_settings(recipe) for recipe in recipes], separators=(",", ":"))
+
+
+def read_recipes(text: str, most: int) -> list[Recipe]:
+    listed = parse_json(text)
+    if not (isinstance(listed, list) and 2 <= len(listed) <= most and all(isinstance(each, dict) for each in listed)):
+        raise InputError(f"The recipes must be a list of 2 to {most} sets of settings.")
+    return [Recipe.from_settings(settings) for settings in listed]
 
 
 def parse_json(text: str) -> object:

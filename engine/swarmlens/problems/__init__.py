@@ -26,28 +26,28 @@ PROBLEMS = {
     "sphere": Problem(
         "Sphere 30D", "One smooth bowl, shifted off centre.",
         functions.sphere, np.full(30, -100.0), np.full(30, 100.0), target=-450.0, tolerance=1e-6, budget=14_000,
-        data=_SPHERE_OFFSET,
+        data=_SPHERE_OFFSET, optimum=_SPHERE_OFFSET,
     ),
     "rosenbrock": Problem(
         "Rosenbrock 10D", "A long, curved valley, shifted off centre.",
         functions.rosenbrock, np.full(10, -100.0), np.full(10, 100.0), target=390.0, tolerance=0.01, budget=90_000,
-        data=_ROSENBROCK_OFFSET,
+        data=_ROSENBROCK_OFFSET, optimum=_ROSENBROCK_OFFSET,
     ),
     "spring": Problem(
         "Compression spring", "The lightest spring that carries a load: 3 variables, 2 of them on a grid.",
         functions.spring, np.array([1, 0.6, 0.207]), np.array([70, 3, 0.5]), target=2.6254214578, tolerance=1e-10,
-        budget=20_000, step=np.array([1, 0, 0.001]), normalised=True,
+        budget=20_000, step=np.array([1, 0, 0.001]), normalised=True, optimum=np.array([7, 1.386599591, 0.292]),
     ),
     "gear": Problem(
         "Gear train", "Four whole numbers of teeth that come closest to a given ratio.",
         functions.gear, np.full(4, 12.0), np.full(4, 60.0), target=0.0, tolerance=1e-11, budget=20_000,
-        step=np.ones(4),
+        step=np.ones(4), optimum=np.array([19.0, 16, 43, 49]),
     ),
     "vessel": Problem(
         "Pressure vessel", "The cheapest tank of a given volume: 4 variables, 2 of them on a grid.",
         functions.vessel, np.array([1.125, 0.625, 0, 0]), np.array([12.5, 12.5, 240, 240]),
         target=functions.VESSEL_OPTIMUM, tolerance=1e-5, budget=50_000, step=np.array([0.0625, 0.0625, 0, 0]),
-        normalised=True,
+        normalised=True, optimum=np.array([1.125, 0.625, 58.29015544, 43.6926563]),
     ),
     "lennard-jones": Problem(
         "Lennard-Jones", "Five atoms in the arrangement of least energy: 15 variables.",

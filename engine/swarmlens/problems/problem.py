@@ -31,6 +31,7 @@ class Problem:
     step: Floats | None = None  # each coordinate's grid step; 0 for none
     normalised: bool = False  # searched in [0, 1]^D, and mapped to the bounds only to be evaluated
     data: Floats = field(default_factory=lambda: np.zeros(0))  # shifts and the like
+    optimum: Floats | None = None  # where it is, if one place is known
 
     @property
     def dimension(self) -> int:
@@ -48,6 +49,23 @@ class Problem:
         if self.normalised:
             return np.array([zeros, zeros + 1, step / span, self.low, span])
         return np.array([self.low, self.high, step, zeros, zeros + 1])
+
+    @property
+    def special(self) -> str | None:
+        """Where the optimum lies, if optimisers tend to favour that place (Rule 1)."""
+        if self.optimum is None:
+            return None
+        offset = np.abs(2 * (self.optimum - self.low) / (self.high - self.low) - 1)  # 0 at the centre, 1 at a wall
+        if offset.max() < 1e-9:
+            return "at the centre"
+        if offset.max() > 1 - 1e-9:
+            return "on the boundary"
+        if self.dimension > 1 and np.count_nonzero(offset > 1e-9) == 1:
+            return "on an axis"
+        return "on a diagonal" if self.dimension > 1 and np.ptp(offset) < 1e-9 else None
+
+    def errors(self, values: Floats) -> Floats:
+        return np.abs(values - self.target)
 
     def from_space(self, x: Floats) -> Floats:
         """A point of the searched space in the problem's own units."""

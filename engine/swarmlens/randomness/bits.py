@@ -12,6 +12,7 @@ from swarmlens.errors import InputError, quoted
 from swarmlens.files import decode, read_bytes
 
 MAX_BYTES = 64 * 2**20
+FORMATS = "A text file of 0s and 1s."
 MIN_BITS = 32  # one draw at the widest
 
 
@@ -21,6 +22,10 @@ class Bits:
     count: int
     ones: int
     words: Words = field(repr=False, compare=False)  # 64 bits each, lowest first, and one spare word
+
+    @property
+    def summary(self) -> str:
+        return f"{self.count:,} bits, of which {100 * self.ones / self.count:.2f} % are ones."
 
 
 def load_bits(path: str | Path) -> Bits:

@@ -32,7 +32,7 @@ def fill(state: Any, table: Any, out: Any, count: int) -> None:
     while done < count:
         if state[NEXT] == N:
             _twist(state)
-        first = np.int64(state[NEXT])
+        first: Any = np.int64(state[NEXT])
         n = min(N - first, count - done)
         for i in range(n):
             x = state[first + i]

@@ -1,0 +1,196 @@
+"""The parts that every chart is made of."""
+
+import html
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmlens.arrays import Floats, Ints
+from swarmlens.stats.estimates import Estimate
+
+Trace = dict[str, Any]
+
+# After Okabe and Ito: safe for colour-blind readers, on light and dark. A is always blue and B always orange.
+SERIES = ("#2a85c7", "#e08a00", "#009e73", "#d55e00", "#56b4e9", "#b5a400", "#8c6d4f", "#6f7fd8")
+REVERSAL = "#c060a8"
+GREY = "#8a8f98"  # undecided, or a yardstick
+MOST_POINTS = 300  # on one curve
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    sentence: str
+    traces: list[Trace]
+    layout: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def json(self) -> str:
+        axes = {name: axis() for name in ("xaxis", "yaxis")}
+        base = {
+            "template": {"layout": axes | {"annotationdefaults": {"showarrow": False}}},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "margin": {"l": 10, "r": 14, "t": 8, "b": 10},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+            "showlegend": True,
+            "hovermode": "closest",
+            "hoverlabel": {"namelength": -1},
+        }
+        return json.dumps({"data": self.traces, "layout": base | self.layout}, default=_plain, allow_nan=False)
+
+
+def _plain(values: Any) -> Any:
+    """Arrays as lists, with a gap for each value that cannot be drawn."""
+    if values.dtype.kind != "f" or np.isfinite(values).all():
+        return values.tolist()
+    return np.where(np.isfinite(values), values, np.array(None)).tolist()
+
+
+def text(words: str) -> str:
+    """Plotly reads tags and links in names and labels. This keeps them as text."""
+    return html.escape(words, quote=False)
+
+
+def colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]
+
+
+def faint(hex_colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(hex_colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
+    lines = {"gridcolor": faint(GREY, 0.18), "zeroline": False, "zerolinecolor": GREY}
+    return {"title": {"text": text(title), "standoff": 6}, "automargin": True, "exponentformat": "e", **lines, **more}
+
+
+def log_axis(title: str, **more: Any) -> dict[str, Any]:
+    return axis(title, type="log", minorloglabels="complete", minexponent=4, **more)
+
+
+def count_axis(title: str) -> dict[str, Any]:
+    """Logarithmic, for whole numbers."""
+    return log_axis(title, tickvals=[step * 10**decade for decade in range(7) for step in (1, 3)], tickformat=",")
+
+
+def share_axis(title: str = "success rate", /, **more: Any) -> dict[str, Any]:
+    return axis(title, **{"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".1%"} | more)
+
+
+def category_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
+    """Names at 0, 1, 2 and so on, which need not differ."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [text(_short(name)) for name in names]}
+    return axis(**{"showgrid": False, "range": [-0.6, len(names) - 0.4]} | ticks | more)
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 40 else name[:39] + "…"
+
+
+def _scatter(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:
+    return {"type": "scatter", "x": np.asarray(x, float), "y": np.asarray(y, float), "name": text(name), **more}
+
+
+def line(
+    x: ArrayLike, y: ArrayLike, name: str, hue: str, width: float = 2.5, dash: str = "solid", /, **more: Any
+) -> Trace:
+    style = {"color": hue, "width": width, "dash": dash, "shape": more.pop("shape", "linear")}
+    return _scatter(x, y, name, **{"mode": "lines", "line": style} | more)
+
+
+def lines(x: ArrayLike, rows: Floats, name: str, hue: str, width: float = 1, /, **more: Any) -> Trace:
+    """Many curves over the same x, as one trace."""
+    gaps = np.pad(rows.astype(float), ((0, 0), (0, 1)), constant_values=np.nan)
+    return line(np.tile(np.append(np.asarray(x, float), np.nan), len(rows)), gaps.ravel(), name, hue, width, **more)
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str, hue: str, **more: Any) -> list[Trace]:
+    quiet = {"showlegend": False, "hoverinfo": "skip", **more}
+    fill = {"fill": "tonexty", "fillcolor": faint(hue, 0.16)}
+    return [line(x, low, f"{name}, low", hue, 0, **quiet), line(x, high, f"{name}, high", hue, 0, **quiet, **fill)]
+
+
+def dots(
+    x: ArrayLike, y: ArrayLike, name: str, hue: str, size: float = 6, symbol: str = "circle", /, **more: Any
+) -> Trace:
+    return _scatter(x, y, name, **{"mode": "markers", "marker": {"color": hue, "size": size, "symbol": symbol}} | more)
+
+
+def cloud(x: ArrayLike, y: ArrayLike, name: str, hue: str, size: float = 5, /, **more: Any) -> Trace:
+    """Dots that stay quick in their thousands: past a few hundred, the browser draws them as one path."""
+    many = {"meta": {"cloud": True}} if np.size(x) > 500 else {}
+    return dots(x, y, name, hue, size, **many | more)
+
+
+def whiskers(
+    at: ArrayLike, estimates: Sequence[Estimate], name: str, hue: str, along: str = "y", /, **more: Any
+) -> Trace:
+    """Estimates with their intervals, which run along one axis."""
+    value, low, high = np.array(estimates, float).reshape(-1, 3).T
+    with np.errstate(invalid="ignore"):
+        bars = {"array": high - value, "arrayminus": value - low, "color": hue, "thickness": 1.5, "width": 3}
+    x, y = (at, value) if along == "y" else (value, at)
+    return dots(x, y, name, hue, 9, **{f"error_{along}": bars, "line": {"color": hue}} | more)
+
+
+def bars(x: ArrayLike, y: ArrayLike, name: str, hue: str, **more: Any) -> Trace:
+    return _scatter(x, y, name, type="bar", marker={"color": hue}, **more)
+
+
+def rule(along: str, at: float, label: str = "", hue: str = GREY) -> dict[str, Any]:
+    """A dashed line across the plot, at a place on the x or y axis."""
+    across = "y" if along[0] == "x" else "x"
+    ends = {f"{along[0]}ref": along, f"{along[0]}0": at, f"{along[0]}1": at, f"{across}0": 0, f"{across}1": 1}
+    words = {"text": text(label), "textangle": 0, "xanchor": "left", "font": {"color": hue, "size": 12}}
+    words |= {"textposition": "end", "yanchor": "top"} if across == "y" else {"textposition": "start"}
+    return {
+        "type": "line",
+        f"{across}ref": "paper",
+        **ends,
+        "line": {"color": hue, "dash": "dash", "width": 1.5},
+        "label": words,
+    }
+
+
+def thinned(count: int, most: int = MOST_POINTS) -> Ints:
+    """The indices to draw of a curve over run counts: the first ones all, where it moves most, and the last."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique(np.concatenate([np.arange(most // 3), np.linspace(0, count - 1, most - most // 3).astype(int)]))
+
+
+class Scale:
+    """An axis for results: logarithmic where they span decades, and then with a place of its own for zero."""
+
+    def __init__(self, *samples: ArrayLike) -> None:
+        values = np.concatenate([np.ravel(np.asarray(sample, float)) for sample in samples])
+        finite = values[np.isfinite(values)]
+        positive = finite[finite > 0]
+        self.log = bool(len(positive) and finite.min() >= 0 and positive.max() / 50 > positive.min())
+        self.zero, self._decades = 0.0, range(0)
+        if self.log and finite.min() == 0:
+            low, high = max(math.floor(math.log10(positive.min())), -290), math.ceil(math.log10(positive.max()))
+            step = max((high - low) // 6, 1)
+            self.zero, self._decades = 10.0 ** (low - step), range(low, min(high + step, 309), step)
+
+    def __call__(self, values: ArrayLike) -> Floats:
+        """Where to draw them."""
+        return np.maximum(np.asarray(values, float), self.zero) if self.zero else np.asarray(values, float)
+
+    def exact(self, along: str, values: ArrayLike) -> dict[str, Any]:
+        """Keeps the true values for the hover and the download, where zero is drawn elsewhere."""
+        return {"customdata": np.asarray(values, float), "meta": {"exact": along}} if self.zero else {}
+
+    def axis(self, title: str, **more: Any) -> dict[str, Any]:
+        if self.zero:
+            more["tickvals"] = [self.zero, *(10.0**decade for decade in self._decades)]
+            more["ticktext"] = ["0", *(f"{10.0**decade:g}" for decade in self._decades)]
+        return log_axis(title, **more) if self.log else axis(title, **more)

@@ -1,0 +1,31 @@
+"""Open the dashboard."""
+
+import argparse
+from pathlib import Path
+
+from swarmlens.settings import Setting
+
+PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", help=PORT.help)
+    parser.add_argument("--address", help="The address to listen on: 127.0.0.1 unless set. 0.0.0.0 serves a class.")
+    parser.add_argument("--headless", action="store_true", help="Do not open a browser.")
+    parser.set_defaults(act=act)
+
+
+def app_path() -> Path:
+    """Inside an installed wheel, or at the top of a clone."""
+    package = Path(__file__).resolve().parents[1]
+    return next(path for path in (package / "_app/app.py", package.parents[1] / "app.py") if path.is_file())
+
+
+def act(arguments: argparse.Namespace) -> int:
+    options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
+    from streamlit.web.cli import main
+
+    main(
+        ["run", str(app_path()), *(f"--server.{name}={value}" for name, value in options.items() if value)], "streamlit"
+    )
+    return 0

@@ -1,0 +1,53 @@
+"""Run an optimiser many times, and summarise the runs."""
+
+import argparse
+from pathlib import Path
+
+from swarmlens import tables
+from swarmlens.api import DEFAULT_CAP, WIDTH, Work
+from swarmlens.cli import common
+from swarmlens.files import write_text
+from swarmlens.judging.comparison import Comparison
+from swarmlens.labels import headline, precision, special_warning
+from swarmlens.reports.document import Block, Paragraph
+from swarmlens.reports.formats import to_text
+from swarmlens.reports.report import report, summary
+from swarmlens.wording import count, points
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    common.declare_settings(parser)
+    cap = f" --runs is then a cap, {DEFAULT_CAP:,} unless set."
+    parser.add_argument("--until-width", metavar="W", help=WIDTH.help.replace("%", "%%") + cap)
+    parser.add_argument("--out", metavar="FILE", type=Path, help="Write a CSV file with a row a run.")
+    common.declare_report(parser)
+    parser.set_defaults(act=act)
+
+
+def act(arguments: argparse.Namespace) -> int:
+    settings = common.given_settings(arguments)
+    work = Work(settings, arguments.recipe, arguments.bits_file, arguments.workers, arguments.until_width)
+    common.check_outputs(arguments.out, arguments.report, [arguments.bits_file, arguments.recipe])
+    said, status = [f"{headline(work.recipe)}; {precision(work.recipe)}.", special_warning(work.recipe)], 0
+    try:
+        with common.progress(work.recipe.runs) as show:
+            work.complete(show)
+    except KeyboardInterrupt:
+        status = 130
+    runs = work.runs()
+    if not len(runs):
+        return status
+    if status:
+        said.append(f"Interrupted: the first {count(len(runs), 'run')} are kept.")
+    elif work.width:
+        outcome = (
+            "Converged: the band is at most" if work.converged_at else "Not converged at the cap: the band is over"
+        )
+        said.append(f"{outcome} {points(work.width)} points wide after {count(len(runs), 'run')}.")
+    if arguments.out:
+        write_text(arguments.out, tables.to_csv(runs))
+    comparison = Comparison.of([runs], ["Result"])
+    common.write_report(arguments.report, lambda: report(comparison))
+    blocks: list[Block] = [Paragraph(text) for text in said if text]
+    print(to_text(blocks + summary(comparison)))
+    return status

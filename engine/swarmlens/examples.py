@@ -1,0 +1,57 @@
+"""Experiments and data worth showing."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from swarmlens.recipe import Recipe
+
+PAPER_SEED = 1294404794
+
+# Table 1 of Clerc's paper, whose tolerance is 0.01.
+TABLE_1 = {
+    "A": [0.0034, 0.0098, 0.0145, 0.0156, 0.0182, 0.0159, 0.0025, 0.0132, 0.0192, 0.0004],
+    "B": [0.0069, 0.0083, 0.0001, 0.1292, 0.0037, 0.0044, 0.0025, 0.1246, 0.1158, 0.0178],
+}
+
+
+class Preset(NamedTuple):
+    label: str
+    recipes: tuple[Recipe, Recipe]
+
+
+def _preset(label: str, a: Recipe, **b: object) -> Preset:
+    return Preset(label, (a, a.replace(**{"seed": 2} | b)))
+
+
+LAB_PRESETS = {
+    "3-bits": _preset("Full KISS against 3 bits", Recipe("rosenbrock"), word_size=3),
+    "figure-2.3": _preset(
+        "Figure 2.3: only 30 runs", Recipe("rosenbrock", streams="chained", seed=PAPER_SEED, runs=30)
+    ),
+    "reversal": _preset("A real reversal", Recipe("spring", budget=8_000, swarm_size=15, runs=300), swarm_size=100),
+    "itself": _preset("A against itself", Recipe("spring", budget=8_000, swarm_size=15, runs=300)),
+}
+
+
+# A small swarm often sticks early and sometimes gets very close; a large one is steady.
+GAMBLER_AND_STEADY = _preset("", Recipe("spring", budget=2_000, swarm_size=6, stop="budget"), swarm_size=30).recipes
+
+
+def fresh_seeds(count: int) -> list[int]:
+    """Seeds that nobody chose, and that every generator takes."""
+    return secrets.SystemRandom().sample(range(1_000, 2**31), count)
+
+
+def next_seed(recipe: Recipe, purpose: str) -> int:
+    """A seed of its own for a companion of this recipe, which is the same every time."""
+    return int.from_bytes(hashlib.sha256(f"{recipe.seed} {purpose}".encode()).digest()[:4]) >> 1
+
+
+def confirmation(recipes: Sequence[Recipe], runs: int) -> list[Recipe]:
+    """The same settings on new seeds, at a count fixed now. Their runs are never pooled with the old ones."""
+    seeds = fresh_seeds(len(recipes))
+    return [
+        recipe.replace(seed=seed, runs=runs, streams="independent") for recipe, seed in zip(recipes, seeds, strict=True)
+    ]

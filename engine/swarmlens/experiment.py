@@ -1,0 +1,75 @@
+"""Some recipes that run side by side while someone watches."""
+
+import math
+import time
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from swarmlens.results import Runs
+from swarmlens.runner import Batch, Job
+from swarmlens.stats.sequential import first_narrow
+
+State = Literal["ready", "running", "paused", "stopped", "finished", "failed"]
+
+
+class Experiment:
+    """It shows the same share of each recipe's runs, and remembers whether their number was chosen after a look."""
+
+    def __init__(self, batches: Sequence[Batch], goals: Sequence[int], planned: bool = True) -> None:
+        self.job = Job(batches, goals)
+        self.planned = planned
+        self.pace = 0.0  # the least number of seconds over which the runs are shown
+        self.width: float | None = None  # of the first recipe's success band, at which to end early
+        self.share = Fraction(0)  # of the goals, shown so far
+        self._state: State = "ready"
+        self._allowed = 0.0  # the share that the pace allows
+        self._clock = 0.0
+
+    @property
+    def state(self) -> State:
+        return "failed" if self.job.error and self._state != "stopped" else self._state
+
+    @property
+    def counts(self) -> list[int]:
+        return [math.floor(self.share * goal) for goal in self.job.goals]
+
+    def start(self) -> None:
+        self._state, self._clock = "running", time.monotonic()
+        self.job.start()
+
+    def pause(self) -> None:
+        self.job.pause()
+        if self._state == "running":
+            self._state = "paused"
+
+    def stop(self) -> None:
+        """End at the runs shown. Those that had run ahead of the display play no part."""
+        self.job.pause()
+        if self._state in ("running", "paused"):
+            self._state = "stopped"
+
+    def run_more(self, runs: int) -> None:
+        shown = self.counts
+        self.job.goals = [count + runs for count in shown]
+        self.share = Fraction(shown[0], self.job.goals[0])
+        self._allowed, self.planned = float(self.share), False
+        self.start()
+
+    def refresh(self) -> None:
+        """Take in the runs that have finished, as far as the pace allows."""
+        if self._state != "running":
+            return
+        before, self._clock = self._clock, time.monotonic()
+        ready = min(Fraction(batch.count, goal) for batch, goal in zip(self.job.batches, self.job.goals, strict=True))
+        self._allowed = self._allowed + (self._clock - before) / self.pace if self.pace and ready else float(ready)
+        self.share = max(self.share, min(ready, Fraction(self._allowed) if self.pace else ready, Fraction(1)))
+        if self.width and (enough := first_narrow(self.runs()[0].successes, self.width)):
+            self.job.pause()
+            self.job.goals, self.share, self.planned = [enough], Fraction(1), False
+        if self.share == 1:
+            self._state = "finished"
+
+    def runs(self) -> list[Runs]:
+        planned = self.planned and self._state == "finished"
+        return [batch.runs(count, planned=planned) for batch, count in zip(self.job.batches, self.counts, strict=True)]

@@ -1,0 +1,157 @@
+"""One algorithm's results on one problem, and their estimates."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from swarmlens.arrays import Bools, Floats
+from swarmlens.labels import differences
+from swarmlens.results import Runs
+from swarmlens.stats import bootstrap, estimates
+from swarmlens.stats.estimates import Estimate
+from swarmlens.stats.sequential import confidence_sequence
+
+SKEWED = 1.0  # past this skewness, mean ± sd misleads
+ENOUGH_FOR_SKEW = 100  # runs; with fewer, a test of skewed means rejects far too often
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A final value for each run, in run order. NaN marks a run without one."""
+
+    name: str
+    values: Floats
+    label: str = ""  # what sets it apart
+    runs: Runs | None = None  # where our own engine made them
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {self.label}" if self.label else self.name
+
+    @property
+    def floor(self) -> float:
+        return -math.inf if self.runs is None else self.runs.floor
+
+    def mismatch(self, other: "Sample") -> str | None:
+        """Why the two did not face the same task, if they did not."""
+        if self.runs is None or other.runs is None:
+            stopped = next((sample for sample in (self, other) if sample.floor > -math.inf), None)
+            why = "stopped at its tolerance, and a comparison with outside runs needs runs that spend their budget."
+            return f"{stopped.name} {why}" if stopped else None
+        tasks = [
+            {"problem": runs.recipe.definition.label, "budget": runs.recipe.budget, "tolerance": runs.tolerance}
+            for runs in (self.runs, other.runs)
+        ]
+        for what in tasks[0]:
+            if tasks[0][what] != tasks[1][what]:
+                return f"{self.name} and {other.name} had different {what}s ({tasks[0][what]} and {tasks[1][what]})."
+        return None
+
+
+def samples_of(all_runs: Sequence[Runs], names: Sequence[str] | None = None) -> list[Sample]:
+    """Labelled by what differs between their recipes. Without names, those labels are the names."""
+    labels = differences([runs.recipe for runs in all_runs]) if len(all_runs) > 1 else [""]
+    if names is None:
+        return [Sample(label, runs.errors, "", runs) for label, runs in zip(labels, all_runs, strict=True)]
+    return [Sample(name, runs.errors, label, runs) for name, label, runs in zip(names, labels, all_runs, strict=False)]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """A sample as a comparison sees it. Each estimate is worked out when first asked for."""
+
+    sample: Sample
+    values: Floats  # without NaN, and raised to the comparison's floor
+    successes: Bools | None  # None where success is left out
+    watched: float | None  # the error rate of a band that is valid under watching; None for a planned count
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def name(self) -> str:
+        return self.sample.name
+
+    @property
+    def missing(self) -> int:
+        return len(self.sample.values) - len(self)
+
+    @property
+    def wins(self) -> int:
+        return 0 if self.successes is None else int(self.successes.sum())
+
+    @cached_property
+    def dependent(self) -> str | None:
+        """Why these runs are no random sample, if they are not."""
+        return None if self.sample.runs is None else self.sample.runs.dependence
+
+    @property
+    def inferable(self) -> bool:
+        return len(self) >= 2 and not self.dependent
+
+    @cached_property
+    def rate(self) -> Estimate:
+        if self.successes is None or not len(self):
+            return Estimate(math.nan)
+        if not self.inferable:
+            return Estimate(self.wins / len(self))
+        if self.watched is None:
+            return estimates.wilson(self.wins, len(self))
+        low, high = confidence_sequence(self.wins, len(self), self.watched)
+        return Estimate(self.wins / len(self), float(low), float(high))
+
+    @cached_property
+    def average(self) -> float:
+        """The mean, without the cost of its interval."""
+        return estimates.mean(self.values)
+
+    @cached_property
+    def resampled(self) -> bootstrap.Resampled | None:
+        return bootstrap.resample(self.values) if self.inferable and np.isfinite(self.values).all() else None
+
+    @cached_property
+    def mean(self) -> Estimate:
+        return bootstrap.mean_interval(self.resampled) if self.resampled else Estimate(self.average)
+
+    @cached_property
+    def sd(self) -> Estimate:
+        return bootstrap.sd_interval(self.resampled) if self.resampled else Estimate(estimates.sd(self.values))
+
+    @cached_property
+    def median(self) -> Estimate:
+        return self.quantile(0.5)
+
+    def quantile(self, q: float) -> Estimate:
+        if not len(self):
+            return Estimate(math.nan)
+        estimate = estimates.quantile(self.values, q)
+        return estimate if self.inferable else Estimate(estimate.value)
+
+    @cached_property
+    def running_time(self) -> Estimate | None:
+        """Evaluations for each success. Known only for our own runs, at the tolerance that they were made with."""
+        runs = self.sample.runs
+        if (
+            runs is None
+            or not len(runs)
+            or self.successes is None
+            or not np.array_equal(self.successes, runs.successes)
+        ):
+            return None
+        estimate = estimates.expected_running_time(runs.costs, runs.successes)
+        return estimate if self.inferable else Estimate(estimate.value)
+
+    @cached_property
+    def skewness(self) -> float:
+        return estimates.skewness(self.values)
+
+    @property
+    def skewed(self) -> bool:
+        return abs(self.skewness) > SKEWED
+
+    @property
+    def mean_is_testable(self) -> bool:
+        return math.isfinite(self.skewness) and not (self.skewed and len(self) < ENOUGH_FOR_SKEW)

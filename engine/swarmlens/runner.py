@@ -1,0 +1,190 @@
+"""From recipes to runs, in short pieces that can be stopped, on one pool of threads that all callers share."""
+
+import heapq
+import os
+import threading
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from swarmlens.errors import InputError
+from swarmlens.flight import Flight, Outcome, Setup
+from swarmlens.labels import generator_label
+from swarmlens.optimisers.state import STUCK
+from swarmlens.randomness.bits import Bits
+from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
+from swarmlens.recipe import Recipe
+from swarmlens.results import Runs, row_type
+
+TURN = 0.05  # seconds that a worker keeps a thread before it queues again, behind other jobs
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_SHARED = ThreadPoolExecutor(CORES, "swarmlens")
+
+
+class Batch:
+    """The runs of one recipe. They may finish in any order, but only runs 1..n with no gap are ever given out."""
+
+    def __init__(self, recipe: Recipe, bits: Bits | None = None) -> None:
+        self.setup = Setup(recipe, bits)
+        self.count = 0  # the n above
+        self.error: Exception | None = None  # why run n + 1 will never come
+        self.moves = 1_000  # in one piece; follows the measured speed
+        self._lock = threading.Lock()
+        self._table = np.zeros(64, row_type(recipe))
+        self._started = 0
+        self._early: dict[int, Outcome] = {}  # finished before a run with a lower number
+        self._suspended: dict[int, Flight] = {}
+        self._chain: Stream | None = None
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it holds."""
+        return self._table.nbytes + self.setup.source.table.nbytes + 100_000 * len(self._suspended)
+
+    def runs(self, count: int | None = None, *, planned: bool) -> Runs:
+        """The first `count` runs, or as many as there are."""
+        with self._lock:
+            table = self._table[: self.count if count is None else min(count, self.count)]
+        recipe = self.setup.recipe.replace(runs=max(len(table), 1))
+        return Runs(recipe, table, planned, self.setup.source.cycle)
+
+    def claim(self, goal: int) -> tuple[int, Flight | None] | None:
+        """The lowest run that a worker can take up now, with its flight if that has begun."""
+        with self._lock:
+            if self.error:
+                return None
+            if self._suspended and (number := min(self._suspended)) <= goal:
+                return number, self._suspended.pop(number)
+            if self._started >= goal or (self.setup.recipe.streams == "chained" and self._started > self.count):
+                return None
+            self._started += 1
+            return self._started, None
+
+    def begin(self, number: int) -> Flight:
+        if self.setup.recipe.streams == "independent":
+            return Flight(self.setup, self.setup.stream(number))
+        self._chain = self._chain or self.setup.stream()
+        return Flight(self.setup, self._chain)
+
+    def suspend(self, number: int, flight: Flight) -> None:
+        with self._lock:
+            self._suspended[number] = flight
+
+    def finish(self, number: int, outcome: Outcome) -> None:
+        with self._lock:
+            self._early[number] = outcome
+            while next_ := self._early.pop(self.count + 1, None):
+                if next_.status == STUCK:
+                    self.error = _stuck(self.setup.recipe, self.count + 1)
+                    return
+                if self.count == len(self._table):
+                    self._table = np.concatenate([self._table, np.zeros_like(self._table)])
+                self._table[self.count] = next_
+                self.count += 1
+
+
+class Job:
+    """Brings some batches to their goals, the lowest run numbers first, so that they advance together."""
+
+    def __init__(self, batches: Sequence[Batch], goals: Sequence[int], workers: int | None = None) -> None:
+        self.batches, self.goals = list(batches), list(goals)
+        self.wanted = False  # between `start` and `pause`
+        self._pool = _SHARED if workers is None else ThreadPoolExecutor(workers, "swarmlens")
+        self._workers = workers or CORES
+        self._busy = 0
+        self._changed = threading.Condition()
+        self._queue: list[tuple[int, int]] = []  # a heap of (runs finished, batch) for those that may have work
+        self._queued: set[int] = set()
+
+    @property
+    def done(self) -> bool:
+        return all(batch.count >= goal for batch, goal in zip(self.batches, self.goals, strict=True))
+
+    @property
+    def error(self) -> Exception | None:
+        pairs = zip(self.batches, self.goals, strict=True)
+        return next((batch.error for batch, goal in pairs if batch.error and batch.count < goal), None)
+
+    @property
+    def running(self) -> bool:
+        return self.wanted and not self.done and not self.error
+
+    @property
+    def finished_runs(self) -> int:
+        return sum(min(batch.count, goal) for batch, goal in zip(self.batches, self.goals, strict=True))
+
+    def start(self) -> None:
+        """Begin, go on after a pause, or take up goals that were raised."""
+        with self._changed:
+            self.wanted = True
+            for index in range(len(self.batches)):
+                self._enqueue(index)
+            while self._busy < self._workers:
+                self._busy += 1
+                self._pool.submit(self._work)
+
+    def pause(self) -> None:
+        """Workers put their runs down within one piece. Nothing is lost."""
+        self.wanted = False
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """True once no worker is at work."""
+        with self._changed:
+            return self._changed.wait_for(lambda: not self._busy, seconds)
+
+    def _enqueue(self, index: int) -> None:
+        if index not in self._queued:
+            self._queued.add(index)
+            heapq.heappush(self._queue, (self.batches[index].count, index))
+
+    def _claim(self) -> tuple[int, int, Flight | None] | None:
+        """The next run for a worker, or None, which retires it."""
+        with self._changed:
+            while self.wanted and self._queue:
+                _, index = heapq.heappop(self._queue)
+                self._queued.remove(index)
+                if claimed := self.batches[index].claim(self.goals[index]):
+                    self._enqueue(index)
+                    return index, *claimed
+            self._busy -= 1
+            self._changed.notify_all()
+            return None
+
+    def _work(self) -> None:
+        deadline = time.perf_counter() + TURN
+        while claimed := self._claim():
+            index, number, flight = claimed
+            batch = self.batches[index]
+            try:
+                self._fly(batch, number, flight or batch.begin(number), deadline)
+            except Exception as error:  # whoever waits for the job reports it
+                batch.error = error
+            with self._changed:
+                self._enqueue(index)
+            if batch.error and batch.count < self.goals[index]:
+                self.pause()
+            if time.perf_counter() > deadline:
+                try:
+                    self._pool.submit(self._work)
+                    return
+                except RuntimeError:  # Python is shutting down
+                    self.pause()
+
+    def _fly(self, batch: Batch, number: int, flight: Flight, deadline: float) -> None:
+        while True:
+            began, moves = time.perf_counter(), batch.moves
+            if not flight.advance(moves):
+                return batch.finish(number, flight.outcome())
+            now = time.perf_counter()
+            batch.moves = max(1, int(moves * min(4.0, TURN / max(now - began, 1e-6))))
+            if now > deadline or not self.wanted:
+                return batch.suspend(number, flight)
+
+
+def _stuck(recipe: Recipe, number: int) -> InputError:
+    return InputError(
+        f"The generator, {generator_label(recipe)}, got stuck in run {number}: "
+        f"{MAX_REJECTIONS:,} of its draws in a row were unusable."
+    )

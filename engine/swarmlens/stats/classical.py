@@ -1,0 +1,94 @@
+"""Tests that need no resampling, and Holm's correction."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from swarmlens.arrays import Floats
+from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
+from swarmlens.stats.permutation import PValue
+
+EXACT_RANKS = 100  # pooled runs; up to this many, Mann-Whitney's p-value is exact
+_LEAST = 1e-300  # a p-value that underflows is reported as at most this
+
+
+def _bounded(p: float, how: str) -> PValue:
+    return PValue(min(max(float(p), _LEAST), 1.0), how, p < _LEAST)
+
+
+def fisher(successes_a: int, runs_a: int, successes_b: int, runs_b: int) -> PValue:
+    table = [[successes_a, runs_a - successes_a], [successes_b, runs_b - successes_b]]
+    return _bounded(stats.fisher_exact(table).pvalue, "exact")
+
+
+def u_statistic(a: Floats, b: Floats) -> float:
+    """The pairs in which a's value is the higher, ties as half."""
+    return float(_count_below(a, b).sum())
+
+
+def mann_whitney(a: Floats, b: Floats) -> tuple[float, PValue]:
+    """U and its p-value. The exact form permutes mid-ranks."""
+    m, n, u = len(a), len(b), u_statistic(a, b)
+    ranks = stats.rankdata(np.concatenate([a, b]))
+    if u == m * n / 2:
+        return u, PValue(1.0, "exact")
+    if m + n > EXACT_RANKS:
+        p = stats.mannwhitneyu(ranks[:m], ranks[m:], method="asymptotic").pvalue
+        return u, _bounded(p, "normal approximation")
+    size, doubled = min(m, n), np.rint(2 * ranks).astype(int)
+    ways = np.zeros((size + 1, 2 * size * (m + n) + 1))  # to choose so many runs with such a sum of doubled ranks
+    ways[0, 0] = 1
+    for rank in doubled:
+        ways[1:, rank:] += ways[:-1, :-rank].copy()
+    distance = np.abs(np.arange(ways.shape[1]) - size * (m + n + 1))
+    return u, _bounded(ways[size, distance >= abs(2 * u - m * n)].sum() / ways[size].sum(), "exact")
+
+
+def a12(a: Floats, b: Floats) -> Estimate:
+    """Vargha and Delaney's effect size: the chance that a run of a ends lower than one of b, ties as half.
+
+    The interval is on the logit scale, with Brunner and Munzel's variance. Separated samples have none.
+    """
+    lower, higher = 1 - _count_below(a, b) / len(b), _count_below(b, a) / len(a)
+    value = float(lower.mean())
+    variance = float(np.var(lower, ddof=1) / len(a) + np.var(higher, ddof=1) / len(b))
+    if variance < 1e-20:
+        return Estimate(value)
+    factor = math.exp(Z * math.sqrt(variance) / (value * (1 - value)))
+    return Estimate(value, value / (value + (1 - value) * factor), value / (value + (1 - value) / factor))
+
+
+def _count_below(values: Floats, others: Floats) -> Floats:
+    ordered = np.sort(others)
+    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2
+
+
+def welch(a: Floats, b: Floats) -> PValue | None:
+    """None where the t statistic does not exist."""
+    if np.isinf(a).any() or np.isinf(b).any():
+        return None
+    scale = scale_of(a, b)
+    spread = max(sd(a), sd(b)) / scale
+    if not 1e-150 < spread < math.inf:
+        return None
+    summaries = [(mean(x) / scale / spread, sd(x) / scale / spread, len(x)) for x in (a, b)]
+    return _bounded(stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue, "t distribution")
+
+
+def normality(values: Floats) -> float:
+    """Shapiro and Wilk's p-value, from at most the first 5,000 runs; NaN where it has none."""
+    values = values[:5_000]
+    if len(values) < 3 or np.isinf(values).any() or values.min() == values.max():
+        return math.nan
+    centred = deviations(values, scale_of(values))
+    return float(stats.shapiro(centred / np.abs(centred).max()).pvalue)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted so that, together, they call a true null hypothesis false in at most 5 % of experiments."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1.0).tolist()
