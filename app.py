@@ -1,0 +1,9 @@
+"""The dashboard. Start it with `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from swarmlens.serving import ROUTES, lifespan
+
+app = st.App(Path(__file__).parent / "pages" / "_shell.py", routes=ROUTES, lifespan=lifespan)

@@ -1,0 +1,31 @@
+"""The frame around every page."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+if (here := str(Path(__file__).parent)) not in sys.path:
+    sys.path.append(here)
+
+from ui import show
+from ui.desk import desk
+
+PAGES = {
+    "": [
+        st.Page("lab.py", title="Lab", icon=":material/science:", default=True),
+        st.Page("compare.py", title="Compare", icon=":material/balance:"),
+    ],
+    "Learn": [
+        st.Page("how_many_runs.py", title="How many runs"),
+        st.Page("best_of_n.py", title="Best of N"),
+    ],
+}
+
+st.set_page_config(page_title="swarmlens", page_icon=show.asset("icon.svg"), layout="wide")
+st.logo(show.asset("logo.svg"), size="large")
+st.html(f"<style>{show.asset('style.css')}</style>")
+page = st.navigation(PAGES, position="top")
+desk().turn_to(page.title)
+with show.failures():
+    page.run()

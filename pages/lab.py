@@ -1,0 +1,162 @@
+"""The Lab: two optimisers race, live."""
+
+from functools import partial
+
+import streamlit as st
+
+from swarmlens import swarms, tables
+from swarmlens.charts import flat, watching
+from swarmlens.charts.figure import colour
+from swarmlens.errors import InputError
+from swarmlens.examples import LAB_PRESETS
+from swarmlens.experiment import Experiment
+from swarmlens.judging.comparison import Comparison
+from swarmlens.judging.notes import notes
+from swarmlens.recipe import MAX_RUNS
+from ui import show
+from ui.desk import desk
+from ui.form import row
+from ui.lab_state import FIELDS, PACES, SIDES, Lab
+from ui.live import COMPILING, repeat
+from ui.recipes import SEARCH, TASK, control, grid, upload
+
+IN_VIEW = {
+    "optimiser": 140,
+    "rng": 165,
+    "word_size": 115,
+    "q_bits": 115,
+    "confinement": 125,
+    "swarm_size": 105,
+    "seed": 115,
+}
+HEIGHT = 280
+
+
+def settings(lab: Lab) -> None:
+    form = lab.form
+    with row():
+        st.title("Is A really better than B?", width="stretch")
+        st.session_state.preset = lab.preset
+        st.selectbox(
+            "Preset", list(LAB_PRESETS), None, lambda name: LAB_PRESETS[name].label, "preset", FIELDS["preset"][0].help,
+            lambda: lab.load_preset(st.session_state.preset), placeholder="your own", width=240,
+        )  # fmt: skip
+        control(form, "problem", width=190)
+        control(form, "runs", width=95)
+        form.widget("pace", labels=PACES, width=130)
+        with st.popover("Task", icon=":material/flag:", help="The budget and the tolerance, which A and B share."):
+            grid(form, [name for name in TASK if name not in ("problem", "runs")])
+
+
+def side(lab: Lab, index: int, name: str, prefix: str) -> None:
+    form, q = lab.form, [lab.form.values[each + "rng"] == "q" for each in SIDES.values()]
+    in_view = [setting for setting in IN_VIEW if setting != ("word_size" if q[index] else "q_bits")]
+    with row():
+        st.html(f'<div class="side" style="background: {colour(index)}">{name}</div>', width=38)
+        for setting in in_view:
+            control(form, setting, prefix, width=IN_VIEW[setting], label_visibility="collapsed" if index else "visible")
+        with st.popover("More", key=f"more {name}"):
+            grid(form, [setting for setting in SEARCH if setting not in in_view], prefix)
+            upload(
+                f"Load a recipe into {name}",
+                f"recipe {name}",
+                lambda content: lab.load_recipe(prefix, tables.read_recipe(content)),
+            )
+
+
+def actions(lab: Lab, experiment: Experiment) -> None:
+    state, shown = experiment.state, experiment.counts[0]
+    with row(horizontal_alignment="right", gap="xsmall"):
+        label, icon, act = {
+            "running": ("Pause", "pause", experiment.pause),
+            "paused": ("Resume", "play_arrow", experiment.start),
+        }.get(state, ("Start", "play_arrow", lab.start))
+        st.button(label, "go", on_click=act, type="primary", icon=f":material/{icon}:", width=125)
+        st.button(
+            "Stop",
+            on_click=experiment.stop,
+            icon=":material/stop:",
+            disabled=state not in ("running", "paused"),
+            width=125,
+        )
+    with row(horizontal_alignment="right", gap="xsmall"):
+        st.menu_button(
+            "Run more", [more for more in (30, 100, 1_000) if shown + more <= MAX_RUNS] or [0], key="more",
+            format_func="{:,} runs".format, on_click=lambda: experiment.run_more(st.session_state.more), width=125,
+            disabled=state in ("ready", "running", "failed") or shown + 30 > MAX_RUNS,
+        )  # fmt: skip
+        st.button("New seed", on_click=lab.new_seed, args=(experiment,), icon=":material/casino:", width=125)
+
+
+def views(lab: Lab, experiment: Experiment) -> None:
+    recipes, goal, earlier = lab.recipes, experiment.job.goals[0], lab.earlier
+    flats = tuple(map(swarms.on_flat, recipes))
+    names = [sample.title for sample in Comparison.of(experiment.runs()).samples]
+    with st.spinner(COMPILING, show_time=True):
+        films = desk().memo(
+            "flat",
+            (flats, *names),
+            lambda: flat.swarms([swarms.film(each, desk().bits_of(each)) for each in flats], names),
+        )
+
+    def draw() -> None:
+        comparison, (left, middle, right) = Comparison.of(experiment.runs()), st.columns([1.15, 1, 1], gap="medium")
+        with left:
+            show.chart(films, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
+        with middle:
+            show.chart(watching.success_against_runs(comparison, goal, earlier), HEIGHT, revision=hash(flats))
+        with right:
+            show.chart(watching.mean_against_success(comparison, goal), HEIGHT, revision=hash(flats))
+        if all(experiment.counts):
+            show.verdict(comparison)
+        elif experiment.state == "running":
+            show.finding(f"The first of {goal:,} runs a side are under way.", "Running.")
+        else:
+            show.finding(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
+
+    repeat(experiment, draw)
+
+
+def footer(lab: Lab, experiment: Experiment) -> None:
+    all_runs, settled = experiment.runs(), experiment.state != "running" and all(experiment.counts)
+    with row(vertical_alignment="center", gap="xsmall"):
+        if settled and not all_runs[0].planned:
+            runs = max(len(all_runs[0]), lab.form["runs"])
+            about = f"Test it on {runs:,} new runs a side, which are not pooled with these."
+            st.button("Confirm", help=about, type="primary", on_click=lab.confirm, args=(runs,))
+            st.caption("This count was chosen after a look, so the result is exploratory.", width="content")
+        st.space("stretch")
+        if settled and (found := notes(Comparison.of(all_runs))):
+            with st.popover(f"Notes ({len(found)})", icon=":material/info:"):
+                for note in found:
+                    show.caption(note)
+        if st.button("Open in Compare", icon=":material/balance:", disabled=not settled):
+            st.switch_page("compare.py", query_params={"source": "lab"})
+        lab.form.copy_link()
+        with st.popover("Download", icon=":material/download:"):
+            for name, runs_of, recipe in zip(SIDES, all_runs, lab.recipes, strict=True):
+                show.download(f"Runs of {name} (CSV)", f"{name}.csv", partial(tables.to_csv, runs_of), not settled)
+                show.download(
+                    f"Recipe of {name} (JSON)", f"{name}.json", (runs_of.recipe if settled else recipe).to_json
+                )
+
+
+lab = Lab()
+with st.container(gap="xsmall"):
+    settings(lab)
+    with row():
+        with st.container(gap="xsmall", width="stretch"):
+            for index, (name, prefix) in enumerate(SIDES.items()):
+                side(lab, index, name, prefix)
+        buttons = st.container(gap="xsmall", width=260)
+try:
+    experiment = lab.experiment()
+except InputError:
+    desk().pause()
+    raise
+with buttons:
+    actions(lab, experiment)
+with st.container(gap="xsmall"):
+    show.special_optima(lab.recipes)
+    views(lab, experiment)
+    footer(lab, experiment)

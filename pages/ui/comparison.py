@@ -1,0 +1,70 @@
+"""One comparison in full, whatever its source."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from swarmlens.charts.comparing import all_charts
+from swarmlens.judging.comparison import Comparison
+from swarmlens.judging.notes import notes, why_they_disagree
+from swarmlens.reports.report import report
+from swarmlens.reports.rules import rules_table
+from swarmlens.reports.tables import estimates_table, pairs_table, tests_table
+from swarmlens.wording import figure, round_values
+from ui import show
+from ui.form import Form, row
+
+
+def tolerance_slider(form: Form, comparison: Comparison) -> None:
+    """Over the range of the values, and never below what the runs can tell."""
+    values = np.concatenate([side.values for side in comparison.sides])
+    values = values[np.isfinite(values) & (values > 0)]
+    steps = round_values(values.min(), values.max()) if len(values) else [1.0]
+    own = [value for value in (comparison.tolerance, form["tolerance"]) if value is not None]
+    labels: dict[float | None, str] = {} if comparison.tolerance is not None else {None: "none"}
+    for step in sorted(step for step in {*steps, *own} if step >= comparison.floor):
+        labels[None if step == comparison.tolerance else step] = figure(step)
+    if len(labels) > 1:
+        form.widget("tolerance", "steps", labels=labels, width=330)
+
+
+def explore(form: Form, comparison: Comparison, actions: Callable[[Comparison], object] = lambda _: None) -> Comparison:
+    """The controls, and the comparison as they ask for it."""
+    with row(gap="small"):
+        tolerance_slider(form, comparison)
+        form.widget("percentile", width=105)
+        tolerance = comparison.tolerance if form["tolerance"] is None else form["tolerance"]
+        chosen = replace(comparison, tolerance=tolerance, percentile=form["percentile"])
+        st.space("stretch")
+        actions(chosen)
+        form.copy_link()
+        show.report_menu(lambda: report(chosen))
+    return chosen
+
+
+def verdict_and_why(comparison: Comparison) -> None:
+    show.verdict(comparison)
+    if len(comparison.sides) == 2:
+        show.caption(why_they_disagree(comparison))
+
+
+def pictures(comparison: Comparison) -> None:
+    charts, height = all_charts(comparison), max(270, 34 * len(comparison.sides))
+    revision = hash(tuple(sample.values.tobytes() for sample in comparison.samples))
+    for first in range(0, len(charts), 2):
+        show.charts(charts[first : first + 2], height, revision)
+
+
+def numbers(comparison: Comparison) -> None:
+    st.subheader("Estimates")
+    show.blocks([estimates_table(comparison)])
+    for note in notes(comparison):
+        show.warning(note)
+    pairs = comparison.pairs
+    if tests := pairs and (pairs_table(comparison) if len(pairs) > 1 else tests_table(comparison, pairs[0])):
+        st.subheader("Tests")
+        show.blocks([tests])
+    st.subheader("The five rules")
+    show.blocks([rules_table(comparison)])

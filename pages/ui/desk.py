@@ -1,0 +1,101 @@
+"""One visitor's runs, uploads and work in progress."""
+
+import weakref
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from swarmlens.experiment import Experiment
+from swarmlens.randomness.bits import Bits
+from swarmlens.recipe import Recipe
+from swarmlens.runner import Batch
+
+T = TypeVar("T")
+KEPT_BYTES = 100 * 2**20  # of runs that no page shows any more
+KEPT_BIT_FILES = 4
+_present: "weakref.WeakSet[Desk]" = weakref.WeakSet()
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.page = ""
+        self.bits: dict[str, Bits] = {}
+        self._experiments: dict[str, tuple[tuple[Recipe, ...], Experiment]] = {}  # one for each place on a page
+        self._batches: dict[Recipe, Batch] = {}  # the last used comes last
+        self._memos: dict[str, tuple[Hashable, Any]] = {}
+
+    def turn_to(self, page: str) -> None:
+        """Work that nobody can see any more is put down."""
+        if page != self.page:
+            self.page = page
+            self.pause()
+
+    def pause(self, but: Experiment | None = None) -> None:
+        for _, experiment in self._experiments.values():
+            if experiment is not but:
+                experiment.pause()
+
+    def experiment(self, place: str, recipes: Sequence[Recipe], fresh: bool = False) -> Experiment:
+        """Other recipes always get another experiment, so old runs never mix with new."""
+        held = self._experiments.get(place)
+        if held and held[0] == tuple(recipes) and not fresh:
+            return held[1]
+        if held:
+            held[1].pause()
+            held[1].job.wait(1)
+        experiment = Experiment([self._batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
+        self._experiments[place] = tuple(recipes), experiment
+        self._forget()
+        return experiment
+
+    def held(self, place: str) -> Experiment | None:
+        return self._experiments[place][1] if place in self._experiments else None
+
+    def keep_bits(self, bits: Bits) -> None:
+        self.bits.pop(bits.sha256, None)
+        self.bits = dict([*self.bits.items(), (bits.sha256, bits)][-KEPT_BIT_FILES:])
+
+    def bits_of(self, recipe: Recipe) -> Bits | None:
+        return self.bits.get(recipe.bits_sha256 or "")
+
+    def memo(self, place: str, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave when this place last had this key."""
+        if place not in self._memos or self._memos[place][0] != key:
+            self._memos[place] = key, make()
+        return self._memos[place][1]
+
+    def _batch(self, recipe: Recipe) -> Batch:
+        key = recipe.replace(runs=1)
+        self._batches[key] = self._batches.pop(key) if key in self._batches else Batch(recipe, self.bits_of(recipe))
+        return self._batches[key]
+
+    def _forget(self) -> None:
+        shown = {batch for _, experiment in self._experiments.values() for batch in experiment.job.batches}
+        room = KEPT_BYTES
+        for key, batch in reversed(list(self._batches.items())):
+            if batch not in shown and (room := room - batch.size) < 0:
+                del self._batches[key]
+
+
+def desk() -> Desk:
+    if "desk" not in st.session_state:
+        st.session_state.desk = Desk()
+    return _attend(id(st.session_state.desk), st.session_state.desk)
+
+
+def _leave(left: Desk) -> None:
+    left.pause()
+    _present.discard(left)
+
+
+@st.cache_resource(scope="session", on_release=_leave, show_spinner=False)
+def _attend(identity: int, _desk: Desk) -> Desk:
+    """Released when the tab closes or the connection drops. The desk outlasts a short drop."""
+    _present.add(_desk)
+    return _desk
+
+
+def tick() -> float:
+    """Seconds between live updates: longer for a class, so that drawing leaves the engine its share."""
+    return max(0.1, 0.06 * len(_present))

@@ -1,0 +1,135 @@
+"""The Lab's A and B, which other pages read and set too."""
+
+from typing import Any
+
+import streamlit as st
+
+from swarmlens.examples import LAB_PRESETS, confirmation, fresh_seeds
+from swarmlens.experiment import Experiment
+from swarmlens.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
+from swarmlens.results import Runs
+from swarmlens.settings import Setting, flag
+from ui.desk import desk
+from ui.form import Form
+from ui.recipes import SEARCH, TASK, fields, recipe_of
+
+SIDES = {"A": "a.", "B": "b."}
+PACES = {0: "full speed", 5: "5 seconds", 15: "15 seconds", 30: "30 seconds", 60: "a minute"}
+FIELDS = {
+    **fields(TASK, problem="rosenbrock"),
+    **fields(SEARCH, "a.", seed=1),
+    **fields(SEARCH, "b.", seed=2),
+    "pace": (Setting("Pace", "Spread the runs over this long, to talk over them.", "integer", 0, 600), 0),
+    "upto": (Setting("Runs shown", "A count chosen after a look.", "integer", 1, MAX_RUNS, unset="none"), None),
+    "preset": (Setting("Preset", "Experiments worth seeing.", "choice", unset="your own",
+                       choices={name: preset.label for name, preset in LAB_PRESETS.items()}), None),
+}  # fmt: skip
+KEPT_SEEDS = 6
+
+
+def values_of(a: Recipe, b: Recipe) -> dict[str, Any]:
+    """The Lab's fields for two recipes with one task."""
+    values = {name: changed_settings(a).get(name, DEFAULTS[name]) for name in TASK}
+    for prefix, recipe in zip(SIDES.values(), (a, b), strict=True):
+        values |= {prefix + name: changed_settings(recipe).get(name, DEFAULTS[name]) for name in SEARCH}
+    return values
+
+
+def open_in_lab(a: Recipe, b: Recipe) -> None:
+    values = {name: value for name, value in values_of(a, b).items() if value != FIELDS[name][1] or name == "problem"}
+    st.switch_page("lab.py", query_params={flag(name): FIELDS[name][0].spell(value) for name, value in values.items()})
+
+
+def lab_runs() -> list[Runs]:
+    """What the Lab shows, if anything."""
+    experiment = desk().held("lab")
+    return experiment.runs() if experiment and all(experiment.counts) else []
+
+
+def lab_recipes() -> list[Recipe]:
+    experiment = desk().held("lab")
+    return (
+        [batch.setup.recipe for batch in experiment.job.batches] if experiment else list(LAB_PRESETS["3-bits"].recipes)
+    )
+
+
+class Lab:
+    """The page's actions. They run as callbacks, before the page is drawn."""
+
+    def __init__(self) -> None:
+        self.form = form = Form("lab", FIELDS, always=["problem"])
+        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": {}})
+        if preset := form["preset"] or (form.first and not form.linked and not form.refused and "3-bits"):
+            given = {name: value for name, value in form.values.items() if value != form.defaults[name]}
+            self.load_preset(preset)
+            form.set(**given | {"preset": None})
+        self._kept["go"] |= form.linked
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [recipe_of(self.form, prefix) for prefix in SIDES.values()]
+
+    @property
+    def preset(self) -> str | None:
+        """The preset that the settings equal, but for seeds and runs."""
+        own = {name: value for name, value in self.form.values.items() if not name.endswith(("seed", "runs"))}
+        same = (
+            name
+            for name, each in LAB_PRESETS.items()
+            if all(own.get(k, v) == v for k, v in values_of(*each.recipes).items())
+        )
+        return next(same, None)
+
+    def experiment(self) -> Experiment:
+        """The experiment of the present settings, started if an action asked for that."""
+        form, recipes, before = self.form, self.recipes, desk().held("lab")
+        if before and all(before.counts):
+            self._kept["looks"].setdefault(
+                _identity([batch.setup.recipe for batch in before.job.batches]), self._kept["plan"]
+            )
+        go, self._kept["go"] = self._kept["go"], False
+        experiment = desk().experiment("lab", recipes, fresh=go)
+        if experiment is not before:
+            upto, self._kept["plan"] = form["upto"] if go else None, form["runs"]
+            experiment.job.goals = [upto or form["runs"]] * 2
+            experiment.planned = not upto and self._kept["looks"].get(_identity(recipes), form["runs"]) == form["runs"]
+        experiment.pace = form["pace"]
+        if go:
+            experiment.start()
+        shown = experiment.counts[0] if experiment.state == "stopped" else experiment.job.goals[0]
+        form.set(upto=None if experiment.planned and experiment.state != "stopped" else shown or None)
+        form.publish()
+        return experiment
+
+    @property
+    def earlier(self) -> list[Any]:
+        """The successes of these same settings under earlier seeds."""
+        return self._kept["earlier"].get(_identity(self.recipes, seed=0), [])
+
+    def start(self) -> None:
+        self.form.set(upto=None)
+        self._kept["go"] = True
+
+    def load_preset(self, name: str | None) -> None:
+        if name:
+            self.form.reset(**values_of(*LAB_PRESETS[name].recipes), pace=self.form.values["pace"])
+            self.start()
+
+    def new_seed(self, experiment: Experiment) -> None:
+        old = [[runs.successes for runs in experiment.runs()]] if all(experiment.counts) else []
+        self._kept["earlier"] = {_identity(self.recipes, seed=0): [*self.earlier, *old][-KEPT_SEEDS:]}
+        self.form.set(**dict(zip(("a.seed", "b.seed"), fresh_seeds(2), strict=True)))
+        self.start()
+
+    def confirm(self, runs: int) -> None:
+        self.form.set(**values_of(*confirmation(self.recipes, runs)))
+        self.start()
+
+    def load_recipe(self, prefix: str, recipe: Recipe) -> None:
+        """Its task becomes that of both sides."""
+        values = values_of(recipe, recipe)
+        self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})
+
+
+def _identity(recipes: list[Recipe], **changes: Any) -> tuple[Recipe, ...]:
+    return tuple(recipe.replace(runs=1, **changes) for recipe in recipes)

@@ -1,0 +1,73 @@
+"""Drawing results while the engine is still making them."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from swarmlens.experiment import Experiment
+from swarmlens.recipe import Recipe
+from swarmlens.results import Runs
+from ui import show
+from ui.desk import desk, tick
+from ui.form import row
+
+COMPILING = "Starting the engine. The first time, it is compiled for this computer, which takes some seconds."
+
+
+def repeat(experiment: Experiment, draw: Callable[[], object], slower: float = 1) -> None:
+    """Call `draw` now, and again and again while the experiment runs. When that ends, the whole page is redrawn."""
+    running = experiment.state == "running"
+
+    def update() -> None:
+        desk()
+        experiment.refresh()
+        if running and experiment.state != "running":
+            st.rerun()
+        with show.failures():
+            if experiment.state == "failed" and experiment.job.error:
+                raise experiment.job.error
+            draw()
+
+    # Only a fragment has a timer, but a control inside one would redraw no more than the fragment.
+    with st.container():
+        (st.fragment(update, run_every=max(tick(), 0.1 * slower)) if running else update)()
+
+
+def live(
+    place: str,
+    recipes: Sequence[Recipe],
+    draw: Callable[[list[Runs]], object],
+    least: int = 2,
+    width: float | None = None,
+) -> Experiment:
+    """Run the recipes with progress and Stop, and draw their runs as soon as each has `least`.
+
+    With a `width`, one recipe runs only until the band of its success rate is that narrow.
+    """
+    experiment = desk().experiment(place, recipes)
+    if experiment.width != width:
+        experiment = desk().experiment(place, recipes, fresh=True)
+        experiment.width = width
+    desk().pause(but=experiment)
+    if experiment.state in ("ready", "paused"):
+        experiment.start()
+        experiment.job.wait(0.15)
+        experiment.refresh()
+    show.special_optima(recipes)
+    bar = row(vertical_alignment="center") if experiment.state in ("running", "stopped") else st.empty()
+    if experiment.state == "running":
+        bar.button("Stop", on_click=experiment.stop, icon=":material/stop:", size="small")
+    elif experiment.state == "stopped":
+        bar.button("Finish the runs", on_click=experiment.start, icon=":material/play_arrow:", size="small")
+        bar.caption(f"Stopped after {sum(experiment.counts):,} of {sum(experiment.job.goals):,} runs.")
+
+    def update() -> None:
+        with bar if experiment.state == "running" else st.empty():
+            if experiment.state == "running":
+                done, goal = experiment.job.finished_runs, sum(experiment.job.goals)
+                st.progress(done / goal, f"{done:,} of {goal:,} runs" if done else COMPILING)
+        if all(count >= min(least, goal) for count, goal in zip(experiment.counts, experiment.job.goals, strict=True)):
+            draw(experiment.runs())
+
+    repeat(experiment, update, slower=5)
+    return experiment

@@ -1,0 +1,112 @@
+"""Putting results on the page. Everything that may hold users' text goes through here, and stays text."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from swarmlens.charts.figure import GREY, REVERSAL, Chart, colour
+from swarmlens.errors import InputError
+from swarmlens.judging.comparison import Comparison
+from swarmlens.judging.verdict import verdict as verdict_of
+from swarmlens.labels import special_warning
+from swarmlens.recipe import Recipe
+from swarmlens.reports.document import Block, Document, Paragraph
+from swarmlens.reports.formats import FORMATS, html_block, markdown_text
+from swarmlens.serving import PLOTLY
+
+
+@cache
+def asset(name: str) -> str:
+    return (Path(__file__).parents[2] / "assets" / name).read_text(encoding="utf-8")
+
+
+@st.cache_resource(scope="session", show_spinner=False)
+def component(name: str) -> Callable[..., Any]:
+    parts = {kind: asset(f"{name}.{kind}") for kind in ("html", "css", "js")}
+    return st.components.v2.component(name, html=parts["html"], css=parts["css"], js=parts["js"], isolate_styles=False)
+
+
+def chart(drawn: Chart | None, height: int = 320, *, key: str = "", revision: object = "", moving: bool = True) -> None:
+    """The zoom is kept for as long as `revision` stays the same."""
+    if drawn:
+        words = {"title": drawn.title, "sentence": drawn.sentence, "revision": f"{drawn.title} {revision}"}
+        data = {"figure": drawn.json, "height": height, "moving": moving, "plotly": PLOTLY, **words}
+        component("chart")(key="chart-" + "".join(filter(str.isalnum, key or drawn.title)), data=data)
+
+
+def charts(drawn: Sequence[Chart | None], height: int = 320, revision: object = "") -> None:
+    """Side by side."""
+    for column, each in zip(st.columns(len(drawn), gap="medium"), drawn, strict=True):
+        with column:
+            chart(each, height, revision=revision)
+
+
+def blocks(content: Iterable[Block | None]) -> None:
+    for block in filter(None, content):
+        if isinstance(block, Chart):
+            chart(block)
+        else:
+            st.html(html_block(block))
+
+
+def finding(text: str, lead: str = "", hue: str = GREY) -> None:
+    """The one sentence that a page comes to."""
+    st.html(f'<div class="verdict" role="status" style="--hue: {hue}">{html_block(Paragraph(text, lead))}</div>')
+
+
+def verdict(comparison: Comparison) -> None:
+    result, names = verdict_of(comparison), [side.name for side in comparison.sides]
+    hue = colour(names.index(result.winner)) if result.winner else REVERSAL if result.kind == "reversal" else GREY
+    finding(result.detail, result.headline, hue)
+
+
+def caption(*texts: str | None) -> None:
+    if text := " ".join(filter(None, texts)):
+        st.caption(markdown_text(text))
+
+
+def warning(text: str | None) -> None:
+    if text:
+        st.warning(markdown_text(text), icon=":material/warning:")
+
+
+def error(text: object) -> None:
+    st.error(markdown_text(str(text)), icon=":material/error:")
+
+
+def special_optima(recipes: Iterable[Recipe]) -> None:
+    for text in dict.fromkeys(map(special_warning, recipes)):
+        warning(text)
+
+
+def report_menu(document: Callable[[], Document]) -> None:
+    """Each format is made when it is asked for."""
+    with st.popover("Report", icon=":material/description:"):
+        for (suffix, write), name in zip(FORMATS.items(), ("HTML, with charts", "Markdown", "LaTeX"), strict=True):
+            download(name, f"report{suffix}", lambda write=write: write(document()))  # type: ignore[misc]
+
+
+def download(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:
+    st.download_button(
+        label, content, name, "application/octet-stream", on_click="ignore", disabled=disabled, width="stretch"
+    )
+
+
+@contextmanager
+def failures() -> Iterator[None]:
+    """A traceback never reaches the page."""
+    try:
+        yield
+    except InputError as refusal:
+        error(refusal)
+    except Exception as fault:
+        logging.getLogger("swarmlens").exception("A page failed")
+        error(
+            f"This is a fault in swarmlens ({type(fault).__name__}). Your runs are kept; the server's log has "
+            "the details."
+        )

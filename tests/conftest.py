@@ -1,0 +1,31 @@
+import hashlib
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from swarmlens.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def bits_file(tmp_path_factory):
+    """The bits that the reference runs of Q read."""
+    digests = b"".join(hashlib.sha256(f"a{i}".encode()).digest() for i in range(782))
+    path = tmp_path_factory.mktemp("bits") / "bits.txt"
+    path.write_bytes((np.unpackbits(np.frombuffer(digests, np.uint8))[:200_003] + ord("0")).tobytes())
+    return path
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs `swarmlens` in an empty folder, and returns its status, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *more):
+        status = main([*line.split(), *map(str, more)])
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,88 @@
+"""What only a browser can show: timers, zoom, downloads, and links to a cold server."""
+
+import pytest
+from playwright.sync_api import expect
+
+from serving import CHROMIUM, chromium, server
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+expect.set_options(timeout=90_000)
+LONG = "problem=rosenbrock&runs=5000&b.word-size=3"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with server(tmp_path_factory.mktemp("site")) as process, chromium() as browser:
+        yield process.url, browser
+
+
+@pytest.fixture
+def visit(site):
+    url, browser = site
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
+    context.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request.url))
+    context.on("weberror", lambda error: faults.append(error.error))
+
+    def open_link(link):
+        page = context.new_page()
+        page.goto(f"{url}/{link}")
+        return page
+
+    yield open_link
+    context.close()
+    assert not faults
+
+
+def chart(page, title):
+    return page.locator(".chart", has_text=title)
+
+
+def wait_for_updates(page, title, count):
+    element = chart(page, title).element_handle(timeout=90_000)
+    seen = int(element.get_attribute("data-updates") or 0)
+    page.wait_for_function("([chart, n]) => +chart.dataset.updates >= n", arg=[element, seen + count], timeout=90_000)
+
+
+def test_a_deep_link_to_a_cold_server_opens_its_page(visit):
+    page = visit("compare?tolerance=0.02")
+    expect(page.locator(".verdict")).to_contain_text("100 % against 70 %")
+    expect(page.get_by_role("link", name="Lab")).to_be_visible()
+
+
+def test_the_charts_move_keep_their_zoom_and_stop(visit):
+    page = visit(f"?{LONG}")
+    wait_for_updates(page, "Success rate", 3)
+    plot, canvas = chart(page, "Success rate").locator(".plot"), chart(page, "Particles").locator("canvas")
+    box = plot.bounding_box()
+    page.mouse.move(box["x"] + 90, box["y"] + 70)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 200, box["y"] + 170, steps=5)
+    page.mouse.up()
+    swarm = canvas.evaluate("canvas => canvas.toDataURL()")
+    wait_for_updates(page, "Success rate", 5)
+    assert plot.evaluate("plot => plot._fullLayout.xaxis.range[1]") < 4_000
+    assert canvas.evaluate("canvas => canvas.toDataURL()") != swarm
+
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_role("button", name="Confirm")).to_be_visible()
+    page.wait_for_timeout(500)
+    before = chart(page, "Success rate").inner_text(), canvas.evaluate("canvas => canvas.toDataURL()")
+    page.wait_for_timeout(1_000)
+    assert (chart(page, "Success rate").inner_text(), canvas.evaluate("canvas => canvas.toDataURL()")) == before
+    assert "upto=" in page.url
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight"), "it must fit"
+
+
+def test_run_more_keeps_the_runs_and_charts_download(visit):
+    page = visit("?problem=gear&budget=1000&runs=20")
+    expect(page.locator(".verdict")).to_contain_text("established")
+    page.get_by_role("button", name="Run more").click()
+    page.get_by_role("menuitem", name="30 runs").click()
+    expect(chart(page, "Success rate")).to_contain_text("After 50 runs")
+    saved = {}
+    for kind in ("SVG", "CSV"):
+        with page.expect_download() as download:
+            chart(page, "Particles").get_by_role("button", name=kind).click()
+        saved[kind] = download.value.path().read_text()
+    assert saved["SVG"].count("<path") > 4_000 and "<image" not in saved["SVG"]
+    assert len(saved["CSV"].splitlines()) == 1 + 2 * 2_040

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from pages_helpers import charts, click, link_of, open_page, settle, words
+from swarmlens import Recipe
+
+QUICK = "problem=spring&budget=2000&runs=40&b.swarm-size=10"
+
+
+def test_figure_2_3_shows_the_papers_rate():
+    app = open_page(link="preset=figure-2.3")
+    assert "After 30 runs: 23.3 % for A" in words(app) and len(charts(app)) == 3
+    assert link_of(app)["a.streams"] == "chained"
+
+
+def test_a_link_reproduces_the_page():
+    app = open_page(link=QUICK)
+    app.selectbox(key="lab:a.rng").set_value("q").run()
+    assert "No runs yet" in words(app), "old runs must not stay under new settings"
+    app.selectbox(key="lab:a.q_bits").set_value("3").run()
+    click(app, "Start")
+    again = open_page(link="&".join(f"{name}={value}" for name, value in link_of(app).items()))
+    assert "simulated" in charts(app)[1]["figure"] and charts(again)[1]["figure"] == charts(app)[1]["figure"]
+
+
+@pytest.mark.parametrize(
+    ("link", "cause"),
+    [("a.word-size=1", "word size"), ("problem=sprin", "problem"), ("colour=red", "colour"), ("budget=5", "budget")],
+)
+def test_a_mangled_link_gets_a_message_and_no_runs(link, cause):
+    app = open_page(link=link)
+    assert cause in app.error[0].value and "After" not in words(app)
+
+
+def test_a_count_chosen_after_a_look_is_exploratory_until_confirmed():
+    app = open_page(link=QUICK)
+    assert "exploratory" not in words(app)
+    app.number_input(key="lab:runs").set_value(60).run()
+    click(app, "Start")
+    assert "exploratory" in words(app) and "p =" not in words(app) and link_of(app)["upto"] == "60"
+    click(app, "Confirm")
+    assert "exploratory" not in words(app) and link_of(app)["a.seed"] != "1"
+
+
+def test_new_seed_keeps_the_last_curves_faint():
+    app = click(open_page(link=QUICK), "New seed")
+    names = [trace["name"] for trace in json.loads(charts(app)[1]["figure"])["data"]]
+    assert names[:2] == ["A, earlier seed", "B, earlier seed"]
+
+
+def test_a_recipe_loads_into_a_side_and_a_bad_one_changes_nothing():
+    app = open_page(link=QUICK)
+    before = link_of(app)
+    app.file_uploader(key="recipe B").set_value(("b.json", b"{", "application/json")).run()
+    assert "not valid JSON" in app.error[0].value and link_of(app) == before
+    app.file_uploader(key="recipe B").set_value(
+        ("b.json", Recipe("gear", w=0.5).to_json().encode(), "application/json")
+    )
+    assert link_of(settle(app.run())) == {"problem": "gear", "b.w": "0.5", "b.seed": "1"}
+
+
+def test_leaving_the_page_pauses_its_work():
+    app = open_page(link="problem=flat&budget=1000000000", wait=False)
+    job = app.session_state.desk.held("lab").job
+    assert job.running
+    app.switch_page("compare.py").run()
+    assert job.wait(30) and not job.running

@@ -1,0 +1,96 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from swarmlens import InputError, Recipe
+from swarmlens.flight import Flight, Setup
+from swarmlens.randomness import GENERATORS, q_source
+from swarmlens.randomness.bits import parse_bits
+from swarmlens.randomness.stream import coarse, log, new_stream, raw_threshold
+
+MASK = 2**32 - 1
+
+
+def first(name, seed, count):
+    source = GENERATORS[name].source
+    return source.take(new_stream(source.from_seed(seed), source.table), count)
+
+
+def plain_kiss(x, y, z, w, count):
+    carry = 0
+    for _ in range(count):
+        x = (69069 * x + 1) & MASK
+        y ^= (y << 13) & MASK
+        y ^= y >> 17
+        y ^= (y << 5) & MASK
+        z, w, carry = w, (2 * w + z + carry) & MASK, ((z >> 2) + (w >> 3) + (carry >> 2)) >> 30
+        yield ((x + y + w) & MASK) / MASK
+
+
+@given(st.integers(0, MASK))
+def test_vectorised_kiss_is_plain_kiss(seed):
+    assert first("kiss", seed, 3_000).tolist() == list(plain_kiss(seed | 1, seed | 2, seed | 4, seed | 8, 3_000))
+
+
+def test_published_outputs():
+    assert (first("c", 1, 3) * 32767).round().tolist() == [41, 18467, 6334]
+    assert first("mt", 5489, 10_000)[-1] == (9981545732273789042 >> 11) / 2**53
+    assert first("pcg64", 7, 500).tolist() == np.random.Generator(np.random.PCG64(7)).random(500).tolist()
+
+
+def test_independent_streams_start_from_the_seed_sequence():
+    sequence = np.random.SeedSequence(5, spawn_key=(3,))
+    words = sequence.generate_state(4).tolist()
+    raw = np.random.PCG64(sequence).random_raw(2).tolist()
+    expected = {
+        "kiss": list(plain_kiss(*words, 20)),
+        "c": first("c", words[0], 20).tolist(),
+        "mt": first("mt", int(sequence.generate_state(1, np.uint64)[0]), 20).tolist(),
+        "pcg64": np.random.default_rng(sequence).random(20).tolist(),
+        "q": [((raw[0] | raw[1] << 64) >> 5 * i & 31) / 31 for i in range(20)],
+    }
+    for name, draws in expected.items():
+        source = GENERATORS[name].source or q_source(5, None)
+        assert source.take(source.independent(5, 3), 20).tolist() == draws, name
+
+
+def test_a_bit_file_is_read_lowest_bit_first_and_drops_its_tail():
+    source = q_source(3, parse_bits(b"100 010 110" + b"001" * 8 + b"11"))
+    assert (source.take(source.chained(1), 12) * 7).tolist() == [1, 2, 3, *[4] * 8, 1]
+
+
+@given(st.floats(0, 1), st.floats(0, 1), st.integers(2, 32))
+def test_the_raw_threshold_is_the_coarse_test(u, p, bits):
+    assert (coarse(u, bits) < p) == (u < raw_threshold(p, bits))
+
+
+@given(st.floats(1e-300, 1))
+def test_the_polynomial_logarithm(t):
+    assert log(t) == pytest.approx(math.log(t), rel=1e-15, abs=0)
+
+
+@pytest.mark.parametrize("rng", ["kiss", "c", "mt", "pcg64", "q"])
+def test_results_depend_on_neither_block_nor_piece(rng):
+    setup, outcomes = Setup(Recipe("rosenbrock", rng=rng, word_size=7, budget=1_000)), []
+    for block, moves in ((2048, 10**6), (17, 1), (1500, 13)):
+        flight = Flight(setup, setup.stream(1, block))
+        while flight.advance(moves):
+            pass
+        outcomes.append((flight.outcome().best, flight.outcome().draws))
+    assert len(set(outcomes)) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "empty"), (b"0" * 99, "only zeros"), (b"1" * 99, "only ones"), (b"01", "only 2 bits")]
+)
+def test_useless_bit_files_are_refused(content, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_bits(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_bits_are_the_same_however_they_were_saved(encoding):
+    assert parse_bits(("0110 1001\r\n" * 9).encode(encoding)) == parse_bits(b"01101001" * 9)

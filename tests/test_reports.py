@@ -1,0 +1,34 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from swarmlens.judging.comparison import Comparison
+from swarmlens.judging.sample import Sample
+from swarmlens.reports.formats import to_html, to_markdown, to_text
+from swarmlens.reports.latex import to_latex
+from swarmlens.reports.report import report
+
+NAME = r"<img src=x>![a](b)|\input{c}_$&" + "\x1b[2J"
+
+
+def test_names_stay_text_in_every_format():
+    document = report(Comparison([Sample(NAME, np.arange(9.0)), Sample("B", np.arange(9.0) + 20)], 3.0))
+    assert "<img src=x>" not in to_html(document)
+    assert all("<img" not in block.json for block in document.blocks if hasattr(block, "json"))
+    assert r"\<img src=x\>\!\[a\](b)\|" in to_markdown(document)
+    assert r"\textbackslash{}input\{c\}\_\$\&" in to_latex(document) and r"\input" not in to_latex(document)
+    assert "\x1b" not in to_text(document.blocks)
+
+
+@pytest.mark.parametrize("suffix", ["html", "md", "tex"])
+def test_the_report_of_two_files(command, suffix):
+    for name, size in (("a", 10), ("b", 40)):
+        command(f"run --problem vessel --budget 1000 --runs 30 --swarm-size {size} --seed {size} --out {name}.csv")
+    assert command(f"compare a.csv b.csv --report report.{suffix}")[0] == 0
+    text = Path(f"report.{suffix}").read_text(encoding="utf-8")
+    for part in ("Wilson", "Brunner-Munzel", "Methods", "swarmlens-recipe", "lies on the boundary", "32-bit draws"):
+        assert part in text
+    assert not re.search(r"<(script|link)[^>]*(src|href)=", text[: text.find("<script>")])
+    assert (r"\toprule" in text) == (suffix == "tex")

@@ -1,0 +1,145 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from swarmlens.examples import TABLE_1
+from swarmlens.levy import levy_search
+from swarmlens.stats import best_of_n, bootstrap, classical, estimates, planning, ranking, sequential
+from swarmlens.stats.permutation import studentised_tests
+from swarmlens.wording import figure, p_value, percent
+
+A, B = map(np.array, TABLE_1.values())
+small = st.lists(st.integers(0, 6).map(float), min_size=2, max_size=5).map(np.array)
+
+
+def test_table_1():
+    assert (estimates.mean(A), estimates.mean(B)) == pytest.approx((0.01127, 0.04133))
+    assert (estimates.quantile(A, 0.5).value, estimates.quantile(B, 0.5).value) == pytest.approx((0.01385, 0.0076))
+    assert classical.fisher(4, 10, 6, 10).p == pytest.approx(0.6563, abs=5e-5)
+    u, test = classical.mann_whitney(A, B)
+    assert (u, test.p) == pytest.approx((48.5, 0.9285), abs=5e-5)
+    assert studentised_tests(A, B)[0].p == pytest.approx(0.1967, abs=5e-5)
+    assert (best_of_n.expected_best(A, 3), best_of_n.expected_best(B, 3)) == pytest.approx(
+        (0.00487083, 0.00421083), abs=5e-9
+    )
+
+
+def test_wilson():
+    assert estimates.wilson(7, 30)[1:] == pytest.approx((0.11792, 0.40928), abs=5e-6)
+    assert estimates.wilson(0, 30)[1:] == pytest.approx((0, 0.11351), abs=5e-6)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "p"),
+    [
+        ([0] * 9 + [1], [0] * 4 + [1] * 6, 0.0573),
+        ([1, 2, 3, 4, 5], [6, 7, 8, 9], 2 / 126),
+        ([0] * 5, [0] * 5, 1),
+        ([1, 2, 3], [4, math.inf, math.inf], 0.1),
+    ],
+)
+def test_exact_rank_tests_in_either_order(a, b, p):
+    for x, y in itertools.permutations([np.array(a, float), np.array(b, float)]):
+        assert classical.mann_whitney(x, y)[1].p == pytest.approx(p, abs=5e-5)
+        assert studentised_tests(x, y)[1].p == pytest.approx(p, abs=5e-5)
+
+
+@given(small, small)
+def test_mann_whitney_against_counting_every_split(a, b):
+    ranks, m = stats.rankdata([*a, *b]), len(a)
+    distances = [abs(sum(split) - m * ranks.mean()) for split in itertools.combinations(ranks, m)]
+    assert classical.mann_whitney(a, b)[1].p == pytest.approx(np.mean(np.array(distances) >= distances[0] - 1e-9))
+
+
+@pytest.mark.parametrize(("m", "n"), [(60, 90), (1_500, 1_800)])
+def test_studentised_tests_agree_with_scipy_on_normal_data(m, n):
+    rng = np.random.default_rng(1)
+    a, b = rng.normal(0, 1, m), rng.normal(2 / m**0.5, 2, n)
+    mean, rank = studentised_tests(a, b)
+    assert mean.p == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue, abs=0.02)
+    assert rank.p == pytest.approx(stats.brunnermunzel(a, b).pvalue, abs=0.02)
+
+
+@pytest.mark.parametrize("runs", [200, 2_500])
+def test_bca_agrees_with_scipy(runs):
+    values = np.random.default_rng(2).exponential(size=runs)
+    expected = stats.bootstrap((values,), np.mean, rng=3).confidence_interval
+    ours = bootstrap.mean_interval(bootstrap.resample(values))
+    assert ours[1:] == pytest.approx(tuple(expected), abs=0.04 * (expected.high - expected.low))
+
+
+def test_tiny_and_huge_values_keep_their_digits():
+    assert estimates.sd(np.array([1e-300, 2e-300, 3e-300])) == pytest.approx(1e-300, rel=1e-12, abs=0)
+    assert estimates.mean(np.array([1e308, 1.5e308])) == 1.25e308
+    assert [figure(1e-300), percent(1e-5), percent(0.99999), p_value(0.0504)] == [
+        "1e-300",
+        "0.001 %",
+        "99.999 %",
+        "p = 0.0504",
+    ]
+
+
+def test_expected_running_time():
+    assert estimates.expected_running_time(np.array([10, 100]), np.array([True, False])).value == 110
+    assert estimates.expected_running_time(np.array([100, 100]), np.array([False, False])).value == math.inf
+
+
+def test_quantile_intervals_are_order_statistics():
+    assert estimates.quantile(np.arange(1.0, 11), 0.5) == (5.5, 2, 9)
+    assert estimates.quantile(np.arange(1.0, 11), 0.95).high == math.inf
+
+
+def test_holm():
+    assert classical.holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_friedman_and_its_bars():
+    assert ranking.friedman(np.ones((12, 3))).p == 1
+    table = np.random.default_rng(0).integers(0, 4, (15, 4)).astype(float)
+    assert ranking.friedman(table).p == pytest.approx(stats.friedmanchisquare(*table.T).pvalue)
+
+
+@given(small, small, st.integers(1, 2))
+def test_best_of_n_against_counting_every_subset(a, b, n):
+    bests = [[min(subset) for subset in itertools.combinations(values, n)] for values in (a, b)]
+    assert best_of_n.expected_best(a, n) == pytest.approx(np.mean(bests[0]))
+    assert best_of_n.chance_of_lower_best(a, b, n) == pytest.approx(np.less.outer(*bests).mean())
+
+
+def test_expected_best_is_stable_for_many_runs():
+    assert best_of_n.expected_best(np.arange(1.0, 100_001), 5_000) == pytest.approx(100_001 / 5_001)
+
+
+def test_a_watched_confidence_sequence_keeps_the_truth_where_wilson_loses_it():
+    wins, runs = np.cumsum(np.random.default_rng(0).random((200, 500)) < 0.2, axis=1), np.arange(1, 501)
+    low, high = sequential.confidence_sequence(wins, runs)
+    assert ((low > 0.2) | (high < 0.2)).any(axis=1).mean() <= 0.05
+    assert (np.abs(wins / runs - 0.2) > estimates.Z * np.sqrt(0.16 / runs))[:, 9:].any(axis=1).mean() > 0.3
+
+
+def test_power_against_fishers_test_on_every_table():
+    tables = itertools.product(range(13), repeat=2)
+    hits = [
+        stats.binom.pmf(a, 12, 0.2) * stats.binom.pmf(b, 12, 0.7)
+        for a, b in tables
+        if classical.fisher(a, 12, b, 12).p <= 0.05
+    ]
+    assert planning.power(0.2, 0.7, 12) == pytest.approx(sum(hits))
+    needed = planning.runs_needed(0.18, 0.23, 100_000)
+    assert planning.power(0.18, 0.23, needed - 1) < 0.8 <= planning.power(0.18, 0.23, needed)
+
+
+def test_the_variance_rule_stops_on_lucky_streaks():
+    trial = sequential.try_variance_rule(np.array([3.0] * 80 + [240.0] * 20), 5)
+    assert 0.07 < np.mean(trial.means < 4) < 0.15 and trial.misled[trial.means < 4].all()
+
+
+def test_a_levy_start_has_a_tail_too_heavy_for_a_mean():
+    errors = np.sort(levy_search(100_000, 1.2, False, 1))
+    hill = 1 / np.mean(np.log(errors[-200:] / errors[-201]))
+    assert 0.45 < hill < 0.8 and levy_search(5_000, 1.2, True, 1).max() <= 100
