@@ -96,7 +96,7 @@ def views(lab: Lab, experiment: Experiment) -> None:
         films = desk().memo(
             "flat",
             (flats, *names),
-            lambda: flat.swarms([swarms.film(each, desk().bits_of(each)) for each in flats], names),
+            lambda: flat.swarms([swarms.film(each, desk().supplies(each)) for each in flats], names),
         )
 
     def draw() -> None:

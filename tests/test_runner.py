@@ -52,15 +52,15 @@ def test_a_run_to_the_budget_notes_its_first_hit_and_goes_on():
     assert (np.diff(whole.table["curve"]) <= 0).all() and (whole.table["curve"][:, -1] == whole.table["best"]).all()
 
 
-@pytest.mark.parametrize("name", [name for name, problem in PROBLEMS.items() if problem.optimum is not None])
+@pytest.mark.parametrize("name", sorted(PROBLEMS.keys() - {"flat", "lennard-jones"}))
 def test_known_optima_reach_their_targets(name):
-    problem = PROBLEMS[name]
+    problem = Recipe(name).definition
     assert problem.function(problem.optimum, problem.data) == pytest.approx(problem.target, rel=1e-6, abs=1e-11)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_best_position_has_the_best_value(name):
-    run, problem = make(name, budget=500, runs=1).table[0], PROBLEMS[name]
+    run, problem = make(name, budget=500, runs=1).table[0], Recipe(name).definition
     assert problem.function(run["position"], problem.data) == pytest.approx(run["best"], rel=1e-9)
 
 

@@ -7,26 +7,31 @@ from typing import Any
 import pandas as pd
 
 from swarmlens import tables
+from swarmlens.counting import CountedProblem
 from swarmlens.errors import InputError, quoted
 from swarmlens.files import read_bytes
-from swarmlens.randomness.bits import Bits, load_bits
-from swarmlens.recipe import Recipe, implied_defaults
+from swarmlens.flight import Setup
+from swarmlens.problems.own import OwnFunction, identity
+from swarmlens.randomness.bits import load_bits
+from swarmlens.recipe import Recipe
 from swarmlens.results import Runs
 from swarmlens.runner import Batch, Job
 from swarmlens.settings import Setting
 from swarmlens.stats.sequential import first_narrow
+from swarmlens.supplies import OwnOptimiser, Supplies
 
 WORKERS = Setting("Workers", "Threads to run on: one a core unless set.", "integer", 1, 256, unset="default",
                   noun="number of workers")  # fmt: skip
 WIDTH = Setting("Band width", "Stop once the 95 % band of the success rate is this narrow: 0.1 is 10 points.",
                 "number", 0.001, 1, unset="default")  # fmt: skip
+StoredRecipe = Recipe | Mapping[str, Any] | str | Path | None
 DEFAULT_CAP = 10_000  # runs, when they go on until the band is narrow
 
 
 def run(
-    problem: str | None = None,
+    problem: str | Callable[..., float] | None = None,
     *,
-    recipe: Recipe | Mapping[str, Any] | str | Path | None = None,
+    recipe: StoredRecipe = None,
     bits_file: str | Path | None = None,
     workers: int | None = None,
     until_width: float | None = None,
@@ -34,26 +39,62 @@ def run(
 ) -> pd.DataFrame:
     """Run an optimiser many times, and return a frame with a row a run.
 
-    Settings are those of `Recipe`. They override `recipe`, which is a `Recipe`, its file, or the `attrs["recipe"]` of
-    an earlier frame. With `until_width`, `runs` is only a cap.
+    `problem` and `optimiser` are names or your own functions. Settings are those of `Recipe`. They override `recipe`,
+    which is a `Recipe`, its file, or the `attrs["recipe"]` of an earlier frame. With `until_width`, `runs` is a cap.
     """
     work = Work({"problem": problem, **settings}, recipe, bits_file, workers, until_width)
     work.complete()
     return tables.to_frame(work.runs())
 
 
+def problem(problem: str | Callable[..., float] | None = None, **settings: Any) -> CountedProblem:
+    """A problem to call like a function. It raises `RunOver` once its budget is spent."""
+    changes, supplies = gather({"problem": problem, "stop": "budget", "swarm_size": 2, **settings}, None)
+    return CountedProblem(Setup(Recipe.from_settings(changes), supplies))
+
+
+def gather(
+    settings: Mapping[str, Any], bits_file: str | Path | None, stored: Recipe | None = None
+) -> tuple[dict[str, Any], Supplies]:
+    """Settings as a recipe spells them, and the files and functions among them, which it only names."""
+    changes = {name: value for name, value in settings.items() if name != "problem" or value is not None}
+    function, optimiser = changes.get("problem"), changes.get("optimiser")
+    supplies = Supplies(
+        None if bits_file is None else load_bits(bits_file),
+        OwnFunction(function) if callable(function) else None,
+        OwnOptimiser(optimiser, identity(optimiser)) if callable(optimiser) else None,
+    )
+    changes |= {name: "python" for name in ("problem", "optimiser") if callable(changes.get(name))}
+    if changes.get("formula"):
+        changes.setdefault("problem", "formula")
+    if changes.get("numbers") is not None or changes.get("list_length"):
+        changes.setdefault("rng", "list")
+    # What a stored recipe names stays, so that a supply which differs is refused and does not take its place.
+    return changes | {
+        name: value for name, value in supplies.names().items() if not getattr(stored, name, None)
+    }, supplies
+
+
 class Work:
     """A request that has been checked. Making one compiles and runs nothing."""
 
     def __init__(
-        self, settings: Mapping[str, Any], recipe: object, bits_file: str | Path | None, workers: object, width: object
+        self,
+        settings: Mapping[str, Any],
+        recipe: StoredRecipe,
+        bits_file: str | Path | None,
+        workers: object,
+        width: object,
     ) -> None:
         self.width: float | None = WIDTH.check(width)
-        bits = None if bits_file is None else load_bits(bits_file)
-        cap = {"runs": DEFAULT_CAP} if self.width and recipe is None else {}
-        self.recipe = _combine(_stored(recipe), cap | dict(settings), bits)
+        stored = stored_recipe(recipe)
+        changes, self.supplies = gather(settings, bits_file, stored)
+        cap = {"runs": DEFAULT_CAP} if self.width else {}
+        self.recipe = stored.replace(**changes) if stored else Recipe.from_settings(cap | changes)
+        if self.width and self.recipe.goal is None:
+            raise InputError("Running until the success rate has converged needs a target or a threshold.")
         self.converged_at: int | None = None
-        self._batch = Batch(self.recipe, bits)
+        self._batch = Batch(self.recipe, self.supplies)
         self._job = Job([self._batch], [self.recipe.runs], WORKERS.check(workers))
 
     def complete(self, progress: Callable[[int], object] = lambda count: None) -> None:
@@ -76,7 +117,7 @@ class Work:
         return self._batch.runs(self.converged_at, planned=self._job.done and not self.width)
 
 
-def _stored(recipe: object) -> Recipe | None:
+def stored_recipe(recipe: object) -> Recipe | None:
     if recipe is None or isinstance(recipe, Recipe):
         return recipe
     if isinstance(recipe, str | Path):
@@ -84,19 +125,3 @@ def _stored(recipe: object) -> Recipe | None:
     if isinstance(recipe, Mapping):
         return Recipe.from_dict(dict(recipe))
     raise InputError(f"The recipe must be a Recipe, a dictionary or a file's path, not {quoted(recipe)}.")
-
-
-def _combine(stored: Recipe | None, changes: dict[str, Any], bits: Bits | None) -> Recipe:
-    """A stored recipe with changes. Another problem or generator brings its own defaults."""
-    settings = stored.settings() if stored else {}
-    if changes.get("problem") is None:
-        changes.pop("problem", None)
-    if stored and changes.get("problem", stored.problem) != stored.problem:
-        implied = implied_defaults(settings)
-        settings |= {name: None for name in ("budget", "tolerance") if settings[name] == implied[name]}
-    if stored and changes.get("rng", stored.rng) != stored.rng:
-        settings |= {"q_bits": None, "bits_sha256": None}
-    settings |= changes
-    if bits and not settings.get("bits_sha256"):
-        settings["bits_sha256"] = bits.sha256
-    return Recipe.from_settings(settings)

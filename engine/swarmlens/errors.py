@@ -1,8 +1,16 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message is one sentence that names the cause."""
+
+
+class RunError(InputError):
+    """A user's own function or optimiser raised an exception, which is this one's cause."""
+
+    def __init__(self, where: str, cause: BaseException | None = None) -> None:
+        super().__init__(f"{where}: {type(cause).__name__}: {cause}" if cause else where)
+        self.__cause__ = cause
 
 
 def quoted(value: object, limit: int = 40) -> str:

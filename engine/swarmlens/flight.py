@@ -1,16 +1,18 @@
 """A recipe made ready to run, and one run of it in progress."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from swarmlens.arrays import Floats, Ints, record
-from swarmlens.errors import InputError
+from swarmlens.errors import RunError
 from swarmlens.optimisers import OPTIMISERS, state
-from swarmlens.randomness import GENERATORS, q_source
-from swarmlens.randomness.bits import Bits
+from swarmlens.problems.own import formula_objective
+from swarmlens.problems.problem import catalogue_objective
+from swarmlens.randomness import GENERATORS, Source, list_source, q_source
 from swarmlens.randomness.stream import BLOCK, FULL, Stream, draws_read
 from swarmlens.recipe import Recipe
+from swarmlens.supplies import NONE, Supplies
 
 CHECKPOINTS = 64
 
@@ -33,15 +35,20 @@ class Outcome(NamedTuple):
     curve: Floats
 
 
+def source_of(recipe: Recipe, supplies: Supplies) -> Source:
+    if recipe.rng == "list":
+        return list_source(recipe.numbers, recipe.list_length or 0)
+    return GENERATORS[recipe.rng].source or q_source(recipe.q_bits or 32, supplies.bits if recipe.bits_sha256 else None)
+
+
 class Setup:
     """What all runs of a recipe share. Making one compiles nothing."""
 
-    def __init__(self, recipe: Recipe, bits: Bits | None = None) -> None:
-        _check_bits(recipe, bits)
-        self.recipe = recipe
-        self.bits = bits if recipe.bits_sha256 else None
+    def __init__(self, recipe: Recipe, supplies: Supplies = NONE) -> None:
+        supplies.check(recipe)
+        self.recipe, self.supplies = recipe, supplies
         self.problem = problem = recipe.definition
-        self.source = GENERATORS[recipe.rng].source or q_source(recipe.q_bits or 32, self.bits)
+        self.source = source_of(recipe, supplies)
         self.checkpoints = checkpoints(recipe.budget)
         self.settings = record(
             state.SETTINGS,
@@ -50,14 +57,32 @@ class Setup:
             p=recipe.p,
             start_low=recipe.start_low,
             start_high=recipe.start_high,
-            target=problem.target,
-            tolerance=recipe.tolerance,
+            target=problem.target or 0.0,
+            targeted=problem.target is not None,
+            tolerance=np.nan if recipe.goal is None else recipe.goal,
+            uses=state.USES[recipe.word_use],
+            adapt={"off": 0, "fewer": -1, "more": 1}[recipe.adaptive],
+            fewest_bits=recipe.adaptive_low,
+            most_bits=recipe.adaptive_high,
             budget=recipe.budget,
             clamp=recipe.confinement == "clamp",
             volume=recipe.radius == "volume",
             gridded=problem.step is not None,
             stop_at_tolerance=recipe.stop == "tolerance",
         )
+
+    @property
+    def objective(self) -> Any:
+        function = self.problem.function
+        if function is None:
+            assert self.supplies.function
+            return self.supplies.function.objective
+        return formula_objective(function) if isinstance(function, str) else catalogue_objective(function)
+
+    def failure(self, point: Floats) -> RunError:
+        """Only a user's function can fail."""
+        assert self.supplies.function
+        return self.supplies.function.failure(point)
 
     def stream(self, number: int = 1, block: int = BLOCK) -> Stream:
         """The stream of run `number`; in a chain, the stream as the first run finds it."""
@@ -71,21 +96,21 @@ class Flight:
 
     def __init__(self, setup: Setup, stream: Stream) -> None:
         recipe, problem = setup.recipe, setup.problem
-        bits = recipe.word_size or FULL
         self.setup, self.stream = setup, stream
-        self.run = state.new_run(
-            recipe.swarm_size, problem.space, setup.checkpoints,
-            start_bits=bits, link_bits=bits, direction_bits=bits, radius_bits=bits,
-        )  # fmt: skip
+        self.run = state.new_run(recipe.swarm_size, problem.space, setup.checkpoints)
+        bits = recipe.word_size or (FULL if recipe.adaptive == "off" else recipe.adaptive_high)
+        state.set_word_size(self.run.now, state.USES[recipe.word_use], bits)
         self.status = state.PAUSED
         self._draws_before = draws_read(stream)
         self._kernel = OPTIMISERS[recipe.optimiser].compiled
-        self._arguments = (self.run, setup.settings, stream, setup.source.compiled, problem.objective, problem.data)
+        self._arguments = (self.run, setup.settings, stream, setup.source.compiled, setup.objective, problem.data)
 
-    def advance(self, moves: int) -> bool:
-        """Make up to so many moves. True while there are more to make."""
+    def advance(self, moves: int, wanted: object = None) -> bool:
+        """Make up to so many moves, which is too quick to need `wanted`. True while there are more to make."""
         if self.status == state.PAUSED:
             self.status = self._kernel(*self._arguments, moves)
+        if self.status == state.FAILED:
+            raise self.setup.failure(self.run.point)
         return self.status == state.PAUSED
 
     def outcome(self) -> Outcome:
@@ -100,13 +125,3 @@ class Flight:
             position=self.setup.problem.from_space(run.P[now["leader"]]),
             curve=run.curve,
         )
-
-
-def _check_bits(recipe: Recipe, bits: Bits | None) -> None:
-    if recipe.bits_sha256 is None:
-        return
-    wanted = f"the bit file whose SHA-256 starts with {recipe.bits_sha256[:12]}"
-    if bits is None:
-        raise InputError(f"The recipe needs {wanted}: please supply that file.")
-    if bits.sha256 != recipe.bits_sha256:
-        raise InputError(f"The recipe needs {wanted}, but this one's starts with {bits.sha256[:12]}.")

@@ -5,15 +5,21 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from swarmlens.errors import InputError, quoted
 from swarmlens.optimisers import OPTIMISERS
+from swarmlens.optimisers.state import USES
 from swarmlens.problems import PROBLEMS, Problem
+from swarmlens.problems.own import own_problem
+from swarmlens.problems.placing import PLACES, placed
 from swarmlens.randomness import GENERATORS
-from swarmlens.settings import Setting, declare
+from swarmlens.relevance import MISLEADING, OWN_PROBLEM, PROBLEM_SETTINGS, idle_settings, implied_defaults
+from swarmlens.settings import Setting, declare, flag
 
 FORMAT, VERSION = "swarmlens-recipe", 1
+_OWN_PROBLEMS = {"formula": "Your own formula", "python": "A Python function"}
 MAX_RUNS = 100_000
 MAX_SEED = 2**53 - 1  # the largest that JSON readers and browsers keep exactly
 
@@ -28,10 +34,11 @@ class Recipe:
     # fmt: off
     problem: str = declare(
         MISSING, "Problem", "The function to minimise.",
-        "choice", choices={name: problem.label for name, problem in PROBLEMS.items()})
+        "choice", choices={name: problem.label for name, problem in PROBLEMS.items()} | _OWN_PROBLEMS)
     optimiser: str = declare(
-        "spso2011", "Optimiser", "The algorithm that searches.",
-        "choice", choices={name: optimiser.label for name, optimiser in OPTIMISERS.items()})
+        "spso2011", "Optimiser", "The algorithm that searches. PSO, particle swarm optimisation, flies a swarm of "
+        "trial points that are pulled towards the best places they know.",
+        "choice", choices={name: each.label for name, each in OPTIMISERS.items()} | {"python": "Python code"})
     rng: str = declare(
         "kiss", "Generator", "Where the random numbers come from. Q reads a file of bits, or simulated bits "
 "without one.",
@@ -77,7 +84,7 @@ class Recipe:
     budget: int = declare(
         None, "Budget", "How many evaluations of the function one run may spend: the problem's own unless set.",
         "integer", 2, 10**9, unset="default")
-    tolerance: float = declare(
+    tolerance: float | None = declare(
         None, "Tolerance", "A run succeeds if it ends this close to the optimal value: the problem's own unless set.",
         "number", 0, 1e300, unset="default")
     stop: str = declare(
@@ -93,31 +100,120 @@ class Recipe:
     runs: int = declare(
         100, "Runs", "How many times the optimiser is run.",
         "integer", 1, MAX_RUNS, noun="number of runs")
+    word_use: str = declare(
+        "all", "Word size applies to", "Coarsen the random numbers for one of their uses only.",
+        "choice", choices={use: use for use in USES}, noun="use of the word size")
+    adaptive: str = declare(
+        "off", "Adaptive bits", "After an iteration that improved, use one bit fewer and otherwise one more (fewer), "
+        "or the opposite (more). It starts from the word size, or else from the most bits.",
+        "choice", choices={"off": "off", "fewer": "fewer on success", "more": "more on success"}, noun="adaptive rule")
+    adaptive_low: int = declare(
+        2, "Fewest bits", "The adaptive word size goes no lower.",
+        "integer", 2, 32, noun="lowest adaptive word size")
+    adaptive_high: int = declare(
+        32, "Most bits", "The adaptive word size goes no higher.",
+        "integer", 2, 32, noun="highest adaptive word size")
+    numbers: tuple[float, ...] | None = declare(
+        None, "List", "The only random numbers that the generator list gives, round and round.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1, noun="list's every number"))
+    list_length: int | None = declare(
+        None, "List length", "Without a list, each run draws one of this length: 100 unless set.",
+        "integer", 1, 1_000, unset="default")
+    dimension: int | None = declare(
+        None, "Dimension", "The number of variables: the problem's own unless set.",
+        "integer", 1, 1_000, unset="default")
+    optimum: str = declare(
+        "own", "Optimum", "Where the best point lies. The centre, the axes, the diagonals and the boundary are "
+        "places that some optimisers favour.",
+        "choice", choices=PLACES, noun="place of the optimum")
+    rotate: str = declare(
+        "no", "Rotated", "Turn the landscape about its optimum, so that its valleys no longer follow the axes.",
+        "choice", choices={"no": "no", "yes": "yes"}, noun="rotation")
+    instance: int = declare(
+        1, "Instance", "Each number gives another generic place and another rotation.",
+        "integer", 1, 10**6)
+    formula: str | None = declare(
+        None, "Formula", "What to minimise, in x1, x2 and so on. In sum(...), mean(...) and prod(...), x is each "
+        "coordinate in turn, i its number, and x[i+1] the next.",
+        "text", 0, 2_000, unset="none")
+    constraints: str | None = declare(
+        None, "Constraints", "Such as x1 + x2 <= 3, with semicolons between them. A point that breaks one is worse "
+        "than any that does not.",
+        "text", 0, 2_000, unset="none")
+    low: tuple[float, ...] | None = declare(
+        None, "Lower bounds", "One for all coordinates, or one for each.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", -1e100, 1e100, noun="lower bound"))
+    high: tuple[float, ...] | None = declare(
+        None, "Upper bounds", "One for all coordinates, or one for each.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", -1e100, 1e100, noun="upper bound"))
+    steps: tuple[float, ...] | None = declare(
+        None, "Grid steps", "Coordinates are multiples of their step: 1 for whole numbers, 0 for any number.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1e100, noun="grid step"))
+    target: float | None = declare(
+        None, "Target", "The optimal value, if you know it. Errors are measured from it.",
+        "number", -1e99, 1e99, unset="none")
+    threshold: float | None = declare(
+        None, "Threshold", "With no target, a run succeeds at or below this value. Without either, success "
+"is left out.",
+        "number", -1e99, 1e99, unset="none")
+    function: str | None = declare(
+        None, "Function", "The name and source hash of a Python objective.",
+        "text", 0, 200, unset="none")
+    optimiser_code: str | None = declare(
+        None, "Optimiser's code", "The name and source hash of a Python optimiser.",
+        "text", 0, 200, unset="none")
     # fmt: on
 
     def __post_init__(self) -> None:
         values = {name: setting.check(getattr(self, name)) for name, setting in SETTINGS.items()}
+        for name, why in idle_settings(values).items():
+            if name in MISLEADING and values[name] != DEFAULTS[name]:
+                raise InputError(f"The setting {flag(name)} has no effect {why}.")
+            values[name] = DEFAULTS[name]
         implied = implied_defaults(values)
         for name, value in values.items():
             object.__setattr__(self, name, implied.get(name) if value is None else value)
         self._check_together()
 
     def _check_together(self) -> None:
-        if self.budget < self.swarm_size:
+        for chosen, needed in (
+            (self.problem == "formula", "formula"),
+            (self.problem == "python", "function"),
+            (self.optimiser == "python", "optimiser_code"),
+        ):
+            if chosen and not getattr(self, needed):
+                raise InputError(f"The {SETTINGS[needed].label.lower()} is missing.")
+        if self.problem == "rosenbrock" and self.dimension == 1:
+            raise InputError("Rosenbrock needs a dimension of at least 2.")
+        self.definition  # noqa: B018 (checks the formula and the bounds)
+        if self.budget < self.swarm_size and self.optimiser != "python":
             raise InputError(f"The budget ({self.budget:,}) must be at least the swarm size ({self.swarm_size:,}).")
         if self.start_low >= self.start_high:
             raise InputError(f"The start box is empty: it runs from {self.start_low:g} to {self.start_high:g}.")
-        if self.rng != "q" and (self.q_bits or self.bits_sha256):
-            what = "A bit file" if self.bits_sha256 else "A number of Q bits"
-            raise InputError(f"{what} applies only to the generator q, not to {self.rng}.")
+        if (
+            self.adaptive != "off"
+            and not self.adaptive_low <= (self.word_size or self.adaptive_high) <= self.adaptive_high
+        ):
+            raise InputError(
+                f"The word size must lie within its adaptive bounds, {self.adaptive_low} to {self.adaptive_high}."
+            )
         seed_bits = GENERATORS[self.rng].seed_bits
         if self.streams == "chained" and self.seed >> seed_bits:
             raise InputError(f"A chained {self.rng} stream takes a seed of at most {2**seed_bits - 1:,}.")
 
     @property
+    def problem_settings(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in PROBLEM_SETTINGS)
+
+    @property
     def definition(self) -> Problem:
         """The problem that these settings describe."""
-        return PROBLEMS[self.problem]
+        return _define(self.problem_settings)
+
+    @property
+    def goal(self) -> float | None:
+        """The error at or below which a run succeeds; None where success is left out."""
+        return self.threshold if self.tolerance is None else self.tolerance
 
     @property
     def p(self) -> float:
@@ -125,20 +221,19 @@ class Recipe:
         return 1 - (1 - 1 / self.swarm_size) ** self.k if self.link_probability is None else self.link_probability
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with some settings changed."""
-        return self.from_settings(self.settings() | changes)
+        """A copy with some settings changed. Another problem brings its own defaults, and idle settings are dropped."""
+        kept = self.settings()
+        if "problem" in changes and SETTINGS["problem"].check(changes["problem"]) != self.problem:
+            kept = DEFAULTS | changed_settings(self)
+        idle = idle_settings(checked(kept | changes))
+        return self.from_settings({name: value for name, value in kept.items() if name not in idle} | changes)
 
     def settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in SETTINGS}
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
-        for name in settings:
-            if name not in SETTINGS:
-                raise InputError(f"There is no setting called {quoted(name)}.")
-        if settings.get("problem") is None:
-            raise InputError(f"No problem is given: it must be {SETTINGS['problem'].expected}.")
-        return cls(**settings)
+        return cls(**checked(settings))
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, "settings": self.settings()}
@@ -162,20 +257,24 @@ SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field 
 DEFAULTS: dict[str, Any] = {field.name: field.default for field in dataclasses.fields(Recipe)} | {"problem": None}
 
 
-def implied_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The defaults that depend on other settings."""
-    problem = PROBLEMS[settings["problem"]]
-    return {"budget": problem.budget, "tolerance": problem.tolerance, "q_bits": 32 if settings["rng"] == "q" else None}
+def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """All settings, each valid on its own."""
+    for name in settings:
+        if name not in SETTINGS:
+            raise InputError(f"There is no setting called {quoted(name)}.")
+    if settings.get("problem") is None:
+        raise InputError(f"No problem is given: it must be one of {', '.join(PROBLEMS)}, or a formula.")
+    return {name: SETTINGS[name].check(value) for name, value in (DEFAULTS | dict(settings)).items()}
 
 
-def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
-    """The settings that have no effect beside the others, each with the reason."""
-    idle: dict[str, str] = {}
-    if settings["rng"] != "q":
-        idle |= dict.fromkeys(("q_bits", "bits_sha256"), f"with the generator {settings['rng']}")
-    if settings["link_probability"] is not None:
-        idle["k"] = "once the link probability is set"
-    return idle
+@lru_cache(64)
+def _define(values: tuple[Any, ...]) -> Problem:
+    settings = dict(zip(PROBLEM_SETTINGS, values, strict=True))
+    problem = PROBLEMS.get(settings["problem"])
+    if problem is None:
+        return own_problem(**{name: settings[name] for name in ("dimension", *OWN_PROBLEM)})
+    place = (settings["dimension"], settings["optimum"], settings["instance"], settings["rotate"] == "yes")
+    return placed(problem, *place) if problem.movable else problem
 
 
 def changed_settings(recipe: Recipe) -> dict[str, Any]:

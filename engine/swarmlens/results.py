@@ -51,11 +51,11 @@ class Runs:
 
     @property
     def tolerance(self) -> float | None:
-        return self.recipe.tolerance
+        return self.recipe.goal
 
     @property
     def successes(self) -> Bools:
-        return self.errors <= self.recipe.tolerance
+        return self.errors <= (np.nan if self.tolerance is None else self.tolerance)
 
     @property
     def error_curves(self) -> Floats:
@@ -70,7 +70,7 @@ class Runs:
     @property
     def floor(self) -> float:
         """Runs that stop at the tolerance say nothing about errors below it."""
-        return self.recipe.tolerance if self.recipe.stop == "tolerance" else -np.inf
+        return self.tolerance if self.tolerance is not None and self.recipe.stop == "tolerance" else -np.inf
 
     @property
     def censored(self) -> Floats:
@@ -85,6 +85,8 @@ class Runs:
     @property
     def dependence(self) -> str | None:
         """Why these runs are no random sample, if they are not."""
+        if self.recipe.numbers:
+            return "a fixed list makes one run, however often it is repeated"
         if self.recipe.streams != "chained" or not self.cycle:
             return None
         seen: dict[int, int] = {}

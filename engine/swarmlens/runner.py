@@ -8,16 +8,19 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from numpy.typing import NDArray
 
+from swarmlens.counting import OwnFlight
 from swarmlens.errors import InputError
 from swarmlens.flight import Flight, Outcome, Setup
 from swarmlens.labels import generator_label
 from swarmlens.optimisers.state import STUCK
-from swarmlens.randomness.bits import Bits
 from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs, row_type
+from swarmlens.supplies import NONE, Supplies
 
+AnyFlight = Flight | OwnFlight
 TURN = 0.05  # seconds that a worker keeps a thread before it queues again, behind other jobs
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _SHARED = ThreadPoolExecutor(CORES, "swarmlens")
@@ -26,16 +29,17 @@ _SHARED = ThreadPoolExecutor(CORES, "swarmlens")
 class Batch:
     """The runs of one recipe. They may finish in any order, but only runs 1..n with no gap are ever given out."""
 
-    def __init__(self, recipe: Recipe, bits: Bits | None = None) -> None:
-        self.setup = Setup(recipe, bits)
-        self.count = 0  # the n above
+    def __init__(self, recipe: Recipe, supplies: Supplies = NONE, stored: int | None = None) -> None:
+        """A cell of a sweep says how many of its runs are `stored` elsewhere, and hands new ones over."""
+        self.setup = Setup(recipe, supplies)
+        self.count = self._started = self._first = stored or 0  # the n above; runs before the table's first
         self.error: Exception | None = None  # why run n + 1 will never come
-        self.moves = 1_000  # in one piece; follows the measured speed
+        self.moves = 1 if recipe.function else 500  # in one piece; follows the measured speed
+        self._strict = stored is None and not recipe.list_length  # otherwise a stuck source is a failed run
         self._lock = threading.Lock()
-        self._table = np.zeros(64, row_type(recipe))
-        self._started = 0
+        self._table = np.zeros(2, row_type(recipe))
         self._early: dict[int, Outcome] = {}  # finished before a run with a lower number
-        self._suspended: dict[int, Flight] = {}
+        self._suspended: dict[int, AnyFlight] = {}
         self._chain: Stream | None = None
 
     @property
@@ -50,7 +54,13 @@ class Batch:
         recipe = self.setup.recipe.replace(runs=max(len(table), 1))
         return Runs(recipe, table, planned, self.setup.source.cycle)
 
-    def claim(self, goal: int) -> tuple[int, Flight | None] | None:
+    def hand_over(self) -> tuple[int, NDArray[np.void]]:
+        """The number of the first run not yet handed over, and the runs from there, which are then forgotten."""
+        with self._lock:
+            first, self._first = self._first, self.count
+            return first + 1, self._table[: self.count - first].copy()
+
+    def claim(self, goal: int) -> tuple[int, AnyFlight | None] | None:
         """The lowest run that a worker can take up now, with its flight if that has begun."""
         with self._lock:
             if self.error:
@@ -62,13 +72,15 @@ class Batch:
             self._started += 1
             return self._started, None
 
-    def begin(self, number: int) -> Flight:
+    def begin(self, number: int) -> AnyFlight:
+        if self.setup.recipe.optimiser == "python":
+            return OwnFlight(self.setup, number)
         if self.setup.recipe.streams == "independent":
             return Flight(self.setup, self.setup.stream(number))
         self._chain = self._chain or self.setup.stream()
         return Flight(self.setup, self._chain)
 
-    def suspend(self, number: int, flight: Flight) -> None:
+    def suspend(self, number: int, flight: AnyFlight) -> None:
         with self._lock:
             self._suspended[number] = flight
 
@@ -76,12 +88,12 @@ class Batch:
         with self._lock:
             self._early[number] = outcome
             while next_ := self._early.pop(self.count + 1, None):
-                if next_.status == STUCK:
+                if next_.status == STUCK and self._strict:
                     self.error = _stuck(self.setup.recipe, self.count + 1)
                     return
-                if self.count == len(self._table):
+                if self.count - self._first == len(self._table):
                     self._table = np.concatenate([self._table, np.zeros_like(self._table)])
-                self._table[self.count] = next_
+                self._table[self.count - self._first] = next_
                 self.count += 1
 
 
@@ -139,7 +151,7 @@ class Job:
             self._queued.add(index)
             heapq.heappush(self._queue, (self.batches[index].count, index))
 
-    def _claim(self) -> tuple[int, int, Flight | None] | None:
+    def _claim(self) -> tuple[int, int, AnyFlight | None] | None:
         """The next run for a worker, or None, which retires it."""
         with self._changed:
             while self.wanted and self._queue:
@@ -172,10 +184,10 @@ class Job:
                 except RuntimeError:  # Python is shutting down
                     self.pause()
 
-    def _fly(self, batch: Batch, number: int, flight: Flight, deadline: float) -> None:
+    def _fly(self, batch: Batch, number: int, flight: AnyFlight, deadline: float) -> None:
         while True:
             began, moves = time.perf_counter(), batch.moves
-            if not flight.advance(moves):
+            if not flight.advance(moves, lambda: self.wanted):
                 return batch.finish(number, flight.outcome())
             now = time.perf_counter()
             batch.moves = max(1, int(moves * min(4.0, TURN / max(now - began, 1e-6))))

@@ -6,8 +6,8 @@ import numpy as np
 
 from swarmlens.arrays import Floats
 from swarmlens.flight import Flight, Setup
-from swarmlens.randomness.bits import Bits
 from swarmlens.recipe import Recipe
+from swarmlens.supplies import NONE, Supplies
 
 POSITIONS = 2_000  # as in Clerc's Figure 2.1
 CENTRE = 0.5  # "near the centre": within this in each coordinate, which is a quarter of Flat's area
@@ -18,9 +18,9 @@ def on_flat(recipe: Recipe) -> Recipe:
     return recipe.replace(problem="flat", budget=10**9, tolerance=None, runs=1)
 
 
-def film(recipe: Recipe, bits: Bits | None = None, positions: int = POSITIONS) -> Floats:
+def film(recipe: Recipe, supplies: Supplies = NONE, positions: int = POSITIONS) -> Floats:
     """Run 1 as iterations × particles × coordinates, from its start. It is cut short if the run ends."""
-    setup = Setup(recipe, bits)
+    setup = Setup(recipe, supplies)
     flight, size, frames = Flight(setup, setup.stream()), recipe.swarm_size, []
     for _ in range(max(-(-positions // size), 5) + 1):
         going = flight.advance(size)

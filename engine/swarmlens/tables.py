@@ -33,7 +33,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "error": runs.errors,
             "evaluations": table["evaluations"],
             "draws": table["draws"],
-            "success": runs.successes.astype(int),
+            "success": runs.successes.astype(int) if runs.tolerance is not None else np.nan,
             "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(runs.successes),
             "status": np.array(STATUS_NAMES)[table["status"]],
             **dict(zip(position, table["position"].T, strict=True)),
@@ -92,7 +92,7 @@ def from_csv(content: bytes, what: str) -> Runs:
     cycle = _numbers(cells, "cycle", what)[0]
     origin = [_column(cells, name, what).iloc[0] for name in ("version", "platform")]
     runs = Runs(recipe.replace(runs=len(cells)), table, planned, int(cycle) if 1 <= cycle < 2**62 else None, *origin)
-    if (differs := (runs.successes != _numbers(cells, "success", what)) & ~np.isnan(runs.errors)).any():
+    if (differs := (runs.successes != np.nan_to_num(_numbers(cells, "success", what))) & ~np.isnan(runs.errors)).any():
         raise InputError(
             f"In the {what}, run {differs.argmax() + 1}'s best value and success disagree: was it rounded?"
         )

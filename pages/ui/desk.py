@@ -10,6 +10,7 @@ from swarmlens.experiment import Experiment
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipe import Recipe
 from swarmlens.runner import Batch
+from swarmlens.supplies import Supplies
 
 T = TypeVar("T")
 KEPT_BYTES = 100 * 2**20  # of runs that no page shows any more
@@ -56,8 +57,8 @@ class Desk:
         self.bits.pop(bits.sha256, None)
         self.bits = dict([*self.bits.items(), (bits.sha256, bits)][-KEPT_BIT_FILES:])
 
-    def bits_of(self, recipe: Recipe) -> Bits | None:
-        return self.bits.get(recipe.bits_sha256 or "")
+    def supplies(self, recipe: Recipe) -> Supplies:
+        return Supplies(self.bits.get(recipe.bits_sha256 or ""))
 
     def memo(self, place: str, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gave when this place last had this key."""
@@ -67,7 +68,7 @@ class Desk:
 
     def _batch(self, recipe: Recipe) -> Batch:
         key = recipe.replace(runs=1)
-        self._batches[key] = self._batches.pop(key) if key in self._batches else Batch(recipe, self.bits_of(recipe))
+        self._batches[key] = self._batches.pop(key) if key in self._batches else Batch(recipe, self.supplies(recipe))
         return self._batches[key]
 
     def _forget(self) -> None:

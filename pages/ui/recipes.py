@@ -8,7 +8,8 @@ import streamlit as st
 from swarmlens.errors import InputError
 from swarmlens.problems import PROBLEMS
 from swarmlens.randomness import bits
-from swarmlens.recipe import DEFAULTS, SETTINGS, Recipe, idle_settings, implied_defaults
+from swarmlens.recipe import DEFAULTS, SETTINGS, Recipe
+from swarmlens.relevance import idle_settings, implied_defaults
 from swarmlens.settings import Setting
 from swarmlens.wording import figure
 from ui import show

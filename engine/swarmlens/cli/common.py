@@ -1,6 +1,9 @@
 """Flags and output that several commands share."""
 
 import argparse
+import importlib
+import runpy
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,14 +12,16 @@ from typing import Any
 from tqdm import tqdm
 
 from swarmlens.api import WORKERS
-from swarmlens.errors import InputError, quoted
-from swarmlens.files import check_writable, write_text
+from swarmlens.errors import InputError, RunError, quoted
+from swarmlens.files import check_writable, read_bytes, write_text
+from swarmlens.randomness.lists import parse_list
 from swarmlens.recipe import DEFAULTS, SETTINGS
 from swarmlens.reports.document import Document
 from swarmlens.reports.formats import format_of
 from swarmlens.settings import flag
+from swarmlens.supplies import NAMES
 
-FLAGGED = [name for name, setting in SETTINGS.items() if setting.kind != "digest"]  # a digest comes from a file
+FLAGGED = [name for name in SETTINGS if name not in NAMES]
 
 
 def declare_settings(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +30,40 @@ def declare_settings(parser: argparse.ArgumentParser) -> None:
         told = f"{setting.help} It is {setting.expected}" + ("." if default is None else f"; by default {default}.")
         parser.add_argument(f"--{flag(name)}", metavar="X", help=told.replace("%", "%%"))
     parser.add_argument("--bits-file", metavar="FILE", type=Path, help="The bits that the generator q reads.")
+    parser.add_argument("--numbers-file", metavar="FILE", type=Path, help="A file that holds the list.")
+    parser.add_argument(
+        "--function", metavar="FILE.py:NAME", help="Minimise this Python function; MODULE:NAME also does."
+    )
     parser.add_argument("--recipe", metavar="FILE", type=Path, help="A recipe, or a CSV of runs. Flags override it.")
     parser.add_argument("--workers", metavar="N", help=WORKERS.help)
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in FLAGGED if (value := getattr(arguments, name)) is not None}
+    settings = {name: value for name in FLAGGED if (value := getattr(arguments, name)) is not None}
+    if arguments.numbers_file:
+        settings["numbers"] = parse_list(read_bytes(arguments.numbers_file, "list", 2**20))
+    if arguments.function:
+        if settings.setdefault("problem", "python") != "python":
+            raise InputError("Give either --problem or --function.")
+        settings["problem"] = arguments.function if ":" in arguments.function else f"{arguments.function}:"
+    return settings | {
+        name: _load(settings[name]) for name in ("problem", "optimiser") if ":" in settings.get(name, "")
+    }
+
+
+def _load(spelt: str) -> Callable[..., Any]:
+    """Code is loaded only where a flag names it, never because a recipe or a study does."""
+    place, _, name = spelt.rpartition(":")
+    if not name:
+        raise InputError(f"Name a function as FILE.py:NAME or MODULE:NAME, not {quoted(place)}.")
+    sys.path.append(str(Path(place).parent.resolve()) if place.endswith(".py") else ".")
+    try:
+        found = (runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))).get(name)
+    except (Exception, SystemExit) as error:
+        raise RunError(f"{quoted(place, 200)} cannot be loaded", error) from error
+    if not callable(found):
+        raise InputError(f"{quoted(place, 200)} has no function called {quoted(name)}.")
+    return found
 
 
 def declare_report(parser: argparse.ArgumentParser) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from swarmlens import tables
 from swarmlens.api import DEFAULT_CAP, WIDTH, Work
 from swarmlens.cli import common
+from swarmlens.errors import RunError
 from swarmlens.files import write_text
 from swarmlens.judging.comparison import Comparison
 from swarmlens.labels import headline, precision, special_warning
@@ -29,11 +30,17 @@ def act(arguments: argparse.Namespace) -> int:
     work = Work(settings, arguments.recipe, arguments.bits_file, arguments.workers, arguments.until_width)
     common.check_outputs(arguments.out, arguments.report, [arguments.bits_file, arguments.recipe])
     said, status = [f"{headline(work.recipe)}; {precision(work.recipe)}.", special_warning(work.recipe)], 0
+    if bits := work.supplies.bits:
+        said += [bits.summary, bits.warning]
     try:
         with common.progress(work.recipe.runs) as show:
             work.complete(show)
     except KeyboardInterrupt:
         status = 130
+    except RunError:
+        if arguments.out and len(work.runs()):  # a costly function's finished runs are worth keeping
+            write_text(arguments.out, tables.to_csv(work.runs()))
+        raise
     runs = work.runs()
     if not len(runs):
         return status

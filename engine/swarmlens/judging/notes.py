@@ -7,6 +7,7 @@ import numpy as np
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.sample import ENOUGH_FOR_SKEW, Side
 from swarmlens.optimisers.state import DIVERGED, STUCK
+from swarmlens.problems.formula import INFEASIBLE
 from swarmlens.results import Runs
 from swarmlens.wording import count, figure, listing, percent
 
@@ -37,6 +38,11 @@ def run_notes(runs: Runs) -> list[str]:
     for status, what in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
         if number := int(np.count_nonzero(runs.table["status"] == status)):
             found.append(f"{count(number, 'run')} {what}, and ended early with the best found by then.")
+    best, target = runs.table["best"], runs.recipe.target
+    if runs.recipe.constraints and (number := int(np.count_nonzero(best >= INFEASIBLE))):
+        found.append(f"{count(number, 'run')} never met the constraints, and {figure(INFEASIBLE)} or more is recorded.")
+    if target is not None and best.min(initial=np.inf) < target - (runs.tolerance or 0):
+        found.append(f"a run reached {figure(best.min())}, below the target of {figure(target)}: is that the optimum?")
     if runs.dependence:
         found.append(f"{runs.dependence}, so no interval or test applies.")
     if runs.recipe.bits_sha256:

@@ -42,12 +42,12 @@ class Sample:
             why = "stopped at its tolerance, and a comparison with outside runs needs runs that spend their budget."
             return f"{stopped.name} {why}" if stopped else None
         tasks = [
-            {"problem": runs.recipe.definition.label, "budget": runs.recipe.budget, "tolerance": runs.tolerance}
+            {"problem": runs.recipe.problem_settings, "budget": runs.recipe.budget, "tolerance": runs.tolerance}
             for runs in (self.runs, other.runs)
         ]
         for what in tasks[0]:
             if tasks[0][what] != tasks[1][what]:
-                return f"{self.name} and {other.name} had different {what}s ({tasks[0][what]} and {tasks[1][what]})."
+                return f"{self.name} and {other.name} had different {what}s."
         return None
 
 

@@ -10,8 +10,8 @@ import math
 
 from swarmlens.arrays import Floats, Record
 from swarmlens.compiling import inlined
-from swarmlens.optimisers.state import FAILED, PAUSED, SPENT, STUCK, Run
-from swarmlens.optimisers.swarm import best_informant, confine, evaluate, link, next_particle, snap, start_box
+from swarmlens.optimisers.state import Run
+from swarmlens.optimisers.swarm import best_informant, iterate, start_box
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, gaussians
 
@@ -19,26 +19,7 @@ from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, gaus
 def advance(
     run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int
 ) -> int:
-    now = run.now
-    for _ in range(moves):
-        s = now.s
-        if now.iteration == 0:
-            _place(run, settings, stream, fill, s)
-            inside = True
-        else:
-            if s == 0 and now.relink:  # 1
-                link(run, settings, stream, fill)
-            if not _fly(run, settings, stream, fill, s):  # 2.1 to 2.6
-                return STUCK
-            if now.evaluations >= settings.budget:  # 2.7
-                return SPENT
-            inside = confine(run, settings, s, -0.5)  # 2.8, 2.9
-        if inside and not evaluate(run, settings, objective, data, s):  # 2.10
-            return FAILED
-        status = next_particle(run, settings)  # 3
-        if status != PAUSED:
-            return status
-    return PAUSED
+    return iterate(run, settings, stream, fill, objective, data, moves, _place, _fly, True, -0.5)
 
 
 @inlined
@@ -47,7 +28,6 @@ def _place(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> No
         low, high = start_box(run, settings, d)
         x = run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
         run.v[s, d] = (low - x) + draw(stream, fill, run.now.start_bits) * ((high - x) - (low - x))
-    snap(run, settings, s)
 
 
 @inlined

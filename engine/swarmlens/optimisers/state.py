@@ -13,11 +13,13 @@ from numba import typeof, types
 from numpy.typing import NDArray
 
 from swarmlens.arrays import Floats, Ints, Record, record
+from swarmlens.compiling import inlined
 from swarmlens.problems.problem import OBJECTIVE
-from swarmlens.randomness.stream import FILL, new_stream
+from swarmlens.randomness.stream import FILL, FULL, new_stream
 
-PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED = range(6)
-STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed")
+PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED, RETURNED = range(7)  # the last: a Python optimiser ended by itself
+STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed", "returned")
+USES = {"all": 15, "start": 1, "links": 2, "direction": 4, "radius": 8}  # of randomness, as bits of a mask
 
 LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Run.space`
 
@@ -31,6 +33,11 @@ SETTINGS = np.dtype(
         ("target", "f8"),
         ("tolerance", "f8"),
         ("budget", "i8"),
+        ("uses", "i8"),  # those that the word size applies to
+        ("adapt", "i8"),  # what an improvement adds to the word size; any other iteration takes it away
+        ("fewest_bits", "i8"),
+        ("most_bits", "i8"),
+        ("targeted", "?"),  # without a target, the tolerance is a threshold
         ("clamp", "?"),
         ("volume", "?"),  # the radius law
         ("gridded", "?"),
@@ -52,6 +59,7 @@ _NOW = np.dtype(
         ("idle", "i8"),  # iterations in a row without an evaluation
         ("relink", "i8"),
         ("checkpoint", "i8"),  # the next one to be reached
+        ("word_size", "i8"),
         ("start_bits", "i8"),  # the word size of each use of randomness
         ("link_bits", "i8"),
         ("direction_bits", "i8"),
@@ -80,11 +88,11 @@ class Run(NamedTuple):
     curve: Floats  # the best value at each
 
 
-def new_run(size: int, space: Floats, checkpoints: Ints, **word_sizes: int) -> Run:
+def new_run(size: int, space: Floats, checkpoints: Ints) -> Run:
     dimension = space.shape[1]
     padded = -(-dimension // 4) * 4
     return Run(
-        now=record(_NOW, best=np.inf, relink=1, **word_sizes),
+        now=record(_NOW, best=np.inf, relink=1),
         space=space,
         x=np.empty((size, dimension)),
         v=np.zeros((size, dimension)),
@@ -94,12 +102,21 @@ def new_run(size: int, space: Floats, checkpoints: Ints, **word_sizes: int) -> R
         informed=np.zeros(size, np.int64),
         pull=np.zeros(dimension),
         direction=np.zeros(padded),
-        scratch=np.zeros(padded),
+        scratch=np.zeros(2 * padded),
         point=np.empty(dimension),
         value=np.empty(1),
         checkpoints=checkpoints,
         curve=np.empty(len(checkpoints)),
     )
+
+
+@inlined
+def set_word_size(now: Record, uses: int, bits: int) -> None:
+    now.word_size = bits
+    now.start_bits = bits if uses & 1 else FULL
+    now.link_bits = bits if uses & 2 else FULL
+    now.direction_bits = bits if uses & 4 else FULL
+    now.radius_bits = bits if uses & 8 else FULL
 
 
 @cache

@@ -1,14 +1,62 @@
 """The steps that all optimisers share: links, the grid, confinement, evaluation and the stopping rule."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from swarmlens.arrays import Floats, Record
 from swarmlens.compiling import inlined
-from swarmlens.optimisers.state import DIVERGED, HIGH, LOW, ORIGIN, PAUSED, SOLVED, SPAN, SPENT, STEP, Run
+from swarmlens.optimisers.state import (
+    DIVERGED,
+    FAILED,
+    HIGH,
+    LOW,
+    ORIGIN,
+    PAUSED,
+    SOLVED,
+    SPAN,
+    SPENT,
+    STEP,
+    STUCK,
+    Run,
+    set_word_size,
+)
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import Fill, Stream, raw_threshold, refill
 
 MAX_IDLE = 1_000  # iterations without an evaluation; after that the swarm has left for good
+
+
+Step = Callable[[Run, Record, Stream, Fill, int], bool | None]
+
+
+@inlined
+def iterate(
+    run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int,
+    place: Step, fly: Step, linked: bool, rebound: float,
+) -> int:  # fmt: skip
+    """The loop of every optimiser, which says how to `place` a particle and how to `fly` it. Steps are SPSO 2011's."""
+    now = run.now
+    for _ in range(moves):
+        s = now.s
+        if now.iteration == 0:
+            place(run, settings, stream, fill, s)
+            snap(run, settings, s)
+            inside = True
+        else:
+            if linked and s == 0 and now.relink:  # 1
+                link(run, settings, stream, fill)
+            if not fly(run, settings, stream, fill, s):  # 2.1 to 2.6
+                return STUCK
+            if now.evaluations >= settings.budget:  # 2.7
+                return SPENT
+            inside = confine(run, settings, s, rebound)  # 2.8, 2.9
+        if inside and not evaluate(run, settings, objective, data, s):  # 2.10
+            return FAILED
+        status = next_particle(run, settings)  # 3
+        if status != PAUSED:
+            return status
+    return PAUSED
 
 
 @inlined
@@ -96,12 +144,17 @@ def evaluate(run: Run, settings: Record, objective: Objective, data: Floats, s: 
         run.fP[s] = f if f == f else np.inf
         if f < now.best:
             now.best, now.leader = f, s
-            if now.first_hit == 0 and abs(f - settings.target) <= settings.tolerance:
+            if now.first_hit == 0 and succeeds(f, settings):
                 now.first_hit = now.evaluations
     if now.evaluations == run.checkpoints[now.checkpoint]:
         run.curve[now.checkpoint] = now.best
         now.checkpoint += 1
     return True
+
+
+@inlined
+def succeeds(f: float, settings: Record) -> bool:
+    return (abs(f - settings.target) if settings.targeted else f) <= settings.tolerance
 
 
 @inlined
@@ -118,7 +171,10 @@ def next_particle(run: Run, settings: Record) -> int:
     now.iteration += 1
     if not started:
         return PAUSED
-    if settings.stop_at_tolerance and abs(now.best - settings.target) <= settings.tolerance:
+    if settings.adapt:
+        change = -settings.adapt if now.relink else settings.adapt
+        set_word_size(now, settings.uses, min(max(now.word_size + change, settings.fewest_bits), settings.most_bits))
+    if settings.stop_at_tolerance and succeeds(now.best, settings):
         return SOLVED
     if now.evaluations >= settings.budget:
         return SPENT

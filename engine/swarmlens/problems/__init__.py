@@ -24,14 +24,14 @@ PROBLEMS = {
         functions.flat, np.full(2, -1.0), np.full(2, 1.0), target=0.0, tolerance=0.0, budget=2_000,
     ),
     "sphere": Problem(
-        "Sphere 30D", "One smooth bowl, shifted off centre.",
+        "Sphere", "One smooth bowl, shifted off centre.",
         functions.sphere, np.full(30, -100.0), np.full(30, 100.0), target=-450.0, tolerance=1e-6, budget=14_000,
-        data=_SPHERE_OFFSET, optimum=_SPHERE_OFFSET,
+        data=_SPHERE_OFFSET, movable=True,
     ),
     "rosenbrock": Problem(
-        "Rosenbrock 10D", "A long, curved valley, shifted off centre.",
+        "Rosenbrock", "A long, curved valley, shifted off centre.",
         functions.rosenbrock, np.full(10, -100.0), np.full(10, 100.0), target=390.0, tolerance=0.01, budget=90_000,
-        data=_ROSENBROCK_OFFSET, optimum=_ROSENBROCK_OFFSET,
+        data=_ROSENBROCK_OFFSET, movable=True,
     ),
     "spring": Problem(
         "Compression spring", "The lightest spring that carries a load: 3 variables, 2 of them on a grid.",
@@ -53,6 +53,21 @@ PROBLEMS = {
         "Lennard-Jones", "Five atoms in the arrangement of least energy: 15 variables.",
         functions.lennard_jones, np.full(15, -2.0), np.full(15, 2.0), target=-9.103852, tolerance=1e-6, budget=65_000,
         normalised=True,
+    ),
+    "rastrigin": Problem(
+        "Rastrigin", "A bowl covered in a regular grid of local minima, shifted off centre.",
+        functions.rastrigin, np.full(10, -5.12), np.full(10, 5.12), target=0.0, tolerance=0.01, budget=50_000,
+        movable=True,
+    ),
+    "ackley": Problem(
+        "Ackley", "A bumpy plain with one deep funnel, shifted off centre.",
+        functions.ackley, np.full(10, -32.0), np.full(10, 32.0), target=0.0, tolerance=0.01, budget=50_000,
+        movable=True,
+    ),
+    "griewank": Problem(
+        "Griewank", "A wide bowl with fine ripples, shifted off centre.",
+        functions.griewank, np.full(10, -600.0), np.full(10, 600.0), target=0.0, tolerance=0.01, budget=50_000,
+        movable=True,
     ),
 }
 # fmt: on

@@ -1,4 +1,4 @@
-"""The objective functions of Clerc's paper (section 4.2), with the corrections listed in docs/algorithm.md."""
+"""The objective functions: those of Clerc's paper, corrected as docs/algorithm.md says, and three classics."""
 
 import math
 
@@ -14,20 +14,62 @@ def flat(x: Floats, data: Floats) -> float:
 
 
 @inlined
-def sphere(x: Floats, offset: Floats) -> float:
+def shifted(x: Floats, data: Floats, d: int) -> float:
+    """Coordinate d as seen from the optimum. `data` holds that, and then the rows of a rotation if there is one."""
+    D = len(x)
+    if len(data) == D:
+        return x[d] - data[d]
+    z = 0.0
+    for j in range(D):
+        z += data[D + d * D + j] * (x[j] - data[j])
+    return z
+
+
+@inlined
+def sphere(x: Floats, data: Floats) -> float:
     f = -450.0
     for d in range(len(x)):
-        f += (x[d] - offset[d]) ** 2
+        f += shifted(x, data, d) ** 2
     return f
 
 
 @inlined
-def rosenbrock(x: Floats, offset: Floats) -> float:
-    f = 390.0
-    for d in range(len(x) - 1):
-        z, z_next = x[d] - offset[d] + 1, x[d + 1] - offset[d + 1] + 1
+def rosenbrock(x: Floats, data: Floats) -> float:
+    f, z = 390.0, shifted(x, data, 0) + 1
+    for d in range(1, len(x)):
+        z_next = shifted(x, data, d) + 1
         f += 100 * (z * z - z_next) ** 2 + (z - 1) ** 2
+        z = z_next
     return f
+
+
+@inlined
+def rastrigin(x: Floats, data: Floats) -> float:
+    f = 0.0
+    for d in range(len(x)):
+        z = shifted(x, data, d)
+        f += z * z + 10 * (1 - math.cos(2 * math.pi * z))
+    return f
+
+
+@inlined
+def ackley(x: Floats, data: Floats) -> float:
+    squares = cosines = 0.0
+    for d in range(len(x)):
+        z = shifted(x, data, d)
+        squares += z * z
+        cosines += math.cos(2 * math.pi * z)
+    return 20 * (1 - math.exp(-0.2 * math.sqrt(squares / len(x)))) + (math.e - math.exp(cosines / len(x)))
+
+
+@inlined
+def griewank(x: Floats, data: Floats) -> float:
+    squares, product = 0.0, 1.0
+    for d in range(len(x)):
+        z = shifted(x, data, d)
+        squares += z * z
+        product *= math.cos(z / math.sqrt(d + 1))
+    return squares / 4000 + (1 - product)
 
 
 @inlined

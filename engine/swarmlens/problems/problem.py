@@ -22,24 +22,21 @@ OBJECTIVE = types.int32(*_VECTOR, *_VECTOR, types.CPointer(types.float64))
 class Problem:
     label: str
     about: str
-    function: Function  # marked `inlined`
+    function: Function | str | None  # marked `inlined`; or a formula's source; or None for a user's function
     low: Floats
     high: Floats
-    target: float
+    target: float | None  # the optimal value, if it is known
     tolerance: float
     budget: int
     step: Floats | None = None  # each coordinate's grid step; 0 for none
     normalised: bool = False  # searched in [0, 1]^D, and mapped to the bounds only to be evaluated
     data: Floats = field(default_factory=lambda: np.zeros(0))  # shifts and the like
     optimum: Floats | None = None  # where it is, if one place is known
+    movable: bool = False  # a function of `shifted`, in any dimension
 
     @property
     def dimension(self) -> int:
         return len(self.low)
-
-    @property
-    def objective(self) -> Objective:
-        return callback(_entry(self.function), OBJECTIVE)
 
     @cached_property
     def space(self) -> Floats:
@@ -65,7 +62,8 @@ class Problem:
         return "on a diagonal" if self.dimension > 1 and np.ptp(offset) < 1e-9 else None
 
     def errors(self, values: Floats) -> Floats:
-        return np.abs(values - self.target)
+        """Without a target, the values themselves."""
+        return values if self.target is None else np.abs(values - self.target)
 
     def from_space(self, x: Floats) -> Floats:
         """A point of the searched space in the problem's own units."""
@@ -73,7 +71,11 @@ class Problem:
 
 
 @cache
-def _entry(function: Function) -> Objective:
+def catalogue_objective(function: Function) -> Objective:
+    return callback(pointer_form(function), OBJECTIVE)
+
+
+def pointer_form(function: Function) -> Objective:
     def objective(x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
         value[0] = function(carray(x, dimension), carray(data, size))
         return 1

@@ -1,6 +1,6 @@
 """The generators. To add one, write its module and give it an entry in GENERATORS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,7 +9,7 @@ from numpy.random import SeedSequence
 
 from swarmlens.arrays import Words
 from swarmlens.compiling import callback
-from swarmlens.randomness import c_rand, kiss, mersenne, pcg, q
+from swarmlens.randomness import c_rand, kiss, lists, mersenne, pcg, q
 from swarmlens.randomness.bits import Bits
 from swarmlens.randomness.stream import BLOCK, FILL, Fill, Stream, new_stream
 
@@ -62,7 +62,17 @@ GENERATORS = {
     "mt": Generator("Mersenne Twister", Source(mersenne.fill, mersenne.from_seed, mersenne.from_sequence, 53)),
     "pcg64": Generator("PCG64", Source(pcg.fill, pcg.start, pcg.start, 53)),
     "q": Generator("Q", None),
+    "list": Generator("List", None),
 }
+
+
+def list_source(numbers: Sequence[float] | None, length: int) -> Source:
+    """Without `numbers`, each run draws a list of its own."""
+
+    def start(seed: int | SeedSequence) -> Words:
+        return lists.start(numbers or lists.drawn(length, seed))
+
+    return Source(lists.fill, start, start, 53, discard=0)
 
 
 def q_source(width: int, bits: Bits | None) -> Source:

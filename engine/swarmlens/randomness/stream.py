@@ -77,6 +77,18 @@ def draw(stream: Stream, fill: Fill, bits: int) -> float:
 
 
 @inlined
+def uniforms(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) -> None:
+    first = stream.at.cursor
+    if first + count <= len(stream.block):  # in one go, which vectorises
+        stream.at.cursor += count
+        for i in range(count):
+            out[i] = coarse(stream.block[np.uint64(first + i)], bits)
+    else:
+        for i in range(count):
+            out[i] = draw(stream, fill, bits)
+
+
+@inlined
 def raw_threshold(p: float, bits: int) -> float:
     """The q for which coarse(u, bits) < p exactly when u < q."""
     if bits == FULL:

@@ -1,27 +1,27 @@
 """Studentised permutation tests of two samples: of their means, and of their ranks (Brunner-Munzel).
 
-A split of the pooled runs is a row that counts how many of each distinct value went to the smaller sample. Ties make
-the rows short, and the order of the runs and of the samples plays no part.
+A split marks which of the sorted, pooled runs go to the smaller sample, so the order of the runs and of the samples
+plays no part.
 """
 
-import itertools
 import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from scipy import special
 
-from swarmlens.arrays import Floats, Ints
+from swarmlens.arrays import Floats
+from swarmlens.compiling import inlined, kernel
 from swarmlens.stats.bootstrap import RESAMPLES
 from swarmlens.stats.estimates import scale_of
 
 EXACT = 200_000  # splits; up to this many, all are tried
-LARGE = 2_000  # distinct values; past this, the large-sample t distribution stands in
-_CELLS = 500_000
+MOST_DISTINCT, MOST_RUNS = 2_000, 25_000  # past either, the large-sample t distribution stands in
 _FLOOR = 1e-7  # of the pooled variance: the least that a split's counts as, so that separated samples have a statistic
+_SIGNATURE = types.void(*[types.float64[::1]] * 3, types.int64, types.int64, types.boolean, types.float64[:, ::1])
 
-Moments = tuple[Floats, Floats, Floats]  # for each split: the effect, and each sample's share of its variance
+Moments = tuple[float, float, float]  # the effect, and each sample's share of its variance
 
 
 class PValue(NamedTuple):
@@ -31,80 +31,119 @@ class PValue(NamedTuple):
 
 
 def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple[PValue | None, PValue]:
-    """For the means (None if a value is infinite) and for the ranks. Each sample has at least two values."""
+    """For the means (None if a value is infinite) and for the ranks. Each sample has at least two values.
+
+    With no resamples, the large-sample form is used.
+    """
     a, b = sorted((np.sort(a), np.sort(b)), key=lambda values: (len(values), values.tolist()))
-    distinct, counts = np.unique(np.concatenate([a, b]), return_counts=True)
-    observed = np.bincount(np.searchsorted(distinct, a), minlength=len(distinct))[None]
-    m, n, finite = len(a), len(b), bool(np.isfinite(distinct).all())
-    if len(distinct) == 1:
+    m, n, order = len(a), len(b), np.argsort(pooled := np.concatenate([a, b]), kind="stable")
+    pooled, finite = pooled[order], bool(np.isfinite(pooled).all())
+    if pooled[0] == pooled[-1]:
         return PValue(1.0, "exact") if finite else None, PValue(1.0, "exact")
+    last = np.append(pooled[1:] != pooled[:-1], True).astype(float)  # of its ties
+    values = pooled / scale_of(pooled) if finite else np.arange(m + n, dtype=float)
+    for _ in range(2):  # the second pass removes what rounding left of a large common offset
+        values = (values - values.mean()) / values.std()
 
-    statistics: list[Callable[[Floats, Floats], Moments]] = [lambda x, y: _rank_moments(x, y, m, n)]
-    if finite:
-        scaled = distinct / scale_of(distinct)
-        scaled -= scaled @ counts / (m + n)
-        scaled /= math.sqrt(scaled**2 @ counts / (m + n))
-        statistics.append(lambda x, y: _mean_moments(x, y, m, n, scaled))
-
-    def moments(splits: Ints) -> list[Moments]:
-        x = splits.astype(float)
-        y = counts - x
-        return [statistic(x, y) for statistic in statistics]
-
-    if len(distinct) > LARGE:
-        results = [_large_sample(each, m, n) for each in moments(observed)]
-    else:
-        exact = m <= 10 and math.comb(m + n, m) <= EXACT and math.comb(m + n, m) * len(distinct) <= 100 * EXACT
-        seen = np.array([_t(each, m) for each in moments(observed)]) * (1 - 1e-8)
-        extreme = np.zeros(len(statistics), int)
-        for splits in _all_splits(counts, m) if exact else _random_splits(counts, m, resamples):
-            extreme += (np.array([_t(each, m) for each in moments(splits)]) >= seen).sum(axis=1)
-        results = [
-            PValue(k / math.comb(m + n, m), "exact")
-            if exact
-            else PValue((k + 1) / (resamples + 1), f"{resamples:,} resamples", k == 0)
-            for k in extreme.tolist()
-        ]
-    return results[1] if finite else None, results[0]
+    exact = m <= 10 and math.comb(m + n, m) <= min(EXACT, 500 * EXACT // (m + n))
+    large = not exact and (not resamples or last.sum() > MOST_DISTINCT or m + n > MOST_RUNS)
+    splits = math.comb(m + n, m) if exact else 0 if large else resamples
+    found = np.zeros((2, 4))  # for the means and the ranks: the observed moments, and the splits as extreme
+    kernel(_count_extreme, _SIGNATURE)(values, last, (order < m).astype(float), m, splits, exact, found)
+    mean, rank = (
+        _large_sample((effect, first, second), m, n)
+        if large
+        else PValue(extreme / splits, "exact")
+        if exact
+        else PValue((extreme + 1) / (splits + 1), f"{splits:,} resamples", extreme == 0)
+        for effect, first, second, extreme in found.tolist()
+    )
+    return mean if finite else None, rank
 
 
-def _t(moments: Moments, m: int) -> Floats:
+def _count_extreme(
+    values: Floats, last: Floats, split: Floats, m: int, splits: int, exact: bool, found: Floats
+) -> None:
+    mean, rank = _moments(values, last, split, m)
+    for i in range(3):
+        found[0, i], found[1, i] = mean[i], rank[i]
+    seen_mean, seen_rank = _t(mean, m) * (1 - 1e-8), _t(rank, m) * (1 - 1e-8)
+    for i in range(len(split)):
+        split[i] = i >= len(split) - m
+    state: Any = np.uint64(0)
+    for _ in range(splits):
+        if exact:
+            _next_split(split)
+        else:
+            state = _random_split(split, m, state)
+        mean, rank = _moments(values, last, split, m)
+        found[0, 3] += _t(mean, m) >= seen_mean
+        found[1, 3] += _t(rank, m) >= seen_rank
+
+
+@inlined
+def _moments(values: Floats, last: Floats, split: Floats, m: int) -> tuple[Moments, Moments]:
+    """The values sum to 0 and their squares to m + n. A run's placement counts the other sample's runs below it."""
+    n = len(values) - m
+    total = squares = placed_x = squares_x = squares_y = x = y = below_x = below_y = 0.0
+    for i in range(len(values)):
+        total += split[i] * values[i]
+        squares += split[i] * values[i] ** 2
+        x += split[i]
+        y += 1 - split[i]
+        if last[i]:  # ties count half
+            placed_x += (x - below_x) * (below_y + y) / 2
+            squares_x += (x - below_x) * ((below_y + y) / 2) ** 2
+            squares_y += (y - below_y) * ((below_x + x) / 2) ** 2
+            below_x, below_y = x, y
+    mean_x, mean_y, share = total / m, -total / n, placed_x / (m * n)
+    means = (mean_x - mean_y, (squares / m - mean_x**2) / (m - 1), ((m + n - squares) / n - mean_y**2) / (n - 1))
+    ranks = (
+        share - 0.5,
+        (squares_x / (m * n * n) - share**2) / (m - 1),
+        (squares_y / (n * m * m) - (1 - share) ** 2) / (n - 1),
+    )
+    return means, ranks
+
+
+@inlined
+def _t(moments: Moments, m: int) -> float:
     effect, first, second = moments
-    t = np.abs(effect) / np.sqrt(np.maximum(first + second, _FLOOR / m))
-    return np.where(np.abs(effect) > 1e-12, t, 0.0)
+    return abs(effect) / math.sqrt(max(first + second, _FLOOR / m)) if abs(effect) > 1e-12 else 0.0
 
 
-def _mean_moments(x: Floats, y: Floats, m: int, n: int, values: Floats) -> Moments:
-    mean_x, mean_y = x @ values / m, y @ values / n
-    return mean_x - mean_y, (x @ values**2 / m - mean_x**2) / (m - 1), (y @ values**2 / n - mean_y**2) / (n - 1)
+@inlined
+def _next_split(split: Floats) -> None:
+    """The next in dictionary order. After the last comes the first."""
+    rise = len(split) - 2
+    while rise >= 0 and split[rise] >= split[rise + 1]:
+        rise -= 1
+    ones = 0.0
+    for i in range(rise + 1, len(split)):
+        ones += split[i]
+    if rise >= 0:
+        split[rise], ones = 1, ones - 1
+    for i in range(rise + 1, len(split)):
+        split[i] = i >= len(split) - ones
 
 
-def _rank_moments(x: Floats, y: Floats, m: int, n: int) -> Moments:
-    """A value's placement is the share of the other sample below it, ties counting half."""
-    below_x, below_y = (np.cumsum(y, axis=1) - y / 2) / n, (np.cumsum(x, axis=1) - x / 2) / m
-    effect = np.einsum("ij,ij->i", x, below_x) / m
-    square_x, square_y = np.einsum("ij,ij,ij->i", x, below_x, below_x), np.einsum("ij,ij,ij->i", y, below_y, below_y)
-    return effect - 0.5, (square_x / m - effect**2) / (m - 1), (square_y / n - (1 - effect) ** 2) / (n - 1)
+@inlined
+def _random_split(split: Floats, m: int, state: Any) -> Any:
+    """Knuth's selection sampling, on the draws of SplitMix64."""
+    wanted = m
+    for i in range(len(split)):
+        state += np.uint64(0x9E3779B97F4A7C15)
+        z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        chosen = int((np.int64(z >> np.uint64(24)) * (len(split) - i)) >> 40 < wanted)
+        split[i] = chosen
+        wanted -= chosen
+    return state
 
 
 def _large_sample(moments: Moments, m: int, n: int) -> PValue:
-    first, second = (max(float(share[0]), 0.0) for share in moments[1:])
+    first, second = max(moments[1], 0.0), max(moments[2], 0.0)
     freedom = (first + second) ** 2 / (first**2 / (m - 1) + second**2 / (n - 1)) if first + second > 1e-100 else m - 1
-    p = 2 * float(special.stdtr(freedom, -_t(moments, m)[0]))
+    p = 2 * float(special.stdtr(freedom, -_t(moments, m)))
     least = math.exp(max(math.lgamma(m + 1) + math.lgamma(n + 1) - math.lgamma(m + n + 1), math.log(1e-300)))
     return PValue(max(p, least), "large-sample form", p < least)  # no permutation test could give less
-
-
-def _all_splits(counts: Ints, m: int) -> Iterator[Ints]:
-    width = len(counts)
-    choices = itertools.chain.from_iterable(itertools.combinations(np.repeat(np.arange(width), counts).tolist(), m))
-    while len(chosen := np.fromiter(itertools.islice(choices, _CELLS // width * m), np.int64).reshape(-1, m)):
-        cells = chosen + width * np.arange(len(chosen))[:, None]
-        yield np.bincount(cells.ravel(), minlength=len(chosen) * width).reshape(-1, width)
-
-
-def _random_splits(counts: Ints, m: int, resamples: int) -> Iterator[Ints]:
-    rng, rows = np.random.default_rng(0), _CELLS // len(counts)
-    for done in range(0, resamples, rows):
-        size = min(rows, resamples - done)
-        yield rng.multivariate_hypergeometric(counts, m, size, method="count" if m < 10 * len(counts) else "marginals")

@@ -1,0 +1,47 @@
+"""Moving a problem's optimum and turning its landscape about it (Rule 1)."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from swarmlens.arrays import Floats
+from swarmlens.problems.problem import Problem
+
+PLACES = {
+    "own": "its own place",
+    "centre": "at the centre",
+    "axis": "on an axis",
+    "diagonal": "on a diagonal",
+    "boundary": "on the boundary",
+    "generic": "at a generic place",
+}
+
+
+def uniform(count: int, *seed: int) -> Floats:
+    """In (0, 1), from raw bits, which NumPy keeps the same in every version."""
+    return ((np.random.PCG64(seed).random_raw(count) >> 12) + 0.5) / 2**52
+
+
+def placed(problem: Problem, dimension: int, place: str, instance: int, rotated: bool) -> Problem:
+    """A movable problem in any dimension. Its bounds are the same either side of zero."""
+    reach, first = problem.high[0], np.arange(dimension) == 0
+    generic = reach * (1.6 * uniform(dimension, instance) - 0.8)
+    optimum = {
+        "own": np.concatenate([problem.data, reach * (1.6 * uniform(dimension, 0) - 0.8)])[:dimension],
+        "centre": np.zeros(dimension),
+        "axis": 0.6 * reach * first,
+        "diagonal": np.full(dimension, 0.6 * reach),
+        "boundary": np.where(np.arange(dimension) % 2, generic, reach * np.sign(generic)),
+        "generic": generic,
+    }[place]
+    data, label = optimum, f"{problem.label} {dimension}D"
+    if place != "own":
+        label += f", optimum {PLACES[place]}"
+    if rotated:
+        q, r = np.linalg.qr(special.ndtri(uniform(dimension**2, instance, 1)).reshape(dimension, dimension))
+        data, label = np.concatenate([optimum, (q * np.sign(np.diag(r))).ravel()]), f"{label}, rotated"
+    if instance != 1:
+        label += f", instance {instance}"
+    bound = np.full(dimension, reach)
+    return replace(problem, label=label, low=-bound, high=bound, data=data, optimum=optimum)
