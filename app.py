@@ -4,6 +4,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from swarmlens.serving import ROUTES, lifespan
+from swarmlens.serving import MIDDLEWARE, ROUTES, lifespan
 
-app = st.App(Path(__file__).parent / "pages" / "_shell.py", routes=ROUTES, lifespan=lifespan)
+app = st.App(Path(__file__).parent / "pages" / "_shell.py", routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

@@ -28,9 +28,9 @@ function toCsv({ data, layout }) {
     const at = (along, i) => {
       const axis = layout[`${along}axis${(trace[`${along}axis`] ?? "").slice(1)}`];
       if (trace.meta?.exact === along) return trace.customdata[i];
-      return axis?.tickvals?.[0] === 0 && axis.ticktext ? axis.ticktext[Math.round(trace[along][i])] : trace[along][i];
+      return axis?.labelalias?.[Math.round(trace[along][i])] ?? trace[along][i];
     };
-    if (trace.z) trace.z.forEach((row, j) => row.forEach((z, i) => rows.push([trace.name, at("x", i), at("y", j), z])));
+    if (trace.meta?.exact === "z") trace.customdata.forEach((z, i) => rows.push([trace.name, at("x", i), at("y", i), ...z]));
     else trace.x.forEach((x, i) => {
       const [error, value] = trace.error_x ? [trace.error_x, x] : [trace.error_y, trace.y[i]];
       const ends = error ? [[error.arrayminus[i], -1], [error.array[i], 1]].map(([d, s]) => d === null ? "" : value + s * d) : [];

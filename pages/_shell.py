@@ -15,10 +15,13 @@ PAGES = {
     "": [
         st.Page("lab.py", title="Lab", icon=":material/science:", default=True),
         st.Page("compare.py", title="Compare", icon=":material/balance:"),
+        st.Page("sweep.py", title="Sweep", icon=":material/grid_view:"),
     ],
     "Learn": [
+        st.Page("bias.py", title="Bias"),
         st.Page("how_many_runs.py", title="How many runs"),
         st.Page("best_of_n.py", title="Best of N"),
+        st.Page("randomness.py", title="Randomness"),
     ],
 }
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from swarmlens import swarms, tables
 from swarmlens.charts import flat, watching
-from swarmlens.charts.figure import colour
 from swarmlens.errors import InputError
 from swarmlens.examples import LAB_PRESETS
 from swarmlens.experiment import Experiment
@@ -16,9 +15,9 @@ from swarmlens.recipe import MAX_RUNS
 from ui import show
 from ui.desk import desk
 from ui.form import row
-from ui.lab_state import FIELDS, PACES, SIDES, Lab
+from ui.lab_state import FIELDS, PACES, Lab
 from ui.live import COMPILING, repeat
-from ui.recipes import SEARCH, TASK, control, grid, upload
+from ui.recipes import SEARCH, SIDES, TASK, control, formula_row, grid, side_badge, upload
 
 IN_VIEW = {
     "optimiser": 140,
@@ -45,14 +44,15 @@ def settings(lab: Lab) -> None:
         control(form, "runs", width=95)
         form.widget("pace", labels=PACES, width=130)
         with st.popover("Task", icon=":material/flag:", help="The budget and the tolerance, which A and B share."):
-            grid(form, [name for name in TASK if name not in ("problem", "runs")])
+            grid(form, TASK)
+    formula_row(form)
 
 
 def side(lab: Lab, index: int, name: str, prefix: str) -> None:
     form, q = lab.form, [lab.form.values[each + "rng"] == "q" for each in SIDES.values()]
     in_view = [setting for setting in IN_VIEW if setting != ("word_size" if q[index] else "q_bits")]
     with row():
-        st.html(f'<div class="side" style="background: {colour(index)}">{name}</div>', width=38)
+        side_badge(index)
         for setting in in_view:
             control(form, setting, prefix, width=IN_VIEW[setting], label_visibility="collapsed" if index else "visible")
         with st.popover("More", key=f"more {name}"):
@@ -96,7 +96,11 @@ def views(lab: Lab, experiment: Experiment) -> None:
         films = desk().memo(
             "flat",
             (flats, *names),
-            lambda: flat.swarms([swarms.film(each, desk().supplies(each)) for each in flats], names),
+            lambda: flat.swarms(
+                [swarms.film(each, desk().supplies(each)) for each in flats],
+                names,
+                "Particles on Flat, whichever problem is picked",
+            ),
         )
 
     def draw() -> None:
@@ -158,5 +162,7 @@ with buttons:
     actions(lab, experiment)
 with st.container(gap="xsmall"):
     show.special_optima(lab.recipes)
+    for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
+        show.warning(bits.warning)
     views(lab, experiment)
     footer(lab, experiment)

@@ -29,3 +29,8 @@ def command(capsys, tmp_path, monkeypatch):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def own_shelf(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SWARMLENS_STUDIES", str(tmp_path_factory.getbasetemp() / "studies"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -13,12 +14,16 @@ from swarmlens.files import read_bytes
 from swarmlens.flight import Setup
 from swarmlens.problems.own import OwnFunction, identity
 from swarmlens.randomness.bits import load_bits
-from swarmlens.recipe import Recipe
+from swarmlens.recipe import Recipe, changed_settings
 from swarmlens.results import Runs
-from swarmlens.runner import Batch, Job
-from swarmlens.settings import Setting
+from swarmlens.runner import Batch, Job, stuck
+from swarmlens.settings import Setting, flag
 from swarmlens.stats.sequential import first_narrow
 from swarmlens.supplies import OwnOptimiser, Supplies
+from swarmlens.sweeps import export
+from swarmlens.sweeps.plan import Plan, axis_name
+from swarmlens.sweeps.study import Study
+from swarmlens.sweeps.sweeping import Sweep
 
 WORKERS = Setting("Workers", "Threads to run on: one a core unless set.", "integer", 1, 256, unset="default",
                   noun="number of workers")  # fmt: skip
@@ -45,6 +50,55 @@ def run(
     work = Work({"problem": problem, **settings}, recipe, bits_file, workers, until_width)
     work.complete()
     return tables.to_frame(work.runs())
+
+
+def sweep(
+    problem: str | Callable[..., float] | None = None,
+    *,
+    vary: Mapping[str, Any],
+    study: str | Path | None = None,
+    recipe: StoredRecipe = None,
+    bits_file: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Run every combination of the values in `vary`, and return a frame with a row a run and a column an axis.
+
+    With a `study` file, the same call resumes or extends the sweep. The other arguments are those of `run`.
+    """
+    with TemporaryDirectory() as folder:
+        path = Path(study or Path(folder, "study"))
+        begun = begin_sweep({"problem": problem, **settings}, vary, path, recipe, bits_file, workers, scheduler)
+        begun.complete()
+        return pd.concat(export.frames(begun.study), ignore_index=True)
+
+
+def begin_sweep(
+    settings: Mapping[str, Any],
+    vary: Mapping[str, Any],
+    path: Path,
+    recipe: StoredRecipe,
+    bits_file: str | Path | None,
+    workers: object,
+    scheduler: str | None,
+) -> Sweep:
+    given, axes, stored = dict(settings), dict(vary), stored_recipe(recipe)
+    if both := [name for name in map(axis_name, axes) if given.get(name) is not None]:
+        raise InputError(f"The setting {flag(both[0])} is both fixed and varied.")
+    for name in ("problem", "optimiser"):
+        values = axes.get(name)
+        if isinstance(values, list | tuple) and (own := [value for value in values if callable(value)]):
+            if len(own) > 1:
+                raise InputError(
+                    f"A sweep can hold one {name} written in Python: sweep each, then compare the results."
+                )
+            given[name], axes[name] = own[0], ["python" if callable(value) else value for value in values]
+    if path.exists() and not stored:
+        given.setdefault("runs", Study(path).plan.runs)
+    changes, supplies = gather(given, bits_file, stored)
+    plan = Plan.of((changed_settings(stored) if stored else {}) | changes, axes)
+    return Sweep(path, plan, supplies, WORKERS.check(workers), scheduler)
 
 
 def problem(problem: str | Callable[..., float] | None = None, **settings: Any) -> CountedProblem:
@@ -98,19 +152,19 @@ class Work:
         self._job = Job([self._batch], [self.recipe.runs], WORKERS.check(workers))
 
     def complete(self, progress: Callable[[int], object] = lambda count: None) -> None:
-        job, checked, idle = self._job, 0, False
-        job.start()
-        try:
-            while not idle and not self.converged_at:
-                idle = job.wait(0.1)
-                if self.width:
-                    successes = self._batch.runs(planned=False).successes
-                    self.converged_at, checked = first_narrow(successes, self.width, after=checked), len(successes)
-                progress(self.converged_at or self._batch.count)
-        finally:
-            job.pause()
-        if job.error and not self.converged_at:
-            raise job.error
+        checked = 0
+
+        def watch() -> None:
+            nonlocal checked
+            if self.width and not self.converged_at:
+                successes = self._batch.runs(planned=False).successes
+                self.converged_at, checked = first_narrow(successes, self.width, after=checked), len(successes)
+                self._job.goals[0] = self.converged_at or self.recipe.runs
+            progress(self._job.finished_runs)
+
+        self._job.complete(watch)
+        if self.recipe.numbers and self.runs().ending(0) == "stuck":
+            raise stuck(self.recipe, 1)
 
     def runs(self) -> Runs:
         """What there is so far."""

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from swarmlens.recipe import Recipe
 
@@ -37,6 +37,31 @@ LAB_PRESETS = {
 
 # A small swarm often sticks early and sometimes gets very close; a large one is steady.
 GAMBLER_AND_STEADY = _preset("", Recipe("spring", budget=2_000, swarm_size=6, stop="budget"), swarm_size=30).recipes
+
+
+FORMULA = {
+    "formula": "sum((x - 1.3)^2 + 2 * (1 - cos(3 * (x - 1.3))))",
+    "dimension": 5,
+    "low": (-5.0,),
+    "high": (5.0,),
+    "target": 0.0,
+}
+
+# The paper's other figures: settings on Flat, and a problem with generators.
+FLAT_FIGURES: dict[str, dict[str, Any]] = {
+    "2.1": {},
+    "2.2a": {"confinement": "none"},
+    "2.2b": {"confinement": "none", "start_low": 0.5},
+}
+GENERATOR_FIGURES = {
+    "2.4": ("sphere", ("kiss-5", "kiss-7", "kiss-9", "kiss-11")),
+    "2.5": ("sphere", ("kiss", "c", "q-3", "q-32")),
+    "2.6": ("rosenbrock", ("kiss", "c", "q-3", "q-32")),
+    "2.7a": ("spring", ("kiss", "kiss-5", "kiss-3")),
+    "2.7b": ("gear", ("kiss", "kiss-5", "kiss-3")),
+    "2.7c": ("vessel", ("kiss", "kiss-5", "kiss-3")),
+    "2.7d": ("lennard-jones", ("kiss", "kiss-5", "kiss-3")),
+}
 
 
 def fresh_seeds(count: int) -> list[int]:

@@ -32,7 +32,8 @@ class Experiment:
 
     @property
     def counts(self) -> list[int]:
-        return [math.floor(self.share * goal) for goal in self.job.goals]
+        pairs = zip(self.job.batches, self.job.goals, strict=True)
+        return [math.floor(self.share * goal) if goal > 1 else min(batch.count, 1) for batch, goal in pairs]
 
     def start(self) -> None:
         self._state, self._clock = "running", time.monotonic()

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from swarmlens.errors import InputError, quoted
@@ -44,16 +45,21 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{_name(path)} cannot be written: permission denied.")
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str | Iterable[str]) -> None:
     """All or nothing: a failure leaves an earlier file of this name as it was."""
+
+    def write(to: Path) -> None:
+        with to.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines([text] if isinstance(text, str) else text)
+
     try:
         if path.exists() and not path.is_file():  # a pipe or a device
-            path.write_text(text, encoding="utf-8", newline="")
+            write(path)
             return
         target = path.resolve()
         draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
-            draft.write_text(text, encoding="utf-8", newline="")
+            write(draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 
 from swarmlens.arrays import Bools, Floats, Ints
 from swarmlens.flight import checkpoints
+from swarmlens.optimisers.state import STUCK
 from swarmlens.recipe import Recipe
+
+SUMMARY = np.dtype([("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8")])
 
 
 def row_type(recipe: Recipe) -> np.dtype[Any]:
     """One run as a table's row. The fields are those of `flight.Outcome`."""
-    counts = [(name, "i8") for name in ("evaluations", "first_hit", "draws", "status")]
     position = ("position", "f8", (recipe.definition.dimension,))
-    return np.dtype([("best", "f8"), *counts, position, ("curve", "f8", (len(checkpoints(recipe.budget)),))])
+    return np.dtype([*SUMMARY.descr, position, ("curve", "f8", (len(checkpoints(recipe.budget)),))])
 
 
 @cache
@@ -35,8 +37,8 @@ def this_platform() -> str:
 class Runs:
     """Runs 1..n of a recipe, in run order and with no gap."""
 
-    recipe: Recipe  # asks for exactly these runs, unless there are none
-    table: NDArray[np.void]
+    recipe: Recipe
+    table: NDArray[np.void]  # of `row_type`, or only its SUMMARY
     planned: bool  # their number was fixed before anyone looked at them
     cycle: int | None = None  # draws in one lap of the source, if a study can get that far
     version: str = field(default_factory=this_version)
@@ -66,6 +68,9 @@ class Runs:
     def costs(self) -> Ints:
         """The evaluations that each run spent until it succeeded, or in all if it did not."""
         return np.where(self.successes, self.table["first_hit"], self.table["evaluations"])
+
+    def ending(self, index: int) -> str:
+        return "solved" if self.successes[index] else "stuck" if self.table["status"][index] == STUCK else "not solved"
 
     @property
     def floor(self) -> float:

@@ -4,7 +4,7 @@ import heapq
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -26,16 +26,21 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _SHARED = ThreadPoolExecutor(CORES, "swarmlens")
 
 
+def begin(setup: Setup, number: int) -> AnyFlight:
+    """One of a recipe's independent runs."""
+    return OwnFlight(setup, number) if setup.recipe.optimiser == "python" else Flight(setup, setup.stream(number))
+
+
 class Batch:
     """The runs of one recipe. They may finish in any order, but only runs 1..n with no gap are ever given out."""
 
     def __init__(self, recipe: Recipe, supplies: Supplies = NONE, stored: int | None = None) -> None:
-        """A cell of a sweep says how many of its runs are `stored` elsewhere, and hands new ones over."""
+        """A sweep says how many of its runs are `stored` elsewhere, and forgets new ones once they are."""
         self.setup = Setup(recipe, supplies)
         self.count = self._started = self._first = stored or 0  # the n above; runs before the table's first
         self.error: Exception | None = None  # why run n + 1 will never come
         self.moves = 1 if recipe.function else 500  # in one piece; follows the measured speed
-        self._strict = stored is None and not recipe.list_length  # otherwise a stuck source is a failed run
+        self._strict = stored is None and recipe.rng != "list"  # otherwise a stuck source is a failed run
         self._lock = threading.Lock()
         self._table = np.zeros(2, row_type(recipe))
         self._early: dict[int, Outcome] = {}  # finished before a run with a lower number
@@ -54,11 +59,15 @@ class Batch:
         recipe = self.setup.recipe.replace(runs=max(len(table), 1))
         return Runs(recipe, table, planned, self.setup.source.cycle)
 
-    def hand_over(self) -> tuple[int, NDArray[np.void]]:
-        """The number of the first run not yet handed over, and the runs from there, which are then forgotten."""
+    def unstored(self) -> tuple[int, NDArray[np.void]]:
+        """The number of the first run that is not forgotten, and the runs from there."""
         with self._lock:
-            first, self._first = self._first, self.count
-            return first + 1, self._table[: self.count - first].copy()
+            return self._first + 1, self._table[: self.count - self._first]
+
+    def forget(self, runs: int) -> None:
+        with self._lock:
+            if runs:
+                self._table, self._first = np.roll(self._table, -runs), self._first + runs
 
     def claim(self, goal: int) -> tuple[int, AnyFlight | None] | None:
         """The lowest run that a worker can take up now, with its flight if that has begun."""
@@ -73,10 +82,8 @@ class Batch:
             return self._started, None
 
     def begin(self, number: int) -> AnyFlight:
-        if self.setup.recipe.optimiser == "python":
-            return OwnFlight(self.setup, number)
         if self.setup.recipe.streams == "independent":
-            return Flight(self.setup, self.setup.stream(number))
+            return begin(self.setup, number)
         self._chain = self._chain or self.setup.stream()
         return Flight(self.setup, self._chain)
 
@@ -89,7 +96,7 @@ class Batch:
             self._early[number] = outcome
             while next_ := self._early.pop(self.count + 1, None):
                 if next_.status == STUCK and self._strict:
-                    self.error = _stuck(self.setup.recipe, self.count + 1)
+                    self.error = stuck(self.setup.recipe, self.count + 1)
                     return
                 if self.count - self._first == len(self._table):
                     self._table = np.concatenate([self._table, np.zeros_like(self._table)])
@@ -104,7 +111,7 @@ class Job:
         self.batches, self.goals = list(batches), list(goals)
         self.wanted = False  # between `start` and `pause`
         self._pool = _SHARED if workers is None else ThreadPoolExecutor(workers, "swarmlens")
-        self._workers = workers or CORES
+        self.workers = workers or CORES
         self._busy = 0
         self._changed = threading.Condition()
         self._queue: list[tuple[int, int]] = []  # a heap of (runs finished, batch) for those that may have work
@@ -133,7 +140,7 @@ class Job:
             self.wanted = True
             for index in range(len(self.batches)):
                 self._enqueue(index)
-            while self._busy < self._workers:
+            while self._busy < self.workers:
                 self._busy += 1
                 self._pool.submit(self._work)
 
@@ -145,6 +152,18 @@ class Job:
         """True once no worker is at work."""
         with self._changed:
             return self._changed.wait_for(lambda: not self._busy, seconds)
+
+    def complete(self, watch: Callable[[], object] = lambda: None) -> None:
+        """Start, and return when the work ends. `watch` is called ten times a second and at the end, and may pause."""
+        self.start()
+        try:
+            while not self.wait(0.1):
+                watch()
+        finally:
+            self.pause()
+        watch()
+        if self.error:
+            raise self.error
 
     def _enqueue(self, index: int) -> None:
         if index not in self._queued:
@@ -195,7 +214,7 @@ class Job:
                 return batch.suspend(number, flight)
 
 
-def _stuck(recipe: Recipe, number: int) -> InputError:
+def stuck(recipe: Recipe, number: int) -> InputError:
     return InputError(
         f"The generator, {generator_label(recipe)}, got stuck in run {number}: "
         f"{MAX_REJECTIONS:,} of its draws in a row were unusable."

@@ -1,12 +1,15 @@
 """What the dashboard's server does besides running pages."""
 
 import gzip
+import secrets
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -28,6 +31,22 @@ def _serve_plotly(request: Request) -> Response:
 
 
 ROUTES = [Route(f"/{PLOTLY}", _serve_plotly)]
+
+
+VISITOR = "swarmlens_visitor"
+
+
+class _NameVisitors(BaseHTTPMiddleware):
+    """A random cookie lets a browser find its own studies again, and nobody else's."""
+
+    async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
+        response = await call_next(request)
+        if VISITOR not in request.cookies and "text/html" in request.headers.get("accept", ""):
+            response.set_cookie(VISITOR, secrets.token_hex(16), 400 * 86_400, httponly=True, samesite="lax")
+        return response
+
+
+MIDDLEWARE = [Middleware(_NameVisitors)]
 
 
 def _warm_up() -> None:

@@ -25,7 +25,7 @@ _HEADER = re.compile(r"^[^\n]*?\bbest\b[\" ]*([,;\t|])[^\n]*\brecipe\b", re.IGNO
 def to_frame(runs: Runs) -> pd.DataFrame:
     """Every row carries the recipe, so that any part of the table can still be repeated."""
     table, recipe = runs.table, runs.recipe
-    position, curve = _array_columns(recipe)
+    position, curve = array_columns(recipe)
     frame = pd.DataFrame(
         {
             "run": np.arange(1, len(runs) + 1),
@@ -81,7 +81,7 @@ def from_csv(content: bytes, what: str) -> Runs:
     table["best"] = _numbers(cells, "best", what)
     for name in ("evaluations", "first_hit", "draws"):
         table[name] = np.nan_to_num(_numbers(cells, name, what)).clip(0, 2**62)
-    for field, names in zip(("position", "curve"), _array_columns(recipe), strict=True):
+    for field, names in zip(("position", "curve"), array_columns(recipe), strict=True):
         table[field] = np.column_stack([_numbers(cells, name, what) for name in names])
     statuses = _column(cells, "status", what).str.lower()
     if not statuses.isin(STATUS_NAMES).all():
@@ -99,7 +99,7 @@ def from_csv(content: bytes, what: str) -> Runs:
     return runs
 
 
-def _array_columns(recipe: Recipe) -> tuple[list[str], list[str]]:
+def array_columns(recipe: Recipe) -> tuple[list[str], list[str]]:
     position = [f"x{d}" for d in range(1, recipe.definition.dimension + 1)]
     return position, [f"best_at_{count}" for count in checkpoints(recipe.budget)]
 

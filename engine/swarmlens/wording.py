@@ -11,7 +11,7 @@ def figure(value: float, digits: int = 4) -> str:
         return "n/a"
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    if 1_000 <= abs(value) < 1e9:
+    if 1_000 <= abs(value) < 1e7:
         return f"{value:,.{max(digits - len(str(int(abs(value)))), 0)}f}".replace("-", "−")
     mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     if exponent.startswith("+") and abs(value) < 1_000:
@@ -49,6 +49,12 @@ def round_values(low: float, high: float) -> list[float]:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def duration(seconds: float) -> str:
+    units = ((86_400, "day"), (3_600, "hour"), (60, "minute"))
+    size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "second"))
+    return "about " + count(max(round(float(f"{seconds / size:.2g}")), 1), unit)
 
 
 def listing(items: Sequence[str]) -> str:

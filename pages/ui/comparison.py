@@ -7,13 +7,18 @@ import numpy as np
 import streamlit as st
 
 from swarmlens.charts.comparing import all_charts
+from swarmlens.experiment import Experiment
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes, why_they_disagree
+from swarmlens.recipe import spell_recipes
 from swarmlens.reports.report import report
 from swarmlens.reports.rules import rules_table
 from swarmlens.reports.tables import estimates_table, pairs_table, tests_table
+from swarmlens.results import Runs
+from swarmlens.sweeps.study import Study
 from swarmlens.wording import figure, round_values
 from ui import show
+from ui.desk import desk
 from ui.form import Form, row
 
 
@@ -68,3 +73,25 @@ def numbers(comparison: Comparison) -> None:
         show.blocks([tests])
     st.subheader("The five rules")
     show.blocks([rules_table(comparison)])
+
+
+def open_in_compare(experiment: Experiment) -> None:
+    if (
+        experiment.state != "running"
+        and all(experiment.counts)
+        and st.button("Open in Compare", icon=":material/balance:")
+    ):
+        compare_runs(experiment.runs())
+
+
+def compare_runs(all_runs: list[Runs]) -> None:
+    count = "planned" if all(runs.planned for runs in all_runs) else "explored"
+    link = {"source": "chosen", "recipes": spell_recipes([runs.recipe for runs in all_runs]), "count": count}
+    st.switch_page("compare.py", query_params=link)
+
+
+def compare_cells(study: Study, picked: list[int]) -> None:
+    """They were picked by their results, so the comparison allows for all the cells that they were picked from."""
+    runs = [replace(study.runs(index), planned=False) for index in picked]
+    desk().cells = replace(Comparison.of(runs, [study.cells[index].name for index in picked]), among=len(study.cells))
+    st.switch_page("compare.py", query_params={"source": "cells"})

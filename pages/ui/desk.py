@@ -1,5 +1,7 @@
 """One visitor's runs, uploads and work in progress."""
 
+import hashlib
+import secrets
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
@@ -7,10 +9,13 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from swarmlens.experiment import Experiment
+from swarmlens.judging.comparison import Comparison
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipe import Recipe
 from swarmlens.runner import Batch
+from swarmlens.serving import VISITOR
 from swarmlens.supplies import Supplies
+from swarmlens.sweeps.shelf import Shelf
 
 T = TypeVar("T")
 KEPT_BYTES = 100 * 2**20  # of runs that no page shows any more
@@ -21,6 +26,11 @@ _present: "weakref.WeakSet[Desk]" = weakref.WeakSet()
 class Desk:
     def __init__(self) -> None:
         self.page = ""
+        cookie = st.context.cookies.get(VISITOR)
+        self.shelf = Shelf(
+            hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
+        )
+        self.cells: Comparison | None = None  # of a study, on their way to Compare
         self.bits: dict[str, Bits] = {}
         self._experiments: dict[str, tuple[tuple[Recipe, ...], Experiment]] = {}  # one for each place on a page
         self._batches: dict[Recipe, Batch] = {}  # the last used comes last

@@ -1,6 +1,7 @@
 """A page's settings, kept in step between its widgets, the visitor's session and the link."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -84,6 +85,8 @@ class Form:
                 new = tuple(new) if labels else new
             elif labels:
                 new = spelt[new]
+            with suppress(InputError):  # a bad value stays as typed, and is refused where it is used
+                new = setting.check(new)
             self.values[name] = self.defaults[name] if new is None and not setting.unset else new
             if then:
                 then()

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from swarmlens.errors import InputError
 from swarmlens.examples import LAB_PRESETS, confirmation, fresh_seeds
 from swarmlens.experiment import Experiment
 from swarmlens.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
@@ -11,9 +12,8 @@ from swarmlens.results import Runs
 from swarmlens.settings import Setting, flag
 from ui.desk import desk
 from ui.form import Form
-from ui.recipes import SEARCH, TASK, fields, recipe_of
+from ui.recipes import SEARCH, SIDES, TASK, fields, recipe_of
 
-SIDES = {"A": "a.", "B": "b."}
 PACES = {0: "full speed", 5: "5 seconds", 15: "15 seconds", 30: "30 seconds", 60: "a minute"}
 FIELDS = {
     **fields(TASK, problem="rosenbrock"),
@@ -36,7 +36,14 @@ def values_of(a: Recipe, b: Recipe) -> dict[str, Any]:
 
 
 def open_in_lab(a: Recipe, b: Recipe) -> None:
-    values = {name: value for name, value in values_of(a, b).items() if value != FIELDS[name][1] or name == "problem"}
+    """Two recipes that were picked by their results, so the Lab treats their runs as exploratory."""
+    if any(getattr(a, name) != getattr(b, name) for name in TASK):
+        raise InputError("The Lab's A and B share their problem, budget and tolerance, and these two do not.")
+    values = {
+        name: value
+        for name, value in (values_of(a, b) | {"upto": a.runs}).items()
+        if value != FIELDS[name][1] or name == "problem"
+    }
     st.switch_page("lab.py", query_params={flag(name): FIELDS[name][0].spell(value) for name, value in values.items()})
 
 

@@ -15,17 +15,26 @@ COMPILING = "Starting the engine. The first time, it is compiled for this comput
 
 
 def repeat(experiment: Experiment, draw: Callable[[], object], slower: float = 1) -> None:
-    """Call `draw` now, and again and again while the experiment runs. When that ends, the whole page is redrawn."""
-    running = experiment.state == "running"
+    def running() -> bool:
+        experiment.refresh()
+        return experiment.state == "running"
+
+    def draw_unless_failed() -> None:
+        if experiment.state == "failed" and experiment.job.error:
+            raise experiment.job.error
+        draw()
+
+    repeat_while(experiment.state == "running", running, draw_unless_failed, slower)
+
+
+def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], object], slower: float) -> None:
+    """Call `draw` now, and again and again for as long as work is `still` going on. Then redraw the whole page."""
 
     def update() -> None:
         desk()
-        experiment.refresh()
-        if running and experiment.state != "running":
+        if running and not still():
             st.rerun()
         with show.failures():
-            if experiment.state == "failed" and experiment.job.error:
-                raise experiment.job.error
             draw()
 
     # Only a fragment has a timer, but a control inside one would redraw no more than the fragment.
@@ -39,6 +48,7 @@ def live(
     draw: Callable[[list[Runs]], object],
     least: int = 2,
     width: float | None = None,
+    warn: bool = True,
 ) -> Experiment:
     """Run the recipes with progress and Stop, and draw their runs as soon as each has `least`.
 
@@ -53,7 +63,7 @@ def live(
         experiment.start()
         experiment.job.wait(0.15)
         experiment.refresh()
-    show.special_optima(recipes)
+    show.special_optima(recipes if warn else [])
     bar = row(vertical_alignment="center") if experiment.state in ("running", "stopped") else st.empty()
     if experiment.state == "running":
         bar.button("Stop", on_click=experiment.stop, icon=":material/stop:", size="small")

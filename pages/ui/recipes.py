@@ -1,23 +1,44 @@
 """Controls for recipes, which follow from the declarations of their settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import streamlit as st
 
+from swarmlens.charts.figure import colour
 from swarmlens.errors import InputError
+from swarmlens.examples import FORMULA
+from swarmlens.judging.sample import CRITERIA
 from swarmlens.problems import PROBLEMS
 from swarmlens.randomness import bits
+from swarmlens.randomness.lists import parse_list
 from swarmlens.recipe import DEFAULTS, SETTINGS, Recipe
-from swarmlens.relevance import idle_settings, implied_defaults
+from swarmlens.relevance import PROBLEM_SETTINGS, idle_settings, implied_defaults
 from swarmlens.settings import Setting
 from swarmlens.wording import figure
 from ui import show
 from ui.desk import desk
-from ui.form import Form
+from ui.form import Form, row
 
-TASK = ("problem", "budget", "tolerance", "stop", "runs")  # what the sides of a comparison share
-SEARCH = tuple(name for name in SETTINGS if name not in TASK)
+SIDES = {"A": "a.", "B": "b."}
+_PAGE_SETTINGS = [name for name in SETTINGS if name not in ("function", "optimiser_code")]  # pages run no Python
+TASK = tuple(
+    name for name in _PAGE_SETTINGS if name in (*PROBLEM_SETTINGS, "budget", "tolerance", "threshold", "stop", "runs")
+)
+SEARCH = tuple(name for name in _PAGE_SETTINGS if name not in TASK)  # what the sides of a comparison need not share
+CRITERION = Setting(
+    "Criterion", "What to judge the runs by.", "choice", choices={name: each.title for name, each in CRITERIA.items()}
+)
+OWN_IN_VIEW = {
+    "formula": "stretch",
+    "dimension": 105,
+    "low": 130,
+    "high": 130,
+    "target": 100,
+    "threshold": 110,
+    "tolerance": 110,
+}
+_WIDE = {"formula": "stretch", "constraints": "stretch", "numbers": "stretch"}
 _WIDTHS = {bits: f"{bits} bits" for bits in range(2, 33)}
 
 
@@ -40,17 +61,22 @@ def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
     )
 
 
-def control(form: Form, name: str, prefix: str = "", **options: Any) -> None:
+def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None = None, **options: Any) -> None:
     """Nothing, for a setting that has no effect."""
     settings = settings_of(form, prefix)
-    if name in idle_settings(settings):
+    if name in (idle_settings(settings) if idle is None else idle):
         return
     if name == "bits_sha256":
         return bit_file(form, prefix + name)
+    if name in ("problem", "optimiser"):
+        options["labels"] = {value: label for value, label in SETTINGS[name].choices.items() if value != "python"}
     if name == "problem":
-        options = {"help": PROBLEMS[settings["problem"]].about, "then": lambda: _own_defaults(form)} | options
-    elif name in ("budget", "tolerance"):
-        options["placeholder"] = figure(implied_defaults(settings)[name])
+        about = PROBLEMS[settings["problem"]].about if settings["problem"] in PROBLEMS else SETTINGS["formula"].help
+        options = {"help": about, "then": lambda: _own_defaults(form), **options}
+    elif name in ("budget", "tolerance", "dimension", "list_length"):
+        options["placeholder"] = (
+            figure(implied) if (implied := implied_defaults(settings).get(name)) is not None else ""
+        )
     elif name == "word_size":
         options["labels"] = _WIDTHS
     elif name == "q_bits":
@@ -59,16 +85,38 @@ def control(form: Form, name: str, prefix: str = "", **options: Any) -> None:
         simulated = not settings["bits_sha256"]
         options["labels"] = {**SETTINGS["rng"].choices, "q": "Q (simulated)" if simulated else "Q (file)"}
     form.widget(prefix + name, **options)
+    if name == "numbers":
+        list_file(form, prefix + name)
 
 
-def grid(form: Form, names: Iterable[str], prefix: str = "") -> None:
+def side_badge(index: int) -> None:
+    st.html(f'<div class="side" style="background: {colour(index)}">{list(SIDES)[index]}</div>', width=38)
+
+
+def grid(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> None:
+    """Those of the settings that are not in view already."""
+    shown = ["problem", "runs", *(OWN_IN_VIEW if form.values["problem"] == "formula" else ())]
     with st.container(horizontal=True):
-        for name in names:
-            control(form, name, prefix, width=165)
+        for name in (name for name in names if name not in shown):
+            control(form, name, prefix, idle, width=_WIDE.get(name, 165))
+
+
+def formula_row(form: Form) -> None:
+    if form.values["problem"] == "formula":
+        with row():
+            for name, width in OWN_IN_VIEW.items():
+                control(form, name, width=width)
 
 
 def _own_defaults(form: Form) -> None:
+    """Another problem brings its own defaults, and the first formula an example to start from."""
     form.set(**{name: None for name in ("budget", "tolerance") if name in form.values})
+    if form.values["problem"] != "formula":
+        form.set(dimension=None)
+    elif not form.values["formula"]:
+        form.set(**FORMULA)
+    else:
+        form.set(dimension=FORMULA["dimension"])
 
 
 def upload(label: str, key: str, take: Callable[[bytes], object], **options: Any) -> None:
@@ -95,5 +143,13 @@ def bit_file(form: Form, field: str) -> None:
         upload("Bit file", f"{form.page}:{field}", take, help=bits.FORMATS, max_upload_size=bits.MAX_BYTES >> 20)
         if held := desk().bits.get(form.values[field]):
             show.caption(held.summary)
+            show.warning(held.warning)
         if form.values[field]:
             st.button("Use simulated bits", f"drop {field}", on_click=form.values.update, args=({field: None},))
+
+
+def list_file(form: Form, field: str) -> None:
+    def take(content: bytes) -> None:
+        form.values[field] = SETTINGS["numbers"].check(parse_list(content))
+
+    upload("A list from a file", f"{form.page}:{field} file", take, help="Numbers from 0 to 1.", max_upload_size=1)

@@ -14,6 +14,7 @@ from swarmlens.errors import InputError
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.verdict import verdict as verdict_of
 from swarmlens.labels import special_warning
+from swarmlens.problems.formula import FormulaError
 from swarmlens.recipe import Recipe
 from swarmlens.reports.document import Block, Document, Paragraph
 from swarmlens.reports.formats import FORMATS, html_block, markdown_text
@@ -104,6 +105,8 @@ def failures() -> Iterator[None]:
         yield
     except InputError as refusal:
         error(refusal)
+        if isinstance(refusal, FormulaError):
+            st.code(refusal.pointer, None)
     except Exception as fault:
         logging.getLogger("swarmlens").exception("A page failed")
         error(

@@ -69,11 +69,19 @@ def faint(hex_colour: str, opacity: float) -> str:
 
 def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
     lines = {"gridcolor": faint(GREY, 0.18), "zeroline": False, "zerolinecolor": GREY}
-    return {"title": {"text": text(title), "standoff": 6}, "automargin": True, "exponentformat": "e", **lines, **more}
+    return {
+        "title": {"text": text(title), "standoff": 6},
+        "automargin": True,
+        "exponentformat": "e",
+        "minexponent": 5,
+        "separatethousands": True,
+        **lines,
+        **more,
+    }
 
 
 def log_axis(title: str, **more: Any) -> dict[str, Any]:
-    return axis(title, type="log", minorloglabels="complete", minexponent=4, **more)
+    return axis(title, type="log", minorloglabels="complete", **more)
 
 
 def count_axis(title: str) -> dict[str, Any]:
@@ -87,7 +95,8 @@ def share_axis(title: str = "success rate", /, **more: Any) -> dict[str, Any]:
 
 def category_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
     """Names at 0, 1, 2 and so on, which need not differ."""
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [text(_short(name)) for name in names]}
+    aliases = {str(index): text(_short(name)) for index, name in enumerate(names)}
+    ticks = {"tick0": 0, "dtick": -(-len(names) // 26), "tickformat": "d", "labelalias": aliases}
     return axis(**{"showgrid": False, "range": [-0.6, len(names) - 0.4]} | ticks | more)
 
 
@@ -143,6 +152,30 @@ def whiskers(
 
 def bars(x: ArrayLike, y: ArrayLike, name: str, hue: str, **more: Any) -> Trace:
     return _scatter(x, y, name, type="bar", marker={"color": hue}, **more)
+
+
+def squares(x: ArrayLike, y: ArrayLike, side: float, hue: str, width: float, /, **more: Any) -> Trace:
+    corners = side / 2 * np.array([[-1, 1, 1, -1, -1, np.nan], [-1, -1, 1, 1, -1, np.nan]])
+    xs, ys = (np.add.outer(at, way).ravel().round(6) for at, way in zip((x, y), corners, strict=True))
+    return line(xs, ys, "", hue, width, showlegend=False, hoverinfo="skip", meta={"decoration": True}, **more)
+
+
+def shading(x: ArrayLike, y: ArrayLike, side: float, opacities: Floats, hue: str, **more: Any) -> list[Trace]:
+    """A heat map made of squares. Plotly's own would be a bitmap in a vector figure."""
+    levels, places = (np.nan_to_num(opacities * 24).round() / 24).round(3), np.array([x, y])
+    return [
+        squares(
+            places[0, levels == level],
+            places[1, levels == level],
+            side,
+            hue,
+            0,
+            fill="toself",
+            fillcolor=faint(hue, level),
+            **more,
+        )
+        for level in np.unique(levels[levels > 0])
+    ]
 
 
 def rule(along: str, at: float, label: str = "", hue: str = GREY) -> dict[str, Any]:

@@ -7,7 +7,6 @@ import numpy as np
 from swarmlens.arrays import Bools, Floats
 from swarmlens.charts.figure import GREY, REVERSAL, Chart, Trace, axis, band, colour, faint, line, share_axis, thinned
 from swarmlens.judging.comparison import Comparison
-from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.sequential import confidence_sequence, running_mean, stretches
 from swarmlens.wording import count, listing, percent
 
@@ -23,7 +22,7 @@ def success_curve(successes: Bools, name: str, hue: str, alpha: float | None) ->
 def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Sequence[Bools]] = ()) -> Chart:
     """`earlier` holds each side's successes under earlier seeds, which are drawn faint."""
     sides, traces = comparison.sides, []
-    alpha = ALPHA / len(sides)
+    alpha = comparison.band_alpha
     for old in earlier:
         for index, successes in enumerate(old):
             (curve,) = success_curve(successes, f"{sides[index].name}, earlier seed", faint(colour(index), 0.3), None)
@@ -35,7 +34,9 @@ def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Se
         sentence = "No threshold is set, so success is left out."
     elif runs := min(map(len, sides)):
         rates = listing([f"{percent(side.rate.value)} for {side.name}" for side in sides])
-        sentence = f"After {count(runs, 'run')}: {rates}. The {percent(1 - alpha)} bands hold however often you look."
+        sentence = f"After {count(runs, 'run')}: {rates}."
+        if not all(side.dependent for side in sides):
+            sentence += f" The {percent(1 - alpha)} bands hold however often you look."
     else:
         sentence = "No runs yet."
     layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis("")}

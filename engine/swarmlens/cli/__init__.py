@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from swarmlens.cli import compare, dashboard, run
+from swarmlens.cli import compare, dashboard, export, reproduce, run, sweep
 from swarmlens.errors import InputError
 from swarmlens.reports.formats import printable
 from swarmlens.results import this_version
@@ -30,7 +30,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"swarmlens {this_version()}")
     dashboard.declare(top)
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (run, compare):
+    for module in (run, sweep, export, compare, reproduce):
         name, about = module.__name__.rpartition(".")[2], str(module.__doc__)
         module.declare(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
     return top

@@ -47,11 +47,11 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
             raise InputError("Give either --problem or --function.")
         settings["problem"] = arguments.function if ":" in arguments.function else f"{arguments.function}:"
     return settings | {
-        name: _load(settings[name]) for name in ("problem", "optimiser") if ":" in settings.get(name, "")
+        name: load_code(settings[name]) for name in ("problem", "optimiser") if ":" in settings.get(name, "")
     }
 
 
-def _load(spelt: str) -> Callable[..., Any]:
+def load_code(spelt: str) -> Callable[..., Any]:
     """Code is loaded only where a flag names it, never because a recipe or a study does."""
     place, _, name = spelt.rpartition(":")
     if not name:
@@ -88,7 +88,9 @@ def write_report(path: Path | None, document: Callable[[], Document]) -> None:
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[int], object]]:
+def progress(total: int, about: str = "", done: int = 0) -> Iterator[Callable[[int], object]]:
     """Yields a function to call with the number of runs done. A short job, or one that fails at once, shows none."""
-    with tqdm(total=total, unit="run", delay=0.5, mininterval=0.5, miniters=0, leave=False) as bar:
-        yield lambda done: bar.update(done - bar.n)
+    with tqdm(
+        total=total, desc=about, initial=done, unit="run", delay=0.5, mininterval=0.5, miniters=0, leave=False
+    ) as bar:
+        yield lambda now: bar.update(now - bar.n)

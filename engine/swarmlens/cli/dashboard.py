@@ -1,9 +1,11 @@
 """Open the dashboard."""
 
 import argparse
+import os
 from pathlib import Path
 
 from swarmlens.settings import Setting
+from swarmlens.sweeps.study import Study
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
 
@@ -12,6 +14,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", help=PORT.help)
     parser.add_argument("--address", help="The address to listen on: 127.0.0.1 unless set. 0.0.0.0 serves a class.")
     parser.add_argument("--headless", action="store_true", help="Do not open a browser.")
+    parser.add_argument(
+        "--open", metavar="STUDY", action="append", default=[], help="Offer this study on the Sweep page."
+    )
     parser.set_defaults(act=act)
 
 
@@ -23,6 +28,7 @@ def app_path() -> Path:
 
 def act(arguments: argparse.Namespace) -> int:
     options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
+    os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
     from streamlit.web.cli import main
 
     main(

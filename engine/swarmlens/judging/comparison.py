@@ -29,6 +29,7 @@ class Comparison:
     target: float | None = None  # without one, the tolerance is the value to reach
     control: str | None = None  # the name to set against all others; None for all pairs
     percentile: float = 95
+    among: int = 0  # how many there were, if these samples were picked from more by their results
 
     def __post_init__(self) -> None:
         if self.tolerance is not None and self.tolerance < self.floor:
@@ -43,7 +44,7 @@ class Comparison:
         tolerances = [runs.tolerance for runs in all_runs if runs.tolerance is not None]
         return cls(samples_of(all_runs, names), max(tolerances, default=None), all(runs.planned for runs in all_runs))
 
-    @property
+    @cached_property
     def floor(self) -> float:
         """Where a run stopped at its tolerance, nothing is known below that."""
         return max((sample.floor for sample in self.samples), default=-math.inf)
@@ -62,9 +63,14 @@ class Comparison:
     def tested(self) -> bool:
         return self.planned and not self.moved_goal
 
+    @property
+    def band_alpha(self) -> float:
+        """The error rate of each confidence sequence."""
+        return ALPHA / max(len(self.samples), self.among, 1)
+
     @cached_property
     def sides(self) -> list[Side]:
-        watched = None if self.planned else ALPHA / max(len(self.samples), 1)
+        watched = None if self.planned else self.band_alpha
         sides = []
         for sample in self.samples:
             values = np.maximum(sample.values[~np.isnan(sample.values)], self.floor)

@@ -1,9 +1,10 @@
 """One algorithm's results on one problem, and their estimates."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from swarmlens.results import Runs
 from swarmlens.stats import bootstrap, estimates
 from swarmlens.stats.estimates import Estimate
 from swarmlens.stats.sequential import confidence_sequence
+from swarmlens.wording import figure, percent
 
 SKEWED = 1.0  # past this skewness, mean ± sd misleads
 ENOUGH_FOR_SKEW = 100  # runs; with fewer, a test of skewed means rejects far too often
@@ -67,6 +69,7 @@ class Side:
     values: Floats  # without NaN, and raised to the comparison's floor
     successes: Bools | None  # None where success is left out
     watched: float | None  # the error rate of a band that is valid under watching; None for a planned count
+    resamples: int = bootstrap.RESAMPLES  # none gives the large-sample form
 
     def __len__(self) -> int:
         return len(self.values)
@@ -110,7 +113,11 @@ class Side:
 
     @cached_property
     def resampled(self) -> bootstrap.Resampled | None:
-        return bootstrap.resample(self.values) if self.inferable and np.isfinite(self.values).all() else None
+        return (
+            bootstrap.resample(self.values, self.resamples)
+            if self.inferable and np.isfinite(self.values).all()
+            else None
+        )
 
     @cached_property
     def mean(self) -> Estimate:
@@ -155,3 +162,21 @@ class Side:
     @property
     def mean_is_testable(self) -> bool:
         return math.isfinite(self.skewness) and not (self.skewed and len(self) < ENOUGH_FOR_SKEW)
+
+
+class Criterion(NamedTuple):
+    title: str
+    estimate: Callable[[Side], Estimate]
+    show: Callable[[float], str]
+    sign: int  # 1 where lower is better
+
+
+_three_digits = partial(figure, digits=3)
+CRITERIA = {
+    "success": Criterion("Success rate", lambda side: side.rate, percent, -1),
+    "mean": Criterion("Mean error", lambda side: side.mean, _three_digits, 1),
+    "median": Criterion("Median error", lambda side: side.median, _three_digits, 1),
+    "evaluations": Criterion(
+        "Evaluations to target", lambda side: side.running_time or Estimate(math.nan), _three_digits, 1
+    ),
+}

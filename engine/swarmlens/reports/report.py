@@ -81,7 +81,7 @@ def methods(comparison: Comparison) -> str:
 def _inference(comparison: Comparison) -> str:
     success = comparison.tolerance is not None
     if not comparison.planned:
-        level = percent(1 - ALPHA / len(comparison.sides))
+        level = percent(1 - comparison.band_alpha)
         bands = f" Success rates have {level} beta-binomial confidence sequences, and differ where these are disjoint."
         return "The number of runs was not fixed beforehand, so no p-value is given." + bands * success
     wilson = "Success rates have Wilson intervals. " * success

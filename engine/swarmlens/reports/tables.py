@@ -24,7 +24,7 @@ def interval(estimate: Estimate | None, show: Callable[[float], str] = figure) -
 def estimates_table(comparison: Comparison) -> Table:
     """A column a side, or a row a side when there are many."""
     sides, q = comparison.sides, comparison.percentile
-    rate = "Wilson" if comparison.planned else f"{percent(1 - ALPHA / len(sides))} confidence sequence"
+    rate = "Wilson" if comparison.planned else f"{percent(1 - comparison.band_alpha)} confidence sequence"
     rows: list[tuple[str, str, Callable[[Side], str]]] = [
         ("Runs", "", lambda side: f"{len(side):,}"),
         ("Mean", "BCa, approximate", lambda side: interval(side.mean)),

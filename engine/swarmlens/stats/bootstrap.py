@@ -28,7 +28,7 @@ def resample(values: Floats, resamples: int = RESAMPLES) -> Resampled:
     """Seeded, and on sorted values: the same data in any order give the same intervals."""
     scale, n = scale_of(values), len(values)
     centred = np.sort(deviations(values, scale))
-    if n > LARGE:
+    if n > LARGE or not resamples:
         return Resampled(values, scale, centred, None, None)
     rng, means, variances = np.random.default_rng(0), [], []
     for done in range(0, resamples, _CELLS // n):

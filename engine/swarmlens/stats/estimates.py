@@ -105,6 +105,13 @@ def expected_running_time(costs: Ints, successes: Bools) -> Estimate:
     return Estimate(value, value - below, value + above)
 
 
+def tail_index(values: Floats) -> Estimate:
+    """Hill's estimate from the highest hundredth of positive values. Moments of this order and above do not exist."""
+    k, ordered = max(len(values) // 100, 2), np.sort(values)
+    index = 1 / float(np.mean(np.log(ordered[-k:] / ordered[-k - 1])))
+    return Estimate(index, index * (1 - Z / k**0.5), index * (1 + Z / k**0.5))
+
+
 def column_quantiles(rows: Floats, qs: list[float]) -> Floats:
     """A row for each q. Beside an infinite value, a quantile is infinite."""
     with np.errstate(invalid="ignore"):

@@ -34,17 +34,22 @@ def confidence_sequence(successes: ArrayLike, runs: ArrayLike, alpha: float = AL
     above alpha.
     """
     k, n = np.broadcast_arrays(np.asarray(successes, float), np.asarray(runs, float))
-    return _lower_end(k, n, alpha), 1 - _lower_end(n - k, n, alpha)
+    low, flipped = _lower_end(np.stack([k, n - k]), n, alpha)
+    return low, 1 - flipped
 
 
 def _lower_end(k: Floats, n: Floats, alpha: float) -> Floats:
-    threshold = np.log(alpha) + special.betaln(k + 1, n - k + 1)
-    low, high = np.zeros(k.shape), k / np.maximum(n, 1)
-    for _ in range(36):
-        middle = (low + high) / 2
-        inside = special.xlogy(k, middle) + special.xlog1py(n - k, -middle) > threshold
-        low, high = np.where(inside, low, middle), np.where(inside, middle, high)
-    return low
+    """Newton's method on the rate's logarithm. It comes from outside the band, so never makes it too narrow."""
+    wins, losses = np.maximum(k, 1), n - k
+    threshold = np.log(alpha) + special.betaln(wins + 1, losses + 1)
+    t = threshold / wins
+    for _ in range(60):
+        rate = np.exp(t)
+        step = (threshold - wins * t - losses * np.log1p(-rate)) / (wins - losses * rate / (1 - rate))
+        t = t + step
+        if not (step > 1e-9).any():
+            break
+    return np.where(k > 0, np.exp(t), 0.0)
 
 
 def first_narrow(successes: Bools, width: float, after: int = 0) -> int | None:

@@ -1,0 +1,26 @@
+"""Write a study's runs as a CSV file with a row a run."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from swarmlens.cli import common
+from swarmlens.files import write_text
+from swarmlens.sweeps.export import to_csv
+from swarmlens.sweeps.study import Study
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="FILE", type=Path)
+    parser.add_argument("--out", metavar="FILE", type=Path, help="Where to write; standard output unless set.")
+    parser.set_defaults(act=act)
+
+
+def act(arguments: argparse.Namespace) -> int:
+    study = Study(arguments.study)
+    common.check_outputs(arguments.out, None, [arguments.study])
+    if arguments.out:
+        write_text(arguments.out, to_csv(study))
+    else:
+        sys.stdout.writelines(to_csv(study))
+    return 0

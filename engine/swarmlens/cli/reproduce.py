@@ -1,0 +1,54 @@
+"""Rerun every figure of Clerc's paper, and judge each of its claims."""
+
+import argparse
+from pathlib import Path
+
+from tqdm import tqdm
+
+from swarmlens import paper
+from swarmlens.api import WORKERS
+from swarmlens.cli import common
+from swarmlens.recipe import SETTINGS, Recipe
+from swarmlens.reports.document import Paragraph
+from swarmlens.reports.formats import to_text
+from swarmlens.results import Runs
+from swarmlens.runner import Batch, Job
+from swarmlens.settings import Setting
+
+RUNS = Setting("Runs", "Runs of each variant.", "integer", 10, 20_000, noun="number of runs")
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument(
+        "--quick", dest="runs", action="store_const", const=paper.QUICK, help=f"{paper.QUICK} runs of each variant."
+    )
+    size.add_argument(
+        "--full", dest="runs", action="store_const", const=paper.FULL, help=f"{paper.FULL:,} runs, the default."
+    )
+    size.add_argument("--runs", metavar="N", help=RUNS.help)
+    parser.add_argument("--seed", metavar="N", default=1, help=SETTINGS["seed"].help)
+    parser.add_argument("--workers", metavar="N", help=WORKERS.help)
+    common.declare_report(parser)
+    parser.set_defaults(act=act, report=Path("reproduction.html"))
+
+
+def act(arguments: argparse.Namespace) -> int:
+    runs, seed = RUNS.check(arguments.runs or paper.FULL), SETTINGS["seed"].check(arguments.seed)
+    workers = WORKERS.check(arguments.workers)
+    common.check_outputs(None, arguments.report)
+
+    def run(recipes: list[Recipe]) -> list[Runs]:
+        job = Job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes], workers)
+        with common.progress(sum(job.goals), recipes[0].definition.label) as show:
+            job.complete(lambda: show(job.finished_runs))
+        return [batch.runs(planned=True) for batch in job.batches]
+
+    found = []
+    for each in paper.reproduce(runs, seed, run):
+        found.append(each)
+        if isinstance(each, paper.Claim):
+            tqdm.write(to_text([Paragraph(f"{each.paper}: {each.outcome}. {each.measured}.", f"{each.where}.")]))
+    common.write_report(arguments.report, lambda: paper.report(found, runs, seed))
+    print(f"\n{paper.claims_table(found).caption} The figures, and where we differ, are in {arguments.report}.")
+    return 0

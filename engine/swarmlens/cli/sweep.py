@@ -1,0 +1,73 @@
+"""Run every combination of some settings into a study, or resume or extend one."""
+
+import argparse
+from pathlib import Path
+
+from swarmlens.api import begin_sweep
+from swarmlens.cli import common
+from swarmlens.errors import InputError, quoted
+from swarmlens.judging.sample import CRITERIA
+from swarmlens.reports.document import Block, Paragraph, Table
+from swarmlens.reports.formats import to_text
+from swarmlens.reports.tables import interval
+from swarmlens.sweeps.plan import SYNTAX, split_values
+from swarmlens.sweeps.race import Race
+from swarmlens.sweeps.study import Study
+from swarmlens.wording import count, duration
+
+SHOWN = 30  # cells
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--vary", metavar="SETTING=VALUES", action="append", default=[], help=f"An axis. {SYNTAX}")
+    parser.add_argument("--study", metavar="FILE", type=Path, required=True, help="Where the runs are stored.")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, and not on threads.")
+    common.declare_settings(parser)
+    parser.set_defaults(act=act)
+
+
+def act(arguments: argparse.Namespace) -> int:
+    vary: dict[str, list[object]] = {}
+    for axis in arguments.vary:
+        name, equals, values = axis.partition("=")
+        if not equals or name in vary:
+            raise InputError(f"Give each axis once, as in word-size=3,5,7, not {quoted(axis)}.")
+        code = name in ("problem", "optimiser")
+        vary[name] = [common.load_code(value) if code and ":" in value else value for value in split_values(values)]
+    settings, options = common.given_settings(arguments), (arguments.workers, arguments.scheduler)
+    sweep = begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, *options)
+    plan, done = sweep.study.plan, sweep.job.finished_runs
+    try:
+        size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
+        print(
+            f"{size}, of which {done:,} are stored. The rest should take up to {duration(sweep.seconds_left())}.",
+            flush=True,
+        )
+        with common.progress(plan.total, done=done) as show:
+            sweep.complete(show)
+    except KeyboardInterrupt:
+        print(
+            f"Interrupted with {count(sum(sweep.study.counts()), 'run')} stored. The same command goes on from there."
+        )
+        raise
+    finally:
+        sweep.close()
+    print(to_text(summary(sweep.study)))
+    return 0
+
+
+def summary(study: Study) -> list[Block]:
+    race = Race.of(study)
+    first, shown = race.criteria[0], race.criteria[:3]
+    order = [index for heat in race.heats for index in race.ranked(first, heat)]
+    rows = [
+        [
+            race.sides[i].name,
+            *(interval(race.estimates(name)[i], CRITERIA[name].show) for name in shown),
+            "in" if race.standing(first)[i] else "out",
+        ]
+        for i in order[:SHOWN]
+    ]
+    more = f"{count(len(order) - SHOWN, 'more cell')} are in the study." if len(order) > SHOWN else ""
+    table = Table(["Cell", *(CRITERIA[name].title for name in shown), "Race"], rows, more)
+    return [table, Paragraph(race.sentence(first)), *map(Paragraph, race.notes)]

@@ -1,0 +1,154 @@
+"""The Sweep page's settings, and the study that it shows."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from swarmlens.errors import InputError
+from swarmlens.recipe import DEFAULTS, SETTINGS
+from swarmlens.relevance import idle_settings, implied_defaults
+from swarmlens.settings import Setting, flag
+from swarmlens.supplies import Supplies
+from swarmlens.sweeps import shelf
+from swarmlens.sweeps.plan import AXES, Plan, axis_values, spell, suggested_values
+from swarmlens.sweeps.race import Race
+from swarmlens.sweeps.study import Study
+from ui.desk import desk
+from ui.form import Form
+from ui.recipes import CRITERION, SEARCH, TASK, fields, settings_of
+
+NUMBERS = (1, 2, 3, 4)
+FIXED = [name for name in (*TASK, *SEARCH) if name != "streams"]
+_AXIS = Setting(
+    "Vary",
+    "The setting to try several values of.",
+    "choice",
+    unset="nothing",
+    choices={flag(name): SETTINGS[name].label for name in AXES},
+)
+_VALUES = Setting("Values", "", "text", 0, 20_000, noun="axis's values")
+_EXAMPLE = {1: ("swarm-size", "10,20,40,80"), 2: ("word-size", "3,5,8,full")}
+FIELDS = {
+    **fields(FIXED, problem="spring"),
+    **{f"axis{n}": (_AXIS, _EXAMPLE.get(n, (None, ""))[0]) for n in NUMBERS},
+    **{f"values{n}": (_VALUES, _EXAMPLE.get(n, (None, ""))[1]) for n in NUMBERS},
+    "criterion": (CRITERION, "success"),
+    "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),
+}
+
+
+class SweepPage:
+    def __init__(self) -> None:
+        self.form = form = Form("sweep", FIELDS)
+        self.starts_itself = False
+        if form.first and not form.linked and not form.refused:
+            latest = next(iter(desk().shelf.studies()), None)
+            self.starts_itself = latest is None
+            if latest:
+                with suppress(InputError):  # said where the study is shown
+                    self.open(latest)
+                form.publish()
+
+    @property
+    def varied(self) -> dict[str, str]:
+        return {
+            self.form[f"axis{n}"].replace("-", "_"): self.form[f"values{n}"] for n in NUMBERS if self.form[f"axis{n}"]
+        }
+
+    def plan(self) -> Plan:
+        """A control is out of sight, and plays no part, if it has no effect in any cell."""
+        if len(self.varied) < sum(bool(self.form[f"axis{n}"]) for n in NUMBERS):
+            raise InputError("An axis is given twice.")
+        settings = settings_of(self.form)
+        return Plan.of(
+            {name: value for name, value in settings.items() if name not in self.idle()}, self.varied, shelf.MOST_RUNS
+        )
+
+    def idle(self) -> set[str]:
+        settings = settings_of(self.form)
+        tried = [settings]
+        for name, text in self.varied.items():
+            with suppress(InputError):
+                tried += [settings | {name: value} for value in axis_values(name, text)]
+        return set.intersection(*(set(idle_settings(each)) for each in tried))
+
+    def suggest(self, number: int) -> None:
+        if axis := self.form[f"axis{number}"]:
+            name, settings = axis.replace("-", "_"), settings_of(self.form)
+            usual = settings[name] if settings[name] is not None else implied_defaults(settings).get(name)
+            self.form.set(**{f"values{number}": suggested_values(name, usual)})
+
+    def take(self, settings: dict[str, Any]) -> None:
+        self.form.set(**{name: settings.get(name, DEFAULTS[name]) for name in FIXED if name != "runs"})
+
+    def study(self) -> Study | None:
+        return self._open(desk().shelf.find(self.form["study"])) if self.form["study"] else None
+
+    def _open(self, path: Path) -> Study:
+        study = desk().memo("study", (path, Study.revision(path)), lambda: Study(path, "that was chosen"))
+        if study.bits:
+            desk().keep_bits(study.bits)
+        return study
+
+    def race(self, study: Study) -> Race:
+        return desk().memo("race", (study, sum(study.counts())), lambda: Race.of(study))
+
+    def shows(self, study: Study) -> bool:
+        with suppress(InputError):
+            return self.plan() == study.plan
+        return bool(study.plan.base.keys() & {"function", "optimiser_code"})
+
+    def _continues(self, plan: Plan) -> Study | None:
+        """The study on show, if the plan is its own or extends it."""
+        with suppress(InputError):
+            if (study := self.study()) and (whole := study.plan.extended(plan)).total == plan.total:
+                return study if list(whole.axes) == list(plan.axes) else None
+        return None
+
+    def stored_runs(self, plan: Plan) -> int:
+        study = self._continues(plan)
+        return sum(study.counts()) if study else 0
+
+    def start(self, plan: Plan) -> None:
+        study = self._continues(plan)
+        path = study.path if study else desk().shelf.new_path()
+        desk().shelf.start(path, plan, Supplies(desk().bits.get(plan.base.get("bits_sha256", ""))))
+        self.form.set(study=self.form["study"] if study else path.stem)
+
+    def open(self, name: str) -> None:
+        self.form.set(study=name)
+        plan = self._open(desk().shelf.find(name)).plan
+        if plan.base.keys() & {"function", "optimiser_code"}:  # it can be looked at, but only Python can run it
+            return
+        self.take({**plan.base, **({"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {})})
+        axes = [(flag(axis), ",".join(spell(axis, value) for value in values)) for axis, values in plan.axes.items()]
+        for number, (axis, values) in zip(NUMBERS, [*axes, *[(None, "")] * len(NUMBERS)], strict=False):
+            self.form.set(**{f"axis{number}": axis, f"values{number}": values})
+        self.form.set(runs=plan.runs)
+
+    def delete(self, name: str) -> None:
+        desk().shelf.delete(name)
+        if self.form["study"] == name:
+            self.form.set(study=None)
+
+    def titles(self) -> dict[str, str]:
+        def title(path: Path) -> str:
+            try:
+                return self.title(Study(path, "here"))
+            except InputError as refusal:
+                return str(refusal)
+
+        paths = desk().shelf.studies()
+        return {
+            name: desk().memo(f"title {name}", Study.revision(path), partial(title, path))
+            for name, path in paths.items()
+        }
+
+    @staticmethod
+    def title(study: Study) -> str:
+        problem = "several problems" if "problem" in study.plan.axes else study.cells[0].recipe.definition.label
+        return (
+            f"{' × '.join(SETTINGS[name].label.lower() for name in study.plan.axes)} on {problem}, "
+            f"{study.plan.total:,} runs"
+        )
