@@ -1,20 +1,24 @@
 """Compare: what may be concluded from two or more sets of runs (Rules 3a and 3b)."""
 
+import math
 import string
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from swarmlens.charts.watching import success_against_runs
+from swarmlens.checking import FIGURES
+from swarmlens.errors import InputError
 from swarmlens.examples import LAB_PRESETS, TABLE_1, confirmation
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.sample import Sample
-from swarmlens.recipe import Recipe, read_recipes, spell_recipes
+from swarmlens.recipe import MAX_RUNS, Recipe, read_recipes, spell_recipes
 from swarmlens.results import Runs
 from swarmlens.settings import Setting
 from ui import comparison as view
-from ui import show
+from ui import my_results, show
 from ui.desk import desk
 from ui.form import Form, choice, row, whole
 from ui.lab_state import lab_recipes, lab_runs
@@ -22,13 +26,16 @@ from ui.live import live
 
 FIELDS = {
     "source": choice("Source", "Where the runs come from.", table_1="The paper's Table 1", reversal="A real reversal",
-                     lab="The Lab's A and B", chosen="Chosen runs"),
+                     lab="The Lab's A and B", files="My results", chosen="Chosen runs", cells="Cells of a sweep"),
     "recipes": (Setting("Recipes", "The settings of each side.", "text", 0, 100_000, unset="none"), None),
-    "count": choice("Count", "Whether the number of runs was fixed beforehand.", planned="", explored=""),
-    "tolerance": (Setting("Tolerance", "A run succeeds if its error is at most this.", "number", -1e300, 1e300,
-                          unset="default"), None),
+    "count": choice("Number of runs", "Tests hold only for a number of runs that was fixed before anyone looked.",
+                    planned="fixed beforehand", explored="chosen after a look"),
+    "tolerance": (FIGURES["tolerance"], None),
     "percentile": whole("Percentile", "The 95th is the error that only one run in twenty exceeds.", 1, 99, 95),
+    **my_results.FIELDS,
 }  # fmt: skip
+ALWAYS_OFFERED = ("table-1", "reversal", "lab", "files")
+NAMES = string.ascii_uppercase
 
 
 def table_1() -> None:
@@ -67,18 +74,49 @@ def take(recipes: list[Recipe], **changes: object) -> None:
 
 def actions(comparison: Comparison) -> None:
     recipes = [sample.runs.recipe for sample in comparison.samples if sample.runs is not None]
-    if any(recipe.stop == "tolerance" for recipe in recipes):
-        whole_budget = [recipe.replace(stop="budget") for recipe in recipes]
+    if any(recipe.function or recipe.optimiser_code for recipe in recipes):
+        return
+    whole_budget = [recipe.replace(stop="budget") for recipe in recipes]
+    kept = {"source": "chosen"} if form["source"] == "cells" else {}
+    count = "planned" if comparison.planned else "explored"
+    if comparison.floor > -math.inf:
         about = "These runs stopped when they succeeded, so they say nothing about smaller errors."
-        count = "planned" if comparison.planned else "explored"
-        st.button("Rerun to the full budget", help=about, on_click=lambda: take(whole_budget, count=count))
+        st.button("Rerun to the full budget", help=about, on_click=lambda: take(whole_budget, count=count, **kept))
+    about = "Set these runs, spending their whole budget, beside those in a file of yours."
+    st.button(
+        "Add my results", help=about, on_click=lambda: take(whole_budget, count=count, source="files", tolerance=None)
+    )
     if not comparison.tested:
         with st.popover("Confirm", type="primary"):
             show.caption("New seeds, and a number of runs fixed now. They are not pooled with the runs so far.")
-            runs = st.number_input("Runs a side", 2, 100_000, max(100, *(recipe.runs for recipe in recipes)))
-            goal = {"tolerance": comparison.tolerance} if comparison.moved_goal else {}
-            fresh = [recipe.replace(**goal) for recipe in confirmation(recipes, runs)]
-            st.button("Run the confirmation", on_click=lambda: take(fresh, count="planned", tolerance=None))
+            runs = st.number_input(
+                "Runs a side", 2, MAX_RUNS, max(100, *(recipe.runs for recipe in recipes)), key="confirm runs"
+            )
+
+            def confirm() -> None:
+                fresh = confirmation(recipes, st.session_state.get("confirm runs", runs), comparison.tolerance)
+                take(fresh, count="planned", tolerance=None, **kept)
+
+            st.button("Run the confirmation", on_click=confirm)
+
+
+def in_full(comparison: Comparison) -> None:
+    comparison = view.explore(form, comparison, actions)
+    view.verdict_and_why(comparison)
+    view.pictures(comparison)
+    view.numbers(comparison)
+
+
+def when_run(recipes: Sequence[Recipe], then: Callable[[list[Runs]], object]) -> None:
+    """Shows the runs as they come, and hands them on once they have ended."""
+
+    def draw(all_runs: list[Runs]) -> None:
+        if (experiment := desk().held("compare")) and experiment.state == "running":
+            show.chart(success_against_runs(Comparison.of(all_runs, NAMES), max(recipe.runs for recipe in recipes)))
+        else:
+            then([replace(runs, planned=runs.planned and form["count"] == "planned") for runs in all_runs])
+
+    live("compare", recipes, draw, least=1)
 
 
 def own_runs() -> None:
@@ -89,30 +127,32 @@ def own_runs() -> None:
             take(state[0], count="planned" if state[1] else "explored", tolerance=None)
             form.publish()
     usual = lab_recipes() if form["source"] == "lab" else LAB_PRESETS["reversal"].recipes
-    recipes = read_recipes(form["recipes"], len(string.ascii_uppercase)) if form["recipes"] else usual
+    recipes = read_recipes(form["recipes"], len(NAMES)) if form["recipes"] else usual
+    when_run(recipes, lambda all_runs: in_full(Comparison.of(all_runs, NAMES)))
 
-    def draw(all_runs: list[Runs]) -> None:
-        planned = form["count"] == "planned"
-        comparison = Comparison.of(
-            [replace(runs, planned=runs.planned and planned) for runs in all_runs], string.ascii_uppercase
-        )
-        if (experiment := desk().held("compare")) and experiment.state == "running":
-            return show.chart(success_against_runs(comparison, max(recipe.runs for recipe in recipes)))
-        comparison = view.explore(form, comparison, actions)
-        view.verdict_and_why(comparison)
-        view.pictures(comparison)
-        view.numbers(comparison)
 
-    live("compare", recipes, draw, least=1)
+def cells() -> None:
+    if (picked := desk().cells) is None:
+        raise InputError("No cells are chosen: open a study on the Sweep page, and choose some there.")
+    in_full(picked)
+
+
+def files() -> None:
+    my_results.inputs(form)
+    if form["recipes"]:
+        when_run(read_recipes(form["recipes"], len(NAMES)), lambda all_runs: my_results.results(form, all_runs))
+    else:
+        my_results.results(form, [])
+
+
+def change_source() -> None:
+    """What the user has said about their files stays, as the files do."""
+    form.reset(**{name: form.values[name] for name in ("source", *my_results.FIELDS)})
 
 
 form = Form("compare", FIELDS)
 with row():
     st.title("Which is better, and by what measure?", width="stretch")
-    offered = {
-        name: label for name, label in FIELDS["source"][0].choices.items() if name != "chosen" or form["source"] == name
-    }
-    form.widget(
-        "source", "buttons", lambda: form.reset(source=form["source"]), labels=offered, label_visibility="collapsed"
-    )
-table_1() if form["source"] == "table-1" else own_runs()
+    offered = {name: FIELDS["source"][0].choices[name] for name in (*ALWAYS_OFFERED, form["source"])}
+    form.widget("source", "buttons", change_source, labels=offered, label_visibility="collapsed")
+{"table-1": table_1, "files": files, "cells": cells}.get(form["source"], own_runs)()

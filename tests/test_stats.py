@@ -99,9 +99,20 @@ def test_holm():
 
 
 def test_friedman_and_its_bars():
-    assert ranking.friedman(np.ones((12, 3))).p == 1
+    assert ranking.friedman(np.ones((12, 3)))[1].p == 1
     table = np.random.default_rng(0).integers(0, 4, (15, 4)).astype(float)
-    assert ranking.friedman(table).p == pytest.approx(stats.friedmanchisquare(*table.T).pvalue)
+    statistic, test = ranking.friedman(table)
+    assert (statistic, test.p) == pytest.approx(tuple(stats.friedmanchisquare(*table.T)))
+    ranks = np.array([1.1, 2, 2.9])
+    assert ranking.bars([0, 1, 2], np.abs(ranks[:, None] - ranks) >= 1) == [[0, 1], [1, 2]]
+    assert ranking.critical_difference(14, 4) == pytest.approx(1.25, abs=0.005)  # Demšar (2006), section 3.2.2
+
+
+def test_paired_tests_agree_with_scipy():
+    a, b = np.random.default_rng(0).normal([[0], [0.5]], size=(2, 18))
+    assert ranking.wilcoxon(a, b) == pytest.approx((stats.wilcoxon(a, b).pvalue, 1))
+    assert ranking.sign_test(a, b)[0] == pytest.approx(stats.binomtest(int((a < b).sum()), 18).pvalue)
+    assert ranking.wilcoxon(a, a) == ranking.sign_test(a, a) == (1, 0)
 
 
 @given(small, small, st.integers(1, 2))

@@ -16,7 +16,7 @@ from swarmlens.judging.verdict import verdict
 from swarmlens.randomness.bits import load_bits
 from swarmlens.reports.formats import to_markdown
 from swarmlens.reports.report import report
-from swarmlens.reports.rules import rules
+from swarmlens.reports.rules import rules_table
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_the_real_reversal_survives_holm(reversal):
     comparison = Comparison.of(reversal)
     shown = comparison.established(comparison.pairs[0])
     assert (verdict(comparison).kind, shown["success"].name, shown["mean"].name) == ("reversal", "A", "B")
-    assert [mark.state for mark in rules(comparison).values()] == ["met", "not met", "met", "met", "met", "met"]
+    assert [row[1] for row in rules_table({"": comparison}).rows] == ["met", "not met", "met", "met", "met", "met"]
 
 
 def test_after_a_look_only_success_can_win_and_no_p_value_is_given(reversal):

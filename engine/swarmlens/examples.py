@@ -74,8 +74,10 @@ def next_seed(recipe: Recipe, purpose: str) -> int:
     return int.from_bytes(hashlib.sha256(f"{recipe.seed} {purpose}".encode()).digest()[:4]) >> 1
 
 
-def confirmation(recipes: Sequence[Recipe], runs: int) -> list[Recipe]:
-    """The same settings on new seeds, at a count fixed now. Their runs are never pooled with the old ones."""
+def confirmation(recipes: Sequence[Recipe], runs: int, goal: float | None = None) -> list[Recipe]:
+    """The same settings on new seeds, at a count and a goal fixed now. Their runs are never pooled with the old."""
+    if goal is not None:
+        recipes = [each.replace(**{"threshold" if each.tolerance is None else "tolerance": goal}) for each in recipes]
     seeds = fresh_seeds(len(recipes))
     return [
         recipe.replace(seed=seed, runs=runs, streams="independent") for recipe, seed in zip(recipes, seeds, strict=True)

@@ -58,14 +58,17 @@ def phrases(recipe: Recipe) -> dict[str, str]:
     return {name: phrase for name, phrase in said.items() if name not in idle}
 
 
-def differences(recipes: Sequence[Recipe]) -> list[str]:
+def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Sequence[str] = ()) -> list[str]:
     """Each recipe named by what sets it apart. Simulated bits are always named."""
-    all_phrases = [phrases(recipe) for recipe in recipes]
+    all_phrases = [
+        {key: said for key, said in phrases(recipe).items() if not only or key in only} for recipe in recipes
+    ]
     differing = {
         key for own in all_phrases for key in own if any(each.get(key, own[key]) != own[key] for each in all_phrases)
     }
     if "problem" in differing:  # these follow from it
         differing -= {"budget", "tolerance"}
+    differing |= set(always)
     labels = []
     for recipe, own in zip(recipes, all_phrases, strict=True):
         simulated = recipe.rng == "q" and not recipe.bits_sha256

@@ -211,6 +211,11 @@ class Recipe:
         return _define(self.problem_settings)
 
     @property
+    def task(self) -> tuple[Any, ...]:
+        """What runs must share to be compared."""
+        return self.problem_settings, self.budget, self.goal
+
+    @property
     def goal(self) -> float | None:
         """The error at or below which a run succeeds; None where success is left out."""
         return self.threshold if self.tolerance is None else self.tolerance

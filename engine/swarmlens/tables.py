@@ -1,10 +1,10 @@
 """Runs as a table with a row a run: a pandas frame or a CSV file, and back."""
 
-import csv
 import io
 import json
 import math
 import re
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs, row_type
 
-MAX_BYTES = 400 * 2**20  # holds the largest file that we write
+MAX_BYTES = 400 * 2**20  # holds 100,000 of our own runs
 _HEADER = re.compile(r"^[^\n]*?\bbest\b[\" ]*([,;\t|])[^\n]*\brecipe\b", re.IGNORECASE | re.MULTILINE)
 
 
@@ -60,18 +60,25 @@ def read_recipe(content: bytes) -> Recipe:
     text = decode(content, "recipe")
     if not text.strip():
         raise InputError("The recipe file is empty.")
-    is_table = not text.lstrip().startswith("{") and _HEADER.search(text[:100_000])
-    return from_csv(content, "recipe file").recipe if is_table else Recipe.from_json(text)
+    if text.lstrip().startswith("{") or not is_ours(text):
+        return Recipe.from_json(text)
+    first, *others = from_csv(text, "recipe file")
+    if others:
+        raise InputError(f"The recipe file holds runs of {len(others) + 1:,} different recipes.")
+    return first.recipe
 
 
-def from_csv(content: bytes, what: str) -> Runs:
-    """Read what `to_csv` wrote, also after a spreadsheet has saved it again."""
-    cells = _cells(decode(content, what), what)
-    stored = _column(cells, "recipe", what).unique()
-    if len(stored) > 1:
-        raise InputError(f"The {what} mixes runs of {len(stored):,} different recipes.")
-    recipe = Recipe.from_json(stored[0])
+def is_ours(text: str) -> bool:
+    return bool(_HEADER.search(text[:200_000])) and "swarmlens-recipe" in text[:400_000]
 
+
+def from_csv(text: str, what: str) -> list[Runs]:
+    """Read what `to_csv` or a study's export wrote, also after a spreadsheet has saved it again. A result a recipe."""
+    cells = _cells(text, what)
+    return [_runs(Recipe.from_json(str(stored)), rows, what) for stored, rows in cells.groupby("recipe", sort=False)]
+
+
+def _runs(recipe: Recipe, cells: pd.DataFrame, what: str) -> Runs:
     numbers = _numbers(cells, "run", what)
     cells = cells.iloc[np.argsort(numbers, kind="stable")]
     if not np.array_equal(np.sort(numbers), np.arange(1, len(cells) + 1)):
@@ -83,7 +90,7 @@ def from_csv(content: bytes, what: str) -> Runs:
         table[name] = np.nan_to_num(_numbers(cells, name, what)).clip(0, 2**62)
     for field, names in zip(("position", "curve"), array_columns(recipe), strict=True):
         table[field] = np.column_stack([_numbers(cells, name, what) for name in names])
-    statuses = _column(cells, "status", what).str.lower()
+    statuses = _column(cells, "status", what).str.strip().str.lower()
     if not statuses.isin(STATUS_NAMES).all():
         raise InputError(f"The {what} has an unknown status, {quoted(statuses[~statuses.isin(STATUS_NAMES)].iloc[0])}.")
     table["status"] = statuses.map(STATUS_NAMES.index)
@@ -105,35 +112,36 @@ def array_columns(recipe: Recipe) -> tuple[list[str], list[str]]:
 
 
 def _cells(text: str, what: str) -> pd.DataFrame:
-    """The rows that hold a run, as text, under their column names."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    header = _HEADER.search(text[:100_000])
-    if not header:
-        raise InputError(f"The {what} is not a table of swarmlens runs: it has no columns called best and recipe.")
+    """The rows that hold a run, under their column names."""
+    header = _HEADER.search(text[:200_000].replace("\r", "\n"))
+    assert header
     try:
-        rows = csv.reader(io.StringIO(text[header.start() :]), delimiter=header[1], skipinitialspace=True)
-        names = [name.strip().lower() for name in next(rows)]
-        filled = [[cell.strip() for cell in row[: len(names)]] for row in rows]
-    except csv.Error as error:
-        raise InputError(f"The {what} is not valid CSV: {error}.") from None
-    cells = pd.DataFrame([row + [""] * (len(names) - len(row)) for row in filled], columns=names, dtype=object)
+        with warnings.catch_warnings(action="ignore"):  # of columns that hold both numbers and text
+            source = io.BytesIO(text[header.start() :].encode(errors="replace"))
+            cells = pd.read_csv(source, sep=header[1], skipinitialspace=True, index_col=False)
+    except ValueError as error:
+        raise InputError(f"The {what} is not valid CSV: {str(error).strip()}.") from None
+    cells.columns = cells.columns.str.strip().str.lower()
     cells = cells.loc[:, ~cells.columns.duplicated()]
-    is_run = _column(cells, "run", what).str.fullmatch(r"[\d.,]+") | _column(cells, "recipe", what).str.startswith("{")
-    if not is_run.any():
-        raise InputError(f"The {what} holds no runs.")
-    return cells[is_run.astype(bool)]
+    cells["recipe"] = _column(cells, "recipe", what).str.strip()
+    numbered = _column(cells, "run", what).str.fullmatch(r" *[\d.,]+ *")
+    if (numbered & ~cells["recipe"].str.startswith("{")).any():
+        raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
+    return cells[cells["recipe"].str.startswith("{")]
 
 
 def _column(cells: pd.DataFrame, name: str, what: str) -> "pd.Series[str]":
     if name not in cells:
         raise InputError(f"The {what} has no column called {name}.")
-    return cells[name]
+    return cells[name].fillna("").astype(str) if cells[name].dtype.kind == "O" else cells[name].astype(str).fillna("")
 
 
 def _numbers(cells: pd.DataFrame, name: str, what: str) -> Floats:
     """An empty cell is NaN."""
+    if name in cells and cells[name].dtype.kind in "iuf":
+        return cells[name].to_numpy(float)
     values = []
-    for cell in _column(cells, name, what).tolist():
+    for cell in _column(cells, name, what).str.strip().tolist():
         try:
             values.append(float(cell.replace(",", ".").replace("−", "-")) if cell else math.nan)
         except ValueError:

@@ -12,7 +12,7 @@ from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes, why_they_disagree
 from swarmlens.recipe import spell_recipes
 from swarmlens.reports.report import report
-from swarmlens.reports.rules import rules_table
+from swarmlens.reports.rules import audit_table, rules_table
 from swarmlens.reports.tables import estimates_table, pairs_table, tests_table
 from swarmlens.results import Runs
 from swarmlens.sweeps.study import Study
@@ -71,8 +71,10 @@ def numbers(comparison: Comparison) -> None:
     if tests := pairs and (pairs_table(comparison) if len(pairs) > 1 else tests_table(comparison, pairs[0])):
         st.subheader("Tests")
         show.blocks([tests])
-    st.subheader("The five rules")
-    show.blocks([rules_table(comparison)])
+    st.subheader("Audit")
+    show.blocks([audit_table({"": comparison})])
+    with st.expander("The five rules"):
+        show.blocks([rules_table({"": comparison})])
 
 
 def open_in_compare(experiment: Experiment) -> None:

@@ -30,6 +30,8 @@ class Desk:
         self.shelf = Shelf(
             hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
         )
+        self.files: dict[str, bytes] = {}  # results that were uploaded, by name
+        self.pasted = ""
         self.cells: Comparison | None = None  # of a study, on their way to Compare
         self.bits: dict[str, Bits] = {}
         self._experiments: dict[str, tuple[tuple[Recipe, ...], Experiment]] = {}  # one for each place on a page

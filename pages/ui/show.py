@@ -12,6 +12,7 @@ import streamlit as st
 from swarmlens.charts.figure import GREY, REVERSAL, Chart, colour
 from swarmlens.errors import InputError
 from swarmlens.judging.comparison import Comparison
+from swarmlens.judging.verdict import Verdict
 from swarmlens.judging.verdict import verdict as verdict_of
 from swarmlens.labels import special_warning
 from swarmlens.problems.formula import FormulaError
@@ -61,7 +62,10 @@ def finding(text: str, lead: str = "", hue: str = GREY) -> None:
 
 
 def verdict(comparison: Comparison) -> None:
-    result, names = verdict_of(comparison), [side.name for side in comparison.sides]
+    conclusion(verdict_of(comparison), [side.name for side in comparison.sides])
+
+
+def conclusion(result: Verdict, names: Sequence[str]) -> None:
     hue = colour(names.index(result.winner)) if result.winner else REVERSAL if result.kind == "reversal" else GREY
     finding(result.detail, result.headline, hue)
 

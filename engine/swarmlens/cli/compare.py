@@ -1,31 +1,39 @@
-"""Compare the runs in two or more CSV files that swarmlens wrote."""
+"""Compare and audit results from any optimisers."""
 
 import argparse
+import json
 from pathlib import Path
 
-from swarmlens import tables
+from swarmlens.checking import FIGURES, OPTIONS, compare
 from swarmlens.cli import common
-from swarmlens.errors import InputError
-from swarmlens.files import read_bytes
-from swarmlens.judging.comparison import Comparison
-from swarmlens.reports.formats import to_text
-from swarmlens.reports.report import report, summary
+from swarmlens.reading.hints import HINTS
+from swarmlens.settings import flag
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+    parser.add_argument(
+        "files", metavar="FILE", nargs="+", type=Path, help="Tables, workbooks, studies, folders or zip files."
+    )
+    for name, setting in FIGURES.items():
+        each = f" Give NAME=X for one {'algorithm' if name == 'budget' else 'problem'}."
+        parser.add_argument(f"--{name}", metavar="X", action="append", default=[], help=setting.help + each)
+    parser.add_argument("--maximise", "--maximize", action="store_true", help="Higher values are better.")
+    parser.add_argument("--explored", action="store_true", help="The number of runs was chosen after a look at them.")
+    parser.add_argument("--json", action="store_true", help="Print only the figures, as JSON.")
     common.declare_report(parser)
+    for group, settings in ((parser, OPTIONS), (parser.add_argument_group("how to read the files"), HINTS)):
+        for name, setting in settings.items():
+            choices = f" It is {setting.expected}." if setting.choices else ""
+            group.add_argument(f"--{flag(name)}", metavar="X", help=setting.help + choices)
     parser.set_defaults(act=act)
 
 
 def act(arguments: argparse.Namespace) -> int:
-    if len(arguments.files) < 2:
-        raise InputError("A comparison needs at least two files.")
     common.check_outputs(None, arguments.report, arguments.files)
-    runs = [
-        tables.from_csv(read_bytes(path, "file", tables.MAX_BYTES), f"file {path.name}") for path in arguments.files
-    ]
-    comparison = Comparison.of(runs, None)
-    common.write_report(arguments.report, lambda: report(comparison))
-    print(to_text(summary(comparison)))
+    options = {name: getattr(arguments, name) for name in (*OPTIONS, *HINTS)}
+    options |= {name: dict(given.rpartition("=")[::2] for given in getattr(arguments, name)) for name in FIGURES}
+    findings = compare(arguments.files, maximise=arguments.maximise, explored=arguments.explored, **options)
+    if arguments.report:
+        findings.report(arguments.report)
+    print(json.dumps(findings.to_dict(), indent=2, allow_nan=False) if arguments.json else findings)
     return 0

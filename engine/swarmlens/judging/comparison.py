@@ -17,6 +17,8 @@ from swarmlens.stats.classical import holm
 from swarmlens.stats.estimates import ALPHA
 from swarmlens.wording import figure
 
+EFFORT = 1e10  # resampled runs; past this, the tests take their large-sample form
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -30,6 +32,7 @@ class Comparison:
     control: str | None = None  # the name to set against all others; None for all pairs
     percentile: float = 95
     among: int = 0  # how many there were, if these samples were picked from more by their results
+    share: float = 1  # of the effort that one request may take
 
     def __post_init__(self) -> None:
         if self.tolerance is not None and self.tolerance < self.floor:
@@ -91,6 +94,8 @@ class Comparison:
         else:
             couples = [(a, b) for a in self.sides if a.name == self.control for b in self.sides if b is not a]
         resamples = max(RESAMPLES, 300 * len(couples) - 1)  # so that the least p-value can survive Holm
+        if resamples * sum(len(a) + len(b) for a, b in couples) > self.share * EFFORT:
+            resamples = 0
         return [Pair(a, b, self.sign, resamples) for a, b in couples]
 
     @cached_property

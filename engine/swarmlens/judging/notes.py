@@ -12,7 +12,7 @@ from swarmlens.results import Runs
 from swarmlens.wording import count, figure, listing, percent
 
 
-def notes(comparison: Comparison) -> list[str]:
+def notes(comparison: Comparison, skew: bool = True) -> list[str]:
     found = []
     if comparison.floor > -np.inf:
         found.append(
@@ -26,7 +26,7 @@ def notes(comparison: Comparison) -> list[str]:
             found.append(f"{side.name} has {count(infinite, 'infinite value')}, so its mean is not finite.")
         if side.sample.runs is not None:
             found += [f"{side.name}: {note}" for note in run_notes(side.sample.runs)]
-    found += _skew(comparison.sides)
+    found += _skew(comparison.sides) if skew else []
     own = [(side.name, side.sample.runs.recipe.seed) for side in comparison.sides if side.sample.runs is not None]
     if shared := [f"{a} and {b}" for (a, x), (b, y) in itertools.combinations(own, 2) if x == y]:
         found.append(f"{shared[0]} have the same seed, but the tests take runs as unpaired: give each its own.")

@@ -27,7 +27,13 @@ class Sample:
     name: str
     values: Floats
     label: str = ""  # what sets it apart
-    runs: Runs | None = None  # where our own engine made them
+    runs: Runs | None = None  # where our own engine made them; the rest is what is known of others' runs
+    budget: float | None = None
+    seeds: tuple[str, ...] = ()
+    twins: int = 0  # runs whose whole curve repeats another's
+    optimum: str | None = None  # special or generic
+    generator: str = ""
+    word_size: str = ""
 
     @property
     def title(self) -> str:
@@ -37,20 +43,37 @@ class Sample:
     def floor(self) -> float:
         return -math.inf if self.runs is None else self.runs.floor
 
+    @property
+    def evaluations(self) -> float | None:
+        return self.budget if self.runs is None else self.runs.recipe.budget
+
+    @property
+    def own_seeds(self) -> tuple[str, ...]:
+        return self.seeds if self.runs is None else (f"study {self.runs.recipe.seed}",)
+
+    def unequal_budget(self, other: "Sample") -> bool:
+        """Outside optimisers often finish a generation past their budget, so theirs may be a little apart."""
+        slack = 0 if self.runs is not None and other.runs is not None else 0.02
+        return bool(
+            self.evaluations
+            and other.evaluations
+            and not math.isclose(self.evaluations, other.evaluations, rel_tol=slack)
+        )
+
     def mismatch(self, other: "Sample") -> str | None:
         """Why the two did not face the same task, if they did not."""
-        if self.runs is None or other.runs is None:
-            stopped = next((sample for sample in (self, other) if sample.floor > -math.inf), None)
-            why = "stopped at its tolerance, and a comparison with outside runs needs runs that spend their budget."
-            return f"{stopped.name} {why}" if stopped else None
-        tasks = [
-            {"problem": runs.recipe.problem_settings, "budget": runs.recipe.budget, "tolerance": runs.tolerance}
-            for runs in (self.runs, other.runs)
-        ]
-        for what in tasks[0]:
-            if tasks[0][what] != tasks[1][what]:
-                return f"{self.name} and {other.name} had different {what}s."
-        return None
+        both = f"{self.name} and {other.name}"
+        if self.runs is not None and other.runs is not None:
+            tasks = zip(
+                ("problems", "budgets", "tolerances"), self.runs.recipe.task, other.runs.recipe.task, strict=True
+            )
+            return next((f"{both} had different {what}." for what, own, others in tasks if own != others), None)
+        if stopped := next((sample for sample in (self, other) if sample.floor > -math.inf), None):
+            return (
+                f"{stopped.name} stopped at its tolerance, and a comparison with outside runs needs runs that spend "
+                "their budget."
+            )
+        return f"{both} had different budgets." if self.unequal_budget(other) else None
 
 
 def samples_of(all_runs: Sequence[Runs], names: Sequence[str] | None = None) -> list[Sample]:

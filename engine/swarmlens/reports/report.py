@@ -10,7 +10,7 @@ from swarmlens.judging.notes import notes, why_they_disagree
 from swarmlens.judging.verdict import verdict
 from swarmlens.labels import phrases, precision
 from swarmlens.reports.document import Block, Code, Document, Heading, Paragraph
-from swarmlens.reports.rules import rules_table
+from swarmlens.reports.rules import audit_table, rules_table
 from swarmlens.reports.tables import estimates_table, pairs_table, tests_table
 from swarmlens.results import this_version
 from swarmlens.stats.estimates import ALPHA
@@ -37,13 +37,19 @@ def report(comparison: Comparison) -> Document:
     names = [side.name for side in comparison.sides]
     title = " against ".join(names) if len(names) == 2 else f"Results of {count(len(names), 'algorithm')}"
     blocks = [*summary(comparison), *all_charts(comparison)]
-    blocks += [Heading("The five rules"), rules_table(comparison), Heading("Methods"), Paragraph(methods(comparison))]
+    blocks += [
+        Heading("Audit"),
+        audit_table({"": comparison}),
+        Heading("The five rules"),
+        rules_table({"": comparison}),
+    ]
+    blocks += [Heading("Methods"), Paragraph(methods(comparison))]
     return Document(title, blocks + recipes(comparison))
 
 
-def recipes(comparison: Comparison) -> list[Block]:
+def recipes(*comparisons: Comparison) -> list[Block]:
     blocks: list[Block] = []
-    for sample in comparison.samples:
+    for sample in (sample for comparison in comparisons for sample in comparison.samples):
         if (runs := sample.runs) is not None:
             origin = (
                 f"Made by swarmlens {runs.version} on {runs.platform}. Saved as a file, this recipe repeats the runs."
@@ -75,10 +81,10 @@ def methods(comparison: Comparison) -> str:
     said.append(
         "Intervals are from the BCa bootstrap for means, which is approximate, and from order statistics for quantiles."
     )
-    return " ".join([*said, _inference(comparison), f"The analysis was made with swarmlens {this_version()}."])
+    return " ".join([*said, inference(comparison), f"The analysis was made with swarmlens {this_version()}."])
 
 
-def _inference(comparison: Comparison) -> str:
+def inference(comparison: Comparison) -> str:
     success = comparison.tolerance is not None
     if not comparison.planned:
         level = percent(1 - comparison.band_alpha)

@@ -1,70 +1,53 @@
-"""Clerc's five rules, each marked from the facts of one comparison."""
+"""Clerc's five rules and the audit, each marked from the facts."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping
 
+from swarmlens.judging import audit
+from swarmlens.judging.audit import Finding
 from swarmlens.judging.comparison import Comparison
-from swarmlens.labels import generator_label, precision
 from swarmlens.reports.document import Table
-from swarmlens.wording import listing, points
-
-PRECISE = 0.05  # half the width of a success rate's interval that counts as converged
 
 
-class Mark(NamedTuple):
-    state: Literal["met", "not met", "unknown"]
-    why: str
+def _several_criteria(comparison: Comparison) -> Finding:
+    if any(len(side) < 2 for side in comparison.sides):
+        return Finding("caution", "Only one figure is given for an algorithm.")
+    return Finding(
+        "fine", f"The mean{' and quantiles' if comparison.tolerance is None else ', quantiles and success'} are given."
+    )
 
 
-def rules(comparison: Comparison) -> dict[str, Mark]:
-    recipes = [sample.runs.recipe for sample in comparison.samples if sample.runs is not None]
-    known = len(recipes) == len(comparison.samples)
-    unstated = Mark("unknown", "The values do not say.")
-    return {
-        "1. Never trust biased problems": _unbiased(comparison),
-        "2. Let the estimate converge": _converged(comparison),
-        "3a. Use several criteria": Mark(
-            "met", f"The mean, quantiles{' and success' * (comparison.tolerance is not None)} are all given."
-        ),
-        "3b. Perform a statistical test": _tested(comparison),
-        "4. State the word size": Mark("met", "; ".join(dict.fromkeys(map(precision, recipes))) + ".")
-        if known
-        else unstated,
-        "5. State the generator": Mark("met", "; ".join(f"{generator_label(r)}, seed {r.seed}" for r in recipes) + ".")
-        if known
-        else unstated,
-    }
-
-
-def rules_table(comparison: Comparison) -> Table:
-    return Table(["Rule", "", "Why"], [[rule, *mark] for rule, mark in rules(comparison).items()])
-
-
-def _unbiased(comparison: Comparison) -> Mark:
-    problems = [sample.runs.recipe.definition for sample in comparison.samples if sample.runs is not None]
-    if special := next((problem for problem in problems if problem.special), None):
-        return Mark("not met", f"The optimum of {special.label} lies {special.special}.")
-    if not problems or any(problem.optimum is None for problem in problems):
-        return Mark("unknown", "Where the optimum lies is not known.")
-    return Mark("met", "The optimum is not at the centre, on an axis, on a diagonal or on the boundary.")
-
-
-def _converged(comparison: Comparison) -> Mark:
-    if loose := [side.name for side in comparison.sides if not side.inferable]:
-        return Mark("not met", f"The runs of {listing(loose)} give no interval.")
-    if comparison.tolerance is None:
-        return Mark("unknown", "There is no success rate, and a mean can never be certified as converged.")
-    half = max(side.rate.high - side.rate.low for side in comparison.sides) / 2
-    why = f"Success rates are known to ±{points(half)} points, where ±{points(PRECISE)} counts as converged."
-    return Mark("met" if half <= PRECISE else "not met", why + " Means are never certified.")
-
-
-def _tested(comparison: Comparison) -> Mark:
+def _tested(comparison: Comparison) -> Finding:
     if not comparison.pairs:
-        return Mark("unknown", "There is nothing to compare with.")
+        return Finding("unknown", "There is nothing to compare with.")
     if blocked := next((pair.blocked for pair in comparison.pairs if pair.blocked), None):
-        return Mark("not met", blocked)
+        return Finding("caution", blocked)
     if comparison.tested:
-        return Mark("met", "One family of tests, corrected by Holm's method.")
+        return Finding("fine", "One family of tests, corrected by Holm's method.")
     if all(comparison.established(pair) for pair in comparison.pairs):
-        return Mark("met", "On success only, by confidence sequences.")
-    return Mark("not met", "The result is exploratory: confirm it on new seeds, at a count fixed beforehand.")
+        return Finding("fine", "On success only, by confidence sequences.")
+    return Finding("caution", "The result is exploratory: confirm it on new seeds, at a count fixed beforehand.")
+
+
+RULES: dict[str, Callable[[Comparison], Finding]] = {
+    "1. Never trust biased problems": audit.optimum,
+    "2. Let the estimate converge": audit.precise,
+    "3a. Use several criteria": _several_criteria,
+    "3b. Perform a statistical test": _tested,
+    "4. State the word size": audit.word_size,
+    "5. State the generator": audit.generator,
+}
+
+
+def rules_table(problems: Mapping[str, Comparison], tested_across: bool = False) -> Table:
+    marks = {"fine": "met", "caution": "not met", "unknown": "unknown"}
+    found = {rule: audit.over(problems, question) for rule, question in RULES.items()}
+    if tested_across:
+        found["3b. Perform a statistical test"] = Finding(
+            "fine", "Friedman's test across the problems, then corrected tests of pairs."
+        )
+    return Table(["Rule", "", "Why"], [[rule, marks[each.state], each.found] for rule, each in found.items()])
+
+
+def audit_table(problems: Mapping[str, Comparison]) -> Table:
+    rows = [[question, *audit.over(problems, answer)] for question, answer in audit.QUESTIONS.items()]
+    return Table(["Question", "", "Finding", "What to do"], rows)

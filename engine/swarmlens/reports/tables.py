@@ -63,14 +63,14 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
         if result is None:
             rows.append([title, "none: a value is infinite", effect(), "", "", "decides nothing"])
             continue
-        holm = _p(result._replace(p=comparison.adjusted[pair, name])) if pair.decides(name) else ""
+        holm = p_figure(result._replace(p=comparison.adjusted[pair, name])) if pair.decides(name) else ""
         outcome = f"{shown[name].name} wins" if name in shown else "not established"
         rows.append(
             [
                 title,
                 f"{test} ({result.how})",
                 effect(),
-                _p(result),
+                p_figure(result),
                 holm,
                 outcome if pair.decides(name) else "too skewed to decide",
             ]
@@ -81,7 +81,7 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
             "Ranks",
             f"Mann-Whitney ({mann_whitney.how})",
             f"U = {u:,.1f}".removesuffix(".0"),
-            _p(mann_whitney),
+            p_figure(mann_whitney),
             "",
             "for the record",
         ]
@@ -90,7 +90,7 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
         normal = [classical.normality(side.values) for side in (pair.a, pair.b)]
         check = "normality (Shapiro-Wilk p): " + ", ".join(figure(p, 2) for p in normal)
         usable = "for the record" if all(p >= ALPHA for p in normal) else "its assumptions fail"
-        rows.append(["Mean", "Welch's t", check, _p(welch), "", usable])
+        rows.append(["Mean", "Welch's t", check, p_figure(welch), "", usable])
     caption = (
         f"Differences are {a} less {b}, with 95 % intervals (Newcombe, BCa). A12 is the chance that a run of {a} ends "
         f"better than one of {b}. All p-values are two-sided; only those after Holm's correction decide."
@@ -104,7 +104,7 @@ def pairs_table(comparison: Comparison) -> Table:
     rows = []
     for pair in comparison.pairs:
         holm = [
-            _p(pair.tests[name]._replace(p=comparison.adjusted[pair, name]))
+            p_figure(pair.tests[name]._replace(p=comparison.adjusted[pair, name]))
             if not pair.blocked and pair.decides(name)
             else "n/a"
             for name in criteria
@@ -127,5 +127,5 @@ def pairs_table(comparison: Comparison) -> Table:
     )
 
 
-def _p(test: PValue) -> str:
+def p_figure(test: PValue) -> str:
     return p_value(test.p, test.bound).removeprefix("p ").removeprefix("= ")

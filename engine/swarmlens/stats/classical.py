@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numba import types
 from scipy import stats
 
-from swarmlens.arrays import Floats
+from swarmlens.arrays import Floats, Ints
+from swarmlens.compiling import kernel
 from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
 from swarmlens.stats.permutation import PValue
 
 EXACT_RANKS = 100  # pooled runs; up to this many, Mann-Whitney's p-value is exact
+_WAYS = types.void(types.int64[::1], types.float64[:, ::1])
 _LEAST = 1e-300  # a p-value that underflows is reported as at most this
 
 
@@ -37,13 +40,21 @@ def mann_whitney(a: Floats, b: Floats) -> tuple[float, PValue]:
     if m + n > EXACT_RANKS:
         p = stats.mannwhitneyu(ranks[:m], ranks[m:], method="asymptotic").pvalue
         return u, _bounded(p, "normal approximation")
-    size, doubled = min(m, n), np.rint(2 * ranks).astype(int)
-    ways = np.zeros((size + 1, 2 * size * (m + n) + 1))  # to choose so many runs with such a sum of doubled ranks
-    ways[0, 0] = 1
-    for rank in doubled:
-        ways[1:, rank:] += ways[:-1, :-rank].copy()
+    size = min(m, n)
+    ways = np.zeros((size + 1, 2 * size * (m + n) + 1))
+    kernel(_count_ways, _WAYS)(np.sort(np.rint(2 * ranks).astype(np.int64)), ways)
     distance = np.abs(np.arange(ways.shape[1]) - size * (m + n + 1))
     return u, _bounded(ways[size, distance >= abs(2 * u - m * n)].sum() / ways[size].sum(), "exact")
+
+
+def _count_ways(doubled_ranks: Ints, ways: Floats) -> None:
+    """`ways[k, total]` becomes the number of choices of k runs whose doubled ranks have that total."""
+    ways[0, 0] = 1
+    for seen, rank in enumerate(doubled_ranks):
+        for k in range(min(seen + 1, len(ways) - 1), 0, -1):
+            more, fewer = ways[k, rank:], ways[k - 1]
+            for total in range((k - 1) * rank + 1):
+                more[total] += fewer[total]
 
 
 def a12(a: Floats, b: Floats) -> Estimate:

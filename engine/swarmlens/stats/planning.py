@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import optimize, special, stats
 
-from swarmlens.stats.estimates import ALPHA
+from swarmlens.stats.estimates import ALPHA, Z
 
 POWER = 0.8
 
@@ -50,3 +50,14 @@ def detectable(rate: float, runs: int, towards: float, alpha: float = ALPHA, wan
     if rate == towards or power(rate, towards, runs, alpha) < wanted:
         return math.nan
     return float(optimize.brentq(lambda other: power(rate, other, runs, alpha) - wanted, rate, towards, xtol=1e-4))
+
+
+def runs_for_ranks(a12: float, alpha: float = ALPHA, wanted: float = POWER) -> float:
+    """Runs a side for a rank test to find this effect size, by Noether's approximation."""
+    z = special.ndtri(wanted) - special.ndtri(alpha / 2)
+    return math.ceil(z**2 / (6 * (a12 - 0.5) ** 2)) if a12 != 0.5 else math.inf
+
+
+def runs_for_precision(half_width: float) -> int:
+    """With so many, Wilson's interval is this narrow at any rate."""
+    return math.ceil(Z**2 / (4 * half_width**2) - Z**2)

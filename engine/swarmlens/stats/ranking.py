@@ -1,33 +1,77 @@
 """Several algorithms on several problems, from one summary for each algorithm and problem."""
 
+import itertools
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import stats
 
-from swarmlens.arrays import Floats
+from swarmlens.arrays import Bools, Floats
 from swarmlens.stats.bootstrap import RESAMPLES
+from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.permutation import PValue
 
 FEW_PROBLEMS = 10
 
 
-def friedman(summaries: Floats) -> PValue:
+def friedman(summaries: Floats) -> tuple[float, PValue]:
     """A row a problem and a column an algorithm. Corrected for ties; by permutation on few problems."""
     problems, algorithms = summaries.shape
     ranks = stats.rankdata(summaries, axis=1) - (algorithms + 1) / 2
     observed = np.sum(ranks.sum(axis=0) ** 2)
     if observed == 0:
-        return PValue(1.0, "exact")
+        return 0.0, PValue(1.0, "exact")
+    statistic = float((algorithms - 1) * observed / np.sum(ranks**2))
     if problems >= FEW_PROBLEMS:
-        statistic = (algorithms - 1) * observed / np.sum(ranks**2)
-        return PValue(float(stats.chi2.sf(statistic, algorithms - 1)), "χ² approximation")
+        p = float(stats.chi2.sf(statistic, algorithms - 1))
+        return statistic, PValue(max(p, 1e-300), "χ² approximation", p < 1e-300)
     shuffled = np.random.default_rng(0).permuted(np.tile(ranks, (RESAMPLES, 1, 1)), axis=2)
     extreme = int(np.count_nonzero(np.sum(shuffled.sum(axis=1) ** 2, axis=1) >= observed))
-    return PValue((extreme + 1) / (RESAMPLES + 1), f"{RESAMPLES:,} resamples", extreme == 0)
+    return statistic, PValue((extreme + 1) / (RESAMPLES + 1), f"{RESAMPLES:,} resamples", extreme == 0)
 
 
-def bars(mean_ranks: Floats, critical_difference: float) -> list[list[int]]:
-    """The largest groups of algorithms in which no pair differs by the critical difference."""
-    order = np.argsort(mean_ranks, kind="stable")
-    ends = np.searchsorted(mean_ranks[order], mean_ranks[order] + critical_difference)
-    maximal = np.diff(ends, prepend=0) > 0
-    return [order[start:end].tolist() for start, end in enumerate(ends) if maximal[start] and end - start > 1]
+def sign_test(a: Floats, b: Floats) -> tuple[float, int]:
+    """The exact p-value without the ties, and 1 if a is more often the lower, −1 if b is."""
+    wins, losses = int(np.sum(a < b)), int(np.sum(a > b))
+    return min(2 * float(stats.binom.cdf(min(wins, losses), wins + losses, 0.5)), 1.0), int(np.sign(wins - losses))
+
+
+def wilcoxon(a: Floats, b: Floats) -> tuple[float, int]:
+    """Like `sign_test`, for problems that share a scale. Exact also with tied ranks, up to 200 differences."""
+    differ = a != b
+    with np.errstate(over="ignore"):
+        gaps = np.array([float(f"{gap:.12g}") for gap in b[differ] - a[differ]])  # 0.3 − 0.2 ties with 0.2 − 0.1
+    signed = np.rint(2 * stats.rankdata(np.abs(gaps))).astype(int) * np.sign(gaps).astype(int)
+    if len(signed) > 200:
+        return float(stats.wilcoxon(signed, method="asymptotic").pvalue), int(np.sign(signed.sum()))
+    chances = np.ones(1)
+    for rank in np.abs(signed):
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    smaller = min(signed[signed > 0].sum(), -signed[signed < 0].sum())
+    return min(2 * float(chances[: smaller + 1].sum()), 1.0), int(np.sign(signed.sum()))
+
+
+def _rank_error(problems: int, algorithms: int) -> float:
+    return (algorithms * (algorithms + 1) / (12 * problems)) ** 0.5
+
+
+def nemenyi(gaps: Floats, problems: int, algorithms: int) -> list[float]:
+    """The p-values of differences in mean rank, which allow for all pairs."""
+    return stats.studentized_range.sf(gaps / _rank_error(problems, algorithms), algorithms, np.inf).tolist()
+
+
+def critical_difference(problems: int, algorithms: int) -> float:
+    return float(stats.studentized_range.isf(ALPHA, algorithms, np.inf)) * _rank_error(problems, algorithms)
+
+
+def bars(order: Sequence[int], differs: Bools) -> list[list[int]]:
+    """Groups in which no pair differs, such that every pair that does not differ shares one."""
+    groups: list[list[int]] = []
+    for a, b in itertools.combinations(order, 2):
+        if not differs[a, b] and not any(a in group and b in group for group in groups):
+            group = [a, b]
+            for other in order:
+                if other not in group and not differs[other, group].any():
+                    group.append(other)
+            groups.append([each for each in order if each in group])
+    return groups

@@ -28,7 +28,7 @@ class Race:
         self.planned = all(runs.planned for runs in all_runs)
         tasks = defaultdict(list)
         for index, runs in enumerate(all_runs):
-            tasks[runs.recipe.problem_settings, runs.recipe.budget, runs.tolerance].append(index)
+            tasks[runs.recipe.task].append(index)
         self.heats: list[list[int]] = list(tasks.values())
         sides: dict[int, Side] = {}
         for heat in self.heats:

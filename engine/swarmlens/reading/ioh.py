@@ -1,0 +1,35 @@
+"""IOHprofiler's summaries: one JSON file a function, with each run's best value at full precision."""
+
+import json
+
+import numpy as np
+
+from swarmlens.errors import InputError
+from swarmlens.judging.sample import Sample
+from swarmlens.reading.series import Series
+from swarmlens.reading.table import NoTable
+
+
+def read_ioh(text: str, where: str) -> list[Series]:
+    try:
+        stored = json.loads(
+            text.replace(": inf", ": Infinity").replace(": -inf", ": -Infinity").replace(": nan", ": NaN")
+        )
+    except (ValueError, RecursionError):
+        raise InputError(f"{where} starts like JSON, but is not valid JSON.") from None
+    if not (isinstance(stored, dict) and "scenarios" in stored):
+        raise NoTable(f"{where} is JSON, but not from IOHprofiler.")
+    try:
+        found = []
+        for scenario in stored["scenarios"]:
+            runs = scenario["runs"]
+            values = np.array([run["best"]["y"] for run in runs], float).reshape(len(runs))
+            spent = {float(run["evals"]) for run in runs}
+            sample = Sample(str(stored["algorithm"]["name"]), values, budget=spent.pop() if len(spent) == 1 else None)
+            problem = f"f{stored['function_id']} {stored['function_name']} {scenario['dimension']}D"
+            found.append(Series(sample, problem, maximise=stored["maximization"] is True))
+    except KeyError as error:
+        raise InputError(f"The IOHprofiler file {where} has no {error}.") from None
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"The IOHprofiler file {where} has a run whose result is not a number.") from None
+    return found

@@ -1,0 +1,70 @@
+"""What the usual names of columns and rows mean."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_ROLES = {
+    "algorithm": r"alg|algo|algorith?m(us|e|o)?|method(e|o)?|metodo|optimi[sz]er|solver|(meta)?heuristic|approach"
+    r"|classifier|model|variant|config(uration)?|strategy|technique|verfahren",
+    "problem": r"(test|benchmark)?(problem[ae]?|fun[ck]tion|func?|fn|fcn|benchmark|case|task)|fonction|funcion|fid"
+    r"|dataset|data",
+    "instance": r"instance|inst|iid",
+    "dimension": r"dim|dims|dimensions?|dimensionality|ndim|nvars?|size|radius|noise",
+    "run": r"run|trial|rep|repeat|repetition|replicat(e|ion)|execution|experiment|attempt|sample|fold|index|idx|id"
+    r"|no|nr|num|number|row|unnamed0|lauf|versuch|essai|ejecucion|",
+    "step": r"iter|iteration|generation|gen|epoch|step|checkpoint",
+    "seed": r"(random|rng)?seed|randomstate",
+    "budget": r"(eval(uation)?)?budget|max(fes|nfes?|evals|evaluations)",
+    "evaluations": r"(n|num|function|f)?eval(uation)?s?|n?fes?|nfev",
+    "target": r"target|optimum|optimal|fopt|fstar|knownoptimum",
+    "tolerance": r"tolerance|tol|threshold",
+    "generator": r"p?rng|generator",
+    "word_size": r"wordsize|bits",
+    "metric": r"metric|measure|indicator|criterion",
+    "other": r"(run|cpu|wall|elapsed|execution)?time(s|ms|sec|seconds|stamp)?|seconds|duration|elapsed|date|notes?"
+    r"|comments?|remarks?|status|success|solved",
+    "value": r"(metric|indicator|objective|function|final|best|min|mean)?(value|val|error|err|fitness|result|score"
+    r"|objective|obj|cost|loss|fx|fval|wert|fehler|valeur|valor)|(final)?best(f|y|sofar|found)?|fbest|fmin|rawy",
+}
+_SUMMARY = (
+    r"(arithmetic|geometric|overall|grand|sample)?(mean|average|avg|ave|median|std?|stde?v|sd|standarddeviation"
+    r"|standarderror|stderr|sem|var|variance|best|worst|min(imum)?|max(imum)?|sum|total|count|iqr|q[13]|range|ranks?"
+    r"|ranking|wins?|ties|losses|wtl|pvalue|successrate|sr|mittelwert|mittel|summe|gesamt|stabw|standardabweichung"
+    r"|moyenne|mediane|ecarttype|media|promedio)(s|ps|values?|error|ranks?|ranking|fitness|result|std|sd|dev)?"
+)
+
+
+def plain(name: str) -> str:
+    """Lower-case letters and digits, without a unit in brackets."""
+    name = re.sub(r"\s[(\[].*[)\]]$", "", name)
+    return "".join(sign for sign in unicodedata.normalize("NFKD", name.casefold()) if sign.isalnum())
+
+
+@lru_cache(4_096)
+def role(name: str) -> str | None:
+    if name and not plain(name) and name not in ("#", "№"):
+        return None
+    for spelt in (plain(name), re.sub(r"(?<=.)(name|id|no|nr|number|index|s)$", "", plain(name))):
+        if found := next((each for each, pattern in _ROLES.items() if re.fullmatch(pattern, spelt)), None):
+            return found
+    return None
+
+
+def is_summary(label: str) -> bool:
+    return bool(
+        re.fullmatch(_SUMMARY, plain(label)) or re.fullmatch(r"[-+−≈=~]( ?/ ?[-+−≈=~]){2}|(25|50|75) ?%", label)
+    )
+
+
+def is_mean(label: str) -> bool:
+    return bool(re.fullmatch(r"(mean|average|avg|ave|mittelwert|moyenne)(value|error|fitness)?", plain(label)))
+
+
+def is_run(label: str) -> bool:
+    return bool(re.fullmatch(r"(run|r|trial|rep|seed|execution|lauf)\d+", plain(label)))
+
+
+def is_problem(label: str) -> bool:
+    numbered = r"(f|p|fun|func|function|problem|instance|cec|zdt|dtlz|wfg|uf)\d+.{0,12}"
+    return bool(re.fullmatch(rf"{numbered}|(sphere|rosenbrock|rastrigin|ackley|griewank|schwefel).*", plain(label)))

@@ -1,0 +1,24 @@
+"""What readers produce."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from swarmlens.judging.sample import Sample
+
+
+class Series(NamedTuple):
+    """One algorithm's runs on one problem, from one file or sheet."""
+
+    sample: Sample
+    problem: str = ""
+    metric: str = ""
+    target: float | None = None
+    tolerance: float | None = None
+    maximise: bool | None = None  # where the file says
+    part: str = ""  # the name of its file or sheet
+
+
+@dataclass
+class Reading:
+    series: list[Series] = field(default_factory=list)
+    told: list[str] = field(default_factory=list)  # how each part was understood, and what was left out

@@ -1,0 +1,319 @@
+"""Files as people save them give the same runs as clean ones."""
+
+import io
+import json
+import math
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from swarmlens import InputError
+from swarmlens.checking import judge
+from swarmlens.reading import sources
+from swarmlens.reading.hints import Ambiguous, Hints
+from swarmlens.reading.numbers import number
+
+
+def read(files, **hints):
+    """The values by problem and algorithm."""
+    files = files if isinstance(files, dict) else {"results.csv": files}
+    given = [
+        sources.Source(name, content.encode() if isinstance(content, str) else content)
+        for name, content in files.items()
+    ]
+    suite, _ = judge(sources.read(given, Hints(**hints)), Hints(**hints), False, False, {})
+    found = {
+        problem: {each.name: each.values.tolist() for each in comparison.samples}
+        for problem, comparison in suite.problems.items()
+    }
+    return found.get("", found)
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append([None if cell == "" else cell for cell in row])
+    book.save(file)
+    return file.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+@st.composite
+def saving(draw):
+    """A way to save rows of names and numbers."""
+    separator, mark = draw(st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|.", ",,", "x."]))
+    encoding, end = (
+        draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])),
+        draw(st.sampled_from(["\n", "\r\n", "\r"])),
+    )
+    title, gap = draw(st.booleans()), draw(st.booleans())
+
+    def save(rows):
+        rows = [["Results of 12 March"], []] * title + rows[:2] + [[]] * gap + rows[2:]
+        if separator == "x":
+            return workbook(data=rows)
+        cells = [
+            [f"{cell:.10e}".replace(".", mark) if isinstance(cell, float) else str(cell) for cell in row]
+            for row in rows
+        ]
+        return end.join(
+            separator.join(f'"{cell}"' if separator in cell else cell for cell in row) for row in cells
+        ).encode(encoding)
+
+    return save
+
+
+NAMES = st.lists(
+    st.sampled_from(["DE", "CMA-ES", "Évolution", "k-NN(k=1)", "PSO 2", "a, b", "D", "<b>x</b>"]),
+    min_size=2,
+    max_size=4,
+    unique=True,
+)
+SEEDS = st.integers(0, 2**32).map(np.random.default_rng)
+
+
+def values(rng, count):
+    return [float(f"{value:.10e}") for value in rng.normal(size=count) * 10.0 ** rng.integers(-9, 9)]
+
+
+@settings(max_examples=120)
+@given(NAMES, SEEDS, saving(), st.sampled_from([None, "", "Run", "SEED"]), st.booleans())
+def test_a_column_an_algorithm(names, rng, save, index, summary):
+    columns = {name: values(rng, rng.integers(3, 9)) for name in names}
+    rows = [names] + [
+        [each[i] if i < len(each) else "" for each in columns.values()] for i in range(max(map(len, columns.values())))
+    ]
+    if index is not None:
+        rows = [[i or index, *row] for i, row in enumerate(rows)]
+        rows += [
+            [label, *(float(pick(each)) for each in columns.values())]
+            for label, pick in (("Mean", np.mean), ("BEST", min))
+        ] * summary
+    assert read(save(rows)) == columns
+
+
+@given(NAMES, SEEDS, saving(), st.permutations(range(4)), st.sampled_from([str.lower, str.upper, str]))
+def test_a_row_a_run(names, rng, save, order, case):
+    expected = {problem: {name: values(rng, rng.integers(2, 6)) for name in names} for problem in ("Sphere", "F2")}
+    rows = [
+        [name, problem, run, value]
+        for problem, found in expected.items()
+        for name, each in found.items()
+        for run, value in enumerate(each)
+    ]
+    rows = [list(map(case, ["Algorithm", "Function", "Run", "Best fitness"])), *rows]
+    assert read(save([[row[i] for i in order] for row in rows])) == expected
+
+
+@given(NAMES, SEEDS, saving(), st.booleans())
+def test_problems_by_algorithms(names, rng, save, turned):
+    table = {f"F{n}": values(rng, len(names)) for n in range(1, 6)}
+    rows = [["", *names], *([problem, *row] for problem, row in table.items())]
+    rows = list(map(list, zip(*rows, strict=True))) if turned else [*rows, ["Mean rank", *range(len(names))]]
+    assert read(save(rows)) == {
+        problem: {name: [value] for name, value in zip(names, row, strict=True)} for problem, row in table.items()
+    }
+
+
+@given(
+    SEEDS,
+    st.sampled_from([11, 14, 16]),
+    st.integers(5, 30),
+    st.booleans(),
+    st.booleans(),
+    st.sampled_from(["   ", "\t", ", "]),
+)
+def test_cec_matrices(rng, checkpoints, runs, turned, counted, separator):
+    curves = -np.sort(-rng.exponential(size=(checkpoints, runs)), axis=0).round(8)
+    matrix = np.vstack([curves, rng.integers(1_000, 9_000, runs)]) if counted else curves
+    text = "\r\n".join(separator.join(map(str, row)) for row in (matrix.T if turned else matrix))
+    assert read({"my_DE_F3_D10.txt": text}) == {"F3 10D": {"my_DE": curves[-1].tolist()}}
+
+
+def ioh(name, results, maximise=False):
+    runs = [{"instance": 1, "evals": 100, "best": {"evals": 5, "y": y, "x": [0]}} for y in results]
+    scenarios = [{"dimension": 2, "path": "data/x.dat", "runs": runs}]
+    return json.dumps(
+        {
+            "function_id": 1,
+            "function_name": "Sphere",
+            "maximization": maximise,
+            "algorithm": {"name": name},
+            "scenarios": scenarios,
+        }
+    )
+
+
+@given(SEEDS)
+def test_iohprofiler_in_a_zip_file(rng):
+    expected = {name: values(rng, 4) for name in ("HC", "RS")}
+    files = {f"{name}/IOHprofiler_f1.json": ioh(name, each) for name, each in expected.items()}
+    extra = {
+        "HC/data/IOHprofiler_f1_DIM2.dat": "evaluations raw_y\n1 9",
+        "__MACOSX/._x.json": "\0",
+        "README.txt": "Run 3 times.",
+    }
+    assert read({"all.zip": zipped(files | extra)}) == {"f1 Sphere 2D": expected}
+
+
+AB = {"A": [0.5, 1.25, 2.5], "B": [3.5, 4.75, 6.5]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A B\n0.5 3.5\n1.25 4.75\n2.5 6.5",
+        "# A B\n  0,5    3,5\n 1,25   4,75\n  2,5    6,5\n",
+        "sep=;\nA;B;\n0.5;3.5;\n1.25;4.75;\n2.5;6.5;\n;;\nSource: my thesis;;",
+        '"A" "B"\n"1" 0.5 3.5\n"2" 1.25 4.75\n"3" 2.5 6.5'.replace('"A"', '"" "A"'),
+        "| A | B |\n|---|---|\n| 0.5 | 3.5 |\n| 1.25 | 4.75 |\n| 2.5 | 6.5 |",
+        "A,B\n0.5,3.5\n1.25,4.75\nA,B\n2.5,6.5",
+        "A,B\n(error),(error)\n0.5,3.5\n1.25,4.75\n2.5,6.5",
+        "A,B\n0.5,3.5\n1.25,4.75\n2.5,6.5\n\n1.417,4.917\n1.01,1.5",
+        "A,B\n0.5,3.5\n1.25,4.75\n2.5,6.5\nMean,\n1.4,4.9",
+        "A,B,\n0.5,3.5,\n1.25,4.75,\n2.5,6.5,\n1.4,4.9,average",
+        "Dimension,10\nDate,2024-03-01\n\n,A,B\nrun 1,0.5,3.5\nrun 2,1.25,4.75\nrun 3,2.5,6.5\nStd. dev.,1,1.5",
+        "Algorithm,1,2,3\nA,0.5,1.25,2.5\nB,3.5,4.75,6.5",
+        "A,0.5,1.25,2.5\nB,3.5,4.75,6.5",
+        "A,0.5\nA,1.25\nA,2.5\nB,3.5\nB,4.75\nB,6.5",
+        "Wer;Ergebnis\nA;0,5\n;1,25\n;2,5\nB;3,5\nb;4,75\nB;6,5",
+        "method,run,time,error\nA,1,9,0.5\nA,2,9,1.25\nA,3,9,2.5\nA,mean,9,1.4\nB,1,9,3.5\nB,2,9,4.75\nB,3,9,6.5",
+    ],
+)
+def test_ordinary_files(text):
+    assert read(text) == AB
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A,B\n1,6\n2,7\n3,8\n4,9\n5,", {"A": [1, 2, 3, 4, 5], "B": [6, 7, 8, 9]}),
+        ("A    B\n1.5  2.5\n     3.5\n", {"A": [1.5], "B": [2.5, 3.5]}),
+        (
+            "A,B,C,D,E,F\n1,2,3,4,5,6\n2,3,4,5,6,9",
+            {name: [n, n + 1 + 2 * (n == 6)] for n, name in enumerate("ABCDEF", 1)},
+        ),
+        ("run,10,20\n1,0.5,0.7\n2,0.6,0.8", {"10": [0.5, 0.6], "20": [0.7, 0.8]}),
+        ("A;B\n1.234,5;2\n1.000;0,5", {"A": [1234.5, 1000], "B": [2, 0.5]}),
+        ("A,B\n1,inf\n2,−∞", {"A": [1, 2], "B": [math.inf, -math.inf]}),
+        ("Size,A,B\n5,1,2\n5,3,4\n9,5,6", {"Size 5": {"A": [1, 3], "B": [2, 4]}, "Size 9": {"A": [5], "B": [6]}}),
+        (
+            "f,dim,A,B\n1,10,.5,.6\n1,30,.7,.8",
+            {"f 1 10D": {"A": [0.5], "B": [0.6]}, "f 1 30D": {"A": [0.7], "B": [0.8]}},
+        ),
+        (
+            ",A,B\nF1,1.5 ± 0.1,2e-3 (1e-4)\nF2,3 ± 1,4 (2)+",
+            {"F1": {"A": [1.5], "B": [0.002]}, "F2": {"A": [3], "B": [4]}},
+        ),
+        (
+            ",,A,B\nF1,Mean,1,2\n,Std,9,9\nF2,Mean,3,4\n,Std,9,9",
+            {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [4]}},
+        ),
+        (
+            ",A,,B,\n,Mean,Std,Mean,Std\nF1,1,9,2,9\nF2,3,9,4,9",
+            {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [4]}},
+        ),
+        ("F1,,F2,\nA,B,A,B\n1,2,3,4", {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [4]}}),
+        ("algo,run,evals,best\nA,1,10,9\nA,1,20,5\nA,2,10,8\nA,2,20,4", {"A": [5, 4]}),
+    ],
+)
+def test_tables_that_are_easy_to_misread(text, expected):
+    assert read(text) == expected
+
+
+def test_missing_values_keep_their_place():
+    np.testing.assert_equal(read("A,B\n1,NaN\n,2\n3,#N/A\n4,"), {"A": [1, np.nan, 3, 4], "B": [np.nan, 2, np.nan]})
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1.0D-03", 1e-3), ("1 234.5", 1234.5), ("45%", 0.45), ("2×10^-3", 0.002), ("1_0", None), ("1.2.3", None)],
+)
+def test_numbers(text, value):
+    assert number(text, ".") == value
+
+
+@pytest.mark.parametrize(
+    ("files", "hint", "expected"),
+    [
+        ("A;B\n1,234;5,678\n2,345;6", "decimal", {"A": [1234, 2345], "B": [5678, 6]}),
+        ("1,5\n2,25", "decimal", {"column 1": [1, 2], "column 2": [5, 25]}),
+        ("algorithm,metric,value\nA,HV,1\nA,EP,2\nA,HV,3", "metric", {"A": [1, 3]}),
+        ("algorithm,hv,igd\nA,1,2\nA,3,4", "metric", {"A": [1, 3]}),
+        ("algorithm,iris,wine\nA,1,2\nB,3,4", "layout", {"iris": {"A": [1], "B": [3]}, "wine": {"A": [2], "B": [4]}}),
+        ("algorithm,pop,run,value\nA,5,1,1\nA,9,1,2", "problem_columns", {"pop 5": {"A": [1]}, "pop 9": {"A": [2]}}),
+        (
+            "algorithm,kind,value\nA,x,1\nA,x,2\nA,y,3\nA,y,4",
+            "problem_columns",
+            {"x": {"A": [1, 2]}, "y": {"A": [3, 4]}},
+        ),
+        ("A,B\n1,1\n1,2\n2,2\n1.33333333,1.66666667", "last_rows", {"A": [1, 1, 2], "B": [1, 2, 2]}),
+        ({"a.json": ioh("HC", [1]), "b.json": ioh("HC", [2])}, "parts", {"f1 Sphere 2D": {"HC": [1, 2]}}),
+    ],
+    ids=range(9),
+)
+def test_an_ambiguous_file_gets_a_question_and_its_answer_settles_it(files, hint, expected):
+    with pytest.raises(Ambiguous) as caught:
+        read(files)
+    assert caught.value.hint == hint and read(files, **{hint: caught.value.answers[0]}) == expected
+
+
+def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
+    assert read({"de.txt": "1.5\n2.5", "pso.csv": "run,error\n1,3\n2,4"}) == {"de": [1.5, 2.5], "pso": [3, 4]}
+    assert read({"de/out.txt": "1.5\n2.5", "pso/out.txt": "3.5 4.5"}) == {"de/out": [1.5, 2.5], "pso/out": [3.5, 4.5]}
+    book = workbook(notes=[["Read me"]], f1=[["A", "B"], [1, 2]], f2=[["A", "B"], [3, 4]])
+    assert read({"book.xlsx": book}) == {"f1": {"A": [1], "B": [2]}, "f2": {"A": [3], "B": [4]}}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no numbers"),
+        ("A,B\n1,2\n3,oops\n4,5", "row 3 has 'oops'"),
+        ("A,a\n1,2\n3,4", "two columns called"),
+        ("A,B\n1,2\nF2,\n3,4", "row 3 has 'F2'"),
+        ("iteration,best\n" + "\n".join(f"{i},{9 - i}.5" for i in range(9)), "one run step by step"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
+        (b"PK\3\4broken", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "old Excel"),
+        ("1\n" * 5_000_001, "limit"),
+    ],
+    ids=range(9),
+)
+def test_bad_files_name_the_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_a_zip_file_is_refused_by_its_unzipped_size(monkeypatch):
+    monkeypatch.setattr(sources, "MAX_BYTES", 10**5)
+    with pytest.raises(InputError, match="Unzipped"):
+        read({"a.zip": zipped({"a.csv": "1\n" * 10**5})})
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["", "1", "2", "0.5", "A", "F1", "run", "Mean", "algorithm", "value", "nan"]), max_size=4
+        ),
+        max_size=6,
+    )
+)
+def test_any_table_is_read_or_refused_in_words(rows):
+    try:
+        assert read("\n".join(map(",".join, rows)))
+    except InputError as refusal:
+        assert str(refusal).endswith(".")
