@@ -180,6 +180,7 @@ AB = {"A": [0.5, 1.25, 2.5], "B": [3.5, 4.75, 6.5]}
         '"A" "B"\n"1" 0.5 3.5\n"2" 1.25 4.75\n"3" 2.5 6.5'.replace('"A"', '"" "A"'),
         "| A | B |\n|---|---|\n| 0.5 | 3.5 |\n| 1.25 | 4.75 |\n| 2.5 | 6.5 |",
         "A,B\n0.5,3.5\n1.25,4.75\nA,B\n2.5,6.5",
+        "run,A,B\n-,-,-\n1,0.5,3.5\n2,1.25,4.75\n3,2.5,6.5",
         "A,B\n(error),(error)\n0.5,3.5\n1.25,4.75\n2.5,6.5",
         "A,B\n0.5,3.5\n1.25,4.75\n2.5,6.5\n\n1.417,4.917\n1.01,1.5",
         "A,B\n0.5,3.5\n1.25,4.75\n2.5,6.5\nMean,\n1.4,4.9",
@@ -239,7 +240,15 @@ def test_missing_values_keep_their_place():
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("1.0D-03", 1e-3), ("1 234.5", 1234.5), ("45%", 0.45), ("2×10^-3", 0.002), ("1_0", None), ("1.2.3", None)],
+    [
+        ("1.0D-03", 1e-3),
+        ("1 234.5", 1234.5),
+        ("45%", 0.45),
+        ("1.5-", -1.5),
+        ("2×10^-3", 0.002),
+        ("1_0", None),
+        ("1.2.3", None),
+    ],
 )
 def test_numbers(text, value):
     assert number(text, ".") == value
@@ -282,6 +291,7 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
     [
         ("", "no numbers"),
         ("A,B\n1,2\n3,oops\n4,5", "row 3 has 'oops'"),
+        ("A,B\n1,0.5 s\n2,0.7 s", "row 2 has '0.5 s'"),
         ("A,a\n1,2\n3,4", "two columns called"),
         ("A,B\n1,2\nF2,\n3,4", "row 3 has 'F2'"),
         ("iteration,best\n" + "\n".join(f"{i},{9 - i}.5" for i in range(9)), "one run step by step"),
@@ -290,7 +300,7 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
         (b"\xd0\xcf\x11\xe0", "old Excel"),
         ("1\n" * 5_000_001, "limit"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_files_name_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):

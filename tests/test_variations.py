@@ -14,7 +14,7 @@ from swarmlens.judging.verdict import verdict
 from swarmlens.optimisers.state import STUCK
 from swarmlens.paper import above
 from swarmlens.randomness.bits import parse_bits
-from swarmlens.randomness.lists import parse_list
+from swarmlens.reading.lists import parse_list
 from swarmlens.stats.estimates import Estimate
 
 BYTES = np.random.default_rng(0).bytes(64)

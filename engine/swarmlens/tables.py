@@ -2,9 +2,9 @@
 
 import io
 import json
-import math
 import re
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,13 @@ from swarmlens.files import decode
 from swarmlens.flight import checkpoints
 from swarmlens.labels import generator_label, precision
 from swarmlens.optimisers.state import STATUS_NAMES
+from swarmlens.reading.numbers import number
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs, row_type
 
 MAX_BYTES = 400 * 2**20  # holds 100,000 of our own runs
-_HEADER = re.compile(r"^[^\n]*?\bbest\b[\" ]*([,;\t|])[^\n]*\brecipe\b", re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(r'(?im)^(?=.*\brecipe\b)(?=.*\bdraws\b).*?[,;\t|][" ]*best[" ]*([,;\t|])')
+_COUNTS = ("evaluations", "first_hit", "draws", "cycle")
 
 
 def to_frame(runs: Runs) -> pd.DataFrame:
@@ -69,7 +71,7 @@ def read_recipe(content: bytes) -> Recipe:
 
 
 def is_ours(text: str) -> bool:
-    return bool(_HEADER.search(text[:200_000])) and "swarmlens-recipe" in text[:400_000]
+    return bool(_HEADER.search(text[:200_000].replace("\r", "\n"))) and "swarmlens-recipe" in text[:400_000]
 
 
 def from_csv(text: str, what: str) -> list[Runs]:
@@ -118,10 +120,15 @@ def _cells(text: str, what: str) -> pd.DataFrame:
     try:
         with warnings.catch_warnings(action="ignore"):  # of columns that hold both numbers and text
             source = io.BytesIO(text[header.start() :].encode(errors="replace"))
-            cells = pd.read_csv(source, sep=header[1], skipinitialspace=True, index_col=False)
+            options: dict[str, Any] = {"sep": header[1], "skipinitialspace": True, "index_col": False}
+            names = {
+                name: re.sub(r"\W+", "_", name.strip().lower()) for name in pd.read_csv(source, nrows=0, **options)
+            }
+            source.seek(0)
+            as_text = {name: str for name, plain in names.items() if plain in _COUNTS}
+            cells = pd.read_csv(source, dtype=as_text, **options).rename(columns=names)
     except ValueError as error:
         raise InputError(f"The {what} is not valid CSV: {str(error).strip()}.") from None
-    cells.columns = cells.columns.str.strip().str.lower()
     cells = cells.loc[:, ~cells.columns.duplicated()]
     cells["recipe"] = _column(cells, "recipe", what).str.strip()
     numbered = _column(cells, "run", what).str.fullmatch(r" *[\d.,]+ *")
@@ -142,10 +149,12 @@ def _numbers(cells: pd.DataFrame, name: str, what: str) -> Floats:
         return cells[name].to_numpy(float)
     values = []
     for cell in _column(cells, name, what).str.strip().tolist():
-        try:
-            values.append(float(cell.replace(",", ".").replace("−", "-")) if cell else math.nan)
-        except ValueError:
-            raise InputError(f"The {what} has {quoted(cell)} in its column {name}, which is not a number.") from None
-        if name in ("evaluations", "first_hit", "draws", "cycle") and re.fullmatch(r"\d{1,3}[.,]\d{3}", cell):
-            raise InputError(f"The {what} has {quoted(cell)} in its column {name}: save it without digit grouping.")
+        whole = name in _COUNTS and re.fullmatch(r"\d{1,3}([^\deE]\d{3})+", cell)  # with its thousands grouped
+        if (
+            value := number(
+                re.sub(r"\D", "", cell) if whole else cell or "nan", "," if cell.rfind(",") > cell.rfind(".") else "."
+            )
+        ) is None:
+            raise InputError(f"The {what} has {quoted(cell)} in its column {name}, which is not a number.")
+        values.append(value)
     return np.array(values)

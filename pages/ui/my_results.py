@@ -66,6 +66,7 @@ def inputs(form: Form) -> None:
 
     def clear() -> None:
         held.files, held.pasted = {}, ""
+        form.reset(source="files", recipes=form["recipes"], count=form["count"] if form["recipes"] else "planned")
         _forget_answers(form)
 
     with row(vertical_alignment="center", gap="small"):

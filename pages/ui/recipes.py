@@ -11,7 +11,7 @@ from swarmlens.examples import FORMULA
 from swarmlens.judging.sample import CRITERIA
 from swarmlens.problems import PROBLEMS
 from swarmlens.randomness import bits
-from swarmlens.randomness.lists import parse_list
+from swarmlens.reading.lists import parse_list
 from swarmlens.recipe import DEFAULTS, SETTINGS, Recipe
 from swarmlens.relevance import PROBLEM_SETTINGS, idle_settings, implied_defaults
 from swarmlens.settings import Setting

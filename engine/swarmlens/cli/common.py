@@ -14,7 +14,7 @@ from tqdm import tqdm
 from swarmlens.api import WORKERS
 from swarmlens.errors import InputError, RunError, quoted
 from swarmlens.files import check_writable, read_bytes, write_text
-from swarmlens.randomness.lists import parse_list
+from swarmlens.reading.lists import parse_list
 from swarmlens.recipe import DEFAULTS, SETTINGS
 from swarmlens.reports.document import Document
 from swarmlens.reports.formats import format_of

@@ -90,12 +90,12 @@ def _overall(comparison: Comparison) -> Verdict:
     for side in comparison.sides:
         if sum(winner is side for winner in winners.values()) == len(comparison.sides) - 1:
             better = "is better" if comparison.tested else "succeeds more often"
-            return Verdict("winner", f"{side.name} {better} than each of the others.", detail, side.name)
+            return Verdict("winner", f"{side.sample.title} {better} than each of the others.", detail, side.name)
     if not decided and not reversals:
         detail += " That does not make them equal: see the intervals for what these runs could have missed."
         return Verdict("undecided" if comparison.tested else "exploratory", "No difference is established.", detail)
     beaten = {pair.other(winner) for pair, winner in winners.items() if winner}
-    if unbeaten := [side.name for side in comparison.sides if side not in beaten]:
+    if unbeaten := [side.sample.title for side in comparison.sides if side not in beaten]:
         detail += f" Not beaten: {'; '.join(unbeaten)}."
     return Verdict("undecided" if comparison.tested else "exploratory", "No single winner.", detail)
 

@@ -1,6 +1,5 @@
 """A short list of numbers as the only randomness, read round and round from its first."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,23 +7,8 @@ import numpy as np
 from numpy.random import SeedSequence
 
 from swarmlens.arrays import Floats, Words
-from swarmlens.errors import InputError
-from swarmlens.files import decode
 
 POSITION, LENGTH, FIRST = range(3)  # places in the state; the numbers follow
-
-
-def parse_list(content: bytes) -> list[str]:
-    """The numbers in a file, as text: a row, a column under a title, or a JSON list, with points or decimal commas."""
-    text = decode(content, "list").strip()
-    title, _, rest = text.partition("\n")
-    if re.search("[^eE\\W\\d]", title) and rest:
-        text = rest
-    if "." not in text:
-        text = re.sub(r"(?<![\d,])([01]),(\d+)(?![\d,])", r"\1.\2", text)
-    if not (numbers := re.findall(r'[^\s,;"\[\]]+', text)):
-        raise InputError("The list is empty.")
-    return numbers
 
 
 def drawn(length: int, sequence: int | SeedSequence) -> Floats:

@@ -25,9 +25,13 @@ def read_ioh(text: str, where: str) -> list[Series]:
             runs = scenario["runs"]
             values = np.array([run["best"]["y"] for run in runs], float).reshape(len(runs))
             spent = {float(run["evals"]) for run in runs}
-            sample = Sample(str(stored["algorithm"]["name"]), values, budget=spent.pop() if len(spent) == 1 else None)
+            sample = Sample(
+                " ".join(str(stored["algorithm"]["name"]).split()),
+                values,
+                budget=spent.pop() if len(spent) == 1 else None,
+            )
             problem = f"f{stored['function_id']} {stored['function_name']} {scenario['dimension']}D"
-            found.append(Series(sample, problem, maximise=stored["maximization"] is True))
+            found.append(Series(sample, " ".join(problem.split()), maximise=stored["maximization"] is True))
     except KeyError as error:
         raise InputError(f"The IOHprofiler file {where} has no {error}.") from None
     except (TypeError, ValueError, OverflowError):

@@ -69,7 +69,7 @@ def read_matrix(matrix: Floats, layout: str, part: str) -> tuple[list[Series], l
     twins = moving.shape[1] - np.unique(moving, axis=1).shape[1] if moving.size else 0
     sample = Sample(algorithm, curves[reached, np.arange(curves.shape[1])], twins=twins)
     line = "row" if layout == "runs-across" else "column"
-    return [Series(sample, problem)], [
+    return [Series(sample, problem, maximise=False)], [
         f"{len(curves) - 1:,} earlier checkpoints",
         *[f"the last {line}, which counts evaluations"] * counted,
     ]

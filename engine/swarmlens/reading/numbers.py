@@ -14,6 +14,7 @@ _INFINITE = re.compile(r"(?i)([-+]?)(inf(inity)?|∞)")
 _NUMBER = re.compile(r"([-+]?)([0-9.,' ]*[0-9][.,]?)(?:(?:[eEdD]| ?[x×*] ?10\^)([-+]?[0-9]+))? ?(%?)")
 _SPREAD = re.compile(r"(\S+?) ?(?:(?:±|\+/-) ?\S+?|\([^()a-df-z]+\)|\[[^\[\]a-df-z]+\])(?: ?[-+≈=~*†])?")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 is a thousand, or about one
 _GROUPED = {
     mark: re.compile(rf"[1-9][0-9]{{0,2}}([{other}' ])[0-9]{{3}}(\1[0-9]{{3}})*([{mark}][0-9]*)?")
@@ -27,11 +28,13 @@ def has_spread(text: str) -> bool:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    text = text.translate(_SIGNS).strip("'").removeprefix("=").strip('"')
+    text = text.translate(_SIGNS | _FULL_WIDTH).strip("'").removeprefix("=").strip('"')
     if spread := _SPREAD.fullmatch(text):
         text = spread[1]
     elif text.startswith("(") and text.endswith(")") and text[1:2].isdigit():  # an accountant's minus
         text = f"-{text[1:-1]}"
+    elif text.endswith("-") and text[:1].isdigit():
+        text = f"-{text[:-1]}"
     return _NUMBER.fullmatch(text)
 
 

@@ -1,5 +1,6 @@
 """Finding the table in a grid: its names and its rows of data, without titles, summaries and notes."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -30,7 +31,11 @@ class Table:
 
     def is_numeric(self, column: int) -> bool:
         kinds = self.grid.kinds[:, column]
-        return bool(np.sum(kinds == TEXT) <= np.sum((kinds == NUMBER) | (kinds == MISSING)) > 0)
+        words = self.grid.text[kinds == TEXT, column]
+        garbled = all(re.match(r"[-+<>~≈]?\d*[.,]\d", word) for word in words[:50])  # refused, never taken for names
+        return bool(
+            (len(words) and garbled and column) or len(words) <= np.sum((kinds == NUMBER) | (kinds == MISSING)) > 0
+        )
 
     def numbers(self, column: int) -> Floats:
         if len(stray := np.flatnonzero(self.grid.kinds[:, column] == TEXT)):
@@ -69,7 +74,7 @@ def find_table(grid: Grid, hints: Hints) -> Table:
 
 
 def _first_words(grid: Grid, row: int) -> str:
-    return next(cell for cell in grid.text[row] if cell)
+    return next((cell for cell in grid.text[row] if cell), "")
 
 
 def _start(grid: Grid, hints: Hints) -> tuple[int, bool]:
@@ -176,6 +181,8 @@ def _asides(table: Table, keep: Bools, numeric: Bools) -> Bools:
         footnote = row > last and (alone or not labels.any())
         heading = alone and labels[0] and labels.sum() == 1 and np.count_nonzero(grid.text[:, 0] == cells[0]) == 1
         asides[row] = bool(again or (not numeric[row] and (footnote or heading or cells[0].startswith("#"))))
+    if table.names and not numeric[0] and all(re.fullmatch(r"|-|[(\[].*[)\]]", cell) for cell in grid.text[0]):
+        asides[0] = True  # units
     if asides.any():
         table.notes.append(
             f"{count(int(asides.sum()), 'row')} of words, from {quoted(_first_words(grid, int(asides.argmax())))}"
