@@ -3,13 +3,27 @@
 
 const FRAMES_A_SECOND = 6; // iterations of a swarm; positions between them are interpolated
 const HOLD = 12; // frames for which the finished film stays
+const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
-function loadPlotly(path) {
-  const from = (src) => new Promise((resolve, reject) =>
-    document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror: reject })));
-  // Streamlit may bring a Plotly of its own; a page's address may be one level down.
-  return (window.swarmlensPlotly ??= from(path).catch(() => from("/" + path)).then(() => window.Plotly));
+const feeds = new Map(); // by address: the views that follow it
+
+async function follow(address, view) {
+  if (feeds.has(address)) return feeds.get(address).add(view);
+  const views = new Set([view]), following = () => [...views].filter((each) => each.root.isConnected && each.data.feed === address);
+  feeds.set(address, views);
+  try {
+    while (following().length) {
+      const began = performance.now(), { charts, pause } = await (await fetch(`/${address}`)).json();
+      for (const each of following()) each.show({ ...each.data, ...charts[each.data.title] });
+      await new Promise((done) => setTimeout(done, Math.max(20, began + 1000 * pause - performance.now())));
+    }
+  } catch {
+    return; // the page's own, slower updates take over
+  } finally {
+    views.clear();
+  }
+  feeds.delete(address);
 }
 
 function save(name, type, content) {
@@ -43,7 +57,7 @@ function toCsv({ data, layout }) {
 class View {
   constructor(root) {
     const part = (selector) => root.querySelector(selector);
-    Object.assign(this, { root, part, plot: part(".plot"), canvas: part("canvas"), slider: part("input"), time: 0 });
+    Object.assign(this, { root, part, plot: part(".plot"), canvases: [...root.querySelectorAll("canvas")], slider: part("input"), time: 0 });
     part(".svg").onclick = () => this.saveSvg();
     part(".csv").onclick = () => save(this.fileName("csv"), "text/csv", toCsv(JSON.parse(this.data.figure)));
     part(".play").onclick = () => this.play(!this.playing);
@@ -52,28 +66,40 @@ class View {
       this.held = true;
       addEventListener("pointerup", () => setTimeout(() => { this.held = false; this.draw(); }, 60), { once: true });
     }, true);
-    new ResizeObserver(() => this.draw()).observe(root);
+    new ResizeObserver(() => { this.width = root.clientWidth; this.draw(); }).observe(root);
     const watchTheme = setInterval(() => root.isConnected ? this.draw() : (clearInterval(watchTheme), this.Plotly?.purge(this.plot)), 500);
   }
 
-  async update(data) {
+  update(data) {
+    if (data.feed && data.feed === this.data?.feed && feeds.get(data.feed)?.has(this)) return; // the feed is ahead
+    this.show(data);
+    if (data.feed && feeds.get(data.feed)?.size !== 0) follow(data.feed, this);
+  }
+
+  async show(data) {
     const before = this.data;
     this.data = data;
-    this.part("b").textContent = data.title;
-    this.part("figcaption").textContent = data.sentence;
+    if (data.title !== before?.title) this.part("b").textContent = data.title;
+    if (data.sentence !== before?.sentence) this.part("figcaption").textContent = data.sentence;
     this.plot.style.height = `${data.height}px`;
-    this.plot.setAttribute("aria-label", `${data.title}. ${data.sentence}`);
-    this.Plotly ??= await loadPlotly(data.plotly);
+    this.plot.setAttribute("aria-label", data.title);
+    while (!window.swarmlensPlotly) await new Promise((done) => setTimeout(done, 30));
+    this.Plotly ??= await window.swarmlensPlotly;
     this.draw();
     if (data.moving !== before?.moving) this.play(data.moving && !matchMedia("(prefers-reduced-motion)").matches);
   }
 
   draw() {
-    const style = getComputedStyle(this.root), width = this.root.clientWidth;
+    const style = getComputedStyle(this.root), { width } = this;
     const look = [style.color, width, this.data.height].join(), fresh = this.data.figure !== this.drawn;
     if (!this.Plotly || this.held || !width || (!fresh && look === this.look)) return;
-    [this.drawn, this.look] = [this.data.figure, look];
-    const { data, layout } = JSON.parse(this.drawn);
+    const { data, layout } = JSON.parse(this.data.figure);
+    const frame = JSON.stringify([look, this.data.revision, layout, data.map((trace) => ({ ...trace, x: !trace.x?.length, y: 0 }))]);
+    const quick = layout.meta?.steady && frame === this.frame;
+    [this.drawn, this.look, this.frame] = [this.data.figure, look, frame];
+    this.root.dataset.updates = +(this.root.dataset.updates ?? 0) + fresh;
+    if (quick) // the axes and the legend stand, so only the curves need drawing
+      return this.Plotly.animate(this.plot, { data: data.map(({ x, y }) => ({ x, y })) }, AT_ONCE).catch(() => {});
     this.painted = data.filter((trace) => trace.meta?.swarm || trace.meta?.cloud);
     const shown = data.flatMap((trace) => this.painted.includes(trace) ? standIns(trace) : trace);
     const font = { color: style.color, family: style.fontFamily, size: 13 };
@@ -84,7 +110,6 @@ class View {
     this.part(".player").hidden = !this.last;
     this.slider.max = this.last;
     if (fresh) this.time = this.playing === false ? this.last : 0;
-    this.root.dataset.updates = +(this.root.dataset.updates ?? 0) + fresh;
     this.paint();
   }
 
@@ -92,51 +117,55 @@ class View {
     if (this.playing === undefined && !playing) { this.time = this.last; this.paint(); }
     this.playing = playing;
     this.part(".play").textContent = playing ? "Freeze" : "Play";
-    cancelAnimationFrame(this.request);
+    clearInterval(this.timer);
     let then = performance.now();
-    const step = (now) => {
-      if (!this.root.isConnected) return;
-      if (now - then > 38) {
-        this.time = (this.time + Math.min(now - then, 200) / 1000 * FRAMES_A_SECOND) % (this.last + HOLD);
-        then = now;
-        this.paint();
-      }
-      this.request = requestAnimationFrame(step);
+    const step = () => {
+      const now = performance.now();
+      this.time = (this.time + Math.min(now - then, 200) / 1000 * FRAMES_A_SECOND) % (this.last + HOLD);
+      then = now;
+      if (!this.root.isConnected) clearInterval(this.timer);
+      else if (!document.hidden) this.paint(false);
     };
-    if (playing && this.last) this.request = requestAnimationFrame(step);
+    if (playing && this.last) this.timer = setInterval(step, 50);
   }
 
-  paint() {
-    const { canvas } = this, layout = this.plot._fullLayout, ratio = devicePixelRatio;
-    canvas.hidden = !this.painted?.length;
-    if (canvas.hidden || !layout) return;
-    [canvas.width, canvas.height] = [layout.width * ratio, layout.height * ratio];
-    const pen = canvas.getContext("2d"), time = Math.min(this.time, this.last);
-    pen.scale(ratio, ratio);
+  // The pile only grows, so each frame of a film adds to a canvas of its own and redraws only the particles.
+  paint(anew = true) {
+    const layout = this.plot._fullLayout, [pile, top] = this.canvases, time = Math.min(this.time, this.last);
+    for (const canvas of this.canvases) canvas.hidden = !this.painted?.length;
+    if (pile.hidden || !layout || (!anew && time === this.shown)) return;
+    const from = anew || time < this.shown ? 0 : Math.floor(this.shown) + 1;
+    const [below, above] = this.canvases.map((canvas) => {
+      if (anew) [canvas.width, canvas.height] = [layout.width * devicePixelRatio, layout.height * devicePixelRatio];
+      if (canvas === top || !from) canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
+      return canvas.getContext("2d");
+    });
     for (const trace of this.painted) {
       const [X, Y] = ["x", "y"].map((along) => layout[`${along}axis${(trace[`${along}axis`] ?? "").slice(1)}`]);
-      const size = trace.meta.swarm, dot = trace.marker.size;
+      const size = trace.meta.swarm ?? 0, dot = trace.marker.size;
       const frame = size && Math.min(time, trace.x.length / size - 1), whole = Math.floor(frame);
-      pen.save();
-      pen.beginPath();
-      pen.rect(X._offset, Y._offset, X._length, Y._length);
-      pen.clip();
-      pen.translate(X._offset, Y._offset);
-      [pen.fillStyle, pen.globalAlpha] = [trace.marker.color, size ? 0.45 : 1];
-      for (let i = 0; i < (size ? (whole + 1) * size : trace.x.length); i++)
-        if (trace.x[i] !== null && trace.y[i] !== null) pen.fillRect(X.c2p(trace.x[i]) - dot / 2, Y.c2p(trace.y[i]) - dot / 2, dot, dot);
-      [pen.globalAlpha, pen.strokeStyle] = [1, layout.font.color];
+      for (const pen of [below, above]) {
+        pen.save();
+        pen.scale(devicePixelRatio, devicePixelRatio);
+        pen.translate(X._offset, Y._offset);
+        pen.beginPath();
+        pen.rect(0, 0, X._length, Y._length);
+        pen.clip();
+        [pen.fillStyle, pen.strokeStyle] = [trace.marker.color, layout.font.color];
+      }
+      below.globalAlpha = size ? 0.45 : 1;
+      for (let i = from * size; i < (size ? (whole + 1) * size : trace.x.length); i++)
+        if (trace.x[i] !== null && trace.y[i] !== null) below.fillRect(X.c2p(trace.x[i]) - dot / 2, Y.c2p(trace.y[i]) - dot / 2, dot, dot);
+      const particle = sprite(trace.marker.color, layout.font.color);
       for (let i = whole * size; i < (whole + 1) * size; i++) {
         const now = (path) => path[i] + ((path[i + size] ?? path[i]) - path[i]) * (frame - whole);
-        pen.beginPath();
-        pen.arc(X.c2p(now(trace.x)), Y.c2p(now(trace.y)), 3.6, 0, 7);
-        pen.fill();
-        pen.stroke();
+        above.drawImage(particle, X.c2p(now(trace.x)) - 5, Y.c2p(now(trace.y)) - 5, 10, 10);
       }
-      pen.restore();
+      below.restore();
+      above.restore();
     }
-    this.slider.value = time;
-    this.part("output").textContent = `iteration ${Math.floor(time)}`;
+    if (from <= time) [this.slider.value, this.part("output").textContent] = [time, `iteration ${Math.floor(time)}`];
+    this.shown = time;
   }
 
   fileName(extension) {
@@ -150,6 +179,19 @@ class View {
     const url = await this.Plotly.toImage({ data, layout: structuredClone(layout) }, { format: "svg", ...size });
     save(this.fileName("svg"), "image/svg+xml", decodeURIComponent(url.slice(url.indexOf(",") + 1)));
   }
+}
+
+const sprites = {};
+
+function sprite(fill, outline) {
+  if (!sprites[fill + outline]) {
+    const size = 10 * devicePixelRatio, canvas = sprites[fill + outline] = new OffscreenCanvas(size, size);
+    const pen = Object.assign(canvas.getContext("2d"), { fillStyle: fill, strokeStyle: outline, lineWidth: size / 10 });
+    pen.arc(size / 2, size / 2, 0.36 * size, 0, 7);
+    pen.fill();
+    pen.stroke();
+  }
+  return sprites[fill + outline];
 }
 
 // These keep a painted trace's place in the legend and in the range of the axes.

@@ -110,10 +110,7 @@ def main(trials: int = 15) -> None:
     say(f"spso2011 against its floor of {draws / BUDGET / RUNS:.0f} draws and one evaluation", swarmlens, floor(draws))
     gains = np.array(
         [
-            [
-                speed(work(2)) / speed(work(1))
-                for work in (lambda n: partial(swarmlens, n, runs=24), lambda n: partial(hashing, n))
-            ]
+            [speed(partial(work, 2)) / speed(partial(work, 1)) for work in (partial(swarmlens, runs=24), hashing)]
             for _ in range(trials)
         ]
     )

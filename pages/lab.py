@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from swarmlens import swarms, tables
+from swarmlens import swarms
 from swarmlens.charts import flat, watching
+from swarmlens.charts.figure import Chart
 from swarmlens.errors import InputError
 from swarmlens.examples import LAB_PRESETS
 from swarmlens.experiment import Experiment
@@ -15,8 +16,8 @@ from swarmlens.recipe import MAX_RUNS
 from ui import show
 from ui.desk import desk
 from ui.form import row
-from ui.lab_state import FIELDS, PACES, Lab
-from ui.live import COMPILING, repeat
+from ui.lab_state import FIELDS, PACES, Lab, runs_as_csv
+from ui.live import COMPILING, feed, repeat
 from ui.recipes import SEARCH, SIDES, TASK, control, formula_row, grid, side_badge, upload
 
 IN_VIEW = {
@@ -60,7 +61,7 @@ def side(lab: Lab, index: int, name: str, prefix: str) -> None:
             upload(
                 f"Load a recipe into {name}",
                 f"recipe {name}",
-                lambda content: lab.load_recipe(prefix, tables.read_recipe(content)),
+                lambda content: lab.load_recipe(prefix, content),
             )
 
 
@@ -103,22 +104,33 @@ def views(lab: Lab, experiment: Experiment) -> None:
             ),
         )
 
-    def draw() -> None:
-        comparison, (left, middle, right) = Comparison.of(experiment.runs()), st.columns([1.15, 1, 1], gap="medium")
-        with left:
-            show.chart(films, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
-        with middle:
-            show.chart(watching.success_against_runs(comparison, goal, earlier), HEIGHT, revision=hash(flats))
-        with right:
-            show.chart(watching.mean_against_success(comparison, goal), HEIGHT, revision=hash(flats))
-        if all(experiment.counts):
-            show.verdict(comparison)
-        elif experiment.state == "running":
-            show.finding(f"The first of {goal:,} runs a side are under way.", "Running.")
-        else:
-            show.finding(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
+    left, right = st.columns([1.15, 2.05], gap="medium")
+    with left:
+        show.chart(films, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
+    sentence = st.empty()
 
-    repeat(experiment, draw)
+    def curves() -> list[Chart]:
+        comparison = Comparison.of(experiment.runs())
+        return [
+            watching.success_against_runs(comparison, goal, earlier),
+            watching.mean_against_success(comparison, goal),
+        ]
+
+    address = feed(experiment, curves)
+
+    def draw() -> None:
+        comparison = Comparison.of(experiment.runs())
+        show.charts(curves(), HEIGHT, hash(flats), address)
+        with sentence:
+            if all(experiment.counts):
+                show.verdict(comparison)
+            elif experiment.state == "running":
+                show.finding(f"The first of {goal:,} runs a side are under way.", "Running.")
+            else:
+                show.finding(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
+
+    with right:
+        repeat(experiment, draw, 0.8)
 
 
 def footer(lab: Lab, experiment: Experiment) -> None:
@@ -139,7 +151,7 @@ def footer(lab: Lab, experiment: Experiment) -> None:
         lab.form.copy_link()
         with st.popover("Download", icon=":material/download:"):
             for name, runs_of, recipe in zip(SIDES, all_runs, lab.recipes, strict=True):
-                show.download(f"Runs of {name} (CSV)", f"{name}.csv", partial(tables.to_csv, runs_of), not settled)
+                show.download(f"Runs of {name} (CSV)", f"{name}.csv", partial(runs_as_csv, runs_of), not settled)
                 show.download(
                     f"Recipe of {name} (JSON)", f"{name}.json", (runs_of.recipe if settled else recipe).to_json
                 )

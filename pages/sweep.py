@@ -151,6 +151,6 @@ if study:
         show.error(failure)
     if not page.shows(study):
         show.caption(f"The settings above have changed. Below is the earlier study: {page.title(study)}.")
-    repeat_while(running, partial(shelf.is_running, study.path), partial(picture, study, running), slower=4)
+    repeat_while(running, partial(shelf.is_running, study.path), partial(picture, study, running), 0.4)
     if not running:
         next_steps(study, page.race(study))

@@ -53,7 +53,7 @@ def test_spso2007_against_its_plain_statement():
     setup = Setup(recipe)
     flight = Flight(setup, setup.stream())
     flight.advance(45)
-    np.testing.assert_allclose(flight.run.x, x, rtol=1e-9)
+    np.testing.assert_allclose(flight.x, x, rtol=1e-9)
 
 
 @pytest.mark.parametrize("problem", ["sphere", "rosenbrock", "rastrigin", "ackley", "griewank"])

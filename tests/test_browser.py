@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from serving import CHROMIUM, chromium, server
+from benchmarks.serving import CHROMIUM, chromium, server
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 expect.set_options(timeout=90_000)
@@ -12,8 +12,8 @@ LONG = "problem=rosenbrock&runs=5000&b.word-size=3"
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with server(tmp_path_factory.mktemp("site")) as process, chromium() as browser:
-        yield process.url, browser
+    with server(tmp_path_factory.mktemp("site")) as (url, _), chromium() as browser:
+        yield url, browser
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def test_a_deep_link_to_a_cold_server_opens_its_page(visit):
 def test_the_charts_move_keep_their_zoom_and_stop(visit):
     page = visit(f"?{LONG}")
     wait_for_updates(page, "Success rate", 3)
-    plot, canvas = chart(page, "Success rate").locator(".plot"), chart(page, "Particles").locator("canvas")
+    plot, canvas = chart(page, "Success rate").locator(".plot"), chart(page, "Particles").locator("canvas").last
     box = plot.bounding_box()
     page.mouse.move(box["x"] + 90, box["y"] + 70)
     page.mouse.down()

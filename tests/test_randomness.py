@@ -1,11 +1,12 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swarmlens import InputError, Recipe
+from swarmlens import InputError, Recipe, lanes
 from swarmlens.flight import Flight, Setup
 from swarmlens.randomness import GENERATORS, q_source
 from swarmlens.randomness.bits import parse_bits
@@ -67,15 +68,20 @@ def test_the_raw_threshold_is_the_coarse_test(u, p, bits):
     assert (coarse(u, bits) < p) == (u < raw_threshold(p, bits))
 
 
+@numba.njit
+def one_log(t):
+    return lanes.least(log(lanes.spread(t)))
+
+
 @given(st.floats(1e-300, 1))
 def test_the_polynomial_logarithm(t):
-    assert log(t) == pytest.approx(math.log(t), rel=1e-15, abs=0)
+    assert one_log(t) == pytest.approx(math.log(t), rel=1e-15, abs=0)
 
 
 @pytest.mark.parametrize("rng", ["kiss", "c", "mt", "pcg64", "q"])
 def test_results_depend_on_neither_block_nor_piece(rng):
     setup, outcomes = Setup(Recipe("rosenbrock", rng=rng, word_size=7, budget=1_000)), []
-    for block, moves in ((2048, 10**6), (17, 1), (1500, 13)):
+    for block, moves in ((2048, 10**6), (72, 1), (5_000, 13)):
         flight = Flight(setup, setup.stream(1, block))
         while flight.advance(moves):
             pass

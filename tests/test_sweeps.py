@@ -13,6 +13,7 @@ import pytest
 import swarmlens
 from helpers import make
 from swarmlens import Recipe
+from swarmlens.api import begin_sweep
 from swarmlens.results import SUMMARY, Runs
 from swarmlens.supplies import Supplies
 from swarmlens.sweeps.export import to_csv
@@ -201,7 +202,7 @@ def test_dask_gives_the_same_results_though_a_worker_is_killed(tmp_path):
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         victims = list(client.run(os.getpid).values())[:1]
-        sweep = swarmlens.api.begin_sweep(
+        sweep = begin_sweep(
             {"problem": slow, **{k: v for k, v in settings.items() if k != "vary"}},
             settings["vary"],
             tmp_path / "s.db",

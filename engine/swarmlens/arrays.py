@@ -18,3 +18,10 @@ def record(dtype: np.dtype[Any], **fields: object) -> Record:
     for name, value in fields.items():
         one[name] = value
     return one
+
+
+def aligned_zeros(count: int) -> Floats:
+    """Starting at a cache line, so that no vector load straddles two."""
+    room = np.zeros(count + 8)
+    first = -room.__array_interface__["data"][0] % 64 // 8
+    return room[first : first + count]

@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so reference counting is off; division by zero follows IEEE 754.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_COMPILED_SOURCES = ("compiling.py", "optimisers/*.py", "problems/*.py", "randomness/*.py")
+_COMPILED_SOURCES = ("compiling.py", "lanes.py", "optimisers/*.py", "problems/*.py", "randomness/*.py")
 _lock = threading.RLock()
 
 
@@ -27,9 +27,9 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, fastmath=False, **_OPTIONS)(function))
 
 
-def inlined_fused(function: F) -> F:
-    """Like `inlined`, and a·b + c may round once. NaN and infinity keep their meaning."""
-    return cast(F, register_jitable(forceinline=True, fastmath={"contract"}, **_OPTIONS)(function))
+def called(function: F) -> F:
+    """Like `inlined`, for a rare step: it is compiled once, and stays out of its callers' way."""
+    return cast(F, register_jitable(fastmath=False, **_OPTIONS)(function))
 
 
 def kernel(function: Callable[..., Any], signature: Any) -> Callable[..., Any]:

@@ -1,5 +1,7 @@
 """The errors that users are meant to see."""
 
+import re
+
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message is one sentence that names the cause."""
@@ -19,3 +21,8 @@ def quoted(value: object, limit: int = 40) -> str:
         return "a number that large"
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would act on a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

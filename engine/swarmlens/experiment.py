@@ -1,6 +1,7 @@
 """Some recipes that run side by side while someone watches."""
 
 import math
+import threading
 import time
 from collections.abc import Sequence
 from fractions import Fraction
@@ -25,6 +26,7 @@ class Experiment:
         self._state: State = "ready"
         self._allowed = 0.0  # the share that the pace allows
         self._clock = 0.0
+        self._lock = threading.RLock()  # a page and its charts' feed both refresh
 
     @property
     def state(self) -> State:
@@ -41,14 +43,14 @@ class Experiment:
 
     def pause(self) -> None:
         self.job.pause()
-        if self._state == "running":
-            self._state = "paused"
+        with self._lock:
+            self._state = "paused" if self._state == "running" else self._state
 
     def stop(self) -> None:
         """End at the runs shown. Those that had run ahead of the display play no part."""
         self.job.pause()
-        if self._state in ("running", "paused"):
-            self._state = "stopped"
+        with self._lock:
+            self._state = "stopped" if self._state in ("running", "paused") else self._state
 
     def run_more(self, runs: int) -> None:
         shown = self.counts
@@ -59,8 +61,11 @@ class Experiment:
 
     def refresh(self) -> None:
         """Take in the runs that have finished, as far as the pace allows."""
-        if self._state != "running":
-            return
+        with self._lock:
+            if self._state == "running":
+                self._take_in()
+
+    def _take_in(self) -> None:
         before, self._clock = self._clock, time.monotonic()
         ready = min(Fraction(batch.count, goal) for batch, goal in zip(self.job.batches, self.job.goals, strict=True))
         self._allowed = self._allowed + (self._clock - before) / self.pace if self.pace and ready else float(ready)
@@ -72,5 +77,6 @@ class Experiment:
             self._state = "finished"
 
     def runs(self) -> list[Runs]:
-        planned = self.planned and self._state == "finished"
-        return [batch.runs(count, planned=planned) for batch, count in zip(self.job.batches, self.counts, strict=True)]
+        with self._lock:
+            planned, counts = self.planned and self._state == "finished", self.counts
+        return [batch.runs(count, planned=planned) for batch, count in zip(self.job.batches, counts, strict=True)]

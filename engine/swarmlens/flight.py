@@ -100,6 +100,8 @@ class Flight:
         self.run = state.new_run(recipe.swarm_size, problem.space, setup.checkpoints)
         bits = recipe.word_size or (FULL if recipe.adaptive == "off" else recipe.adaptive_high)
         state.set_word_size(self.run.now, state.USES[recipe.word_use], bits)
+        vectors = (self.run.x, self.run.v, self.run.P, self.run.pull, self.run.point)
+        self.x, self.v, self.P, self.pull, self.point = (each[..., : problem.dimension] for each in vectors)  # unpadded
         self.status = state.PAUSED
         self._draws_before = draws_read(stream)
         self._kernel = OPTIMISERS[recipe.optimiser].compiled
@@ -110,7 +112,7 @@ class Flight:
         if self.status == state.PAUSED:
             self.status = self._kernel(*self._arguments, moves)
         if self.status == state.FAILED:
-            raise self.setup.failure(self.run.point)
+            raise self.setup.failure(self.point)
         return self.status == state.PAUSED
 
     def outcome(self) -> Outcome:
@@ -122,6 +124,6 @@ class Flight:
             first_hit=int(now["first_hit"]),
             draws=draws_read(self.stream) - self._draws_before,
             status=self.status,
-            position=self.setup.problem.from_space(run.P[now["leader"]]),
+            position=self.setup.problem.from_space(self.P[now["leader"]]),
             curve=run.curve,
         )

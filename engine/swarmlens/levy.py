@@ -1,7 +1,7 @@
 """A search whose mean result does not exist (Clerc, section 2.2)."""
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from swarmlens.arrays import Floats
 
@@ -16,7 +16,7 @@ def levy_search(runs: int, alpha: float, bounded_start: bool, seed: int) -> Floa
     If its first point is such a draw too, then for alpha < 2 the error has no mean, at any budget.
     """
     rng = np.random.default_rng(seed)
-    draws = stats.levy_stable.rvs(alpha, 0, size=(STEPS + 1, runs), random_state=rng)
+    draws = scipy.stats.levy_stable.rvs(alpha, 0, size=(STEPS + 1, runs), random_state=rng)
     x = rng.uniform(-BOX, BOX, runs) if bounded_start else draws[0]
     for step in draws[1:]:
         x = np.where(np.abs(x + step) < np.abs(x), x + step, x)

@@ -1,18 +1,23 @@
 """What the dashboard's server does besides running pages."""
 
+import gc
 import gzip
 import secrets
+import sys
 import threading
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
+from weakref import WeakValueDictionary
 
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}.js"
 
@@ -25,39 +30,87 @@ def _plotly(zipped: bool) -> bytes:
 
 def _serve_plotly(request: Request) -> Response:
     """From the installed package, so that no page needs the internet."""
-    zipped = "gzip" in request.headers.get("accept-encoding", "")
+    local = request.client is not None and request.client.host in ("127.0.0.1", "::1")
+    zipped = not local and "gzip" in request.headers.get("accept-encoding", "")
     headers = {"cache-control": "max-age=31536000, immutable", "vary": "accept-encoding"}
     return Response(_plotly(zipped), 200, headers | ({"content-encoding": "gzip"} if zipped else {}), "text/javascript")
 
 
-ROUTES = [Route(f"/{PLOTLY}", _serve_plotly)]
+class Feed:
+    """JSON that a page's charts fetch for themselves. Rerunning a page costs its browser three times as much."""
+
+    def __init__(self, content: Callable[[], str]) -> None:
+        self.content, self.path = content, f"swarmlens/feed/{secrets.token_hex(16)}"
+        _feeds[f"/{self.path}"] = self  # for as long as its visitor holds on to it
+
+
+_feeds: WeakValueDictionary[str, Feed] = WeakValueDictionary()
+
+
+def _serve_feed(request: Request) -> Response:
+    feed = _feeds.get(f"/swarmlens/feed/{request.path_params['name']}")
+    return (
+        Response(feed.content(), 200, {"cache-control": "no-store"}, "application/json")
+        if feed
+        else Response(status_code=404)
+    )
+
+
+ROUTES = [Route(f"/{PLOTLY}", _serve_plotly), Route("/swarmlens/feed/{name}", _serve_feed)]
 
 
 VISITOR = "swarmlens_visitor"
 
 
-class _NameVisitors(BaseHTTPMiddleware):
+def _name_visitors(app: ASGIApp) -> ASGIApp:
     """A random cookie lets a browser find its own studies again, and nobody else's."""
 
-    async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
-        response = await call_next(request)
-        if VISITOR not in request.cookies and "text/html" in request.headers.get("accept", ""):
-            response.set_cookie(VISITOR, secrets.token_hex(16), 400 * 86_400, httponly=True, samesite="lax")
-        return response
+    async def naming(scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope) if scope["type"] == "http" else None
+        new = (
+            request is not None and VISITOR not in request.cookies and "text/html" in request.headers.get("accept", "")
+        )
+
+        async def send_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                cookie = f"{VISITOR}={secrets.token_hex(16)}; Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"
+                MutableHeaders(scope=message).append("set-cookie", cookie)
+            await send(message)
+
+        await app(scope, receive, send_cookie if new else send)
+
+    return naming
 
 
-MIDDLEWARE = [Middleware(_NameVisitors)]
+MIDDLEWARE = [Middleware(_name_visitors)]
+
+
+_importing = threading.Lock()  # two threads that import the same libraries at once can each see half of them
+
+
+def wait_for_imports() -> None:
+    with _importing:
+        pass
 
 
 def _warm_up() -> None:
-    from swarmlens.recipe import Recipe
-    from swarmlens.swarms import film, on_flat
-
-    film(on_flat(Recipe("flat")))
+    try:
+        from swarmlens.judging.comparison import Comparison
+        from swarmlens.recipe import Recipe
+        from swarmlens.runner import Batch, Job
+    finally:
+        _importing.release()
+    job = Job([Batch(Recipe(name, budget=40)) for name in ("flat", "rosenbrock")], [2, 2])  # what the Lab opens with
+    job.complete()
+    gc.freeze()  # what is loaded by now stays, so collections need not look at it
+    time.sleep(3)  # the first screen comes before the tests of its verdict
+    Comparison.of([job.batches[1].runs(planned=True)] * 2).adjusted  # noqa: B018
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """Get the engine ready while the browser is still starting."""
+    sys.setswitchinterval(0.001)  # a worker waits this long for the GIL after each run
+    _importing.acquire()
     threading.Thread(target=_warm_up, daemon=True).start()
     yield

@@ -25,7 +25,7 @@ def film(recipe: Recipe, supplies: Supplies = NONE, number: int = 1) -> Floats:
     flight, size, frames = Flight(setup, setup.stream(number)), recipe.swarm_size, []
     for _ in range(max(-(-POSITIONS // size), 5) + 1):
         going = flight.advance(size)
-        frames.append(flight.run.x.copy())
+        frames.append(flight.x.copy())
         if not going:
             break
     return np.array(frames)
@@ -61,7 +61,7 @@ def sampled_positions(recipe: Recipe, runs: int, supplies: Supplies = NONE) -> F
     for number, move in enumerate(moves.tolist()):
         flight = Flight(setup, setup.stream(number + 1))
         if flight.advance(size + move + 1):
-            positions[number] = flight.run.x[move % size]
+            positions[number] = flight.x[move % size]
     return positions
 
 
@@ -107,9 +107,9 @@ def steps(recipe: Recipe, iterations: int) -> Steps:
     flight.advance(size)
     for move in range(iterations * size):
         s = move % size
-        x, v, P, fP = run.x[s].copy(), run.v[s].copy(), run.P.copy(), run.fP.copy()
+        x, v, P, fP = flight.x[s].copy(), flight.v[s].copy(), flight.P.copy(), run.fP.copy()
         flight.advance(1)
-        informants, after = run.informants[s, : run.informed[s]], run.x[s].copy()
+        informants, after = run.informants[s, : run.informed[s]], flight.x[s].copy()
         g = informants[fP[informants].argmin()]
         moves.append(
             (
@@ -117,7 +117,7 @@ def steps(recipe: Recipe, iterations: int) -> Steps:
                 v,
                 P[s],
                 P[g],
-                x + run.pull,
+                x + flight.pull,
                 after - recipe.w * v,
                 after,
                 g == s,

@@ -111,4 +111,4 @@ def _attend(identity: int, _desk: Desk) -> Desk:
 
 def tick() -> float:
     """Seconds between live updates: longer for a class, so that drawing leaves the engine its share."""
-    return max(0.1, 0.06 * len(_present))
+    return max(0.14, 0.05 * len(_present))

@@ -132,10 +132,21 @@ class Lab:
         self.form.set(**values_of(*confirmation(self.recipes, runs)))
         self.start()
 
-    def load_recipe(self, prefix: str, recipe: Recipe) -> None:
+    def load_recipe(self, prefix: str, content: bytes) -> None:
         """Its task becomes that of both sides."""
+        from swarmlens.tables import read_recipe
+
+        recipe = read_recipe(content)
+        if recipe.function or recipe.optimiser_code:
+            raise InputError("This recipe names Python code, which pages never run: use the command line.")
         values = values_of(recipe, recipe)
         self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})
+
+
+def runs_as_csv(runs: Runs) -> str:
+    from swarmlens.tables import to_csv  # pandas would slow the first screen
+
+    return to_csv(runs)
 
 
 def _identity(recipes: list[Recipe], **changes: Any) -> tuple[Recipe, ...]:

@@ -1,12 +1,15 @@
 """Drawing results while the engine is still making them."""
 
+import json
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from swarmlens.charts.figure import Chart
 from swarmlens.experiment import Experiment
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs
+from swarmlens.serving import Feed
 from ui import show
 from ui.desk import desk, tick
 from ui.form import row
@@ -14,7 +17,7 @@ from ui.form import row
 COMPILING = "Starting the engine. The first time, it is compiled for this computer, which takes some seconds."
 
 
-def repeat(experiment: Experiment, draw: Callable[[], object], slower: float = 1) -> None:
+def repeat(experiment: Experiment, draw: Callable[[], object], seconds: float) -> None:
     def running() -> bool:
         experiment.refresh()
         return experiment.state == "running"
@@ -24,10 +27,10 @@ def repeat(experiment: Experiment, draw: Callable[[], object], slower: float = 1
             raise experiment.job.error
         draw()
 
-    repeat_while(experiment.state == "running", running, draw_unless_failed, slower)
+    repeat_while(experiment.state == "running", running, draw_unless_failed, seconds)
 
 
-def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], object], slower: float) -> None:
+def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], object], seconds: float) -> None:
     """Call `draw` now, and again and again for as long as work is `still` going on. Then redraw the whole page."""
 
     def update() -> None:
@@ -39,7 +42,7 @@ def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], ob
 
     # Only a fragment has a timer, but a control inside one would redraw no more than the fragment.
     with st.container():
-        (st.fragment(update, run_every=max(tick(), 0.1 * slower)) if running else update)()
+        (st.fragment(update, run_every=max(1.5 * tick(), seconds)) if running else update)()
 
 
 def live(
@@ -79,5 +82,16 @@ def live(
         if all(count >= min(least, goal) for count, goal in zip(experiment.counts, experiment.job.goals, strict=True)):
             draw(experiment.runs())
 
-    repeat(experiment, update, slower=5)
+    repeat(experiment, update, 0.5)
     return experiment
+
+
+def feed(experiment: Experiment, charts: Callable[[], Sequence[Chart]]) -> str:
+    """The address from which charts can follow a running experiment more often than its page is redrawn."""
+
+    def content() -> str:
+        experiment.refresh()
+        found = {each.title: {"figure": each.json, "sentence": each.sentence} for each in charts()}
+        return json.dumps({"charts": found, "pause": tick()})
+
+    return desk().memo("feed", charts, lambda: Feed(content)).path if experiment.state == "running" else ""

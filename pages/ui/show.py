@@ -1,5 +1,6 @@
 """Putting results on the page. Everything that may hold users' text goes through here, and stays text."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +20,6 @@ from swarmlens.problems.formula import FormulaError
 from swarmlens.recipe import Recipe
 from swarmlens.reports.document import Block, Document, Paragraph
 from swarmlens.reports.formats import FORMATS, html_block, markdown_text
-from swarmlens.serving import PLOTLY
 
 
 @cache
@@ -33,19 +33,21 @@ def component(name: str) -> Callable[..., Any]:
     return st.components.v2.component(name, html=parts["html"], css=parts["css"], js=parts["js"], isolate_styles=False)
 
 
-def chart(drawn: Chart | None, height: int = 320, *, key: str = "", revision: object = "", moving: bool = True) -> None:
-    """The zoom is kept for as long as `revision` stays the same."""
+def chart(
+    drawn: Chart | None, height: int = 320, *, key: str = "", revision: object = "", moving: bool = True, feed: str = ""
+) -> None:
+    """The zoom is kept for as long as `revision` stays the same. With a `feed`, the chart follows that by its title."""
     if drawn:
         words = {"title": drawn.title, "sentence": drawn.sentence, "revision": f"{drawn.title} {revision}"}
-        data = {"figure": drawn.json, "height": height, "moving": moving, "plotly": PLOTLY, **words}
-        component("chart")(key="chart-" + "".join(filter(str.isalnum, key or drawn.title)), data=data)
+        data = {"figure": drawn.json, "height": height, "moving": moving, "feed": feed, **words}
+        component("chart")(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
 
 
-def charts(drawn: Sequence[Chart | None], height: int = 320, revision: object = "") -> None:
+def charts(drawn: Sequence[Chart | None], height: int = 320, revision: object = "", feed: str = "") -> None:
     """Side by side."""
     for column, each in zip(st.columns(len(drawn), gap="medium"), drawn, strict=True):
         with column:
-            chart(each, height, revision=revision)
+            chart(each, height, revision=revision, feed=feed)
 
 
 def blocks(content: Iterable[Block | None]) -> None:

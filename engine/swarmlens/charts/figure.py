@@ -20,7 +20,7 @@ Trace = dict[str, Any]
 SERIES = ("#2a85c7", "#e08a00", "#009e73", "#d55e00", "#56b4e9", "#b5a400", "#8c6d4f", "#6f7fd8")
 REVERSAL = "#c060a8"
 GREY = "#8a8f98"  # undecided, or a yardstick
-MOST_POINTS = 300  # on one curve
+MOST_POINTS = 200  # on one curve
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,9 @@ from swarmlens.arrays import Bools, Floats
 from swarmlens.charts.figure import GREY, REVERSAL, Chart, Trace, axis, band, colour, faint, line, share_axis, thinned
 from swarmlens.judging.comparison import Comparison
 from swarmlens.stats.sequential import confidence_sequence, running_mean, stretches
-from swarmlens.wording import count, listing, percent
+from swarmlens.wording import count, listing, percent, round_values
+
+STEADY = {"meta": {"steady": True}}  # no axis follows the data, so the browser may redraw only the curves
 
 
 def success_curve(successes: Bools, name: str, hue: str, alpha: float | None) -> list[Trace]:
@@ -39,7 +41,7 @@ def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Se
             sentence += f" The {percent(1 - alpha)} bands hold however often you look."
     else:
         sentence = "No runs yet."
-    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis("")}
+    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis(""), **STEADY}
     return Chart("Success rate against runs", sentence, traces, layout)
 
 
@@ -72,6 +74,7 @@ def mean_against_success(comparison: Comparison, goal: int) -> Chart:
         sentence += f" They never point different ways in {count(runs, 'run')}."
     zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 5}
     layout = {
+        **STEADY,
         "showlegend": False,
         "xaxis": axis("runs", range=[0, goal], anchor="y2"),
         "yaxis": axis("success", domain=[0.54, 1], range=_reach(100 * success), ticksuffix=" pt", **zero),
@@ -108,5 +111,6 @@ def _marks(found: list[tuple[int, int]], name: str, hue: str) -> Trace:
 def _reach(lead: Floats) -> list[float]:
     """A range about zero that the wild first few runs do not decide."""
     settled = np.abs(lead[min(len(lead) // 5, 10) :])
-    reach = 1.15 * float(f"{settled[settled < 1e300].max(initial=0.0):.2g}") or 1.0
+    most = 1.1 * settled[settled < 1e299].max(initial=0.0) or 1.0
+    reach = round_values(most, most)[-1]
     return [-reach, reach]

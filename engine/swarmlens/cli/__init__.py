@@ -2,13 +2,13 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from importlib import import_module
+from importlib.metadata import version
 from typing import NoReturn
 
-from swarmlens.cli import compare, dashboard, export, reproduce, run, sweep
-from swarmlens.errors import InputError
-from swarmlens.reports.formats import printable
-from swarmlens.results import this_version
+from swarmlens.cli import dashboard
+from swarmlens.errors import InputError, printable
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,18 +21,26 @@ class _Parser(argparse.ArgumentParser):
         return None if is_value else super()._parse_optional(argument)
 
 
-def parser() -> argparse.ArgumentParser:
-    top = _Parser(
-        prog="swarmlens",
-        description="Compare optimisers properly. With no command, open the dashboard.",
-        allow_abbrev=False,
-    )
-    top.add_argument("--version", action="version", version=f"swarmlens {this_version()}")
+COMMANDS = {
+    "run": "Run an optimiser many times, and summarise the runs.",
+    "sweep": "Run every combination of some settings into a study, or resume or extend one.",
+    "export": "Write a study's runs as a CSV file with a row a run.",
+    "compare": "Compare and audit results from any optimisers.",
+    "reproduce": "Rerun every figure of Clerc's paper, and judge each of its claims.",
+}
+
+
+def parser(wanted: Container[str] = COMMANDS) -> argparse.ArgumentParser:
+    """Only the commands that are wanted are loaded."""
+    about = "Compare optimisers properly. With no command, open the dashboard."
+    top = _Parser(prog="swarmlens", description=about, allow_abbrev=False)
+    top.add_argument("--version", action="version", version=f"swarmlens {version('swarmlens')}")
     dashboard.declare(top)
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (run, sweep, export, compare, reproduce):
-        name, about = module.__name__.rpartition(".")[2], str(module.__doc__)
-        module.declare(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
+    for name, about in COMMANDS.items():
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        if name in wanted:
+            import_module(f"swarmlens.cli.{name}").declare(command)
     return top
 
 
@@ -40,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
     try:
-        arguments = parser().parse_args(argv)
+        arguments = parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
         return arguments.act(arguments)
     except InputError as error:
         print(f"swarmlens: {printable(str(error))}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""Compare and audit results from any optimisers."""
+"""`swarmlens compare`."""
 
 import argparse
 import json

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from swarmlens.settings import Setting
-from swarmlens.sweeps.study import Study
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
 
@@ -28,7 +27,10 @@ def app_path() -> Path:
 
 def act(arguments: argparse.Namespace) -> int:
     options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
-    os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
+    if arguments.open:
+        from swarmlens.sweeps.study import Study
+
+        os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
     from streamlit.web.cli import main
 
     main(

@@ -1,4 +1,4 @@
-"""Write a study's runs as a CSV file with a row a run."""
+"""`swarmlens export`."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""Rerun every figure of Clerc's paper, and judge each of its claims."""
+"""`swarmlens reproduce`."""
 
 import argparse
 from pathlib import Path

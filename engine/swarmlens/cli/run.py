@@ -1,4 +1,4 @@
-"""Run an optimiser many times, and summarise the runs."""
+"""`swarmlens run`."""
 
 import argparse
 from pathlib import Path

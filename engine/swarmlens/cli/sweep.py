@@ -1,4 +1,4 @@
-"""Run every combination of some settings into a study, or resume or extend one."""
+"""`swarmlens sweep`."""
 
 import argparse
 from pathlib import Path

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from swarmlens.arrays import Bools, Floats
 from swarmlens.judging.comparison import Comparison
@@ -76,7 +76,7 @@ class Suite:
 
     @cached_property
     def mean_ranks(self) -> Floats:
-        return stats.rankdata(self.costs, axis=1).mean(axis=0)
+        return scipy.stats.rankdata(self.costs, axis=1).mean(axis=0)
 
     @cached_property
     def friedman(self) -> tuple[float, PValue]:
@@ -165,7 +165,7 @@ class Suite:
 
     def _missed(self) -> str:
         problems = len(self.costs)
-        needed = int(stats.binom.isf(ALPHA / 2 / len(self.pairs), problems, 0.5)) + 1
+        needed = int(scipy.stats.binom.isf(ALPHA / 2 / len(self.pairs), problems, 0.5)) + 1
         if needed > problems:
             return f"With only {problems} problems, a sign test cannot decide even if one algorithm wins them all."
         return f"A sign test would need a win on {needed} of the {problems}, so a smaller lead could have been missed."

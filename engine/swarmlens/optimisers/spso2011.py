@@ -10,6 +10,7 @@ import math
 
 from swarmlens.arrays import Floats, Record
 from swarmlens.compiling import inlined
+from swarmlens.lanes import WIDTH, fused, load, spread, store, total
 from swarmlens.optimisers.state import Run
 from swarmlens.optimisers.swarm import best_informant, iterate, start_box
 from swarmlens.problems.problem import Objective
@@ -24,7 +25,7 @@ def advance(
 
 @inlined
 def _place(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> None:
-    for d in range(run.x.shape[1]):
+    for d in range(run.now.dimension):
         low, high = start_box(run, settings, d)
         x = run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
         run.v[s, d] = (low - x) + draw(stream, fill, run.now.start_bits) * ((high - x) - (low - x))
@@ -32,33 +33,31 @@ def _place(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> No
 
 @inlined
 def _fly(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> bool:
-    """Move s by one step. False if the source is stuck."""
+    """Move s by one step, four coordinates at a time. False if the source is stuck."""
     now, x, v, P, pull, direction = run.now, run.x[s], run.v[s], run.P, run.pull, run.direction
-    D, w, c = len(x), settings.w, settings.c
+    D, w, c = now.dimension, settings.w, settings.c
 
     g = best_informant(run, s)  # 2.1
     if g == s and not _draw_another(run, stream, fill, s):  # 2.2
         return False
 
-    if g == s:  # 2.3: equations 4.5 and 4.1 of the paper
-        for d in range(D):
-            pull[d] = c / 2 * (P[s, d] - x[d])
-    else:
-        for d in range(D):
-            pull[d] = c / 3 * ((P[s, d] - x[d]) + (P[g, d] - x[d]))
-    R = _norm(pull, D)
+    share = c / 4 if g == s else c / 3  # 2.3: equation 4.1 of the paper, or 4.5, where P_s stands for both bests
+    R_squared = spread(0.0)
+    for d in range(0, D, WIDTH):
+        towards_G = store(pull, d, share * ((load(P[s], d) - load(x, d)) + (load(P[g], d) - load(x, d))))
+        R_squared = fused(towards_G, towards_G, R_squared)
 
-    if not gaussians(stream, fill, now.direction_bits, D, direction, run.scratch):  # 2.4
+    norm_squared = gaussians(stream, fill, now.direction_bits, D, direction)  # 2.4
+    if norm_squared < 0:
         return False
-    norm = _norm(direction, D)
 
     u = draw(stream, fill, now.radius_bits)  # 2.5
-    length = R * (u ** (1 / D) if settings.volume else u)
+    length = math.sqrt(total(R_squared)) * (u ** (1 / D) if settings.volume else u)
 
-    scale = length / norm if norm > 0 else 0.0
-    for d in range(D):  # 2.6: equations 4.3 and 4.4
-        v[d] = w * v[d] + pull[d] + scale * direction[d]
-        x[d] += v[d]
+    scale = length / math.sqrt(norm_squared) if norm_squared > 0 else 0.0
+    for d in range(0, D, WIDTH):  # 2.6: equations 4.3 and 4.4
+        velocity = store(v, d, fused(scale, load(direction, d), w * load(v, d) + load(pull, d)))
+        store(x, d, load(x, d) + velocity)
     return True
 
 
@@ -70,11 +69,3 @@ def _draw_another(run: Run, stream: Stream, fill: Fill, s: int) -> bool:
         if min(int(draw(stream, fill, run.now.link_bits) * size), size - 1) != s:
             return True
     return False
-
-
-@inlined
-def _norm(vector: Floats, D: int) -> float:
-    total = 0.0
-    for d in range(D):
-        total += vector[d] * vector[d]
-    return math.sqrt(total)

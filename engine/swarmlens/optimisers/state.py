@@ -12,8 +12,9 @@ import numpy as np
 from numba import typeof, types
 from numpy.typing import NDArray
 
-from swarmlens.arrays import Floats, Ints, Record, record
+from swarmlens.arrays import Floats, Ints, Record, aligned_zeros, record
 from swarmlens.compiling import inlined
+from swarmlens.lanes import WIDTH, padded
 from swarmlens.problems.problem import OBJECTIVE
 from swarmlens.randomness.stream import FILL, FULL, new_stream
 
@@ -48,6 +49,7 @@ SETTINGS = np.dtype(
 
 _NOW = np.dtype(
     [
+        ("dimension", "i8"),
         ("iteration", "i8"),  # 0 while the start is evaluated
         ("s", "i8"),  # the particle that moves next
         ("evaluations", "i8"),
@@ -69,7 +71,7 @@ _NOW = np.dtype(
 
 
 class Run(NamedTuple):
-    """Everything about one run in progress, for S particles in D dimensions."""
+    """Everything about one run in progress, for S particles in D dimensions, padded with zeros to whole lanes."""
 
     now: Record
     space: Floats  # 5 × D, read only
@@ -80,8 +82,7 @@ class Run(NamedTuple):
     informants: NDArray[np.uint16]  # row s lists the particles that inform s, in rising order
     informed: Ints  # how many there are in each row
     pull: Floats  # G − x of the latest move
-    direction: Floats  # its Gaussian vector
-    scratch: Floats
+    direction: Floats  # its Gaussian vector, with room to spare
     point: Floats  # the latest point evaluated, in the problem's units
     value: Floats  # f there
     checkpoints: Ints  # evaluation counts, rising, the last being the budget; read only
@@ -89,21 +90,22 @@ class Run(NamedTuple):
 
 
 def new_run(size: int, space: Floats, checkpoints: Ints) -> Run:
-    dimension = space.shape[1]
-    padded = -(-dimension // 4) * 4
+    width = padded(space.shape[1])
+    rows = aligned_zeros((3 * size + 9) * width).reshape(-1, width)
+    rows[:5, : space.shape[1]] = space
+    x, v, P = rows[9:].reshape(3, size, width)
     return Run(
-        now=record(_NOW, best=np.inf, relink=1),
-        space=space,
-        x=np.empty((size, dimension)),
-        v=np.zeros((size, dimension)),
-        P=np.empty((size, dimension)),
+        now=record(_NOW, dimension=space.shape[1], best=np.inf, relink=1),
+        space=rows[:5],
+        x=x,
+        v=v,
+        P=P,
         fP=np.full(size, np.inf),
-        informants=np.empty((size, size + 1), np.uint16),
+        informants=np.empty((size, size + 2 * WIDTH), np.uint16),
         informed=np.zeros(size, np.int64),
-        pull=np.zeros(dimension),
-        direction=np.zeros(padded),
-        scratch=np.zeros(2 * padded),
-        point=np.empty(dimension),
+        pull=rows[5],
+        direction=rows[6:8].ravel(),
+        point=rows[8],
         value=np.empty(1),
         checkpoints=checkpoints,
         curve=np.empty(len(checkpoints)),

@@ -6,6 +6,7 @@ import numpy as np
 
 from swarmlens.arrays import Floats, Record
 from swarmlens.compiling import inlined
+from swarmlens.lanes import ALL, WIDTH, gather, least, load, lowest_bit, smaller, store
 from swarmlens.optimisers.state import (
     DIVERGED,
     FAILED,
@@ -22,8 +23,9 @@ from swarmlens.optimisers.state import (
     set_word_size,
 )
 from swarmlens.problems.problem import Objective
-from swarmlens.randomness.stream import Fill, Stream, raw_threshold, refill
+from swarmlens.randomness.stream import Fill, Stream, raw_threshold, reserve
 
+_GROUP = 60
 MAX_IDLE = 1_000  # iterations without an evaluation; after that the swarm has left for good
 
 
@@ -42,6 +44,8 @@ def iterate(
         if now.iteration == 0:
             place(run, settings, stream, fill, s)
             snap(run, settings, s)
+            for d in range(now.dimension):
+                run.P[s, d] = run.x[s, d]
             inside = True
         else:
             if linked and s == 0 and now.relink:  # 1
@@ -68,43 +72,43 @@ def start_box(run: Run, settings: Record, d: int) -> tuple[float, float]:
 @inlined
 def link(run: Run, settings: Record, stream: Stream, fill: Fill) -> None:
     """Draw new links: m informs s with probability p, and everyone informs itself."""
-    size, block, at = len(run.x), stream.block, stream.at
-    threshold = raw_threshold(settings.p, run.now.link_bits)
+    size, threshold = len(run.x), raw_threshold(settings.p, run.now.link_bits)
     for s in range(size):
-        informants, count, m = run.informants[s], 0, 0
-        while m < size:
-            if m == s:
-                informants[count] = s
-                count += 1
-                m += 1
-                continue
-            if at.cursor == len(block):
-                refill(stream, fill)
-            # As many draws as the block holds, up to s or the end of the row.
-            first = at.cursor
-            n = min((s if m < s else size) - m, len(block) - first)
-            for i in range(n):
-                informants[np.uint64(count)] = m + i
-                count += block[np.uint64(first + i)] < threshold
-            at.cursor += n
-            m += n
+        informants, count = run.informants[s], 0
+        for first in range(0, size, _GROUP):  # a mask holds the links from so many particles
+            group, own = min(_GROUP, size - first), s - first
+            at, links = reserve(stream, fill, _GROUP), 0
+            for i in range(0, group, WIDTH):
+                links |= (load(stream.block, at + i) < threshold) << i
+            stream.at.cursor += group
+            if 0 <= own < group:  # s takes no draw, so those after it move up by one
+                links = (links & ((1 << own) - 1)) | (1 << own) | (links >> own << (own + 1))
+                stream.at.cursor -= 1
+            links &= (1 << group) - 1
+            while links:
+                informants[np.uint64(count)] = first + lowest_bit(links)
+                count, links = count + 1, links & (links - 1)
         run.informed[s] = count
+        for i in range(2 * WIDTH):  # so that whole lanes can be read
+            informants[np.uint64(count + i)] = s
 
 
 @inlined
 def best_informant(run: Run, s: int) -> int:
     """The informant of s with the lowest previous best; on a tie, the lowest index."""
-    g = run.informants[s, 0]
-    for i in range(1, run.informed[s]):
-        m = run.informants[s, i]
-        g = m if run.fP[m] < run.fP[g] else g
-    return int(g)
+    informants, best, g = run.informants[s], np.inf, int(run.informants[s, 0])
+    for i in range(0, run.informed[s], 2 * WIDTH):  # seldom more than once
+        these, those = gather(run.fP, informants, i), gather(run.fP, informants, i + WIDTH)
+        lowest = least(smaller(these, those))
+        if lowest < best:
+            best, g = lowest, int(informants[np.uint64(i + lowest_bit((these <= lowest) | (those <= lowest) << WIDTH))])
+    return g
 
 
 @inlined
 def snap(run: Run, settings: Record, s: int) -> None:
     if settings.gridded:
-        for d in range(run.x.shape[1]):
+        for d in range(run.now.dimension):
             q = run.space[STEP, d]
             if q > 0:
                 run.x[s, d] = q * np.floor(run.x[s, d] / q + 0.5)
@@ -115,11 +119,11 @@ def confine(run: Run, settings: Record, s: int, rebound: float) -> bool:
     """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
     snap(run, settings, s)
     x, v, low, high = run.x[s], run.v[s], run.space[LOW], run.space[HIGH]
-    inside = True
-    for d in range(len(x)):
-        inside &= (x[d] >= low[d]) & (x[d] <= high[d])
-    if inside or not settings.clamp:
-        return inside
+    inside = ALL
+    for d in range(0, len(x), WIDTH):
+        inside &= (load(low, d) <= load(x, d)) & (load(x, d) <= load(high, d))
+    if inside == ALL or not settings.clamp:
+        return inside == ALL
     for d in range(len(x)):
         if not low[d] <= x[d] <= high[d]:
             x[d] = high[d] if x[d] > high[d] else low[d]
@@ -132,16 +136,16 @@ def confine(run: Run, settings: Record, s: int, rebound: float) -> bool:
 def evaluate(run: Run, settings: Record, objective: Objective, data: Floats, s: int) -> bool:
     """Evaluate s, and remember what is strictly better, which NaN never is. False if the objective failed."""
     now, x, point = run.now, run.x[s], run.point
-    for d in range(len(x)):
-        point[d] = run.space[ORIGIN, d] + run.space[SPAN, d] * x[d]
-    if not objective(point.ctypes, len(point), data.ctypes, len(data), run.value.ctypes):
+    for d in range(0, len(x), WIDTH):
+        store(point, d, load(run.space[ORIGIN], d) + load(run.space[SPAN], d) * load(x, d))
+    if not objective(point.ctypes, now.dimension, data.ctypes, len(data), run.value.ctypes):
         return False
     f = run.value[0]
     now.evaluations += 1
-    if f < run.fP[s] or now.iteration == 0:
-        for d in range(len(x)):
-            run.P[s, d] = x[d]
-        run.fP[s] = f if f == f else np.inf
+    if f < run.fP[s]:
+        for d in range(0, len(x), WIDTH):
+            store(run.P[s], d, load(x, d))
+        run.fP[s] = f
         if f < now.best:
             now.best, now.leader = f, s
             if now.first_hit == 0 and succeeds(f, settings):

@@ -16,7 +16,7 @@ def advance(
 
 @inlined
 def _sample(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> bool:
-    for d in range(run.x.shape[1]):
+    for d in range(run.now.dimension):
         low, high = start_box(run, settings, d)
         run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
     return True

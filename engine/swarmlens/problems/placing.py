@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from swarmlens.arrays import Floats
 from swarmlens.problems.problem import Problem
@@ -39,7 +39,7 @@ def placed(problem: Problem, dimension: int, place: str, instance: int, rotated:
     if place != "own":
         label += f", optimum {PLACES[place]}"
     if rotated:
-        q, r = np.linalg.qr(special.ndtri(uniform(dimension**2, instance, 1)).reshape(dimension, dimension))
+        q, r = np.linalg.qr(scipy.special.ndtri(uniform(dimension**2, instance, 1)).reshape(dimension, dimension))
         data, label = np.concatenate([optimum, (q * np.sign(np.diag(r))).ravel()]), f"{label}, rotated"
     if instance != 1:
         label += f", instance {instance}"

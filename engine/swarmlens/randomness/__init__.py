@@ -9,6 +9,7 @@ from numpy.random import SeedSequence
 
 from swarmlens.arrays import Words
 from swarmlens.compiling import callback
+from swarmlens.lanes import WORDS
 from swarmlens.randomness import c_rand, kiss, lists, mersenne, pcg, q
 from swarmlens.randomness.bits import Bits
 from swarmlens.randomness.stream import BLOCK, FILL, Fill, Stream, new_stream
@@ -41,12 +42,12 @@ class Source:
         return stream
 
     def take(self, stream: Stream, count: int) -> np.typing.NDArray[np.float64]:
-        """The next raw draws of a stream that no kernel has read yet."""
-        out = np.empty(count)
+        """The next raw draws of a stream that no kernel has read yet. It moves on to the next multiple of 8."""
+        out = np.empty(-(-count // WORDS) * WORDS)
         fill = callback(self.fill, FILL).ctypes
         pointers = [a.ctypes.data_as(t) for a, t in zip((stream.state, self.table, out), fill.argtypes, strict=False)]
-        fill(*pointers, count)
-        return out
+        fill(*pointers, len(out))
+        return out[:count]
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@
     y ^= y << 13;  y ^= y >> 17;  y ^= y << 5
     w, z, carry = 2w + z + carry,  w,  ((z >> 2) + (w >> 3)) >> 30
 
-x and y are linear, so each follows from values far behind it, and those loops vectorise. The state therefore holds
-their next AHEAD values. Only w is computed one step at a time.
+x and y are linear, so each follows from values far behind it, eight at a time. The state therefore holds their next
+values. Only w is computed one step at a time, and the processor does the rest while it waits for that.
 """
 
 from typing import Any
@@ -15,20 +15,20 @@ from numba import carray
 from numpy import uint32
 from numpy.random import SeedSequence
 
-from swarmlens.arrays import Words
+from swarmlens import lanes
+from swarmlens.arrays import Words, aligned_zeros
 from swarmlens.compiling import inlined
+from swarmlens.lanes import WIDTH, WORDS, Lanes, load_words, store_words
 
-STRIDE = 16
-AHEAD = 32 * STRIDE
-CHUNK = 1024
+LAGS = tuple(WORDS * lag for lag in (11, 12, 13, 14, 15, 17, 18, 23, 26, 32))  # from y's characteristic polynomial
+AHEAD, CHUNK = LAGS[-1], 2_048
 # Places in the state, read as 32-bit words.
-Z, W, CARRY, STARTED, XS = 0, 1, 2, 3, 16
-YS = XS + AHEAD + CHUNK
-WS = YS + AHEAD + CHUNK
-SIZE = WS + CHUNK
-# x, AHEAD steps on, is X_FACTOR·x + X_TERM.
-X_FACTOR = pow(69069, AHEAD, 2**32)
-X_TERM = (69069**AHEAD - 1) // 69068 % 2**32
+Z, W, CARRY, STARTED, PLACE, XS, WS = 0, 1, 2, 3, 4, WORDS, 2 * WORDS
+RING = 64
+YS = WS + RING
+SIZE = YS + AHEAD + CHUNK
+# x, WORDS steps on, is X_FACTOR·x + X_TERM.
+X_FACTOR, X_TERM = uint32(pow(69069, WORDS, 2**32)), uint32((69069**WORDS - 1) // 69068 % 2**32)
 
 
 def from_seed(seed: int) -> Words:
@@ -41,51 +41,58 @@ def from_sequence(sequence: SeedSequence) -> Words:
 
 
 def _state(x: int, y: int, z: int, w: int) -> Words:
-    s = np.zeros(SIZE, uint32)
+    s = aligned_zeros(SIZE // 2).view(uint32)
     s[XS], s[YS], s[Z], s[W] = x, y, z, w
     return s.view(np.uint64)
 
 
 def fill(state: Any, table: Any, out: Any, count: int) -> None:
-    s = carray(state, SIZE // 2).view(uint32)
+    s, draws = carray(state, SIZE // 2).view(uint32), carray(out, count)
     if not s[STARTED]:
         _look_ahead(s)
+    x, z, w, carry = load_words(s, XS), np.int64(s[Z]), np.int64(s[W]), np.int64(s[CARRY])
+    place = s[PLACE] & (RING - 1)
     for done in range(0, count, CHUNK):
         n = min(CHUNK, count - done)
-        _next_chunk(s, n)
-        draws = carray(out, count)[done:]
-        for i in range(n):
-            output = float(uint32(s[XS + i] + s[YS + i] + s[WS + i]))
-            draws[i] = output * 2.0**-32 + output * (2.0**-64 + 2.0**-96)  # output / (2³² − 1), to the last bit
-        for i in range(AHEAD):
-            s[XS + i] = s[np.uint64(XS + n + i)]
-        for i in range(AHEAD):
-            s[YS + i] = s[np.uint64(YS + n + i)]
+        for i in range(0, n, WORDS):
+            y = load_words(s, YS + i)
+            output = x + y + load_words(s, WS + place)
+            z, w, carry = _next_ws(s, place, WORDS, z, w, carry)
+            place = (place + WORDS) & (RING - 1)
+            lanes.store(draws, done + i, _to_unit(lanes.low_words(output)))
+            lanes.store(draws, done + i + WIDTH, _to_unit(lanes.high_words(output)))
+            x = x * X_FACTOR + X_TERM
+            for lag in LAGS[:-1]:
+                y = y ^ load_words(s, YS + AHEAD + i - lag)
+            store_words(s, YS + AHEAD + i, y)
+        for i in range(0, AHEAD, WORDS):
+            store_words(s, YS + i, load_words(s, YS + n + i))
+    store_words(s, XS, x)
+    s[Z], s[W], s[CARRY], s[PLACE] = z, w, carry, place
+
+
+@inlined
+def _next_ws(s: Any, place: int, count: int, z: Any, w: Any, carry: Any) -> tuple[Any, Any, Any]:
+    for j in range(count):
+        w, z, carry = (2 * w + z + carry) & 0xFFFFFFFF, w, (2 * (z & ~3) + w) >> 33  # the same carry, in one shift
+        s[np.uint64(WS + place + j)] = w
+    return z, w, carry
+
+
+@inlined
+def _to_unit(output: Lanes) -> Lanes:
+    """output / (2³² − 1), to the last bit for every output, and with no division."""
+    return lanes.fused(output, 2.0**-64 + 2.0**-96, output * 2.0**-32)
 
 
 @inlined
 def _look_ahead(s: Any) -> None:
     x, y = s[XS], s[YS]
+    for i in range(WORDS):
+        x = s[XS + i] = uint32(69069 * x + 1)
     for i in range(AHEAD):
-        x = uint32(69069 * x + 1)
         y = uint32(y ^ (y << 13))
         y = uint32(y ^ (y >> 17))
-        y = uint32(y ^ (y << 5))
-        s[XS + i], s[YS + i] = x, y
+        y = s[YS + i] = uint32(y ^ (y << 5))
+    s[Z], s[W], s[CARRY] = _next_ws(s, 0, RING, np.int64(s[Z]), np.int64(s[W]), 0)
     s[STARTED] = 1
-
-
-@inlined
-def _next_chunk(s: Any, n: int) -> None:
-    for i in range(n):
-        s[XS + AHEAD + i] = X_FACTOR * s[XS + i] + X_TERM
-    for i in range(n):
-        j = YS + AHEAD + i  # the lags are the terms of the xorshift's characteristic polynomial
-        near = s[j - 11 * STRIDE] ^ s[j - 12 * STRIDE] ^ s[j - 13 * STRIDE] ^ s[j - 14 * STRIDE] ^ s[j - 15 * STRIDE]
-        far = s[j - 17 * STRIDE] ^ s[j - 18 * STRIDE] ^ s[j - 23 * STRIDE] ^ s[j - 26 * STRIDE] ^ s[j - 32 * STRIDE]
-        s[j] = near ^ far
-    z, w, carry = s[Z], s[W], s[CARRY]
-    for i in range(n):
-        w, z, carry = uint32(2 * w + z + carry), w, uint32(uint32((z >> 2) + (w >> 3)) >> 30)
-        s[WS + i] = w
-    s[Z], s[W], s[CARRY] = z, w, carry

@@ -12,34 +12,45 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from swarmlens.arrays import Floats, Record, Words, record
-from swarmlens.compiling import inlined, inlined_fused
+from swarmlens import lanes
+from swarmlens.arrays import Floats, Record, Words, aligned_zeros, record
+from swarmlens.compiling import called, inlined
+from swarmlens.lanes import WIDTH, WORDS, Lanes
 
 FULL = 0  # the word size that leaves draws as they are
 MAX_REJECTIONS = 10_000  # in a row; after that the source counts as stuck
-BLOCK = 2048
+BLOCK = 1_024 + 64
 
 Fill = Callable[[Any, Any, Any, int], None]
 FILL = types.void(types.CPointer(types.uint64), types.CPointer(types.uint64), types.CPointer(types.float64), types.intp)
-"""fill(state, table, out, count) writes the next `count` draws, each in [0, 1]."""
+"""fill(state, table, out, count) writes the next `count` draws, each in [0, 1]. It is a multiple of 8."""
 
-_STALE = -1
-_PLACE = np.dtype([("cursor", "i8"), ("before", "i8"), ("prepared", "i8")])
+_C = (
+    2.0000000000000004,
+    0.666666666665523,
+    0.40000000061991625,
+    0.28571415984302273,
+    0.222234369955683,
+    0.18121859410618782,
+    0.1683852182458628,
+)
+_WINDOW = 60  # draws whose accept tests fit in one mask
+_PLACE = np.dtype([("cursor", "i8"), ("before", "i8")])
 
 
 class Stream(NamedTuple):
     state: Words  # the generator's own
     table: Words  # what the generator only reads, such as a file's bits; shared between runs
     block: Floats  # raw draws
-    signed: Floats  # 2u − 1 for each draw, at the word size `at.prepared`
-    inside: NDArray[np.uint8]  # 1 where this draw and the next fall inside the unit circle
+    picked: NDArray[np.uint32]  # scratch: places in the block
     at: Record  # cursor: the next draw; before: draws read in earlier blocks
 
 
 def new_stream(state: Words, table: Words, size: int = BLOCK) -> Stream:
-    """A stream with an empty block, of which nothing has been read."""
-    at = record(_PLACE, cursor=size, before=-size, prepared=_STALE)
-    return Stream(state, table, np.empty(size), np.empty(size), np.empty(size, np.uint8), at)
+    """A stream with an empty block, of which nothing has been read. Its size is a multiple of 8, from 72."""
+    return Stream(
+        state, table, aligned_zeros(size), np.zeros(_WINDOW, np.uint32), record(_PLACE, cursor=size, before=-size)
+    )
 
 
 def draws_read(stream: Stream) -> int:
@@ -47,15 +58,21 @@ def draws_read(stream: Stream) -> int:
 
 
 @inlined
-def refill(stream: Stream, fill: Fill) -> None:
-    block, at = stream.block, stream.at
-    tail = len(block) - at.cursor
-    for i in range(tail):
-        block[i] = block[at.cursor + i]
-    fill(stream.state.ctypes, stream.table.ctypes, block[tail:].ctypes, at.cursor)
-    at.before += at.cursor
-    at.cursor = 0
-    at.prepared = _STALE
+def reserve(stream: Stream, fill: Fill, count: int) -> int:
+    """The cursor, with at least so many draws in the block from there."""
+    if stream.at.cursor + count > len(stream.block):
+        _refill(stream.block, stream.at, stream.state, stream.table, fill)
+    return stream.at.cursor
+
+
+@called
+def _refill(block: Floats, at: Record, state: Words, table: Words, fill: Fill) -> None:
+    read = at.cursor // WORDS * WORDS
+    for i in range(read, len(block), WIDTH):
+        lanes.store(block, i - read, lanes.load(block, i))
+    fill(state.ctypes, table.ctypes, block[len(block) - read :].ctypes, read)
+    at.before += read
+    at.cursor -= read
 
 
 @inlined
@@ -68,24 +85,19 @@ def coarse(u: float, bits: int) -> float:
 
 
 @inlined
-def draw(stream: Stream, fill: Fill, bits: int) -> float:
-    if stream.at.cursor == len(stream.block):
-        refill(stream, fill)
-    u = stream.block[np.uint64(stream.at.cursor)]
-    stream.at.cursor += 1
-    return coarse(u, bits)
+def coarse_lanes(u: Lanes, bits: int) -> Lanes:
+    """Like `coarse`, but for the last bit of rounding."""
+    if bits == FULL:
+        return u
+    top = float((1 << bits) - 1)
+    return lanes.smaller(lanes.floor(u * (top + 1.0)), top) * (1 / top)
 
 
 @inlined
-def uniforms(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) -> None:
-    first = stream.at.cursor
-    if first + count <= len(stream.block):  # in one go, which vectorises
-        stream.at.cursor += count
-        for i in range(count):
-            out[i] = coarse(stream.block[np.uint64(first + i)], bits)
-    else:
-        for i in range(count):
-            out[i] = draw(stream, fill, bits)
+def draw(stream: Stream, fill: Fill, bits: int) -> float:
+    u = stream.block[np.uint64(reserve(stream, fill, 1))]
+    stream.at.cursor += 1
+    return coarse(u, bits)
 
 
 @inlined
@@ -99,60 +111,61 @@ def raw_threshold(p: float, bits: int) -> float:
 
 
 @inlined
-def gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Floats, squares: Floats) -> bool:
-    """`count` Gaussians by the polar method, with one more draw for each sign. False if the source is stuck.
+def gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) -> float:
+    """`count` Gaussians by the polar method, each with one more draw for its sign, and zeros after them.
 
-    `squares` is scratch space; both arrays may be longer than `count`, to a whole number of vectors.
+    Returns the sum of their squares, or −1 if the source is stuck.
     """
-    at, signed, inside = stream.at, stream.signed, stream.inside
-    last = len(signed) - 3
-    found = rejected = 0
-    while found < count and rejected < MAX_REJECTIONS:
-        if at.cursor > last:
-            refill(stream, fill)
-        if at.prepared != bits:
-            _prepare(stream, bits)
-        i = at.cursor
-        # A rejected pair is written too, then overwritten: cheaper than a branch that cannot be predicted.
-        while found < count and rejected < MAX_REJECTIONS and i <= last:
-            a, b, sign = signed[np.uint64(i)], signed[np.uint64(i + 1)], signed[np.uint64(i + 2)]
-            out[np.uint64(found)] = a * math.copysign(1.0, sign)
-            squares[np.uint64(found)] = a * a + b * b
-            accepted = int(inside[np.uint64(i)])
-            found += accepted
-            rejected = (rejected + 1) & (accepted - 1)
-            i += 2 + accepted
-        at.cursor = i
-    for d in range(len(out)):
-        t = squares[d]
-        out[d] *= math.sqrt(-2.0 * log(t) / t) if t > 0.0 else 0.0
-    return found == count
+    block, picked, squares = stream.block, stream.picked, lanes.spread(0.0)
+    done = rejected = 0
+    while done < count:
+        found = _pick_pairs(stream, fill, bits, count - done)
+        rejected = 0 if found else rejected + min(_WINDOW, 4 * (count - done) + 8) // 2
+        if rejected >= MAX_REJECTIONS:
+            return -1.0
+        for i in range(0, found, WIDTH):
+            a = _signed(lanes.gather(block, picked, i), bits)
+            b = _signed(lanes.gather(block[1:], picked, i), bits)
+            sign = lanes.gather(block[2:], picked, i) - 0.5  # no word size moves a draw across ½
+            t = lanes.larger(a * a + b * b, 1e-300)  # so that t = 0 gives the value 0
+            factor = lanes.first(log(t) * (-2.0 / t), found - i)
+            lanes.store(out, done + i, a * lanes.copysign(lanes.sqrt(factor), sign))
+            squares = lanes.fused(a * a, factor, squares)
+        done += found
+    return lanes.total(squares)
 
 
 @inlined
-def _prepare(stream: Stream, bits: int) -> None:
-    """The polar method's accept test for the whole block at once, which vectorises."""
-    block, signed, inside = stream.block, stream.signed, stream.inside
-    for i in range(len(block)):
-        signed[i] = 2.0 * coarse(block[i], bits) - 1.0
-    for i in range(len(block) - 1):
-        inside[i] = signed[i] * signed[i] + signed[i + 1] * signed[i + 1] < 1.0
-    stream.at.prepared = bits
+def _signed(u: Lanes, bits: int) -> Lanes:
+    return lanes.fused(coarse_lanes(u, bits), 2.0, -1.0)
 
 
-_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-_LN2 = math.log(2.0)
+@inlined
+def _pick_pairs(stream: Stream, fill: Fill, bits: int, wanted: int) -> int:
+    """Note where the next pairs that fall inside the unit circle lie, in one window of draws. Returns how many."""
+    block, window, inside = stream.block, min(_WINDOW, 4 * wanted + 8), 0
+    at = reserve(stream, fill, _WINDOW + WIDTH)
+    for i in range(0, window, WIDTH):  # test every pair at once, whether the walk below visits it or not
+        a, b = _signed(lanes.load(block, at + i), bits), _signed(lanes.load(block, at + i + 1), bits)
+        inside |= (a * a + b * b < 1.0) << i
+    found, end = 0, at + window
+    while found < wanted and at < end:  # no branch on the test, which could not be predicted
+        accepted = inside & 1
+        stream.picked[np.uint64(found)] = at
+        found += accepted
+        at += 2 + accepted
+        inside = inside >> 2 >> accepted
+    stream.at.cursor = at
+    return found
 
 
-@inlined_fused
-def log(t: float) -> float:
-    """ln t for a positive, normal t, within 1e-15 relative. Unlike the C library's, it vectorises."""
-    pattern = np.float64(t).view(np.int64)
-    exponent = (pattern - _SQRT_HALF_BITS) >> 52
-    m = np.int64(pattern - (exponent << 52)).view(np.float64)  # t = m·2^exponent, with √½ ≤ m < √2
-    s = (m - 1.0) / (m + 1.0)  # ln m = 2(s + s³/3 + s⁵/5 + ...)
+@inlined
+def log(t: Lanes) -> Lanes:
+    """ln t for a positive, normal t, within 1e-15 relative."""
+    m = lanes.mantissa(t)
+    s = (m - 1.0) / (m + 1.0)  # ln m = s·(2 + 2s²/3 + 2s⁴/5 + ...), which _C is, economised by Chebyshev
     z = s * s
     z2 = z * z
-    even = 2 + z2 * (2 / 5 + z2 * (2 / 9 + z2 * (2 / 13 + z2 * (2 / 17))))
-    odd = 2 / 3 + z2 * (2 / 7 + z2 * (2 / 11 + z2 * (2 / 15 + z2 * (2 / 19))))
-    return float(np.int32(exponent)) * _LN2 + s * (even + z * odd)  # type: ignore[return-value,unused-ignore]
+    low = lanes.fused(z2, lanes.fused(z, _C[3], _C[2]), lanes.fused(z, _C[1], _C[0]))
+    high = lanes.fused(z2, _C[6], lanes.fused(z, _C[5], _C[4]))
+    return lanes.fused(s, lanes.fused(z2 * z2, high, low), lanes.exponent(t) * math.log(2.0))

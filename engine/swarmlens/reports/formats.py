@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from swarmlens.charts.figure import Chart
-from swarmlens.errors import InputError, quoted
+from swarmlens.errors import InputError, printable, quoted
 from swarmlens.reports.document import Block, Code, Document, Heading, Paragraph, Table
 from swarmlens.reports.latex import to_latex
 
@@ -97,10 +97,6 @@ def to_text(blocks: Sequence[Block]) -> str:
         elif not isinstance(block, Chart):
             parts.append(textwrap.fill(printable(" ".join(reversed(block))).strip(), 110))
     return "\n\n".join(parts)
-
-
-def printable(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 FORMATS: dict[str, Callable[[Document], str]] = {".html": to_html, ".md": to_markdown, ".tex": to_latex}

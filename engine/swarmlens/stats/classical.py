@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numba import types
-from scipy import stats
 
 from swarmlens.arrays import Floats, Ints
 from swarmlens.compiling import kernel
@@ -23,7 +23,7 @@ def _bounded(p: float, how: str) -> PValue:
 
 def fisher(successes_a: int, runs_a: int, successes_b: int, runs_b: int) -> PValue:
     table = [[successes_a, runs_a - successes_a], [successes_b, runs_b - successes_b]]
-    return _bounded(stats.fisher_exact(table).pvalue, "exact")
+    return _bounded(scipy.stats.fisher_exact(table).pvalue, "exact")
 
 
 def u_statistic(a: Floats, b: Floats) -> float:
@@ -34,11 +34,11 @@ def u_statistic(a: Floats, b: Floats) -> float:
 def mann_whitney(a: Floats, b: Floats) -> tuple[float, PValue]:
     """U and its p-value. The exact form permutes mid-ranks."""
     m, n, u = len(a), len(b), u_statistic(a, b)
-    ranks = stats.rankdata(np.concatenate([a, b]))
+    ranks = scipy.stats.rankdata(np.concatenate([a, b]))
     if u == m * n / 2:
         return u, PValue(1.0, "exact")
     if m + n > EXACT_RANKS:
-        p = stats.mannwhitneyu(ranks[:m], ranks[m:], method="asymptotic").pvalue
+        p = scipy.stats.mannwhitneyu(ranks[:m], ranks[m:], method="asymptotic").pvalue
         return u, _bounded(p, "normal approximation")
     size = min(m, n)
     ways = np.zeros((size + 1, 2 * size * (m + n) + 1))
@@ -85,7 +85,9 @@ def welch(a: Floats, b: Floats) -> PValue | None:
     if not 1e-150 < spread < math.inf:
         return None
     summaries = [(mean(x) / scale / spread, sd(x) / scale / spread, len(x)) for x in (a, b)]
-    return _bounded(stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue, "t distribution")
+    return _bounded(
+        scipy.stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue, "t distribution"
+    )
 
 
 def normality(values: Floats) -> float:
@@ -94,7 +96,7 @@ def normality(values: Floats) -> float:
     if len(values) < 3 or np.isinf(values).any() or values.min() == values.max():
         return math.nan
     centred = deviations(values, scale_of(values))
-    return float(stats.shapiro(centred / np.abs(centred).max()).pvalue)
+    return float(scipy.stats.shapiro(centred / np.abs(centred).max()).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

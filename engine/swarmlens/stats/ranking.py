@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from swarmlens.arrays import Bools, Floats
 from swarmlens.stats.bootstrap import RESAMPLES
@@ -17,13 +17,13 @@ FEW_PROBLEMS = 10
 def friedman(summaries: Floats) -> tuple[float, PValue]:
     """A row a problem and a column an algorithm. Corrected for ties; by permutation on few problems."""
     problems, algorithms = summaries.shape
-    ranks = stats.rankdata(summaries, axis=1) - (algorithms + 1) / 2
+    ranks = scipy.stats.rankdata(summaries, axis=1) - (algorithms + 1) / 2
     observed = np.sum(ranks.sum(axis=0) ** 2)
     if observed == 0:
         return 0.0, PValue(1.0, "exact")
     statistic = float((algorithms - 1) * observed / np.sum(ranks**2))
     if problems >= FEW_PROBLEMS:
-        p = float(stats.chi2.sf(statistic, algorithms - 1))
+        p = float(scipy.stats.chi2.sf(statistic, algorithms - 1))
         return statistic, PValue(max(p, 1e-300), "χ² approximation", p < 1e-300)
     shuffled = np.random.default_rng(0).permuted(np.tile(ranks, (RESAMPLES, 1, 1)), axis=2)
     extreme = int(np.count_nonzero(np.sum(shuffled.sum(axis=1) ** 2, axis=1) >= observed))
@@ -33,7 +33,9 @@ def friedman(summaries: Floats) -> tuple[float, PValue]:
 def sign_test(a: Floats, b: Floats) -> tuple[float, int]:
     """The exact p-value without the ties, and 1 if a is more often the lower, −1 if b is."""
     wins, losses = int(np.sum(a < b)), int(np.sum(a > b))
-    return min(2 * float(stats.binom.cdf(min(wins, losses), wins + losses, 0.5)), 1.0), int(np.sign(wins - losses))
+    return min(2 * float(scipy.stats.binom.cdf(min(wins, losses), wins + losses, 0.5)), 1.0), int(
+        np.sign(wins - losses)
+    )
 
 
 def wilcoxon(a: Floats, b: Floats) -> tuple[float, int]:
@@ -41,9 +43,9 @@ def wilcoxon(a: Floats, b: Floats) -> tuple[float, int]:
     differ = a != b
     with np.errstate(over="ignore"):
         gaps = np.array([float(f"{gap:.12g}") for gap in b[differ] - a[differ]])  # 0.3 − 0.2 ties with 0.2 − 0.1
-    signed = np.rint(2 * stats.rankdata(np.abs(gaps))).astype(int) * np.sign(gaps).astype(int)
+    signed = np.rint(2 * scipy.stats.rankdata(np.abs(gaps))).astype(int) * np.sign(gaps).astype(int)
     if len(signed) > 200:
-        return float(stats.wilcoxon(signed, method="asymptotic").pvalue), int(np.sign(signed.sum()))
+        return float(scipy.stats.wilcoxon(signed, method="asymptotic").pvalue), int(np.sign(signed.sum()))
     chances = np.ones(1)
     for rank in np.abs(signed):
         chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
@@ -57,11 +59,11 @@ def _rank_error(problems: int, algorithms: int) -> float:
 
 def nemenyi(gaps: Floats, problems: int, algorithms: int) -> list[float]:
     """The p-values of differences in mean rank, which allow for all pairs."""
-    return stats.studentized_range.sf(gaps / _rank_error(problems, algorithms), algorithms, np.inf).tolist()
+    return scipy.stats.studentized_range.sf(gaps / _rank_error(problems, algorithms), algorithms, np.inf).tolist()
 
 
 def critical_difference(problems: int, algorithms: int) -> float:
-    return float(stats.studentized_range.isf(ALPHA, algorithms, np.inf)) * _rank_error(problems, algorithms)
+    return float(scipy.stats.studentized_range.isf(ALPHA, algorithms, np.inf)) * _rank_error(problems, algorithms)
 
 
 def bars(order: Sequence[int], differs: Bools) -> list[list[int]]:

@@ -6,39 +6,42 @@ import socket
 import subprocess
 import sys
 import time
-import urllib.request
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 
 
 @contextmanager
-def server(folder, command=(sys.executable, "-m", "swarmlens"), **environment):
+def server(
+    folder: str | Path, command: Sequence[str] = (sys.executable, "-m", "swarmlens"), **environment: str
+) -> Iterator[tuple[str, int]]:
+    """Its address and process number, once it answers."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    line = [*command, "--headless", "--port", str(port)]
-    environment = os.environ | {"SWARMLENS_STUDIES": str(folder)} | environment
+    line, url = [*command, "--headless", "--port", str(port)], f"http://127.0.0.1:{port}"
+    environment = {**os.environ, "SWARMLENS_STUDIES": str(folder), **environment}
     with subprocess.Popen(line, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         try:
-            process.url = f"http://127.0.0.1:{port}"
-            while not _answers(process.url):
+            while not _answers(port):
                 assert process.poll() is None, "the server ended"
                 time.sleep(0.03)
-            yield process
+            yield url, process.pid
         finally:
             process.kill()
 
 
-def _answers(url):
-    with suppress(OSError):
-        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}/_stcore/health").status == 200
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
-def chromium():
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET.split(), "--disable-sync"])
