@@ -6,6 +6,12 @@ const HOLD = 12; // frames for which the finished film stays
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
+// Plotly takes a second to start, and blocks the page meanwhile. So a frame is shown first.
+function loadPlotly(path) {
+  return (window.swarmlensPlotly ??= new Promise((loaded) => requestAnimationFrame(() => setTimeout(() =>
+    document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload: () => loaded(window.Plotly) })), 100))));
+}
+
 const feeds = new Map(); // by address: the views that follow it
 
 async function follow(address, view) {
@@ -83,8 +89,8 @@ class View {
     if (data.sentence !== before?.sentence) this.part("figcaption").textContent = data.sentence;
     this.plot.style.height = `${data.height}px`;
     this.plot.setAttribute("aria-label", data.title);
-    while (!window.swarmlensPlotly) await new Promise((done) => setTimeout(done, 30));
-    this.Plotly ??= await window.swarmlensPlotly;
+    if (!this.Plotly && !before) this.sketch();
+    this.Plotly ??= await loadPlotly(data.plotly);
     this.draw();
     if (data.moving !== before?.moving) this.play(data.moving && !matchMedia("(prefers-reduced-motion)").matches);
   }
@@ -113,6 +119,19 @@ class View {
     this.paint();
   }
 
+  // A swarm's whole film, on stand-in axes, until Plotly has drawn real ones.
+  sketch() {
+    const { data, layout } = JSON.parse(this.data.figure), width = this.root.clientWidth, { height } = this.data;
+    this.painted = data.filter((trace) => trace.meta?.swarm);
+    const side = Math.min(width / this.painted.length - 40, height - 55), reach = layout.xaxis?.range?.[1];
+    const axis = (_offset, sign) => ({ _offset, _length: side, c2p: (value) => (1 + sign * value / reach) * side / 2 });
+    this.standIn = { width, height, font: { color: getComputedStyle(this.root).color } };
+    this.painted.forEach((trace, i) => Object.assign(this.standIn, {
+      [trace.xaxis.replace("x", "xaxis")]: axis(30 + i * width / this.painted.length, 1), [trace.yaxis.replace("y", "yaxis")]: axis(24, -1) }));
+    this.time = this.last = Math.max(0, ...this.painted.map((trace) => trace.x.length / trace.meta.swarm - 1));
+    this.paint();
+  }
+
   play(playing) {
     if (this.playing === undefined && !playing) { this.time = this.last; this.paint(); }
     this.playing = playing;
@@ -131,7 +150,7 @@ class View {
 
   // The pile only grows, so each frame of a film adds to a canvas of its own and redraws only the particles.
   paint(anew = true) {
-    const layout = this.plot._fullLayout, [pile, top] = this.canvases, time = Math.min(this.time, this.last);
+    const layout = this.plot._fullLayout ?? this.standIn, [pile, top] = this.canvases, time = Math.min(this.time, this.last);
     for (const canvas of this.canvases) canvas.hidden = !this.painted?.length;
     if (pile.hidden || !layout || (!anew && time === this.shown)) return;
     const from = anew || time < this.shown ? 0 : Math.floor(this.shown) + 1;

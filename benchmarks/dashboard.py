@@ -11,20 +11,26 @@ import swarmlens
 from benchmarks.serving import chromium, server
 
 WATCH = 6  # seconds
+_STOPWATCH = """window.seen = {};
+(function look() {
+  if (document.querySelector(".chart canvas:not([hidden])")) seen.swarm ??= Date.now();
+  if ([...document.querySelectorAll(".chart[data-updates]")].some((chart) => chart.textContent.includes("After")))
+    seen.runs = Date.now();
+  else requestAnimationFrame(look);
+})();"""
 
 
 def first_chart(browser: Browser, cache: str) -> tuple[float, float]:
     """Seconds from the command to the swarm on the screen, and to the first runs in the success chart."""
-    page, began = browser.new_context().new_page(), time.perf_counter()
+    page, began = browser.new_context().new_page(), time.time()
+    page.add_init_script(_STOPWATCH)
     with TemporaryDirectory() as folder, server(folder, NUMBA_CACHE_DIR=cache) as (url, _):
         page.goto(url, wait_until="commit")
-        page.locator(".chart canvas:visible").first.wait_for(timeout=120_000)
-        swarm = time.perf_counter() - began
-        page.locator(".chart[data-updates]", has_text="After").first.wait_for(timeout=120_000)
-        runs = time.perf_counter() - began
-        page.get_by_text("Holm").wait_for(timeout=120_000)
+        page.wait_for_function("seen.runs", polling=1_000, timeout=120_000)
+        seen = page.evaluate("seen")
+        page.get_by_text("Holm").wait_for(timeout=120_000)  # so that everything is in the cache
     page.context.close()
-    return swarm, runs
+    return seen["swarm"] / 1_000 - began, seen["runs"] / 1_000 - began
 
 
 def _progress(page: Page) -> tuple[float, int, int]:

@@ -5,16 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from swarmlens.serving import PLOTLY, wait_for_imports
+from swarmlens.serving import wait_for_imports
 
 if (here := str(Path(__file__).parent)) not in sys.path:
     sys.path.append(here)
 
-# Plotly loads while Python does. A script that is there already is not fetched again.
-LOAD_PLOTLY = f"""window.swarmlensPlotly ??= new Promise((loaded) => document.head.append(
-  Object.assign(document.createElement("script"), {{ src: "/{PLOTLY}", onload: () => loaded(window.Plotly) }})));"""
-with st.container(key="plotly"):
-    st.html(f"<script>{LOAD_PLOTLY}</script>", unsafe_allow_javascript=True)
 with st.spinner("Loading the numerical libraries."):
     wait_for_imports()
 

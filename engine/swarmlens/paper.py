@@ -21,7 +21,7 @@ from swarmlens.stats import estimates
 from swarmlens.stats.estimates import Estimate, rate_difference, wilson
 from swarmlens.wording import figure, percent, points
 
-QUICK, FULL = 150, 2_000  # runs of each variant
+QUICK, FULL = 150, 1_000  # runs of each variant
 Outcome = Literal["supported", "contradicted", "undecided"]
 Runner = Callable[[list[Recipe]], list[Runs]]
 DIFFERENCES = (

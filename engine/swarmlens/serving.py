@@ -32,8 +32,8 @@ def _serve_plotly(request: Request) -> Response:
     """From the installed package, so that no page needs the internet."""
     local = request.client is not None and request.client.host in ("127.0.0.1", "::1")
     zipped = not local and "gzip" in request.headers.get("accept-encoding", "")
-    headers = {"cache-control": "max-age=31536000, immutable", "vary": "accept-encoding"}
-    return Response(_plotly(zipped), 200, headers | ({"content-encoding": "gzip"} if zipped else {}), "text/javascript")
+    headers = {"cache-control": "max-age=31536000, immutable", "content-encoding": "gzip" if zipped else "identity"}
+    return Response(_plotly(zipped), 200, headers | {"vary": "accept-encoding"}, "text/javascript")
 
 
 class Feed:
@@ -62,27 +62,26 @@ ROUTES = [Route(f"/{PLOTLY}", _serve_plotly), Route("/swarmlens/feed/{name}", _s
 VISITOR = "swarmlens_visitor"
 
 
-def _name_visitors(app: ASGIApp) -> ASGIApp:
-    """A random cookie lets a browser find its own studies again, and nobody else's."""
+def _greet(app: ASGIApp) -> ASGIApp:
+    """With each page: a hint to fetch Plotly at once, and a random cookie by which a browser finds its own studies."""
 
-    async def naming(scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope) if scope["type"] == "http" else None
-        new = (
-            request is not None and VISITOR not in request.cookies and "text/html" in request.headers.get("accept", "")
-        )
-
-        async def send_cookie(message: Message) -> None:
+    async def greeting(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_more(message: Message) -> None:
             if message["type"] == "http.response.start":
-                cookie = f"{VISITOR}={secrets.token_hex(16)}; Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"
-                MutableHeaders(scope=message).append("set-cookie", cookie)
+                headers = MutableHeaders(scope=message)
+                headers.append("link", f"</{PLOTLY}>; rel=preload; as=script")
+                if VISITOR not in Request(scope).cookies:
+                    lasting = f"Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"
+                    headers.append("set-cookie", f"{VISITOR}={secrets.token_hex(16)}; {lasting}")
             await send(message)
 
-        await app(scope, receive, send_cookie if new else send)
+        is_page = scope["type"] == "http" and "text/html" in Request(scope).headers.get("accept", "")
+        await app(scope, receive, send_more if is_page else send)
 
-    return naming
+    return greeting
 
 
-MIDDLEWARE = [Middleware(_name_visitors)]
+MIDDLEWARE = [Middleware(_greet)]
 
 
 _importing = threading.Lock()  # two threads that import the same libraries at once can each see half of them

@@ -20,6 +20,7 @@ from swarmlens.problems.formula import FormulaError
 from swarmlens.recipe import Recipe
 from swarmlens.reports.document import Block, Document, Paragraph
 from swarmlens.reports.formats import FORMATS, html_block, markdown_text
+from swarmlens.serving import PLOTLY
 
 
 @cache
@@ -39,7 +40,7 @@ def chart(
     """The zoom is kept for as long as `revision` stays the same. With a `feed`, the chart follows that by its title."""
     if drawn:
         words = {"title": drawn.title, "sentence": drawn.sentence, "revision": f"{drawn.title} {revision}"}
-        data = {"figure": drawn.json, "height": height, "moving": moving, "feed": feed, **words}
+        data = {"figure": drawn.json, "height": height, "moving": moving, "feed": feed, "plotly": PLOTLY, **words}
         component("chart")(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
 
 
