@@ -86,7 +86,7 @@ class View {
     const before = this.data;
     this.data = data;
     if (data.title !== before?.title) this.part("b").textContent = data.title;
-    if (data.sentence !== before?.sentence) this.part("figcaption").textContent = data.sentence;
+    if (data.sentence !== before?.sentence) this.part("figcaption").innerHTML = data.sentence; // escaped by the server
     this.plot.style.height = `${data.height}px`;
     this.plot.setAttribute("aria-label", data.title);
     if (!this.Plotly && !before) this.sketch();

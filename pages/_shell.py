@@ -13,7 +13,7 @@ if (here := str(Path(__file__).parent)) not in sys.path:
 with st.spinner("Loading the numerical libraries."):
     wait_for_imports()
 
-from ui import show
+from ui import lesson, show
 from ui.desk import desk
 
 PAGES = {
@@ -36,4 +36,4 @@ st.html(f"<style>{show.asset('style.css')}</style>")
 page = st.navigation(PAGES, position="top")
 desk().turn_to(page.title)
 with show.failures():
-    page.run()
+    lesson.around(page.url_path or "lab", page.run)

@@ -17,7 +17,7 @@ from swarmlens.settings import Setting
 from ui import show
 from ui.form import Form, choice, row, whole
 from ui.live import COMPILING, live
-from ui.recipes import CRITERION, SIDES, control, fields, recipe_of, side_badge
+from ui.recipes import CRITERION, SIDES, fields, recipe_of, side_row
 
 ON_FLAT = ("optimiser", "confinement", "word_size", "start_low")
 MOVABLE = {name: problem.label for name, problem in PROBLEMS.items() if problem.movable}
@@ -60,11 +60,8 @@ def load_figure() -> None:
 def on_flat() -> None:
     with row(gap="medium"):
         with st.container(gap="xsmall", width=640):
-            for index, prefix in enumerate(SIDES.values()):
-                with row():
-                    side_badge(index)
-                    for name in ("optimiser", "word_size", "start_low", "confinement"):
-                        control(form, name, prefix, width=140, label_visibility="collapsed" if index else "visible")
+            for index in range(len(SIDES)):
+                side_row(form, index, dict.fromkeys(ON_FLAT, 140))
         st.menu_button(
             "The paper's figures",
             list(FLAT_FIGURES),

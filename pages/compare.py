@@ -154,5 +154,5 @@ form = Form("compare", FIELDS)
 with row():
     st.title("Which is better, and by what measure?", width="stretch")
     offered = {name: FIELDS["source"][0].choices[name] for name in (*ALWAYS_OFFERED, form["source"])}
-    form.widget("source", "buttons", change_source, labels=offered, label_visibility="collapsed")
+    form.widget("source", "buttons", change_source, labels=offered, label_visibility="collapsed", wrap=True)
 {"table-1": table_1, "files": files, "cells": cells}.get(form["source"], own_runs)()

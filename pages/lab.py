@@ -13,12 +13,12 @@ from swarmlens.experiment import Experiment
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes
 from swarmlens.recipe import MAX_RUNS
-from ui import show
+from ui import lesson, show
 from ui.desk import desk
 from ui.form import row
 from ui.lab_state import FIELDS, PACES, Lab, runs_as_csv
 from ui.live import COMPILING, feed, repeat
-from ui.recipes import SEARCH, SIDES, TASK, control, formula_row, grid, side_badge, upload
+from ui.recipes import SEARCH, SIDES, TASK, control, formula_row, grid, side_row, upload
 
 IN_VIEW = {
     "optimiser": 140,
@@ -29,17 +29,19 @@ IN_VIEW = {
     "swarm_size": 105,
     "seed": 115,
 }
-HEIGHT = 280
+HEIGHT = 272
 
 
 def settings(lab: Lab) -> None:
     form = lab.form
     with row():
-        st.title("Is A really better than B?", width="stretch")
+        with st.container(gap="small", width="stretch", key="heading"):
+            st.title("Is A really better than B?")
+            show.caption("Two PSO swarms hunt for a function's lowest point. Who wins, beyond luck?")
         st.session_state.preset = lab.preset
         st.selectbox(
             "Preset", list(LAB_PRESETS), None, lambda name: LAB_PRESETS[name].label, "preset", FIELDS["preset"][0].help,
-            lambda: lab.load_preset(st.session_state.preset), placeholder="your own", width=240,
+            lambda: lab.load_preset(st.session_state.preset), placeholder="your own", width=215,
         )  # fmt: skip
         control(form, "problem", width=190)
         control(form, "runs", width=95)
@@ -50,19 +52,16 @@ def settings(lab: Lab) -> None:
 
 
 def side(lab: Lab, index: int, name: str, prefix: str) -> None:
-    form, q = lab.form, [lab.form.values[each + "rng"] == "q" for each in SIDES.values()]
-    in_view = [setting for setting in IN_VIEW if setting != ("word_size" if q[index] else "q_bits")]
-    with row():
-        side_badge(index)
-        for setting in in_view:
-            control(form, setting, prefix, width=IN_VIEW[setting], label_visibility="collapsed" if index else "visible")
-        with st.popover("More", key=f"more {name}"):
-            grid(form, [setting for setting in SEARCH if setting not in in_view], prefix)
-            upload(
-                f"Load a recipe into {name}",
-                f"recipe {name}",
-                lambda content: lab.load_recipe(prefix, content),
-            )
+    form = lab.form
+    folded = "word_size" if form.values[prefix + "rng"] == "q" else "q_bits"  # with Q, its bit count takes that place
+    in_view = {setting: width for setting, width in IN_VIEW.items() if setting != folded}
+    with side_row(form, index, in_view), st.popover("More", key=f"more {name}"):
+        grid(form, [setting for setting in SEARCH if setting not in in_view], prefix)
+        upload(
+            f"Load a recipe into {name}",
+            f"recipe {name}",
+            lambda content: lab.load_recipe(prefix, content),
+        )
 
 
 def actions(lab: Lab, experiment: Experiment) -> None:
@@ -140,7 +139,11 @@ def footer(lab: Lab, experiment: Experiment) -> None:
             runs = max(len(all_runs[0]), lab.form["runs"])
             about = f"Test it on {runs:,} new runs a side, which are not pooled with these."
             st.button("Confirm", help=about, type="primary", on_click=lab.confirm, args=(runs,))
-            st.caption("This count was chosen after a look, so the result is exploratory.", width="content")
+            st.caption("Exploratory: this count was chosen after a look.", width="content")
+        if "lesson" not in st.query_params and st.button(
+            "Start the lesson", icon=":material/school:", help="Eight steps, each with a prediction."
+        ):
+            lesson.go_to(1)
         st.space("stretch")
         if settled and (found := notes(Comparison.of(all_runs))):
             with st.popover(f"Notes ({len(found)})", icon=":material/info:"):
@@ -160,19 +163,18 @@ def footer(lab: Lab, experiment: Experiment) -> None:
 lab = Lab()
 with st.container(gap="xsmall"):
     settings(lab)
-    with row():
-        with st.container(gap="xsmall", width="stretch"):
+    with row(key="sides", horizontal_alignment="distribute"):
+        with st.container(gap="xsmall", width=955):
             for index, (name, prefix) in enumerate(SIDES.items()):
                 side(lab, index, name, prefix)
         buttons = st.container(gap="xsmall", width=260)
-try:
-    experiment = lab.experiment()
-except InputError:
-    desk().pause()
-    raise
-with buttons:
-    actions(lab, experiment)
-with st.container(gap="xsmall"):
+    try:  # after the controls, so that a bad value can be put right
+        experiment = lab.experiment()
+    except InputError:
+        desk().pause()
+        raise
+    with buttons:
+        actions(lab, experiment)
     show.special_optima(lab.recipes)
     for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
         show.warning(bits.warning)

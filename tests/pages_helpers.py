@@ -1,4 +1,6 @@
+import html
 import json
+import re
 import time
 from pathlib import Path
 
@@ -35,7 +37,8 @@ def words(app):
     """All the text on the page, charts' titles and sentences too."""
     parts = [element.proto.body for element in app.get("html") if not element.proto.body.startswith("<style")]
     parts += [element.value for kind in ("caption", "warning", "error", "markdown") for element in app.get(kind)]
-    return " ".join([*parts, *(f"{chart['title']} {chart['sentence']}" for chart in charts(app))])
+    parts += [f"{chart['title']} {chart['sentence']}" for chart in charts(app)]
+    return html.unescape(re.sub("</?abbr[^>]*>", "", " ".join(parts)))
 
 
 def charts(app):

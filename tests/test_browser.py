@@ -86,3 +86,25 @@ def test_run_more_keeps_the_runs_and_charts_download(visit):
         saved[kind] = download.value.path().read_text()
     assert saved["SVG"].count("<path") > 4_000 and "<image" not in saved["SVG"]
     assert len(saved["CSV"].splitlines()) == 1 + 2 * 2_040
+
+
+def test_a_sweep_goes_on_when_its_tab_closes_and_is_there_on_return(visit):
+    page = visit("sweep?problem=spring&runs=300")
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    page.close()
+    expect(chart(visit("sweep"), "Success rate")).to_contain_text("on 300 runs a cell")
+
+
+def test_names_from_a_file_stay_text(visit):
+    page, name = visit("compare?source=files"), "<img src=//x.test/a>![b](//x.test/b) :smile: www.x.test"
+    rows = "\n".join(f"{n}.5,{n + 20}" for n in range(9))
+    page.locator("input[type=file]").set_input_files(
+        {"name": "r.csv", "mimeType": "text/csv", "buffer": f"{name},=1+1\n{rows}".encode()}
+    )
+    expect(page.locator(".verdict")).to_contain_text(f"{name} is better")
+    expect(chart(page, "Histogram").locator(".legend")).to_contain_text(name)
+    assert page.get_by_test_id("stMain").locator("img, a[href*='x.test']").count() == 0
+    with page.expect_download() as download:
+        chart(page, "Histogram").get_by_role("button", name="CSV").click()
+    assert '"\'=1+1"' in download.value.path().read_text()

@@ -35,12 +35,12 @@ def test_a_mangled_link_gets_a_message_and_no_runs(link, cause):
 
 def test_a_count_chosen_after_a_look_is_exploratory_until_confirmed():
     app = open_page(link=QUICK)
-    assert "exploratory" not in words(app)
+    assert "Exploratory" not in words(app)
     app.number_input(key="lab:runs").set_value(60).run()
     click(app, "Start")
-    assert "exploratory" in words(app) and "p =" not in words(app) and link_of(app)["upto"] == "60"
+    assert "Exploratory" in words(app) and "p =" not in words(app) and link_of(app)["upto"] == "60"
     click(app, "Confirm")
-    assert "exploratory" not in words(app) and link_of(app)["a.seed"] != "1"
+    assert "Exploratory" not in words(app) and link_of(app)["a.seed"] != "1"
 
 
 def test_new_seed_keeps_the_last_curves_faint():

@@ -1,31 +1,38 @@
 """One visitor's runs, uploads and work in progress."""
 
+import gc
 import hashlib
 import secrets
+import threading
+import time
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from swarmlens.errors import InputError
 from swarmlens.experiment import Experiment
 from swarmlens.judging.comparison import Comparison
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipe import Recipe
+from swarmlens.results import row_type
 from swarmlens.runner import Batch
 from swarmlens.serving import VISITOR
 from swarmlens.supplies import Supplies
 from swarmlens.sweeps.shelf import Shelf
 
 T = TypeVar("T")
-KEPT_BYTES = 100 * 2**20  # of runs that no page shows any more
+MOST_BYTES = 160 * 2**20  # of runs that pages show
+KEPT_BYTES = 40 * 2**20  # of runs that no page shows any more
 KEPT_BIT_FILES = 4
+GRACE = 60  # seconds for which a dropped connection may come back
 _present: "weakref.WeakSet[Desk]" = weakref.WeakSet()
 
 
 class Desk:
     def __init__(self) -> None:
-        self.page = ""
+        self.page, self.left = "", 0.0
         cookie = st.context.cookies.get(VISITOR)
         self.shelf = Shelf(
             hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
@@ -54,7 +61,11 @@ class Desk:
         held = self._experiments.get(place)
         if held and held[0] == tuple(recipes) and not fresh:
             return held[1]
-        if held:
+        if _size(recipes, [recipe.runs for recipe in recipes]) > MOST_BYTES:
+            raise InputError(
+                f"These runs would take more than a page's limit of {MOST_BYTES >> 20} MB: use the command line."
+            )
+        if self._experiments.pop(place, None) and held:
             held[1].pause()
             held[1].job.wait(1)
         experiment = Experiment([self._batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
@@ -84,11 +95,27 @@ class Desk:
         return self._batches[key]
 
     def _forget(self) -> None:
+        """The oldest go first: experiments past the visitor's share of memory, then runs that no page shows."""
+        room = MOST_BYTES
+        for place, (recipes, experiment) in reversed(list(self._experiments.items())):
+            if (room := room - _size(recipes, experiment.job.goals)) < 0:
+                self._experiments.pop(place)[1].pause()
         shown = {batch for _, experiment in self._experiments.values() for batch in experiment.job.batches}
         room = KEPT_BYTES
         for key, batch in reversed(list(self._batches.items())):
             if batch not in shown and (room := room - batch.size) < 0:
                 del self._batches[key]
+
+    def clear_if_left(self) -> None:
+        """Streamlit may hold on to a closed session for long, so let go of what is large."""
+        if self not in _present and time.monotonic() >= self.left + GRACE:
+            self._experiments, self._batches, self._memos, self.bits, self.files = {}, {}, {}, {}, {}
+            self.pasted, self.cells = "", None
+            gc.collect()
+
+
+def _size(recipes: Sequence[Recipe], goals: Sequence[int]) -> int:
+    return sum(row_type(recipe).itemsize * goal for recipe, goal in zip(recipes, goals, strict=True))
 
 
 def desk() -> Desk:
@@ -99,7 +126,11 @@ def desk() -> Desk:
 
 def _leave(left: Desk) -> None:
     left.pause()
+    left.left = time.monotonic()
     _present.discard(left)
+    timer = threading.Timer(GRACE, left.clear_if_left)
+    timer.daemon = True
+    timer.start()
 
 
 @st.cache_resource(scope="session", on_release=_leave, show_spinner=False)

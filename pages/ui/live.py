@@ -7,6 +7,7 @@ import streamlit as st
 
 from swarmlens.charts.figure import Chart
 from swarmlens.experiment import Experiment
+from swarmlens.glossary import explained
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs
 from swarmlens.serving import Feed
@@ -91,7 +92,7 @@ def feed(experiment: Experiment, charts: Callable[[], Sequence[Chart]]) -> str:
 
     def content() -> str:
         experiment.refresh()
-        found = {each.title: {"figure": each.json, "sentence": each.sentence} for each in charts()}
+        found = {each.title: {"figure": each.json, "sentence": explained(each.sentence)} for each in charts()}
         return json.dumps({"charts": found, "pause": tick()})
 
     return desk().memo("feed", charts, lambda: Feed(content)).path if experiment.state == "running" else ""

@@ -1,6 +1,6 @@
 """Controls for recipes, which follow from the declarations of their settings."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -89,8 +89,15 @@ def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None
         list_file(form, prefix + name)
 
 
-def side_badge(index: int) -> None:
-    st.html(f'<div class="side" style="background: {colour(index)}">{list(SIDES)[index]}</div>', width=38)
+def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
+    """A side's controls in a row, which is returned. Idle ones stay in place, so that A's labels serve B too."""
+    name, prefix = list(SIDES.items())[index]
+    idle = idle_settings(settings_of(form, prefix))
+    with (container := row(key=f"side-{name}")):
+        st.html(f'<div class="side" style="background: {colour(index)}">{name}</div>', width=38)
+        for setting, width in widths.items():
+            control(form, setting, prefix, (), width=width, disabled=setting in idle)
+    return container
 
 
 def grid(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> None:

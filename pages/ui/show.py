@@ -12,6 +12,7 @@ import streamlit as st
 
 from swarmlens.charts.figure import GREY, REVERSAL, Chart, colour
 from swarmlens.errors import InputError
+from swarmlens.glossary import explained
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.verdict import Verdict
 from swarmlens.judging.verdict import verdict as verdict_of
@@ -39,7 +40,7 @@ def chart(
 ) -> None:
     """The zoom is kept for as long as `revision` stays the same. With a `feed`, the chart follows that by its title."""
     if drawn:
-        words = {"title": drawn.title, "sentence": drawn.sentence, "revision": f"{drawn.title} {revision}"}
+        words = {"title": drawn.title, "sentence": explained(drawn.sentence), "revision": f"{drawn.title} {revision}"}
         data = {"figure": drawn.json, "height": height, "moving": moving, "feed": feed, "plotly": PLOTLY, **words}
         component("chart")(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
 
@@ -75,7 +76,7 @@ def conclusion(result: Verdict, names: Sequence[str]) -> None:
 
 def caption(*texts: str | None) -> None:
     if text := " ".join(filter(None, texts)):
-        st.caption(markdown_text(text))
+        st.html(f'<p class="note">{explained(text)}</p>')
 
 
 def warning(text: str | None) -> None:

@@ -72,7 +72,7 @@ def density(clouds: Sequence[Floats], names: Sequence[str]) -> Chart:
             dots(x, y, name, colour(index), customdata=times.reshape(-1, 1), meta={"exact": "z"}, visible=False)
         )
         peaks.append(f"{figure(times.max(), 2)} ({name.partition(':')[0]})")
-    sentence = f"The darkest cell holds {listing(peaks)} times its fair share of {len(clouds[0]):,} positions."
+    sentence = f"The fullest cell holds {listing(peaks)} times its fair share of {len(clouds[0]):,} positions."
     return Chart("Density", sentence, traces, panels(names, reach + 0.06))
 
 

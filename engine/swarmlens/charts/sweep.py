@@ -92,7 +92,7 @@ def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_
         dots(x, y, title, _HUE, customdata=np.array(found)[cells], meta={"exact": "z"}, **words),
     ]
     sentence = (
-        "Darker is better"
+        "More colour is better"
         + ("; framed cells are still in the race. " if rivals else ". ")
         + _spread(race, criterion, cells)
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from swarmlens.charts.figure import Chart
 from swarmlens.errors import InputError, printable, quoted
+from swarmlens.glossary import explained
 from swarmlens.reports.document import Block, Code, Document, Heading, Paragraph, Table
 from swarmlens.reports.latex import to_latex
 
@@ -17,6 +18,7 @@ h2 { margin-top: 2.2rem } .table { overflow-x: auto } figure { margin: 1.5rem 0 
 table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0; font-variant-numeric: tabular-nums }
 th { border-bottom: 1px solid } th, td { padding: .25rem .8rem; text-align: left; vertical-align: top }
 caption, figcaption { caption-side: bottom; text-align: left; color: #555e6b; font-size: .9rem; padding-top: .4rem }
+abbr { text-decoration: underline dotted #8a8f98 }
 pre { background: #f3f5f8; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }
 """
 _DRAW = """
@@ -45,18 +47,20 @@ def html_block(block: Block) -> str:
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
         case Paragraph(text, lead):
-            return f"<p><strong>{escape(lead)}</strong> {escape(text)}</p>" if lead else f"<p>{escape(text)}</p>"
+            return (
+                f"<p><strong>{explained(lead)}</strong> {explained(text)}</p>" if lead else f"<p>{explained(text)}</p>"
+            )
         case Code(text):
             return f"<pre>{escape(text)}</pre>"
         case Table(header, rows, caption):
             head, *body = (
-                "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
+                "<tr>" + "".join(f"<{tag}>{explained(cell)}</{tag}>" for cell in row) + "</tr>"
                 for tag, row in [("th", header), *(("td", row) for row in rows)]
             )
-            note = f"<caption>{escape(caption)}</caption>" if caption else ""
+            note = f"<caption>{explained(caption)}</caption>" if caption else ""
             return f'<div class="table"><table>{note}<thead>{head}</thead><tbody>{"".join(body)}</tbody></table></div>'
     plot = f'<div class="plot" data-figure="{escape(block.json)}"></div>'
-    return f"<figure><h3>{escape(block.title)}</h3>{plot}<figcaption>{escape(block.sentence)}</figcaption></figure>"
+    return f"<figure><h3>{escape(block.title)}</h3>{plot}<figcaption>{explained(block.sentence)}</figcaption></figure>"
 
 
 def markdown_text(text: str) -> str:

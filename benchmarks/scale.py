@@ -1,0 +1,91 @@
+"""Time and memory at the sizes that users bring. Each task runs in a process of its own."""
+
+import resource
+import statistics
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import swarmlens
+from benchmarks.serving import chromium, server
+from swarmlens.api import begin_sweep
+from swarmlens.runner import Batch, Job
+from swarmlens.sweeps.plan import Plan
+
+SHORT = {"problem": "spring", "budget": 2_000}
+AXES = {"swarm_size": "10,20,30,40,50", "word_size": "3,5,8,full"}
+
+
+def _measured(task: Callable[..., object], *arguments: Any) -> tuple[float, int]:
+    began = time.perf_counter()
+    task(*arguments)
+    return time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+
+
+def apart(task: Callable[..., object], *arguments: Any) -> tuple[float, int]:
+    """Seconds, and the process's peak in MB."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_measured, task, *arguments).result()
+
+
+def compare(path: Path) -> None:
+    findings = swarmlens.compare(path, tolerance=0.1)
+    str(findings), findings.to_dict()
+
+
+def write_results(path: Path, algorithms: int, problems: int, runs: int) -> Path:
+    index = pd.MultiIndex.from_product([[f"A{n}" for n in range(algorithms)], range(problems), range(runs)])
+    errors = np.random.default_rng(0).lognormal(index.codes[0] / 10, 2)
+    pd.DataFrame({"error": errors}, index.set_names(["algorithm", "problem", "run"])).to_csv(path)
+    return path
+
+
+def sweep(path: Path, total: int) -> None:
+    begin_sweep(SHORT | {"runs": total // 20}, AXES, path, None, None, None, None).complete()
+
+
+def bare(total: int) -> None:
+    cells = Plan.of(SHORT | {"runs": total // 20}, AXES).cells
+    Job([Batch(cell.recipe) for cell in cells], [total // 20] * 20).complete()
+
+
+def opening(study: Path) -> float:
+    """From asking a running dashboard for the study to its heat map."""
+    with server(study.parent, ("swarmlens", "--open", str(study))) as (url, _), chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"{url}/compare")
+        page.locator(".chart[data-updates]").first.wait_for(timeout=60_000)
+        page.wait_for_timeout(5_000)
+        began = time.perf_counter()
+        page.get_by_role("link", name="Sweep").click()
+        page.locator(".chart[data-updates]", has_text="5,000 runs a cell").wait_for()
+        return time.perf_counter() - began
+
+
+def main() -> None:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        compare(write_results(folder / "warm.csv", 2, 1, 20))
+        for size in ((2, 1, 10_000), (8, 30, 51), (8, 30, 510)):
+            seconds, peak = apart(compare, write_results(folder / "results.csv", *size))
+            print(
+                f"comparing {size[0]} algorithms on {size[1]} problems, {size[2]:,} runs: {seconds:.1f} s, {peak} MB",
+                flush=True,
+            )
+        bare(200)
+        ratios = [_measured(bare, 6_000)[0] / _measured(sweep, folder / f"{n}.sqlite", 6_000)[0] for n in range(7)]
+        print(f"a sweep of short runs: {statistics.median(ratios):.2f}× the bare runner's speed", flush=True)
+        for total in (10_000, 100_000):
+            print(f"a sweep of {total:,} runs: {apart(sweep, folder / f'{total}.sqlite', total)[1]} MB", flush=True)
+        print(f"opening the study of 100,000 runs on the page: {opening(folder / '100000.sqlite'):.1f} s")
+
+
+if __name__ == "__main__":
+    main()
