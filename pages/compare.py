@@ -120,8 +120,9 @@ def when_run(recipes: Sequence[Recipe], then: Callable[[list[Runs]], object]) ->
 
 
 def own_runs() -> None:
-    if form["source"] == "lab" and (shown := lab_runs()):
-        state = [runs.recipe for runs in shown], shown[0].planned
+    if form["source"] == "lab" and desk().held("lab"):
+        shown = lab_runs()
+        state = ([runs.recipe for runs in shown], shown[0].planned) if shown else (lab_recipes(), True)
         if st.session_state.get("lab seen") != state or not form["recipes"]:
             st.session_state["lab seen"] = state
             take(state[0], count="planned" if state[1] else "explored", tolerance=None)
@@ -145,14 +146,29 @@ def files() -> None:
         my_results.results(form, [])
 
 
-def change_source() -> None:
-    """What the user has said about their files stays, as the files do."""
-    form.reset(**{name: form.values[name] for name in ("source", *my_results.FIELDS)})
+def recall_files() -> None:
+    """What the user has said about their files stays with the files, whatever else this page shows meanwhile."""
+    here, kept = form["source"] == "files", st.session_state
+    if here and not kept.get("on files"):
+        said = kept.get("said", {})
+        form.set(**{name: said[name] for name in said if name in my_results.FIELDS or not form["recipes"]} | form.given)
+        form.publish()
+    if here:
+        kept["said"] = {name: form.values[name] for name in ("count", "tolerance", *my_results.FIELDS)}
+    kept["on files"] = here
 
 
 form = Form("compare", FIELDS)
+recall_files()
 with row():
     st.title("Which is better, and by what measure?", width="stretch")
     offered = {name: FIELDS["source"][0].choices[name] for name in (*ALWAYS_OFFERED, form["source"])}
-    form.widget("source", "buttons", change_source, labels=offered, label_visibility="collapsed", wrap=True)
+    form.widget(
+        "source",
+        "buttons",
+        lambda: form.reset(source=form["source"]),
+        labels=offered,
+        label_visibility="collapsed",
+        wrap=True,
+    )
 {"table-1": table_1, "files": files, "cells": cells}.get(form["source"], own_runs)()

@@ -191,3 +191,25 @@ def test_our_runs_meet_a_spreadsheet_at_their_full_budget():
     assert "3 algorithms (K = 3, K = 1 and DE) on 1 problem" in words(app) and "established in 2 of 3 pairs" in words(
         app
     )
+
+
+def test_our_runs_meet_outside_runs_only_on_the_same_problem_and_scale():
+    ours = swarmlens.run("rosenbrock", budget=200, stop="budget", runs=6)
+    outside = pd.DataFrame({"algorithm": "DE", "problem": "Sphere 30D", "error": np.arange(6.0)})
+    assert swarmlens.compare([ours, outside]).to_dict()["winner"] is None
+    assert swarmlens.compare([ours, outside.assign(problem="rosenbrock")]).to_dict()["winner"] == "DE"
+    raw = swarmlens.run(formula="x1^2 + 100", low=-1, high=1, budget=200, runs=6)
+    assert swarmlens.compare([raw, {"Other": 100.6 + np.arange(6) / 99}], target=100).to_dict()["winner"] == "frame 1"
+
+
+def test_evaluations_that_were_spent_reveal_unequal_budgets():
+    spent = [100_000, 100_020, 100_040, 1_000, 1_020, 1_040]
+    frame = pd.DataFrame({"algorithm": list("AAABBB"), "error": np.arange(6) + 0.5, "evaluations": spent})
+    assert "different budgets" in swarmlens.compare(frame).verdict
+
+
+def test_what_was_said_about_files_outlasts_a_look_at_another_source():
+    app = upload(open_page("compare.py", "source=files&count=explored&better=higher"), "r.csv", "A,B\n1,2\n3,4")
+    for source in ("table-1", "files"):
+        app.button_group(key="compare:source").set_value(source).run()
+    assert "higher is better" in words(app) and "No winner yet" in words(app)

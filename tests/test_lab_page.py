@@ -66,3 +66,12 @@ def test_leaving_the_page_pauses_its_work():
     assert job.running
     app.switch_page("compare.py").run()
     assert job.wait(30) and not job.running
+
+
+def test_start_does_not_turn_runs_that_were_picked_into_a_planned_test():
+    assert "Exploratory" in words(click(open_page(link=f"{QUICK}&upto=40"), "Start"))
+
+
+def test_a_link_overrides_its_preset_even_with_a_default():
+    link = link_of(open_page(link="preset=reversal&runs=5&a.swarm-size=40"))
+    assert "a.swarm-size" not in link and link["b.swarm-size"] == "100"

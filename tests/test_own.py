@@ -144,3 +144,12 @@ def test_an_optimiser_of_ones_own_runs_and_sweeps_like_ours():
     assert swept.groupby("optimiser").evaluations.sum().to_dict() == {"python": 600, "spso2011": 600}
     with pytest.raises(InputError, match="failed in run 1: ZeroDivisionError"):
         swarmlens.run("spring", optimiser=lambda problem, rng: 1 / 0, runs=1)
+
+
+def test_a_study_is_not_resumed_after_a_constant_or_a_helper_has_changed(command):
+    line = "sweep --function mine.py:f --low -1 --high 1 --dimension 2 --budget 80 --vary k=1,2 --study s.db --runs"
+    for shift, power, runs, status in ((0, 2, 1, 0), (0, 2, 2, 0), (1000, 2, 3, 2), (0, 4.0, 3, 2)):
+        Path("mine.py").write_text(
+            f"SHIFT = {shift}\ndef g(x): return x[0] ** {power}\ndef f(x): return g(x) + SHIFT\n"
+        )
+        assert command(line, runs)[0] == status

@@ -168,6 +168,7 @@ def test_iohprofiler_in_a_zip_file(rng):
     assert read({"all.zip": zipped(files | extra)}) == {"f1 Sphere 2D": expected}
 
 
+TWO_PROBLEMS = {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [4]}}
 AB = {"A": [0.5, 1.25, 2.5], "B": [3.5, 4.75, 6.5]}
 
 
@@ -186,6 +187,9 @@ AB = {"A": [0.5, 1.25, 2.5], "B": [3.5, 4.75, 6.5]}
         "A,B\n0.5,3.5\n1.25,4.75\n2.5,6.5\nMean,\n1.4,4.9",
         "A,B,\n0.5,3.5,\n1.25,4.75,\n2.5,6.5,\n1.4,4.9,average",
         "Dimension,10\nDate,2024-03-01\n\n,A,B\nrun 1,0.5,3.5\nrun 2,1.25,4.75\nrun 3,2.5,6.5\nStd. dev.,1,1.5",
+        "Run,A,B\n1,0.5,3.5\n2,1.25,4.75\n3,2.5,6.5\nMean,1.4,4.9\nTime (s),0.8,0.9\n95% CI,1,2",
+        "run,A_error,A_time,B_error,B_time\n1,0.5,9,3.5,9\n2,1.25,9,4.75,9\n3,2.5,9,6.5,9",
+        "method,seed,fun,nfev\nA,1,0.5,9\nA,2,1.25,9\nA,3,2.5,9\nB,1,3.5,9\nB,2,4.75,9\nB,3,6.5,9",
         "Algorithm,1,2,3\nA,0.5,1.25,2.5\nB,3.5,4.75,6.5",
         "A,0.5,1.25,2.5\nB,3.5,4.75,6.5",
         "A,0.5\nA,1.25\nA,2.5\nB,3.5\nB,4.75\nB,6.5",
@@ -227,6 +231,10 @@ def test_ordinary_files(text):
             {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [4]}},
         ),
         ("F1,,F2,\nA,B,A,B\n1,2,3,4", {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [4]}}),
+        (",A,B\nF1,1,2\n,(0.3),(0.1)\nF2,3,4\n,(0.9),(0.1)\nFriedman rank,1,2", TWO_PROBLEMS),
+        ("Function,A Mean,A Std,B Mean,B Std\nF1,1,9,2,9\nF2,3,9,4,9", TWO_PROBLEMS),
+        ("Function,Algorithm,Best,Mean,Std\nF1,A,0,1,9\nF1,B,0,2,9\nF2,A,0,3,9\nF2,B,0,4,9", TWO_PROBLEMS),
+        ("Run,FES,Heuristic\n1,0.5,1.5\n2,0.6,1.6", {"FES": [0.5, 0.6], "Heuristic": [1.5, 1.6]}),
         ("algo,run,evals,best\nA,1,10,9\nA,1,20,5\nA,2,10,8\nA,2,20,4", {"A": [5, 4]}),
     ],
 )
@@ -244,7 +252,10 @@ def test_missing_values_keep_their_place():
         ("1.0D-03", 1e-3),
         ("1 234.5", 1234.5),
         ("45%", 0.45),
-        ("1.5-", -1.5),
+        ("1.5-", None),
+        ("2.5E+01-", 25),
+        ("2.5 ≈", 2.5),
+        ("(0.3)", None),
         ("2×10^-3", 0.002),
         ("1_0", None),
         ("1.2.3", None),
@@ -282,6 +293,8 @@ def test_an_ambiguous_file_gets_a_question_and_its_answer_settles_it(files, hint
 def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
     assert read({"de.txt": "1.5\n2.5", "pso.csv": "run,error\n1,3\n2,4"}) == {"de": [1.5, 2.5], "pso": [3, 4]}
     assert read({"de/out.txt": "1.5\n2.5", "pso/out.txt": "3.5 4.5"}) == {"de/out": [1.5, 2.5], "pso/out": [3.5, 4.5]}
+    assert read({"A_2024_01.txt": "1 0.5\n2 1.25\n3 2.5"}) == {"A_2024_01": AB["A"]}
+    assert read({"A_F1.txt": "1", "B_F1.txt": "2", "A_F2.txt": "3", "B_F2.txt": "4"}) == TWO_PROBLEMS
     book = workbook(notes=[["Read me"]], f1=[["A", "B"], [1, 2]], f2=[["A", "B"], [3, 4]])
     assert read({"book.xlsx": book}) == {"f1": {"A": [1], "B": [2]}, "f2": {"A": [3], "B": [4]}}
 

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from swarmlens.errors import InputError, quoted
 from swarmlens.files import check_writable, write_text
 from swarmlens.judging import audit
 from swarmlens.judging.comparison import Comparison
+from swarmlens.judging.sample import Sample
 from swarmlens.judging.suite import POST_HOC, SUMMARIES, Suite
 from swarmlens.judging.verdict import Verdict, verdict
 from swarmlens.reading import sources
 from swarmlens.reading.assembling import EVERY, Facts, assemble, overview
 from swarmlens.reading.hints import HINTS, Hints
-from swarmlens.reading.series import Reading
+from swarmlens.reading.series import Reading, Series
 from swarmlens.reports import report as one
 from swarmlens.reports import suite as several
 from swarmlens.reports.document import Document, Heading, Paragraph
@@ -28,7 +30,8 @@ from swarmlens.stats.estimates import sd
 
 # fmt: off
 FIGURES = {
-    "tolerance": Setting("Tolerance", "A run succeeds at or below this value, or this close to the target.",
+    "tolerance": Setting("Tolerance", "A run succeeds at or below this value, or if no more than this short "
+"of the target.",
                          "number", -1e300, 1e300, unset="none"),
     "target": Setting("Target", "The optimal value. Without one, values count as errors.",
                       "number", -1e300, 1e300, unset="none"),
@@ -110,11 +113,13 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     if unknown := options.keys() - {*FIGURES, *OPTIONS, *HINTS}:
         raise InputError(f"There is no option called {quoted(min(unknown))}.")
     given = list(data) if isinstance(data, list | tuple) else [data]
-    frames = [_as_source(each, number) for number, each in enumerate(given, 1) if not isinstance(each, str | Path)]
+    listed = [_as_series(name, values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
+    frames = [_as_source(each, n) for n, each in enumerate(given, 1) if not isinstance(each, str | Path | Mapping)]
     certain = {"decimal": "point", "header": "yes", "last_rows": 0} if len(frames) == len(given) else {}
     hints = Hints(**certain | {name: options[name] for name in HINTS if options.get(name) is not None})  # type: ignore[arg-type]
     files = sources.load([Path(each) for each in given if isinstance(each, str | Path)])
-    suite, told = judge(sources.read(frames + files, hints), hints, maximise, explored, options)
+    read = sources.read(frames + files, hints) if frames or files or not listed else Reading()
+    suite, told = judge(Reading(listed + read.series, read.told), hints, maximise, explored, options)
     return Findings(suite, told)
 
 
@@ -146,11 +151,14 @@ def _briefly(told: list[str]) -> list[str]:
     return [found[0] + (f" Likewise {len(found) - 1:,} more." if len(found) > 1 else "") for found in alike.values()]
 
 
+def _as_series(name: object, values: Any) -> Series:
+    try:
+        return Series(Sample(str(name), np.array(values, float).reshape(len(values))), part="the dictionary")
+    except (TypeError, ValueError):
+        raise InputError(f"The results of {quoted(name)} must be a list of numbers.") from None
+
+
 def _as_source(data: object, number: int) -> sources.Source:
-    if isinstance(data, Mapping):
-        data = pd.DataFrame(
-            [(name, str(value)) for name, values in data.items() for value in values], columns=["algorithm", "value"]
-        )
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quoted(data)}.")
     labelled = any(data.index.names) or not pd.api.types.is_integer_dtype(data.index)

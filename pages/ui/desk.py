@@ -76,6 +76,9 @@ class Desk:
     def held(self, place: str) -> Experiment | None:
         return self._experiments[place][1] if place in self._experiments else None
 
+    def recipes(self, place: str) -> tuple[Recipe, ...]:
+        return self._experiments[place][0] if place in self._experiments else ()
+
     def keep_bits(self, bits: Bits) -> None:
         self.bits.pop(bits.sha256, None)
         self.bits = dict([*self.bits.items(), (bits.sha256, bits)][-KEPT_BIT_FILES:])

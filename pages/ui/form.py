@@ -25,10 +25,12 @@ class Form:
         self.first = f"form {page}" not in st.session_state
         self._kept = st.session_state.setdefault(f"form {page}", {"values": dict(self.defaults), "link": {}})
         self.linked = self.refused = False
+        self.given: dict[str, Any] = {}  # by a link that has just arrived
         given = {name: st.query_params.get_all(name) for name in st.query_params if not name.startswith(_NOT_OURS)}
         if given and given != {name: [value] for name, value in self._kept["link"].items()}:
             try:
-                self.reset(**dict(self._read(name, values) for name, values in given.items()))
+                self.given = dict(self._read(name, values) for name, values in given.items())
+                self.reset(**self.given)
                 self.linked = True
             except InputError as refusal:
                 self.refused = True

@@ -54,10 +54,7 @@ def lab_runs() -> list[Runs]:
 
 
 def lab_recipes() -> list[Recipe]:
-    experiment = desk().held("lab")
-    return (
-        [batch.setup.recipe for batch in experiment.job.batches] if experiment else list(LAB_PRESETS["3-bits"].recipes)
-    )
+    return list(desk().recipes("lab") or LAB_PRESETS["3-bits"].recipes)
 
 
 class Lab:
@@ -67,9 +64,8 @@ class Lab:
         self.form = form = Form("lab", FIELDS, always=["problem"])
         self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": {}})
         if preset := form["preset"] or (form.first and not form.linked and not form.refused and "3-bits"):
-            given = {name: value for name, value in form.values.items() if value != form.defaults[name]}
             self.load_preset(preset)
-            form.set(**given | {"preset": None})
+            form.set(**form.given | {"preset": None})
         self._kept["go"] |= form.linked
 
     @property
@@ -99,6 +95,8 @@ class Lab:
         if experiment is not before:
             upto, self._kept["plan"] = form["upto"] if go else None, form["runs"]
             experiment.job.goals = [upto or form["runs"]] * 2
+            if upto:  # somebody has seen these runs, and no count of them can be planned any more
+                self._kept["looks"][_identity(recipes)] = None
             experiment.planned = not upto and self._kept["looks"].get(_identity(recipes), form["runs"]) == form["runs"]
         experiment.pace = form["pace"]
         if go:

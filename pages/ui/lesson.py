@@ -27,9 +27,9 @@ def around(page: str, run: Callable[[], object]) -> None:
         return
     number = NUMBER.check(st.query_params["lesson"])
     step = STEPS[number - 1]
-    if page != step.page or len(st.query_params) == 1:
-        go_to(number)
     revealed = st.session_state.get("revealed") == number
+    if page != step.page or (len(st.query_params) == 1 and not revealed):
+        go_to(number)
     with row(vertical_alignment="center"):
         banner = st.container(width="stretch")
         _ways_on(number)
@@ -52,9 +52,11 @@ def _ways_on(number: int) -> None:
         "Next", "next step", icon=":material/arrow_forward:", icon_position="right", disabled=number == len(STEPS)
     ):
         go_to(number + 1)
-    st.button(
-        "Leave", on_click=st.query_params.pop, args=("lesson", None), help="Stay on this page, without the lesson."
-    )
+    st.button("Leave", on_click=_leave, help="Stay on this page, without the lesson.")
+
+
+def _leave() -> None:
+    st.query_params.pop("lesson", None)
 
 
 def _reveal(number: int, guess: str | None) -> None:

@@ -33,6 +33,7 @@ class Comparison:
     percentile: float = 95
     among: int = 0  # how many there were, if these samples were picked from more by their results
     share: float = 1  # of the effort that one request may take
+    stated: bool = False  # the tolerance came with the request, and was not found by moving a slider
 
     def __post_init__(self) -> None:
         if self.tolerance is not None and self.tolerance < self.floor:
@@ -60,7 +61,9 @@ class Comparison:
     def moved_goal(self) -> bool:
         """Whether our own runs are judged at a tolerance that was chosen after they were made."""
         own = [sample.runs.tolerance for sample in self.samples if sample.runs is not None]
-        return self.tolerance is not None and any(each not in (None, self.tolerance) for each in own)
+        return (
+            self.tolerance is not None and not self.stated and any(each not in (None, self.tolerance) for each in own)
+        )
 
     @property
     def tested(self) -> bool:

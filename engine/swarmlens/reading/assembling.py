@@ -77,7 +77,9 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
         if tolerance is not None and tolerance < 0 and target is not None:
             raise InputError("With a target, the tolerance cannot be negative.")
         samples = [_told(each.sample, facts, budgets) for each in ordered]
-        if target is not None and any(sample.runs is not None for sample in samples):  # ours are errors already
+        if target is not None and any(
+            each.runs is not None and each.runs.recipe.definition.target is not None for each in samples
+        ):  # ours are errors already
             samples, target = (
                 [
                     each if each.runs is not None else replace(each, values=np.abs(each.values - target))
@@ -91,6 +93,7 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
             "target": target,
             "control": control,
             "share": 1 / len(problems),
+            "stated": True,
         }
         comparisons[problem] = Comparison(samples, tolerance, planned, **options)  # type: ignore[arg-type]
     return comparisons, told
@@ -132,17 +135,18 @@ def _name_own(series: list[Series]) -> list[Series]:
     tasks = defaultdict(list)
     for index, recipe in own.items():
         tasks[recipe.task].append(index)
-    several = len(tasks) > 1 and (len(tasks) < len(own) or len(own) < len(series))
+    outside = {each.problem for index, each in enumerate(series) if index not in own}
+    several = len(tasks) > 1 and (len(tasks) < len(own) or bool(outside))
     titles = differences(
         [own[heat[0]] for heat in tasks.values()], ("problem", "budget", "tolerance", "threshold"), ["problem"]
     )
-    outside = {each.problem for index, each in enumerate(series) if index not in own}
-    named = list(series)
-    for title, heat in (
-        zip(titles, tasks.values(), strict=True)
-        if several
-        else [(next(iter(outside)) if len(outside) == 1 else "", list(own))]
-    ):
+    named, heats = (
+        list(series),
+        list(zip(titles, tasks.values(), strict=True)) if several or any(outside) else [("", list(own))],
+    )
+    for title, heat in heats:
+        usual = (fold(title), own[heat[0]].problem, fold(re.sub(r" \d+D$", "", title))) if heat else ()
+        title = next((name for name in outside if name and fold(name) in usual), title)
         labels = (
             differences([own[index] for index in heat])
             if len(heat) > 1
@@ -177,7 +181,7 @@ def _one_metric(series: list[Series], hints: Hints) -> tuple[list[Series], list[
 
 def _separate(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
     """Files or sheets that name no problem and repeat an algorithm are each taken for a problem, and never pooled."""
-    names = [fold(each.sample.name) for each in series if not each.problem]
+    names = [name for name, _ in {(fold(each.sample.name), each.part) for each in series if not each.problem}]
     parts = {each.part for each in series if not each.problem}
     alone = hints.parts is None and len(parts) == len(names)
     if len(set(names)) < len(names) and alone:  # one column each, under the same heading: the files are the algorithms

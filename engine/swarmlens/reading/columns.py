@@ -96,7 +96,9 @@ class Columns:
                 if role in ("value", "run") and name.lower() in ("id", "no", "result")
                 else role
             )
-        if role in ("run", "step") and not whole:
+        if not whole and role in ("run", "step", "evaluations", "seed", "algorithm", "problem"):
+            return "value" if names.plain(name) == "fun" else None  # SciPy's name for it
+        if role == "algorithm" and len(set(values)) * 2 > len(values):  # such as a column called Heuristic
             return None
         if role or table.groups:
             return role if name else None
@@ -119,7 +121,11 @@ class Columns:
         worded = len(self._numeric) < len(self._all)
         if leading and (
             (table.names and not name and whole)
-            or (counting and others and ((worded and not table.names) or (fractions and others > 1)))
+            or (
+                counting
+                and others
+                and ((worded and not table.names) or (fractions and (others > 1 or not table.names)))
+            )
         ):
             return "run"
         return None
@@ -187,7 +193,9 @@ class Columns:
             means = [column for column in free if names.is_mean(table.name(column))]
             return means or self._with("value") or free, "columns"
         if self.algorithm is None and len(free) > 2:  # a last column that sums up the others
-            free = [column for column in free if not names.is_summary(table.name(column))] or free
+            free = [
+                column for column in free if not names.is_summary(table.name(column)) or " " in table.name(column)
+            ] or free
         valued = [
             column
             for column in free
@@ -199,8 +207,14 @@ class Columns:
             for column in self._numeric
             if not self.has("metric") and fold(table.name(column)) == fold(hints.metric or "")
         ]
+        if typical := [column for column in free if names.is_mean(table.name(column))] or [
+            column for column in free if names.plain(table.name(column)) == "median"
+        ]:
+            valued = typical if self.algorithm is not None or valued else valued  # never the best run
         if hints.layout == "long" or chosen:
             return chosen or valued or free, "long"
+        if table.names is None and len(free) == 1:
+            return free, "long"
         if self.algorithm is None and not (valued and hints.layout is None):
             free = self._without_blocks(free)
             rows_differ = self._with(*_PROBLEM) or [

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmlens.errors import InputError
 from swarmlens.judging.sample import Sample
-from swarmlens.reading.series import Series
+from swarmlens.reading.series import Series, budget_from
 from swarmlens.reading.table import NoTable
 
 
@@ -24,11 +24,11 @@ def read_ioh(text: str, where: str) -> list[Series]:
         for scenario in stored["scenarios"]:
             runs = scenario["runs"]
             values = np.array([run["best"]["y"] for run in runs], float).reshape(len(runs))
-            spent = {float(run["evals"]) for run in runs}
+            spent = np.array([run["evals"] for run in runs], float)
             sample = Sample(
                 " ".join(str(stored["algorithm"]["name"]).split()),
                 values,
-                budget=spent.pop() if len(spent) == 1 else None,
+                budget=budget_from(spent),
             )
             problem = f"f{stored['function_id']} {stored['function_name']} {scenario['dimension']}D"
             found.append(Series(sample, " ".join(problem.split()), maximise=stored["maximization"] is True))

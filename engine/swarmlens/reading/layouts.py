@@ -12,7 +12,7 @@ from swarmlens.reading import matrices, names, numbers
 from swarmlens.reading.columns import Columns
 from swarmlens.reading.grid import EMPTY, NUMBER
 from swarmlens.reading.hints import LAYOUTS, Ambiguous, Hints, fold
-from swarmlens.reading.series import Series
+from swarmlens.reading.series import Series, budget_from
 from swarmlens.reading.table import Table
 from swarmlens.wording import listing
 
@@ -41,8 +41,8 @@ def read_table(table: Table, part: str, hints: Hints) -> tuple[list[Series], str
         columns = Columns(table, hints)
         layout, series = columns.layout, _series(table, columns, part)
         left_out += columns.left_out()
-        if any(numbers.has_spread(cell) for cell in grid.text[0, columns.values]):
-            left_out.append("the spread beside each value")
+        if any(numbers.has_spread(cell) for cell in grid.text[:20, columns.values].ravel()):
+            left_out.append("the spread or mark beside each value")
     told = f"{grid.where}: {LAYOUTS[layout]}"
     if matrix is None and columns.problem:
         told += (
@@ -115,7 +115,7 @@ def _one_row_a_run(table: Table, columns: Columns, rows: list[int], algorithm: s
     if run is None:
         if step is not None and len(rows) > 5 and (np.diff(table.grid.values[rows, step]) > 0).all():
             changes = np.diff(table.grid.values[np.ix_(rows, columns.values)], axis=0)
-            if (changes <= 0).all() and changes.any():
+            if ((changes <= 0).all() or (changes >= 0).all()) and changes.any():
                 raise InputError(
                     f"{table.grid.where} follows one run step by step: a comparison needs the final value of many runs."
                 )
@@ -131,11 +131,20 @@ def _one_row_a_run(table: Table, columns: Columns, rows: list[int], algorithm: s
         ordered = sorted(rows, key=lambda row: table.grid.values[row, step])
         columns.followed = True
         return sorted({table.grid.text[row, run]: row for row in ordered}.values())
-    if columns.roles[run] == "seed" or not table.names or not table.names[run]:  # the audit reports a reused seed
+    parting = [
+        other
+        for other in columns.unused()
+        if len(set(zip(ids, table.grid.text[rows, other], strict=True)))
+        == len(rows)
+        > 2 * len(set(table.grid.text[rows, other])) - 1
+    ]
+    if not parting and (
+        columns.roles[run] == "seed" or not table.names or not table.names[run]
+    ):  # the audit reports a reused seed
         return rows
     twice = next(each for at, each in enumerate(ids) if each in ids[:at])
     cause = f"In {table.grid.where}, {table.name(run)} {twice} occurs twice for {quoted(algorithm)}"
-    if others := [table.name(column) for column in columns.unused()]:
+    if others := [table.name(column) for column in parting or columns.unused()]:
         raise Ambiguous(
             f"{cause}, so another column may name the problem",
             "problem_columns",
@@ -171,8 +180,8 @@ def _with_facts(
                 "problem_columns",
                 [",".join([*map(table.name, columns.problem), name])],
             )
-    spent = figures("evaluations")
-    budget = next(iter(figures("budget") or spent[: len(spent) == 1 and len(rows) > 1]), None)
+    spent = table.grid.values[rows, columns.one("evaluations")] if columns.has("evaluations") else np.zeros(0)
+    budget = next(iter(figures("budget")), None) or budget_from(spent)
     facts = {role: "; ".join(dict.fromkeys(cells(role))) for role in ("generator", "word_size")}
     sample = Sample(
         algorithm,

@@ -9,14 +9,16 @@ from swarmlens.judging.sample import Sample
 from swarmlens.reading.hints import Ambiguous, Hints
 from swarmlens.reading.series import Series
 
-_NAME = re.compile(r"(?i)(.+?)[_ ]F?(\d+)[_ ]D?(\d+)D?")
+_NAME = re.compile(r"(?i)(.+?)[_ ](?:F?(\d{1,3})[_ ]D?([1-9]\d*)D?|F(\d+))")
 _CHECKPOINTS = {11, 14, 16, 1_000}  # as the competitions' rules ask
 
 
 def named(part: str) -> tuple[str, str]:
     """The algorithm and problem in a name such as ALGORITHM_FUNCTION_DIMENSION."""
     found = _NAME.fullmatch(part)
-    return (found[1], f"F{int(found[2])} {int(found[3])}D") if found else (part, "")
+    if not found:
+        return part, ""
+    return found[1], f"F{int(found[2])} {found[3]}D" if found[2] else f"F{int(found[4])}"
 
 
 def _falls(curves: Floats) -> bool:
@@ -48,7 +50,7 @@ def orientation(matrix: Floats, part: str, where: str, hints: Hints) -> str | No
     if min(matrix.shape) < 2:
         return None
     ways = {"runs-across": _trimmed(matrix)[0], "runs-down": _trimmed(matrix.T)[0]}
-    falling, competition = [way for way, curves in ways.items() if _falls(curves)], bool(named(part)[1])
+    falling, competition = [way for way, curves in ways.items() if _falls(curves)], named(part)[1].endswith("D")
     usual = [way for way in falling or (ways if competition else ()) if len(ways[way]) in _CHECKPOINTS]
     if len(falling) == 1 and (competition or usual):
         return falling[0]

@@ -11,7 +11,7 @@ _ROLES = {
     r"|dataset|data",
     "instance": r"instance|inst|iid",
     "dimension": r"dim|dims|dimensions?|dimensionality|ndim|nvars?|size|radius|noise",
-    "run": r"run|trial|rep|repeat|repetition|replicat(e|ion)|execution|experiment|attempt|sample|fold|index|idx|id"
+    "run": r"run|trial|rep|repeat|repetition|replicat(e|ion)|execution|experiment|attempt|test|sample|fold|index|idx|id"
     r"|no|nr|num|number|row|unnamed0|lauf|versuch|essai|ejecucion|",
     "step": r"iter|iteration|generation|gen|epoch|step|checkpoint",
     "seed": r"(random|rng)?seed|randomstate",
@@ -25,7 +25,8 @@ _ROLES = {
     "other": r"(run|cpu|wall|elapsed|execution)?time(s|ms|sec|seconds|stamp)?|seconds|duration|elapsed|date|notes?"
     r"|comments?|remarks?|status|success|solved",
     "value": r"(metric|indicator|objective|function|final|best|min|mean)?(value|val|error|err|fitness|result|score"
-    r"|objective|obj|cost|loss|fx|fval|wert|fehler|valeur|valor)|(final)?best(f|y|sofar|found)?|fbest|fmin|rawy",
+    r"|objective|obj|cost|loss|fx|fval|wert|fehler|valeur|valor)|(final)?best(f|y|sofar|found)?|fbest|fmin|rawy"
+    r"|hv|hypervolume|igd|igdplus|accuracy|auc|r?mse|makespan|reward",
 }
 _SUMMARY = (
     r"(arithmetic|geometric|overall|grand|sample)?(mean|average|avg|ave|median|std?|stde?v|sd|standarddeviation"
@@ -52,9 +53,9 @@ def role(name: str) -> str | None:
 
 
 def is_summary(label: str) -> bool:
-    return bool(
-        re.fullmatch(_SUMMARY, plain(label)) or re.fullmatch(r"[-+−≈=~]( ?/ ?[-+−≈=~]){2}|(25|50|75) ?%", label)
-    )
+    worded = " " in label and re.search(r"(?i)\b(average|avg|mean|median|std|ranks?|ranking|wins)\b", label)
+    signs = re.fullmatch(r"[-+−≈=~]( ?/ ?[-+−≈=~]){2}|(25|50|75) ?%", label)
+    return bool(worded or signs or re.fullmatch(_SUMMARY, plain(label)))
 
 
 def is_mean(label: str) -> bool:
@@ -62,7 +63,7 @@ def is_mean(label: str) -> bool:
 
 
 def is_run(label: str) -> bool:
-    return bool(re.fullmatch(r"(run|r|trial|rep|seed|execution|lauf)\d+", plain(label)))
+    return bool(re.fullmatch(r"(run|trial|rep|seed|execution|lauf)\d+|r\d\d?", plain(label)))
 
 
 def is_problem(label: str) -> bool:

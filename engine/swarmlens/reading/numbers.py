@@ -12,7 +12,10 @@ _MISSING = re.compile(
 )
 _INFINITE = re.compile(r"(?i)([-+]?)(inf(inity)?|∞)")
 _NUMBER = re.compile(r"([-+]?)([0-9.,' ]*[0-9][.,]?)(?:(?:[eEdD]| ?[x×*] ?10\^)([-+]?[0-9]+))? ?(%?)")
-_SPREAD = re.compile(r"(\S+?) ?(?:(?:±|\+/-) ?\S+?|\([^()a-df-z]+\)|\[[^\[\]a-df-z]+\])(?: ?[-+≈=~*†])?")
+_MARK = (
+    r"(?: ?[+≈=~*†]| -|(?<=[)\]])-|(?<=[eE][-+]\d\d)-)"  # of significance. A bare 2.5- may be negative, so is refused
+)
+_SPREAD = re.compile(rf"(\S+?) ?(?:(?:(?:±|\+/-) ?\S+?|\([^()a-df-z]+\)|\[[^\[\]a-df-z]+\]){_MARK}?|{_MARK})")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 is a thousand, or about one
@@ -23,18 +26,14 @@ _GROUPED = {
 
 
 def has_spread(text: str) -> bool:
-    """As in 0.12 ± 0.03 or 0.12 (0.03), which is read as 0.12."""
-    return bool(_SPREAD.fullmatch(text))
+    """As in 0.12 ± 0.03, 0.12 (0.03) or 0.12+, which are read as 0.12."""
+    return bool(_SPREAD.fullmatch(text.translate(_SIGNS)))
 
 
 def _match(text: str) -> re.Match[str] | None:
     text = text.translate(_SIGNS | _FULL_WIDTH).strip("'").removeprefix("=").strip('"')
     if spread := _SPREAD.fullmatch(text):
         text = spread[1]
-    elif text.startswith("(") and text.endswith(")") and text[1:2].isdigit():  # an accountant's minus
-        text = f"-{text[1:-1]}"
-    elif text.endswith("-") and text[:1].isdigit():
-        text = f"-{text[:-1]}"
     return _NUMBER.fullmatch(text)
 
 

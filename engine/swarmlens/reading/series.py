@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from swarmlens.arrays import Floats
 from swarmlens.judging.sample import Sample
 
 
@@ -22,3 +25,9 @@ class Series(NamedTuple):
 class Reading:
     series: list[Series] = field(default_factory=list)
     told: list[str] = field(default_factory=list)  # how each part was understood, and what was left out
+
+
+def budget_from(spent: Floats) -> float | None:
+    """The most evaluations that a run spent, if most runs came close. Otherwise they may all have stopped early."""
+    spent = spent[np.isfinite(spent)]
+    return float(spent.max()) if len(spent) > 1 and np.median(spent) >= 0.9 * spent.max() > 0 else None

@@ -1,6 +1,7 @@
 """Finding the table in a grid: its names and its rows of data, without titles, summaries and notes."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,6 +67,7 @@ def find_table(grid: Grid, hints: Hints) -> Table:
         )
     if titles:
         table.notes.append(f"{count(titles, 'row')} above the table, from {quoted(_first_words(grid, 0))}")
+    _split_names(table)
     _drop_other_rows(table)
     if not (table.grid.kinds == NUMBER).any():
         raise NoTable(f"{grid.where} holds no runs.")
@@ -130,6 +132,19 @@ def _second_row_of_names(table: Table, grid: Grid, first: int) -> int:
     return 1
 
 
+def _split_names(table: Table) -> None:
+    """Names such as PSO Mean, PSO Std, DE Mean and DE Std are two rows of names in one."""
+    split = [re.fullmatch(r"(.+?)[ _.(-]+([^\W\d_]+)\)?", name) for name in table.names or ()]
+    known = [
+        found if found and (names.is_summary(found[2]) or names.role(found[2]) in ("value", "other")) else None
+        for found in split
+    ]
+    owners, kinds = (Counter(fold(found[part]) for found in known if found) for part in (1, 2))
+    if table.names and not table.groups and len(kinds) > 1 and min(kinds.values()) == len(owners) > 1:
+        table.groups = [found[1] if found else "" for found in known]
+        table.names = [found[2] if found else name for found, name in zip(known, table.names, strict=True)]
+
+
 def _drop_other_rows(table: Table) -> None:
     grid = table.grid
     worded = np.flatnonzero((grid.kinds == TEXT).any(axis=1) | ~(grid.kinds == NUMBER).any(axis=1))
@@ -137,6 +152,7 @@ def _drop_other_rows(table: Table) -> None:
     roles = [names.role(name) for name in table.names or [""] * grid.kinds.shape[1]]
     labels = {row: found for row in worded.tolist() if (found := _summary_label(grid, row, summaries, roles))}
     numeric = (grid.kinds == NUMBER).any(axis=1)
+    labels |= _summaries_by_place(grid, labels, roles)
     means = [row for row, label in labels.items() if names.is_mean(label)]
     keep = np.ones(len(grid.lines), bool)
     keep[list(labels)] = False
@@ -154,6 +170,20 @@ def _drop_other_rows(table: Table) -> None:
             f"the summary {'row' if len(labels) == 1 else 'rows'} {listing(list(dict.fromkeys(labels.values()))[:8])}"
         )
     table.grid = grid.take(keep & ~_asides(table, keep, numeric))
+
+
+def _summaries_by_place(grid: Grid, known: dict[int, str], roles: list[str | None]) -> dict[int, str]:
+    """Labelled rows at the end: under a column of run numbers, or under a summary that follows the last problem."""
+    labelled = (grid.kinds[:, 0] == TEXT) & (grid.kinds == NUMBER).any(axis=1)
+    tail = len(labelled) - int(np.argmin(labelled[::-1])) if not labelled.all() else len(labelled)
+    if roles[0] in ("run", "seed") and tail and grid.kinds[tail - 1, 0] == NUMBER:
+        return {row: grid.text[row, 0] for row in range(tail, len(labelled))}
+    after = range(min(known, default=0) + 1, len(labelled))
+    if len(after) < min(after.start - 1, 9) and all(
+        labelled[row] and not names.is_problem(grid.text[row, 0]) for row in after
+    ):
+        return {row: grid.text[row, 0] for row in after if np.count_nonzero(grid.text[:, 0] == grid.text[row, 0]) == 1}
+    return {}
 
 
 def _summary_label(grid: Grid, row: int, summaries: set[str], roles: list[str | None]) -> str | None:
@@ -180,12 +210,14 @@ def _asides(table: Table, keep: Bools, numeric: Bools) -> Bools:
         again = table.names and list(map(fold, cells)) == list(map(fold, table.names))
         footnote = row > last and (alone or not labels.any())
         heading = alone and labels[0] and labels.sum() == 1 and np.count_nonzero(grid.text[:, 0] == cells[0]) == 1
-        asides[row] = bool(again or (not numeric[row] and (footnote or heading or cells[0].startswith("#"))))
+        spreads = all(re.fullmatch(r"|[(\[±].*\d[)\]]?", cell) for cell in cells)  # of the values in the row above
+        asides[row] = bool(again or spreads or (not numeric[row] and (footnote or heading or cells[0].startswith("#"))))
     if table.names and not numeric[0] and all(re.fullmatch(r"|-|[(\[].*[)\]]", cell) for cell in grid.text[0]):
         asides[0] = True  # units
     if asides.any():
         table.notes.append(
-            f"{count(int(asides.sum()), 'row')} of words, from {quoted(_first_words(grid, int(asides.argmax())))}"
+            f"{count(int(asides.sum()), 'row')} of words or spreads, from "
+            f"{quoted(_first_words(grid, int(asides.argmax())))}"
         )
     return asides
 

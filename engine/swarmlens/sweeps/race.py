@@ -111,13 +111,13 @@ class Race:
             return f"{standing}. Cells race in {len(self.heats)} heats, each with one problem, budget and tolerance."
         if not (order := self.ranked(criterion, self.heats[0])):
             return "No runs yet."
-        said = (
-            f"{title}: {self.sides[order[0]].name} leads, at "
-            f"{show(self.estimates(criterion)[order[0]].value)}. {standing}."
-        )
+        values = [each.value for each in self.estimates(criterion)]
+        tied = values.count(values[order[0]])
+        lead = f"{self.sides[order[0]].name} leads" if tied == 1 else f"{tied:,} cells tie for the lead"
+        said = f"{title}: {lead}, at {show(values[order[0]])}. {standing}."
         others = []
         for other in self.criteria:
             best, found = self.ranked(other, self.heats[0])[:1], self.estimates(other)
             if best and found[best[0]].value != found[order[0]].value:
                 others.append(f"{CRITERIA[other].title.lower()} prefers {self.sides[best[0]].name}")
-        return f"{said} But {'; '.join(others)}." if others else f"{said} The other criteria prefer the same cell."
+        return f"{said} But {'; '.join(others)}." if others else f"{said} No criterion prefers another cell."

@@ -1,0 +1,50 @@
+"""What programs, links and stored files rely on. It may grow, and nothing may leave it."""
+
+import inspect
+import json
+from pathlib import Path
+
+import pytest
+
+import swarmlens
+from pages_helpers import open_page
+from test_docs import parsers
+
+STORED = Path(__file__).parent / "stored"
+PAGES = ("lab", "compare", "sweep", "bias", "how_many_runs", "best_of_n", "randomness")
+
+
+def public(thing):
+    return sorted(name for name in dir(thing) if not name.startswith("_"))
+
+
+def link_parameters(page):
+    state = open_page(f"{page}.py", "no-such-setting=1", wait=False).session_state
+    state.desk.pause()
+    return sorted(name.replace("_", "-") for name in state[f"form {page.replace('_', '-')}"]["values"])
+
+
+def surface():
+    functions = ("Recipe", "compare", "problem", "run", "sweep")
+    return {
+        "names": swarmlens.__all__,
+        **{name: list(inspect.signature(getattr(swarmlens, name)).parameters) for name in functions},
+        "findings": public(swarmlens.compare({"A": [1, 2]})),
+        "counted problem": public(swarmlens.problem("gear")),
+        "columns": [name for name in swarmlens.run("flat", budget=40, runs=1) if not name.startswith("best_at_")],
+        **{f"swarmlens {name}".strip(): sorted(parser._option_string_actions) for name, parser in parsers().items()},
+        **{f"/{page}": link_parameters(page) for page in PAGES},
+    }
+
+
+def test_the_public_surface_is_pinned():
+    assert surface() == {
+        name: listed.split() for name, listed in json.loads((STORED / "surface.json").read_text()).items()
+    }
+
+
+def test_a_recipe_of_format_1_opens_whole_and_gives_its_runs():
+    stored = json.loads((STORED / "recipe-1.json").read_text())
+    frame = swarmlens.run(recipe=STORED / "recipe-1.json")
+    assert stored["settings"].items() <= frame.attrs["recipe"]["settings"].items()
+    assert (frame.draws.tolist(), frame.best.tolist()) == ([14042, 14012], pytest.approx([433.116578, 518.353666]))
