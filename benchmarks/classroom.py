@@ -55,6 +55,8 @@ class Visitor:
 
     async def _rerun(self, button: str = "", fragment: str = "") -> None:
         message = BackMsg()
+        if not fragment:
+            self._timer, self._feed = None, ""
         rerun = message.rerun_script
         rerun.query_string, rerun.page_name, rerun.fragment_id, rerun.is_auto_rerun = (
             self.link,
@@ -70,8 +72,8 @@ class Visitor:
         async for frame in self._socket:
             message: Any = ForwardMsg.FromString(bytes(frame))  # type: ignore[arg-type]
             kind, element = message.WhichOneof("type"), message.delta.new_element
-            if kind == "new_session" and not message.new_session.fragment_ids_this_run:
-                self._timer, self._feed = None, ""
+            if kind == "stop_auto_rerun":
+                self._timer = None
             elif kind == "auto_rerun":
                 self._timer = message.auto_rerun.interval, message.auto_rerun.fragment_id
             elif kind == "page_info_changed":

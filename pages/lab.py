@@ -10,7 +10,6 @@ from swarmlens.charts.figure import Chart
 from swarmlens.errors import InputError
 from swarmlens.examples import LAB_PRESETS
 from swarmlens.experiment import Experiment
-from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes
 from swarmlens.recipe import MAX_RUNS
 from ui import lesson, show
@@ -55,13 +54,11 @@ def side(lab: Lab, index: int, name: str, prefix: str) -> None:
     form = lab.form
     folded = "word_size" if form.values[prefix + "rng"] == "q" else "q_bits"  # with Q, its bit count takes that place
     in_view = {setting: width for setting, width in IN_VIEW.items() if setting != folded}
-    with side_row(form, index, in_view), st.popover("More", key=f"more {name}"):
-        grid(form, [setting for setting in SEARCH if setting not in in_view], prefix)
-        upload(
-            f"Load a recipe into {name}",
-            f"recipe {name}",
-            lambda content: lab.load_recipe(prefix, content),
-        )
+    more = side_row(form, index, in_view).popover("More", key=f"more {name}", on_change="rerun")
+    if more.open:  # most of the page's controls are here, and a class pays for each on every click
+        with more:
+            grid(form, [setting for setting in SEARCH if setting not in in_view], prefix)
+            upload(f"Load a recipe into {name}", f"recipe {name}", partial(lab.load_recipe, prefix))
 
 
 def actions(lab: Lab, experiment: Experiment) -> None:
@@ -91,7 +88,7 @@ def actions(lab: Lab, experiment: Experiment) -> None:
 def views(lab: Lab, experiment: Experiment) -> None:
     recipes, goal, earlier = lab.recipes, experiment.job.goals[0], lab.earlier
     flats = tuple(map(swarms.on_flat, recipes))
-    names = [sample.title for sample in Comparison.of(experiment.runs()).samples]
+    names = [sample.title for sample in experiment.comparison().samples]
     with st.spinner(COMPILING, show_time=True):
         films = desk().memo(
             "flat",
@@ -109,7 +106,7 @@ def views(lab: Lab, experiment: Experiment) -> None:
     sentence = st.empty()
 
     def curves() -> list[Chart]:
-        comparison = Comparison.of(experiment.runs())
+        comparison = experiment.comparison()
         return [
             watching.success_against_runs(comparison, goal, earlier),
             watching.mean_against_success(comparison, goal),
@@ -118,7 +115,7 @@ def views(lab: Lab, experiment: Experiment) -> None:
     address = feed(experiment, curves)
 
     def draw() -> None:
-        comparison = Comparison.of(experiment.runs())
+        comparison = experiment.comparison()
         show.charts(curves(), HEIGHT, hash(flats), address)
         with sentence:
             if all(experiment.counts):
@@ -145,7 +142,7 @@ def footer(lab: Lab, experiment: Experiment) -> None:
         ):
             lesson.go_to(1)
         st.space("stretch")
-        if settled and (found := notes(Comparison.of(all_runs))):
+        if settled and (found := notes(experiment.comparison())):
             with st.popover(f"Notes ({len(found)})", icon=":material/info:"):
                 for note in found:
                     show.caption(note)

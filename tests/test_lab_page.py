@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pages_helpers import charts, click, link_of, open_page, settle, words
+from pages_helpers import charts, click, link_of, open_page, words
 from swarmlens import Recipe
 
 QUICK = "problem=spring&budget=2000&runs=40&b.swarm-size=10"
@@ -52,12 +52,15 @@ def test_new_seed_keeps_the_last_curves_faint():
 def test_a_recipe_loads_into_a_side_and_a_bad_one_changes_nothing():
     app = open_page(link=QUICK)
     before = link_of(app)
-    app.file_uploader(key="recipe B").set_value(("b.json", b"{", "application/json")).run()
-    assert "not valid JSON" in app.error[0].value and link_of(app) == before
-    app.file_uploader(key="recipe B").set_value(
-        ("b.json", Recipe("gear", w=0.5).to_json().encode(), "application/json")
-    )
-    assert link_of(settle(app.run())) == {"problem": "gear", "b.w": "0.5", "b.seed": "1"}
+
+    def load(content):
+        app.session_state["more B"] = True
+        app.run().file_uploader(key="recipe B").set_value(("b.json", content, "application/json"))
+        app.session_state["more B"] = True
+        return link_of(app.run())
+
+    assert load(b"{") == before and "not valid JSON" in app.error[0].value
+    assert load(Recipe("gear", w=0.5).to_json().encode()) == {"problem": "gear", "b.w": "0.5", "b.seed": "1"}
 
 
 def test_leaving_the_page_pauses_its_work():

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
+from swarmlens.judging.comparison import Comparison
 from swarmlens.results import Runs
 from swarmlens.runner import Batch, Job
 from swarmlens.stats.sequential import first_narrow
@@ -26,6 +27,7 @@ class Experiment:
         self._state: State = "ready"
         self._allowed = 0.0  # the share that the pace allows
         self._clock = 0.0
+        self._compared: tuple[object, Comparison] | None = None
         self._lock = threading.RLock()  # a page and its charts' feed both refresh
 
     @property
@@ -80,3 +82,11 @@ class Experiment:
         with self._lock:
             planned, counts = self.planned and self._state == "finished", self.counts
         return [batch.runs(count, planned=planned) for batch, count in zip(self.job.batches, counts, strict=True)]
+
+    def comparison(self) -> Comparison:
+        """Of the runs shown. It is kept while they stay the same, with all that it has worked out."""
+        with self._lock:
+            shown = (self.counts, self.planned, self._state == "finished")
+            if self._compared is None or self._compared[0] != shown:
+                self._compared = shown, Comparison.of(self.runs())
+            return self._compared[1]

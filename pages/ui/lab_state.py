@@ -1,5 +1,7 @@
 """The Lab's A and B, which other pages read and set too."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -27,12 +29,13 @@ FIELDS = {
 KEPT_SEEDS = 6
 
 
-def values_of(a: Recipe, b: Recipe) -> dict[str, Any]:
+@lru_cache(64)
+def values_of(a: Recipe, b: Recipe) -> Mapping[str, Any]:
     """The Lab's fields for two recipes with one task."""
-    values = {name: changed_settings(a).get(name, DEFAULTS[name]) for name in TASK}
-    for prefix, recipe in zip(SIDES.values(), (a, b), strict=True):
-        values |= {prefix + name: changed_settings(recipe).get(name, DEFAULTS[name]) for name in SEARCH}
-    return values
+    typed = {prefix: DEFAULTS | changed_settings(recipe) for prefix, recipe in zip(SIDES.values(), (a, b), strict=True)}
+    return {name: typed["a."][name] for name in TASK} | {
+        side + name: typed[side][name] for side in typed for name in SEARCH
+    }
 
 
 def open_in_lab(a: Recipe, b: Recipe) -> None:
@@ -41,7 +44,7 @@ def open_in_lab(a: Recipe, b: Recipe) -> None:
         raise InputError("The Lab's A and B share their problem, budget and tolerance, and these two do not.")
     values = {
         name: value
-        for name, value in (values_of(a, b) | {"upto": a.runs}).items()
+        for name, value in {**values_of(a, b), "upto": a.runs}.items()
         if value != FIELDS[name][1] or name == "problem"
     }
     st.switch_page("lab.py", query_params={flag(name): FIELDS[name][0].spell(value) for name, value in values.items()})

@@ -56,9 +56,8 @@ def settings_of(form: Form, prefix: str = "") -> dict[str, Any]:
 def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
     """Controls that are out of sight because they have no effect play no part."""
     settings = settings_of(form, prefix) | changes
-    return Recipe.from_settings(
-        {name: value for name, value in settings.items() if name not in idle_settings(settings)}
-    )
+    idle = idle_settings(settings)
+    return Recipe.from_settings({name: value for name, value in settings.items() if name not in idle})
 
 
 def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None = None, **options: Any) -> None:
