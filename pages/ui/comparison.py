@@ -45,7 +45,7 @@ def explore(form: Form, comparison: Comparison, actions: Callable[[Comparison], 
         st.space("stretch")
         actions(chosen)
         form.copy_link()
-        show.report_menu(lambda: report(chosen))
+        show.report_menu(lambda: report(chosen), chosen)
     return chosen
 
 

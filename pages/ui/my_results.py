@@ -174,7 +174,7 @@ def results(form: Form, own: list[Runs]) -> None:
         _corrections(form)
         if suite:
             _facts(form, suite)
-            show.report_menu(partial(checking.document, suite, told))
+            show.report_menu(partial(checking.document, suite, told), next(iter(suite.problems.values())))
     if suite:
         show.blocks([Paragraph(told[0], "Understood:")])
         show.caption(*told[1:])

@@ -93,11 +93,14 @@ def special_optima(recipes: Iterable[Recipe]) -> None:
         warning(text)
 
 
-def report_menu(document: Callable[[], Document]) -> None:
+def report_menu(document: Callable[[], Document], comparison: Comparison) -> None:
     """Each format is made when it is asked for."""
     with st.popover("Report", icon=":material/description:"):
         for (suffix, write), name in zip(FORMATS.items(), ("HTML, with charts", "Markdown", "LaTeX"), strict=True):
             download(name, f"report{suffix}", lambda write=write: write(document()))  # type: ignore[misc]
+        for number, sample in enumerate(comparison.samples, 1):
+            if sample.runs is not None:
+                download(markdown_text(f"Recipe of {sample.name}"), f"recipe-{number}.json", sample.runs.recipe.to_json)
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:

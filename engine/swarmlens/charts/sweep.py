@@ -67,7 +67,7 @@ def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_
     scale = Scale(values)
     merit = -sign * (np.log(scale(values)) if scale.log and criterion != "success" else values)
     finite = merit[np.isfinite(merit)]
-    low, span = (finite.min(), np.ptp(finite) or 1.0) if len(finite) else (0.0, 1.0)
+    low, span = (finite.min(), np.ptp(finite) or 1.0) if len(finite) and criterion != "success" else (0.0, 1.0)
     x, y = np.indices(grid.shape).reshape(2, -1)
     labels, hovers = [], []
     for index in cells:

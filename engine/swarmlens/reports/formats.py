@@ -13,9 +13,9 @@ from swarmlens.reports.document import Block, Code, Document, Heading, Paragraph
 from swarmlens.reports.latex import to_latex
 
 _STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.2rem } .table { overflow-x: auto } figure { margin: 1.5rem 0 } .plot { height: 340px }
-table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0; font-variant-numeric: tabular-nums }
+table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0; font-size: .85rem }
 th { border-bottom: 1px solid } th, td { padding: .25rem .8rem; text-align: left; vertical-align: top }
 caption, figcaption { caption-side: bottom; text-align: left; color: #555e6b; font-size: .9rem; padding-top: .4rem }
 abbr { text-decoration: underline dotted #8a8f98 }

@@ -16,6 +16,7 @@ _SIGNS = {
 }
 # fmt: on
 _LONG = 35  # rows; a longer table runs over pages
+_LINE = 102  # characters that fit across the page
 _WORDY = 45  # characters; a column with a longer cell wraps
 
 
@@ -62,10 +63,12 @@ def latex_block(block: Block) -> str:
 def _table(table: Table) -> str:
     lengths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     wordy = sum(length > _WORDY for length in lengths)
-    wrapped = rf">{{\raggedright\arraybackslash}}p{{{0.66 / max(wordy, 1):.2f}\linewidth}}"
+    rest = sum(length + 3 for length in lengths if length <= _WORDY)
+    share = max((_LINE - rest) / max(wordy, 1) - 3, 25) / _LINE
+    wrapped = rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
     columns = "".join(wrapped if length > _WORDY else "l" for length in lengths)
     head, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows))
-    wide = sum(min(length, _WORDY // max(wordy, 1)) + 2 for length in lengths) > 105
+    wide = rest + 28 * wordy > _LINE
     kind = "longtable" if len(rows) > _LONG and not wide else "tabular"
     text = "\n".join(
         [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"]
