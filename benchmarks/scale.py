@@ -1,6 +1,6 @@
-"""Time and memory at the sizes that users bring. Each task runs in a process of its own."""
+"""Time and memory at the sizes that users bring. Each task runs in a process of its own. Linux only."""
 
-import resource
+import re
 import statistics
 import time
 from collections.abc import Callable
@@ -26,7 +26,9 @@ AXES = {"swarm_size": "10,20,30,40,50", "word_size": "3,5,8,full"}
 def _measured(task: Callable[..., object], *arguments: Any) -> tuple[float, int]:
     began = time.perf_counter()
     task(*arguments)
-    return time.perf_counter() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    return time.perf_counter() - began, int(
+        re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    ) >> 10
 
 
 def apart(task: Callable[..., object], *arguments: Any) -> tuple[float, int]:

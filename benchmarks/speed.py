@@ -1,7 +1,6 @@
 """Evaluations a second, beside other PSO libraries. Each ratio is the median of alternating trials."""
 
 import hashlib
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -16,7 +15,7 @@ import numpy as np
 import pygmo
 
 from swarmlens.arrays import Floats
-from swarmlens.flight import Setup
+from swarmlens.flight import Flight, Setup
 from swarmlens.problems.functions import rosenbrock
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipe import Recipe
@@ -59,15 +58,23 @@ def pygmo_pso() -> float:
 
 def pyswarms_pso() -> float:
     import pyswarms
+    from pyswarms.utils.functions import single_obj
 
     options = {"c1": 1.193, "c2": 1.193, "w": 0.721}
     swarm = pyswarms.single.GlobalBestPSO(40, 10, options, (np.full(10, -100.0), np.full(10, 100.0)))
-    swarm.optimize(pyswarms.utils.functions.single_obj.rosenbrock, BUDGET // 40, verbose=False)
+    swarm.optimize(single_obj.rosenbrock, BUDGET // 40, verbose=False)
     return BUDGET
 
 
+def bare_kernel(threads: int) -> float:
+    """A control that never takes the GIL: two long runs, each in one call."""
+    setup = Setup(Recipe("rosenbrock", budget=10 * BUDGET, stop="budget"))
+    with ThreadPoolExecutor(threads) as pool:
+        return len(list(pool.map(lambda _: Flight(setup, setup.stream()).advance(10**9), range(2))))
+
+
 def hashing(threads: int) -> float:
-    """The control: hashlib lets go of the GIL."""
+    """Another, which asks far less of a core's arithmetic units, so gains more where two threads share them."""
     block = bytes(2**20)
     with ThreadPoolExecutor(threads) as pool:
         return len(list(pool.map(lambda _: [hashlib.sha256(block).digest() for _ in range(10)], range(40))))
@@ -108,17 +115,20 @@ def main(trials: int = 15) -> None:
     say("spso2007 against pygmo", partial(swarmlens, optimiser="spso2007"), pygmo_pso)
     draws = int(table()["draws"].sum())
     say(f"spso2011 against its floor of {draws / BUDGET / RUNS:.0f} draws and one evaluation", swarmlens, floor(draws))
-    gains = np.array(
-        [
-            [speed(partial(work, 2)) / speed(partial(work, 1)) for work in (partial(swarmlens, runs=24), hashing)]
-            for _ in range(trials)
-        ]
-    )
-    ours, control = np.median(gains, axis=0)
-    print(
-        f"second core: {ours:.2f}× against the control's {control:.2f}×, "
-        f"{statistics.median(gains[:, 0] / gains[:, 1]):.0%} of it"
-    )
+    works: dict[str, Callable[[int], float]] = {
+        "ours": partial(swarmlens, runs=40),
+        "the bare kernel": bare_kernel,
+        "hashing": hashing,
+    }
+    gains = {name: list[float]() for name in works}
+    for _ in range(trials):
+        for name, work in works.items():
+            gains[name].append(speed(partial(work, 2)) / speed(partial(work, 1)))
+    for name, gain in gains.items():
+        print(
+            f"second core, {name}: {np.median(gain):.2f}×; ours is "
+            f"{np.median(np.divide(gains['ours'], gain)):.0%} of it"
+        )
     with TemporaryDirectory() as folder, chdir(folder):  # pyswarms writes a log where it runs
         say("spso2011 against pyswarms", swarmlens, pyswarms_pso, 5)
     variants: dict[str, dict[str, Any]] = {name: {"rng": name} for name in GENERATORS if name != "kiss"}

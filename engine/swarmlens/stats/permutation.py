@@ -19,6 +19,7 @@ from swarmlens.stats.estimates import scale_of
 EXACT = 200_000  # splits; up to this many, all are tried
 MOST_DISTINCT, MOST_RUNS = 2_000, 25_000  # past either, the large-sample t distribution stands in
 _FLOOR = 1e-7  # of the pooled variance: the least that a split's counts as, so that separated samples have a statistic
+_AS_FLOAT = np.array([0.0, 1.0])
 _SIGNATURE = types.void(*[types.float64[::1]] * 3, types.int64, types.int64, types.boolean, types.float64[:, ::1])
 
 Moments = tuple[float, float, float]  # the effect, and each sample's share of its variance
@@ -136,7 +137,7 @@ def _random_split(split: Floats, m: int, state: Any) -> Any:
         z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         chosen = int((np.int64(z >> np.uint64(24)) * (len(split) - i)) >> 40 < wanted)
-        split[i] = chosen
+        split[i] = _AS_FLOAT[chosen]  # a conversion would become a branch, which cannot be predicted
         wanted -= chosen
     return state
 
