@@ -159,19 +159,22 @@ def footer(lab: Lab, experiment: Experiment) -> None:
 
 lab = Lab()
 with st.container(gap="xsmall"):
-    settings(lab)
+    top = st.container(gap="xsmall")
     with row(key="sides", horizontal_alignment="distribute"):
-        with st.container(gap="xsmall", width=955):
-            for index, (name, prefix) in enumerate(SIDES.items()):
-                side(lab, index, name, prefix)
-        buttons = st.container(gap="xsmall", width=260)
-    try:  # after the controls, so that a bad value can be put right
+        sides, buttons = st.container(gap="xsmall", width=955), st.container(gap="xsmall", width=260)
+    try:
         experiment = lab.experiment()
+        with buttons:  # first, so that Stop answers soon on a busy server
+            actions(lab, experiment)
     except InputError:
         desk().pause()
         raise
-    with buttons:
-        actions(lab, experiment)
+    finally:  # also after a refusal, so that the bad value can be put right
+        with top:
+            settings(lab)
+        with sides:
+            for index, (name, prefix) in enumerate(SIDES.items()):
+                side(lab, index, name, prefix)
     show.special_optima(lab.recipes)
     for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
         show.warning(bits.warning)

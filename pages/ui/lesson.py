@@ -90,6 +90,6 @@ def _conclude(number: int, step: Step) -> None:
         if guess is None or right is None
         else "As predicted. "
         if guess == step.guesses[right]
-        else f"Not “{guess}”. "
+        else f"The class said “{guess}”. "
     )
     show.finding(judged + shown, f"{step.rule}.", colour(2))

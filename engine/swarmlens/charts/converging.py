@@ -51,7 +51,7 @@ def replayed(runs: Runs, times: int, study: int, goal: int, hue: str) -> list[Ch
             f"{show(there.max())}; "
             f"all {len(values):,} runs together give {show(pooled)}."
         )
-        y = share_axis() if show is percent else Scale(curves).axis(title)
+        y = share_axis() if show is percent else Scale(curves[:, mark - 1 :]).axis(title)
         charts.append(Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, goal]), "yaxis": y}))
     return charts
 

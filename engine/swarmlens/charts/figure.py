@@ -203,11 +203,11 @@ def thinned(count: int, most: int = MOST_POINTS) -> Ints:
 class Scale:
     """An axis for results: logarithmic where they span decades, and then with a place of its own for zero."""
 
-    def __init__(self, *samples: ArrayLike) -> None:
+    def __init__(self, *samples: ArrayLike, log_past: float = 50) -> None:
         values = np.concatenate([np.ravel(np.asarray(sample, float)) for sample in samples])
         finite = values[np.isfinite(values)]
         positive = finite[finite > 0]
-        self.log = bool(len(positive) and finite.min() >= 0 and positive.max() / 50 > positive.min())
+        self.log = bool(len(positive) and finite.min() >= 0 and positive.max() / log_past > positive.min())
         self.zero, self._decades = 0.0, range(0)
         if self.log and finite.min() == 0:
             low, high = max(math.floor(math.log10(positive.min())), -290), math.ceil(math.log10(positive.max()))

@@ -55,7 +55,7 @@ def by_place(groups: Sequence[Comparison], places: Sequence[str], criterion: str
     """The same optimisers in each group, which is another problem. So this describes, and names no winner."""
     title, estimate_of, show, _ = CRITERIA[criterion]
     columns = [[estimate_of(group.sides[index]) for group in groups] for index in range(len(groups[0].sides))]
-    scale, traces, said = Scale(np.array(columns)[..., 0]), [], []
+    scale, traces, said = Scale(np.array(columns)[..., 0], log_past=8), [], []
     for index, (side, found) in enumerate(zip(groups[0].sides, columns, strict=True)):
         at = np.arange(len(places)) + 0.16 * (index - (len(columns) - 1) / 2)
         traces.append(whiskers(at, [Estimate(*scale(each)) for each in found], side.name, colour(index)))
