@@ -25,7 +25,7 @@ def test_the_wheel_holds_the_whole_dashboard_and_starts_with_nowhere_to_cache(tm
     environment = {
         "PYTHONPATH": str(site),
         "NUMBA_CACHE_DIR": str(blocked),
-        "HOME": str(blocked),
+        "HOME": "/proc/no-home",
         "XDG_CACHE_HOME": str(blocked),
     }
     script = "from swarmlens.cli.dashboard import app_path; print(app_path())"
