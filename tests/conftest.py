@@ -1,4 +1,5 @@
 import hashlib
+import sys
 
 import numpy as np
 import pytest
@@ -34,3 +35,9 @@ def command(capsys, tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_shelf(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SWARMLENS_STUDIES", str(tmp_path_factory.getbasetemp() / "studies"))
+
+
+@pytest.fixture(autouse=True)
+def own_main(monkeypatch):
+    """AppTest leaves a page as `__main__`, which any process spawned later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -58,7 +58,7 @@ def duration(seconds: float) -> str:
 
 
 def listing(items: Sequence[str]) -> str:
-    if any(", " in item for item in items):
+    if any(", " in item.partition("(")[0] for item in items):
         return "; ".join(items)
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 

@@ -1,5 +1,6 @@
 """One visitor's runs, uploads and work in progress."""
 
+import ctypes
 import gc
 import hashlib
 import secrets
@@ -7,6 +8,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -115,6 +117,8 @@ class Desk:
             self._experiments, self._batches, self._memos, self.bits, self.files = {}, {}, {}, {}, {}
             self.pasted, self.cells = "", None
             gc.collect()
+            with suppress(OSError, AttributeError):  # glibc keeps freed memory unless it is asked
+                ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _size(recipes: Sequence[Recipe], goals: Sequence[int]) -> int:
