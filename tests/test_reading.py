@@ -305,6 +305,7 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
         ("", "no numbers"),
         ("A,B\n1,2\n3,oops\n4,5", "row 3 has 'oops'"),
         ("A,B\n1,0.5 s\n2,0.7 s", "row 2 has '0.5 s'"),
+        ("A,B\n1,(0.5)\n2,(0.7)\n3,0.9", "which is not a number"),
         ("A,a\n1,2\n3,4", "two columns called"),
         ("A,B\n1,2\nF2,\n3,4", "row 3 has 'F2'"),
         ("iteration,best\n" + "\n".join(f"{i},{9 - i}.5" for i in range(9)), "one run step by step"),
@@ -313,7 +314,7 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
         (b"\xd0\xcf\x11\xe0", "old Excel"),
         ("1\n" * 5_000_001, "limit"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_files_name_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):

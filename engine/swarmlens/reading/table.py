@@ -33,7 +33,7 @@ class Table:
     def is_numeric(self, column: int) -> bool:
         kinds = self.grid.kinds[:, column]
         words = self.grid.text[kinds == TEXT, column]
-        garbled = all(re.match(r"[-+<>~≈]?\d*[.,]\d", word) for word in words[:50])  # refused, never taken for names
+        garbled = all(re.match(r"[-+<>~≈(]?\d*[.,]\d", word) for word in words[:50])  # refused, never taken for names
         return bool(
             (len(words) and garbled and column) or len(words) <= np.sum((kinds == NUMBER) | (kinds == MISSING)) > 0
         )
