@@ -12,6 +12,16 @@ function loadPlotly(path) {
     document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload: () => loaded(window.Plotly) })), 100))));
 }
 
+// The server leaves Plotly's kinds of trace unstarted, but for scatter.
+function startTraces(Plotly, traces) {
+  const started = (Plotly.started ??= new Set(["scatter"]));
+  while (Plotly.unstarted?.length && traces.some((trace) => !started.has(trace.type))) {
+    const kind = Plotly.unstarted.shift()();
+    Plotly.register(kind);
+    started.add(kind.name);
+  }
+}
+
 const feeds = new Map(); // by address: the views that follow it
 
 async function follow(address, view) {
@@ -100,6 +110,7 @@ class View {
     const look = [style.color, width, this.data.height].join(), fresh = this.data.figure !== this.drawn;
     if (!this.Plotly || this.held || !width || (!fresh && look === this.look)) return;
     const { data, layout } = JSON.parse(this.data.figure);
+    startTraces(this.Plotly, data);
     const frame = JSON.stringify([look, this.data.revision, layout, data.map((trace) => ({ ...trace, x: !trace.x?.length, y: 0 }))]);
     const quick = layout.meta?.steady && frame === this.frame;
     [this.drawn, this.look, this.frame] = [this.data.figure, look, frame];

@@ -2,6 +2,7 @@
 
 import gc
 import gzip
+import re
 import secrets
 import sys
 import threading
@@ -24,7 +25,15 @@ PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}.js"
 
 @cache
 def _plotly(zipped: bool) -> bytes:
-    script = get_plotlyjs().encode()
+    """Plotly's script starts some fifty kinds of trace, which takes a browser seconds. This copy only lists them.
+
+    `chart.js` starts those that it draws. A script that is laid out otherwise stays as it is, and works all the same.
+    """
+    script = re.sub(
+        r"\.register\((\[(?:[\w$]+\(\),){20,}[\w$]+\(\)\])\)",
+        lambda found: ".unstarted=" + found[1].replace("()", ""),
+        get_plotlyjs(),
+    ).encode()
     return gzip.compress(script, 1) if zipped else script
 
 
