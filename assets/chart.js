@@ -28,16 +28,11 @@ async function follow(address, view) {
   if (feeds.has(address)) return feeds.get(address).add(view);
   const views = new Set([view]), following = () => [...views].filter((each) => each.root.isConnected && each.data.feed === address);
   feeds.set(address, views);
-  try {
-    while (following().length) {
-      const began = performance.now(), { charts, pause } = await (await fetch(`/${address}`)).json();
-      for (const each of following()) each.show({ ...each.data, ...charts[each.data.title] });
-      await new Promise((done) => setTimeout(done, Math.max(20, began + 1000 * pause - performance.now())));
-    }
-  } catch {
-    return; // the page's own, slower updates take over
-  } finally {
-    views.clear();
+  while (following().length) {
+    const began = performance.now();
+    const { charts = {}, pause = 2 } = await fetch(`/${address}`).then((reply) => reply.json()).catch(() => ({})); // or try again
+    for (const each of following()) each.show({ ...each.data, ...charts[each.data.title] });
+    await new Promise((done) => setTimeout(done, Math.max(20, began + 1000 * pause - performance.now())));
   }
   feeds.delete(address);
 }
@@ -86,10 +81,10 @@ class View {
     const watchTheme = setInterval(() => root.isConnected ? this.draw() : (clearInterval(watchTheme), this.Plotly?.purge(this.plot)), 500);
   }
 
-  update(data) {
-    if (data.feed && data.feed === this.data?.feed && feeds.get(data.feed)?.has(this)) return; // the feed is ahead
-    this.show(data);
-    if (data.feed && feeds.get(data.feed)?.size !== 0) follow(data.feed, this);
+  async update(data) {
+    if (data.feed && data.feed === this.data?.feed) return; // the feed is ahead
+    await this.show(data);
+    if (data.feed) follow(data.feed, this);
   }
 
   async show(data) {

@@ -10,6 +10,7 @@ from swarmlens.charts.figure import Chart
 from swarmlens.errors import InputError
 from swarmlens.examples import LAB_PRESETS
 from swarmlens.experiment import Experiment
+from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes
 from swarmlens.recipe import MAX_RUNS
 from ui import lesson, show
@@ -103,30 +104,26 @@ def views(lab: Lab, experiment: Experiment) -> None:
     left, right = st.columns([1.15, 2.05], gap="medium")
     with left:
         show.chart(films, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
-    sentence = st.empty()
 
-    def curves() -> list[Chart]:
-        comparison = experiment.comparison()
+    def curves(comparison: Comparison) -> list[Chart]:
         return [
             watching.success_against_runs(comparison, goal, earlier),
             watching.mean_against_success(comparison, goal),
         ]
 
-    address = feed(experiment, curves)
-
-    def draw() -> None:
-        comparison = experiment.comparison()
-        show.charts(curves(), HEIGHT, hash(flats), address)
-        with sentence:
-            if all(experiment.counts):
-                show.verdict(comparison)
-            elif experiment.state == "running":
-                show.finding(f"The first of {goal:,} runs a side are under way.", "Running.")
-            else:
-                show.finding(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
-
+    experiment.refresh()
     with right:
-        repeat(experiment, draw, 0.8)
+        show.charts(curves(experiment.comparison()), HEIGHT, hash(flats), feed(experiment, curves))
+
+
+def sentence(experiment: Experiment) -> None:
+    goal = experiment.job.goals[0]
+    if all(experiment.counts):
+        show.verdict(experiment.comparison())
+    elif experiment.state == "running":
+        show.finding(f"The first of {goal:,} runs a side are under way.", "Running.")
+    else:
+        show.finding(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
 
 
 def footer(lab: Lab, experiment: Experiment) -> None:
@@ -164,6 +161,7 @@ with st.container(gap="xsmall"):
         sides, buttons = st.container(gap="xsmall", width=955), st.container(gap="xsmall", width=260)
     try:
         experiment = lab.experiment()
+        running = experiment.state == "running"
         with buttons:  # first, so that Stop answers soon on a busy server
             actions(lab, experiment)
     except InputError:
@@ -179,4 +177,5 @@ with st.container(gap="xsmall"):
     for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
         show.warning(bits.warning)
     views(lab, experiment)
+    repeat(experiment, running, partial(sentence, experiment), 0.8)
     footer(lab, experiment)

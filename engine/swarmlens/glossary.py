@@ -55,7 +55,7 @@ TERMS = {
     "chance allows.",
     r"χ²": "How far counts are from what is expected. The larger, the less uniform.",
 }
-_ANY = re.compile("|".join(rf"(?<![\w-])({pattern})(?!\w)" for pattern in TERMS))
+_ANY = re.compile(rf"(?<![\w-])(?=\w)(?:{'|'.join(f'({pattern})' for pattern in TERMS)})(?!\w)")
 _MEANINGS = list(TERMS.values())
 
 

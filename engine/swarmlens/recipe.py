@@ -1,5 +1,6 @@
 """A recipe: everything that decides a result, validated in one place and saved as versioned JSON."""
 
+import copy
 import dataclasses
 import json
 import math
@@ -206,6 +207,11 @@ class Recipe:
         return tuple(getattr(self, name) for name in PROBLEM_SETTINGS)
 
     @property
+    def names_code(self) -> bool:
+        """Whether it can be run only with a user's Python code, which pages never take."""
+        return bool(self.function or self.optimiser_code)
+
+    @property
     def definition(self) -> Problem:
         """The problem that these settings describe."""
         return _define(self.problem_settings)
@@ -227,6 +233,10 @@ class Recipe:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some settings changed. Another problem brings its own defaults, and idle settings are dropped."""
+        if changes.keys() == {"runs"}:  # the usual change, on which nothing else depends
+            other = copy.copy(self)
+            object.__setattr__(other, "runs", SETTINGS["runs"].check(changes["runs"]))
+            return other
         kept = self.settings()
         if "problem" in changes and SETTINGS["problem"].check(changes["problem"]) != self.problem:
             kept = DEFAULTS | changed_settings(self)

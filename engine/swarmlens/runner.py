@@ -4,6 +4,7 @@ import heapq
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,14 +17,28 @@ from swarmlens.flight import Flight, Outcome, Setup
 from swarmlens.labels import generator_label
 from swarmlens.optimisers.state import STUCK
 from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
-from swarmlens.recipe import Recipe
+from swarmlens.recipe import MAX_RUNS, Recipe
 from swarmlens.results import Runs, row_type
 from swarmlens.supplies import NONE, Supplies
 
 AnyFlight = Flight | OwnFlight
 TURN = 0.05  # seconds that a worker keeps a thread before it queues again, behind other jobs
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_SHARED = ThreadPoolExecutor(CORES, "swarmlens")
+HEAD_START = 0.5  # seconds of work for which a job with nothing to show yet goes before the others
+
+
+class _Pool:
+    """Threads that give turns in the order asked for, but urgent ones first."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads, self._turns = ThreadPoolExecutor(threads, "swarmlens"), deque[Callable[[], None]]()
+
+    def queue(self, turn: Callable[[], None], urgent: bool) -> None:
+        (self._turns.appendleft if urgent else self._turns.append)(turn)
+        self._threads.submit(lambda: self._turns.popleft()())
+
+
+_SHARED = _Pool(CORES)
 
 
 def begin(setup: Setup, number: int) -> AnyFlight:
@@ -110,9 +125,10 @@ class Job:
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], workers: int | None = None) -> None:
         self.batches, self.goals = list(batches), list(goals)
         self.wanted = False  # between `start` and `pause`
-        self._pool = _SHARED if workers is None else ThreadPoolExecutor(workers, "swarmlens")
+        self._pool = _SHARED if workers is None else _Pool(workers)
         self.workers = workers or CORES
         self._busy = 0
+        self._upto, self._spent = MAX_RUNS, 0.0
         self._changed = threading.Condition()
         self._queue: list[tuple[int, int]] = []  # a heap of (runs finished, batch) for those that may have work
         self._queued: set[int] = set()
@@ -134,15 +150,15 @@ class Job:
     def finished_runs(self) -> int:
         return sum(min(batch.count, goal) for batch, goal in zip(self.batches, self.goals, strict=True))
 
-    def start(self) -> None:
-        """Begin, go on after a pause, or take up goals that were raised."""
+    def start(self, upto: int = MAX_RUNS) -> None:
+        """Begin, go on after a pause, or take up goals that were raised. No batch goes past `upto` runs."""
         with self._changed:
-            self.wanted = True
+            self.wanted, self._upto = True, upto
             for index in range(len(self.batches)):
                 self._enqueue(index)
             while self._busy < self.workers:
                 self._busy += 1
-                self._pool.submit(self._work)
+                self._queue_turn()
 
     def pause(self) -> None:
         """Workers put their runs down within one piece. Nothing is lost."""
@@ -165,6 +181,9 @@ class Job:
         if self.error:
             raise self.error
 
+    def _queue_turn(self) -> None:
+        self._pool.queue(self._work, self._spent < HEAD_START and not all(batch.count for batch in self.batches))
+
     def _enqueue(self, index: int) -> None:
         if index not in self._queued:
             self._queued.add(index)
@@ -176,7 +195,7 @@ class Job:
             while self.wanted and self._queue:
                 _, index = heapq.heappop(self._queue)
                 self._queued.remove(index)
-                if claimed := self.batches[index].claim(self.goals[index]):
+                if claimed := self.batches[index].claim(min(self.goals[index], self._upto)):
                     self._enqueue(index)
                     return index, *claimed
             self._busy -= 1
@@ -197,8 +216,9 @@ class Job:
             if batch.error and batch.count < self.goals[index]:
                 self.pause()
             if time.perf_counter() > deadline:
+                self._spent += TURN
                 try:
-                    self._pool.submit(self._work)
+                    self._queue_turn()
                     return
                 except RuntimeError:  # Python is shutting down
                     self.pause()

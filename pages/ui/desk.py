@@ -35,6 +35,7 @@ _present: "weakref.WeakSet[Desk]" = weakref.WeakSet()
 class Desk:
     def __init__(self) -> None:
         self.page, self.left = "", 0.0
+        self.arriving = True  # this is the first page that the visitor is sent
         cookie = st.context.cookies.get(VISITOR)
         self.shelf = Shelf(
             hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
@@ -49,6 +50,7 @@ class Desk:
 
     def turn_to(self, page: str) -> None:
         """Work that nobody can see any more is put down."""
+        self.arriving = not self.page
         if page != self.page:
             self.page = page
             self.pause()

@@ -1,7 +1,7 @@
 """The Lab's A and B, which other pages read and set too."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import streamlit as st
@@ -27,6 +27,7 @@ FIELDS = {
                        choices={name: preset.label for name, preset in LAB_PRESETS.items()}), None),
 }  # fmt: skip
 KEPT_SEEDS = 6
+PATIENCE = 5  # seconds for which the engine waits for a new visitor's charts to load
 
 
 @lru_cache(64)
@@ -71,7 +72,7 @@ class Lab:
             form.set(**form.given | {"preset": None})
         self._kept["go"] |= form.linked
 
-    @property
+    @cached_property
     def recipes(self) -> list[Recipe]:
         return [recipe_of(self.form, prefix) for prefix in SIDES.values()]
 
@@ -103,7 +104,7 @@ class Lab:
             experiment.planned = not upto and self._kept["looks"].get(_identity(recipes), form["runs"]) == form["runs"]
         experiment.pace = form["pace"]
         if go:
-            experiment.start()
+            experiment.start(PATIENCE if desk().arriving else 0)
         shown = experiment.counts[0] if experiment.state == "stopped" else experiment.job.goals[0]
         form.set(upto=None if experiment.planned and experiment.state != "stopped" else shown or None)
         form.publish()

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import streamlit as st
 
 from swarmlens.charts.figure import Chart
 from swarmlens.experiment import Experiment
 from swarmlens.glossary import explained
+from swarmlens.judging.comparison import Comparison
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs
 from swarmlens.serving import Feed
@@ -18,8 +20,10 @@ from ui.form import row
 COMPILING = "Starting the engine. The first time, it is compiled for this computer, which takes some seconds."
 
 
-def repeat(experiment: Experiment, draw: Callable[[], object], seconds: float) -> None:
-    def running() -> bool:
+def repeat(experiment: Experiment, running: bool, draw: Callable[[], object], seconds: float) -> None:
+    """`running` is what the page's buttons show. The experiment may have ended since they were drawn."""
+
+    def still() -> bool:
         experiment.refresh()
         return experiment.state == "running"
 
@@ -28,7 +32,7 @@ def repeat(experiment: Experiment, draw: Callable[[], object], seconds: float) -
             raise experiment.job.error
         draw()
 
-    repeat_while(experiment.state == "running", running, draw_unless_failed, seconds)
+    repeat_while(running, still, draw_unless_failed, seconds)
 
 
 def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], object], seconds: float) -> None:
@@ -68,31 +72,37 @@ def live(
         experiment.job.wait(0.15)
         experiment.refresh()
     show.special_optima(recipes if warn else [])
-    bar = row(vertical_alignment="center") if experiment.state in ("running", "stopped") else st.empty()
-    if experiment.state == "running":
+    running = experiment.state == "running"
+    bar = row(vertical_alignment="center") if running or experiment.state == "stopped" else st.empty()
+    if running:
         bar.button("Stop", on_click=experiment.stop, icon=":material/stop:", size="small")
     elif experiment.state == "stopped":
         bar.button("Finish the runs", on_click=experiment.start, icon=":material/play_arrow:", size="small")
         bar.caption(f"Stopped after {sum(experiment.counts):,} of {sum(experiment.job.goals):,} runs.")
 
     def update() -> None:
-        with bar if experiment.state == "running" else st.empty():
-            if experiment.state == "running":
+        with bar if running else st.empty():
+            if running:
                 done, goal = experiment.job.finished_runs, sum(experiment.job.goals)
                 st.progress(done / goal, f"{done:,} of {goal:,} runs" if done else COMPILING)
         if all(count >= min(least, goal) for count, goal in zip(experiment.counts, experiment.job.goals, strict=True)):
             draw(experiment.runs())
 
-    repeat(experiment, update, 0.5)
+    repeat(experiment, running, update, 0.5)
     return experiment
 
 
-def feed(experiment: Experiment, charts: Callable[[], Sequence[Chart]]) -> str:
-    """The address from which charts can follow a running experiment more often than its page is redrawn."""
+def feed(experiment: Experiment, charts: Callable[[Comparison], Sequence[Chart]]) -> str:
+    """The address from which charts can follow a running experiment while their page stands still."""
 
     def content() -> str:
+        experiment.watched()
         experiment.refresh()
-        found = {each.title: {"figure": each.json, "sentence": explained(each.sentence)} for each in charts()}
-        return json.dumps({"charts": found, "pause": tick()})
+        pause = tick() if all(experiment.counts) else min(tick(), 0.3)
+        return json.dumps({"charts": drawn(experiment.comparison()), "pause": pause})
+
+    @lru_cache(1)
+    def drawn(shown: Comparison) -> dict[str, dict[str, str]]:
+        return {each.title: {"figure": each.json, "sentence": explained(each.sentence)} for each in charts(shown)}
 
     return desk().memo("feed", charts, lambda: Feed(content)).path if experiment.state == "running" else ""

@@ -1,7 +1,6 @@
 """The parts that every chart is made of."""
 
 import html
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import ArrayLike
 
 from swarmlens.arrays import Floats, Ints
@@ -43,14 +43,9 @@ class Chart:
             "hovermode": "closest",
             "hoverlabel": {"namelength": -1},
         }
-        return json.dumps({"data": self.traces, "layout": base | self.layout}, default=_plain, allow_nan=False)
-
-
-def _plain(values: Any) -> Any:
-    """Arrays as lists, with a gap for each value that cannot be drawn."""
-    if values.dtype.kind != "f" or np.isfinite(values).all():
-        return values.tolist()
-    return np.where(np.isfinite(values), values, np.array(None)).tolist()
+        figure = {"data": self.traces, "layout": base | self.layout}
+        # A value that cannot be drawn becomes null, which is a gap.
+        return orjson.dumps(figure, lambda array: array.tolist(), orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def text(words: str) -> str:
