@@ -23,6 +23,7 @@ from benchmarks.serving import server
 
 CLASS, WATCH = 20, 12  # visitors, seconds
 SWEEP = "problem=rosenbrock&runs=15000"  # 240,000 runs
+HOARD = "problem=sphere&dimension=1000&a.swarm-size=2&b.swarm-size=2&budget=2&runs=9000"  # 145 MB
 
 
 class Visitor:
@@ -44,14 +45,19 @@ class Visitor:
             task.cancel()
         await self._socket.close()
 
-    async def press(self, label: str, until: str) -> float:
-        """Seconds until a button called `until` can be pressed."""
+    async def press(self, label: str, until: str) -> tuple[float, float]:
+        """Seconds until a button called `until` can be pressed, and until the whole page is redrawn."""
         began, button = time.monotonic(), self.buttons[label]
         self.buttons.pop(until, None)
         await self._rerun(button=button)
-        while until not in self.buttons:
+        await self.wait_for(until)
+        answered = time.monotonic()
+        await self._idle.wait()
+        return answered - began, time.monotonic() - began
+
+    async def wait_for(self, label: str) -> None:
+        while label not in self.buttons:
             await asyncio.sleep(0.02)
-        return time.monotonic() - began
 
     async def _rerun(self, button: str = "", fragment: str = "") -> None:
         message = BackMsg()
@@ -72,7 +78,10 @@ class Visitor:
         async for frame in self._socket:
             message: Any = ForwardMsg.FromString(bytes(frame))  # type: ignore[arg-type]
             kind, element = message.WhichOneof("type"), message.delta.new_element
-            if kind == "stop_auto_rerun":
+            if kind == "new_session" and not message.metadata.run.fragment_ids:
+                self._timer = None
+                self._idle.clear()
+            elif kind == "stop_auto_rerun":
                 self._timer = None
             elif kind == "auto_rerun":
                 self._timer = message.auto_rerun.interval, message.auto_rerun.fragment_id
@@ -104,7 +113,8 @@ class Visitor:
             pause = 0.05
             with suppress(OSError):
                 if self._feed:
-                    text = await asyncio.to_thread(lambda: opener.open(f"{self.url}/{self._feed}").read().decode())
+                    reply = await asyncio.to_thread(opener.open, f"{self.url}/{self._feed}")
+                    text = (await asyncio.to_thread(reply.read)).decode()
                     self._see(text)
                     pause = json.loads(text)["pause"]
             await asyncio.sleep(pause)
@@ -135,8 +145,19 @@ async def lecture(url: str, first_seed: int) -> str:
     gap = max(later - earlier for each in times for earlier, later in itertools.pairwise(each[1:]))
     return (
         f"slowest first result {max(each[1] - began for each in times):.1f} s, longest wait for more {gap:.1f} s, "
-        f"{min(counts)} to {max(counts)} runs a side, slowest Stop {max(stops):.1f} s"
+        f"{min(counts)} to {max(counts)} runs a side, slowest Stop {max(stops)[0]:.1f} s "
+        f"(the whole page {max(whole for _, whole in stops):.1f} s)"
     )
+
+
+async def hoard(url: str) -> list[Visitor]:
+    """Visitors who fill their share of memory, and stay."""
+    visitors = [Visitor(url, "", f"{HOARD}&a.seed={n}") for n in range(3)]
+    for visitor in visitors:
+        await visitor.open()
+    for visitor in visitors:
+        await visitor.wait_for("Open in Compare")
+    return visitors
 
 
 async def main(minutes: float = 0) -> None:
@@ -155,8 +176,13 @@ async def main(minutes: float = 0) -> None:
         while number == 0 or time.monotonic() < began + 60 * minutes:
             number += 1
             say(await lecture(url, 100 * number))
-        await asyncio.sleep(75 if minutes else 0)
-        say("after all have left")
+        await asyncio.sleep(75)
+        say("after the class has left")
+        visitors = await hoard(url)
+        say(f"with {len(visitors)} visitors at their limit")
+        await asyncio.gather(*(visitor.close() for visitor in visitors))
+        await asyncio.sleep(75)
+        say("after they have left")
 
 
 if __name__ == "__main__":

@@ -12,9 +12,8 @@ from swarmlens.examples import LAB_PRESETS
 from swarmlens.experiment import Experiment
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes
-from swarmlens.recipe import MAX_RUNS
-from ui import lesson, show
-from ui.desk import desk
+from ui import crowd, lesson, show
+from ui.desk import desk, most_runs
 from ui.form import row
 from ui.lab_state import FIELDS, PACES, Lab, runs_as_csv
 from ui.live import COMPILING, feed, repeat
@@ -63,7 +62,7 @@ def side(lab: Lab, index: int, name: str, prefix: str) -> None:
 
 
 def actions(lab: Lab, experiment: Experiment) -> None:
-    state, shown = experiment.state, experiment.counts[0]
+    state, room = experiment.state, most_runs(lab.recipes) - experiment.counts[0]
     with row(horizontal_alignment="right", gap="xsmall"):
         label, icon, act = {
             "running": ("Pause", "pause", experiment.pause),
@@ -79,41 +78,35 @@ def actions(lab: Lab, experiment: Experiment) -> None:
         )
     with row(horizontal_alignment="right", gap="xsmall"):
         st.menu_button(
-            "Run more", [more for more in (30, 100, 1_000) if shown + more <= MAX_RUNS] or [0], key="more",
+            "Run more", [more for more in (30, 100, 1_000) if more <= room] or [0], key="more",
             format_func="{:,} runs".format, on_click=lambda: experiment.run_more(st.session_state.more), width=125,
-            disabled=state in ("ready", "running", "failed") or shown + 30 > MAX_RUNS,
+            disabled=state in ("ready", "running", "failed") or room < 30,
         )  # fmt: skip
         st.button("New seed", on_click=lab.new_seed, args=(experiment,), icon=":material/casino:", width=125)
 
 
-def views(lab: Lab, experiment: Experiment) -> None:
-    recipes, goal, earlier = lab.recipes, experiment.job.goals[0], lab.earlier
-    flats = tuple(map(swarms.on_flat, recipes))
-    names = [sample.title for sample in experiment.comparison().samples]
-    with st.spinner(COMPILING, show_time=True):
-        films = desk().memo(
-            "flat",
-            (flats, *names),
-            lambda: flat.swarms(
-                [swarms.film(each, desk().supplies(each)) for each in flats],
-                names,
-                "Particles on Flat, whichever problem is picked",
-            ),
-        )
+def curves(lab: Lab, experiment: Experiment) -> None:
+    goal, earlier = experiment.job.goals[0], lab.earlier
 
-    left, right = st.columns([1.15, 2.05], gap="medium")
-    with left:
-        show.chart(films, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
-
-    def curves(comparison: Comparison) -> list[Chart]:
+    def both(comparison: Comparison) -> list[Chart]:
         return [
             watching.success_against_runs(comparison, goal, earlier),
             watching.mean_against_success(comparison, goal),
         ]
 
-    experiment.refresh()
-    with right:
-        show.charts(curves(experiment.comparison()), HEIGHT, hash(flats), feed(experiment, curves))
+    show.charts(both(experiment.comparison()), HEIGHT, hash(tuple(lab.recipes)), feed(experiment, both))
+
+
+def particles(lab: Lab, experiment: Experiment) -> None:
+    names = [sample.title for sample in experiment.comparison().samples]
+
+    def draw() -> Chart:
+        with st.spinner(COMPILING, show_time=True):
+            films = [swarms.film(swarms.on_flat(each), desk().supplies(each)) for each in lab.recipes]
+        return flat.swarms(films, names, "Particles on Flat, whichever problem is picked")
+
+    chart = desk().memo("flat", (*lab.recipes, *names), draw)
+    show.chart(chart, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
 
 
 def sentence(experiment: Experiment) -> None:
@@ -154,6 +147,14 @@ def footer(lab: Lab, experiment: Experiment) -> None:
                 )
 
 
+def controls(lab: Lab) -> None:
+    with top:
+        settings(lab)
+    with sides:
+        for index, (name, prefix) in enumerate(SIDES.items()):
+            side(lab, index, name, prefix)
+
+
 lab = Lab()
 with st.container(gap="xsmall"):
     top = st.container(gap="xsmall")
@@ -161,21 +162,24 @@ with st.container(gap="xsmall"):
         sides, buttons = st.container(gap="xsmall", width=955), st.container(gap="xsmall", width=260)
     try:
         experiment = lab.experiment()
-        running = experiment.state == "running"
-        with buttons:  # first, so that Stop answers soon on a busy server
-            actions(lab, experiment)
     except InputError:
         desk().pause()
+        controls(lab)  # so that the bad value can be put right
         raise
-    finally:  # also after a refusal, so that the bad value can be put right
-        with top:
-            settings(lab)
-        with sides:
-            for index, (name, prefix) in enumerate(SIDES.items()):
-                side(lab, index, name, prefix)
-    show.special_optima(lab.recipes)
-    for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
-        show.warning(bits.warning)
-    views(lab, experiment)
+    running = experiment.state == "running"
+    warnings = st.container(gap="xsmall")
+    left, right = st.columns([1.15, 2.05], gap="medium")
+    with buttons:  # these two first, so that a click is answered soon on a busy server
+        actions(lab, experiment)
+    with right:
+        curves(lab, experiment)
     repeat(experiment, running, partial(sentence, experiment), 0.8)
-    footer(lab, experiment)
+    with crowd.turn():
+        controls(lab)
+        with warnings:
+            show.special_optima(lab.recipes)
+            for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
+                show.warning(bits.warning)
+        with left:
+            particles(lab, experiment)
+        footer(lab, experiment)

@@ -110,3 +110,10 @@ def test_stop_keeps_only_what_the_pace_has_shown():
     experiment.stop()
     (runs,) = finish(experiment)
     assert len(runs) < 50 and not runs.planned and experiment.state == "stopped"
+
+
+def test_two_workers_begin_with_the_first_run_of_each_side():
+    job = Job([Batch(Recipe("gear", seed=seed)) for seed in (1, 2)], [5, 5], workers=1)
+    job.workers = 0
+    job.start()
+    assert [job._claim()[:2] for _ in range(3)] == [(0, 1), (1, 1), (0, 2)]

@@ -84,6 +84,12 @@ class Batch:
             if runs:
                 self._table, self._first = np.roll(self._table, -runs), self._first + runs
 
+    @property
+    def next(self) -> int:
+        """The number of the run that a worker would take up."""
+        with self._lock:
+            return min(self._suspended, default=self._started + 1)
+
     def claim(self, goal: int) -> tuple[int, AnyFlight | None] | None:
         """The lowest run that a worker can take up now, with its flight if that has begun."""
         with self._lock:
@@ -114,7 +120,8 @@ class Batch:
                     self.error = stuck(self.setup.recipe, self.count + 1)
                     return
                 if self.count - self._first == len(self._table):
-                    self._table = np.concatenate([self._table, np.zeros_like(self._table)])
+                    longer = np.zeros(2 * len(self._table), self._table.dtype)  # takes memory only as it is filled
+                    longer[: len(self._table)], self._table = self._table, longer
                 self._table[self.count - self._first] = next_
                 self.count += 1
 
@@ -130,8 +137,8 @@ class Job:
         self._busy = 0
         self._upto, self._spent = MAX_RUNS, 0.0
         self._changed = threading.Condition()
-        self._queue: list[tuple[int, int]] = []  # a heap of (runs finished, batch) for those that may have work
-        self._queued: set[int] = set()
+        self._queue: list[tuple[int, int]] = []  # a heap of (next run, batch) for those that may have work
+        self._queued: set[tuple[int, int]] = set()
 
     @property
     def done(self) -> bool:
@@ -185,17 +192,19 @@ class Job:
         self._pool.queue(self._work, self._spent < HEAD_START and not all(batch.count for batch in self.batches))
 
     def _enqueue(self, index: int) -> None:
-        if index not in self._queued:
-            self._queued.add(index)
-            heapq.heappush(self._queue, (self.batches[index].count, index))
+        if (entry := (self.batches[index].next, index)) not in self._queued:
+            self._queued.add(entry)
+            heapq.heappush(self._queue, entry)
 
     def _claim(self) -> tuple[int, int, AnyFlight | None] | None:
         """The next run for a worker, or None, which retires it."""
         with self._changed:
             while self.wanted and self._queue:
-                _, index = heapq.heappop(self._queue)
-                self._queued.remove(index)
-                if claimed := self.batches[index].claim(min(self.goals[index], self._upto)):
+                number, index = entry = heapq.heappop(self._queue)
+                self._queued.remove(entry)
+                if number != self.batches[index].next:  # it has been taken up since
+                    self._enqueue(index)
+                elif claimed := self.batches[index].claim(min(self.goals[index], self._upto)):
                     self._enqueue(index)
                     return index, *claimed
             self._busy -= 1

@@ -1,14 +1,8 @@
 """One visitor's runs, uploads and work in progress."""
 
-import ctypes
-import gc
 import hashlib
 import secrets
-import threading
-import time
-import weakref
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -17,24 +11,23 @@ from swarmlens.errors import InputError
 from swarmlens.experiment import Experiment
 from swarmlens.judging.comparison import Comparison
 from swarmlens.randomness.bits import Bits
-from swarmlens.recipe import Recipe
+from swarmlens.recipe import MAX_RUNS, Recipe
 from swarmlens.results import row_type
 from swarmlens.runner import Batch
 from swarmlens.serving import VISITOR
 from swarmlens.supplies import Supplies
 from swarmlens.sweeps.shelf import Shelf
+from ui import crowd
 
 T = TypeVar("T")
 MOST_BYTES = 160 * 2**20  # of runs that pages show
 KEPT_BYTES = 40 * 2**20  # of runs that no page shows any more
 KEPT_BIT_FILES = 4
-GRACE = 60  # seconds for which a dropped connection may come back
-_present: "weakref.WeakSet[Desk]" = weakref.WeakSet()
 
 
 class Desk:
     def __init__(self) -> None:
-        self.page, self.left = "", 0.0
+        self.page = ""
         self.arriving = True  # this is the first page that the visitor is sent
         cookie = st.context.cookies.get(VISITOR)
         self.shelf = Shelf(
@@ -113,14 +106,10 @@ class Desk:
             if batch not in shown and (room := room - batch.size) < 0:
                 del self._batches[key]
 
-    def clear_if_left(self) -> None:
-        """Streamlit may hold on to a closed session for long, so let go of what is large."""
-        if self not in _present and time.monotonic() >= self.left + GRACE:
-            self._experiments, self._batches, self._memos, self.bits, self.files = {}, {}, {}, {}, {}
-            self.pasted, self.cells = "", None
-            gc.collect()
-            with suppress(OSError, AttributeError):  # glibc keeps freed memory unless it is asked
-                ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+def most_runs(recipes: Sequence[Recipe]) -> int:
+    """Of each of these, on a page."""
+    return min(MAX_RUNS, MOST_BYTES // _size(recipes, [1] * len(recipes)))
 
 
 def _size(recipes: Sequence[Recipe], goals: Sequence[int]) -> int:
@@ -130,25 +119,5 @@ def _size(recipes: Sequence[Recipe], goals: Sequence[int]) -> int:
 def desk() -> Desk:
     if "desk" not in st.session_state:
         st.session_state.desk = Desk()
-    return _attend(id(st.session_state.desk), st.session_state.desk)
-
-
-def _leave(left: Desk) -> None:
-    left.pause()
-    left.left = time.monotonic()
-    _present.discard(left)
-    timer = threading.Timer(GRACE, left.clear_if_left)
-    timer.daemon = True
-    timer.start()
-
-
-@st.cache_resource(scope="session", on_release=_leave, show_spinner=False)
-def _attend(identity: int, _desk: Desk) -> Desk:
-    """Released when the tab closes or the connection drops. The desk outlasts a short drop."""
-    _present.add(_desk)
-    return _desk
-
-
-def tick() -> float:
-    """Seconds between live updates: longer for a class, so that drawing leaves the engine its share."""
-    return max(0.14, 0.05 * len(_present))
+    crowd.attend(st.session_state.desk.pause)
+    return st.session_state.desk

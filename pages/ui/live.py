@@ -13,8 +13,8 @@ from swarmlens.judging.comparison import Comparison
 from swarmlens.recipe import Recipe
 from swarmlens.results import Runs
 from swarmlens.serving import Feed
-from ui import show
-from ui.desk import desk, tick
+from ui import crowd, show
+from ui.desk import desk
 from ui.form import row
 
 COMPILING = "Starting the engine. The first time, it is compiled for this computer, which takes some seconds."
@@ -42,12 +42,12 @@ def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], ob
         desk()
         if running and not still():
             st.rerun()
-        with show.failures():
+        with crowd.turn(), show.failures():
             draw()
 
     # Only a fragment has a timer, but a control inside one would redraw no more than the fragment.
     with st.container():
-        (st.fragment(update, run_every=max(1.5 * tick(), seconds)) if running else update)()
+        (st.fragment(update, run_every=max(1.5 * crowd.tick(), seconds)) if running else update)()
 
 
 def live(
@@ -98,7 +98,7 @@ def feed(experiment: Experiment, charts: Callable[[Comparison], Sequence[Chart]]
     def content() -> str:
         experiment.watched()
         experiment.refresh()
-        pause = tick() if all(experiment.counts) else min(tick(), 0.3)
+        pause = crowd.tick() if all(experiment.counts) else min(crowd.tick(), 0.3)
         return json.dumps({"charts": drawn(experiment.comparison()), "pause": pause})
 
     @lru_cache(1)
