@@ -51,7 +51,7 @@ _NOW = np.dtype(
     [
         ("dimension", "i8"),
         ("iteration", "i8"),  # 0 while the start is evaluated
-        ("s", "i8"),  # the particle that moves next
+        ("s", "u4"),  # the particle that moves next; an unsigned index needs no test for counting from the end
         ("evaluations", "i8"),
         ("first_hit", "i8"),  # 0 until the best is within the tolerance
         ("best", "f8"),
@@ -60,7 +60,7 @@ _NOW = np.dtype(
         ("evaluations_before", "i8"),
         ("idle", "i8"),  # iterations in a row without an evaluation
         ("relink", "i8"),
-        ("checkpoint", "i8"),  # the next one to be reached
+        ("checkpoint", "u4"),  # the next one to be reached
         ("word_size", "i8"),
         ("start_bits", "i8"),  # the word size of each use of randomness
         ("link_bits", "i8"),

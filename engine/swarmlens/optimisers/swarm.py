@@ -40,7 +40,7 @@ def iterate(
     """The loop of every optimiser, which says how to `place` a particle and how to `fly` it. Steps are SPSO 2011's."""
     now = run.now
     for _ in range(moves):
-        s = now.s
+        s = int(now.s)
         if now.iteration == 0:
             place(run, settings, stream, fill, s)
             snap(run, settings, s)

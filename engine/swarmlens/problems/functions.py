@@ -2,6 +2,8 @@
 
 import math
 
+from numpy import uint64
+
 from swarmlens.arrays import Floats
 from swarmlens.compiling import inlined
 
@@ -18,7 +20,7 @@ def shifted(x: Floats, data: Floats, d: int) -> float:
     """Coordinate d as seen from the optimum. `data` holds that, and then the rows of a rotation if there is one."""
     D = len(x)
     if len(data) == D:
-        return x[d] - data[d]
+        return x[uint64(d)] - data[uint64(d)]
     z = 0.0
     for j in range(D):
         z += data[D + d * D + j] * (x[j] - data[j])

@@ -35,6 +35,7 @@ _C = (
     0.1683852182458628,
 )
 _WINDOW = 60  # draws whose accept tests fit in one mask
+_PAIRS = 0x5555_5555_5555_5555  # every other bit: a rejected pair takes two draws
 _PLACE = np.dtype([("cursor", "i8"), ("before", "i8")])
 
 
@@ -149,12 +150,14 @@ def _pick_pairs(stream: Stream, fill: Fill, bits: int, wanted: int) -> int:
         a, b = _signed(lanes.load(block, at + i), bits), _signed(lanes.load(block, at + i + 1), bits)
         inside |= (a * a + b * b < 1.0) << i
     found, end = 0, at + window
-    while found < wanted and at < end:  # no branch on the test, which could not be predicted
-        accepted = inside & 1
+    inside |= -1 << window  # so that the walk stops there
+    while found < wanted:  # no branch on the test, which could not be predicted
+        rejected = lanes.lowest_bit(inside & _PAIRS)
+        at += rejected
+        if at >= end:
+            break
         stream.picked[np.uint64(found)] = at
-        found += accepted
-        at += 2 + accepted
-        inside = inside >> 2 >> accepted
+        found, at, inside = found + 1, at + 3, inside >> 3 >> rejected
     stream.at.cursor = at
     return found
 
