@@ -12,6 +12,7 @@ from swarmlens.examples import LAB_PRESETS
 from swarmlens.experiment import Experiment
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes
+from swarmlens.judging.verdict import verdict
 from ui import crowd, lesson, show
 from ui.desk import desk, most_runs
 from ui.form import row
@@ -94,7 +95,8 @@ def curves(lab: Lab, experiment: Experiment) -> None:
             watching.mean_against_success(comparison, goal),
         ]
 
-    show.charts(both(experiment.comparison()), HEIGHT, hash(tuple(lab.recipes)), feed(experiment, both))
+    address = feed(experiment, both, partial(sentence, experiment))
+    show.charts(both(experiment.comparison()), HEIGHT, hash(tuple(lab.recipes)), address)
 
 
 def particles(lab: Lab, experiment: Experiment) -> None:
@@ -109,14 +111,13 @@ def particles(lab: Lab, experiment: Experiment) -> None:
     show.chart(chart, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
 
 
-def sentence(experiment: Experiment) -> None:
+def sentence(experiment: Experiment, comparison: Comparison) -> str:
     goal = experiment.job.goals[0]
-    if all(experiment.counts):
-        show.verdict(experiment.comparison())
-    elif experiment.state == "running":
-        show.finding(f"The first of {goal:,} runs a side are under way.", "Running.")
-    else:
-        show.finding(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
+    if all(map(len, comparison.sides)):
+        return show.verdict_html(verdict(comparison), list(SIDES))
+    if experiment.state == "running":
+        return show.finding_html(f"The first of {goal:,} runs a side are under way.", "Running.")
+    return show.finding_html(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
 
 
 def footer(lab: Lab, experiment: Experiment) -> None:
@@ -147,7 +148,17 @@ def footer(lab: Lab, experiment: Experiment) -> None:
                 )
 
 
-def controls(lab: Lab) -> None:
+lab = Lab()
+with st.container(gap="xsmall"):
+    top = st.container(gap="xsmall")
+    with row(key="sides", horizontal_alignment="distribute"):
+        sides, buttons = st.container(gap="xsmall", width=955), st.container(gap="xsmall", width=260)
+    warnings = st.container(gap="xsmall")
+    left, right = st.columns([1.15, 2.05], gap="medium")
+    finding, bottom = st.container(key="live"), st.container()
+
+
+def controls() -> None:
     with top:
         settings(lab)
     with sides:
@@ -155,31 +166,37 @@ def controls(lab: Lab) -> None:
             side(lab, index, name, prefix)
 
 
-lab = Lab()
-with st.container(gap="xsmall"):
-    top = st.container(gap="xsmall")
-    with row(key="sides", horizontal_alignment="distribute"):
-        sides, buttons = st.container(gap="xsmall", width=955), st.container(gap="xsmall", width=260)
-    try:
-        experiment = lab.experiment()
-    except InputError:
-        desk().pause()
-        controls(lab)  # so that the bad value can be put right
-        raise
-    running = experiment.state == "running"
-    warnings = st.container(gap="xsmall")
-    left, right = st.columns([1.15, 2.05], gap="medium")
-    with buttons:  # these two first, so that a click is answered soon on a busy server
-        actions(lab, experiment)
+def results() -> None:
+    experiment.refresh()
     with right:
         curves(lab, experiment)
-    repeat(experiment, running, partial(sentence, experiment), 0.8)
-    with crowd.turn():
-        controls(lab)
-        with warnings:
-            show.special_optima(lab.recipes)
-            for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
-                show.warning(bits.warning)
-        with left:
-            particles(lab, experiment)
+    finding.html(sentence(experiment, experiment.comparison()))
+
+
+try:
+    experiment = lab.experiment()
+except InputError:
+    desk().pause()
+    controls()  # so that the bad value can be put right
+    raise
+
+# A click is answered first, which matters on a busy server. A new visitor is first shown the swarm.
+running = experiment.state == "running"
+with buttons:
+    actions(lab, experiment)
+if not desk().arriving:
+    results()
+with crowd.turn():
+    controls()
+    with warnings:
+        show.special_optima(lab.recipes)
+        for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
+            show.warning(bits.warning)
+    with left:
+        particles(lab, experiment)
+    with bottom:
         footer(lab, experiment)
+if desk().arriving:
+    results()
+with warnings:  # the feed does the drawing; this sees the runs end or fail
+    repeat(experiment, running, lambda: None, 0.5)

@@ -1,5 +1,7 @@
 """What only a browser can show: timers, zoom, downloads, and links to a cold server."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -62,6 +64,11 @@ def test_the_charts_move_keep_their_zoom_and_stop(visit):
     wait_for_updates(page, "Success rate", 5)
     assert plot.evaluate("plot => plot._fullLayout.xaxis.range[1]") < 4_000
     assert canvas.evaluate("canvas => canvas.toDataURL()") != swarm
+    sentence, verdict = page.evaluate(
+        "['.chart:has(.legend) figcaption', '.verdict'].map(q => document.querySelector(q).innerText)"
+    )
+    rates = re.findall(r"[\d.]+.%(?= for)", sentence)
+    assert len(set(rates)) == 1 or all(rate in verdict for rate in rates), "the verdict keeps up with the charts"
 
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Confirm")).to_be_visible()
@@ -104,6 +111,7 @@ def test_names_from_a_file_stay_text(visit):
     )
     expect(page.locator(".verdict")).to_contain_text(f"{name} is better")
     expect(chart(page, "Histogram").locator(".legend")).to_contain_text(name)
+    expect(page.locator(".boxlayer path.box")).to_have_count(2)  # a kind of trace that starts on first use
     assert page.get_by_test_id("stMain").locator("img, a[href*='x.test']").count() == 0
     with page.expect_download() as download:
         chart(page, "Histogram").get_by_role("button", name="CSV").click()

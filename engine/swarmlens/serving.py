@@ -107,10 +107,12 @@ def _warm_up() -> None:
         from swarmlens.recipe import Recipe
         from swarmlens.runner import Batch, Job
     finally:
+        gc.freeze()  # what is loaded stays, so collections need not look at it
+        gc.enable()
         _importing.release()
     job = Job([Batch(Recipe(name, budget=40)) for name in ("flat", "rosenbrock")], [2, 2])  # what the Lab opens with
     job.complete()
-    gc.freeze()  # what is loaded by now stays, so collections need not look at it
+    gc.freeze()
     time.sleep(3)  # the first screen comes before the tests of its verdict
     Comparison.of([job.batches[1].runs(planned=True)] * 2).adjusted  # noqa: B018
 
@@ -119,6 +121,7 @@ def _warm_up() -> None:
 async def lifespan(app: object) -> AsyncIterator[None]:
     """Get the engine ready while the browser is still starting."""
     sys.setswitchinterval(0.001)  # a worker waits this long for the GIL after each run
+    gc.disable()  # until the libraries are loaded, which it would slow by a tenth
     _importing.acquire()
     threading.Thread(target=_warm_up, daemon=True).start()
     yield

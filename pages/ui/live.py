@@ -42,7 +42,7 @@ def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], ob
         desk()
         if running and not still():
             st.rerun()
-        with crowd.turn(), show.failures():
+        with show.failures():
             draw()
 
     # Only a fragment has a timer, but a control inside one would redraw no more than the fragment.
@@ -86,23 +86,27 @@ def live(
                 done, goal = experiment.job.finished_runs, sum(experiment.job.goals)
                 st.progress(done / goal, f"{done:,} of {goal:,} runs" if done else COMPILING)
         if all(count >= min(least, goal) for count, goal in zip(experiment.counts, experiment.job.goals, strict=True)):
-            draw(experiment.runs())
+            with crowd.turn():
+                draw(experiment.runs())
 
     repeat(experiment, running, update, 0.5)
     return experiment
 
 
-def feed(experiment: Experiment, charts: Callable[[Comparison], Sequence[Chart]]) -> str:
-    """The address from which charts can follow a running experiment while their page stands still."""
+def feed(
+    experiment: Experiment, charts: Callable[[Comparison], Sequence[Chart]], finding: Callable[[Comparison], str]
+) -> str:
+    """The address from which charts and the page's finding follow a running experiment, while the page stands still."""
 
     def content() -> str:
         experiment.watched()
         experiment.refresh()
         pause = crowd.tick() if all(experiment.counts) else min(crowd.tick(), 0.3)
-        return json.dumps({"charts": drawn(experiment.comparison()), "pause": pause})
+        return json.dumps(drawn(experiment.comparison()) | {"pause": pause})
 
     @lru_cache(1)
-    def drawn(shown: Comparison) -> dict[str, dict[str, str]]:
-        return {each.title: {"figure": each.json, "sentence": explained(each.sentence)} for each in charts(shown)}
+    def drawn(shown: Comparison) -> dict[str, object]:
+        found = {each.title: {"figure": each.json, "sentence": explained(each.sentence)} for each in charts(shown)}
+        return {"charts": found, "finding": finding(shown)}
 
     return desk().memo("feed", charts, lambda: Feed(content)).path if experiment.state == "running" else ""

@@ -192,7 +192,7 @@ def _one(form: Form, suite: Suite, problem: str) -> None:
 
 
 def _several(form: Form, suite: Suite, first: str) -> None:
-    show.conclusion(suite.verdict, suite.names)
+    st.html(show.verdict_html(suite.verdict, suite.names))
     if suite.rankable:
         show.chart(rank_diagram(suite), 90 + 30 * len(suite.names), revision=id(suite))
     across, audit, single = st.tabs(["The paper's table", "Audit", "One problem"], key="suite", on_change="rerun")

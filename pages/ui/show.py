@@ -30,19 +30,24 @@ def asset(name: str) -> str:
 
 
 @st.cache_resource(scope="session", show_spinner=False)
-def component(name: str) -> Callable[..., Any]:
-    parts = {kind: asset(f"{name}.{kind}") for kind in ("html", "css", "js")}
-    return st.components.v2.component(name, html=parts["html"], css=parts["css"], js=parts["js"], isolate_styles=False)
+def _chart_component() -> Callable[..., Any]:
+    script = "\n".join(map(asset, ("canvas.js", "saving.js", "chart.js")))
+    return st.components.v2.component(
+        "chart", html=asset("chart.html"), css=asset("chart.css"), js=script, isolate_styles=False
+    )
 
 
 def chart(
     drawn: Chart | None, height: int = 320, *, key: str = "", revision: object = "", moving: bool = True, feed: str = ""
 ) -> None:
-    """The zoom is kept for as long as `revision` stays the same. With a `feed`, the chart follows that by its title."""
+    """The zoom is kept for as long as `revision` stays the same.
+
+    With a `feed`, the chart follows that by its title. It must then hold only lines, on axes with set ranges.
+    """
     if drawn:
         words = {"title": drawn.title, "sentence": explained(drawn.sentence), "revision": f"{drawn.title} {revision}"}
         data = {"figure": drawn.json, "height": height, "moving": moving, "feed": feed, "plotly": PLOTLY, **words}
-        component("chart")(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
+        _chart_component()(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
 
 
 def charts(drawn: Sequence[Chart | None], height: int = 320, revision: object = "", feed: str = "") -> None:
@@ -62,16 +67,20 @@ def blocks(content: Iterable[Block | None]) -> None:
 
 def finding(text: str, lead: str = "", hue: str = GREY) -> None:
     """The one sentence that a page comes to."""
-    st.html(f'<div class="verdict" role="status" style="--hue: {hue}">{html_block(Paragraph(text, lead))}</div>')
+    st.html(finding_html(text, lead, hue))
+
+
+def finding_html(text: str, lead: str = "", hue: str = GREY) -> str:
+    return f'<div class="verdict" role="status" style="--hue: {hue}">{html_block(Paragraph(text, lead))}</div>'
 
 
 def verdict(comparison: Comparison) -> None:
-    conclusion(verdict_of(comparison), [side.name for side in comparison.sides])
+    st.html(verdict_html(verdict_of(comparison), [side.name for side in comparison.sides]))
 
 
-def conclusion(result: Verdict, names: Sequence[str]) -> None:
+def verdict_html(result: Verdict, names: Sequence[str]) -> str:
     hue = colour(names.index(result.winner)) if result.winner else REVERSAL if result.kind == "reversal" else GREY
-    finding(result.detail, result.headline, hue)
+    return finding_html(result.detail, result.headline, hue)
 
 
 def caption(*texts: str | None) -> None:

@@ -145,10 +145,6 @@ def whiskers(
     return dots(x, y, name, hue, 9, **{f"error_{along}": bars, "line": {"color": hue}} | more)
 
 
-def bars(x: ArrayLike, y: ArrayLike, name: str, hue: str, **more: Any) -> Trace:
-    return _scatter(x, y, name, type="bar", marker={"color": hue}, **more)
-
-
 def squares(x: ArrayLike, y: ArrayLike, side: float, hue: str, width: float, /, **more: Any) -> Trace:
     corners = side / 2 * np.array([[-1, 1, 1, -1, -1, np.nan], [-1, -1, 1, 1, -1, np.nan]])
     xs, ys = (np.add.outer(at, way).ravel().round(6) for at, way in zip((x, y), corners, strict=True))

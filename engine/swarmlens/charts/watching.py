@@ -10,8 +10,6 @@ from swarmlens.judging.comparison import Comparison
 from swarmlens.stats.sequential import confidence_sequence, running_mean, stretches
 from swarmlens.wording import count, listing, percent, round_values
 
-STEADY = {"meta": {"steady": True}}  # no axis follows the data, so the browser may redraw only the curves
-
 
 def success_curve(successes: Bools, name: str, hue: str, alpha: float | None) -> list[Trace]:
     """The running rate, over its confidence sequence unless alpha is None."""
@@ -41,7 +39,7 @@ def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Se
             sentence += f" The {percent(1 - alpha)} bands hold however often you look."
     else:
         sentence = "No runs yet."
-    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis(""), **STEADY}
+    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis("")}
     return Chart("Success rate against runs", sentence, traces, layout)
 
 
@@ -74,7 +72,6 @@ def mean_against_success(comparison: Comparison, goal: int) -> Chart:
         sentence += f" They never point different ways in {count(runs, 'run')}."
     zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 5}
     layout = {
-        **STEADY,
         "showlegend": False,
         "xaxis": axis("runs", range=[0, goal], anchor="y2"),
         "yaxis": axis("success", domain=[0.54, 1], range=_reach(100 * success), ticksuffix=" pt", **zero),

@@ -1,6 +1,7 @@
 """Open the dashboard."""
 
 import argparse
+import gc
 import os
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def act(arguments: argparse.Namespace) -> int:
         from swarmlens.sweeps.study import Study
 
         os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
+    gc.disable()  # the server turns it on again when all is loaded
     from streamlit.web.cli import main
 
     main(

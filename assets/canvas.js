@@ -1,0 +1,94 @@
+// What Plotly would draw too slowly is painted on two canvases above its axes: swarms, clouds and moving curves.
+// A swarm's `meta` gives its size. Its pile of past positions only grows, so that has the lower canvas to itself.
+
+const sprites = {};
+
+function sprite(fill, outline) {
+  if (!sprites[fill + outline]) {
+    const size = 10 * devicePixelRatio, canvas = sprites[fill + outline] = new OffscreenCanvas(size, size);
+    const pen = Object.assign(canvas.getContext("2d"), { fillStyle: fill, strokeStyle: outline, lineWidth: size / 10 });
+    pen.arc(size / 2, size / 2, 0.36 * size, 0, 7);
+    pen.fill();
+    pen.stroke();
+  }
+  return sprites[fill + outline];
+}
+
+const lastFrame = (trace) => trace.meta?.swarm ? trace.x.length / trace.meta.swarm - 1 : 0;
+
+// These keep a painted trace's place in the legend, and that of dots in the range of the axes.
+function standIns(trace) {
+  const unseen = { ...trace, x: [null], y: [null], customdata: undefined, hoverinfo: "skip" };
+  if (!trace.marker) return unseen;
+  const ends = (values) => [Math.min, Math.max].map((pick) => values.reduce((a, b) => a === null || b === null ? a ?? b : pick(a, b)));
+  return [unseen, { ...unseen, x: ends(trace.x), y: ends(trace.y), opacity: 0, showlegend: false }];
+}
+
+// Square axes for swarms side by side, until Plotly has drawn real ones.
+function sketchedLayout(swarms, reach, width, height, color) {
+  const side = Math.min(width / swarms.length - 40, height - 55), layout = { width, height, font: { color } };
+  const axis = (_offset, sign) => ({ _offset, _length: side, c2p: (value) => (1 + sign * value / reach) * side / 2 });
+  swarms.forEach((trace, i) => {
+    layout[axisName(trace, "x")] = axis(30 + i * width / swarms.length, 1);
+    layout[axisName(trace, "y")] = axis(24, -1);
+  });
+  return layout;
+}
+
+const axisName = (trace, along) => `${along}axis${(trace[`${along}axis`] ?? "").slice(1)}`;
+
+// The lower canvas already holds the frames before `from`.
+function paintTraces(canvases, layout, traces, time, from) {
+  const [pile, top] = canvases.map((canvas, above) => {
+    const [width, height] = [layout.width, layout.height].map((size) => Math.floor(size * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (above || !from) canvas.getContext("2d").clearRect(0, 0, width, height);
+    return canvas.getContext("2d");
+  });
+  traces.forEach((trace, index) => {
+    const [X, Y] = ["x", "y"].map((along) => layout[axisName(trace, along)]);
+    for (const pen of [pile, top]) {
+      pen.save();
+      pen.scale(devicePixelRatio, devicePixelRatio);
+      pen.translate(X._offset, Y._offset);
+      pen.beginPath();
+      pen.rect(0, 0, X._length, Y._length);
+      pen.clip();
+    }
+    if (trace.meta?.swarm) paintSwarm(pile, top, X, Y, trace, Math.min(time, lastFrame(trace)), from, layout.font.color);
+    else if (trace.marker) paintDots(pile, X, Y, trace, 0, trace.x.length);
+    else paintCurve(top, X, Y, trace, traces[index - 1]);
+    for (const pen of [pile, top]) pen.restore();
+  });
+}
+
+function paintDots(pen, X, Y, { x, y, marker }, first, end) {
+  pen.fillStyle = marker.color;
+  for (let i = first; i < end; i++)
+    if (x[i] !== null && y[i] !== null) pen.fillRect(X.c2p(x[i]) - marker.size / 2, Y.c2p(y[i]) - marker.size / 2, marker.size, marker.size);
+}
+
+function paintSwarm(pile, top, X, Y, trace, time, from, outline) {
+  const size = trace.meta.swarm, frame = Math.floor(time), particle = sprite(trace.marker.color, outline);
+  pile.globalAlpha = 0.45;
+  paintDots(pile, X, Y, trace, from * size, (frame + 1) * size);
+  for (let i = frame * size; i < (frame + 1) * size; i++) {
+    const now = (path) => path[i] + ((path[i + size] ?? path[i]) - path[i]) * (time - frame);
+    top.drawImage(particle, X.c2p(now(trace.x)) - 5, Y.c2p(now(trace.y)) - 5, 10, 10);
+  }
+}
+
+function paintCurve(pen, X, Y, trace, below) {
+  const follow = (x, y, joined) => x.forEach((_, i) => {
+    const known = x[i] !== null && y[i] !== null, height = Math.max(-1e5, Math.min(1e5, Y.c2p(y[i]))); // a path has its limits
+    if (known) pen[joined ? "lineTo" : "moveTo"](X.c2p(x[i]), height);
+    joined = known;
+  });
+  pen.beginPath();
+  follow(trace.x, trace.y, false);
+  Object.assign(pen, { strokeStyle: trace.line.color, fillStyle: trace.fillcolor, lineWidth: trace.line.width, lineJoin: "round" });
+  if (trace.line.width) pen.stroke();
+  if (trace.fill === "tonexty") follow(below.x.toReversed(), below.y.toReversed(), true);
+  if (trace.fill === "tozeroy") follow([trace.x.at(-1), trace.x[0]], [0, 0], true);
+  if (trace.fill) pen.fill();
+}
