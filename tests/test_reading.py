@@ -242,6 +242,15 @@ def test_tables_that_are_easy_to_misread(text, expected):
     assert read(text) == expected
 
 
+def test_values_that_only_fall_may_be_curves_which_is_told():
+    def told(order):
+        rows = "A,B\n" + "\n".join(f"{n}.5,{n}.25" for n in order)
+        return sources.read([sources.Source("r.csv", rows.encode())], Hints()).told[0]
+
+    assert "step by step" in told(range(12, 0, -1))
+    assert "step by step" not in told([*range(12, 0, -1), 5])
+
+
 def test_missing_values_keep_their_place():
     np.testing.assert_equal(read("A,B\n1,NaN\n,2\n3,#N/A\n4,"), {"A": [1, np.nan, 3, 4], "B": [np.nan, 2, np.nan]})
 
@@ -309,16 +318,22 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
         ("A,a\n1,2\n3,4", "two columns called"),
         ("A,B\n1,2\nF2,\n3,4", "row 3 has 'F2'"),
         ("iteration,best\n" + "\n".join(f"{i},{9 - i}.5" for i in range(9)), "one run step by step"),
+        ("1;value\nA;A\nB;B", "no column of results"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
         (b"PK\3\4broken", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old Excel"),
         ("1\n" * 5_000_001, "limit"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_files_name_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_names_without_rows_are_refused():
+    with pytest.raises(InputError, match="no runs"):
+        read("A;1;B", header="yes")
 
 
 def test_a_zip_file_is_refused_by_its_unzipped_size(monkeypatch):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -43,60 +43,58 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
     ]
     problems = _merge(_separate(series, hints, told), hints)
     algorithms = list(dict.fromkeys(name for found in problems.values() for name in found))
+    _check_size(problems, algorithms, bool(facts.control))
+    facts = replace(
+        facts,
+        control=facts.control and _match(facts.control, algorithms, "algorithm"),
+        tolerance=_respelt(facts.tolerance, list(problems), "problem"),
+        target=_respelt(facts.target, list(problems), "problem"),
+        budget=_respelt(facts.budget, algorithms, "algorithm"),
+    )
+    return {
+        problem: _comparison(problem, [found[name] for name in algorithms if name in found], facts, 1 / len(problems))
+        for problem, found in problems.items()
+    }, told
+
+
+def _check_size(problems: Mapping[str, Sized], algorithms: Sized, controlled: bool) -> None:
+    if not algorithms:
+        raise InputError("Everything has been left out.")
     if len(algorithms) > MAX_ALGORITHMS:
         raise InputError(
             f"The files seem to hold {len(algorithms):,} algorithms, past the limit of {MAX_ALGORITHMS}: is the "
             "layout another?"
         )
-    if not algorithms:
-        raise InputError("Everything has been left out.")
-    control = facts.control and _match(facts.control, algorithms, "algorithm")
-    pairs = sum(len(found) - 1 if control else math.comb(len(found), 2) for found in problems.values())
+    pairs = sum(len(found) - 1 if controlled else math.comb(len(found), 2) for found in problems.values())
     if pairs > MAX_PAIRS:
         raise InputError(
             f"That makes {pairs:,} pairs, past the limit of {MAX_PAIRS:,}: name one algorithm as the control."
         )
-    tolerances, targets = (
-        {name and _match(name, list(problems), "problem"): value for name, value in given.items()}
-        for given in (facts.tolerance, facts.target)
-    )
-    budgets = {name and _match(name, algorithms, "algorithm"): value for name, value in facts.budget.items()}
-    comparisons = {}
-    for problem, found in problems.items():
-        ordered = [found[name] for name in algorithms if name in found]
-        tolerance, target = (
-            _figure(what, given, problem, ordered) for what, given in (("tolerance", tolerances), ("target", targets))
+
+
+def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: float) -> Comparison:
+    tolerance = _figure("tolerance", facts.tolerance, problem, series)
+    target = _figure("target", facts.target, problem, series)
+    own = [each.sample.runs for each in series if each.sample.runs is not None]
+    maximise = facts.maximise or any(each.maximise for each in series)
+    if maximise and (own or any(each.maximise is False for each in series)):
+        raise InputError(
+            f"The files and the request disagree on whether {problem or 'the problem'} is minimised or maximised."
         )
-        stated = {each.maximise for each in ordered if each.maximise is not None} | {
-            False for each in ordered if each.sample.runs is not None
-        }
-        if len(stated | ({True} if facts.maximise else set())) > 1:
-            raise InputError(
-                f"The files and the request disagree on whether {problem or 'the problem'} is minimised or maximised."
-            )
-        if tolerance is not None and tolerance < 0 and target is not None:
-            raise InputError("With a target, the tolerance cannot be negative.")
-        samples = [_told(each.sample, facts, budgets) for each in ordered]
-        if target is not None and any(
-            each.runs is not None and each.runs.recipe.definition.target is not None for each in samples
-        ):  # ours are errors already
-            samples, target = (
-                [
-                    each if each.runs is not None else replace(each, values=np.abs(each.values - target))
-                    for each in samples
-                ],
-                None,
-            )
-        planned = not facts.explored and all(sample.runs is None or sample.runs.planned for sample in samples)
-        options = {
-            "maximise": facts.maximise or True in stated,
-            "target": target,
-            "control": control,
-            "share": 1 / len(problems),
-            "stated": True,
-        }
-        comparisons[problem] = Comparison(samples, tolerance, planned, **options)  # type: ignore[arg-type]
-    return comparisons, told
+    if tolerance is not None and tolerance < 0 and target is not None:
+        raise InputError("With a target, the tolerance cannot be negative.")
+    samples = [_with_facts(each.sample, facts) for each in series]
+    if target is not None and any(runs.recipe.definition.target is not None for runs in own):  # ours are errors already
+        samples = [
+            replace(each, values=np.abs(each.values - target)) if each.runs is None else each for each in samples
+        ]
+        target = None
+    planned = not facts.explored and all(runs.planned for runs in own)
+    return Comparison(samples, tolerance, planned, maximise, target, facts.control, share=share, stated=True)
+
+
+def _respelt(figures: Mapping[str, float], known: Sequence[str], what: str) -> dict[str, float]:
+    return {name and _match(name, known, what): value for name, value in figures.items()}
 
 
 def _match(name: str, known: Sequence[str], what: str) -> str:
@@ -118,8 +116,8 @@ def _figure(what: str, given: Mapping[str, float], problem: str, found: Sequence
     return max(stated, default=None)
 
 
-def _told(sample: Sample, facts: Facts, budgets: Mapping[str, float]) -> Sample:
-    budget = budgets.get(sample.name, budgets.get(EVERY, sample.budget))
+def _with_facts(sample: Sample, facts: Facts) -> Sample:
+    budget = facts.budget.get(sample.name, facts.budget.get(EVERY, sample.budget))
     return replace(
         sample,
         budget=budget,
@@ -132,32 +130,28 @@ def _told(sample: Sample, facts: Facts, budgets: Mapping[str, float]) -> Sample:
 def _name_own(series: list[Series]) -> list[Series]:
     """Our own runs are told apart by their recipes. Each task that two of them share is a problem."""
     own = {index: each.sample.runs.recipe for index, each in enumerate(series) if each.sample.runs is not None}
+    if not own:
+        return series
     tasks = defaultdict(list)
     for index, recipe in own.items():
         tasks[recipe.task].append(index)
     outside = {each.problem for index, each in enumerate(series) if index not in own}
     several = len(tasks) > 1 and (len(tasks) < len(own) or bool(outside))
-    titles = differences(
-        [own[heat[0]] for heat in tasks.values()], ("problem", "budget", "tolerance", "threshold"), ["problem"]
-    )
-    named, heats = (
-        list(series),
-        list(zip(titles, tasks.values(), strict=True)) if several or any(outside) else [("", list(own))],
-    )
-    for title, heat in heats:
-        usual = (fold(title), own[heat[0]].problem, fold(re.sub(r" \d+D$", "", title))) if heat else ()
-        title = next((name for name in outside if name and fold(name) in usual), title)
-        labels = (
-            differences([own[index] for index in heat])
-            if len(heat) > 1
-            else [phrases(own[index])["optimiser"] for index in heat]
-        )
+    heats = {"": list(own)}  # those that meet on each problem
+    if several or any(outside):
+        firsts = [own[heat[0]] for heat in tasks.values()]
+        titles = differences(firsts, ("problem", "budget", "tolerance", "threshold"), ["problem"])
+        heats = dict(zip(titles, tasks.values(), strict=True))
+    named = list(series)
+    for title, heat in heats.items():
+        recipes = [own[index] for index in heat]
+        spellings = (fold(title), recipes[0].problem, fold(re.sub(r" \d+D$", "", title)))
+        problem = next((name for name in outside if name and fold(name) in spellings), title)
+        labels = differences(recipes) if len(recipes) > 1 else [phrases(recipes[0])["optimiser"]]
         for index, label in zip(heat, labels, strict=True):
             sample = series[index].sample
-            kept = sample.name and not several
-            named[index] = series[index]._replace(
-                problem=title, sample=replace(sample, name=sample.name if kept else label, label=label if kept else "")
-            )
+            sample = replace(sample, label=label) if sample.name and not several else replace(sample, name=label)
+            named[index] = series[index]._replace(problem=problem, sample=sample)
     return named
 
 

@@ -38,6 +38,9 @@ class Grid:
         text, values, kinds = self.text[rows][:, columns], self.values[rows][:, columns], self.kinds[rows][:, columns]
         return Grid(self.where, text, values, kinds, self.lines[rows])
 
+    def first_words(self, row: int) -> str:
+        return next((cell for cell in self.text[row] if cell), "")
+
 
 def _too_large(where: str) -> InputError:
     return InputError(f"{where} has more cells than the limit of {MAX_CELLS:,}.")

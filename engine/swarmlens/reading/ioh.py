@@ -6,8 +6,8 @@ import numpy as np
 
 from swarmlens.errors import InputError
 from swarmlens.judging.sample import Sample
+from swarmlens.reading.finding import NoTable
 from swarmlens.reading.series import Series, budget_from
-from swarmlens.reading.table import NoTable
 
 
 def read_ioh(text: str, where: str) -> list[Series]:

@@ -1,7 +1,6 @@
 """From a table to series of runs: which column is what."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -19,74 +18,76 @@ from swarmlens.wording import listing
 
 def read_table(table: Table, part: str, hints: Hints) -> tuple[list[Series], str]:
     """The series, and a sentence on how they were understood. `part` names the file or sheet."""
-    grid, left_out = table.grid, list(table.notes)
-    numeric = [column for column in range(grid.kinds.shape[1]) if table.is_numeric(column)]
-    bare = table.names is None and len(numeric) == grid.kinds.shape[1]
-    runs = [column for column in numeric if names.is_run(table.name(column))]
-    stepped = len(runs) > 1 and (
-        len(runs) == grid.kinds.shape[1] or names.role(table.name(0)) in ("step", "evaluations")
-    )
-    matrix = (
-        np.column_stack([table.numbers(column) for column in (runs if stepped else numeric)])
-        if bare or stepped or (hints.layout or "").startswith("runs-")
-        else None
-    )
-    if matrix is not None and (layout := matrices.orientation(matrix, part, grid.where, hints)):
-        series, dropped = matrices.read_matrix(matrix, layout, part)
-        left_out += dropped
+    where, matrix, more = table.grid.where, _matrix(table, hints), ""
+    if matrix is not None and (layout := matrices.orientation(matrix, part, where, hints)):
+        series, left_out = matrices.read_matrix(matrix, layout, part)
     elif matrix is not None and min(matrix.shape) == 1:
-        layout, (algorithm, problem) = "columns", matrices.named(part)
-        series = [Series(Sample(algorithm, matrix.ravel()), problem)]
+        algorithm, problem = matrices.named(part)
+        layout, series, left_out = "columns", [Series(Sample(algorithm, matrix.ravel()), problem)], []
     else:
         columns = Columns(table, hints)
         layout, series = columns.layout, _series(table, columns, part)
-        left_out += columns.left_out()
-        if any(numbers.has_spread(cell) for cell in grid.text[:20, columns.values].ravel()):
+        left_out = columns.left_out()
+        if any(map(numbers.has_spread, table.grid.text[:20, columns.values].ravel())):
             left_out.append("the spread or mark beside each value")
-    told = f"{grid.where}: {LAYOUTS[layout]}"
-    if matrix is None and columns.problem:
-        told += (
-            f"; {listing([table.name(column) for column in columns.problem])} "
-            f"{'names' if len(columns.problem) == 1 else 'name'} the problem"
-        )
-    return series, f"{told}." + (f" Left out: {'; '.join(left_out)}." if left_out else "")
+        if named := list(map(table.name, columns.problem)):
+            more = f"; {listing(named)} {'names' if len(named) == 1 else 'name'} the problem"
+    told = f"{where}: {LAYOUTS[layout]}{more}."
+    if left_out := table.notes + left_out:
+        told += f" Left out: {'; '.join(left_out)}."
+    if series and all(_only_falls(each.sample.values) for each in series):
+        told += " The values only fall from row to row: if they follow one run step by step, they cannot be compared."
+    return series, told
 
 
-def _series(table: Table, columns: Columns, part: str) -> list[Series]:
+def _only_falls(values: Floats) -> bool:
+    """Ten different results of independent runs would do so by chance once in millions of times."""
+    return bool((values[1:] <= values[:-1]).all()) and len(np.unique(values)) >= 10
+
+
+def _matrix(table: Table, hints: Hints) -> Floats | None:
+    """The numbers of a table that names no algorithm: it has no names at all, or only those of runs."""
+    numeric = list(filter(table.is_numeric, range(table.width)))
+    runs = [column for column in numeric if names.is_run(table.name(column))]
+    stepped = len(runs) > 1 and (len(runs) == table.width or names.role(table.name(0)) in ("step", "evaluations"))
+    bare = table.names is None and len(numeric) == table.width
+    if bare or stepped or (hints.layout or "").startswith("runs-"):
+        return np.column_stack(list(map(table.numbers, runs if stepped else numeric)))
+    return None
+
+
+def _groups(table: Table, columns: Columns, part: str) -> dict[tuple[str, ...], list[int]]:
+    """The rows of each algorithm, problem and metric, as these are first spelt."""
     algorithm, problem = matrices.named(part)
+    metric = columns.roles.one("metric")
     labels = [
-        [algorithm] * len(table.grid.lines) if columns.algorithm is None else table.labels(columns.algorithm),
+        [algorithm] * len(table) if columns.algorithm is None else table.labels(columns.algorithm),
         _problems(table, columns, problem),
-        table.labels(columns.one("metric")) if columns.has("metric") else [""] * len(table.grid.lines),
+        [""] * len(table) if metric is None else table.labels(metric),
     ]
     groups, spelt = defaultdict(list), dict[tuple[str, ...], tuple[str, ...]]()
     for row, key in enumerate(zip(*labels, strict=True)):
         groups[key if key in groups else spelt.setdefault(tuple(map(fold, key)), key)].append(row)
-    values, found = {column: table.numbers(column) for column in columns.values}, []
-    for (algorithm, problem, metric), listed in groups.items():
+    return groups
+
+
+def _series(table: Table, columns: Columns, part: str) -> list[Series]:
+    for column in columns.values:
+        table.numbers(column)  # refuses what is not a number
+    found = []
+    for (algorithm, problem, metric), listed in _groups(table, columns, part).items():
         rows = _one_row_a_run(table, columns, listed, algorithm)
+        block = np.ix_(rows, columns.values)
+        values, kinds = table.grid.values[block], table.grid.kinds[block]
         if columns.layout == "rows":
-            block = np.ix_(rows, columns.values)
-            cells = [
-                (
-                    algorithm,
-                    problem,
-                    metric,
-                    _until_last(table.grid.values[block].ravel(), table.grid.kinds[block].ravel()),
-                )
-            ]
+            cells = [(algorithm, problem, metric, _until_last(values.ravel(), kinds.ravel()))]
         elif columns.layout == "long":
-            cells = [
-                (algorithm, problem, metric or table.name(column), values[column][rows]) for column in columns.values
-            ]
+            metrics = [metric or table.name(column) for column in columns.values]
+            cells = [(algorithm, problem, name, each) for name, each in zip(metrics, values.T, strict=True)]
         else:
             cells = [
-                (
-                    *columns.heading(column, algorithm, problem),
-                    metric,
-                    _until_last(values[column][rows], table.grid.kinds[rows, column]),
-                )
-                for column in columns.values
+                (*columns.heading(column, algorithm, problem), metric, _until_last(values[:, at], kinds[:, at]))
+                for at, column in enumerate(columns.values)
             ]
         found += [_with_facts(table, columns, rows, *cell) for cell in cells if len(cell[-1])]
     return found
@@ -98,97 +99,81 @@ def _until_last(values: Floats, kinds: np.typing.NDArray[np.int8]) -> Floats:
 
 
 def _problems(table: Table, columns: Columns, default: str) -> list[str]:
-    parts = []
-    for column in columns.problem:
-        name, numeric = table.name(column), table.is_numeric(column)
-        dimension = numeric and columns.roles[column] == "dimension" and names.plain(name).startswith(("d", "nd", "nv"))
-        parts.append(
-            [f"{label}D" if dimension else f"{name} {label}" if numeric else label for label in table.labels(column)]
-        )
-    return [" ".join(each) for each in zip(*parts, strict=True)] if parts else [default] * len(table.grid.lines)
+    def labels(column: int) -> list[str]:
+        name = table.name(column)
+        if not table.is_numeric(column):
+            return table.labels(column)
+        dimension = columns.roles[column] == "dimension" and names.plain(name).startswith(("d", "nd", "nv"))
+        return [f"{label}D" if dimension else f"{name} {label}" for label in table.labels(column)]
+
+    parts = list(map(labels, columns.problem))
+    return [" ".join(each) for each in zip(*parts, strict=True)] if parts else [default] * len(table)
 
 
 def _one_row_a_run(table: Table, columns: Columns, rows: list[int], algorithm: str) -> list[int]:
     """Where a run has a row for each step, its last."""
-    step = next((columns.one(role) for role in ("step", "evaluations") if columns.has(role)), None)
-    run = next((columns.one(role) for role in ("run", "seed") if columns.has(role)), None)
+    grid, step, run = table.grid, columns.roles.one("step", "evaluations"), columns.roles.one("run", "seed")
     if run is None:
-        if step is not None and len(rows) > 5 and (np.diff(table.grid.values[rows, step]) > 0).all():
-            changes = np.diff(table.grid.values[np.ix_(rows, columns.values)], axis=0)
-            if ((changes <= 0).all() or (changes >= 0).all()) and changes.any():
-                raise InputError(
-                    f"{table.grid.where} follows one run step by step: a comparison needs the final value of many runs."
-                )
+        if step is not None and _follows_one_run(grid.values[rows, step], grid.values[np.ix_(rows, columns.values)]):
+            raise InputError(
+                f"{grid.where} follows one run step by step: a comparison needs the final value of many runs."
+            )
         return rows
-    ids = table.grid.text[rows, run].tolist()
+    ids = grid.text[rows, run].tolist()
     if len(set(ids)) == len(ids) or not any(ids):
         return rows
-    if (
-        step is not None
-        and len(set(zip(ids, table.grid.text[rows, step], strict=True))) == len(rows)
-        and len(rows) >= 2 * len(set(ids))
-    ):
-        ordered = sorted(rows, key=lambda row: table.grid.values[row, step])
+
+    def tells_apart(column: int) -> bool:
+        return len(set(zip(ids, grid.text[rows, column], strict=True))) == len(rows)
+
+    if step is not None and tells_apart(step) and len(rows) >= 2 * len(set(ids)):
         columns.followed = True
-        return sorted({table.grid.text[row, run]: row for row in ordered}.values())
+        ordered = sorted(rows, key=lambda row: grid.values[row, step])
+        return sorted({grid.text[row, run]: row for row in ordered}.values())
+    unused = columns.unused()
     parting = [
-        other
-        for other in columns.unused()
-        if len(set(zip(ids, table.grid.text[rows, other], strict=True)))
-        == len(rows)
-        > 2 * len(set(table.grid.text[rows, other])) - 1
+        column for column in unused if tells_apart(column) and 2 * len(set(grid.text[rows, column])) <= len(rows)
     ]
-    if not parting and (
-        columns.roles[run] == "seed" or not table.names or not table.names[run]
-    ):  # the audit reports a reused seed
+    unnamed = not (table.names and table.names[run])
+    if not parting and (unnamed or columns.roles[run] == "seed"):  # the audit reports a reused seed
         return rows
     twice = next(each for at, each in enumerate(ids) if each in ids[:at])
-    cause = f"In {table.grid.where}, {table.name(run)} {twice} occurs twice for {quoted(algorithm)}"
-    if others := [table.name(column) for column in parting or columns.unused()]:
-        raise Ambiguous(
-            f"{cause}, so another column may name the problem",
-            "problem_columns",
-            [",".join([*map(table.name, columns.problem), name]) for name in others],
-        )
-    raise Ambiguous(
-        f"{cause}, so the rows may be of different problems; they are all runs of one if that column is left out",
-        "ignore",
-        [table.name(run)],
-    )
+    cause = f"In {grid.where}, {table.name(run)} {twice} occurs twice for {quoted(algorithm)}"
+    if answers := [table.spell([*columns.problem, column]) for column in parting or unused]:
+        raise Ambiguous(f"{cause}, so another column may name the problem", "problem_columns", answers)
+    cause += ", so the rows may be of different problems; they are all runs of one if that column is left out"
+    raise Ambiguous(cause, "ignore", [table.name(run)])
+
+
+def _follows_one_run(steps: Floats, values: Floats) -> bool:
+    if len(steps) <= 5 or not (steps[1:] > steps[:-1]).all():
+        return False
+    changes = np.diff(values, axis=0)
+    return bool(changes.any() and ((changes <= 0).all() or (changes >= 0).all()))
 
 
 def _with_facts(
-    table: Table, columns: Columns, rows: Sequence[int], algorithm: str, problem: str, metric: str, values: Floats
+    table: Table, columns: Columns, rows: list[int], algorithm: str, problem: str, metric: str, values: Floats
 ) -> Series:
-    def cells(role: str) -> list[str]:
-        return [cell for cell in table.grid.text[rows, columns.one(role)] if cell] if columns.has(role) else []
+    """With what the other columns say about these runs."""
+    grid, one = table.grid, columns.roles.one
 
-    def figures(role: str) -> list[float]:
-        column = columns.one(role) if columns.has(role) else None
-        return (
-            []
-            if column is None
-            else sorted({table.grid.values[row, column] for row in rows if table.grid.kinds[row, column] == NUMBER})
-        )
+    def cells(role: str) -> tuple[str, ...]:
+        return () if (column := one(role)) is None else tuple(filter(None, grid.text[rows, column]))
 
-    for role in ("budget", "target", "tolerance"):
-        if len(figures(role)) > 1:
-            name = table.name(columns.one(role))
-            raise Ambiguous(
-                f"In {table.grid.where}, {quoted(name)} differs between runs of one problem, so it may be part "
-                "of the problem",
-                "problem_columns",
-                [",".join([*map(table.name, columns.problem), name])],
-            )
-    spent = table.grid.values[rows, columns.one("evaluations")] if columns.has("evaluations") else np.zeros(0)
-    budget = next(iter(figures("budget")), None) or budget_from(spent)
-    facts = {role: "; ".join(dict.fromkeys(cells(role))) for role in ("generator", "word_size")}
-    sample = Sample(
-        algorithm,
-        values,
-        budget=budget,
-        seeds=tuple(cells("seed")),
-        generator=facts["generator"],
-        word_size=facts["word_size"],
-    )
-    return Series(sample, problem, metric, next(iter(figures("target")), None), next(iter(figures("tolerance")), None))
+    def figure(role: str) -> float | None:
+        if (column := one(role)) is None:
+            return None
+        found = set(grid.values[rows, column][grid.kinds[rows, column] == NUMBER].tolist())
+        if len(found) > 1:
+            cause = f"In {grid.where}, {quoted(table.name(column))} differs between runs of one problem"
+            answer = table.spell([*columns.problem, column])
+            raise Ambiguous(f"{cause}, so it may be part of the problem", "problem_columns", [answer])
+        return next(iter(found), None)
+
+    budget, target, tolerance = map(figure, ("budget", "target", "tolerance"))
+    if not budget:
+        budget = None if (spent := one("evaluations")) is None else budget_from(grid.values[rows, spent])
+    generator, word_size = ("; ".join(dict.fromkeys(cells(role))) for role in ("generator", "word_size"))
+    sample = Sample(algorithm, values, budget=budget, seeds=cells("seed"), generator=generator, word_size=word_size)
+    return Series(sample, problem, metric, target, tolerance)

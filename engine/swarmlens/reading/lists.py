@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from swarmlens.files import decode
+from swarmlens.reading.finding import find_table
 from swarmlens.reading.grid import from_text
 from swarmlens.reading.hints import Hints
-from swarmlens.reading.table import find_table
 
 
 def parse_list(content: bytes) -> list[float]:

@@ -17,11 +17,11 @@ from swarmlens.errors import InputError, quoted
 from swarmlens.files import decode, read_bytes
 from swarmlens.judging.sample import Sample
 from swarmlens.reading import grid
+from swarmlens.reading.finding import NoTable, find_table
 from swarmlens.reading.hints import Hints, is_listed
 from swarmlens.reading.ioh import read_ioh
 from swarmlens.reading.layouts import read_table
 from swarmlens.reading.series import Reading, Series
-from swarmlens.reading.table import NoTable, find_table
 from swarmlens.results import Runs
 from swarmlens.sweeps.study import MAGIC, Study
 from swarmlens.wording import count, listing
