@@ -82,16 +82,8 @@ def on_flat() -> None:
 
 def move_the_optimum() -> None:
     with row(gap="small"):
-        for name, width in {
-            "landscape": 150,
-            "variables": 110,
-            "evaluations": 110,
-            "repeats": 100,
-            "turned": 100,
-            "criterion": 200,
-            "seed": 100,
-        }.items():
-            form.widget(name, width=width)
+        for name in ("landscape", "variables", "evaluations", "repeats", "turned", "criterion", "seed"):
+            form.widget(name, width={"landscape": 150, "criterion": 200}.get(name, 105))
     base = Recipe(
         form["landscape"],
         dimension=form["variables"],

@@ -74,7 +74,7 @@ def take(recipes: list[Recipe], **changes: object) -> None:
 
 def actions(comparison: Comparison) -> None:
     recipes = [sample.runs.recipe for sample in comparison.samples if sample.runs is not None]
-    if any(recipe.function or recipe.optimiser_code for recipe in recipes):
+    if any(recipe.names_code for recipe in recipes):
         return
     whole_budget = [recipe.replace(stop="budget") for recipe in recipes]
     kept = {"source": "chosen"} if form["source"] == "cells" else {}

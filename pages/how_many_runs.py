@@ -23,8 +23,8 @@ FIELDS = {
     "source": choice("Experiment", "Whose runs to use.", rosenbrock="The paper's Rosenbrock", spring="Spring, quicker",
                      a="The Lab's A", b="The Lab's B"),
     "seed": (SETTINGS["seed"], 1),
-    "replays": whole("Replays", "How many times the whole experiment is repeated, each with "
-"runs of its own.", 2, 50, 12),
+    "replays": whole("Replays", "How many times the whole experiment is repeated, each with runs of its own.",
+                     2, 50, 12),
     "length": whole("Runs in each", "How long each replay goes on.", 10, 1_000, 60),
     "study": whole("Runs in a study", "Where a paper would have stopped.", 5, 200, 30),
     "width": whole("Band width (points)", "Stop once the success rate is known this closely.", 2, 40, 10),
@@ -33,10 +33,10 @@ FIELDS = {
     "rate_a": (Setting("One success rate (%)", "What you expect of one algorithm.", "number", 0, 100), 18.0),
     "rate_b": (Setting("The other (%)", "The nearest rate that you want to tell from it.", "number", 0, 100), 23.0),
     "planned": whole("Runs you can afford", "For each algorithm.", 2, MAX_RUNS, 30),
-    "family": choice("Tests", "A verdict corrects for three tests, which "
-"costs some power.", one="Success alone", three="One of three"),
-    "alpha": (Setting("Lévy index α", "The lower, the wilder the jumps. At 2 they "
-"are Gaussian.", "number", 0.5, 2), 1.2),
+    "family": choice("Tests", "A verdict corrects for three tests, which costs some power.",
+                     one="Success alone", three="One of three"),
+    "alpha": (Setting("Lévy index α", "The lower, the wilder the jumps. At 2 they are Gaussian.",
+                      "number", 0.5, 2), 1.2),
     "start": choice("First point", "Where the search begins.", levy="A Lévy draw", bounded="In a bounded box"),
 }  # fmt: skip
 LEVY_REPLAYS, LEVY_RUNS = 6, 10_000

@@ -180,11 +180,12 @@ except InputError:
     controls()  # so that the bad value can be put right
     raise
 
-# A click is answered first, which matters on a busy server. A new visitor is first shown the swarm.
+# On a busy server, the buttons and a running experiment's feed must not wait. A new visitor first sees the swarm.
 running = experiment.state == "running"
+early = running and not desk().arriving
 with buttons:
     actions(lab, experiment)
-if not desk().arriving:
+if early:
     results()
 with crowd.turn():
     controls()
@@ -196,7 +197,7 @@ with crowd.turn():
         particles(lab, experiment)
     with bottom:
         footer(lab, experiment)
-if desk().arriving:
-    results()
+    if not early:
+        results()
 with warnings:  # the feed does the drawing; this sees the runs end or fail
     repeat(experiment, running, lambda: None, 0.5)

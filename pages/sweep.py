@@ -96,8 +96,7 @@ def picture(study: Study, running: bool) -> None:
         done = sum(map(len, race.sides))
         st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
     charts = drawing.charts(study.plan, race, criterion)
-    for first in range(0, len(charts), 2):
-        show.charts(charts[first : first + 2], 300, (study.path, criterion))
+    show.charts(charts, 300, (study.path, criterion), across=2)
     if len(charts) == drawing.MOST_FACETS:
         show.caption(f"At most {drawing.MOST_FACETS} maps are drawn; the download has every run.")
     show.finding(race.sentence(criterion))
@@ -112,7 +111,7 @@ def next_steps(study: Study, race: Race) -> None:
             "Cells", list(names), leaders, names.__getitem__, key, max_selections=8, select_all=False, width="stretch"
         )
         recipes = [study.cells[index].recipe for index in picked]
-        runnable = len(picked) >= 2 and not any(recipe.function or recipe.optimiser_code for recipe in recipes)
+        runnable = len(picked) >= 2 and not any(recipe.names_code for recipe in recipes)
         about = "The best of many cells is partly luck. Run these again on new seeds, and test them."
         if st.button("Confirm", type="primary", help=about, disabled=not runnable):
             fresh = confirmation(recipes, max(2 * study.plan.runs, 100) if study.plan.runs < 5_000 else study.plan.runs)

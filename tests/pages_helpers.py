@@ -38,9 +38,9 @@ def click(app, label):
 def words(app):
     """All the text on the page, charts' titles and sentences too."""
     parts = [element.proto.body for element in app.get("html") if not element.proto.body.startswith("<style")]
-    parts += [element.value for kind in ("caption", "warning", "error", "markdown") for element in app.get(kind)]
+    parts += [element.value for kind in ("caption", "error", "markdown") for element in app.get(kind)]
     parts += [f"{chart['title']} {chart['sentence']}" for chart in charts(app)]
-    return html.unescape(re.sub("</?abbr[^>]*>", "", " ".join(parts)))
+    return html.unescape(re.sub("</?abbr[^>]*>", "", " ".join(parts))).replace("\xa0", " ")
 
 
 def charts(app):

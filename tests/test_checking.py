@@ -165,7 +165,7 @@ def test_the_page_asks_then_remembers_the_files():
         "r.csv",
         "algorithm,metric,value\n" + "A,HV,1\nB,HV,2\nA,EP,3\nB,EP,4\n" * 6,
     )
-    assert "never pooled" in app.warning[0].value
+    assert "never pooled" in words(app)
     assert "A is better than B" in words(click(app, "HV"))
     app.query_params.clear()
     app.switch_page("best_of_n.py").run()

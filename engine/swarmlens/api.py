@@ -124,9 +124,8 @@ def gather(
     if changes.get("numbers") is not None or changes.get("list_length"):
         changes.setdefault("rng", "list")
     # What a stored recipe names stays, so that a supply which differs is refused and does not take its place.
-    return changes | {
-        name: value for name, value in supplies.names().items() if not getattr(stored, name, None)
-    }, supplies
+    named = {name: value for name, value in supplies.names().items() if not getattr(stored, name, None)}
+    return changes | named, supplies
 
 
 class Work:

@@ -30,16 +30,15 @@ from swarmlens.stats.estimates import sd
 
 # fmt: off
 FIGURES = {
-    "tolerance": Setting("Tolerance", "A run succeeds at or below this value, or if no more than this short "
-"of the target.",
-                         "number", -1e300, 1e300, unset="none"),
+    "tolerance": Setting("Tolerance", "A run succeeds at or below this value, or if no more than this short of "
+                         "the target.", "number", -1e300, 1e300, unset="none"),
     "target": Setting("Target", "The optimal value. Without one, values count as errors.",
                       "number", -1e300, 1e300, unset="none"),
     "budget": Setting("Budget", "The evaluations that each run was given.", "number", 1, 1e300, unset="none"),
 }
 OPTIONS = {
-    "control": Setting("Control", "Set this algorithm against the rest, and "
-"not all pairs.", "text", 0, 300, unset="all pairs"),
+    "control": Setting("Control", "Set this algorithm against the rest, and not all pairs.",
+                       "text", 0, 300, unset="all pairs"),
     "optimum": Setting("Optimum", "Special places are the centre, an axis, a diagonal and the boundary.", "choice",
                        choices={"generic": "at a generic place", "special": "at a special place"}, unset="unknown"),
     "generator": Setting("Generator", "The random number generator that was used.", "text", 0, 200, unset="unknown"),

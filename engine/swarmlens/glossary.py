@@ -71,4 +71,4 @@ def explained(text: str) -> str:
                 f'<abbr tabindex="0" title="{meaning}">{escape(found[0])}</abbr>',
             ]
             done = found.end()
-    return "".join([*parts, escape(text[done:])])
+    return re.sub(r"(?<=\d) %", "\N{NO-BREAK SPACE}%", "".join([*parts, escape(text[done:])]))

@@ -21,6 +21,7 @@ from swarmlens.settings import Setting, declare, flag
 
 FORMAT, VERSION = "swarmlens-recipe", 1
 _OWN_PROBLEMS = {"formula": "Your own formula", "python": "A Python function"}
+CODE = ("function", "optimiser_code")  # the settings that name a user's Python code
 MAX_RUNS = 100_000
 MAX_SEED = 2**53 - 1  # the largest that JSON readers and browsers keep exactly
 
@@ -41,8 +42,8 @@ class Recipe:
         "trial points that are pulled towards the best places they know.",
         "choice", choices={name: each.label for name, each in OPTIMISERS.items()} | {"python": "Python code"})
     rng: str = declare(
-        "kiss", "Generator", "Where the random numbers come from. Q reads a file of bits, or simulated bits "
-"without one.",
+        "kiss", "Generator", "Where the random numbers come from. "
+        "Q reads a file of bits, or simulated bits without one.",
         "choice", choices={name: generator.label for name, generator in GENERATORS.items()})
     word_size: int | None = declare(
         None, "Word size", "How many bits of each random number are kept: 3 bits leave only 8 different numbers.",
@@ -154,8 +155,8 @@ class Recipe:
         None, "Target", "The optimal value, if you know it. Errors are measured from it.",
         "number", -1e99, 1e99, unset="none")
     threshold: float | None = declare(
-        None, "Threshold", "With no target, a run succeeds at or below this value. Without either, success "
-"is left out.",
+        None, "Threshold", "With no target, a run succeeds at or below this value. "
+        "Without either, success is left out.",
         "number", -1e99, 1e99, unset="none")
     function: str | None = declare(
         None, "Function", "The name and source hash of a Python objective.",
@@ -209,7 +210,7 @@ class Recipe:
     @property
     def names_code(self) -> bool:
         """Whether it can be run only with a user's Python code, which pages never take."""
-        return bool(self.function or self.optimiser_code)
+        return any(getattr(self, name) for name in CODE)
 
     @property
     def definition(self) -> Problem:

@@ -15,9 +15,8 @@ _DRAWS = ("rng", "word_size", "word_use", "adaptive", "adaptive_low", "adaptive_
 
 # Setting one of these where it has no effect is refused, because the results would be of something else than was
 # meant. Any other idle setting goes back to its default.
-MISLEADING = {*PROBLEM_SETTINGS, *SOURCES["q"], *SOURCES["list"], "tolerance", "threshold", "optimiser_code"} - {
-    "instance"
-}
+MISLEADING = {*PROBLEM_SETTINGS, *SOURCES["q"], *SOURCES["list"], "tolerance", "threshold", "optimiser_code"}
+MISLEADING.remove("instance")
 
 
 def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:

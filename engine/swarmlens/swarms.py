@@ -111,20 +111,8 @@ def steps(recipe: Recipe, iterations: int) -> Steps:
         flight.advance(1)
         informants, after = run.informants[s, : run.informed[s]], flight.x[s].copy()
         g = informants[fP[informants].argmin()]
-        moves.append(
-            (
-                x,
-                v,
-                P[s],
-                P[g],
-                x + flight.pull,
-                after - recipe.w * v,
-                after,
-                g == s,
-                np.isin(np.arange(size), informants),
-                P,
-            )
-        )
+        G, drawn, informs = x + flight.pull, after - recipe.w * v, np.isin(np.arange(size), informants)
+        moves.append((x, v, P[s], P[g], G, drawn, after, g == s, informs, P))
     columns = map(np.array, zip(*moves, strict=True))
     return Steps(*(column.reshape(iterations, size, *column.shape[1:]) for column in columns))
 

@@ -150,11 +150,9 @@ def _numbers(cells: pd.DataFrame, name: str, what: str) -> Floats:
     values = []
     for cell in _column(cells, name, what).str.strip().tolist():
         whole = name in _COUNTS and re.fullmatch(r"\d{1,3}([^\deE]\d{3})+", cell)  # with its thousands grouped
-        if (
-            value := number(
-                re.sub(r"\D", "", cell) if whole else cell or "nan", "," if cell.rfind(",") > cell.rfind(".") else "."
-            )
-        ) is None:
+        mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+        value = number(re.sub(r"\D", "", cell) if whole else cell or "nan", mark)
+        if value is None:
             raise InputError(f"The {what} has {quoted(cell)} in its column {name}, which is not a number.")
         values.append(value)
     return np.array(values)

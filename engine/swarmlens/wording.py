@@ -63,5 +63,9 @@ def listing(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def shortened(name: str) -> str:
+    return name if len(name) <= 40 else name[:39] + "…"
+
+
 def ordinal(number: int) -> str:
     return f"{number}" + ("th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th"))

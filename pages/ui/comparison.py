@@ -58,8 +58,7 @@ def verdict_and_why(comparison: Comparison) -> None:
 def pictures(comparison: Comparison) -> None:
     charts, height = all_charts(comparison), max(270, 34 * len(comparison.sides))
     revision = hash(tuple(sample.values.tobytes() for sample in comparison.samples))
-    for first in range(0, len(charts), 2):
-        show.charts(charts[first : first + 2], height, revision)
+    show.charts(charts, height, revision, across=2)
 
 
 def numbers(comparison: Comparison) -> None:

@@ -16,8 +16,14 @@ Fields = Mapping[str, tuple[Setting, Any]]  # each with its default
 _NOT_OURS = ("utm_", "fbclid", "gclid", "lesson")
 
 
+def link_of(fields: Fields, values: Mapping[str, Any], always: Sequence[str] = ()) -> dict[str, str]:
+    """A link names the settings that differ from their defaults."""
+    named = (name for name in values if values[name] != fields[name][1] or name in always)
+    return {flag(name): fields[name][0].spell(values[name]) for name in named}
+
+
 class Form:
-    """A link names the settings that differ from their defaults. A bad link is refused whole."""
+    """A link that has just arrived sets the values. A bad one is refused whole."""
 
     def __init__(self, page: str, fields: Fields, always: Sequence[str] = ()) -> None:
         self.page, self.fields, self._always = page, fields, always
@@ -53,12 +59,7 @@ class Form:
 
     def publish(self) -> None:
         """Write the link. Call it again after changing a value outside a widget's callback."""
-        link = {
-            flag(name): self.fields[name][0].spell(value)
-            for name, value in self.values.items()
-            if value != self.defaults[name] or name in self._always
-        }
-        self._kept["link"] = link
+        link = self._kept["link"] = link_of(self.fields, self.values, self._always)
         whole = link | {name: value for name, value in st.query_params.items() if name == "lesson"}
         if whole != st.query_params.to_dict():
             st.query_params.from_dict(whole)

@@ -11,9 +11,9 @@ from swarmlens.examples import LAB_PRESETS, confirmation, fresh_seeds
 from swarmlens.experiment import Experiment
 from swarmlens.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
 from swarmlens.results import Runs
-from swarmlens.settings import Setting, flag
+from swarmlens.settings import Setting
 from ui.desk import desk
-from ui.form import Form
+from ui.form import Form, link_of
 from ui.recipes import SEARCH, SIDES, TASK, fields, recipe_of
 
 PACES = {0: "full speed", 5: "5 seconds", 15: "15 seconds", 30: "30 seconds", 60: "a minute"}
@@ -26,6 +26,7 @@ FIELDS = {
     "preset": (Setting("Preset", "Experiments worth seeing.", "choice", unset="your own",
                        choices={name: preset.label for name, preset in LAB_PRESETS.items()}), None),
 }  # fmt: skip
+ALWAYS_LINKED = ("problem",)  # an empty link means the first preset
 KEPT_SEEDS = 6
 PATIENCE = 5  # seconds for which the engine waits for a new visitor's charts to load
 
@@ -43,12 +44,7 @@ def open_in_lab(a: Recipe, b: Recipe) -> None:
     """Two recipes that were picked by their results, so the Lab treats their runs as exploratory."""
     if any(getattr(a, name) != getattr(b, name) for name in TASK):
         raise InputError("The Lab's A and B share their problem, budget and tolerance, and these two do not.")
-    values = {
-        name: value
-        for name, value in {**values_of(a, b), "upto": a.runs}.items()
-        if value != FIELDS[name][1] or name == "problem"
-    }
-    st.switch_page("lab.py", query_params={flag(name): FIELDS[name][0].spell(value) for name, value in values.items()})
+    st.switch_page("lab.py", query_params=link_of(FIELDS, {**values_of(a, b), "upto": a.runs}, ALWAYS_LINKED))
 
 
 def lab_runs() -> list[Runs]:
@@ -65,7 +61,7 @@ class Lab:
     """The page's actions. They run as callbacks, before the page is drawn."""
 
     def __init__(self) -> None:
-        self.form = form = Form("lab", FIELDS, always=["problem"])
+        self.form = form = Form("lab", FIELDS, ALWAYS_LINKED)
         self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": {}})
         if preset := form["preset"] or (form.first and not form.linked and not form.refused and "3-bits"):
             self.load_preset(preset)
@@ -139,7 +135,7 @@ class Lab:
         from swarmlens.tables import read_recipe
 
         recipe = read_recipe(content)
-        if recipe.function or recipe.optimiser_code:
+        if recipe.names_code:
             raise InputError("This recipe names Python code, which pages never run: use the command line.")
         values = values_of(recipe, recipe)
         self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})

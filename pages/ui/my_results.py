@@ -142,9 +142,8 @@ def results(form: Form, own: list[Runs]) -> None:
     if not (desk().files or desk().pasted.strip()):
         show.finding(
             "CSV, text or XLSX with a column an algorithm, or a row a run; tables of problems by algorithms; "
-            "CEC matrices; "
-            "zipped IOHprofiler folders; swarmlens's own runs and studies. Files stay on this server, and only "
-            "for your visit.",
+            "CEC matrices; zipped IOHprofiler folders; swarmlens's own runs and studies. "
+            "Files stay on this server, and only for your visit.",
             "Upload or paste the runs to set beside ours." if own else "Upload or paste your results.",
         )
         return

@@ -12,7 +12,7 @@ from swarmlens.judging.sample import CRITERIA
 from swarmlens.problems import PROBLEMS
 from swarmlens.randomness import bits
 from swarmlens.reading.lists import parse_list
-from swarmlens.recipe import DEFAULTS, SETTINGS, Recipe
+from swarmlens.recipe import CODE, DEFAULTS, SETTINGS, Recipe
 from swarmlens.relevance import PROBLEM_SETTINGS, idle_settings, implied_defaults
 from swarmlens.settings import Setting
 from swarmlens.wording import figure
@@ -21,7 +21,7 @@ from ui.desk import desk
 from ui.form import Form, row
 
 SIDES = {"A": "a.", "B": "b."}
-_PAGE_SETTINGS = [name for name in SETTINGS if name not in ("function", "optimiser_code")]  # pages run no Python
+_PAGE_SETTINGS = [name for name in SETTINGS if name not in CODE]  # pages run no Python
 TASK = tuple(
     name for name in _PAGE_SETTINGS if name in (*PROBLEM_SETTINGS, "budget", "tolerance", "threshold", "stop", "runs")
 )

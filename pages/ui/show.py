@@ -50,11 +50,14 @@ def chart(
         _chart_component()(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
 
 
-def charts(drawn: Sequence[Chart | None], height: int = 320, revision: object = "", feed: str = "") -> None:
-    """Side by side."""
-    for column, each in zip(st.columns(len(drawn), gap="medium"), drawn, strict=True):
-        with column:
-            chart(each, height, revision=revision, feed=feed)
+def charts(
+    drawn: Sequence[Chart | None], height: int = 320, revision: object = "", feed: str = "", across: int = 3
+) -> None:
+    """Side by side, in rows of so many."""
+    for these in (drawn[first : first + across] for first in range(0, len(drawn), across)):
+        for column, each in zip(st.columns(len(these), gap="medium"), these, strict=True):
+            with column:
+                chart(each, height, revision=revision, feed=feed)
 
 
 def blocks(content: Iterable[Block | None]) -> None:
@@ -90,7 +93,7 @@ def caption(*texts: str | None) -> None:
 
 def warning(text: str | None) -> None:
     if text:
-        st.warning(markdown_text(text), icon=":material/warning:")
+        st.html(f'<p class="warning" role="note">{explained(text)}</p>')
 
 
 def error(text: object) -> None:

@@ -97,7 +97,7 @@ class SweepPage:
     def shows(self, study: Study) -> bool:
         with suppress(InputError):
             return self.plan() == study.plan
-        return bool(study.plan.base.keys() & {"function", "optimiser_code"})
+        return study.plan.names_code
 
     def _continues(self, plan: Plan) -> Study | None:
         """The study on show, if the plan is its own or extends it."""
@@ -119,7 +119,7 @@ class SweepPage:
     def open(self, name: str) -> None:
         self.form.set(study=name)
         plan = self._open(desk().shelf.find(name)).plan
-        if plan.base.keys() & {"function", "optimiser_code"}:  # it can be looked at, but only Python can run it
+        if plan.names_code:  # it can be looked at, but only Python can run it
             return
         self.take({**plan.base, **({"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {})})
         axes = [(flag(axis), ",".join(spell(axis, value) for value in values)) for axis, values in plan.axes.items()]

@@ -92,9 +92,8 @@ def histogram(comparison: Comparison) -> Chart:
     edges = np.geomspace(low, high, bins + 1) if scale.log else np.maximum.accumulate(low * (1 - steps) + high * steps)
     traces, fullest = [], []
     for index, (side, values) in enumerate(zip(comparison.sides, placed, strict=True)):
-        heights = np.bincount((np.searchsorted(edges, values, "right") - 1).clip(0, bins - 1), minlength=bins) / len(
-            side
-        )
+        places = (np.searchsorted(edges, values, "right") - 1).clip(0, bins - 1)
+        heights = np.bincount(places, minlength=bins) / len(side)
         outline = {"shape": "hv", "fill": "tozeroy", "fillcolor": faint(colour(index), 0.25)}
         traces.append(line([edges[0], *edges], [0, *heights, 0], side.sample.title, colour(index), 2, **outline))
         at = int(heights.argmax())

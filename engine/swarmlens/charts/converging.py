@@ -48,8 +48,7 @@ def replayed(runs: Runs, times: int, study: int, goal: int, hue: str) -> list[Ch
         ]
         sentence = (
             f"After {count(mark, 'run')}, {times} honest studies report from {show(there.min())} to "
-            f"{show(there.max())}; "
-            f"all {len(values):,} runs together give {show(pooled)}."
+            f"{show(there.max())}; all {len(values):,} runs together give {show(pooled)}."
         )
         y = share_axis() if show is percent else Scale(curves[:, mark - 1 :]).axis(title)
         charts.append(Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, goal]), "yaxis": y}))

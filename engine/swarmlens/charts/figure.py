@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from swarmlens.arrays import Floats, Ints
 from swarmlens.stats.estimates import Estimate
+from swarmlens.wording import shortened
 
 Trace = dict[str, Any]
 
@@ -90,13 +91,9 @@ def share_axis(title: str = "success rate", /, **more: Any) -> dict[str, Any]:
 
 def category_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
     """Names at 0, 1, 2 and so on, which need not differ."""
-    aliases = {str(index): text(_short(name)) for index, name in enumerate(names)}
+    aliases = {str(index): text(shortened(name)) for index, name in enumerate(names)}
     ticks = {"tick0": 0, "dtick": -(-len(names) // 26), "tickformat": "d", "labelalias": aliases}
     return axis(**{"showgrid": False, "range": [-0.6, len(names) - 0.4]} | ticks | more)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 40 else name[:39] + "…"
 
 
 def _scatter(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:

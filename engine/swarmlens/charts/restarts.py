@@ -41,28 +41,24 @@ def drift(values: Floats, hue: str) -> Chart:
     expected = {"mean": [mean(means) for means in found["mean"]], "best": [expected_best(values, n) for n in sizes]}
     scale, traces = Scale(*expected.values()), []
     for (name, studies), tint in zip(found.items(), (hue, GREY), strict=True):
-        spans = [
-            Estimate(
-                *scale(
-                    [
-                        centre,
-                        *np.clip(np.quantile(each, [0.1, 0.9], method="nearest"), [-np.inf, centre], [centre, np.inf]),
-                    ]
-                )
-            )
-            for centre, each in zip(expected[name], studies, strict=True)
-        ]
+        spans = [Estimate(*scale(_middle(each, centre))) for centre, each in zip(expected[name], studies, strict=True)]
         traces.append(
             whiskers(sizes, spans, f"{name} of N", tint, mode="lines+markers", **scale.exact("y", expected[name]))
         )
     sentence = (
         f"From N = 1 to {sizes[-1]:,}, the mean goes from {figure(expected['mean'][0], 3)} to "
-        f"{figure(expected['mean'][-1], 3)}, "
-        f"and the expected best to {figure(expected['best'][-1], 3)}. Bars hold the middle 80 % of studies."
+        f"{figure(expected['mean'][-1], 3)}, and the expected best to {figure(expected['best'][-1], 3)}. "
+        "Bars hold the middle 80 % of studies."
     )
     return Chart(
         "What a study of N runs reports", sentence, traces, {"xaxis": count_axis("N"), "yaxis": scale.axis("error")}
     )
+
+
+def _middle(studies: Floats, centre: float) -> Estimate:
+    """The middle 80 %, widened to hold the centre."""
+    low, high = np.quantile(studies, [0.1, 0.9], method="nearest")
+    return Estimate(centre, min(low, centre), max(high, centre))
 
 
 def variance(values: Floats, hue: str) -> Chart:

@@ -94,11 +94,10 @@ def lists(all_runs: Sequence[Runs]) -> Chart:
         line([lengths[0], lengths[-1]], [ordinary.rate.value] * 2, "KISS", GREY, 2, "dash"),
     ]
     good = next((length for length, side in zip(lengths, sides, strict=True) if side.wins), None)
+    shortest = f"The shortest list that succeeds has {good} numbers" if good else "No list succeeds"
     sentence = (
-        f"{f'The shortest list that succeeds has {good} numbers' if good else 'No list succeeds'}. At length "
-        f"{lengths[-1]:,}, "
-        f"{percent(sides[-1].rate.value)} do, against {percent(ordinary.rate.value)} of runs with KISS. "
-        f"At length {lengths[0]}, {percent(stuck[0])} get stuck."
+        f"{shortest}. At length {lengths[-1]:,}, {percent(sides[-1].rate.value)} do, against "
+        f"{percent(ordinary.rate.value)} of runs with KISS. At length {lengths[0]}, {percent(stuck[0])} get stuck."
     )
     return Chart(
         "Drawn lists against their length", sentence, traces, {"xaxis": count_axis("length"), "yaxis": share_axis("")}

@@ -153,11 +153,8 @@ def floor(comparison: Comparison) -> Finding:
     pooled = np.concatenate([side.values for side in comparison.sides])
     advice = "Differences below it cannot be seen. Save full precision, or compare the evaluations needed to get there."
     for level in (comparison.floor, 0.0, *(float(f"1e-{digits}") for digits in range(4, 17))):
-        if (
-            (number := int(np.count_nonzero(pooled == level))) > 1
-            and level <= pooled[pooled != 0].min(initial=np.inf)
-            and math.isfinite(level)
-        ):
+        number = int(np.count_nonzero(pooled == level))
+        if number > 1 and math.isfinite(level) and level <= pooled[pooled != 0].min(initial=np.inf):
             return Finding("caution", f"{number:,} of {len(pooled):,} values are exactly {figure(level)}.", advice)
     return Finding("fine", "No values pile up at zero or at a power of ten.")
 

@@ -33,6 +33,11 @@ def notes(comparison: Comparison, skew: bool = True) -> list[str]:
     return found
 
 
+def first_notes(found: list[str], most: int = 8) -> list[str]:
+    more = len(found) - most + 1
+    return found if more < 2 else [*found[: most - 1], f"There are {more:,} more such notes."]
+
+
 def run_notes(runs: Runs) -> list[str]:
     found = []
     for status, what in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
@@ -88,7 +93,7 @@ def why_they_disagree(comparison: Comparison) -> str | None:
     rest = np.delete(side.values, worst)
     return (
         f"The mean of {side.name} is dragged by its worst {count(len(worst), 'run')} "
-        f"({percent(len(worst) / len(side))}: "
-        f"run {listing(named)}). Without that tail it would be {figure(float(rest.mean()), 3)}, against "
-        f"{figure(leader.average, 3)} for {leader.name}. The other criteria do not care how far off a bad run is."
+        f"({percent(len(worst) / len(side))}: run {listing(named)}). Without that tail it would be "
+        f"{figure(float(rest.mean()), 3)}, against {figure(leader.average, 3)} for {leader.name}. "
+        "The other criteria do not care how far off a bad run is."
     )

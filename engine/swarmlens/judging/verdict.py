@@ -39,11 +39,9 @@ def _tested(comparison: Comparison, pair: Pair) -> Verdict:
     shown, winner = comparison.established(pair), comparison.winner(pair)
 
     def evidence(side: Side) -> str:
-        return listing([
-            f"{NOUNS[name]} ({_figures(pair, name, side)}, "
-f"{p_value(comparison.adjusted[pair, name], pair.tests[name].bound)})"
-            for name in shown if shown[name] is side
-        ])  # fmt: skip
+        won = [name for name in shown if shown[name] is side]
+        p = {name: p_value(comparison.adjusted[pair, name], pair.tests[name].bound) for name in won}
+        return listing([f"{NOUNS[name]} ({_figures(pair, name, side)}, {p[name]})" for name in won])
 
     if winner:
         loser = pair.other(winner)

@@ -18,6 +18,7 @@ from swarmlens.arrays import Floats
 from swarmlens.errors import InputError, RunError
 from swarmlens.problems.formula import parse_formula
 from swarmlens.problems.problem import OBJECTIVE, Objective, Problem, pointer_form
+from swarmlens.wording import shortened
 
 BUDGET, TOLERANCE = 20_000, 1e-6
 MAX_FORMULAS = 200  # compiled code is never freed
@@ -64,8 +65,7 @@ def own_problem(
         lows[d], highs[d] = step[d] * np.ceil(lows[d] / step[d] - 1e-9), step[d] * np.floor(highs[d] / step[d] + 1e-9)
         if lows[d] > highs[d]:
             raise InputError(f"No multiple of the grid step of x{d + 1} lies within its bounds.")
-    name = formula or str(function).partition("@")[0]
-    label = f"{name if len(name) <= 40 else name[:39] + '…'} in {dimension}D"
+    label = f"{shortened(formula or str(function).partition('@')[0])} in {dimension}D"
     source = parsed.source if parsed else None
     return Problem(label, "", source, lows, highs, target, TOLERANCE, BUDGET, step if step.any() else None)
 

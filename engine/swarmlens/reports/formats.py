@@ -37,8 +37,8 @@ def to_html(document: Document) -> str:
     title, body = escape(document.title), "\n".join(map(html_block, document.blocks))
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     return (
-        "<!doctype html>\n<html "
-        f'lang="en"><head>{head}<style>{_STYLE}</style></head>\n<body><h1>{title}</h1>\n{body}\n{scripts}</body></html>\n'
+        f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head>\n'
+        f"<body><h1>{title}</h1>\n{body}\n{scripts}</body></html>\n"
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from swarmlens.charts.comparing import all_charts
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.notes import notes, why_they_disagree
+from swarmlens.judging.sample import ENOUGH_FOR_SKEW
 from swarmlens.judging.verdict import verdict
 from swarmlens.labels import phrases, precision
 from swarmlens.reports.document import Block, Code, Document, Heading, Paragraph
@@ -95,9 +96,8 @@ def inference(comparison: Comparison) -> str:
         return wilson + "No test was run."
     fisher = "success rates with Fisher's exact test, " * success
     return (
-        f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means with a studentised "
-        "permutation test, and "
-        f"ranks with the Brunner-Munzel test. All {len(comparison.adjusted)} tests were two-sided, and "
-        "corrected together "
-        f"by Holm's method at the {percent(ALPHA)} level. Means of fewer than 100 strongly skewed runs decided nothing."
+        f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means with a studentised permutation "
+        f"test, and ranks with the Brunner-Munzel test. All {len(comparison.adjusted)} tests were two-sided, and "
+        f"corrected together by Holm's method at the {percent(ALPHA)} level. Means of fewer than {ENOUGH_FOR_SKEW} "
+        "strongly skewed runs decided nothing."
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmlens.charts.ranks import rank_diagram
 from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.notes import notes
+from swarmlens.judging.notes import first_notes, notes
 from swarmlens.judging.sample import Side
 from swarmlens.judging.suite import POST_HOC, SUMMARIES, Suite
 from swarmlens.reports.document import Block, Document, Heading, Paragraph, Table
@@ -24,28 +24,20 @@ def paper_table(suite: Suite) -> Table:
     reference, totals, rows = suite.control or suite.names[0], {name: Counter[str]() for name in suite.names}, []
     for problem, comparison in suite.problems.items():
         marks, sides = _marks(comparison, reference), {side.name: side for side in comparison.sides}
-        rows.append(
-            [
-                problem,
-                *(f"{_cell(sides.get(name), suite.summary)} {marks.get(name, '')}".strip() for name in suite.names),
-            ]
-        )
+        cells = [f"{_cell(sides.get(name), suite.summary)} {marks.get(name, '')}".strip() for name in suite.names]
+        rows.append([problem, *cells])
         for name, mark in marks.items():
             totals[name][mark] += 1
     caption = f"Each cell is the {SUMMARIES[suite.summary]} of the runs."
     if any(totals.values()):
         signs = "+≈−±"[: 4 if any(each["±"] for each in totals.values()) else 3]
-        rows.append(
-            [
-                "/".join(signs),
-                *("/".join(str(totals[name][sign]) for sign in signs) * (name != reference) for name in suite.names),
-            ]
-        )
+        tallies = ["/".join(str(totals[name][sign]) for sign in signs) * (name != reference) for name in suite.names]
+        rows.append(["/".join(signs), *tallies])
         caption += (
             f" + is better than {reference} and − worse, after Holm's correction within the problem; ≈ means that no "
-            "difference is established, and not that they are "
-            f"equal.{' ± is a reversal between criteria.' * ('±' in signs)}"
+            "difference is established, and not that they are equal."
         )
+        caption += " ± is a reversal between criteria." * ("±" in signs)
     elif all(len(side) < 2 for each in suite.problems.values() for side in each.sides):
         caption = "Each cell is the one value given, so no problem has a test of its own."
     if suite.rankable:
@@ -94,31 +86,24 @@ def summary(suite: Suite) -> list[Block]:
     blocks += [paper_table(suite), *([pairs_across(suite)] if suite.rankable and suite.planned else [])]
     said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
     said += [f"{problem}: {note}" for problem, each in suite.problems.items() for note in notes(each, skew=False)]
-    return blocks + [
-        Paragraph(text)
-        for text in (said if len(said) <= 8 else [*said[:7], f"There are {len(said) - 7:,} more such notes."])
-    ]
+    return blocks + [Paragraph(text) for text in first_notes(said)]
 
 
 def report(suite: Suite) -> Document:
-    problems = suite.problems
-    methods = (
-        f"We compared {listing(suite.names)} on {count(len(problems), 'problem')}. Each algorithm was ranked on "
-"each problem "
-        f"by the {suite.summary} of its runs. The ranks were tested with Friedman's test, corrected for ties, "
-"followed by "
-        f"{POST_HOC[suite.post_hoc]} at the 5 % level. "
-        if suite.rankable and suite.planned else "No test was run across the problems. "
-    )  # fmt: skip
-    methods += (
-        f"Within each problem: {inference(next(iter(problems.values())))} The analysis was made with swarmlens "
-        f"{this_version()}."
-    )
-    blocks = [*summary(suite), Heading("Audit"), audit_table(problems), Heading("The five rules")]
-    blocks += [
-        rules_table(problems, suite.rankable and suite.planned),
-        Heading("Methods"),
-        Paragraph(methods),
-        *recipes(*problems.values()),
-    ]
+    problems, tested = suite.problems, suite.rankable and suite.planned
+    blocks = [*summary(suite), Heading("Audit"), audit_table(problems)]
+    blocks += [Heading("The five rules"), rules_table(problems, tested)]
+    blocks += [Heading("Methods"), Paragraph(_methods(suite, tested)), *recipes(*problems.values())]
     return Document(f"{count(len(suite.names), 'algorithm')} on {count(len(problems), 'problem')}", blocks)
+
+
+def _methods(suite: Suite, tested: bool) -> str:
+    across = "No test was run across the problems."
+    if tested:
+        across = (
+            f"We compared {listing(suite.names)} on {count(len(suite.problems), 'problem')}. Each algorithm was ranked "
+            f"on each problem by the {suite.summary} of its runs. The ranks were tested with Friedman's test, "
+            f"corrected for ties, followed by {POST_HOC[suite.post_hoc]} at the 5 % level."
+        )
+    within = inference(next(iter(suite.problems.values())))
+    return f"{across} Within each problem: {within} The analysis was made with swarmlens {this_version()}."

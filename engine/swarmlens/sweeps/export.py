@@ -27,9 +27,8 @@ def _value(name: str, value: Any) -> Any:
     if isinstance(value, tuple) and len(value) == 1:
         return value[0]
     spelt = value if isinstance(value, int | float) else SETTINGS[name].spell(value)
-    return (
-        f"'{spelt}" if isinstance(spelt, str) and spelt.startswith(tuple("=+-@")) else spelt
-    )  # stays text in a spreadsheet
+    runs_in_a_spreadsheet = isinstance(spelt, str) and spelt.startswith(tuple("=+-@"))
+    return f"'{spelt}" if runs_in_a_spreadsheet else spelt
 
 
 def to_csv(study: Study) -> Iterator[str]:

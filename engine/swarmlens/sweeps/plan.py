@@ -136,8 +136,7 @@ class Plan:
         if cells > MAX_CELLS or cells * whole["runs"] > most_runs:
             raise InputError(
                 f"The sweep has {cells:,} cells and {cells * whole['runs']:,} runs, past the limit of "
-                f"{MAX_CELLS:,} cells "
-                f"and {most_runs:,} runs."
+                f"{MAX_CELLS:,} cells and {most_runs:,} runs."
             )
         base = {name: value for name, value in whole.items() if name not in (*axes, "runs") and value != DEFAULTS[name]}
         plan = cls(base, axes, whole["runs"])
@@ -160,6 +159,10 @@ class Plan:
     @property
     def total(self) -> int:
         return len(self.cells) * self.runs
+
+    @property
+    def names_code(self) -> bool:
+        return any(cell.recipe.names_code for cell in self.cells)
 
     def cell(self, values: dict[str, Any]) -> Cell:
         """Its seed follows from the study's and from its own values, so no other cell or later setting changes it."""

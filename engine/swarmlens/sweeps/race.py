@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.notes import run_notes
+from swarmlens.judging.notes import first_notes, run_notes
 from swarmlens.judging.pair import Pair
 from swarmlens.judging.sample import CRITERIA, Sample, Side
 from swarmlens.labels import special_warning
@@ -53,7 +53,7 @@ class Race:
         found += [f"{name}: {note}" for name, runs in own for note in run_notes(runs)]
         if any(side.sample.floor > -math.inf for side in self.sides):
             found.append("Runs stopped once they succeeded, so an error below the tolerance counts as the tolerance.")
-        return found if len(found) <= 8 else [*found[:7], f"There are {len(found) - 7:,} more such notes."]
+        return first_notes(found)
 
     @property
     def criteria(self) -> list[str]:
