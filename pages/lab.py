@@ -29,7 +29,7 @@ IN_VIEW = {
     "swarm_size": 105,
     "seed": 115,
 }
-HEIGHT = 272
+HEIGHT = 216 if "lesson" in st.query_params else 272  # so that all fits into 720 pixels
 
 
 def settings(lab: Lab) -> None:

@@ -49,7 +49,7 @@ FIELDS = {
 
 
 def common_controls(problem: str = "problem") -> None:
-    form.widget(problem, then=lambda: form.set(budget=None), width=175)
+    form.widget(problem, then=lambda: form.set(budget=None), width=150)
     form.widget("budget", placeholder=f"{PROBLEMS[form[problem]].budget:,}", width=85)
     for name in ("runs", "seed"):
         form.widget(name, width=70)
@@ -102,7 +102,7 @@ def generators() -> None:
         form.widget("sources", labels=labels, width="stretch", max_selections=8, select_all=False)
         if sources:
             form.set(look=sources[look])
-            form.widget("look", labels={name: labels[name] for name in sources}, width=170)
+            form.widget("look", labels={name: labels[name] for name in sources}, width=150)
         st.menu_button(
             "Figures", list(GENERATOR_FIGURES), key="figure", format_func="Figure {}".format, on_click=load_figure
         )

@@ -96,7 +96,7 @@ def picture(study: Study, running: bool) -> None:
         done = sum(map(len, race.sides))
         st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
     charts = drawing.charts(study.plan, race, criterion)
-    show.charts(charts, 300, (study.path, criterion), across=2)
+    show.charts(charts, 265, (study.path, criterion), across=2)
     if len(charts) == drawing.MOST_FACETS:
         show.caption(f"At most {drawing.MOST_FACETS} maps are drawn; the download has every run.")
     show.finding(race.sentence(criterion))

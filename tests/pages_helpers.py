@@ -40,7 +40,7 @@ def words(app):
     parts = [element.proto.body for element in app.get("html") if not element.proto.body.startswith("<style")]
     parts += [element.value for kind in ("caption", "error", "markdown") for element in app.get(kind)]
     parts += [f"{chart['title']} {chart['sentence']}" for chart in charts(app)]
-    return html.unescape(re.sub("</?abbr[^>]*>", "", " ".join(parts))).replace("\xa0", " ")
+    return html.unescape(re.sub("</?(abbr|span)[^>]*>", "", " ".join(parts))).replace("\xa0", " ")
 
 
 def charts(app):

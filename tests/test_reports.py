@@ -6,8 +6,9 @@ import pytest
 
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.sample import Sample
+from swarmlens.reports.document import Table
 from swarmlens.reports.formats import to_html, to_markdown, to_text
-from swarmlens.reports.latex import to_latex
+from swarmlens.reports.latex import latex_block, to_latex
 from swarmlens.reports.report import report
 
 NAME = r"<img src=x>![a](b)|\input{c}_$&" + "\x1b[2J"
@@ -32,3 +33,10 @@ def test_the_report_of_two_files(command, suffix):
         assert part in text
     assert not re.search(r"<(script|link)[^>]*(src|href)=", text[: text.find("<script>")])
     assert (r"\toprule" in text) == (suffix == "tex")
+
+
+def test_a_latex_table_too_wide_to_read_is_cut_and_keeps_every_cell():
+    cells = [f"0.{n}234 [0.1000e-10, 0.9000e-10]" for n in range(9)]
+    text = latex_block(Table(["Name", *"abcdefghi"], [["DE", *cells]]))
+    assert text.count("\nDE & ") == text.count(r"\begin{tabular}") > 1
+    assert all(text.count(f"0.{n}234") == 1 for n in range(9))

@@ -38,7 +38,8 @@ def _flat_outcome() -> Outcome:
     if uniformity(positions).p > ALPHA:
         return 0, "This time the test found no favourite places."
     found = (
-        f"SPSO 2011 put {percent(centre)} of its positions in the middle quarter, and {percent(boundary)} on the walls."
+        f"Over {len(positions):,} runs, SPSO 2011 put {percent(centre)} of its positions in the middle quarter, "
+        f"and {percent(boundary)} on the walls."
     )
     return (
         1 if centre > swarms.CENTRE**2 and boundary else None
@@ -65,7 +66,7 @@ def _studies(runs: list[Runs]) -> Outcome:
     gap = float(rates.max() - rates.min())
     found = f"{len(rates)} studies of the same algorithm, at 30 runs, lie {points(gap)} points apart."
     moral = (
-        "A smaller gap between two algorithms would mean little."
+        "A smaller gap between two algorithms would say little."
         if gap >= 0.1
         else "They agree unusually well: try another seed."
     )

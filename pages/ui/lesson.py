@@ -30,7 +30,7 @@ def around(page: str, run: Callable[[], object]) -> None:
     revealed = st.session_state.get("revealed") == number
     if page != step.page or (len(st.query_params) == 1 and not revealed):
         go_to(number)
-    with row(vertical_alignment="center"):
+    with row(vertical_alignment="center", key="revealed-step" if revealed else None):
         banner = st.container(width="stretch")
         _ways_on(number)
     if not revealed:
@@ -69,13 +69,7 @@ def _predict(number: int, step: Step) -> None:
         show.finding(step.setting, hue=colour(2))
         st.title(step.question, text_alignment="center")
         guess = st.segmented_control("What does the class predict?", step.guesses, key=f"guess {number}")
-        st.button(
-            "Reveal",
-            type="primary",
-            width=220,
-            on_click=_reveal,
-            args=(number, guess),
-        )
+        st.button("Reveal", type="primary", width=220, on_click=_reveal, args=(number, guess))
 
 
 def _conclude(number: int, step: Step) -> None:
@@ -85,11 +79,6 @@ def _conclude(number: int, step: Step) -> None:
         return
     right, shown = step.conclude(experiment.runs() if experiment else [])
     guess = st.session_state.get("guess")
-    judged = (
-        ""
-        if guess is None or right is None
-        else "As predicted. "
-        if guess == step.guesses[right]
-        else f"The class said “{guess}”. "
-    )
-    show.finding(judged + shown, f"{step.rule}.", colour(2))
+    if guess is not None and right is not None:
+        shown = f"As predicted. {shown}" if guess == step.guesses[right] else f"It was not “{guess}”. {shown}"
+    show.finding(shown, f"{step.rule}.", colour(2))

@@ -20,6 +20,7 @@ from swarmlens.reports.document import Paragraph, Table
 from swarmlens.reports.formats import markdown_text
 from swarmlens.reports.rules import audit_table, rules_table
 from swarmlens.results import Runs
+from swarmlens.wording import figure
 from ui import comparison as view
 from ui import show
 from ui.desk import desk
@@ -161,8 +162,10 @@ def results(form: Form, own: list[Runs]) -> None:
         show.error(refusal)
     with controls:
         form.widget("better", width=100)
-        for name in ("tolerance", "target"):
-            form.widget(name, width=110)
+        for name in ("tolerance", "target"):  # what the files say is in force until another is typed
+            stated = {getattr(each, name) for each in suite.problems.values()} - {None} if suite else set()
+            placeholder = "several" if len(stated) > 1 else figure(*stated) if stated else "none"
+            form.widget(name, width=110, placeholder=placeholder)
         names = {name: name for name in suite.names} if suite else {}
         form.widget("control", labels={None: "all pairs"} | names, width=160)
         if suite and len(suite.problems) > 1:

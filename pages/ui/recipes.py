@@ -76,6 +76,8 @@ def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None
         options["placeholder"] = (
             figure(implied) if (implied := implied_defaults(settings).get(name)) is not None else ""
         )
+    elif name in ("w", "c"):
+        options["format"] = "%.6g"
     elif name == "word_size":
         options["labels"] = _WIDTHS
     elif name == "q_bits":

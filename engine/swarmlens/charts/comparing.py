@@ -127,7 +127,7 @@ def success_against_tolerance(comparison: Comparison) -> Chart:
     if comparison.floor > -np.inf:
         sentence += f" Nothing is known below {figure(comparison.floor)}, where the runs stopped."
     layout = {"xaxis": scale.axis(f"{_noun(comparison)} that counts as success"), "yaxis": share_axis()}
-    return Chart("Success against tolerance", sentence, traces, layout | _goal(comparison, scale))
+    return Chart("Success against tolerance", sentence, traces, layout | _goal(comparison, scale, low=True))
 
 
 def error_against_budget(comparison: Comparison) -> Chart | None:
@@ -197,13 +197,10 @@ def _noun(comparison: Comparison) -> str:
     return "value" if comparison.maximise or comparison.target is not None else "error"
 
 
-def _goal(comparison: Comparison, scale: Scale) -> dict[str, object]:
+def _goal(comparison: Comparison, scale: Scale, low: bool = False) -> dict[str, object]:
     """The line that a run must reach to succeed."""
-    if comparison.tolerance is None:
+    tolerance, target = comparison.tolerance, comparison.target
+    if tolerance is None or tolerance == comparison.floor:  # no run lies beyond the floor
         return {}
-    at = (
-        comparison.tolerance
-        if comparison.target is None
-        else comparison.target + comparison.sign * comparison.tolerance
-    )
-    return {} if scale.log and scale(at) <= 0 else {"shapes": [rule("x", float(scale(at)), "tolerance")]}
+    at = tolerance if target is None else target + comparison.sign * tolerance
+    return {} if scale.log and scale(at) <= 0 else {"shapes": [rule("x", float(scale(at)), "tolerance", low=low)]}

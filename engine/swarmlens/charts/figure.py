@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 
 from swarmlens.arrays import Floats, Ints
 from swarmlens.stats.estimates import Estimate
-from swarmlens.wording import shortened
+from swarmlens.wording import figure, shortened
 
 Trace = dict[str, Any]
 
 # After Okabe and Ito: safe for colour-blind readers, on light and dark. A is always blue and B always orange.
-SERIES = ("#2a85c7", "#e08a00", "#009e73", "#d55e00", "#56b4e9", "#b5a400", "#8c6d4f", "#6f7fd8")
+SERIES = ("#2a85c7", "#e08a00", "#009e73", "#c8402f", "#56b4e9", "#b5a400", "#8c6d4f", "#6f7fd8")
 REVERSAL = "#c060a8"
 GREY = "#8a8f98"  # undecided, or a yardstick
 MOST_POINTS = 200  # on one curve
@@ -44,9 +44,9 @@ class Chart:
             "hovermode": "closest",
             "hoverlabel": {"namelength": -1},
         }
-        figure = {"data": self.traces, "layout": base | self.layout}
+        whole = {"data": self.traces, "layout": base | self.layout}
         # A value that cannot be drawn becomes null, which is a gap.
-        return orjson.dumps(figure, lambda array: array.tolist(), orjson.OPT_SERIALIZE_NUMPY).decode()
+        return orjson.dumps(whole, lambda array: array.tolist(), orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def text(words: str) -> str:
@@ -166,12 +166,13 @@ def shading(x: ArrayLike, y: ArrayLike, side: float, opacities: Floats, hue: str
     ]
 
 
-def rule(along: str, at: float, label: str = "", hue: str = GREY) -> dict[str, Any]:
-    """A dashed line across the plot, at a place on the x or y axis."""
+def rule(along: str, at: float, label: str = "", hue: str = GREY, low: bool = False) -> dict[str, Any]:
+    """A dashed line across the plot, at a place on the x or y axis. An upright one is labelled at its top, or `low`."""
     across = "y" if along[0] == "x" else "x"
     ends = {f"{along[0]}ref": along, f"{along[0]}0": at, f"{along[0]}1": at, f"{across}0": 0, f"{across}1": 1}
     words = {"text": text(label), "textangle": 0, "xanchor": "left", "font": {"color": hue, "size": 12}}
-    words |= {"textposition": "end", "yanchor": "top"} if across == "y" else {"textposition": "start"}
+    at_top = across == "y" and not low
+    words |= {"textposition": "end" if at_top else "start", "yanchor": "top" if at_top else "bottom"}
     return {
         "type": "line",
         f"{across}ref": "paper",
@@ -196,11 +197,17 @@ class Scale:
         finite = values[np.isfinite(values)]
         positive = finite[finite > 0]
         self.log = bool(len(positive) and finite.min() >= 0 and positive.max() / log_past > positive.min())
-        self.zero, self._decades = 0.0, range(0)
-        if self.log and finite.min() == 0:
-            low, high = max(math.floor(math.log10(positive.min())), -290), math.ceil(math.log10(positive.max()))
+        self.zero, self._ticks = 0.0, list[float]()  # Plotly's own ticks crowd a few decades
+        if not self.log:
+            return
+        low, high = max(math.floor(math.log10(positive.min())), -290), math.ceil(math.log10(positive.max()))
+        if finite.min() == 0:
             step = max((high - low) // 6, 1)
-            self.zero, self._decades = 10.0 ** (low - step), range(low, min(high + step, 309), step)
+            self.zero = 10.0 ** (low - step)
+            self._ticks = [0.0, *(10.0**decade for decade in range(low, min(high + step, 309), step))]
+        elif high - low <= 4 and high < 300:
+            steps = (1, 2, 5) if high - low <= 2 else (1, 3)
+            self._ticks = [step * 10.0**decade for decade in range(low - 1, high + 1) for step in steps]
 
     def __call__(self, values: ArrayLike) -> Floats:
         """Where to draw them."""
@@ -211,7 +218,6 @@ class Scale:
         return {"customdata": np.asarray(values, float), "meta": {"exact": along}} if self.zero else {}
 
     def axis(self, title: str, **more: Any) -> dict[str, Any]:
-        if self.zero:
-            more["tickvals"] = [self.zero, *(10.0**decade for decade in self._decades)]
-            more["ticktext"] = ["0", *(f"{10.0**decade:g}" for decade in self._decades)]
+        if self._ticks:
+            more |= {"tickvals": self(self._ticks), "ticktext": list(map(figure, self._ticks))}
         return log_axis(title, **more) if self.log else axis(title, **more)

@@ -72,7 +72,7 @@ def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_
     labels, hovers = [], []
     for index in cells:
         each = found[index]
-        ends = "" if math.isnan(each.low) else f"{show(each.low)} to {show(each.high)}"
+        ends = "" if math.isnan(each.low) else f"{show(each.low).removesuffix(' %')} to {show(each.high)}"
         value = f"<b>{show(each.value)}</b>" if standing[index] else show(each.value)
         labels.append(value + (f'<br><span style="font-size:11px">{ends}</span>' if max(grid.shape) <= 7 else ""))
         hovers.append(
@@ -88,7 +88,7 @@ def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_
     }
     traces = [
         *shading(x, y, 1.0, 0.6 * np.clip((merit[cells] - low) / span, 0, 1), _HUE),
-        squares(x[framed], y[framed], 0.93, colour(3), 2.5),
+        squares(x[framed], y[framed], 0.93, GREY, 3),
         dots(x, y, title, _HUE, customdata=np.array(found)[cells], meta={"exact": "z"}, **words),
     ]
     sentence = (

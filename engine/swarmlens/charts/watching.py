@@ -73,6 +73,7 @@ def mean_against_success(comparison: Comparison, goal: int) -> Chart:
     zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 5}
     layout = {
         "showlegend": False,
+        "margin": {"l": 10, "r": 14, "t": 20, "b": 10},
         "xaxis": axis("runs", range=[0, goal], anchor="y2"),
         "yaxis": axis("success", domain=[0.54, 1], range=_reach(100 * success), ticksuffix=" pt", **zero),
         "yaxis2": axis("mean", domain=[0, 0.46], range=_reach(mean), **zero),

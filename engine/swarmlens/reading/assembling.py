@@ -147,7 +147,9 @@ def _name_own(series: list[Series]) -> list[Series]:
         recipes = [own[index] for index in heat]
         spellings = (fold(title), recipes[0].problem, fold(re.sub(r" \d+D$", "", title)))
         problem = next((name for name in outside if name and fold(name) in spellings), title)
-        labels = differences(recipes) if len(recipes) > 1 else [phrases(recipes[0])["optimiser"]]
+        labels = [phrases(recipes[0])["optimiser"]]
+        if len(recipes) > 1:
+            labels = differences(recipes, always=["optimiser"] if outside else [])
         for index, label in zip(heat, labels, strict=True):
             sample = series[index].sample
             sample = replace(sample, label=label) if sample.name and not several else replace(sample, name=label)

@@ -54,13 +54,18 @@ def html_block(block: Block) -> str:
             return f"<pre>{escape(text)}</pre>"
         case Table(header, rows, caption):
             head, *body = (
-                "<tr>" + "".join(f"<{tag}>{explained(cell)}</{tag}>" for cell in row) + "</tr>"
+                "<tr>" + "".join(f"<{tag}>{_cell(cell)}</{tag}>" for cell in row) + "</tr>"
                 for tag, row in [("th", header), *(("td", row) for row in rows)]
             )
             note = f"<caption>{explained(caption)}</caption>" if caption else ""
             return f'<div class="table"><table>{note}<thead>{head}</thead><tbody>{"".join(body)}</tbody></table></div>'
     plot = f'<div class="plot" data-figure="{escape(block.json)}"></div>'
     return f"<figure><h3>{escape(block.title)}</h3>{plot}<figcaption>{explained(block.sentence)}</figcaption></figure>"
+
+
+def _cell(text: str) -> str:
+    """An interval goes to the next line whole."""
+    return re.sub(r"\[[^<>\[\]]{1,30}\]", r'<span style="white-space: nowrap">\g<0></span>', explained(text))
 
 
 def markdown_text(text: str) -> str:

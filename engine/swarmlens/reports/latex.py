@@ -15,9 +15,11 @@ _SIGNS = {
     "…": r"\ldots{}", "²": "$^2$", "·": r"$\cdot$", "–": "--", "—": "---", "’": "'", "√": r"$\surd$",
 }
 # fmt: on
-_LONG = 35  # rows; a longer table runs over pages
+_LONG = 35  # lines; a longer table runs over pages
 _LINE = 102  # characters that fit across the page
-_WORDY = 45  # characters; a column with a longer cell wraps
+_NARROW = 23  # characters; no column wraps to fewer
+_SMALLEST = 0.7  # the scale to which a table may be shrunk
+Column = tuple[str, ...]
 
 
 def latex_text(text: str) -> str:
@@ -61,18 +63,37 @@ def latex_block(block: Block) -> str:
 
 
 def _table(table: Table) -> str:
-    lengths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
-    wordy = sum(length > _WORDY for length in lengths)
-    rest = sum(length + 3 for length in lengths if length <= _WORDY)
-    share = max((_LINE - rest) / max(wordy, 1) - 3, 25) / _LINE
-    wrapped = rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
-    columns = "".join(wrapped if length > _WORDY else "l" for length in lengths)
-    head, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in (table.header, *table.rows))
-    wide = rest + 28 * wordy > _LINE
-    kind = "longtable" if len(rows) > _LONG and not wide else "tabular"
-    text = "\n".join(
-        [rf"\begin{{{kind}}}{{{columns}}}", r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"]
-    )
-    if wide:
-        text = f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
-    return f"{text}\n\n{{\\small {latex_text(table.caption)}\\par}}" if table.caption else text
+    """One that could not be read if it were shrunk to the page is cut into several, each with the rows' names."""
+    columns = list(zip(table.header, *table.rows, strict=True))
+    parts = [columns]
+    if _width(columns, _NARROW) > _LINE / _SMALLEST:
+        names = 1 if len(set(columns[0])) == len(columns[0]) else 2
+        parts = [columns[:names]]
+        for column in columns[names:]:
+            if len(parts[-1]) > names and _width([*parts[-1], column], _NARROW) > _LINE / _SMALLEST:
+                parts.append(columns[:names])
+            parts[-1].append(column)
+    caption = [f"{{\\small {latex_text(table.caption)}\\par}}"] if table.caption else []
+    return "\n\n".join([*map(_tabular, parts), *caption])
+
+
+def _width(columns: list[Column], longest: float) -> float:
+    """In characters, if longer cells wrap."""
+    return sum(3 + min(max(map(len, column)), longest) for column in columns)
+
+
+def _tabular(columns: list[Column]) -> str:
+    longest = next((n for n in range(_LINE, _NARROW, -1) if _width(columns, n) <= _LINE), _NARROW)
+    wraps, fits = [max(map(len, column)) > longest for column in columns], _width(columns, longest) <= _LINE
+    wrapped = rf">{{\raggedright\arraybackslash}}p{{{longest / _LINE:.2f}\linewidth}}"
+    head, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in zip(*columns, strict=True))
+    kind = "longtable" if fits and len(rows) * (1 + sum(wraps)) > _LONG else "tabular"
+    begin = rf"\begin{{{kind}}}{{{''.join(wrapped if each else 'l' for each in wraps)}}}"
+    text = "\n".join([begin, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"])
+    return text if fits else f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
+
+
+def _cell(text: str) -> str:
+    """An interval goes to the next line whole."""
+    parts = re.split(r"(\[[^\[\]]{1,24}\])", text)
+    return "".join(rf"\mbox{{{latex_text(part)}}}" if at % 2 else latex_text(part) for at, part in enumerate(parts))

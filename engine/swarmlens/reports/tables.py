@@ -11,7 +11,7 @@ from swarmlens.reports.document import Table
 from swarmlens.stats import classical
 from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.stats.permutation import PValue
-from swarmlens.wording import figure, ordinal, p_value, percent, points
+from swarmlens.wording import count, figure, ordinal, p_value, percent, points
 
 
 def interval(estimate: Estimate | None, show: Callable[[float], str] = figure) -> str:
@@ -35,7 +35,9 @@ def estimates_table(comparison: Comparison) -> Table:
         (f"{ordinal(round(q))} percentile", "order statistics", lambda side: interval(side.quantile(q / 100))),
     ]
     if comparison.tolerance is not None:
-        rows.insert(1, ("Success rate", rate, lambda side: f"{interval(side.rate, percent)}, {side.wins:,} runs"))
+        rows.insert(
+            1, ("Success rate", rate, lambda side: f"{interval(side.rate, percent)}, {count(side.wins, 'run')}")
+        )
     if any(side.running_time for side in sides):
         rows.append(("Evaluations to target", "Wilson and t, joined", lambda side: interval(side.running_time)))
     caption = "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it."
