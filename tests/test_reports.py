@@ -4,9 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from swarmlens.charts.figure import Scale
 from swarmlens.judging.comparison import Comparison
 from swarmlens.judging.sample import Sample
-from swarmlens.reports.document import Table
+from swarmlens.reports.document import Paragraph, Table
 from swarmlens.reports.formats import to_html, to_markdown, to_text
 from swarmlens.reports.latex import latex_block, to_latex
 from swarmlens.reports.report import report
@@ -40,3 +41,12 @@ def test_a_latex_table_too_wide_to_read_is_cut_and_keeps_every_cell():
     text = latex_block(Table(["Name", *"abcdefghi"], [["DE", *cells]]))
     assert text.count("\nDE & ") == text.count(r"\begin{tabular}") > 1
     assert all(text.count(f"0.{n}234") == 1 for n in range(9))
+
+
+def test_flags_keep_their_hyphens_in_latex():
+    assert latex_block(Paragraph("Use --budget – now")) == "Use -{}-budget -- now"
+
+
+def test_a_log_axis_of_few_decades_has_few_round_ticks():
+    ticks = Scale([3_951, 11_551, 132_538], log_past=8).axis("")["ticktext"]
+    assert ticks[3:7] == ["3,000", "10,000", "30,000", "100,000"]

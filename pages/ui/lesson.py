@@ -80,5 +80,5 @@ def _conclude(number: int, step: Step) -> None:
     right, shown = step.conclude(experiment.runs() if experiment else [])
     guess = st.session_state.get("guess")
     if guess is not None and right is not None:
-        shown = f"As predicted. {shown}" if guess == step.guesses[right] else f"It was not “{guess}”. {shown}"
+        shown = f"{'As' if guess == step.guesses[right] else 'Not as'} predicted. {shown}"
     show.finding(shown, f"{step.rule}.", colour(2))

@@ -24,7 +24,8 @@ Column = tuple[str, ...]
 
 def latex_text(text: str) -> str:
     text = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", unicodedata.normalize("NFC", text))
-    return "".join(_SIGNS.get(sign) or _greek(sign) for sign in text)
+    parts = re.split("(?<=-)(?=-)", text)  # two hyphens would become a dash
+    return "{}".join("".join(_SIGNS.get(sign) or _greek(sign) for sign in part) for part in parts)
 
 
 def _greek(sign: str) -> str:
@@ -89,7 +90,8 @@ def _tabular(columns: list[Column]) -> str:
     head, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in zip(*columns, strict=True))
     kind = "longtable" if fits and len(rows) * (1 + sum(wraps)) > _LONG else "tabular"
     begin = rf"\begin{{{kind}}}{{{''.join(wrapped if each else 'l' for each in wraps)}}}"
-    text = "\n".join([begin, r"\toprule", head, r"\midrule", *rows, r"\bottomrule", rf"\end{{{kind}}}"])
+    rule = r"\midrule\endhead" if kind == "longtable" else r"\midrule"
+    text = "\n".join([begin, r"\toprule", head, rule, *rows, r"\bottomrule", rf"\end{{{kind}}}"])
     return text if fits else f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
 
 
