@@ -188,9 +188,8 @@ def test_our_runs_meet_a_spreadsheet_at_their_full_budget():
         "Add my results",
     )
     app = upload(app, "de.csv", "DE\n" + "\n".join(map(str, range(1, 10))))
-    assert "3 algorithms (K = 3, K = 1 and DE) on 1 problem" in words(app) and "established in 2 of 3 pairs" in words(
-        app
-    )
+    assert "3 algorithms (SPSO 2011, K = 3; SPSO 2011, K = 1; DE) on 1 problem" in words(app)
+    assert "established in 2 of 3 pairs" in words(app)
 
 
 def test_our_runs_meet_outside_runs_only_on_the_same_problem_and_scale():

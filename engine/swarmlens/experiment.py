@@ -58,14 +58,14 @@ class Experiment:
                 self.start()
 
     def pause(self) -> None:
-        self.job.pause()
         with self._lock:
+            self.job.pause()
             self._state = "paused" if self._state == "running" else self._state
 
     def stop(self) -> None:
         """End at the runs shown. Those that had run ahead of the display play no part."""
-        self.job.pause()
         with self._lock:
+            self.job.pause()
             self._state = "stopped" if self._state in ("running", "paused") else self._state
 
     def run_more(self, runs: int) -> None:

@@ -1,4 +1,4 @@
-"""Documents as LaTeX. The file compiles as it is, and each table can be pasted into a paper that loads booktabs."""
+"""Documents as LaTeX. The file compiles as it is, and each table can be pasted into a paper."""
 
 import re
 import unicodedata
