@@ -89,6 +89,6 @@ function paintCurve(pen, X, Y, trace, below) {
   Object.assign(pen, { strokeStyle: trace.line.color, fillStyle: trace.fillcolor, lineWidth: trace.line.width, lineJoin: "round" });
   if (trace.line.width) pen.stroke();
   if (trace.fill === "tonexty") follow(below.x.toReversed(), below.y.toReversed(), true);
-  if (trace.fill === "tozeroy") follow([trace.x.at(-1), trace.x[0]], [0, 0], true);
+  if (trace.fill === "tozeroy") follow(["findLast", "find"].map((find) => trace.x[find]((_, i) => trace.y[i] !== null)), [0, 0], true);
   if (trace.fill) pen.fill();
 }

@@ -12,13 +12,13 @@ from playwright.sync_api import Browser, Page
 import swarmlens
 from benchmarks.serving import chromium, server
 
-WATCH = 6  # seconds
+WATCH = 4  # seconds
 _STOPWATCH = """window.seen = {};
 (function look() {
   if (document.querySelector("[aria-label^=Particles] + canvas:not([hidden])")) seen.swarm ??= Date.now();
   if ([...document.querySelectorAll(".chart[data-updates]")].some((chart) => chart.textContent.includes("After")))
     seen.runs = Date.now();
-  else requestAnimationFrame(look);
+  else setTimeout(() => requestAnimationFrame(look), 50);
 })();"""
 
 
@@ -66,7 +66,7 @@ def watched(browser: Browser, url: str) -> tuple[float, float]:
     return 2 * runs / seconds, updates / seconds
 
 
-def unwatched(runs: int = 300) -> float:
+def unwatched(runs: int = 160) -> float:
     began = time.perf_counter()
     swarmlens.run("rosenbrock", stop="budget", runs=runs)
     return runs / (time.perf_counter() - began)
@@ -82,7 +82,7 @@ def main() -> None:
             print(f"warm start: {what} after {seconds:.1f} s, {ratio:.2f}× the wait for a bare chart", flush=True)
         unwatched(2)
         with server(cache, NUMBA_CACHE_DIR=cache) as (url, _):
-            trials = [(*watched(browser, url), unwatched()) for _ in range(3)]
+            trials = [(*watched(browser, url), unwatched()) for _ in range(7)]
     print(f"live updates: {statistics.median(updates for _, updates, _ in trials):.1f} a second")
     print(f"engine while watched: {statistics.median(live / bare for live, _, bare in trials):.2f}× its speed alone")
 

@@ -49,4 +49,11 @@ def test_flags_keep_their_hyphens_in_latex():
 
 def test_a_log_axis_of_few_decades_has_few_round_ticks():
     ticks = Scale([3_951, 11_551, 132_538], log_past=8).axis("")["ticktext"]
-    assert ticks[3:7] == ["3,000", "10,000", "30,000", "100,000"]
+    assert "|3,000|10,000|30,000|100,000|" in "|".join(ticks)
+
+
+def test_a_long_wide_latex_table_runs_over_pages_and_long_names_can_break():
+    rows = [[f"F{n}", *["1.234e-10 (5.67e-11)"] * 10] for n in range(70)]
+    text = latex_block(Table(["Problem", *(f"CMA_ES_restart_bipop_final_{n}" for n in range(10))], rows))
+    assert "resizebox" not in text and text.count(r"\begin{longtable}") > 1
+    assert r"CMA\_ES\_restart\_b\allowbreak{}ipop\_final\_9" in text

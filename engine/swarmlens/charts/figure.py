@@ -205,9 +205,9 @@ class Scale:
             step = max((high - low) // 6, 1)
             self.zero = 10.0 ** (low - step)
             self._ticks = [0.0, *(10.0**decade for decade in range(low, min(high + step, 309), step))]
-        elif high - low <= 4 and high < 300:
+        elif high - low <= 4 and high < 300:  # with some beyond, for whiskers
             steps = (1, 2, 5) if high - low <= 2 else (1, 3)
-            self._ticks = [step * 10.0**decade for decade in range(low - 1, high + 1) for step in steps]
+            self._ticks = [step * 10.0**decade for decade in range(low - 12, high + 4) for step in steps]
 
     def __call__(self, values: ArrayLike) -> Floats:
         """Where to draw them."""

@@ -66,12 +66,12 @@ def latex_block(block: Block) -> str:
 def _table(table: Table) -> str:
     """One that could not be read if it were shrunk to the page is cut into several, each with the rows' names."""
     columns = list(zip(table.header, *table.rows, strict=True))
-    parts = [columns]
-    if _width(columns, _NARROW) > _LINE / _SMALLEST:
+    parts, widest = [columns], _LINE if len(table.rows) > _LONG else _LINE / _SMALLEST  # a shrunk one fills one page
+    if _width(columns, _NARROW) > widest:
         names = 1 if len(set(columns[0])) == len(columns[0]) else 2
         parts = [columns[:names]]
         for column in columns[names:]:
-            if len(parts[-1]) > names and _width([*parts[-1], column], _NARROW) > _LINE / _SMALLEST:
+            if len(parts[-1]) > names and _width([*parts[-1], column], _NARROW) > widest:
                 parts.append(columns[:names])
             parts[-1].append(column)
     caption = [f"{{\\small {latex_text(table.caption)}\\par}}"] if table.caption else []
@@ -96,6 +96,11 @@ def _tabular(columns: list[Column]) -> str:
 
 
 def _cell(text: str) -> str:
-    """An interval goes to the next line whole."""
+    """An interval goes to the next line whole, and a word too long for a column may be broken."""
     parts = re.split(r"(\[[^\[\]]{1,24}\])", text)
-    return "".join(rf"\mbox{{{latex_text(part)}}}" if at % 2 else latex_text(part) for at, part in enumerate(parts))
+    return "".join(rf"\mbox{{{latex_text(part)}}}" if at % 2 else _breakable(part) for at, part in enumerate(parts))
+
+
+def _breakable(text: str) -> str:
+    pieces = re.sub(r"\w{16}(?=\w{4})", "\\g<0>\0", text.replace("\0", " ")).split("\0")
+    return r"\allowbreak{}".join(map(latex_text, pieces))
