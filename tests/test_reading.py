@@ -235,6 +235,8 @@ def test_ordinary_files(text):
         ("Function,A Mean,A Std,B Mean,B Std\nF1,1,9,2,9\nF2,3,9,4,9", TWO_PROBLEMS),
         ("Function,Algorithm,Best,Mean,Std\nF1,A,0,1,9\nF1,B,0,2,9\nF2,A,0,3,9\nF2,B,0,4,9", TWO_PROBLEMS),
         ("Run,FES,Heuristic\n1,0.5,1.5\n2,0.6,1.6", {"FES": [0.5, 0.6], "Heuristic": [1.5, 1.6]}),
+        ("algo,run,error\nA,1,1\nA,2,2\nB,1,3\nB,2,4\nTotal,6,10", {"A": [1, 2], "B": [3, 4]}),
+        ("algo,error\nDÉ,1\nDE\u0301,2\nＤÉ,3", {"DÉ": [1, 2, 3]}),
         ("algo,run,evals,best\nA,1,10,9\nA,1,20,5\nA,2,10,8\nA,2,20,4", {"A": [5, 4]}),
     ],
 )

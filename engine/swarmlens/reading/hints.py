@@ -1,6 +1,7 @@
 """What a user can say about a file, and the question that is asked where a file is ambiguous."""
 
 import dataclasses
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -67,8 +68,8 @@ class Ambiguous(InputError):
 
 
 def fold(name: str) -> str:
-    """Names that differ only in case or spacing are the same name."""
-    return " ".join(name.casefold().split())
+    """Names that differ only in case, spacing or Unicode form are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def is_listed(name: str, listed: str | None) -> bool:

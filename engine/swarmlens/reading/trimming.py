@@ -65,8 +65,10 @@ def _summaries_by_word(grid: Grid, roles: Roles) -> Labels:
     def is_label(row: int, cell: str, role: str | None) -> bool:
         if cell not in words or role in ("metric", "other"):
             return False
-        if "run" in roles:
-            return bool(grid.kinds[row, roles.index("run")] != NUMBER)
+        if "run" in roles:  # a row of totals may add up the run numbers too
+            run = roles.index("run")
+            added = row == len(grid.lines) - 1 > 2 and grid.values[row, run] == np.nansum(grid.values[:row, run])
+            return bool(grid.kinds[row, run] != NUMBER or added)
         if role == "algorithm":
             return bool(np.count_nonzero(grid.text[:, roles.index(role)] == cell) <= len(grid.lines) / 8 + 1)
         return True
