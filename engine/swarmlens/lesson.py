@@ -113,16 +113,13 @@ def _bits(runs: list[Runs]) -> Outcome:
 
 def _generators(runs: list[Runs]) -> Outcome:
     comparison = Comparison.of(runs, None)
-    winner = next((side for side in comparison.sides if side.name == verdict(comparison).winner), None)
-    if winner is None:
+    name = verdict(comparison).winner
+    if name is None:
         return 0, "This time no generator beats all the others. Only a stated generator and seed let others check that."
-    crude = (
-        winner.sample.runs is not None
-        and (winner.sample.runs.recipe.q_bits or winner.sample.runs.recipe.word_size or 32) <= 8
-    )
-    return (
-        2 if crude else 1
-    ), f"{winner.name} beats all the others, with nothing else changed. The generator is part of the algorithm."
+    recipe = runs[[side.name for side in comparison.sides].index(name)].recipe
+    crude = (recipe.q_bits or recipe.word_size or 32) <= 8
+    found = f"{name} beats all the others, with nothing else changed. The generator is part of the algorithm."
+    return 2 if crude else 1, found
 
 
 def _best_of_n(runs: list[Runs]) -> Outcome:

@@ -67,25 +67,30 @@ def _table(table: Table) -> str:
     """One that could not be read if it were shrunk to the page is cut into several, each with the rows' names."""
     columns = list(zip(table.header, *table.rows, strict=True))
     parts, widest = [columns], _LINE if len(table.rows) > _LONG else _LINE / _SMALLEST  # a shrunk one fills one page
-    if _width(columns, _NARROW) > widest:
+    if _width(_lengths(columns)) > widest:
         names = 1 if len(set(columns[0])) == len(columns[0]) else 2
         parts = [columns[:names]]
         for column in columns[names:]:
-            if len(parts[-1]) > names and _width([*parts[-1], column], _NARROW) > widest:
+            if len(parts[-1]) > names and _width(_lengths([*parts[-1], column])) > widest:
                 parts.append(columns[:names])
             parts[-1].append(column)
     caption = [f"{{\\small {latex_text(table.caption)}\\par}}"] if table.caption else []
     return "\n\n".join([*map(_tabular, parts), *caption])
 
 
-def _width(columns: list[Column], longest: float) -> float:
+def _lengths(columns: list[Column]) -> list[int]:
+    return [max(map(len, column)) for column in columns]
+
+
+def _width(lengths: list[int], longest: int = _NARROW) -> int:
     """In characters, if longer cells wrap."""
-    return sum(3 + min(max(map(len, column)), longest) for column in columns)
+    return sum(3 + min(length, longest) for length in lengths)
 
 
 def _tabular(columns: list[Column]) -> str:
-    longest = next((n for n in range(_LINE, _NARROW, -1) if _width(columns, n) <= _LINE), _NARROW)
-    wraps, fits = [max(map(len, column)) > longest for column in columns], _width(columns, longest) <= _LINE
+    lengths = _lengths(columns)
+    longest = next((n for n in range(_LINE, _NARROW, -1) if _width(lengths, n) <= _LINE), _NARROW)
+    wraps, fits = [length > longest for length in lengths], _width(lengths, longest) <= _LINE
     wrapped = rf">{{\raggedright\arraybackslash}}p{{{longest / _LINE:.2f}\linewidth}}"
     head, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in zip(*columns, strict=True))
     kind = "longtable" if fits and len(rows) * (1 + sum(wraps)) > _LONG else "tabular"
