@@ -7,11 +7,14 @@ changes. Here the cached name carries a digest of every source file that holds c
 import hashlib
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,14 +25,39 @@ _COMPILED_SOURCES = ("compiling.py", "lanes.py", "optimisers/*.py", "problems/*.
 _lock = threading.RLock()
 
 
+class _Part(JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code, which only ever runs inside a kernel.
+
+    Numba would optimise it and make machine code of it, and do both again in each caller, up to the kernel.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)  # there is no machine code to give one to
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        if numba.version_info.short == (0, 68):  # `_Part` leans on its insides; any other version takes the long way
+            self.state.library = _Part(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+_helper = partial(register_jitable, pipeline_class=_HelperCompiler, fastmath=False, **_OPTIONS)
+
+
 def inlined(function: F) -> F:
     """Let compiled code call a plain function, at no cost."""
-    return cast(F, register_jitable(forceinline=True, fastmath=False, **_OPTIONS)(function))
+    return cast(F, _helper(forceinline=True)(function))
 
 
 def called(function: F) -> F:
     """Like `inlined`, for a rare step: it is compiled once, and stays out of its callers' way."""
-    return cast(F, register_jitable(fastmath=False, **_OPTIONS)(function))
+    return cast(F, _helper(forceinline=False)(function))  # unless it is said, the caller's choice is inherited
 
 
 def kernel(function: Callable[..., Any], signature: Any) -> Callable[..., Any]:

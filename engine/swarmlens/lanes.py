@@ -173,3 +173,4 @@ high_words = _function(
 )
 if_less = _function(_LANES, lambda builder, a, b, new, old: builder.select(builder.fcmp_ordered("<", a, b), new, old))
 lowest_bit = _function(types.int64, lambda builder, mask: builder.cttz(mask, ir.IntType(1)(1)))
+untyped = _function(types.voidptr, lambda builder, pointer: builder.bitcast(pointer, cgutils.voidptr_t))

@@ -47,7 +47,7 @@ def _state(x: int, y: int, z: int, w: int) -> Words:
 
 
 def fill(state: Any, table: Any, out: Any, count: int) -> None:
-    s, draws = carray(state, SIZE // 2).view(uint32), carray(out, count)
+    s, draws = carray(lanes.untyped(state), SIZE, uint32), carray(out, count)
     if not s[STARTED]:
         _look_ahead(s)
     x, z, w, carry = load_words(s, XS), np.int64(s[Z]), np.int64(s[W]), np.int64(s[CARRY])
