@@ -101,13 +101,14 @@ def curves(lab: Lab, experiment: Experiment) -> None:
 
 def particles(lab: Lab, experiment: Experiment) -> None:
     names = [sample.title for sample in experiment.comparison().samples]
+    recipes = [swarms.on_flat(each) for each in lab.recipes]
 
     def draw() -> Chart:
         with st.spinner(COMPILING, show_time=True):
-            films = [swarms.film(swarms.on_flat(each), desk().supplies(each)) for each in lab.recipes]
+            films = [swarms.film(each, desk().supplies(each)) for each in recipes]
         return flat.swarms(films, names, "Particles on Flat, whichever problem is picked")
 
-    chart = desk().memo("flat", (*lab.recipes, *names), draw)
+    chart = desk().memo("flat", (*recipes, *names), draw)
     show.chart(chart, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
 
 
@@ -197,7 +198,10 @@ with crowd.turn():
         particles(lab, experiment)
     with bottom:
         footer(lab, experiment)
-    if not early:
+    if not running:
         results()
+if running and not early:
+    experiment.job.wait(0.4)  # the browser is busy meanwhile, and can then draw the first runs along with the axes
+    results()
 with warnings:  # the feed does the drawing; this sees the runs end or fail
     repeat(experiment, running, lambda: None, 0.5)

@@ -68,8 +68,5 @@ def test_running_until_converged_does_not_depend_on_the_workers(command):
 
 
 def test_refusals_compile_nothing():
-    script = (
-        "from swarmlens import cli, compiling; cli.main(['run', '--runs', '0']); "
-        "print(compiling._build.cache_info().currsize)"
-    )
+    script = "from swarmlens import cli, compiling; cli.main(['run', '--runs', '0']); print(len(compiling._built))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"

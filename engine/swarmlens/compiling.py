@@ -9,45 +9,22 @@ import threading
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.ccallback import CFunc
 from numba.extending import register_jitable
+
+from swarmlens.shortcuts import HelperCompiler, cached
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so reference counting is off; division by zero follows IEEE 754.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_COMPILED_SOURCES = ("compiling.py", "lanes.py", "optimisers/*.py", "problems/*.py", "randomness/*.py")
+_COMPILED_SOURCES = ("compiling.py", "shortcuts.py", "lanes.py", "optimisers/*.py", "problems/*.py", "randomness/*.py")
 _lock = threading.RLock()
-
-
-class _Part(JITCodeLibrary):  # type: ignore[misc]
-    """A helper's code, which only ever runs inside a kernel.
-
-    Numba would optimise it and make machine code of it, and do both again in each caller, up to the kernel.
-    """
-
-    codegen = SimpleNamespace(set_env=lambda name, environment: None)  # there is no machine code to give one to
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _HelperCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        if numba.version_info.short == (0, 68):  # `_Part` leans on its insides; any other version takes the long way
-            self.state.library = _Part(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
-
-
-_helper = partial(register_jitable, pipeline_class=_HelperCompiler, fastmath=False, **_OPTIONS)
+_built: dict[Callable[..., Any], Any] = {}
+_helper = partial(register_jitable, pipeline_class=HelperCompiler, fastmath=False, **_OPTIONS)
 
 
 def inlined(function: F) -> F:
@@ -62,29 +39,35 @@ def called(function: F) -> F:
 
 def kernel(function: Callable[..., Any], signature: Any) -> Callable[..., Any]:
     """`function` compiled for exactly these argument types, which are not checked again. It releases the GIL."""
-    with _lock:
-        return _build(function, signature, False)
+    return cast(Callable[..., Any], _once(_kernel, function, signature))
 
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:
     """`function` as a C function pointer, which a kernel takes as an argument without being recompiled."""
-    with _lock:
-        return _build(function, signature, True)
+    return _once(_callback, function, signature)
 
 
-@cache
-def _build(function: Callable[..., Any], signature: Any, as_pointer: bool) -> Any:
-    function.__qualname__ += "_" + _source_digest()
+def _once(build: Callable[..., Any], function: Callable[..., Any], signature: Any) -> Any:
+    if function not in _built:  # what is ready does not wait while another thread compiles
+        with _lock:
+            if function not in _built:
+                function.__qualname__ += "_" + _source_digest()
+                try:
+                    _built[function] = build(function, signature, cached)
+                except (RuntimeError, OSError):  # nowhere to write a cache
+                    _built[function] = build(function, signature, lambda uncompiled: uncompiled)
+    return _built[function]
 
-    def build(cached: bool) -> Any:
-        if as_pointer:  # `carray` cannot be typed without reference counting
-            return numba.cfunc(signature, cache=cached, **_OPTIONS | {"_nrt": True})(function)
-        return numba.njit(nogil=True, cache=cached, no_cfunc_wrapper=True, **_OPTIONS)(function).compile(signature)
 
-    try:
-        return build(cached=True)
-    except (RuntimeError, OSError):  # nowhere to write a cache
-        return build(cached=False)
+def _kernel(function: Callable[..., Any], signature: Any, prepared: Callable[[Any], Any]) -> Any:
+    return prepared(numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)).compile(signature)
+
+
+def _callback(function: Callable[..., Any], signature: Any, prepared: Callable[[Any], Any]) -> Any:
+    options = _OPTIONS | {"_nrt": True}  # `carray` cannot be typed without reference counting
+    pointer = prepared(CFunc(function, (signature.args, signature.return_type), {}, options))
+    pointer.compile()
+    return pointer
 
 
 @cache

@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
+from importlib import import_module
 from weakref import WeakValueDictionary
 
 from plotly.offline import get_plotlyjs, get_plotlyjs_version
@@ -93,6 +94,7 @@ def _greet(app: ASGIApp) -> ASGIApp:
 MIDDLEWARE = [Middleware(_greet)]
 
 
+_FIRST_PAGE = ("swarmlens.lesson", "swarmlens.sweeps.shelf", "swarmlens.reports.formats", "PIL.Image")
 _importing = threading.Lock()  # two threads that import the same libraries at once can each see half of them
 
 
@@ -103,6 +105,8 @@ def wait_for_imports() -> None:
 
 def _warm_up() -> None:
     try:
+        for name in _FIRST_PAGE:
+            import_module(name)
         from swarmlens.judging.comparison import Comparison
         from swarmlens.recipe import Recipe
         from swarmlens.runner import Batch, Job

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, Literal
 
-import numpy as np
-
 from swarmlens.errors import InputError, quoted
 
 
@@ -59,6 +57,8 @@ class Setting:
         return f"{span}, or {self.unset}" if self.unset == "full" else span
 
     def _list(self, value: object) -> tuple[Any, ...] | None:
+        import numpy as np  # the dashboard's server starts without it
+
         items = (
             re.findall(r"[^\s,;]+", value) if isinstance(value, str) else [value] if isinstance(value, Real) else value
         )

@@ -203,7 +203,7 @@ def _several(form: Form, suite: Suite, first: str) -> None:
             show.blocks(block for block in several.summary(suite)[1:] if isinstance(block, Table | Paragraph))
     elif audit.open:
         with audit:
-            show.blocks([audit_table(suite.problems), rules_table(suite.problems, suite.rankable and suite.planned)])
+            show.blocks([audit_table(suite.problems), rules_table(suite.problems, suite.tested)])
     else:
         with single:
             _one(form, suite, st.selectbox("Problem", list(suite.problems), width=300) or first)

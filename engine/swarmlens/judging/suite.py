@@ -74,6 +74,11 @@ class Suite:
     def rankable(self) -> bool:
         return min(self.costs.shape) >= 2
 
+    @property
+    def tested(self) -> bool:
+        """Whether the ranks get a test."""
+        return self.rankable and self.planned
+
     @cached_property
     def mean_ranks(self) -> Floats:
         return scipy.stats.rankdata(self.costs, axis=1).mean(axis=0)

@@ -83,23 +83,23 @@ def pairs_across(suite: Suite) -> Table:
 def summary(suite: Suite) -> list[Block]:
     blocks: list[Block] = [Paragraph(suite.verdict.detail, suite.verdict.headline)]
     blocks += [rank_diagram(suite)] if suite.rankable else []
-    blocks += [paper_table(suite), *([pairs_across(suite)] if suite.rankable and suite.planned else [])]
+    blocks += [paper_table(suite), *([pairs_across(suite)] if suite.tested else [])]
     said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
     said += [f"{problem}: {note}" for problem, each in suite.problems.items() for note in notes(each, skew=False)]
     return blocks + [Paragraph(text) for text in first_notes(said)]
 
 
 def report(suite: Suite) -> Document:
-    problems, tested = suite.problems, suite.rankable and suite.planned
+    problems = suite.problems
     blocks = [*summary(suite), Heading("Audit"), audit_table(problems)]
-    blocks += [Heading("The five rules"), rules_table(problems, tested)]
-    blocks += [Heading("Methods"), Paragraph(_methods(suite, tested)), *recipes(*problems.values())]
+    blocks += [Heading("The five rules"), rules_table(problems, suite.tested)]
+    blocks += [Heading("Methods"), Paragraph(_methods(suite)), *recipes(*problems.values())]
     return Document(f"{count(len(suite.names), 'algorithm')} on {count(len(problems), 'problem')}", blocks)
 
 
-def _methods(suite: Suite, tested: bool) -> str:
+def _methods(suite: Suite) -> str:
     across = "No test was run across the problems."
-    if tested:
+    if suite.tested:
         across = (
             f"We compared {listing(suite.names)} on {count(len(suite.problems), 'problem')}. Each algorithm was ranked "
             f"on each problem by the {suite.summary} of its runs. The ranks were tested with Friedman's test, "
