@@ -5,20 +5,16 @@ const FRAMES_A_SECOND = 6; // iterations of a swarm; positions between them are 
 const HOLD = 12; // frames for which the finished film stays
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
-// Plotly takes a second to start, and blocks the page meanwhile. So a frame is shown first.
-function loadPlotly(path) {
-  return (window.swarmlensPlotly ??= new Promise((loaded) => requestAnimationFrame(() => setTimeout(() =>
-    document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload: () => loaded(window.Plotly) })), 100))));
-}
+const loadScript = (src) => new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src, onload })));
 
-// The server leaves Plotly's kinds of trace unstarted, but for scatter.
-function startTraces(Plotly, traces) {
-  const started = (Plotly.started ??= new Set(["scatter"]));
-  while (Plotly.unstarted?.length && traces.some((trace) => !started.has(trace.type))) {
-    const kind = Plotly.unstarted.shift()();
-    Plotly.register(kind);
-    started.add(kind.name);
-  }
+// Plotly blocks the page while it starts, so a frame is shown first. If its trimmed script fails, the whole one is loaded.
+function loadPlotly(path) {
+  return (window.swarmlensPlotly ??= (async () => {
+    await new Promise((shown) => requestAnimationFrame(() => setTimeout(shown, 100)));
+    await loadScript(`/${path}`);
+    if (!window.Plotly) await loadScript(`/${path}?whole`);
+    return window.Plotly;
+  })());
 }
 
 const feeds = new Map(); // by address: the views that follow it
@@ -85,7 +81,6 @@ class View {
     const shown = data.flatMap((trace) => this.painted.includes(trace) ? standIns(trace) : trace);
     const frame = feed && JSON.stringify([look, revision, layout, shown]);
     if (!feed || frame !== this.frame) { // while a feed moves only the curves, the axes and the legend stand
-      startTraces(this.Plotly, data);
       const font = { color: style.color, family: style.fontFamily, size: 13 };
       this.Plotly.react(this.plot, shown, { ...layout, font, width, height, uirevision: revision }, CONFIG);
       this.plot.removeAllListeners("plotly_afterplot");

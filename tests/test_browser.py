@@ -1,6 +1,7 @@
 """What only a browser can show: timers, zoom, downloads, and links to a cold server."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -116,3 +117,36 @@ def test_names_from_a_file_stay_text(visit):
     with page.expect_download() as download:
         chart(page, "Histogram").get_by_role("button", name="CSV").click()
     assert '"\'=1+1"' in download.value.path().read_text()
+
+
+def test_plotly_draws_the_same_trimmed_or_whole_and_a_broken_script_is_replaced(visit):
+    link, drawn = "compare?tolerance=0.02", {}
+    for broken in (False, True):
+        page = visit("_stcore/health")
+        if broken:
+            page.route(re.compile(r"plotly[^?]*$"), lambda route: route.fulfill(body=""))
+        page.goto(page.url.replace("_stcore/health", link))
+        expect(page.get_by_text("Holm").first).to_be_visible()
+        expect(page.locator(".boxlayer path.box")).to_have_count(2)
+        kinds = page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)")
+        assert len(kinds) > 40 if broken else sorted(kinds) == ["box", "scatter"]
+        pictures = page.evaluate(
+            """Promise.all([...document.querySelectorAll('.plot.js-plotly-plot')].map(
+                ({data, layout}) => Plotly.toImage({data, layout}, {format: 'svg', width: 600, height: 300})))"""
+        )
+        drawn[broken] = [re.findall(r"%20(?:d|transform)%3D%22(.*?)%22", picture) for picture in pictures]
+    assert all(drawn[False]) and drawn[False] == drawn[True]
+
+
+def test_a_moving_curve_is_filled_down_to_zero_between_its_known_ends(visit):
+    page = visit("_stcore/health")
+    page.add_script_tag(path=Path(__file__).parents[1] / "assets" / "canvas.js")
+    filled = page.evaluate(
+        """() => {
+          const pen = new OffscreenCanvas(100, 100).getContext("2d"), axis = { c2p: (value) => value };
+          const trace = { x: [0, 20, 80, 100], y: [null, 50, 50, null], fill: "tozeroy", fillcolor: "red", line: {} };
+          paintCurve(pen, axis, axis, trace);
+          return [[10, 5], [25, 5], [75, 45], [90, 5], [50, 60]].map((at) => pen.getImageData(...at, 1, 1).data[3] > 0);
+        }"""
+    )
+    assert filled == [False, True, True, False, False]

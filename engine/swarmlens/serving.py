@@ -2,7 +2,6 @@
 
 import gc
 import gzip
-import re
 import secrets
 import sys
 import threading
@@ -21,20 +20,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}.js"
+from swarmlens.charts.script import KINDS, trimmed
+
+PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}-{'-'.join(KINDS)}.js"  # browsers keep it by this name
 
 
 @cache
-def _plotly(zipped: bool) -> bytes:
-    """Plotly's script starts some fifty kinds of trace, which takes a browser seconds. This copy only lists them.
-
-    `chart.js` starts those that it draws. A script that is laid out otherwise stays as it is, and works all the same.
-    """
-    script = re.sub(
-        r"\.register\((\[(?:[\w$]+\(\),){20,}[\w$]+\(\)\])\)",
-        lambda found: ".unstarted=" + found[1].replace("()", ""),
-        get_plotlyjs(),
-    ).encode()
+def _plotly(whole: bool, zipped: bool) -> bytes:
+    script = (get_plotlyjs() if whole else trimmed(get_plotlyjs())).encode()
     return gzip.compress(script, 1) if zipped else script
 
 
@@ -43,7 +36,9 @@ def _serve_plotly(request: Request) -> Response:
     local = request.client is not None and request.client.host in ("127.0.0.1", "::1")
     zipped = not local and "gzip" in request.headers.get("accept-encoding", "")
     headers = {"cache-control": "max-age=31536000, immutable", "content-encoding": "gzip" if zipped else "identity"}
-    return Response(_plotly(zipped), 200, headers | {"vary": "accept-encoding"}, "text/javascript")
+    return Response(
+        _plotly("whole" in request.query_params, zipped), 200, headers | {"vary": "accept-encoding"}, "text/javascript"
+    )
 
 
 class Feed:
