@@ -23,6 +23,8 @@ def test_who_leaves_is_paused_at_once_and_closed_later_unless_they_come_back(mon
     server, pause = Mock(is_active_session=lambda session: session == "back"), Mock()
     monkeypatch.setattr(crowd.runtime, "get_instance", lambda: server)
     monkeypatch.setattr(crowd, "GRACE", 0)
+    back, gone = Mock(), Mock()
+    monkeypatch.setattr(crowd, "_records", {"back": back, "gone": gone})
 
     async def leave():
         for session in ("back", "gone", "gone"):
@@ -32,6 +34,7 @@ def test_who_leaves_is_paused_at_once_and_closed_later_unless_they_come_back(mon
 
     asyncio.run(leave())
     server.close_session.assert_called_once_with("gone")
+    assert gone.session is None and back.session and crowd._records == {"back": back}
 
 
 def test_pages_are_drawn_one_at_a_time(monkeypatch):

@@ -6,6 +6,7 @@ import gc
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import streamlit as st
 from streamlit import runtime
@@ -14,6 +15,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 GRACE = 60  # seconds for which a dropped connection may come back; less than the config's `disconnectedSessionTTL`
 PATIENCE = 0.25  # seconds for which a page waits for the one before it
 _present: set[str] = set()
+_records: dict[str, Any] = {}  # Streamlit's own, of each session
 _timers: dict[str, asyncio.TimerHandle] = {}
 _queue, _drawn = threading.Lock(), threading.Event()
 _drawn.set()
@@ -53,6 +55,8 @@ def _leave(visitor: tuple[str, Callable[[], None]]) -> None:
 @st.cache_resource(scope="session", on_release=_leave, show_spinner=False)
 def _attend(session: str, _pause: Callable[[], None]) -> tuple[str, Callable[[], None]]:
     _present.add(session)
+    with suppress(AttributeError, RuntimeError):
+        _records[session] = runtime.get_instance()._session_mgr.get_active_session_info(session)
     return session, _pause
 
 
@@ -60,13 +64,24 @@ def _close(session: str) -> None:
     """Streamlit itself would keep the session, with all its runs and uploads, until a later visitor leaves."""
     if not runtime.get_instance().is_active_session(session):
         runtime.get_instance().close_session(session)
+        if record := _records.pop(session, None):  # its message loop holds on to the last one that it served
+            record.session = None
         _later("memory", 2, _return_memory)
 
 
 def _return_memory() -> None:
     gc.collect()
-    with suppress(OSError, AttributeError):  # glibc keeps freed memory unless it is asked
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
+    _glibc("malloc_trim", 0)  # it keeps freed memory unless it is asked
+
+
+def _glibc(function: str, *arguments: int) -> None:
+    with suppress(OSError, AttributeError):
+        getattr(ctypes.CDLL("libc.so.6"), function)(*arguments)
+
+
+# Left to itself, it raises these until each thread may keep 64 MB, which no trimming reaches.
+for _threshold in (-1, -3):  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD
+    _glibc("mallopt", _threshold, 4 << 20)
 
 
 def _later(name: str, seconds: float, act: Callable[[], None]) -> None:
