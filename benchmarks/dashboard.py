@@ -75,11 +75,12 @@ def unwatched(runs: int = 160) -> float:
 def main() -> None:
     with chromium() as browser, TemporaryDirectory() as cache:
         print("first start: swarm after {:.1f} s, runs after {:.1f} s".format(*first_chart(browser, cache)), flush=True)
-        starts = [(*first_chart(browser, cache), bare_chart(browser)) for _ in range(5)]
+        starts = [(*first_chart(browser, cache), bare_chart(browser)) for _ in range(7)]
         for index, what in enumerate(("swarm", "runs")):
-            seconds = statistics.median(start[index] for start in starts)
+            seconds = sorted(start[index] for start in starts)
+            span = f"{statistics.median(seconds):.1f} s ({seconds[0]:.1f} to {seconds[-1]:.1f})"
             ratio = statistics.median(start[index] / start[2] for start in starts)
-            print(f"warm start: {what} after {seconds:.1f} s, {ratio:.2f}× the wait for a bare chart", flush=True)
+            print(f"warm start: {what} after {span}, {ratio:.2f}× the wait for a bare chart", flush=True)
         unwatched(2)
         with server(cache, NUMBA_CACHE_DIR=cache) as (url, _):
             trials = [(*watched(browser, url), unwatched()) for _ in range(7)]
