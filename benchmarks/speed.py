@@ -1,11 +1,12 @@
 """Evaluations a second, beside other PSO libraries. Each ratio is the median of alternating trials."""
 
 import hashlib
+import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -30,10 +31,25 @@ def speed(trial: Trial) -> float:
     return trial() / (time.perf_counter() - began)
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Our runs have a thread of their own, and the cores of a shared machine differ in speed from moment to moment."""
+    if sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def alternate(ours: Trial, theirs: Trial, trials: int) -> tuple[float, float, float]:
     """Our speed, theirs, and the median ratio."""
-    ours(), theirs()
-    pairs = np.array([(speed(ours), speed(theirs)) for _ in range(trials)])
+    with one_core():
+        ours(), theirs()
+        pairs = np.array([(speed(ours), speed(theirs)) for _ in range(trials)])
     return float(np.median(pairs[:, 0])), float(np.median(pairs[:, 1])), float(np.median(pairs[:, 0] / pairs[:, 1]))
 
 
@@ -111,8 +127,8 @@ def main(trials: int = 15) -> None:
         mine, other, ratio = alternate(ours, theirs, trials)
         print(f"{what}: {ratio:.2f}× ({mine / 1e6:.2f} against {other / 1e6:.2f} million a second)", flush=True)
 
-    say("spso2011 against pygmo", swarmlens, pygmo_pso)
-    say("spso2007 against pygmo", partial(swarmlens, optimiser="spso2007"), pygmo_pso)
+    say("spso2011 against pygmo", swarmlens, pygmo_pso, 3 * trials)
+    say("spso2007 against pygmo", partial(swarmlens, optimiser="spso2007"), pygmo_pso, 3 * trials)
     draws = int(table()["draws"].sum())
     say(f"spso2011 against its floor of {draws / BUDGET / RUNS:.0f} draws and one evaluation", swarmlens, floor(draws))
     works: dict[str, Callable[[int], float]] = {

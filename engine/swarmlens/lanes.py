@@ -117,6 +117,10 @@ def _first(builder: Any, lanes: Any, count: Any) -> Any:
     return builder.select(kept, lanes, ir.Constant(_DOUBLES, None))
 
 
+def _as_is(builder: Any, value: Any) -> Any:
+    return builder.asm(ir.FunctionType(value.type, [value.type]), "", "=r,0", [value], False)
+
+
 def _bits(value: int) -> Any:
     return ir.Constant(_BITS, [value] * WIDTH)
 
@@ -174,3 +178,4 @@ high_words = _function(
 if_less = _function(_LANES, lambda builder, a, b, new, old: builder.select(builder.fcmp_ordered("<", a, b), new, old))
 lowest_bit = _function(types.int64, lambda builder, mask: builder.cttz(mask, ir.IntType(1)(1)))
 untyped = _function(types.voidptr, lambda builder, pointer: builder.bitcast(pointer, cgutils.voidptr_t))
+as_is = _function(types.int64, _as_is)  # an integer that the optimiser cannot look into, and so cannot rearrange
