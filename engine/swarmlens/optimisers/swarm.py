@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmlens.arrays import Floats, Record
 from swarmlens.compiling import inlined
-from swarmlens.lanes import ALL, WIDTH, gather, least, load, lowest_bit, smaller, store
+from swarmlens.lanes import ALL, WIDTH, as_is, gather, least, load, lowest_bit, smaller, store
 from swarmlens.optimisers.state import (
     DIVERGED,
     FAILED,
@@ -101,7 +101,9 @@ def best_informant(run: Run, s: int) -> int:
         these, those = gather(run.fP, informants, i), gather(run.fP, informants, i + WIDTH)
         lowest = least(smaller(these, those))
         if lowest < best:
-            best, g = lowest, int(informants[np.uint64(i + lowest_bit((these <= lowest) | (those <= lowest) << WIDTH))])
+            # Merged, these two would need 512-bit instructions, which slow some processors down as a whole.
+            places = as_is(these <= lowest) | (those <= lowest) << WIDTH
+            best, g = lowest, int(informants[np.uint64(i + lowest_bit(places))])
     return g
 
 
