@@ -39,6 +39,23 @@ def test_numba_gives_the_same_the_short_way_and_the_long_and_each_reads_the_othe
         assert python(DRAWS, second, **cache) == [total, "1", str(second == "long")]
 
 
+def test_all_compiled_code_runs_from_the_cache_without_numbas_compiler():
+    code = """
+import sys
+import swarmlens
+from swarmlens.optimisers import OPTIMISERS
+from swarmlens.problems import PROBLEMS
+from swarmlens.randomness import GENERATORS
+for name, table in {"problem": PROBLEMS, "rng": GENERATORS, "optimiser": OPTIMISERS}.items():
+    for value in table:
+        print(swarmlens.run(**{"problem": "gear", name: value}, budget=200, runs=1).best.sum())
+print(swarmlens.compare({"a": [1, 2, 3, 5, 8, 9], "b": [4, 6, 7, 10, 11, 12]}).verdict != "")
+print("numba.np.arraymath" in sys.modules)
+"""
+    assert python(code)[:-1] == (again := python(code))[:-1]
+    assert again[-1] == str(not shortcuts.TAKEN)
+
+
 def test_what_is_compiled_does_not_wait_for_what_is_compiling():
     kiss, found = GENERATORS["kiss"].source, []
     ready, other = kiss.compiled, threading.Thread(target=lambda: found.append(kiss.compiled))
