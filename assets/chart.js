@@ -5,14 +5,11 @@ const FRAMES_A_SECOND = 6; // iterations of a swarm; positions between them are 
 const HOLD = 12; // frames for which the finished film stays
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
-const loadScript = (src) => new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src, onload })));
-
-// Plotly blocks the page while it starts, so a frame is shown first. If its trimmed script fails, the whole one is loaded.
+// Plotly blocks the page while it starts, so a frame is shown first.
 function loadPlotly(path) {
   return (window.swarmlensPlotly ??= (async () => {
     await new Promise((shown) => requestAnimationFrame(() => setTimeout(shown, 100)));
-    await loadScript(`/${path}`);
-    if (!window.Plotly) await loadScript(`/${path}?whole`);
+    await new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload })));
     return window.Plotly;
   })());
 }

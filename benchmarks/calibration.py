@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 import swarmlens
-from swarmlens.arrays import Floats
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.sample import Sample
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import Sample
+from swarmlens.base.arrays import Floats
 from swarmlens.stats import estimates
 from swarmlens.stats.sequential import confidence_sequence
 

@@ -15,9 +15,9 @@ import pandas as pd
 
 import swarmlens
 from benchmarks.serving import chromium, server
-from swarmlens.api import begin_sweep
-from swarmlens.runner import Batch, Job
-from swarmlens.sweeps.plan import Plan
+from swarmlens.api.running import begin_sweep
+from swarmlens.running.scheduler import Batch, Job
+from swarmlens.studies.plan import Plan
 
 SHORT = {"problem": "spring", "budget": 2_000}
 AXES = {"swarm_size": "10,20,30,40,50", "word_size": "3,5,8,full"}

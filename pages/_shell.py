@@ -5,16 +5,11 @@ from pathlib import Path
 
 import streamlit as st
 
-from swarmlens.serving import wait_for_imports
-
 if (here := str(Path(__file__).parent)) not in sys.path:
     sys.path.append(here)
 
-with st.spinner("Loading the numerical libraries."):
-    wait_for_imports()
-
 from ui import lesson, show
-from ui.desk import desk
+from ui.session import session
 
 PAGES = {
     "": [
@@ -34,6 +29,6 @@ st.set_page_config(page_title="swarmlens", page_icon=show.asset("icon.svg"), lay
 st.logo(show.asset("logo.svg"), size="large")
 st.html(f"<style>{show.asset('style.css')}</style>")
 page = st.navigation(PAGES, position="top")
-desk().turn_to(page.title)
+session().turn_to(page.title)
 with show.failures():
     lesson.around(page.url_path or "lab", page.run)

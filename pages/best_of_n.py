@@ -2,15 +2,19 @@
 
 import streamlit as st
 
-from swarmlens.charts import comparing, restarts
-from swarmlens.charts.figure import colour
-from swarmlens.errors import InputError
-from swarmlens.examples import GAMBLER_AND_STEADY, next_seed
-from swarmlens.judging.comparison import Comparison
-from swarmlens.labels import headline
-from swarmlens.recipe import Recipe
-from swarmlens.reports.tables import estimates_table
-from swarmlens.results import Runs
+from swarmlens.analysis import best_of_n
+from swarmlens.analysis.best_of_n import FEWEST_STUDIES, restart_against_long
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts import comparing
+from swarmlens.display.charts.figure import colour
+from swarmlens.display.reports.tables import estimates_table
+from swarmlens.recipes.labels import headline
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.seeds import next_seed
+from swarmlens.results.runs import Runs
+from swarmlens.teaching.charts import restarts
+from swarmlens.teaching.presets import GAMBLER_AND_STEADY
 from ui import show
 from ui.form import Form, choice, row, whole
 from ui.lab_state import lab_recipes
@@ -54,10 +58,10 @@ def drift() -> None:
         form.widget("runs", width=110)
 
     def draw(runs: list[Runs]) -> None:
-        errors, hue = independent(runs)[0].errors, colour(form["side"] == "b")
-        show.charts([restarts.drift(errors, hue), restarts.variance(errors, hue)])
+        found, hue = best_of_n.drift(independent(runs)[0].errors), colour(form["side"] == "b")
+        show.charts([restarts.drift(found, hue), restarts.variance(found, hue)])
 
-    live("drift", [one(form["runs"])], draw, least=2 * restarts.GROUPS)
+    live("drift", [one(form["runs"])], draw, least=2 * FEWEST_STUDIES)
 
 
 def cheat() -> None:
@@ -94,7 +98,7 @@ def restart() -> None:
     long = short.replace(budget=n * short.budget, runs=repeats, seed=next_seed(short, "long"))
 
     def draw(runs: list[Runs]) -> None:
-        comparison = restarts.restart_against_long(independent(runs)[0], runs[1], n)
+        comparison = restart_against_long(independent(runs)[0], runs[1], n)
         show.verdict(comparison)
         show.charts([comparing.every_run(comparison), comparing.success_against_tolerance(comparison)], 250)
         show.blocks([estimates_table(comparison)])

@@ -2,18 +2,21 @@
 
 import streamlit as st
 
-from swarmlens import swarms, variations
-from swarmlens.charts import flat, stepping, variants
-from swarmlens.charts.figure import Chart
-from swarmlens.examples import FLAT_FIGURES
-from swarmlens.judging.comparison import Comparison
-from swarmlens.labels import differences
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.base.settings import Setting
+from swarmlens.display.charts.figure import Chart
+from swarmlens.display.charts.swarms import swarms
+from swarmlens.display.reports.document import Table
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems import PROBLEMS
-from swarmlens.recipe import SETTINGS, Recipe
-from swarmlens.reports.document import Table
-from swarmlens.results import Runs
-from swarmlens.settings import Setting
+from swarmlens.recipes.labels import differences
+from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.results.runs import Runs
+from swarmlens.running import tracing
+from swarmlens.teaching import variations
+from swarmlens.teaching.charts import flat, stepping, variants
+from swarmlens.teaching.presets import FLAT_FIGURES
+from swarmlens.teaching.steps import record_steps
 from ui import show
 from ui.form import Form, choice, row, whole
 from ui.live import COMPILING, live
@@ -43,9 +46,9 @@ FIELDS = {
 def flat_views(recipes: tuple[Recipe, ...]) -> tuple[list[Chart], Table, str]:
     names = [f"{name}: {label}" for name, label in zip(SIDES, differences(recipes), strict=True)]
     short = [name if len(name) < 24 else name[0] for name in names]
-    clouds, samples = list(map(swarms.cloud, recipes)), [swarms.sampled_positions(each, SAMPLED) for each in recipes]
+    clouds, samples = list(map(tracing.cloud, recipes)), [tracing.sampled_positions(each, SAMPLED) for each in recipes]
     charts = [
-        flat.swarms(list(map(swarms.film, recipes)), short),
+        swarms(list(map(tracing.film, recipes)), short),
         flat.density(clouds, short),
         flat.marginals(clouds, short),
     ]
@@ -74,7 +77,7 @@ def on_flat() -> None:
         recipe_of(form, prefix, problem="flat", seed=form["seed"] ^ index)
         for index, prefix in enumerate(SIDES.values())
     ]
-    charts, table, sentence = flat_views(tuple(map(swarms.on_flat, recipes)))
+    charts, table, sentence = flat_views(tuple(map(tracing.on_flat, recipes)))
     show.finding(sentence)
     show.charts(charts, 235, revision=hash(tuple(recipes)))
     show.blocks([table])
@@ -94,7 +97,7 @@ def move_the_optimum() -> None:
     )
     changes = {
         f"{place} {name}": {**where, "optimiser": name}
-        for place, where in variations.PLACES.items()
+        for place, where in variations.OPTIMA.items()
         for name in OPTIMISERS
     }
     names = [optimiser.label for optimiser in OPTIMISERS.values()]
@@ -102,7 +105,7 @@ def move_the_optimum() -> None:
     def draw(runs: list[Runs]) -> None:
         groups = [Comparison.of(runs[first : first + len(names)], names) for first in range(0, len(runs), len(names))]
         show.chart(
-            variants.by_place(groups, list(variations.PLACES), form["criterion"]), 340, revision=form["criterion"]
+            variants.by_place(groups, list(variations.OPTIMA), form["criterion"]), 340, revision=form["criterion"]
         )
         show.caption(
             "The landscape is the same each time; only its place in the box changes. The first four are special places."
@@ -114,7 +117,7 @@ def move_the_optimum() -> None:
 def one_step() -> None:
     recipe = Recipe("sphere", dimension=2, swarm_size=PARTICLES, radius=form["law"], seed=form["seed"])
     with st.spinner(COMPILING):
-        steps = swarms.steps(recipe, ITERATIONS)
+        steps = record_steps(recipe, ITERATIONS)
     move, last = form["move"], ITERATIONS * PARTICLES
     lone = [number for number, alone in enumerate(steps.alone.flat, 1) if alone]
     with row(gap="small"):

@@ -8,21 +8,22 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from swarmlens.charts.watching import success_against_runs
-from swarmlens.checking import FIGURES
-from swarmlens.errors import InputError
-from swarmlens.examples import LAB_PRESETS, TABLE_1, confirmation
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.sample import Sample
-from swarmlens.recipe import MAX_RUNS, Recipe, read_recipes, spell_recipes
-from swarmlens.results import Runs
-from swarmlens.settings import Setting
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import Sample
+from swarmlens.api.checking import FIGURES
+from swarmlens.base.errors import InputError
+from swarmlens.base.settings import Setting
+from swarmlens.display.charts.watching import success_against_runs
+from swarmlens.recipes.recipe import MAX_RUNS, Recipe, read_recipes, spell_recipes
+from swarmlens.recipes.seeds import confirmation
+from swarmlens.results.runs import Runs
+from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1
 from ui import comparison as view
 from ui import my_results, show
-from ui.desk import desk
 from ui.form import Form, choice, row, whole
 from ui.lab_state import lab_recipes, lab_runs
 from ui.live import live
+from ui.session import session
 
 FIELDS = {
     "source": choice("Source", "Where the runs come from.", table_1="The paper's Table 1", reversal="A real reversal",
@@ -111,7 +112,7 @@ def when_run(recipes: Sequence[Recipe], then: Callable[[list[Runs]], object]) ->
     """Shows the runs as they come, and hands them on once they have ended."""
 
     def draw(all_runs: list[Runs]) -> None:
-        if (experiment := desk().held("compare")) and experiment.state == "running":
+        if (experiment := session().held("compare")) and experiment.state == "running":
             show.chart(success_against_runs(Comparison.of(all_runs, NAMES), max(recipe.runs for recipe in recipes)))
         else:
             then([replace(runs, planned=runs.planned and form["count"] == "planned") for runs in all_runs])
@@ -120,7 +121,7 @@ def when_run(recipes: Sequence[Recipe], then: Callable[[list[Runs]], object]) ->
 
 
 def own_runs() -> None:
-    if form["source"] == "lab" and desk().held("lab"):
+    if form["source"] == "lab" and session().held("lab"):
         shown = lab_runs()
         state = ([runs.recipe for runs in shown], shown[0].planned) if shown else (lab_recipes(), True)
         if st.session_state.get("lab seen") != state or not form["recipes"]:
@@ -133,13 +134,13 @@ def own_runs() -> None:
 
 
 def cells() -> None:
-    if (picked := desk().cells) is None:
+    if (picked := session().cells) is None:
         raise InputError("No cells are chosen: open a study on the Sweep page, and choose some there.")
     in_full(picked)
 
 
 def files() -> None:
-    my_results.inputs(form)
+    my_results.uploads(form)
     if form["recipes"]:
         when_run(read_recipes(form["recipes"], len(NAMES)), lambda all_runs: my_results.results(form, all_runs))
     else:

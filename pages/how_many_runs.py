@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from swarmlens import levy
-from swarmlens.charts import converging
-from swarmlens.charts.figure import colour
-from swarmlens.examples import LAB_PRESETS
-from swarmlens.labels import headline
-from swarmlens.recipe import MAX_RUNS, SETTINGS, Recipe
-from swarmlens.results import Runs
-from swarmlens.settings import Setting
+from swarmlens.base.settings import Setting
+from swarmlens.display.charts.figure import colour
+from swarmlens.recipes.labels import headline
+from swarmlens.recipes.recipe import MAX_RUNS, SETTINGS, Recipe
+from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA
+from swarmlens.teaching import levy
+from swarmlens.teaching.charts import converging
+from swarmlens.teaching.presets import LAB_PRESETS
 from ui import show
-from ui.desk import desk
 from ui.form import Form, choice, row, whole
 from ui.lab_state import lab_recipes
 from ui.live import live
+from ui.session import session
 
 FIELDS = {
     "tab": choice("", "", replays="How far apart do studies land?", converge="When may I stop?",
@@ -119,7 +119,7 @@ def never_settles() -> None:
         f"A greedy search of {levy.STEPS} Lévy steps on f(x) = x². It succeeds at an error of {levy.TOLERANCE}."
     )
     show.charts(
-        desk().memo("levy", search, lambda: converging.levy_estimates(levy.levy_search(*search), LEVY_REPLAYS)), 280
+        session().memo("levy", search, lambda: converging.levy_estimates(levy.levy_search(*search), LEVY_REPLAYS)), 280
     )
     if form["start"] == "bounded" or form["alpha"] == 2:
         show.finding(

@@ -4,21 +4,23 @@ from functools import partial
 
 import streamlit as st
 
-from swarmlens import swarms
-from swarmlens.charts import flat, watching
-from swarmlens.charts.figure import Chart
-from swarmlens.errors import InputError
-from swarmlens.examples import LAB_PRESETS
-from swarmlens.experiment import Experiment
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.notes import notes
-from swarmlens.judging.verdict import verdict
-from ui import crowd, lesson, show
-from ui.desk import desk, most_runs
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import notes
+from swarmlens.analysis.verdict import verdict
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts import watching
+from swarmlens.display.charts.figure import Chart
+from swarmlens.display.charts.swarms import swarms
+from swarmlens.results.frames import to_csv
+from swarmlens.running import tracing
+from swarmlens.server.experiment import Experiment
+from swarmlens.teaching.presets import LAB_PRESETS
+from ui import lesson, show, visitors
 from ui.form import row
-from ui.lab_state import FIELDS, PACES, Lab, runs_as_csv
+from ui.lab_state import FIELDS, PACES, Lab
 from ui.live import COMPILING, feed, repeat
 from ui.recipes import SEARCH, SIDES, TASK, control, formula_row, grid, side_row, upload
+from ui.session import most_runs, session
 
 IN_VIEW = {
     "optimiser": 140,
@@ -101,14 +103,14 @@ def curves(lab: Lab, experiment: Experiment) -> None:
 
 def particles(lab: Lab, experiment: Experiment) -> None:
     names = [sample.title for sample in experiment.comparison().samples]
-    recipes = [swarms.on_flat(each) for each in lab.recipes]
+    recipes = [tracing.on_flat(each) for each in lab.recipes]
 
     def draw() -> Chart:
         with st.spinner(COMPILING, show_time=True):
-            films = [swarms.film(each, desk().supplies(each)) for each in recipes]
-        return flat.swarms(films, names, "Particles on Flat, whichever problem is picked")
+            films = [tracing.film(each, session().attachments(each)) for each in recipes]
+        return swarms(films, names, "Particles on Flat, whichever problem is picked")
 
-    chart = desk().memo("flat", (*recipes, *names), draw)
+    chart = session().memo("flat", (*recipes, *names), draw)
     show.chart(chart, HEIGHT - 22, moving=experiment.state not in ("paused", "stopped"))
 
 
@@ -143,7 +145,7 @@ def footer(lab: Lab, experiment: Experiment) -> None:
         lab.form.copy_link()
         with st.popover("Download", icon=":material/download:"):
             for name, runs_of, recipe in zip(SIDES, all_runs, lab.recipes, strict=True):
-                show.download(f"Runs of {name} (CSV)", f"{name}.csv", partial(runs_as_csv, runs_of), not settled)
+                show.download(f"Runs of {name} (CSV)", f"{name}.csv", partial(to_csv, runs_of), not settled)
                 show.download(
                     f"Recipe of {name} (JSON)", f"{name}.json", (runs_of.recipe if settled else recipe).to_json
                 )
@@ -177,22 +179,22 @@ def results() -> None:
 try:
     experiment = lab.experiment()
 except InputError:
-    desk().pause()
+    session().pause()
     controls()  # so that the bad value can be put right
     raise
 
 # On a busy server, the buttons and a running experiment's feed must not wait. A new visitor first sees the swarm.
 running = experiment.state == "running"
-early = running and not desk().arriving
+early = running and not session().arriving
 with buttons:
     actions(lab, experiment)
 if early:
     results()
-with crowd.turn():
+with visitors.turn():
     controls()
     with warnings:
         show.special_optima(lab.recipes)
-        for bits in filter(None, {desk().supplies(recipe).bits for recipe in lab.recipes}):
+        for bits in filter(None, {session().attachments(recipe).bits for recipe in lab.recipes}):
             show.warning(bits.warning)
     with left:
         particles(lab, experiment)

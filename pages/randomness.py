@@ -5,29 +5,32 @@ from dataclasses import replace
 
 import streamlit as st
 
-from swarmlens import swarms, variations
-from swarmlens.charts import variants, watching
-from swarmlens.charts.figure import colour
-from swarmlens.examples import GENERATOR_FIGURES
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.notes import run_notes
-from swarmlens.labels import generator_label
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import run_notes
+from swarmlens.base.settings import Setting
+from swarmlens.base.wording import figure
+from swarmlens.display.charts import watching
+from swarmlens.display.charts.figure import colour
+from swarmlens.display.reports.document import Table
+from swarmlens.optimisers.swarm import link_probability
 from swarmlens.problems import PROBLEMS
-from swarmlens.recipe import SETTINGS, Recipe
-from swarmlens.reports.document import Table
-from swarmlens.results import Runs
-from swarmlens.settings import Setting
-from swarmlens.wording import figure
+from swarmlens.recipes.labels import generator_label
+from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.results.runs import Runs
+from swarmlens.running import tracing
+from swarmlens.teaching import variations
+from swarmlens.teaching.charts import variants
+from swarmlens.teaching.presets import GENERATOR_FIGURES
 from ui import show
 from ui.comparison import open_in_compare
-from ui.desk import desk
 from ui.form import Form, choice, row, whole
 from ui.live import live
 from ui.recipes import bit_file, list_file
+from ui.session import session
 
 SOLVABLE = {name: Recipe(name).definition.label for name in PROBLEMS if name != "flat"}
 PROBLEM = replace(SETTINGS["problem"], choices=SOLVABLE)
-SOURCE = Setting("Look at", "Whose numbers to plot.", "choice", choices=variations.SOURCES, noun="generator")
+SOURCE = Setting("Look at", "Whose numbers to plot.", "choice", choices=variations.GENERATOR_CHOICES, noun="generator")
 FIELDS = {
     "tab": choice("", "", generators="Does the generator matter?", bits="Are real bits different?",
                   lists="Will a short list do?", adaptive="Should the bits adapt?",
@@ -83,7 +86,7 @@ def race(place: str, recipes: list[Recipe], third: Callable[[], object]) -> None
 
 
 def look_at(recipe: Recipe, index: int) -> None:
-    draws = swarms.first_draws(recipe, 1_500, desk().supplies(recipe))
+    draws = tracing.first_draws(recipe, 1_500, session().attachments(recipe))
     show.chart(variants.output(draws, generator_label(recipe), colour(index)), 270, revision=hash(recipe))
 
 
@@ -94,7 +97,7 @@ def load_figure() -> None:
 
 def generators() -> None:
     origin = " (file)" if form["file"] else " (simulated)"
-    labels = {name: label + origin * name.startswith("q-") for name, label in variations.SOURCES.items()}
+    labels = {name: label + origin * name.startswith("q-") for name, label in variations.GENERATOR_CHOICES.items()}
     sources = tuple(dict.fromkeys(form.values["sources"]))
     look = sources.index(form["look"]) if form["look"] in sources else 0
     with row():
@@ -141,7 +144,7 @@ def lists() -> None:
             show.chart(variants.lists(runs[: len(drawn)]), revision=hash(drawn[0]))
         with right:
             good = next((each for each in runs[: len(drawn) - 1] if each.successes.any()), None)
-            numbers = good and swarms.drawn_list(good.recipe, int(good.successes.argmax()) + 1)
+            numbers = good and tracing.drawn_list(good.recipe, int(good.successes.argmax()) + 1)
             if st.button("Keep the shortest list that succeeded", disabled=not numbers, icon=":material/bookmark:"):
                 form.set(numbers=numbers)
                 st.rerun()
@@ -180,7 +183,9 @@ def adaptive() -> None:
         form.widget("most", "slider", width=200)
     named = variations.adaptive(base(), form["fewest"], form["most"])
     names, rules = list(named)[:2], tuple(named.values())[:2]
-    chart = desk().memo("adaptation", rules, lambda: variants.adaptation(list(map(swarms.word_sizes, rules)), names))
+    chart = session().memo(
+        "adaptation", rules, lambda: variants.adaptation(list(map(tracing.word_sizes, rules)), names)
+    )
     against("adaptive", named, names[0], lambda: show.chart(chart, 250, revision=hash(rules)))
 
 
@@ -188,7 +193,7 @@ def why() -> None:
     with row(gap="small"):
         common_controls()
         form.widget("bits", "slider", width=200)
-    p = base().p
+    p = link_probability(base().parameter_values)
     show.caption(
         f"A particle informs another if a random number is below p = {p:.3f}. With {form['bits']} bits, that happens "
         f"with probability {variations.equivalent_link_probability(p, form['bits']):.3f}. Is that the whole effect?"

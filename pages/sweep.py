@@ -5,24 +5,25 @@ from pathlib import Path
 
 import streamlit as st
 
-from swarmlens.charts import sweep as drawing
-from swarmlens.examples import confirmation
-from swarmlens.flight import Setup
-from swarmlens.recipe import changed_settings, spell_recipes
-from swarmlens.runner import CORES
-from swarmlens.sweeps import export, shelf
-from swarmlens.sweeps.plan import SYNTAX
-from swarmlens.sweeps.race import Race
-from swarmlens.sweeps.study import Study
-from swarmlens.sweeps.sweeping import estimate
-from swarmlens.wording import count, duration
+from swarmlens.analysis.race import Race
+from swarmlens.base.wording import count, duration
+from swarmlens.display.charts import sweep as drawing
+from swarmlens.recipes.recipe import changed_settings, spell_recipes
+from swarmlens.recipes.seeds import confirmation
+from swarmlens.running.run import Setup
+from swarmlens.running.scheduler import CORES
+from swarmlens.server import shelf
+from swarmlens.studies import export
+from swarmlens.studies.plan import SYNTAX
+from swarmlens.studies.study import Study
+from swarmlens.studies.sweeping import estimate
 from ui import show
 from ui.comparison import compare_cells
-from ui.desk import desk
 from ui.form import row
 from ui.lab_state import lab_recipes, open_in_lab
 from ui.live import COMPILING, repeat_while
 from ui.recipes import CRITERION, control, formula_row, grid, upload
+from ui.session import session
 from ui.sweep_state import FIXED, NUMBERS, SweepPage
 
 MOST_LEADERS = 4
@@ -57,7 +58,7 @@ def studies() -> None:
                 st.text(title, width="stretch")
                 if not name.startswith("opened"):
                     st.button("Delete", f"delete {name}", on_click=page.delete, args=(name,), size="small")
-        upload("Open a study file", "study file", lambda content: page.open(desk().shelf.add(content).stem))
+        upload("Open a study file", "study file", lambda content: page.open(session().shelf.add(content).stem))
 
 
 def start_row(path: Path | None) -> None:
@@ -69,8 +70,8 @@ def start_row(path: Path | None) -> None:
         plan = page.plan()
         stored = page.stored_runs(plan)
         with st.spinner(COMPILING):
-            work = [(Setup(cell.recipe, desk().supplies(cell.recipe)), plan.runs) for cell in plan.cells]
-            seconds = desk().memo("estimate", repr(plan), lambda: estimate(work) / CORES)
+            work = [(Setup(cell.recipe, session().attachments(cell.recipe)), plan.runs) for cell in plan.cells]
+            seconds = session().memo("estimate", repr(plan), lambda: estimate(work) / CORES)
         size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
         if (
             st.button(

@@ -1,15 +1,15 @@
 import numpy as np
 
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.sample import Sample
-from swarmlens.recipe import Recipe
-from swarmlens.runner import Batch, Job
-from swarmlens.supplies import Supplies
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import Sample
+from swarmlens.recipes.attachments import Attachments
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.running.scheduler import Batch, Job
 
 
 def make(problem="spring", bits=None, planned=True, **settings):
     recipe = Recipe(problem, **settings)
-    batch = Batch(recipe, Supplies(bits))
+    batch = Batch(recipe, Attachments(bits))
     job = Job([batch], [recipe.runs])
     job.start()
     assert job.wait(120)

@@ -23,7 +23,7 @@ def settle(app):
     deadline = time.monotonic() + 120
     while any(button.label == "Stop" and not button.disabled for button in app.button):
         assert time.monotonic() < deadline
-        if lab := app.session_state.desk.held("lab"):
+        if lab := app.session_state.session.held("lab"):
             lab.watched()  # as its charts would say
         time.sleep(0.15)
         app.run()

@@ -4,15 +4,17 @@ from scipy import stats
 
 import swarmlens
 from helpers import make
-from swarmlens import Recipe, swarms
-from swarmlens.flight import Flight, Setup
-from swarmlens.labels import special_warning
+from swarmlens import Recipe
+from swarmlens.recipes.labels import special_warning
+from swarmlens.running import tracing
+from swarmlens.running.run import Run, Setup
 from swarmlens.stats.uniformity import uniformity
+from swarmlens.teaching.steps import record_steps
 
 
 def p_of(runs, **settings):
-    recipe = swarms.on_flat(Recipe("flat", **settings))
-    return uniformity(swarms.sampled_positions(recipe, runs), swarms.start_grid(recipe)).p
+    recipe = tracing.on_flat(Recipe("flat", **settings))
+    return uniformity(tracing.sampled_positions(recipe, runs), tracing.start_grid(recipe)).p
 
 
 @pytest.mark.parametrize("optimiser", ["spso2011", "spso2007"])
@@ -33,7 +35,7 @@ def test_spso2007_solves_sphere_in_about_23000_evaluations():
 
 def test_spso2007_against_its_plain_statement():
     recipe = Recipe("sphere", optimiser="spso2007", dimension=3, swarm_size=5, link_probability=1)
-    u, f = iter(swarms.first_draws(recipe, 2_000)), lambda x: np.sum((x - recipe.definition.optimum) ** 2)
+    u, f = iter(tracing.first_draws(recipe, 2_000)), lambda x: np.sum((x - recipe.definition.optimum) ** 2)
     start = np.array([-100 + 200 * next(u) for _ in range(30)]).reshape(5, 3, 2)
     x, v = start[..., 0].copy(), (start[..., 1] - start[..., 0]) / 2
     P, relink = x.copy(), True
@@ -51,9 +53,9 @@ def test_spso2007_against_its_plain_statement():
             P[s] = min(P[s], x[s], key=f)
         relink = not min(map(f, P)) < before
     setup = Setup(recipe)
-    flight = Flight(setup, setup.stream())
-    flight.advance(45)
-    np.testing.assert_allclose(flight.x, x, rtol=1e-9)
+    run = Run(setup, setup.stream())
+    run.advance(45)
+    np.testing.assert_allclose(run.x, x, rtol=1e-9)
 
 
 @pytest.mark.parametrize("problem", ["sphere", "rosenbrock", "rastrigin", "ackley", "griewank"])
@@ -78,7 +80,7 @@ def test_rotation_keeps_distances_and_changes_valleys():
 @pytest.mark.parametrize(("law", "inner"), [("radial", 0.5), ("volume", 0.25)])
 def test_steps_follow_the_papers_equations(law, inner):
     recipe = Recipe("sphere", dimension=2, swarm_size=20, radius=law)
-    s = swarms.steps(recipe, 50)
+    s = record_steps(recipe, 50)
     pull = np.where(s.alone[..., None], (s.p - s.x) / 2, (s.p + s.l - 2 * s.x) / 3)
     np.testing.assert_allclose(s.G, s.x + recipe.c * pull, atol=1e-9)
     reach = np.linalg.norm(s.drawn - s.G, axis=-1)[s.radius > 1e-6] / s.radius[s.radius > 1e-6]

@@ -119,25 +119,6 @@ def test_names_from_a_file_stay_text(visit):
     assert '"\'=1+1"' in download.value.path().read_text()
 
 
-def test_plotly_draws_the_same_trimmed_or_whole_and_a_broken_script_is_replaced(visit):
-    link, drawn = "compare?tolerance=0.02", {}
-    for broken in (False, True):
-        page = visit("_stcore/health")
-        if broken:
-            page.route(re.compile(r"plotly[^?]*$"), lambda route: route.fulfill(body=""))
-        page.goto(page.url.replace("_stcore/health", link))
-        expect(page.get_by_text("Holm").first).to_be_visible()
-        expect(page.locator(".boxlayer path.box")).to_have_count(2)
-        kinds = page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)")
-        assert len(kinds) > 40 if broken else sorted(kinds) == ["box", "scatter"]
-        pictures = page.evaluate(
-            """Promise.all([...document.querySelectorAll('.plot.js-plotly-plot')].map(
-                ({data, layout}) => Plotly.toImage({data, layout}, {format: 'svg', width: 600, height: 300})))"""
-        )
-        drawn[broken] = [re.findall(r"%20(?:d|transform)%3D%22(.*?)%22", picture) for picture in pictures]
-    assert all(drawn[False]) and drawn[False] == drawn[True]
-
-
 def test_a_moving_curve_is_filled_down_to_zero_between_its_known_ends(visit):
     page = visit("_stcore/health")
     page.add_script_tag(path=Path(__file__).parents[1] / "assets" / "canvas.js")

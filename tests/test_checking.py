@@ -9,11 +9,11 @@ import pytest
 import swarmlens
 from helpers import make
 from pages_helpers import charts, click, open_page, settle, words
-from swarmlens import tables
-from swarmlens.examples import TABLE_1
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.verdict import verdict
-from swarmlens.reports.suite import paper_table
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.verdict import verdict
+from swarmlens.display.reports.suite import paper_table
+from swarmlens.results import frames
+from swarmlens.teaching.presets import TABLE_1
 
 
 def test_json_for_table_1(command):
@@ -66,7 +66,7 @@ def test_direction_target_and_infinity():
 def test_our_own_runs_give_the_same_verdict_after_saving(tmp_path, planned):
     sides = [make(budget=8_000, swarm_size=size, seed=size, runs=60, planned=planned) for size in (15, 100)]
     for name, runs in zip("AB", sides, strict=True):
-        frame = tables.to_frame(runs)
+        frame = frames.to_frame(runs)
         frame.to_csv(tmp_path / f"{name}.csv", sep=";", decimal=",", index=False, encoding="utf-8-sig")
     assert swarmlens.compare([tmp_path / "A.csv", tmp_path / "B.csv"]).verdict == str(verdict(Comparison.of(sides)))
 

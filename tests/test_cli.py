@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import swarmlens
-from swarmlens import tables
+from swarmlens.readers import own_runs
 
 
 def test_run_writes_what_the_library_returns(command):
@@ -20,7 +20,7 @@ def test_run_writes_what_the_library_returns(command):
 
 def test_a_recipe_or_a_table_of_runs_repeats_them(command):
     command("run --problem gear --word-size 4 --seed 9 --budget 500 --runs 5 --out a.csv")
-    Path("recipe.json").write_text(tables.read_recipe(Path("a.csv").read_bytes()).to_json())
+    Path("recipe.json").write_text(own_runs.read_recipe(Path("a.csv").read_bytes()).to_json())
     for source in ("a.csv", "recipe.json"):
         assert command("run --out b.csv --recipe", source)[0] == 0
         assert Path("b.csv").read_text() == Path("a.csv").read_text()
@@ -68,5 +68,5 @@ def test_running_until_converged_does_not_depend_on_the_workers(command):
 
 
 def test_refusals_compile_nothing():
-    script = "from swarmlens import cli, compiling; cli.main(['run', '--runs', '0']); print(len(compiling._built))"
+    script = "from swarmlens import cli, jit; cli.main(['run', '--runs', '0']); print(len(jit.compiling._built))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from swarmlens import cli
-from swarmlens.lesson import STEPS
+from swarmlens.teaching.lesson import STEPS
 
 ROOT = Path(__file__).parents[1]
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

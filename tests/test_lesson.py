@@ -4,8 +4,8 @@ import pytest
 
 from helpers import make
 from pages_helpers import charts, click, link_of, open_page, words
-from swarmlens.glossary import explained
-from swarmlens.lesson import STEPS
+from swarmlens.display.glossary import explained
+from swarmlens.teaching.lesson import STEPS
 
 
 @pytest.mark.parametrize("number", range(1, len(STEPS) + 1))

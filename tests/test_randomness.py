@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swarmlens import InputError, Recipe, lanes
-from swarmlens.flight import Flight, Setup
+from swarmlens import InputError, Recipe
+from swarmlens.jit import simd
 from swarmlens.randomness import GENERATORS, q_source
 from swarmlens.randomness.bits import parse_bits
 from swarmlens.randomness.stream import coarse, log, new_stream, raw_threshold
+from swarmlens.running.run import Run, Setup
 
 MASK = 2**32 - 1
 
@@ -70,7 +71,7 @@ def test_the_raw_threshold_is_the_coarse_test(u, p, bits):
 
 @numba.njit
 def one_log(t):
-    return lanes.least(log(lanes.spread(t)))
+    return simd.least(log(simd.spread(t)))
 
 
 @given(st.floats(1e-300, 1))
@@ -82,10 +83,10 @@ def test_the_polynomial_logarithm(t):
 def test_results_depend_on_neither_block_nor_piece(rng):
     setup, outcomes = Setup(Recipe("rosenbrock", rng=rng, word_size=7, budget=1_000)), []
     for block, moves in ((2048, 10**6), (72, 1), (5_000, 13)):
-        flight = Flight(setup, setup.stream(1, block))
-        while flight.advance(moves):
+        run = Run(setup, setup.stream(1, block))
+        while run.advance(moves):
             pass
-        outcomes.append((flight.outcome().best, flight.outcome().draws))
+        outcomes.append((run.outcome().best, run.outcome().draws))
     assert len(set(outcomes)) == 1
 
 

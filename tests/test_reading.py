@@ -7,25 +7,28 @@ import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import swarmlens
 from swarmlens import InputError
-from swarmlens.checking import judge
-from swarmlens.reading import sources
-from swarmlens.reading.hints import Ambiguous, Hints
-from swarmlens.reading.numbers import number
+from swarmlens.api.checking import judge
+from swarmlens.base.files import decode
+from swarmlens.readers import inputs
+from swarmlens.readers.hints import Ambiguous, Hints
+from swarmlens.readers.numbers import number
 
 
 def read(files, **hints):
     """The values by problem and algorithm."""
     files = files if isinstance(files, dict) else {"results.csv": files}
     given = [
-        sources.Source(name, content.encode() if isinstance(content, str) else content)
+        inputs.InputFile(name, content.encode() if isinstance(content, str) else content)
         for name, content in files.items()
     ]
-    suite, _ = judge(sources.read(given, Hints(**hints)), Hints(**hints), False, False, {})
+    suite, _ = judge(inputs.read(given, Hints(**hints)), Hints(**hints), False, False, {})
     found = {
         problem: {each.name: each.values.tolist() for each in comparison.samples}
         for problem, comparison in suite.problems.items()
@@ -247,7 +250,7 @@ def test_tables_that_are_easy_to_misread(text, expected):
 def test_values_that_only_fall_may_be_curves_which_is_told():
     def told(order):
         rows = "A,B\n" + "\n".join(f"{n}.5,{n}.25" for n in order)
-        return sources.read([sources.Source("r.csv", rows.encode())], Hints()).told[0]
+        return inputs.read([inputs.InputFile("r.csv", rows.encode())], Hints()).told[0]
 
     assert "step by step" in told(range(12, 0, -1))
     assert "step by step" not in told([*range(12, 0, -1), 5])
@@ -339,7 +342,7 @@ def test_names_without_rows_are_refused():
 
 
 def test_a_zip_file_is_refused_by_its_unzipped_size(monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 10**5)
+    monkeypatch.setattr(inputs, "MAX_BYTES", 10**5)
     with pytest.raises(InputError, match="Unzipped"):
         read({"a.zip": zipped({"a.csv": "1\n" * 10**5})})
 
@@ -358,3 +361,15 @@ def test_any_table_is_read_or_refused_in_words(rows):
         assert read("\n".join(map(",".join, rows)))
     except InputError as refusal:
         assert str(refusal).endswith(".")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["A,B\n1±2,3±4\n", "PSO–2,DE™\n" + "1,2\n" * 40, "x²,Größe\n1×10^3,2\n"])
+def test_signs_survive_in_each_encoding(text, encoding):
+    assert decode(text.encode(encoding), "file") == text
+
+
+def test_a_frame_is_not_sniffed():
+    frame = pd.DataFrame({"a;b": np.float32([0.1, 1.234, np.nan]), 'c\td"': [1.234, 5.678, 6.912]})
+    found = swarmlens.compare(frame, tolerance=0.1).to_dict()["algorithms"]
+    assert [(name, each["runs"], each["successes"]) for name, each in found.items()] == [("a;b", 2, 1), ('c d"', 3, 0)]

@@ -3,8 +3,11 @@ import json
 import pytest
 
 from swarmlens import InputError, Recipe
-from swarmlens.labels import differences, generator_label, precision
-from swarmlens.recipe import SETTINGS, changed_settings, read_recipes, spell_recipes
+from swarmlens.optimisers import OPTIMISERS, PARAMETERS
+from swarmlens.recipes.labels import differences, generator_label, phrases, precision
+from swarmlens.recipes.recipe import SETTINGS, changed_settings, read_recipes, spell_recipes
+from swarmlens.recipes.relevance import idle_settings
+from swarmlens.studies.plan import AXES
 
 
 def test_a_recipe_stores_every_setting_and_its_version():
@@ -44,3 +47,12 @@ def test_sides_are_labelled_by_what_differs_and_simulated_bits_always():
     q = a.replace(rng="q", q_bits=3)
     assert all("simulated" in label for label in differences([q, q.replace(swarm_size=9)]))
     assert (generator_label(q), precision(q)) == ("3-bit Q (simulated)", "3-bit draws, 64-bit floats")
+
+
+@pytest.mark.parametrize("name", OPTIMISERS)
+def test_an_optimiser_is_described_by_its_own_parameters_alone(name):
+    own, recipe = OPTIMISERS[name].parameters, Recipe("gear", optimiser=name, w=0.5, radius="volume", swarm_size=9)
+    assert list(recipe.parameter_values) == list(own) and recipe.population == 9
+    assert set(PARAMETERS) - set(idle_settings(recipe.settings())) == set(own) <= set(AXES)
+    assert set(PARAMETERS) & set(phrases(recipe)) == set(own) - {"k"}
+    assert all(getattr(recipe, other) == PARAMETERS[other].default for other in PARAMETERS if other not in own)

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import swarmlens
-from swarmlens.examples import PAPER_SEED
-from swarmlens.swarms import film, on_flat
+from swarmlens.running.tracing import film, on_flat
+from swarmlens.teaching.presets import PAPER_SEED
 
 REFERENCE = Path(__file__).parent / "reference"
 RUNS = pd.read_csv(REFERENCE / "runs.csv")

@@ -4,13 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from swarmlens.charts.figure import Scale
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.sample import Sample
-from swarmlens.reports.document import Paragraph, Table
-from swarmlens.reports.formats import to_html, to_markdown, to_text
-from swarmlens.reports.latex import latex_block, to_latex
-from swarmlens.reports.report import report
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import Sample
+from swarmlens.display.charts.figure import Scale
+from swarmlens.display.reports.document import Paragraph, Table
+from swarmlens.display.reports.formats import to_html, to_markdown, to_text
+from swarmlens.display.reports.latex import latex_block, to_latex
+from swarmlens.display.reports.report import report
 
 NAME = r"<img src=x>![a](b)|\input{c}_$&" + "\x1b[2J"
 

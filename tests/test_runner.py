@@ -6,10 +6,10 @@ import pytest
 import swarmlens
 from helpers import make
 from swarmlens import InputError, Recipe
-from swarmlens.experiment import Experiment
 from swarmlens.problems import PROBLEMS, functions
 from swarmlens.randomness.bits import parse_bits
-from swarmlens.runner import Batch, Job
+from swarmlens.running.scheduler import Batch, Job
+from swarmlens.server.experiment import Experiment
 
 
 @pytest.mark.parametrize("streams", ["independent", "chained"])
@@ -28,10 +28,10 @@ def test_a_run_is_the_same_for_any_workers_count_and_pauses(streams):
 
 def test_runs_that_finish_out_of_order_are_given_out_in_order():
     batch = Batch(Recipe("spring", budget=200))
-    flights = {number: batch.begin(number) for number in (1, 2, 3)}
+    runs = {number: batch.begin(number) for number in (1, 2, 3)}
     for number, count in ((3, 0), (1, 1), (2, 3)):
-        flights[number].advance(10**6)
-        batch.finish(number, flights[number].outcome())
+        runs[number].advance(10**6)
+        batch.finish(number, runs[number].outcome())
         assert len(batch.runs(planned=False)) == count
     assert batch.runs(planned=False).errors.tolist() == make(budget=200, runs=3).errors.tolist()
 

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from swarmlens.examples import TABLE_1
-from swarmlens.levy import levy_search
+from helpers import compare
+from swarmlens.base.wording import figure, p_value, percent
 from swarmlens.stats import best_of_n, bootstrap, classical, estimates, planning, ranking, sequential
 from swarmlens.stats.permutation import studentised_tests
-from swarmlens.wording import figure, p_value, percent
+from swarmlens.teaching.levy import levy_search
+from swarmlens.teaching.presets import TABLE_1
 
 A, B = map(np.array, TABLE_1.values())
 small = st.lists(st.integers(0, 6).map(float), min_size=2, max_size=5).map(np.array)
@@ -154,3 +155,25 @@ def test_a_levy_start_has_a_tail_too_heavy_for_a_mean():
     errors = np.sort(levy_search(100_000, 1.2, False, 1))
     hill = 1 / np.mean(np.log(errors[-200:] / errors[-201]))
     assert 0.45 < hill < 0.8 and levy_search(5_000, 1.2, True, 1).max() <= 100
+
+
+def test_the_interval_of_a_mean_difference_is_as_wide_as_welchs_on_normal_runs():
+    rng = np.random.default_rng(3)
+    a, b = rng.normal(0, 1, 300), rng.normal(0.5, 3, 200)
+    expected, found = (
+        stats.ttest_ind(a, b, equal_var=False).confidence_interval(),
+        compare(a, b).pairs[0].mean_difference,
+    )
+    assert [found.low, found.high] == pytest.approx(list(expected), abs=0.03 * (expected.high - expected.low))
+
+
+def test_the_interval_of_a12_covers_the_truth_95_times_in_100():
+    rng, truth = np.random.default_rng(4), stats.norm.cdf(1 / 5**0.5)
+    found = [classical.a12(rng.normal(0, 1, 40), rng.normal(1, 2, 30)) for _ in range(2_000)]
+    assert np.mean([each.low <= truth <= each.high for each in found]) == pytest.approx(0.95, abs=0.02)
+
+
+def test_welchs_test_does_not_pool_unequal_variances():
+    a, b = np.arange(30) / 30, np.array([-4.0, 1, 3, 9, 12])
+    assert classical.welch(a, b).p == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)
+    assert classical.welch(a, b).p > 0.2 > 0.01 > stats.ttest_ind(a, b).pvalue

@@ -20,7 +20,7 @@ def public(thing):
 
 def link_parameters(page):
     state = open_page(f"{page}.py", "no-such-setting=1", wait=False).session_state
-    state.desk.pause()
+    state.session.pause()
     return sorted(name.replace("_", "-") for name in state[f"form {page.replace('_', '-')}"]["values"])
 
 

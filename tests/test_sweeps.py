@@ -1,5 +1,6 @@
 import io
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -13,14 +14,14 @@ import pytest
 import swarmlens
 from helpers import make
 from swarmlens import Recipe
-from swarmlens.api import begin_sweep
-from swarmlens.results import SUMMARY, Runs
-from swarmlens.supplies import Supplies
-from swarmlens.sweeps.export import to_csv
-from swarmlens.sweeps.plan import Plan, axis_values
-from swarmlens.sweeps.race import Race
-from swarmlens.sweeps.study import Study
-from swarmlens.sweeps.sweeping import Sweep
+from swarmlens.analysis.race import Race
+from swarmlens.api.running import begin_sweep
+from swarmlens.recipes.attachments import Attachments
+from swarmlens.results.runs import SUMMARY, Runs
+from swarmlens.studies.export import to_csv
+from swarmlens.studies.plan import Plan, axis_values
+from swarmlens.studies.study import Study
+from swarmlens.studies.sweeping import Sweep
 
 SWEEP = "sweep --problem spring --budget 400 --vary word-size=3,full --vary swarm-size=10,20"
 FORMAT_1 = Path(__file__).parent / "stored" / "study-1.sqlite"
@@ -110,7 +111,7 @@ def test_other_settings_other_files_and_a_second_writer_leave_the_file_untouched
     shutil.copy("s.db", "newer.db")
     with sqlite3.connect("newer.db") as db:
         db.execute("PRAGMA user_version = 2")
-    writer = Sweep(Path("s.db"), Study("s.db").plan, Supplies())
+    writer = Sweep(Path("s.db"), Study("s.db").plan, Attachments())
     for name, flags, cause in [
         ("s.db", "--w 0.5", "made with w"),
         ("s.db", "--seed 2", "made with seed"),
@@ -144,7 +145,8 @@ def test_a_study_survives_kill_and_a_full_disk(command):
         while process.poll() is None and not (Path("s.db-journal").exists() and Path("s.db").stat().st_size > 10**6):
             time.sleep(0.0002)
         process.kill()
-    assert sum(Study("s.db").counts()) <= 12_000 and command(line)[0] == 0
+    assert process.returncode == -signal.SIGKILL and 0 < sum(Study("s.db").counts()) < 12_000
+    assert command(line)[0] == 0
     assert exported("s.db") == exported("straight.db")
 
 
@@ -164,7 +166,7 @@ def test_a_study_of_format_1_opens_whole_and_extends(tmp_path):
     for index, cell in enumerate(study.cells):
         again = make(bits=study.bits, **cell.recipe.settings())
         np.testing.assert_allclose(study.runs(index).table["curve"], again.table["curve"], rtol=1e-6)
-    Sweep(study.path, Plan.of({**study.plan.base, "runs": 5}, study.plan.axes), Supplies()).complete()
+    Sweep(study.path, Plan.of({**study.plan.base, "runs": 5}, study.plan.axes), Attachments()).complete()
     assert Study(study.path).counts() == [5] * 4
 
 

@@ -7,15 +7,18 @@ import pytest
 import swarmlens
 from helpers import make
 from pages_helpers import charts, click, link_of, open_page, settle, words
-from swarmlens import InputError, Recipe, swarms, variations
-from swarmlens.flight import Flight, Setup
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.verdict import verdict
+from swarmlens import InputError, Recipe
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.verdict import verdict
 from swarmlens.optimisers.state import STUCK
-from swarmlens.paper import above
+from swarmlens.optimisers.swarm import link_probability
 from swarmlens.randomness.bits import parse_bits
-from swarmlens.reading.lists import parse_list
+from swarmlens.readers.lists import parse_list
+from swarmlens.running import tracing
+from swarmlens.running.run import Run, Setup
 from swarmlens.stats.estimates import Estimate
+from swarmlens.teaching import variations
+from swarmlens.teaching.paper import above
 
 BYTES = np.random.default_rng(0).bytes(64)
 
@@ -72,7 +75,7 @@ def test_lists_as_people_save_them(text):
 
 def test_a_kept_list_repeats_its_run_whatever_the_seed_and_is_one_run():
     drawn = make(rng="list", list_length=23, budget=600, runs=3)
-    kept = make(rng="list", numbers=swarms.drawn_list(drawn.recipe, 2), budget=600, runs=4, seed=99)
+    kept = make(rng="list", numbers=tracing.drawn_list(drawn.recipe, 2), budget=600, runs=4, seed=99)
     assert set(kept.errors) == {drawn.errors[1]}
     assert "one run" in verdict(Comparison.of([kept, drawn])).detail
 
@@ -86,20 +89,20 @@ def test_a_stuck_list_is_a_failed_run_among_many_and_an_error_alone():
 @pytest.mark.parametrize(("rule", "step"), [("fewer", -1), ("more", 1)])
 def test_adaptive_bits_follow_improvement_within_their_bounds(rule, step):
     setup = Setup(Recipe("rosenbrock", adaptive=rule, word_size=6, adaptive_low=4, adaptive_high=9))
-    flight, seen = Flight(setup, setup.stream()), set()
-    flight.advance(40)
+    run, seen = Run(setup, setup.stream()), set()
+    run.advance(40)
     for _ in range(300):
-        best, bits = flight.run.now["best"], flight.run.now["word_size"]
-        flight.advance(40)
-        assert flight.run.now["direction_bits"] == np.clip(
-            bits + (step if flight.run.now["best"] < best else -step), 4, 9
+        best, bits = run.search.now["best"], run.search.now["word_size"]
+        run.advance(40)
+        assert run.search.now["direction_bits"] == np.clip(
+            bits + (step if run.search.now["best"] < best else -step), 4, 9
         )
         seen.add(bits)
     assert len(seen) > 3
 
 
 def test_coarse_links_are_full_links_at_the_equivalent_probability():
-    p = Recipe("sphere").p
+    p = link_probability(Recipe("sphere").parameter_values)
     assert [variations.equivalent_link_probability(p, bits) for bits in (2, 3, 4, 5, 7)] == [
         0.25,
         0.125,

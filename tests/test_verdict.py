@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from helpers import compare, make
 from swarmlens import InputError
-from swarmlens.examples import LAB_PRESETS, TABLE_1
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.notes import notes, why_they_disagree
-from swarmlens.judging.sample import Sample
-from swarmlens.judging.verdict import verdict
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import notes, why_they_disagree
+from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.verdict import verdict
+from swarmlens.display.reports.formats import to_markdown
+from swarmlens.display.reports.report import report
+from swarmlens.display.reports.rules import rules_table
 from swarmlens.randomness.bits import load_bits
-from swarmlens.reports.formats import to_markdown
-from swarmlens.reports.report import report
-from swarmlens.reports.rules import rules_table
+from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1
 
 
 @pytest.fixture(scope="module")

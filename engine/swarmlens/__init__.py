@@ -3,26 +3,10 @@
 These names are the public interface. Everything else may change.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from swarmlens.api import problem, run, sweep
-    from swarmlens.checking import compare
-    from swarmlens.counting import RunOver
-    from swarmlens.errors import InputError
-    from swarmlens.recipe import Recipe
+from swarmlens.api.checking import compare
+from swarmlens.api.running import problem, run, sweep
+from swarmlens.base.errors import InputError
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.running.python_optimiser import RunOver
 
 __all__ = ["InputError", "Recipe", "RunOver", "compare", "problem", "run", "sweep"]
-_HOMES = {"InputError": "errors", "Recipe": "recipe", "RunOver": "counting", "compare": "checking"}
-
-
-def __getattr__(name: str) -> Any:
-    """Loaded on first use, so that the dashboard's server can start before the numerical libraries have."""
-    if name not in __all__:
-        raise AttributeError(f"module 'swarmlens' has no attribute {name!r}")
-    return getattr(import_module(f"swarmlens.{_HOMES.get(name, 'api')}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__

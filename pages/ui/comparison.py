@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from swarmlens.charts.comparing import all_charts
-from swarmlens.experiment import Experiment
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.notes import notes, why_they_disagree
-from swarmlens.recipe import spell_recipes
-from swarmlens.reports.report import report
-from swarmlens.reports.rules import audit_table, rules_table
-from swarmlens.reports.tables import estimates_table, pairs_table, tests_table
-from swarmlens.results import Runs
-from swarmlens.sweeps.study import Study
-from swarmlens.wording import figure, round_values
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import notes, why_they_disagree
+from swarmlens.base.wording import figure, round_values
+from swarmlens.display.charts.comparing import all_charts
+from swarmlens.display.reports.report import report
+from swarmlens.display.reports.rules import audit_table, rules_table
+from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
+from swarmlens.recipes.recipe import spell_recipes
+from swarmlens.results.runs import Runs
+from swarmlens.server.experiment import Experiment
+from swarmlens.studies.study import Study
 from ui import show
-from ui.desk import desk
 from ui.form import Form, row
+from ui.session import session
 
 
 def tolerance_slider(form: Form, comparison: Comparison) -> None:
@@ -94,5 +94,7 @@ def compare_runs(all_runs: list[Runs]) -> None:
 def compare_cells(study: Study, picked: list[int]) -> None:
     """They were picked by their results, so the comparison allows for all the cells that they were picked from."""
     runs = [replace(study.runs(index), planned=False) for index in picked]
-    desk().cells = replace(Comparison.of(runs, [study.cells[index].name for index in picked]), among=len(study.cells))
+    session().cells = replace(
+        Comparison.of(runs, [study.cells[index].name for index in picked]), among=len(study.cells)
+    )
     st.switch_page("compare.py", query_params={"source": "cells"})

@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from swarmlens.errors import InputError, quoted
-from swarmlens.settings import Setting, flag
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.settings import Setting, flag
 from ui import show
-from ui.desk import desk
+from ui.session import session
 
 Fields = Mapping[str, tuple[Setting, Any]]  # each with its default
 _NOT_OURS = ("utm_", "fbclid", "gclid", "lesson")
@@ -122,7 +122,7 @@ class Form:
 
         def changed() -> None:
             self.set(tab=next(value for value, label in choices.items() if label == st.session_state[key]))
-            desk().pause()
+            session().pause()
 
         with (
             st.tabs(list(choices.values()), key=key, on_change=changed)[list(choices).index(self["tab"])],

@@ -6,15 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from swarmlens.errors import InputError
-from swarmlens.examples import LAB_PRESETS, confirmation, fresh_seeds
-from swarmlens.experiment import Experiment
-from swarmlens.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
-from swarmlens.results import Runs
-from swarmlens.settings import Setting
-from ui.desk import desk
+from swarmlens.analysis.looks import Looks
+from swarmlens.base.errors import InputError
+from swarmlens.base.settings import Setting
+from swarmlens.readers.own_runs import read_recipe
+from swarmlens.recipes.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
+from swarmlens.recipes.seeds import confirmation, fresh_seeds
+from swarmlens.results.runs import Runs
+from swarmlens.server.experiment import Experiment
+from swarmlens.teaching.presets import LAB_PRESETS
 from ui.form import Form, link_of
 from ui.recipes import SEARCH, SIDES, TASK, fields, recipe_of
+from ui.session import session
 
 PACES = {0: "full speed", 5: "5 seconds", 15: "15 seconds", 30: "30 seconds", 60: "a minute"}
 FIELDS = {
@@ -49,12 +52,12 @@ def open_in_lab(a: Recipe, b: Recipe) -> None:
 
 def lab_runs() -> list[Runs]:
     """What the Lab shows, if anything."""
-    experiment = desk().held("lab")
+    experiment = session().held("lab")
     return experiment.runs() if experiment and all(experiment.counts) else []
 
 
 def lab_recipes() -> list[Recipe]:
-    return list(desk().recipes("lab") or LAB_PRESETS["3-bits"].recipes)
+    return list(session().recipes("lab") or LAB_PRESETS["3-bits"].recipes)
 
 
 class Lab:
@@ -62,7 +65,7 @@ class Lab:
 
     def __init__(self) -> None:
         self.form = form = Form("lab", FIELDS, ALWAYS_LINKED)
-        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": {}})
+        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": Looks()})
         if preset := form["preset"] or (form.first and not form.linked and not form.refused and "3-bits"):
             self.load_preset(preset)
             form.set(**form.given | {"preset": None})
@@ -85,22 +88,20 @@ class Lab:
 
     def experiment(self) -> Experiment:
         """The experiment of the present settings, started if an action asked for that."""
-        form, recipes, before = self.form, self.recipes, desk().held("lab")
+        form, recipes, before, looks = self.form, self.recipes, session().held("lab"), self._kept["looks"]
         if before and all(before.counts):
-            self._kept["looks"].setdefault(
-                _identity([batch.setup.recipe for batch in before.job.batches]), self._kept["plan"]
-            )
+            looks.saw(session().recipes("lab"))
         go, self._kept["go"] = self._kept["go"], False
-        experiment = desk().experiment("lab", recipes, fresh=go)
+        experiment = session().experiment("lab", recipes, fresh=go)
         if experiment is not before:
-            upto, self._kept["plan"] = form["upto"] if go else None, form["runs"]
+            upto = form["upto"] if go else None
             experiment.job.goals = [upto or form["runs"]] * 2
-            if upto:  # somebody has seen these runs, and no count of them can be planned any more
-                self._kept["looks"][_identity(recipes)] = None
-            experiment.planned = not upto and self._kept["looks"].get(_identity(recipes), form["runs"]) == form["runs"]
+            if upto:
+                looks.picked(recipes)
+            experiment.planned = looks.planned(recipes)
         experiment.pace = form["pace"]
         if go:
-            experiment.start(PATIENCE if desk().arriving else 0)
+            experiment.start(PATIENCE if session().arriving else 0)
         shown = experiment.counts[0] if experiment.state == "stopped" else experiment.job.goals[0]
         form.set(upto=None if experiment.planned and experiment.state != "stopped" else shown or None)
         form.publish()
@@ -132,19 +133,11 @@ class Lab:
 
     def load_recipe(self, prefix: str, content: bytes) -> None:
         """Its task becomes that of both sides."""
-        from swarmlens.tables import read_recipe
-
         recipe = read_recipe(content)
         if recipe.names_code:
             raise InputError("This recipe names Python code, which pages never run: use the command line.")
         values = values_of(recipe, recipe)
         self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})
-
-
-def runs_as_csv(runs: Runs) -> str:
-    from swarmlens.tables import to_csv  # pandas would slow the first screen
-
-    return to_csv(runs)
 
 
 def _identity(recipes: list[Recipe], **changes: Any) -> tuple[Recipe, ...]:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from swarmlens.charts.figure import colour
-from swarmlens.lesson import STEPS, Step
-from swarmlens.settings import Setting
+from swarmlens.base.settings import Setting
+from swarmlens.display.charts.figure import colour
+from swarmlens.teaching.lesson import STEPS, Step
 from ui import show
-from ui.desk import desk
 from ui.form import row
+from ui.session import session
 
 NUMBER = Setting("Lesson step", "", "integer", 1, len(STEPS))
 
@@ -34,7 +34,7 @@ def around(page: str, run: Callable[[], object]) -> None:
         banner = st.container(width="stretch")
         _ways_on(number)
     if not revealed:
-        desk().pause()
+        session().pause()
         with banner:
             st.caption(f"Step {number} of {len(STEPS)}")
         _predict(number, step)
@@ -73,7 +73,7 @@ def _predict(number: int, step: Step) -> None:
 
 
 def _conclude(number: int, step: Step) -> None:
-    experiment = desk().held(step.place) if step.place else None
+    experiment = session().held(step.place) if step.place else None
     if step.place and not (experiment and experiment.state == "finished"):
         show.finding("The lesson follows when the runs have ended.", step.question, colour(2))
         return

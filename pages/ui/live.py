@@ -6,16 +6,16 @@ from functools import lru_cache
 
 import streamlit as st
 
-from swarmlens.charts.figure import Chart
-from swarmlens.experiment import Experiment
-from swarmlens.glossary import explained
-from swarmlens.judging.comparison import Comparison
-from swarmlens.recipe import Recipe
-from swarmlens.results import Runs
-from swarmlens.serving import Feed
-from ui import crowd, show
-from ui.desk import desk
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.display.charts.figure import Chart
+from swarmlens.display.glossary import explained
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Runs
+from swarmlens.server.experiment import Experiment
+from swarmlens.server.routes import Feed
+from ui import show, visitors
 from ui.form import row
+from ui.session import session
 
 COMPILING = "Starting the engine. The first time, it is compiled for this computer, which takes some seconds."
 
@@ -39,7 +39,7 @@ def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], ob
     """Call `draw` now, and again and again for as long as work is `still` going on. Then redraw the whole page."""
 
     def update() -> None:
-        desk()
+        session()
         if running and not still():
             st.rerun()
         with show.failures():
@@ -47,7 +47,7 @@ def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], ob
 
     # Only a fragment has a timer, but a control inside one would redraw no more than the fragment.
     with st.container():
-        (st.fragment(update, run_every=max(1.5 * crowd.tick(), seconds)) if running else update)()
+        (st.fragment(update, run_every=max(1.5 * visitors.tick(), seconds)) if running else update)()
 
 
 def live(
@@ -62,11 +62,11 @@ def live(
 
     With a `width`, one recipe runs only until the band of its success rate is that narrow.
     """
-    experiment = desk().experiment(place, recipes)
+    experiment = session().experiment(place, recipes)
     if experiment.width != width:
-        experiment = desk().experiment(place, recipes, fresh=True)
+        experiment = session().experiment(place, recipes, fresh=True)
         experiment.width = width
-    desk().pause(but=experiment)
+    session().pause(but=experiment)
     if experiment.state in ("ready", "paused"):
         experiment.start()
         experiment.job.wait(0.15)
@@ -86,7 +86,7 @@ def live(
                 done, goal = experiment.job.finished_runs, sum(experiment.job.goals)
                 st.progress(done / goal, f"{done:,} of {goal:,} runs" if done else COMPILING)
         if all(count >= min(least, goal) for count, goal in zip(experiment.counts, experiment.job.goals, strict=True)):
-            with crowd.turn():
+            with visitors.turn():
                 draw(experiment.runs())
 
     repeat(experiment, running, update, 0.5)
@@ -101,7 +101,7 @@ def feed(
     def content() -> str:
         experiment.watched()
         experiment.refresh()
-        pause = crowd.tick() if all(experiment.counts) else min(crowd.tick(), 0.3)
+        pause = visitors.tick() if all(experiment.counts) else min(visitors.tick(), 0.3)
         return json.dumps(drawn(experiment.comparison()) | {"pause": pause})
 
     @lru_cache(1)
@@ -109,4 +109,4 @@ def feed(
         found = {each.title: {"figure": each.json, "sentence": explained(each.sentence)} for each in charts(shown)}
         return {"charts": found, "finding": finding(shown)}
 
-    return desk().memo("feed", charts, lambda: Feed(content)).path if experiment.state == "running" else ""
+    return session().memo("feed", charts, lambda: Feed(content)).path if experiment.state == "running" else ""

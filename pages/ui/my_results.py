@@ -7,24 +7,24 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from swarmlens import checking
-from swarmlens.charts.ranks import rank_diagram
-from swarmlens.errors import InputError
-from swarmlens.judging.suite import Suite
-from swarmlens.reading import sources
-from swarmlens.reading.assembling import EVERY
-from swarmlens.reading.hints import HINTS, Ambiguous, Hints
-from swarmlens.reading.series import Reading
-from swarmlens.reports import suite as several
-from swarmlens.reports.document import Paragraph, Table
-from swarmlens.reports.formats import markdown_text
-from swarmlens.reports.rules import audit_table, rules_table
-from swarmlens.results import Runs
-from swarmlens.wording import figure
+from swarmlens.analysis.suite import Suite
+from swarmlens.api import checking
+from swarmlens.base.errors import InputError
+from swarmlens.base.wording import figure
+from swarmlens.display.charts.ranks import rank_diagram
+from swarmlens.display.reports import suite as several
+from swarmlens.display.reports.document import Paragraph, Table
+from swarmlens.display.reports.formats import markdown_text
+from swarmlens.display.reports.rules import audit_table, rules_table
+from swarmlens.readers import inputs
+from swarmlens.readers.assembling import EVERY
+from swarmlens.readers.hints import HINTS, Ambiguous, Hints
+from swarmlens.readers.series import Reading
+from swarmlens.results.runs import Runs
 from ui import comparison as view
 from ui import show
-from ui.desk import desk
 from ui.form import Form, choice, row
+from ui.session import session
 
 FIELDS = {
     **{name: (setting, None) for name, setting in HINTS.items()},
@@ -46,9 +46,9 @@ def _forget_answers(form: Form) -> None:
     st.session_state["by problem"] = {}
 
 
-def inputs(form: Form) -> None:
-    """Uploads move to the desk at once, where a trip to another page does not lose them."""
-    held, key = desk(), f"results {st.session_state.setdefault('uploads', 0)}"
+def uploads(form: Form) -> None:
+    """Uploads move to the session at once, where a trip to another page does not lose them."""
+    held, key = session(), f"results {st.session_state.setdefault('uploads', 0)}"
 
     def arrived() -> None:
         files = dict(held.files)
@@ -125,11 +125,11 @@ def _by_problem(problems: list[str]) -> None:
 
 
 def _judge(form: Form, own: list[Runs]) -> tuple[Suite, list[str]]:
-    held, hints = desk(), Hints(**{name: form[name] for name in HINTS})
-    files = [sources.Source(*each) for each in held.files.items()]
-    files += [sources.Source("pasted cells", held.pasted.encode(errors="replace"))] * bool(held.pasted.strip())
-    read = held.memo("reading", (tuple(files), hints), lambda: sources.read(files, hints))
-    reading = Reading([*map(sources.own_series, own), *read.series], read.told)
+    held, hints = session(), Hints(**{name: form[name] for name in HINTS})
+    files = [inputs.InputFile(*each) for each in held.files.items()]
+    files += [inputs.InputFile("pasted cells", held.pasted.encode(errors="replace"))] * bool(held.pasted.strip())
+    read = held.memo("reading", (tuple(files), hints), lambda: inputs.read(files, hints))
+    reading = Reading([*map(inputs.own_series, own), *read.series], read.told)
     options: dict[str, Any] = {name: form[name] for name in (*checking.OPTIONS, "budget")}
     for name in ("target", "tolerance"):
         by_problem = {problem: each.get(name) for problem, each in st.session_state.get("by problem", {}).items()}
@@ -140,7 +140,7 @@ def _judge(form: Form, own: list[Runs]) -> tuple[Suite, list[str]]:
 
 
 def results(form: Form, own: list[Runs]) -> None:
-    if not (desk().files or desk().pasted.strip()):
+    if not (session().files or session().pasted.strip()):
         show.finding(
             "CSV, text or XLSX with a column an algorithm, or a row a run; tables of problems by algorithms; "
             "CEC matrices; zipped IOHprofiler folders; swarmlens's own runs and studies. "

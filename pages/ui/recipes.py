@@ -5,26 +5,24 @@ from typing import Any
 
 import streamlit as st
 
-from swarmlens.charts.figure import colour
-from swarmlens.errors import InputError
-from swarmlens.examples import FORMULA
-from swarmlens.judging.sample import CRITERIA
+from swarmlens.analysis.sample import CRITERIA
+from swarmlens.base.errors import InputError
+from swarmlens.base.settings import Setting
+from swarmlens.base.wording import figure
+from swarmlens.display.charts.figure import colour
 from swarmlens.problems import PROBLEMS
 from swarmlens.randomness import bits
-from swarmlens.reading.lists import parse_list
-from swarmlens.recipe import CODE, DEFAULTS, SETTINGS, Recipe
-from swarmlens.relevance import PROBLEM_SETTINGS, idle_settings, implied_defaults
-from swarmlens.settings import Setting
-from swarmlens.wording import figure
+from swarmlens.readers.lists import parse_list
+from swarmlens.recipes.recipe import CODE, DEFAULTS, SETTINGS, Recipe
+from swarmlens.recipes.relevance import TASK_SETTINGS, idle_settings, implied_defaults
+from swarmlens.teaching.presets import FORMULA
 from ui import show
-from ui.desk import desk
 from ui.form import Form, row
+from ui.session import session
 
 SIDES = {"A": "a.", "B": "b."}
 _PAGE_SETTINGS = [name for name in SETTINGS if name not in CODE]  # pages run no Python
-TASK = tuple(
-    name for name in _PAGE_SETTINGS if name in (*PROBLEM_SETTINGS, "budget", "tolerance", "threshold", "stop", "runs")
-)
+TASK = tuple(name for name in _PAGE_SETTINGS if name in (*TASK_SETTINGS, "runs"))
 SEARCH = tuple(name for name in _PAGE_SETTINGS if name not in TASK)  # what the sides of a comparison need not share
 CRITERION = Setting(
     "Criterion", "What to judge the runs by.", "choice", choices={name: each.title for name, each in CRITERIA.items()}
@@ -76,7 +74,7 @@ def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None
         options["placeholder"] = (
             figure(implied) if (implied := implied_defaults(settings).get(name)) is not None else ""
         )
-    elif name in ("w", "c"):
+    elif isinstance(DEFAULTS[name], float) and DEFAULTS[name] != round(DEFAULTS[name], 6):
         options["format"] = "%.6g"
     elif name == "word_size":
         options["labels"] = _WIDTHS
@@ -144,12 +142,12 @@ def upload(label: str, key: str, take: Callable[[bytes], object], **options: Any
 
 def bit_file(form: Form, field: str) -> None:
     def take(content: bytes) -> None:
-        desk().keep_bits(parsed := bits.parse_bits(content))
+        session().keep_bits(parsed := bits.parse_bits(content))
         form.values[field] = parsed.sha256
 
     with st.container(width="stretch"):
         upload("Bit file", f"{form.page}:{field}", take, help=bits.FORMATS, max_upload_size=bits.MAX_BYTES >> 20)
-        if held := desk().bits.get(form.values[field]):
+        if held := session().bits.get(form.values[field]):
             show.caption(held.summary)
             show.warning(held.warning)
         if form.values[field]:

@@ -10,18 +10,18 @@ from typing import Any
 
 import streamlit as st
 
-from swarmlens.charts.figure import GREY, REVERSAL, Chart, colour
-from swarmlens.errors import InputError
-from swarmlens.glossary import explained
-from swarmlens.judging.comparison import Comparison
-from swarmlens.judging.verdict import Verdict
-from swarmlens.judging.verdict import verdict as verdict_of
-from swarmlens.labels import special_warning
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.verdict import Verdict
+from swarmlens.analysis.verdict import verdict as verdict_of
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts.figure import GREY, REVERSAL, Chart, colour
+from swarmlens.display.glossary import explained
+from swarmlens.display.reports.document import Block, Document, Paragraph
+from swarmlens.display.reports.formats import FORMATS, html_block, markdown_text
 from swarmlens.problems.formula import FormulaError
-from swarmlens.recipe import Recipe
-from swarmlens.reports.document import Block, Document, Paragraph
-from swarmlens.reports.formats import FORMATS, html_block, markdown_text
-from swarmlens.serving import PLOTLY
+from swarmlens.recipes.labels import special_warning
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.server.routes import PLOTLY
 
 
 @cache

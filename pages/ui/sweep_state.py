@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from swarmlens.errors import InputError
-from swarmlens.recipe import DEFAULTS, SETTINGS
-from swarmlens.relevance import idle_settings, implied_defaults
-from swarmlens.settings import Setting, flag
-from swarmlens.supplies import Supplies
-from swarmlens.sweeps import shelf
-from swarmlens.sweeps.plan import AXES, Plan, axis_values, spell, suggested_values
-from swarmlens.sweeps.race import Race
-from swarmlens.sweeps.study import Study
-from ui.desk import desk
+from swarmlens.analysis.race import Race
+from swarmlens.base.errors import InputError
+from swarmlens.base.settings import Setting, flag
+from swarmlens.recipes.attachments import Attachments
+from swarmlens.recipes.recipe import DEFAULTS, SETTINGS
+from swarmlens.recipes.relevance import idle_settings, implied_defaults
+from swarmlens.server import shelf
+from swarmlens.studies.plan import AXES, Plan, axis_values, spell, suggested_values
+from swarmlens.studies.study import Study
 from ui.form import Form
 from ui.recipes import CRITERION, SEARCH, TASK, fields, settings_of
+from ui.session import session
 
 NUMBERS = (1, 2, 3, 4)
 FIXED = [name for name in (*TASK, *SEARCH) if name != "streams"]
@@ -43,7 +43,7 @@ class SweepPage:
         self.form = form = Form("sweep", FIELDS)
         self.starts_itself = False
         if form.first and not form.linked and not form.refused:
-            latest = next(iter(desk().shelf.studies()), None)
+            latest = next(iter(session().shelf.studies()), None)
             self.starts_itself = latest is None
             if latest:
                 with suppress(InputError):  # said where the study is shown
@@ -83,16 +83,16 @@ class SweepPage:
         self.form.set(**{name: settings.get(name, DEFAULTS[name]) for name in FIXED if name != "runs"})
 
     def study(self) -> Study | None:
-        return self._open(desk().shelf.find(self.form["study"])) if self.form["study"] else None
+        return self._open(session().shelf.find(self.form["study"])) if self.form["study"] else None
 
     def _open(self, path: Path) -> Study:
-        study = desk().memo("study", (path, Study.revision(path)), lambda: Study(path, "that was chosen"))
+        study = session().memo("study", (path, Study.revision(path)), lambda: Study(path, "that was chosen"))
         if study.bits:
-            desk().keep_bits(study.bits)
+            session().keep_bits(study.bits)
         return study
 
     def race(self, study: Study) -> Race:
-        return desk().memo("race", (study, sum(study.counts())), lambda: Race.of(study))
+        return session().memo("race", (study, sum(study.counts())), lambda: Race.of(study))
 
     def shows(self, study: Study) -> bool:
         with suppress(InputError):
@@ -112,13 +112,13 @@ class SweepPage:
 
     def start(self, plan: Plan) -> None:
         study = self._continues(plan)
-        path = study.path if study else desk().shelf.new_path()
-        desk().shelf.start(path, plan, Supplies(desk().bits.get(plan.base.get("bits_sha256", ""))))
+        path = study.path if study else session().shelf.new_path()
+        session().shelf.start(path, plan, Attachments(session().bits.get(plan.base.get("bits_sha256", ""))))
         self.form.set(study=self.form["study"] if study else path.stem)
 
     def open(self, name: str) -> None:
         self.form.set(study=name)
-        plan = self._open(desk().shelf.find(name)).plan
+        plan = self._open(session().shelf.find(name)).plan
         if plan.names_code:  # it can be looked at, but only Python can run it
             return
         self.take({**plan.base, **({"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {})})
@@ -128,7 +128,7 @@ class SweepPage:
         self.form.set(runs=plan.runs)
 
     def delete(self, name: str) -> None:
-        desk().shelf.delete(name)
+        session().shelf.delete(name)
         if self.form["study"] == name:
             self.form.set(study=None)
 
@@ -139,9 +139,9 @@ class SweepPage:
             except InputError as refusal:
                 return str(refusal)
 
-        paths = desk().shelf.studies()
+        paths = session().shelf.studies()
         return {
-            name: desk().memo(f"title {name}", Study.revision(path), partial(title, path))
+            name: session().memo(f"title {name}", Study.revision(path), partial(title, path))
             for name, path in paths.items()
         }
 

@@ -11,15 +11,15 @@ from typing import Any
 
 from tqdm import tqdm
 
-from swarmlens.api import WORKERS
-from swarmlens.errors import InputError, RunError, quoted
-from swarmlens.files import check_writable, read_bytes, write_text
-from swarmlens.reading.lists import parse_list
-from swarmlens.recipe import DEFAULTS, SETTINGS
-from swarmlens.reports.document import Document
-from swarmlens.reports.formats import format_of
-from swarmlens.settings import flag
-from swarmlens.supplies import NAMES
+from swarmlens.api.running import WORKERS
+from swarmlens.base.errors import InputError, RunError, quoted
+from swarmlens.base.files import check_writable, read_bytes, write_text
+from swarmlens.base.settings import flag
+from swarmlens.display.reports.document import Document
+from swarmlens.display.reports.formats import format_of
+from swarmlens.readers.lists import parse_list
+from swarmlens.recipes.attachments import NAMES
+from swarmlens.recipes.recipe import DEFAULTS, SETTINGS
 
 FLAGGED = [name for name in SETTINGS if name not in NAMES]
 

@@ -4,10 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from swarmlens.checking import FIGURES, OPTIONS, compare
+from swarmlens.api.checking import FIGURES, OPTIONS, compare
+from swarmlens.base.settings import flag
 from swarmlens.cli import common
-from swarmlens.reading.hints import HINTS
-from swarmlens.settings import flag
+from swarmlens.readers.hints import HINTS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

@@ -1,15 +1,11 @@
 """Open the dashboard."""
 
 import argparse
-import gc
 import os
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
-from swarmlens.settings import Setting
+from swarmlens.base.settings import Setting
+from swarmlens.studies.study import Study
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
 
@@ -31,28 +27,12 @@ def app_path() -> Path:
 
 
 def act(arguments: argparse.Namespace) -> int:
+    from streamlit.web.cli import main  # only this command needs Streamlit
+
     options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
     if arguments.open:
-        from swarmlens.sweeps.study import Study
-
         os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
-    gc.disable()  # the server turns it on again when all is loaded
-    flags = [f"--server.{name}={value}" for name, value in options.items() if value]
-    _streamlit()(["run", str(app_path()), *flags], "streamlit")
+    main(
+        ["run", str(app_path()), *(f"--server.{name}={value}" for name, value in options.items() if value)], "streamlit"
+    )
     return 0
-
-
-def _streamlit() -> Callable[..., object]:
-    """Streamlit's command, without three chores that delay the first page. Where one has moved, it is simply done."""
-    unloaded = "plotly.graph_objects" not in sys.modules
-    if unloaded:  # a theme for Plotly's Python figures, of which the pages make none
-        sys.modules["plotly.graph_objects"] = None  # type: ignore[assignment]
-    from streamlit import delta_generator
-    from streamlit.web.cli import main
-
-    if unloaded:
-        del sys.modules["plotly.graph_objects"]
-    delta_generator._use_warning_has_been_displayed = True  # a search of all modules, to see if this is a REPL
-    with suppress(ImportError):  # a search of all installed packages for components
-        import_module("streamlit.components.v2.manifest_scanner").scan_component_manifests = list  # type: ignore[attr-defined]
-    return main

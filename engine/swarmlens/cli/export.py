@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
+from swarmlens.base.files import write_text
 from swarmlens.cli import common
-from swarmlens.files import write_text
-from swarmlens.sweeps.export import to_csv
-from swarmlens.sweeps.study import Study
+from swarmlens.studies.export import to_csv
+from swarmlens.studies.study import Study
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

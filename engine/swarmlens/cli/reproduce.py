@@ -5,15 +5,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from swarmlens import paper
-from swarmlens.api import WORKERS
+from swarmlens.api.running import WORKERS
+from swarmlens.base.settings import Setting
 from swarmlens.cli import common
-from swarmlens.recipe import SETTINGS, Recipe
-from swarmlens.reports.document import Paragraph
-from swarmlens.reports.formats import to_text
-from swarmlens.results import Runs
-from swarmlens.runner import Batch, Job
-from swarmlens.settings import Setting
+from swarmlens.display.reports.document import Paragraph
+from swarmlens.display.reports.formats import to_text
+from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.results.runs import Runs
+from swarmlens.running.scheduler import Batch, Job
+from swarmlens.teaching import paper
 
 RUNS = Setting("Runs", "Runs of each variant.", "integer", 10, 20_000, noun="number of runs")
 

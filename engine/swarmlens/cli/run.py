@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
-from swarmlens import tables
-from swarmlens.api import DEFAULT_CAP, WIDTH, Work
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.api.running import DEFAULT_CAP, WIDTH, Work
+from swarmlens.base.errors import RunError
+from swarmlens.base.files import write_text
+from swarmlens.base.wording import count, points
 from swarmlens.cli import common
-from swarmlens.errors import RunError
-from swarmlens.files import write_text
-from swarmlens.judging.comparison import Comparison
-from swarmlens.labels import headline, precision, special_warning
-from swarmlens.reports.document import Block, Paragraph
-from swarmlens.reports.formats import to_text
-from swarmlens.reports.report import report, summary
-from swarmlens.wording import count, points
+from swarmlens.display.reports.document import Block, Paragraph
+from swarmlens.display.reports.formats import to_text
+from swarmlens.display.reports.report import report, summary
+from swarmlens.recipes.labels import headline, precision, special_warning
+from swarmlens.results import frames
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def act(arguments: argparse.Namespace) -> int:
     work = Work(settings, arguments.recipe, arguments.bits_file, arguments.workers, arguments.until_width)
     common.check_outputs(arguments.out, arguments.report, [arguments.bits_file, arguments.recipe])
     said, status = [f"{headline(work.recipe)}; {precision(work.recipe)}.", special_warning(work.recipe)], 0
-    if bits := work.supplies.bits:
+    if bits := work.attachments.bits:
         said += [bits.summary, bits.warning]
     try:
         with common.progress(work.recipe.runs) as show:
@@ -39,7 +39,7 @@ def act(arguments: argparse.Namespace) -> int:
         status = 130
     except RunError:
         if arguments.out and len(work.runs()):  # a costly function's finished runs are worth keeping
-            write_text(arguments.out, tables.to_csv(work.runs()))
+            write_text(arguments.out, frames.to_csv(work.runs()))
         raise
     runs = work.runs()
     if not len(runs):
@@ -52,7 +52,7 @@ def act(arguments: argparse.Namespace) -> int:
         )
         said.append(f"{outcome} {points(work.width)} points wide after {count(len(runs), 'run')}.")
     if arguments.out:
-        write_text(arguments.out, tables.to_csv(runs))
+        write_text(arguments.out, frames.to_csv(runs))
     comparison = Comparison.of([runs], ["Result"])
     common.write_report(arguments.report, lambda: report(comparison))
     blocks: list[Block] = [Paragraph(text) for text in said if text]

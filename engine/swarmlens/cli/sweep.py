@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
-from swarmlens.api import begin_sweep
+from swarmlens.analysis.race import Race
+from swarmlens.analysis.sample import CRITERIA
+from swarmlens.api.running import begin_sweep
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.wording import count, duration
 from swarmlens.cli import common
-from swarmlens.errors import InputError, quoted
-from swarmlens.judging.sample import CRITERIA
-from swarmlens.reports.document import Block, Paragraph, Table
-from swarmlens.reports.formats import to_text
-from swarmlens.reports.tables import interval
-from swarmlens.sweeps.plan import SYNTAX, split_values
-from swarmlens.sweeps.race import Race
-from swarmlens.sweeps.study import Study
-from swarmlens.wording import count, duration
+from swarmlens.display.reports.document import Block, Paragraph, Table
+from swarmlens.display.reports.formats import to_text
+from swarmlens.display.reports.tables import interval
+from swarmlens.studies.plan import SYNTAX, split_values
+from swarmlens.studies.study import Study
 
 SHOWN = 30  # cells
 

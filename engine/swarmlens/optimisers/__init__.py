@@ -1,26 +1,13 @@
-"""The optimisers. To add one, write its kernel to the contract in `state.py` and give it an entry in OPTIMISERS."""
+"""The optimisers. To add one, write its module to the contract in `optimiser.py` and list it in OPTIMISERS."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
-from swarmlens.compiling import kernel
 from swarmlens.optimisers import spso2007, spso2011, uniform
-from swarmlens.optimisers.state import advance_signature
 
+OPTIMISERS = {"spso2011": spso2011.OPTIMISER, "spso2007": spso2007.OPTIMISER, "random": uniform.OPTIMISER}
+DEFAULT_OPTIMISER = "spso2011"
+ABOUT = (
+    "The algorithm that searches. PSO, particle swarm optimisation, flies a swarm of trial points that are pulled "
+    "towards the best places they know."
+)
 
-@dataclass(frozen=True)
-class Optimiser:
-    label: str
-    advance: Callable[..., int]
-    ignores: tuple[str, ...] = ()  # the settings that have no effect on it
-
-    @property
-    def compiled(self) -> Callable[..., int]:
-        return kernel(self.advance, advance_signature())
-
-
-OPTIMISERS = {
-    "spso2011": Optimiser("SPSO 2011", spso2011.advance),
-    "spso2007": Optimiser("SPSO 2007", spso2007.advance, ("radius",)),
-    "random": Optimiser("Random search", uniform.advance, ("radius", "confinement", "k", "link_probability", "w", "c")),
-}
+# Optimisers that have a parameter of the same name share its declaration.
+PARAMETERS = {name: parameter for each in OPTIMISERS.values() for name, parameter in each.parameters.items()}

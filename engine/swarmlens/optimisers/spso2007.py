@@ -1,40 +1,53 @@
 """Standard PSO 2007: SPSO 2011's ancestor, which moves dimension by dimension. The symbols are SPSO 2011's."""
 
-from swarmlens.arrays import Floats, Record
-from swarmlens.compiling import inlined
-from swarmlens.lanes import WIDTH, evens, fused, if_less, load, odds, store
-from swarmlens.optimisers.state import Run
-from swarmlens.optimisers.swarm import best_informant, iterate, start_box
+from swarmlens.jit.compiling import inlined
+from swarmlens.jit.simd import WIDTH, Lanes, evens, if_less, in_lanes, lanes, odds, unrounded
+from swarmlens.optimisers.loop import iterate, start_box
+from swarmlens.optimisers.optimiser import Optimiser
+from swarmlens.optimisers.state import Search
+from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import Fill, Stream, coarse_lanes, draw, reserve
 
 
-def advance(
-    run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int
-) -> int:
-    return iterate(run, settings, stream, fill, objective, data, moves, _place, _fly, True, 0.0)
+def advance(search: Search, swarm: Swarm, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
+    return iterate(search, swarm, stream, fill, objective, moves, _place, _fly, _halt, remember)
 
 
 @inlined
-def _place(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> None:
-    for d in range(run.now.dimension):
-        low, high = start_box(run, settings, d)
-        x = run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
-        run.v[s, d] = (low + draw(stream, fill, run.now.start_bits) * (high - low) - x) / 2
+def _place(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> None:
+    x, v, bits = search.x[s], swarm.v[s], search.now.start_bits
+    for d in range(search.now.dimension):
+        low, high = start_box(search, d)
+        x[d] = low + draw(stream, fill, bits) * (high - low)
+        v[d] = (low + draw(stream, fill, bits) * (high - low) - x[d]) / 2
 
 
 @inlined
-def _fly(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> bool:
-    x, v, P, block, bits = run.x[s], run.v[s], run.P, stream.block, run.now.radius_bits
-    D, w, c = run.now.dimension, settings.w, settings.c
-    g = best_informant(run, s)
-    draws = 1.0 + (g != s)  # for each coordinate
-    for d in range(0, D, WIDTH):
-        at = reserve(stream, fill, 2 * WIDTH)
-        u, more = coarse_lanes(load(block, at), bits), coarse_lanes(load(block, at + WIDTH), bits)
-        own, social = if_less(draws, 2.0, u, evens(u, more)), if_less(draws, 2.0, 0.0, odds(u, more))
-        stream.at.cursor += min(WIDTH, D - d) * (1 + (g != s))
-        pull = own * (load(P[s], d) - load(x, d)) + social * (load(P[g], d) - load(x, d))
-        velocity = store(v, d, fused(c, pull, w * load(v, d)))
-        store(x, d, load(x, d) + velocity)
+def _fly(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> bool:
+    D, w, c = search.now.dimension, swarm.constants.w, unrounded(swarm.constants.c)
+    relink(search, swarm, stream, fill)
+    g = best_informant(swarm, s)
+    x, v, p, l = lanes(search.x[s]), lanes(swarm.v[s]), lanes(swarm.P[s]), lanes(swarm.P[g])
+    for d in in_lanes(D):
+        u1, u2 = _weights(stream, fill, search.now.radius_bits, min(WIDTH, D - d), g == s)
+        v[d] = w * v[d] + c * (u1 * (p[d] - x[d]) + u2 * (l[d] - x[d]))
+        x[d] = x[d] + v[d]
     return True
+
+
+@inlined
+def _weights(stream: Stream, fill: Fill, bits: int, coordinates: int, alone: bool) -> tuple[Lanes, Lanes]:
+    """Each coordinate draws u1 and then u2. A particle that is its own best informant draws only u1, and u2 is 0."""
+    at, block, each = reserve(stream, fill, 2 * WIDTH), lanes(stream.block), 2 - alone
+    these, those = coarse_lanes(block[at], bits), coarse_lanes(block[at + WIDTH], bits)
+    stream.at.cursor += coordinates * each
+    return if_less(float(each), 2.0, these, evens(these, those)), if_less(float(each), 2.0, 0.0, odds(these, those))
+
+
+@inlined
+def _halt(swarm: Swarm, s: int, d: int) -> None:
+    swarm.v[s, d] = 0.0
+
+
+OPTIMISER = Optimiser("SPSO 2007", advance, SWARM_PARAMETERS, new_swarm)

@@ -1,71 +1,89 @@
 """Standard PSO 2011, draw for draw as Clerc's C program runs it. Step numbers follow docs/algorithm.md.
 
 x, v   a particle's position and velocity
-P      its previous best position
-g      its best informant
+p      its previous best position
+l      that of its best informant, g
 G      the centre of the hypersphere in which it looks next, whose radius is R = ‖G − x‖
 """
 
 import math
 
-from swarmlens.arrays import Floats, Record
-from swarmlens.compiling import inlined
-from swarmlens.lanes import WIDTH, fused, load, spread, store, total
-from swarmlens.optimisers.state import Run
-from swarmlens.optimisers.swarm import best_informant, iterate, start_box
+from swarmlens.base.settings import Setting
+from swarmlens.jit.compiling import inlined
+from swarmlens.jit.simd import in_lanes, lanes, norm, unrounded
+from swarmlens.optimisers.loop import iterate, start_box
+from swarmlens.optimisers.optimiser import Optimiser, Parameter
+from swarmlens.optimisers.state import Search
+from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, gaussians
 
 
-def advance(
-    run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int
-) -> int:
-    return iterate(run, settings, stream, fill, objective, data, moves, _place, _fly, True, -0.5)
+def advance(search: Search, swarm: Swarm, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
+    return iterate(search, swarm, stream, fill, objective, moves, _place, _fly, _bounce_back, remember)
 
 
 @inlined
-def _place(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> None:
-    for d in range(run.now.dimension):
-        low, high = start_box(run, settings, d)
-        x = run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
-        run.v[s, d] = (low - x) + draw(stream, fill, run.now.start_bits) * ((high - x) - (low - x))
+def _place(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> None:
+    x, v, bits = search.x[s], swarm.v[s], search.now.start_bits
+    for d in range(search.now.dimension):
+        low, high = start_box(search, d)
+        x[d] = low + draw(stream, fill, bits) * (high - low)
+        v[d] = (low - x[d]) + draw(stream, fill, bits) * ((high - x[d]) - (low - x[d]))
 
 
 @inlined
-def _fly(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> bool:
-    """Move s by one step, four coordinates at a time. False if the source is stuck."""
-    now, x, v, P, pull, direction = run.now, run.x[s], run.v[s], run.P, run.pull, run.direction
-    D, w, c = now.dimension, settings.w, settings.c
+def _fly(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> bool:
+    now, D, w, c = search.now, search.now.dimension, swarm.constants.w, swarm.constants.c
+    relink(search, swarm, stream, fill)  # 1
+    g = best_informant(swarm, s)  # 2.1
+    x, v, p, l = lanes(search.x[s]), lanes(swarm.v[s]), lanes(swarm.P[s]), lanes(swarm.P[g])
+    pull, direction = lanes(swarm.pull), lanes(swarm.direction)  # pull is G − x
 
-    g = best_informant(run, s)  # 2.1
-    if g == s and not _draw_another(run, stream, fill, s):  # 2.2
-        return False
+    if g == s:
+        if not _draw_another(search, stream, fill, s):  # 2.2
+            return False
+        for d in in_lanes(D):  # 2.3: equation 4.5 of the paper
+            pull[d] = c / 2 * (p[d] - x[d])
+    else:
+        for d in in_lanes(D):  # 2.3: equation 4.1
+            pull[d] = c / 3 * ((p[d] - x[d]) + (l[d] - x[d]))
+    R = norm(swarm.pull)
 
-    share = c / 4 if g == s else c / 3  # 2.3: equation 4.1 of the paper, or 4.5, where P_s stands for both bests
-    R_squared = spread(0.0)
-    for d in range(0, D, WIDTH):
-        towards_G = store(pull, d, share * ((load(P[s], d) - load(x, d)) + (load(P[g], d) - load(x, d))))
-        R_squared = fused(towards_G, towards_G, R_squared)
-
-    norm_squared = gaussians(stream, fill, now.direction_bits, D, direction)  # 2.4
-    if norm_squared < 0:
+    squares = gaussians(stream, fill, now.direction_bits, D, swarm.direction)  # 2.4
+    if squares < 0:
         return False
 
     u = draw(stream, fill, now.radius_bits)  # 2.5
-    length = math.sqrt(total(R_squared)) * (u ** (1 / D) if settings.volume else u)
+    r = R * (u ** (1 / D) if swarm.constants.volume else u)
+    scale = unrounded(r / math.sqrt(squares) if squares > 0 else 0.0)
 
-    scale = length / math.sqrt(norm_squared) if norm_squared > 0 else 0.0
-    for d in range(0, D, WIDTH):  # 2.6: equations 4.3 and 4.4
-        velocity = store(v, d, fused(scale, load(direction, d), w * load(v, d) + load(pull, d)))
-        store(x, d, load(x, d) + velocity)
+    for d in in_lanes(D):  # 2.6: equations 4.3 and 4.4
+        v[d] = w * v[d] + pull[d] + scale * direction[d]
+        x[d] = x[d] + v[d]
     return True
 
 
 @inlined
-def _draw_another(run: Run, stream: Stream, fill: Fill, s: int) -> bool:
+def _draw_another(search: Search, stream: Stream, fill: Fill, s: int) -> bool:
     """The original picks a particle other than s and never uses it. The draws count all the same."""
-    size = len(run.x)
+    size = len(search.x)
     for _ in range(MAX_REJECTIONS):  # noqa: SIM110 (Numba compiles no generator expressions)
-        if min(int(draw(stream, fill, run.now.link_bits) * size), size - 1) != s:
+        if min(int(draw(stream, fill, search.now.link_bits) * size), size - 1) != s:
             return True
     return False
+
+
+@inlined
+def _bounce_back(swarm: Swarm, s: int, d: int) -> None:
+    swarm.v[s, d] = -swarm.v[s, d] / 2
+
+
+# fmt: off
+_RADIUS = Parameter(
+    Setting("Radius law", "How a point is drawn in the hypersphere: with a uniform radius, as Clerc's program does "
+            "(radial), or uniformly in volume, as his paper says (volume).",
+            "choice", choices={"radial": "radial", "volume": "volume"}),
+    "radial", "{radius} law".format_map)
+# fmt: on
+OPTIMISER = Optimiser("SPSO 2011", advance, {"radius": _RADIUS, **SWARM_PARAMETERS}, new_swarm)

@@ -1,34 +1,23 @@
-"""The kernels' contract: `advance(run, settings, stream, fill, objective, data, moves)`.
+"""What every run has, whichever optimiser makes it: its rules, its points and its progress."""
 
-A kernel makes up to `moves` moves and returns a status. It never raises and never allocates: all state lives in
-the caller's arrays, so it can return after any move and go on later. Evaluating one particle of the start counts
-as a move.
-"""
-
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import typeof, types
-from numpy.typing import NDArray
 
-from swarmlens.arrays import Floats, Ints, Record, aligned_zeros, record
-from swarmlens.compiling import inlined
-from swarmlens.lanes import WIDTH, padded
-from swarmlens.problems.problem import OBJECTIVE
-from swarmlens.randomness.stream import FILL, FULL, new_stream
+from swarmlens.base.arrays import Floats, Ints, Record, aligned_zeros, record
+from swarmlens.jit.compiling import inlined
+from swarmlens.jit.simd import padded
+from swarmlens.problems.problem import Problem
+from swarmlens.randomness.stream import FULL
 
 PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED, RETURNED = range(7)  # the last: a Python optimiser ended by itself
 STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed", "returned")
 USES = {"all": 15, "start": 1, "links": 2, "direction": 4, "radius": 8}  # of randomness, as bits of a mask
 
-LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Run.space`
+LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Search.space`
 
-SETTINGS = np.dtype(
+RULES = np.dtype(
     [
-        ("w", "f8"),  # inertia
-        ("c", "f8"),  # pull towards the remembered bests
-        ("p", "f8"),  # probability of a link
         ("start_low", "f8"),  # the start box, as shares of each range
         ("start_high", "f8"),
         ("target", "f8"),
@@ -40,7 +29,6 @@ SETTINGS = np.dtype(
         ("most_bits", "i8"),
         ("targeted", "?"),  # without a target, the tolerance is a threshold
         ("clamp", "?"),
-        ("volume", "?"),  # the radius law
         ("gridded", "?"),
         ("stop_at_tolerance", "?"),
     ],
@@ -51,15 +39,14 @@ _NOW = np.dtype(
     [
         ("dimension", "i8"),
         ("iteration", "i8"),  # 0 while the start is evaluated
-        ("s", "u4"),  # the particle that moves next; an unsigned index needs no test for counting from the end
+        ("s", "u4"),  # the point that moves next; an unsigned index needs no test for counting from the end
         ("evaluations", "i8"),
         ("first_hit", "i8"),  # 0 until the best is within the tolerance
         ("best", "f8"),
-        ("leader", "i8"),  # whose previous best that is
         ("best_before", "f8"),  # when this iteration began
         ("evaluations_before", "i8"),
         ("idle", "i8"),  # iterations in a row without an evaluation
-        ("relink", "i8"),
+        ("improved", "i8"),  # whether the last iteration lowered the best; the start does not count
         ("checkpoint", "u4"),  # the next one to be reached
         ("word_size", "i8"),
         ("start_bits", "i8"),  # the word size of each use of randomness
@@ -70,46 +57,31 @@ _NOW = np.dtype(
 )
 
 
-class Run(NamedTuple):
-    """Everything about one run in progress, for S particles in D dimensions, padded with zeros to whole lanes."""
+class Search(NamedTuple):
+    """One run in progress, of S points in D dimensions, padded with zeros to whole lanes."""
 
     now: Record
-    space: Floats  # 5 × D, read only
-    x: Floats  # S × D positions
-    v: Floats  # S × D velocities
-    P: Floats  # S × D previous bests
-    fP: Floats  # their values
-    informants: NDArray[np.uint16]  # row s lists the particles that inform s, in rising order
-    informed: Ints  # how many there are in each row
-    pull: Floats  # G − x of the latest move
-    direction: Floats  # its Gaussian vector, with room to spare
-    point: Floats  # the latest point evaluated, in the problem's units
-    value: Floats  # f there
-    checkpoints: Ints  # evaluation counts, rising, the last being the budget; read only
+    rules: Record  # read only, like the next three
+    space: Floats  # 5 × D
+    data: Floats  # the problem's shifts and the like
+    checkpoints: Ints  # evaluation counts, rising, the last being the budget
     curve: Floats  # the best value at each
+    x: Floats  # S × D positions
+    point: Floats  # the latest one evaluated, in the problem's units
+    value: Floats  # f there
+    best_point: Floats  # in the problem's units
 
 
-def new_run(size: int, space: Floats, checkpoints: Ints) -> Run:
-    width = padded(space.shape[1])
-    rows = aligned_zeros((3 * size + 9) * width).reshape(-1, width)
-    rows[:5, : space.shape[1]] = space
-    x, v, P = rows[9:].reshape(3, size, width)
-    return Run(
-        now=record(_NOW, dimension=space.shape[1], best=np.inf, relink=1),
-        space=rows[:5],
-        x=x,
-        v=v,
-        P=P,
-        fP=np.full(size, np.inf),
-        informants=np.empty((size, size + 2 * WIDTH), np.uint16),
-        informed=np.zeros(size, np.int64),
-        pull=rows[5],
-        direction=rows[6:8].ravel(),
-        point=rows[8],
-        value=np.empty(1),
-        checkpoints=checkpoints,
-        curve=np.empty(len(checkpoints)),
-    )
+def padded_rows(count: int, dimension: int) -> Floats:
+    return aligned_zeros(count * padded(dimension)).reshape(count, -1)
+
+
+def new_search(problem: Problem, rules: Record, checkpoints: Ints, size: int) -> Search:
+    rows = padded_rows(7 + size, problem.dimension)
+    space, point, best_point, x = rows[:5], rows[5], rows[6], rows[7:]
+    space[:, : problem.dimension] = problem.space
+    now, curve = record(_NOW, dimension=problem.dimension, best=np.inf), np.empty(len(checkpoints))
+    return Search(now, rules, space, problem.data, checkpoints, curve, x, point, np.empty(1), best_point)
 
 
 @inlined
@@ -119,17 +91,3 @@ def set_word_size(now: Record, uses: int, bits: int) -> None:
     now.link_bits = bits if uses & 2 else FULL
     now.direction_bits = bits if uses & 4 else FULL
     now.radius_bits = bits if uses & 8 else FULL
-
-
-@cache
-def advance_signature() -> Any:
-    words = np.zeros(1, np.uint64)
-    return types.int64(
-        typeof(new_run(2, np.zeros((5, 1)), np.ones(1, np.int64))),
-        typeof(record(SETTINGS)),
-        typeof(new_stream(words, words)),
-        types.FunctionType(FILL),
-        types.FunctionType(OBJECTIVE),
-        types.float64[::1],
-        types.int64,
-    )

@@ -1,85 +1,101 @@
-"""The steps that all optimisers share: links, the grid, confinement, evaluation and the stopping rule."""
+"""What the two standard PSOs share: their parameters, the particles' memories, and the links between them."""
 
-from collections.abc import Callable
+import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from swarmlens.arrays import Floats, Record
-from swarmlens.compiling import inlined
-from swarmlens.lanes import ALL, WIDTH, as_is, gather, least, load, lowest_bit, smaller, store
-from swarmlens.optimisers.state import (
-    DIVERGED,
-    FAILED,
-    HIGH,
-    LOW,
-    ORIGIN,
-    PAUSED,
-    SOLVED,
-    SPAN,
-    SPENT,
-    STEP,
-    STUCK,
-    Run,
-    set_word_size,
-)
-from swarmlens.problems.problem import Objective
+from swarmlens.base.arrays import Floats, Ints, Record, record
+from swarmlens.base.settings import Setting
+from swarmlens.jit.compiling import inlined
+from swarmlens.jit.simd import WIDTH, as_is, copy, gather, in_lanes, lanes, least, lowest_bit, smaller
+from swarmlens.optimisers.optimiser import SWARM_SIZE, Parameter, Values
+from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.randomness.stream import Fill, Stream, raw_threshold, reserve
 
-_GROUP = 60
-MAX_IDLE = 1_000  # iterations without an evaluation; after that the swarm has left for good
+_GROUP = 60  # a mask holds the links from so many particles
+_CONSTANTS = np.dtype([("w", "f8"), ("c", "f8"), ("p", "f8"), ("volume", "?")], align=True)
 
 
-Step = Callable[[Run, Record, Stream, Fill, int], bool | None]
+def link_probability(values: Values) -> float:
+    given = values["link_probability"]
+    return 1 - (1 - 1 / values["swarm_size"]) ** values["k"] if given is None else given
+
+
+# fmt: off
+SWARM_PARAMETERS = {
+    "swarm_size": SWARM_SIZE,
+    "k": Parameter(
+        Setting("K", "About how many others each particle informs. It sets the link probability, unless that is given.",
+                "integer", 0, 1_000, noun="number of links K"),
+        3, None, unless="link_probability"),
+    "link_probability": Parameter(
+        Setting("Link probability", "The chance that one particle informs another: 1 − (1 − 1/S)^K unless set.",
+                "number", 0, 1, unset="default"),
+        None, lambda own: ("K = {k}" if own["link_probability"] is None else "p = {link_probability:g}").format(**own)),
+    "w": Parameter(
+        Setting("Inertia w", "The share of its velocity that a particle keeps.", "number", -2, 2, noun="inertia w"),
+        1 / (2 * math.log(2)), "w = {w:g}".format_map),
+    "c": Parameter(
+        Setting("Pull c", "How hard a particle is pulled towards the best points it knows.",
+                "number", 0, 10, noun="pull c"),
+        0.5 + math.log(2), "c = {c:g}".format_map),
+}
+# fmt: on
+
+
+class Swarm(NamedTuple):
+    """S particles in D dimensions, whose positions are the search's."""
+
+    constants: Record  # w, c, the probability p of a link, and SPSO 2011's radius law
+    v: Floats  # S × D velocities
+    P: Floats  # S × D previous bests
+    fP: Floats  # their values
+    informants: NDArray[np.uint16]  # row s lists the particles that inform s, in rising order
+    informed: Ints  # how many there are in each row
+    pull: Floats  # G − x of SPSO 2011's latest move
+    direction: Floats  # its Gaussian vector, with room to spare
+
+
+def new_swarm(values: Values, dimension: int) -> Swarm:
+    size, volume = values["swarm_size"], values.get("radius") == "volume"
+    rows = padded_rows(2 * size + 3, dimension)
+    return Swarm(
+        constants=record(_CONSTANTS, w=values["w"], c=values["c"], p=link_probability(values), volume=volume),
+        v=rows[:size],
+        P=rows[size:-3],
+        fP=np.full(size, np.inf),
+        informants=np.empty((size, size + 2 * WIDTH), np.uint16),
+        informed=np.zeros(size, np.int64),
+        pull=rows[-3],
+        direction=rows[-2:].ravel(),
+    )
 
 
 @inlined
-def iterate(
-    run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int,
-    place: Step, fly: Step, linked: bool, rebound: float,
-) -> int:  # fmt: skip
-    """The loop of every optimiser, which says how to `place` a particle and how to `fly` it. Steps are SPSO 2011's."""
-    now = run.now
-    for _ in range(moves):
-        s = int(now.s)
-        if now.iteration == 0:
-            place(run, settings, stream, fill, s)
-            snap(run, settings, s)
-            for d in range(now.dimension):
-                run.P[s, d] = run.x[s, d]
-            inside = True
-        else:
-            if linked and s == 0 and now.relink:  # 1
-                link(run, settings, stream, fill)
-            if not fly(run, settings, stream, fill, s):  # 2.1 to 2.6
-                return STUCK
-            if now.evaluations >= settings.budget:  # 2.7
-                return SPENT
-            inside = confine(run, settings, s, rebound)  # 2.8, 2.9
-        if inside and not evaluate(run, settings, objective, data, s):  # 2.10
-            return FAILED
-        status = next_particle(run, settings)  # 3
-        if status != PAUSED:
-            return status
-    return PAUSED
+def remember(search: Search, swarm: Swarm, s: int) -> None:
+    """The previous best of s is its start, until it finds a point that is strictly better."""
+    f = search.value[0]
+    if f < swarm.fP[s] or search.now.iteration == 0:
+        copy(search.x[s], swarm.P[s])
+    if f < swarm.fP[s]:
+        swarm.fP[s] = f
 
 
 @inlined
-def start_box(run: Run, settings: Record, d: int) -> tuple[float, float]:
-    low, high = run.space[LOW, d], run.space[HIGH, d]
-    return low + settings.start_low * (high - low), high - (1 - settings.start_high) * (high - low)
-
-
-@inlined
-def link(run: Run, settings: Record, stream: Stream, fill: Fill) -> None:
-    """Draw new links: m informs s with probability p, and everyone informs itself."""
-    size, threshold = len(run.x), raw_threshold(settings.p, run.now.link_bits)
+def relink(search: Search, swarm: Swarm, stream: Stream, fill: Fill) -> None:
+    """After an iteration without improvement: m informs s with probability p, and everyone informs itself."""
+    if search.now.s > 0 or search.now.improved:
+        return
+    size, threshold = len(search.x), raw_threshold(swarm.constants.p, search.now.link_bits)
     for s in range(size):
-        informants, count = run.informants[s], 0
-        for first in range(0, size, _GROUP):  # a mask holds the links from so many particles
+        informants, count = swarm.informants[s], 0
+        for first in range(0, size, _GROUP):
             group, own = min(_GROUP, size - first), s - first
             at, links = reserve(stream, fill, _GROUP), 0
-            for i in range(0, group, WIDTH):
-                links |= (load(stream.block, at + i) < threshold) << i
+            for i in in_lanes(group):
+                links |= (lanes(stream.block)[at + i] < threshold) << i
             stream.at.cursor += group
             if 0 <= own < group:  # s takes no draw, so those after it move up by one
                 links = (links & ((1 << own) - 1)) | (1 << own) | (links >> own << (own + 1))
@@ -88,100 +104,20 @@ def link(run: Run, settings: Record, stream: Stream, fill: Fill) -> None:
             while links:
                 informants[np.uint64(count)] = first + lowest_bit(links)
                 count, links = count + 1, links & (links - 1)
-        run.informed[s] = count
+        swarm.informed[s] = count
         for i in range(2 * WIDTH):  # so that whole lanes can be read
             informants[np.uint64(count + i)] = s
 
 
 @inlined
-def best_informant(run: Run, s: int) -> int:
+def best_informant(swarm: Swarm, s: int) -> int:
     """The informant of s with the lowest previous best; on a tie, the lowest index."""
-    informants, best, g = run.informants[s], np.inf, int(run.informants[s, 0])
-    for i in range(0, run.informed[s], 2 * WIDTH):  # seldom more than once
-        these, those = gather(run.fP, informants, i), gather(run.fP, informants, i + WIDTH)
+    informants, best, g = swarm.informants[s], np.inf, int(swarm.informants[s, 0])
+    for i in range(0, swarm.informed[s], 2 * WIDTH):  # seldom more than once
+        these, those = gather(swarm.fP, informants, i), gather(swarm.fP, informants, i + WIDTH)
         lowest = least(smaller(these, those))
         if lowest < best:
             # Merged, these two would need 512-bit instructions, which slow some processors down as a whole.
             places = as_is(these <= lowest) | (those <= lowest) << WIDTH
             best, g = lowest, int(informants[np.uint64(i + lowest_bit(places))])
     return g
-
-
-@inlined
-def snap(run: Run, settings: Record, s: int) -> None:
-    if settings.gridded:
-        for d in range(run.now.dimension):
-            q = run.space[STEP, d]
-            if q > 0:
-                run.x[s, d] = q * np.floor(run.x[s, d] / q + 0.5)
-
-
-@inlined
-def confine(run: Run, settings: Record, s: int, rebound: float) -> bool:
-    """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
-    snap(run, settings, s)
-    x, v, low, high = run.x[s], run.v[s], run.space[LOW], run.space[HIGH]
-    inside = ALL
-    for d in range(0, len(x), WIDTH):
-        inside &= (load(low, d) <= load(x, d)) & (load(x, d) <= load(high, d))
-    if inside == ALL or not settings.clamp:
-        return inside == ALL
-    for d in range(len(x)):
-        if not low[d] <= x[d] <= high[d]:
-            x[d] = high[d] if x[d] > high[d] else low[d]
-            v[d] *= rebound
-    snap(run, settings, s)
-    return True
-
-
-@inlined
-def evaluate(run: Run, settings: Record, objective: Objective, data: Floats, s: int) -> bool:
-    """Evaluate s, and remember what is strictly better, which NaN never is. False if the objective failed."""
-    now, x, point = run.now, run.x[s], run.point
-    for d in range(0, len(x), WIDTH):
-        store(point, d, load(run.space[ORIGIN], d) + load(run.space[SPAN], d) * load(x, d))
-    if not objective(point.ctypes, now.dimension, data.ctypes, len(data), run.value.ctypes):
-        return False
-    f = run.value[0]
-    now.evaluations += 1
-    if f < run.fP[s]:
-        for d in range(0, len(x), WIDTH):
-            store(run.P[s], d, load(x, d))
-        run.fP[s] = f
-        if f < now.best:
-            now.best, now.leader = f, s
-            if now.first_hit == 0 and succeeds(f, settings):
-                now.first_hit = now.evaluations
-    if now.evaluations == run.checkpoints[now.checkpoint]:
-        run.curve[now.checkpoint] = now.best
-        now.checkpoint += 1
-    return True
-
-
-@inlined
-def succeeds(f: float, settings: Record) -> bool:
-    return (abs(f - settings.target) if settings.targeted else f) <= settings.tolerance
-
-
-@inlined
-def next_particle(run: Run, settings: Record) -> int:
-    """Pass the turn on. After the last particle, close the iteration and say whether the run goes on."""
-    now = run.now
-    now.s += 1
-    if now.s < len(run.x):
-        return PAUSED
-    started = now.iteration > 0
-    now.relink = not (started and now.best < now.best_before)
-    now.idle = now.idle + 1 if now.evaluations == now.evaluations_before else 0
-    now.s, now.best_before, now.evaluations_before = 0, now.best, now.evaluations
-    now.iteration += 1
-    if not started:
-        return PAUSED
-    if settings.adapt:
-        change = -settings.adapt if now.relink else settings.adapt
-        set_word_size(now, settings.uses, min(max(now.word_size + change, settings.fewest_bits), settings.most_bits))
-    if settings.stop_at_tolerance and succeeds(now.best, settings):
-        return SOLVED
-    if now.evaluations >= settings.budget:
-        return SPENT
-    return DIVERGED if now.idle >= MAX_IDLE else PAUSED

@@ -1,22 +1,30 @@
 """Random search, the unbiased control: every point is drawn uniformly from the start box."""
 
-from swarmlens.arrays import Floats, Record
-from swarmlens.compiling import inlined
-from swarmlens.optimisers.state import Run
-from swarmlens.optimisers.swarm import iterate, start_box
+from swarmlens.jit.compiling import inlined
+from swarmlens.optimisers.loop import iterate, start_box
+from swarmlens.optimisers.optimiser import SWARM_SIZE, Optimiser
+from swarmlens.optimisers.state import Search
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import Fill, Stream, draw
 
 
-def advance(
-    run: Run, settings: Record, stream: Stream, fill: Fill, objective: Objective, data: Floats, moves: int
-) -> int:
-    return iterate(run, settings, stream, fill, objective, data, moves, _sample, _sample, False, 0.0)
+def advance(search: Search, state: None, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
+    return iterate(search, state, stream, fill, objective, moves, _sample, _sample, _ignore, _ignore)
 
 
 @inlined
-def _sample(run: Run, settings: Record, stream: Stream, fill: Fill, s: int) -> bool:
-    for d in range(run.now.dimension):
-        low, high = start_box(run, settings, d)
-        run.x[s, d] = low + draw(stream, fill, run.now.start_bits) * (high - low)
+def _sample(search: Search, state: None, stream: Stream, fill: Fill, s: int) -> bool:
+    for d in range(search.now.dimension):
+        low, high = start_box(search, d)
+        search.x[s, d] = low + draw(stream, fill, search.now.start_bits) * (high - low)
     return True
+
+
+@inlined
+def _ignore(*what: object) -> None:
+    """It has no velocity to stop at a wall, and learns nothing."""
+
+
+OPTIMISER = Optimiser(
+    "Random search", advance, {"swarm_size": SWARM_SIZE}, lambda values, dimension: None, strays=False
+)

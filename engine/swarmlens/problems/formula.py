@@ -5,7 +5,7 @@ import math
 import re
 from typing import NamedTuple, NoReturn
 
-from swarmlens.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quoted
 
 INFEASIBLE = 1e100  # a point that breaks a constraint costs this times (1 + by how much), so any feasible one is better
 FUNCTIONS = {

@@ -4,8 +4,8 @@ import math
 
 from numpy import uint64
 
-from swarmlens.arrays import Floats
-from swarmlens.compiling import inlined
+from swarmlens.base.arrays import Floats
+from swarmlens.jit.compiling import inlined
 
 VESSEL_OPTIMUM = 7197.72893
 

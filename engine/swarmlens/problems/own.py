@@ -14,11 +14,11 @@ import numba
 import numpy as np
 from numba import carray, types
 
-from swarmlens.arrays import Floats
-from swarmlens.errors import InputError, RunError
+from swarmlens.base.arrays import Floats
+from swarmlens.base.errors import InputError, RunError
+from swarmlens.base.wording import shortened
 from swarmlens.problems.formula import parse_formula
 from swarmlens.problems.problem import OBJECTIVE, Objective, Problem, pointer_form
-from swarmlens.wording import shortened
 
 BUDGET, TOLERANCE = 20_000, 1e-6
 MAX_FORMULAS = 200  # compiled code is never freed

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from swarmlens.arrays import Floats
+from swarmlens.base.arrays import Floats
 from swarmlens.problems.problem import Problem
 
 PLACES = {

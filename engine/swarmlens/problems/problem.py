@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numba import carray, types
 
-from swarmlens.arrays import Floats
-from swarmlens.compiling import callback
+from swarmlens.base.arrays import Floats
+from swarmlens.jit.compiling import callback
 
 Function = Callable[[Floats, Floats], float]  # f(x, data)
 Objective = Callable[[Any, int, Any, int, Any], int]

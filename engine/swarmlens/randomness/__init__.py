@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.random import SeedSequence
 
-from swarmlens.arrays import Words
-from swarmlens.compiling import callback
-from swarmlens.lanes import WORDS
+from swarmlens.base.arrays import Words
+from swarmlens.jit.compiling import callback
+from swarmlens.jit.simd import WORDS
 from swarmlens.randomness import c_rand, kiss, lists, mersenne, pcg, q
 from swarmlens.randomness.bits import Bits
 from swarmlens.randomness.stream import BLOCK, FILL, Fill, Stream, new_stream

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmlens.arrays import Words
-from swarmlens.errors import InputError, quoted
-from swarmlens.files import decode, read_bytes
+from swarmlens.base.arrays import Words
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.files import decode, read_bytes
 
 FORMATS = "Raw bytes, text of 0s and 1s, hexadecimal text, or saved replies of the ANU generator (JSON)."
 MAX_BYTES = 16 * 2**20

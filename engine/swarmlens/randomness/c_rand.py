@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence
 
-from swarmlens.arrays import Words
+from swarmlens.base.arrays import Words
 
 
 def from_seed(seed: int) -> Words:

@@ -15,10 +15,10 @@ from numba import carray
 from numpy import uint32
 from numpy.random import SeedSequence
 
-from swarmlens import lanes
-from swarmlens.arrays import Words, aligned_zeros
-from swarmlens.compiling import inlined
-from swarmlens.lanes import WIDTH, WORDS, Lanes, as_is, load_words, store_words
+from swarmlens.base.arrays import Words, aligned_zeros
+from swarmlens.jit import simd
+from swarmlens.jit.compiling import inlined
+from swarmlens.jit.simd import WIDTH, WORDS, Lanes, as_is, lanes, word_lanes
 
 LAGS = tuple(WORDS * lag for lag in (11, 12, 13, 14, 15, 17, 18, 23, 26, 32))  # from y's characteristic polynomial
 AHEAD, CHUNK = LAGS[-1], 2_048
@@ -47,27 +47,28 @@ def _state(x: int, y: int, z: int, w: int) -> Words:
 
 
 def fill(state: Any, table: Any, out: Any, count: int) -> None:
-    s, draws = carray(lanes.untyped(state), SIZE, uint32), carray(out, count)
+    s, draws = carray(simd.untyped(state), SIZE, uint32), lanes(carray(out, count))
     if not s[STARTED]:
         _look_ahead(s)
-    x, z, w, carry = load_words(s, XS), np.int64(s[Z]), np.int64(s[W]), np.int64(s[CARRY])
+    words = word_lanes(s)
+    x, z, w, carry = words[XS], np.int64(s[Z]), np.int64(s[W]), np.int64(s[CARRY])
     place = s[PLACE] & (RING - 1)
     for done in range(0, count, CHUNK):
         n = min(CHUNK, count - done)
         for i in range(0, n, WORDS):
-            y = load_words(s, YS + i)
-            output = x + y + load_words(s, WS + place)
+            y = words[YS + i]
+            output = x + y + words[WS + place]
             z, w, carry = _next_ws(s, place, WORDS, z, w, carry)
             place = (place + WORDS) & (RING - 1)
-            lanes.store(draws, done + i, _to_unit(lanes.low_words(output)))
-            lanes.store(draws, done + i + WIDTH, _to_unit(lanes.high_words(output)))
+            draws[done + i] = _to_unit(simd.low_words(output))
+            draws[done + i + WIDTH] = _to_unit(simd.high_words(output))
             x = x * X_FACTOR + X_TERM
             for lag in LAGS[:-1]:
-                y = y ^ load_words(s, YS + AHEAD + i - lag)
-            store_words(s, YS + AHEAD + i, y)
+                y = y ^ words[YS + AHEAD + i - lag]
+            words[YS + AHEAD + i] = y
         for i in range(0, AHEAD, WORDS):
-            store_words(s, YS + i, load_words(s, YS + n + i))
-    store_words(s, XS, x)
+            words[YS + i] = words[YS + n + i]
+    words[XS] = x
     s[Z], s[W], s[CARRY], s[PLACE] = z, w, carry, place
 
 
@@ -83,7 +84,7 @@ def _next_ws(s: Any, place: int, count: int, z: Any, w: Any, carry: Any) -> tupl
 @inlined
 def _to_unit(output: Lanes) -> Lanes:
     """output / (2³² − 1), to the last bit for every output, and with no division."""
-    return lanes.fused(output, 2.0**-64 + 2.0**-96, output * 2.0**-32)
+    return simd.fused(output, 2.0**-64 + 2.0**-96, output * 2.0**-32)
 
 
 @inlined

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import SeedSequence
 
-from swarmlens.arrays import Floats, Words
+from swarmlens.base.arrays import Floats, Words
 
 POSITION, LENGTH, FIRST = range(3)  # places in the state; the numbers follow
 

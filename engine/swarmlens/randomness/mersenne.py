@@ -6,8 +6,8 @@ import numpy as np
 from numpy import uint64
 from numpy.random import SeedSequence
 
-from swarmlens.arrays import Words
-from swarmlens.compiling import inlined
+from swarmlens.base.arrays import Words
+from swarmlens.jit.compiling import inlined
 
 N, M = 312, 156
 NEXT, SEEDED = N, N + 1  # places in the state, after its N words

@@ -6,8 +6,8 @@ import numpy as np
 from numpy import uint64
 from numpy.random import PCG64, SeedSequence
 
-from swarmlens.arrays import Words
-from swarmlens.compiling import inlined
+from swarmlens.base.arrays import Words
+from swarmlens.jit.compiling import inlined
 
 FACTOR_HIGH, FACTOR_LOW = uint64(0x2360ED051FC65DA4), uint64(0x4385DF649FCCF645)
 

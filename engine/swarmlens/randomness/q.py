@@ -9,7 +9,7 @@ import numpy as np
 from numpy import uint64
 from numpy.random import SeedSequence
 
-from swarmlens.arrays import Words
+from swarmlens.base.arrays import Words
 from swarmlens.randomness import pcg
 
 WIDTH, SPARE, SPARE_COUNT = 4, 5, 6  # places in the simulated state, after PCG64's own four

@@ -12,10 +12,10 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from swarmlens import lanes
-from swarmlens.arrays import Floats, Record, Words, aligned_zeros, record
-from swarmlens.compiling import called, inlined
-from swarmlens.lanes import WIDTH, WORDS, Lanes
+from swarmlens.base.arrays import Floats, Record, Words, aligned_zeros, record
+from swarmlens.jit import simd
+from swarmlens.jit.compiling import called, inlined
+from swarmlens.jit.simd import WIDTH, WORDS, Lanes, in_lanes, lanes
 
 FULL = 0  # the word size that leaves draws as they are
 MAX_REJECTIONS = 10_000  # in a row; after that the source counts as stuck
@@ -70,7 +70,7 @@ def reserve(stream: Stream, fill: Fill, count: int) -> int:
 def _refill(block: Floats, at: Record, state: Words, table: Words, fill: Fill) -> None:
     read = at.cursor // WORDS * WORDS
     for i in range(read, len(block), WIDTH):
-        lanes.store(block, i - read, lanes.load(block, i))
+        lanes(block)[i - read] = lanes(block)[i]
     fill(state.ctypes, table.ctypes, block[len(block) - read :].ctypes, read)
     at.before += read
     at.cursor -= read
@@ -91,7 +91,7 @@ def coarse_lanes(u: Lanes, bits: int) -> Lanes:
     if bits == FULL:
         return u
     top = float((1 << bits) - 1)
-    return lanes.smaller(lanes.floor(u * (top + 1.0)), top) * (1 / top)
+    return simd.smaller(simd.floor(u * (top + 1.0)), top) * (1 / top)
 
 
 @inlined
@@ -117,28 +117,28 @@ def gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) ->
 
     Returns the sum of their squares, or −1 if the source is stuck.
     """
-    block, picked, squares = stream.block, stream.picked, lanes.spread(0.0)
+    block, picked, squares = stream.block, stream.picked, simd.spread(0.0)
     done = rejected = 0
     while done < count:
         found = _pick_pairs(stream, fill, bits, count - done)
         rejected = 0 if found else rejected + min(_WINDOW, 4 * (count - done) + 8) // 2
         if rejected >= MAX_REJECTIONS:
             return -1.0
-        for i in range(0, found, WIDTH):
-            a = _signed(lanes.gather(block, picked, i), bits)
-            b = _signed(lanes.gather(block[1:], picked, i), bits)
-            sign = lanes.gather(block[2:], picked, i) - 0.5  # no word size moves a draw across ½
-            t = lanes.larger(a * a + b * b, 1e-300)  # so that t = 0 gives the value 0
-            factor = lanes.first(log(t) * (-2.0 / t), found - i)
-            lanes.store(out, done + i, a * lanes.copysign(lanes.sqrt(factor), sign))
-            squares = lanes.fused(a * a, factor, squares)
+        for i in in_lanes(found):
+            a = _signed(simd.gather(block, picked, i), bits)
+            b = _signed(simd.gather(block[1:], picked, i), bits)
+            sign = simd.gather(block[2:], picked, i) - 0.5  # no word size moves a draw across ½
+            t = simd.larger(a * a + b * b, 1e-300)  # so that t = 0 gives the value 0
+            factor = simd.first(log(t) * (-2.0 / t), found - i)
+            lanes(out)[done + i] = a * simd.copysign(simd.sqrt(factor), sign)
+            squares = simd.fused(a * a, factor, squares)
         done += found
-    return lanes.total(squares)
+    return simd.total(squares)
 
 
 @inlined
 def _signed(u: Lanes, bits: int) -> Lanes:
-    return lanes.fused(coarse_lanes(u, bits), 2.0, -1.0)
+    return simd.fused(coarse_lanes(u, bits), 2.0, -1.0)
 
 
 @inlined
@@ -146,13 +146,13 @@ def _pick_pairs(stream: Stream, fill: Fill, bits: int, wanted: int) -> int:
     """Note where the next pairs that fall inside the unit circle lie, in one window of draws. Returns how many."""
     block, window, inside = stream.block, min(_WINDOW, 4 * wanted + 8), 0
     at = reserve(stream, fill, _WINDOW + WIDTH)
-    for i in range(0, window, WIDTH):  # test every pair at once, whether the walk below visits it or not
-        a, b = _signed(lanes.load(block, at + i), bits), _signed(lanes.load(block, at + i + 1), bits)
+    for i in in_lanes(window):  # test every pair at once, whether the walk below visits it or not
+        a, b = _signed(lanes(block)[at + i], bits), _signed(lanes(block)[at + i + 1], bits)
         inside |= (a * a + b * b < 1.0) << i
     found, end = 0, at + window
     inside |= -1 << window  # so that the walk stops there
     while found < wanted:  # no branch on the test, which could not be predicted
-        rejected = lanes.lowest_bit(inside & _PAIRS)
+        rejected = simd.lowest_bit(inside & _PAIRS)
         at += rejected
         if at >= end:
             break
@@ -165,10 +165,10 @@ def _pick_pairs(stream: Stream, fill: Fill, bits: int, wanted: int) -> int:
 @inlined
 def log(t: Lanes) -> Lanes:
     """ln t for a positive, normal t, within 1e-15 relative."""
-    m = lanes.mantissa(t)
+    m = simd.mantissa(t)
     s = (m - 1.0) / (m + 1.0)  # ln m = s·(2 + 2s²/3 + 2s⁴/5 + ...), which _C is, economised by Chebyshev
     z = s * s
     z2 = z * z
-    low = lanes.fused(z2, lanes.fused(z, _C[3], _C[2]), lanes.fused(z, _C[1], _C[0]))
-    high = lanes.fused(z2, _C[6], lanes.fused(z, _C[5], _C[4]))
-    return lanes.fused(s, lanes.fused(z2 * z2, high, low), lanes.exponent(t) * math.log(2.0))
+    low = simd.fused(z2, simd.fused(z, _C[3], _C[2]), simd.fused(z, _C[1], _C[0]))
+    high = simd.fused(z2, _C[6], simd.fused(z, _C[5], _C[4]))
+    return simd.fused(s, simd.fused(z2 * z2, high, low), simd.exponent(t) * math.log(2.0))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swarmlens.arrays import Floats
+from swarmlens.base.arrays import Floats
 
 
 def groups(values: Floats, size: int) -> Floats:

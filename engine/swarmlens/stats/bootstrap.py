@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from swarmlens.arrays import Floats
+from swarmlens.base.arrays import Floats
 from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
 
 RESAMPLES = 9_999

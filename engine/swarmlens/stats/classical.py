@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 from numba import types
 
-from swarmlens.arrays import Floats, Ints
-from swarmlens.compiling import kernel
+from swarmlens.base.arrays import Floats, Ints
+from swarmlens.jit.compiling import kernel
 from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
 from swarmlens.stats.permutation import PValue
 

@@ -1,12 +1,14 @@
 """Estimates with their intervals, for one sample. Values are never NaN here, and may be infinite."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from scipy import special
 
-from swarmlens.arrays import Bools, Floats, Ints
+from swarmlens.base.arrays import Bools, Floats, Ints
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
@@ -56,11 +58,11 @@ def skewness(values: Floats) -> float:
     return float(np.mean(d**3) / np.mean(d**2) ** 1.5)
 
 
+@lru_cache(10_000)  # SciPy takes most of a millisecond, and the cells of a sweep ask for the same few again and again
 def wilson(successes: int, runs: int) -> Estimate:
     """A success rate, at a number of runs fixed beforehand."""
-    centre = (successes + Z**2 / 2) / (runs + Z**2)
-    half = Z * math.sqrt(successes * (runs - successes) / runs + Z**2 / 4) / (runs + Z**2)
-    return Estimate(successes / runs, centre - half if successes else 0.0, centre + half if successes < runs else 1.0)
+    low, high = scipy.stats.binomtest(successes, runs).proportion_ci(1 - ALPHA, "wilson")
+    return Estimate(successes / runs, float(low), float(high))
 
 
 def rate_difference(a: Estimate, b: Estimate) -> Estimate:

@@ -11,8 +11,8 @@ import numpy as np
 from numba import types
 from scipy import special
 
-from swarmlens.arrays import Floats
-from swarmlens.compiling import inlined, kernel
+from swarmlens.base.arrays import Floats
+from swarmlens.jit.compiling import inlined, kernel
 from swarmlens.stats.bootstrap import RESAMPLES
 from swarmlens.stats.estimates import scale_of
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import scipy
 
-from swarmlens.arrays import Bools, Floats
+from swarmlens.base.arrays import Bools, Floats
 from swarmlens.stats.bootstrap import RESAMPLES
 from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.permutation import PValue
@@ -33,7 +33,7 @@ def friedman(summaries: Floats) -> tuple[float, PValue]:
 def sign_test(a: Floats, b: Floats) -> tuple[float, int]:
     """The exact p-value without the ties, and 1 if a is more often the lower, −1 if b is."""
     wins, losses = int(np.sum(a < b)), int(np.sum(a > b))
-    return min(2 * float(scipy.stats.binom.cdf(min(wins, losses), wins + losses, 0.5)), 1.0), int(
+    return float(scipy.stats.binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0, int(
         np.sign(wins - losses)
     )
 

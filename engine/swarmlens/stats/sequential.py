@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from swarmlens.arrays import Bools, Floats, Ints
+from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.stats.estimates import ALPHA, Z
 
 FEWEST = 10  # runs before the variance rule may stop
@@ -20,6 +20,13 @@ def running_mean(values: Floats | Bools) -> Floats:
 def running_median(rows: Floats, at: Ints) -> Floats:
     """Of each row, up to each of some indices."""
     return np.array([np.median(rows[:, : end + 1], axis=1) for end in at]).T
+
+
+def thinned(count: int, most: int = 200) -> Ints:
+    """The indices to draw of a curve over run counts: the first ones all, where it moves most, and the last."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique(np.concatenate([np.arange(most // 3), np.linspace(0, count - 1, most - most // 3).astype(int)]))
 
 
 def replays(values: Floats, count: int) -> Floats:

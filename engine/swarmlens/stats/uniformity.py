@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from swarmlens.arrays import Floats
+from swarmlens.base.arrays import Floats
 
 RINGS = np.array([0.25, 0.5, 0.75, 0.95, 1.0])  # the cells are these nested squares, each cut into its quadrants
 

@@ -1,0 +1,71 @@
+"""What studies of N runs report, cut from one large pool (Birattari and Dorigo)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import Sample, Side
+from swarmlens.base.arrays import Floats, Ints
+from swarmlens.results.runs import Runs
+from swarmlens.stats.best_of_n import chance_of_lower_best, expected_best, groups
+from swarmlens.stats.estimates import Estimate, mean, sd
+
+FEWEST_STUDIES = 20  # that a spread is estimated from
+
+
+def _sizes(most: int) -> Ints:
+    return np.unique(np.geomspace(1, max(most, 1), 14).round().astype(int))
+
+
+class Drift(NamedTuple):
+    """For each N: what a study reports on average, and the middle 80 % of studies."""
+
+    sizes: Ints
+    means: list[Estimate]
+    bests: list[Estimate]
+    variances: Floats  # of the studies' means
+    law: Floats  # σ²/N
+
+
+def drift(values: Floats) -> Drift:
+    sizes = _sizes(len(values) // FEWEST_STUDIES)
+    studies = [groups(values, n) for n in sizes]
+    means = [_middle(mean(each.mean(axis=1)), each.mean(axis=1)) for each in studies]
+    bests = [_middle(expected_best(values, each.shape[1]), each.min(axis=1)) for each in studies]
+    with np.errstate(over="ignore"):
+        variances, law = np.square([sd(each.mean(axis=1)) for each in studies]), np.square(sd(values)) / sizes
+    return Drift(sizes, means, bests, variances, law)
+
+
+def _middle(centre: float, studies: Floats) -> Estimate:
+    low, high = np.quantile(studies, [0.1, 0.9], method="nearest")
+    return Estimate(centre, min(low, centre), max(high, centre))
+
+
+def restart_against_long(short: Runs, long: Runs, n: int) -> Comparison:
+    """A^N, which keeps the best of N short runs, against one run with the budget of all N."""
+    restarts = Sample(
+        "Restarting", groups(short.errors, n).min(axis=1), f"best of {n} × {short.recipe.budget:,} evaluations"
+    )
+    one = Sample("Running long", long.errors, f"once {long.recipe.budget:,} evaluations")
+    return Comparison([restarts, one], short.tolerance, short.planned and long.planned)
+
+
+def by_mean(comparison: Comparison) -> tuple[Side, Side]:
+    """The side with the better mean, then the other."""
+    better, worse = sorted(comparison.sides, key=lambda side: side.average)
+    return better, worse
+
+
+def best_runs(comparison: Comparison, n: int) -> dict[Side, Floats]:
+    """Each side's best run in each study of N runs a side."""
+    studies = min(map(len, comparison.sides)) // n
+    return {side: groups(side.values, n)[:studies].min(axis=1) for side in comparison.sides}
+
+
+def cheating_chances(comparison: Comparison, n: int) -> dict[int, float]:
+    """By N, this one among them: the chance that the side with the worse mean has the lower best."""
+    better, worse = by_mean(comparison)
+    sizes = np.union1d(_sizes(min(len(better), len(worse)) // 10), [n]).tolist()
+    return {size: chance_of_lower_best(worse.values, better.values, size) for size in sizes}

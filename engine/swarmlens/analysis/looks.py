@@ -1,0 +1,24 @@
+"""Whether a number of runs was planned: fixed before anyone looked at those runs."""
+
+from collections.abc import Sequence
+
+from swarmlens.recipes.recipe import Recipe
+
+
+class Looks:
+    """Which runs somebody has seen, and at which planned count. A new start from the same seed is no new run."""
+
+    def __init__(self) -> None:
+        self._plans: dict[Recipe, int | None] = {}
+
+    def saw(self, recipes: Sequence[Recipe]) -> None:
+        """Some of these runs, on the way to their recipes' counts. Only the first look can have had a plan."""
+        for recipe in recipes:
+            self._plans.setdefault(recipe.replace(runs=1), recipe.runs)
+
+    def picked(self, recipes: Sequence[Recipe]) -> None:
+        """These runs, or their count, were chosen by their results. No count of them can be planned any more."""
+        self._plans |= dict.fromkeys(recipe.replace(runs=1) for recipe in recipes)
+
+    def planned(self, recipes: Sequence[Recipe]) -> bool:
+        return all(self._plans.get(recipe.replace(runs=1), recipe.runs) == recipe.runs for recipe in recipes)

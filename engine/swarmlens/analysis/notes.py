@@ -1,0 +1,99 @@
+"""What a reader must know about a comparison's data before trusting its figures."""
+
+import itertools
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import ENOUGH_FOR_SKEW, Side
+from swarmlens.base.wording import count, figure, listing, percent
+from swarmlens.optimisers.state import DIVERGED, STUCK
+from swarmlens.problems.formula import INFEASIBLE
+from swarmlens.results.runs import Runs
+
+
+def notes(comparison: Comparison, skew: bool = True) -> list[str]:
+    found = []
+    if comparison.floor > -np.inf:
+        found.append(
+            f"Runs stopped once they succeeded, so every error below {figure(comparison.floor)} counts as "
+            f"{figure(comparison.floor)}."
+        )
+    for side in comparison.sides:
+        if side.missing:
+            found.append(f"{side.name} has {count(side.missing, 'run')} without a value, left out of every figure.")
+        if infinite := int(np.isinf(side.values).sum()):
+            found.append(f"{side.name} has {count(infinite, 'infinite value')}, so its mean is not finite.")
+        if side.sample.runs is not None:
+            found += [f"{side.name}: {note}" for note in run_notes(side.sample.runs)]
+    found += _skew(comparison.sides) if skew else []
+    own = [(side.name, side.sample.runs.recipe.seed) for side in comparison.sides if side.sample.runs is not None]
+    if shared := [f"{a} and {b}" for (a, x), (b, y) in itertools.combinations(own, 2) if x == y]:
+        found.append(f"{shared[0]} have the same seed, but the tests take runs as unpaired: give each its own.")
+    return found
+
+
+def first_notes(found: list[str], most: int = 8) -> list[str]:
+    more = len(found) - most + 1
+    return found if more < 2 else [*found[: most - 1], f"There are {more:,} more such notes."]
+
+
+def run_notes(runs: Runs) -> list[str]:
+    found = []
+    for status, what in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
+        if number := int(np.count_nonzero(runs.table["status"] == status)):
+            found.append(f"{count(number, 'run')} {what}, and ended early with the best found by then.")
+    best, target = runs.table["best"], runs.recipe.target
+    if runs.recipe.constraints and (number := int(np.count_nonzero(best >= INFEASIBLE))):
+        found.append(f"{count(number, 'run')} never met the constraints, and {figure(INFEASIBLE)} or more is recorded.")
+    if target is not None and best.min(initial=np.inf) < target - (runs.tolerance or 0):
+        found.append(f"a run reached {figure(best.min())}, below the target of {figure(target)}: is that the optimum?")
+    if runs.dependence:
+        found.append(f"{runs.dependence}, so no interval or test applies.")
+    if runs.recipe.bits_sha256:
+        found.append(
+            f"the runs went round the bit file {figure(runs.laps, 2)} times; intervals describe that file only."
+        )
+    elif runs.laps >= 0.5 and not runs.dependence:
+        found.append(f"the runs went round the generator's whole cycle {figure(runs.laps, 2)} times.")
+    return found
+
+
+def _skew(sides: list[Side]) -> list[str]:
+    skewed = [side for side in sides if side.skewed and np.isfinite(side.skewness)]
+    if not skewed:
+        return []
+    names = listing([f"{side.name} (skewness {figure(side.skewness, 2)})" for side in skewed])
+    note = f"Mean ± sd misleads for {names}: read the median and quartiles."
+    if not all(side.mean_is_testable for side in skewed):
+        note += f" With under {ENOUGH_FOR_SKEW} such runs, the test of means is shown but decides nothing."
+    return [note]
+
+
+def dragging(side: Side, rival: Side, sign: int) -> list[int]:
+    """The fewest of a side's worst runs without which its mean would match its rival's, as indices, worst first."""
+    order = np.argsort(sign * side.values, kind="stable")
+    with np.errstate(invalid="ignore", over="ignore"):
+        means = np.cumsum(sign * side.values[order]) / np.arange(1, len(order) + 1)
+    kept = int(np.count_nonzero(means <= sign * rival.average))
+    return order[kept:][::-1].tolist() if kept else []
+
+
+def why_they_disagree(comparison: Comparison) -> str | None:
+    """For two sides whose criteria point different ways."""
+    pair = comparison.pairs[0]
+    if not pair.criteria_disagree:
+        return None
+    leader = pair.leaders.get("mean")
+    side = pair.other(leader) if leader else None
+    if not (leader and side and (worst := dragging(side, leader, comparison.sign))):
+        return "The criteria look at different parts of the same runs, and the two distributions cross."
+    numbers = np.flatnonzero(~np.isnan(side.sample.values))[worst] + 1
+    named = [str(number) for number in numbers[:6]] + ([f"{len(worst) - 6:,} more"] if len(worst) > 6 else [])
+    rest = np.delete(side.values, worst)
+    return (
+        f"The mean of {side.name} is dragged by its worst {count(len(worst), 'run')} "
+        f"({percent(len(worst) / len(side))}: run {listing(named)}). Without that tail it would be "
+        f"{figure(float(rest.mean()), 3)}, against {figure(leader.average, 3)} for {leader.name}. "
+        "The other criteria do not care how far off a bad run is."
+    )

@@ -1,0 +1,90 @@
+"""How a comparison looks across tolerances, budgets and counts of runs. These describe, and name no winner."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.pair import Pair
+from swarmlens.base.arrays import Bools, Floats, Ints
+from swarmlens.results.runs import checkpoints
+from swarmlens.stats.estimates import column_quantiles
+from swarmlens.stats.sequential import running_mean, thinned
+
+
+class SuccessProfile(NamedTuple):
+    levels: Floats  # the values that could count as success, the strictest first
+    rates: Floats  # a row a side: the share of its runs that reach each level
+
+
+def success_profile(comparison: Comparison) -> SuccessProfile:
+    costs = [np.sort(comparison.sign * side.values) for side in comparison.sides]
+    pooled = np.unique(np.concatenate([each[np.isfinite(each)] for each in costs]))
+    levels = pooled[thinned(len(pooled), 600)]
+    rates = np.array([np.searchsorted(each, levels, "right") / len(each) for each in costs])
+    return SuccessProfile(comparison.sign * levels, rates)
+
+
+class ErrorProfile(NamedTuple):
+    evaluations: Ints
+    low: Floats  # the quartiles of one side's errors after so many
+    median: Floats
+    high: Floats
+
+
+def error_profiles(comparison: Comparison) -> list[ErrorProfile]:
+    """None unless all sides are our own runs."""
+    own = [side.sample.runs for side in comparison.sides if side.sample.runs is not None]
+    return [
+        ErrorProfile(
+            checkpoints(runs.recipe.budget),
+            *column_quantiles(np.maximum(runs.error_curves, comparison.floor), [0.25, 0.5, 0.75]),
+        )
+        for runs in own * (len(own) == len(comparison.sides))
+    ]
+
+
+def lead_changes(costs: Floats) -> list[tuple[int, int]]:
+    """Each column at which a side takes the lead alone, and that side. `costs` has a row a side; the lowest leads."""
+    alone = np.flatnonzero((costs == costs.min(axis=0)).sum(axis=0) == 1)
+    leaders = costs.argmin(axis=0)[alone]
+    new = np.diff(leaders, prepend=-1) != 0
+    return list(zip(alone[new].tolist(), leaders[new].tolist(), strict=True))
+
+
+class Histogram(NamedTuple):
+    edges: Floats
+    shares: Floats  # a row a side. Infinite values are in no bin
+
+
+def histogram(samples: list[Floats], log: bool) -> Histogram:
+    finite = [values[np.isfinite(values)] for values in samples]
+    low, high = min(map(np.min, finite)), max(map(np.max, finite))
+    if low == high:
+        low, high = (low / 2, low * 2) if low > 0 else (low * 2 - 1, low / 2 + 1)
+    bins = int(np.clip(2 * max(map(len, finite)) ** 0.5, 8, 40))
+    steps = np.linspace(0, 1, bins + 1)
+    edges = np.geomspace(low, high, bins + 1) if log else np.maximum.accumulate(low * (1 - steps) + high * steps)
+    places = [(np.searchsorted(edges, values, "right") - 1).clip(0, bins - 1) for values in finite]
+    counts = np.array([np.bincount(each, minlength=bins) for each in places])
+    return Histogram(edges, counts / [[len(values)] for values in samples])
+
+
+class RunningLeads(NamedTuple):
+    """After each number of runs. Above zero, the first side is ahead."""
+
+    success: Floats  # NaN where success is left out
+    mean: Floats
+
+    @property
+    def split(self) -> Bools:
+        return np.sign(self.mean) * np.sign(self.success) < 0
+
+
+def running_leads(pair: Pair) -> RunningLeads:
+    a, b, runs = pair.a, pair.b, min(len(pair.a), len(pair.b))
+    with np.errstate(invalid="ignore", over="ignore"):
+        mean = pair.sign * running_mean(b.values[:runs] - a.values[:runs])
+    if a.successes is None or b.successes is None:
+        return RunningLeads(np.full(runs, np.nan), mean)
+    return RunningLeads(running_mean(a.successes[:runs].astype(float) - b.successes[:runs]), mean)

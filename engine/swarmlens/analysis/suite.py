@@ -1,0 +1,176 @@
+"""Several algorithms on several problems. Each problem counts once, by one summary of each algorithm's runs."""
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.verdict import Verdict
+from swarmlens.base.arrays import Bools, Floats
+from swarmlens.base.wording import count, figure, listing, p_value
+from swarmlens.stats import ranking
+from swarmlens.stats.classical import holm
+from swarmlens.stats.estimates import ALPHA
+from swarmlens.stats.permutation import PValue
+
+SUMMARIES = {"mean": "mean (sd)", "median": "median [IQR]"}
+POST_HOC = {
+    "sign": "sign tests with Holm's correction",
+    "wilcoxon": "Wilcoxon's signed-rank tests with Holm's correction",
+    "nemenyi": "Nemenyi's critical difference",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    problems: Mapping[str, Comparison]
+    summary: str = "mean"
+    post_hoc: str = "sign"
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(sample.name for each in self.problems.values() for sample in each.samples))
+
+    @property
+    def control(self) -> str | None:
+        return next(iter(self.problems.values())).control
+
+    @property
+    def planned(self) -> bool:
+        return all(each.tested for each in self.problems.values())
+
+    def _costs(self, comparison: Comparison) -> list[float]:
+        """Lower is better."""
+        return [
+            comparison.sign * (side.average if self.summary == "mean" else side.median.value)
+            for side in comparison.sides
+        ]
+
+    @cached_property
+    def unranked(self) -> dict[str, str]:
+        """The problems that the ranks leave out, each with the reason."""
+        found = {}
+        for problem, each in self.problems.items():
+            valued = {side.name for side, cost in zip(each.sides, self._costs(each), strict=True) if not np.isnan(cost)}
+            couples = itertools.combinations(each.samples, 2)
+            if absent := [name for name in self.names if name not in valued]:
+                found[problem] = f"{listing(absent[:4])} {'has' if len(absent) == 1 else 'have'} no result."
+            elif mismatch := next(filter(None, (a.mismatch(b) for a, b in couples)), None):
+                found[problem] = mismatch
+        return found
+
+    @cached_property
+    def costs(self) -> Floats:
+        """A row a ranked problem, a column an algorithm."""
+        ranked = (each for problem, each in self.problems.items() if problem not in self.unranked)
+        rows = [dict(zip((side.name for side in each.sides), self._costs(each), strict=True)) for each in ranked]
+        return np.array([[row[name] for name in self.names] for row in rows]).reshape(-1, len(self.names))
+
+    @property
+    def rankable(self) -> bool:
+        return min(self.costs.shape) >= 2
+
+    @property
+    def tested(self) -> bool:
+        """Whether the ranks get a test."""
+        return self.rankable and self.planned
+
+    @cached_property
+    def mean_ranks(self) -> Floats:
+        return scipy.stats.rankdata(self.costs, axis=1).mean(axis=0)
+
+    @cached_property
+    def friedman(self) -> tuple[float, PValue]:
+        return ranking.friedman(self.costs)
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        if self.control is None:
+            return list(itertools.combinations(range(len(self.names)), 2))
+        return [
+            (self.names.index(self.control), other) for other, name in enumerate(self.names) if name != self.control
+        ]
+
+    @cached_property
+    def tests(self) -> list[tuple[float, int]]:
+        """For each pair: its corrected p-value, and 1 if the test favours the first, −1 if the second."""
+        if self.post_hoc == "nemenyi":
+            gaps = [float(self.mean_ranks[b] - self.mean_ranks[a]) for a, b in self.pairs]
+            return list(
+                zip(ranking.nemenyi(np.abs(gaps), *self.costs.shape), np.sign(gaps).astype(int).tolist(), strict=True)
+            )
+        test = ranking.sign_test if self.post_hoc == "sign" else ranking.wilcoxon
+        raw, leads = zip(*(test(self.costs[:, a], self.costs[:, b]) for a, b in self.pairs), strict=True)
+        return list(zip(holm(raw), leads, strict=True))
+
+    @cached_property
+    def beats(self) -> Bools:
+        """Whether the row's algorithm is shown to be better than the column's. Friedman's test must agree."""
+        beats = np.zeros((len(self.names),) * 2, bool)
+        if self.planned and (len(self.names) == 2 or self.friedman[1].p <= ALPHA):
+            for (a, b), (p, lead) in zip(self.pairs, self.tests, strict=True):
+                beats[(a, b) if lead > 0 else (b, a)] = p <= ALPHA
+        return beats
+
+    @property
+    def bars(self) -> list[list[int]]:
+        """Groups with no significant pair; with a control, those that do not differ from it."""
+        differs, order = self.beats | self.beats.T, np.argsort(self.mean_ranks, kind="stable").tolist()
+        if self.control is None:
+            return ranking.bars(order, differs)
+        group = [index for index in order if not differs[self.names.index(self.control), index]]
+        return [group] * (len(group) > 1)
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.rankable:
+            why = next((f" On {problem}: {why}" for problem, why in self.unranked.items()), "")
+            return Verdict(
+                "blocked",
+                "No verdict over the problems.",
+                f"Ranks need two algorithms with results on the same two problems.{why}",
+            )
+        first, (_, test) = int(self.mean_ranks.argmin()), self.friedman
+        tied = [name for name, rank in zip(self.names, self.mean_ranks, strict=True) if rank == self.mean_ranks[first]]
+        lead = (
+            f"Over {count(len(self.costs), 'problem')}, the best mean rank ({figure(self.mean_ranks[first], 3)}) is "
+            f"that of {listing(tied)}."
+        )
+        if not self.planned:
+            return Verdict(
+                "exploratory", "No winner yet.", f"{lead} The runs were not planned beforehand, so no test is given."
+            )
+        detail = (
+            f"{lead} Friedman's test gives {p_value(test.p, test.bound)}; by {POST_HOC[self.post_hoc]}, a winner is "
+            f"established in {int(self.beats.sum())} of {count(len(self.pairs), 'pair')}."
+        )
+        if len(best := np.flatnonzero(self.beats.sum(axis=1) == len(self.names) - 1)):
+            return Verdict(
+                "winner",
+                f"{self.names[best[0]]} is better than each of the others across these problems.",
+                detail,
+                self.names[best[0]],
+            )
+        if not self.beats.any() and test.p <= ALPHA and len(self.names) > 2:
+            return Verdict(
+                "undecided", "The ranks differ, but no single pair is established.", f"{detail} {self._missed()}"
+            )
+        if not self.beats.any():
+            return Verdict(
+                "undecided", "No difference is established across the problems.", f"{detail} {self._missed()}"
+            )
+        unbeaten = [name for name, beaten in zip(self.names, self.beats.T, strict=True) if not beaten.any()]
+        return Verdict(
+            "undecided", "No single winner across the problems.", f"{detail} Not beaten: {'; '.join(unbeaten)}."
+        )
+
+    def _missed(self) -> str:
+        problems = len(self.costs)
+        needed = int(scipy.stats.binom.isf(ALPHA / 2 / len(self.pairs), problems, 0.5)) + 1
+        if needed > problems:
+            return f"With only {problems} problems, a sign test cannot decide even if one algorithm wins them all."
+        return f"A sign test would need a win on {needed} of the {problems}, so a smaller lead could have been missed."

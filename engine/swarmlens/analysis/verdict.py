@@ -1,0 +1,138 @@
+"""A comparison's verdict, in plain words. All of it is plain text, which pages and reports escape."""
+
+import math
+from typing import Literal, NamedTuple
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.pair import Pair
+from swarmlens.analysis.sample import Side
+from swarmlens.base.wording import count, figure, listing, p_value, percent, points
+
+Kind = Literal["winner", "reversal", "undecided", "exploratory", "blocked"]
+NOUNS = {"success": "success", "mean": "the mean", "median": "the median", "rank": "ranks"}
+
+
+class Verdict(NamedTuple):
+    kind: Kind
+    headline: str
+    detail: str
+    winner: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def verdict(comparison: Comparison) -> Verdict:
+    pairs = comparison.pairs
+    if not pairs:
+        return Verdict("blocked", "No verdict.", "A comparison needs at least two algorithms.")
+    return pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _overall(comparison)
+
+
+def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
+    if pair.blocked:
+        return Verdict("blocked", "No verdict.", pair.blocked)
+    return _tested(comparison, pair) if comparison.tested else _exploratory(comparison, pair)
+
+
+def _tested(comparison: Comparison, pair: Pair) -> Verdict:
+    shown, winner = comparison.established(pair), comparison.winner(pair)
+
+    def evidence(side: Side) -> str:
+        won = [name for name in shown if shown[name] is side]
+        p = {name: p_value(comparison.adjusted[pair, name], pair.tests[name].bound) for name in won}
+        return listing([f"{NOUNS[name]} ({_figures(pair, name, side)}, {p[name]})" for name in won])
+
+    if winner:
+        loser = pair.other(winner)
+        contrary = listing([NOUNS[name] for name, side in pair.leaders.items() if side is loser])
+        caveat = f" {loser.name} is ahead on {contrary}, but that is not established." if contrary else ""
+        detail = f"After Holm's correction it wins on {evidence(winner)}.{caveat}"
+        return Verdict("winner", f"{winner.name} is better than {loser.name}.", detail, winner.name)
+    if shown:
+        detail = f"{pair.a.name} wins on {evidence(pair.a)}; {pair.b.name} wins on {evidence(pair.b)}."
+        return Verdict(
+            "reversal", "A real reversal: it depends on the criterion.", f"{detail} Both survive Holm's correction."
+        )
+    ways = f"The estimates point different ways, within noise: {_ahead(pair, '')}. " if pair.criteria_disagree else ""
+    return Verdict("undecided", "No difference is established.", ways + _missed(pair))
+
+
+def _exploratory(comparison: Comparison, pair: Pair) -> Verdict:
+    if winner := comparison.winner(pair):
+        loser = pair.other(winner)
+        detail = f"It is {_figures(pair, 'success', winner)}, and the two bands are apart."
+        if mean_leader := pair.leaders.get("mean"):
+            detail += f" On the mean, {mean_leader.name} is ahead so far ({_figures(pair, 'mean', mean_leader)})."
+        return Verdict("winner", f"{winner.name} succeeds more often than {loser.name}.", detail, winner.name)
+    ahead = _ahead(pair, " so far", ("success", "mean"))
+    split = len({side for name, side in pair.leaders.items() if name in ("success", "mean")}) > 1
+    detail = f"{ahead}{': they point different ways, within noise' if split else ''}." if ahead else "Neither is ahead."
+    if comparison.moved_goal:
+        return Verdict("exploratory", "No winner at a tolerance chosen after the runs.", detail)
+    return Verdict("exploratory", "No winner yet.", detail)
+
+
+def _overall(comparison: Comparison) -> Verdict:
+    pairs = [pair for pair in comparison.pairs if not pair.blocked]
+    if not pairs:
+        return pair_verdict(comparison, comparison.pairs[0])
+    winners = {pair: comparison.winner(pair) for pair in pairs}
+    reversals = sum(bool(comparison.established(pair)) and not winners[pair] for pair in pairs)
+    how = "After Holm's correction" if comparison.tested else "By the bands of the success rates"
+    decided = sum(winner is not None for winner in winners.values())
+    detail = f"{how}, a winner is established in {decided} of {count(len(comparison.pairs), 'pair')}"
+    detail += f", and a reversal in {reversals}." if reversals else "."
+    if blocked := [pair for pair in comparison.pairs if pair.blocked]:
+        detail += f" {count(len(blocked), 'pair')} cannot be judged: {blocked[0].blocked}"
+    for side in comparison.sides:
+        if sum(winner is side for winner in winners.values()) == len(comparison.sides) - 1:
+            better = "is better" if comparison.tested else "succeeds more often"
+            return Verdict("winner", f"{side.sample.title} {better} than each of the others.", detail, side.name)
+    if not decided and not reversals:
+        detail += " That does not make them equal: see the intervals for what these runs could have missed."
+        return Verdict("undecided" if comparison.tested else "exploratory", "No difference is established.", detail)
+    beaten = {pair.other(winner) for pair, winner in winners.items() if winner}
+    if unbeaten := [side.sample.title for side in comparison.sides if side not in beaten]:
+        detail += f" Not beaten: {'; '.join(unbeaten)}."
+    return Verdict("undecided" if comparison.tested else "exploratory", "No single winner.", detail)
+
+
+def _figures(pair: Pair, criterion: str, side: Side) -> str:
+    other = pair.other(side)
+    if criterion == "success":
+        return f"{percent(side.rate.value)} against {percent(other.rate.value)}"
+    if criterion == "rank":
+        return f"better in {percent(pair.a12.value if side is pair.a else 1 - pair.a12.value)} of pairings"
+    own, others = (side.average, other.average) if criterion == "mean" else (side.median.value, other.median.value)
+    digits = next((n for n in range(3, 17) if figure(own, n) != figure(others, n)), 3)
+    return f"{figure(own, digits)} against {figure(others, digits)}"
+
+
+def _ahead(pair: Pair, when: str, criteria: tuple[str, ...] = tuple(NOUNS)) -> str:
+    parts: list[str] = []
+    for side in (pair.a, pair.b):
+        led = [name for name in criteria if pair.leaders.get(name) is side]
+        if led:
+            on = listing(
+                [
+                    NOUNS[name] + (f" ({_figures(pair, name, side)})" if name in ("success", "mean") else "")
+                    for name in led
+                ]
+            )
+            parts.append(f"{side.name} on {on}" if parts else f"{side.name} is ahead{when} on {on}")
+    return ", and ".join(parts)
+
+
+def _missed(pair: Pair) -> str:
+    """How large a difference the intervals leave room for."""
+    gaps = []
+    if pair.a.successes is not None:
+        gaps.append(f"{points(max(-pair.rate_difference.low, pair.rate_difference.high))} points in success")
+    mean = max(-pair.mean_difference.low, pair.mean_difference.high)
+    if math.isfinite(mean) and mean > 0:
+        gaps.append(f"about {figure(mean, 2)} in the mean")
+    if gaps:
+        return f"These runs could have missed a difference of up to {listing(gaps)}."
+    rare = 1 - 0.05 ** (1 / min(len(pair.a), len(pair.b)))
+    return f"These runs could have missed an outcome that occurs in up to {percent(rare)} of runs."

@@ -1,0 +1,69 @@
+"""Reading and writing users' files, with failures put into words."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from swarmlens.base.errors import InputError, quoted
+
+
+def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = b"" if (large := os.fstat(file.fileno()).st_size > limit) else file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"The {what} {_name(path)} cannot be read: {_reason(error)}.") from None
+    if large or len(content) > limit:
+        raise InputError(f"The {what} {_name(path)} is larger than the limit of {limit >> 20} MB.")
+    return content
+
+
+def decode(content: bytes, what: str) -> str:
+    """Text as editors save it. Left to try every encoding, the library garbles a ± in Windows-1252."""
+    fits = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1)
+    if not fits:
+        raise InputError(f"The {what} is not text.")
+    # It ranks by how much the text looks like prose, which would turn a table's −∞ or σ² in UTF-8 into other signs.
+    return str(max(fits, key=lambda fit: fit.encoding == "utf_8" and fit.multi_byte_usage > 0))
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what could only fail after the work is done."""
+    if path.is_dir():
+        raise InputError(f"{_name(path)} is a folder, not a file to write.")
+    if not path.parent.is_dir():
+        raise InputError(f"The folder of {_name(path)} does not exist.")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{_name(path)} cannot be written: permission denied.")
+
+
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    """All or nothing: a failure leaves an earlier file of this name as it was."""
+
+    def write(to: Path) -> None:
+        with to.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines([text] if isinstance(text, str) else text)
+
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device
+            write(path)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            write(draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{_name(path)} cannot be written: {_reason(error)}.") from None
+
+
+def _name(path: str | Path) -> str:
+    return quoted(str(path), 200)
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or "unknown error").lower()

@@ -1,0 +1,1 @@
+"""Charts, reports and the glossary. They draw what the analysis has computed."""

@@ -1,0 +1,179 @@
+"""The charts of one comparison."""
+
+import numpy as np
+
+from swarmlens.analysis import profiles
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import dragging
+from swarmlens.analysis.sample import Side
+from swarmlens.base.arrays import Floats
+from swarmlens.base.wording import count, figure, percent
+from swarmlens.display.charts.figure import (
+    Chart,
+    Scale,
+    Trace,
+    axis,
+    band,
+    category_axis,
+    cloud,
+    colour,
+    dots,
+    faint,
+    line,
+    rule,
+    share_axis,
+    text,
+)
+
+
+def all_charts(comparison: Comparison) -> list[Chart]:
+    if not all(np.isfinite(side.values).any() for side in comparison.sides):
+        return []
+    charts = [every_run(comparison), histogram(comparison), success_against_tolerance(comparison)]
+    return [chart for chart in (*charts, error_against_budget(comparison)) if chart]
+
+
+def every_run(comparison: Comparison) -> Chart:
+    """Box plots under all the runs. With two sides, the runs that drag a mean are ringed."""
+    sides, traces = comparison.sides, []
+    scale = _scale(comparison)
+    for index, side in enumerate(sides):
+        hue, title = colour(index), side.sample.title
+        height = index + np.random.default_rng(0).uniform(-0.27, 0.27, len(side)).round(3)
+        size = 8 if len(side) <= 50 else 5 if len(side) <= 1_000 else 3
+        traces += [
+            _box(side, index, scale),
+            cloud(
+                scale(side.values),
+                height,
+                title,
+                faint(hue, 0.65),
+                size,
+                showlegend=False,
+                **scale.exact("x", side.values),
+            ),
+            dots(scale([side.average]), [index], "mean", hue, 17, "diamond-open", showlegend=index == 0),
+        ]
+        if (
+            len(sides) == 2
+            and (pair := comparison.pairs[0]).criteria_disagree
+            and pair.leaders.get("mean") is pair.other(side)
+        ):
+            worst = dragging(side, pair.other(side), comparison.sign)[:500]
+            traces.append(
+                dots(scale(side.values[worst]), height[worst], "drags the mean", hue, size + 6, "circle-open")
+            )
+    sentence = " ".join(
+        f"{side.name} spans {figure(side.values.min(), 3)} to {figure(side.values.max(), 3)}, median "
+        f"{figure(side.median.value, 3)}."
+        for side in sides[:4]
+    )
+    if hidden := sum(int(np.isinf(side.values).sum()) for side in sides):
+        sentence += f" Not drawn: {count(hidden, 'infinite value')}."
+    names = category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
+    return Chart(
+        "Every run",
+        sentence,
+        traces,
+        {"xaxis": scale.axis(_noun(comparison)), "yaxis": names} | _goal(comparison, scale),
+    )
+
+
+def histogram(comparison: Comparison) -> Chart:
+    scale = _scale(comparison)
+    edges, shares = profiles.histogram([scale(side.values) for side in comparison.sides], scale.log)
+    traces, fullest = [], []
+    for index, (side, heights) in enumerate(zip(comparison.sides, shares, strict=True)):
+        outline = {"shape": "hv", "fill": "tozeroy", "fillcolor": faint(colour(index), 0.25)}
+        traces.append(line([edges[0], *edges], [0, *heights, 0], side.sample.title, colour(index), 2, **outline))
+        at = int(heights.argmax())
+        start = 0.0 if edges[at] == scale.zero else edges[at]
+        fullest.append(
+            f"{percent(heights[at])} of {side.name}'s runs lie from {figure(start, 2)} to {figure(edges[at + 1], 2)}"
+        )
+    layout = {
+        "xaxis": scale.axis(_noun(comparison)),
+        "yaxis": axis("share of runs", tickformat=".0%", rangemode="tozero"),
+    }
+    return Chart(
+        "Histogram", f"In the fullest bins, {'; '.join(fullest[:4])}.", traces, layout | _goal(comparison, scale)
+    )
+
+
+def success_against_tolerance(comparison: Comparison) -> Chart:
+    (levels, rates), scale = profiles.success_profile(comparison), _scale(comparison)
+    traces = [
+        line(scale(levels), rate, side.sample.title, colour(index), shape="hv", **scale.exact("x", levels))
+        for index, (side, rate) in enumerate(zip(comparison.sides, rates, strict=True))
+    ]
+    sentence = _who_leads(comparison.sides, -rates, levels, "tolerance")
+    if comparison.floor > -np.inf:
+        sentence += f" Nothing is known below {figure(comparison.floor)}, where the runs stopped."
+    layout = {"xaxis": scale.axis(f"{_noun(comparison)} that counts as success"), "yaxis": share_axis()}
+    return Chart("Success against tolerance", sentence, traces, layout | _goal(comparison, scale, low=True))
+
+
+def error_against_budget(comparison: Comparison) -> Chart | None:
+    """None unless all sides are our own runs."""
+    if not (found := profiles.error_profiles(comparison)):
+        return None
+    scale, traces = Scale(*(each[1:] for each in found)), []
+    for index, (side, (spent, low, median, high)) in enumerate(zip(comparison.sides, found, strict=True)):
+        traces += band(spent, scale(low), scale(high), side.sample.title, colour(index))
+        traces.append(line(spent, scale(median), side.sample.title, colour(index), **scale.exact("y", median)))
+    sentence = "Medians, with the middle half of the runs shaded."
+    if len({each.evaluations[-1] for each in found}) == 1:
+        medians = np.array([each.median for each in found])
+        sentence += " " + _who_leads(comparison.sides, medians, found[0].evaluations.astype(float), "budget")
+    layout = {"xaxis": axis("evaluations"), "yaxis": scale.axis("error")}
+    settled = np.array([each.high[len(each.high) // 8] for each in found])  # before that, penalties can dwarf all else
+    if scale.log and 0 < settled.max() < 1e300:
+        layout["yaxis"]["autorangeoptions"] = {"clipmax": 3 * settled.max()}
+    return Chart("Error against budget", sentence, traces, layout)
+
+
+def _who_leads(sides: list[Side], costs: Floats, at: Floats, what: str) -> str:
+    if not (leads := profiles.lead_changes(costs)):
+        return f"No side is ahead at any {what}."
+    (_, first), (turn, last) = leads[0], leads[-1]
+    if len(leads) == 1:
+        return f"In these runs, {sides[first].name} is ahead or level at every {what}."
+    return (
+        f"The lead changes {count(len(leads) - 1, 'time')} with the {what}: {sides[first].name} is ahead first, and "
+        f"{sides[last].name} from {figure(at[turn], 3)} on."
+    )
+
+
+def _box(side: Side, index: int, scale: Scale) -> Trace:
+    finite = side.values[np.isfinite(side.values)]
+    five = np.clip(
+        [finite.min(), *(side.quantile(q).value for q in (0.25, 0.5, 0.75)), finite.max()], finite.min(), finite.max()
+    )
+    parts = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), scale(five)[:, None], strict=True))
+    style = {"line": {"color": colour(index), "width": 1.5}, "fillcolor": faint(colour(index), 0.1), "width": 0.66}
+    return {
+        "type": "box",
+        "orientation": "h",
+        "y": [index],
+        "name": text(side.name),
+        "showlegend": False,
+        **parts,
+        **style,
+    }
+
+
+def _scale(comparison: Comparison) -> Scale:
+    return Scale(*(side.values for side in comparison.sides))
+
+
+def _noun(comparison: Comparison) -> str:
+    return "value" if comparison.maximise or comparison.target is not None else "error"
+
+
+def _goal(comparison: Comparison, scale: Scale, low: bool = False) -> dict[str, object]:
+    """The line that a run must reach to succeed."""
+    tolerance, target = comparison.tolerance, comparison.target
+    if tolerance is None or tolerance == comparison.floor:  # no run lies beyond the floor
+        return {}
+    at = tolerance if target is None else target + comparison.sign * tolerance
+    return {} if scale.log and scale(at) <= 0 else {"shapes": [rule("x", float(scale(at)), "tolerance", low=low)]}

@@ -1,0 +1,53 @@
+"""The rank diagram of several problems."""
+
+import numpy as np
+
+from swarmlens.analysis.suite import Suite
+from swarmlens.base.wording import count, figure
+from swarmlens.display.charts.figure import GREY, Chart, axis, category_axis, colour, dots, line
+from swarmlens.stats.ranking import critical_difference
+
+
+def rank_diagram(suite: Suite) -> Chart:
+    """A row an algorithm, the best on top. A bar joins those whose rows it has a knot on."""
+    order, bars = np.argsort(suite.mean_ranks, kind="stable").tolist(), suite.bars if suite.planned else []
+    label = {"mode": "markers+text", "textposition": "middle right", "cliponaxis": False}
+    traces = [
+        dots(
+            [suite.mean_ranks[index]],
+            [row],
+            suite.names[index],
+            colour(index),
+            13,
+            text=[f" {suite.mean_ranks[index]:.2f}"],
+            **label,
+        )
+        for row, index in enumerate(order)
+    ]
+    for number, bar in enumerate(bars):
+        knots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
+        traces.append(
+            line([number] * len(bar), [order.index(index) for index in bar], f"bar {number + 1}", GREY, 4, **knots)
+        )
+    joined = (
+        f"the control and those not shown to differ from {suite.control}"
+        if suite.control
+        else "algorithms with no significant pair among them"
+    )
+    sentence = f"Mean ranks over {count(len(suite.costs), 'problem')}; 1 is the best. "
+    sentence += (
+        f"{count(len(bars), 'bar')} at the right: the knots on one mark {joined}."
+        if bars
+        else "No bar: every pair that was tested differs."
+        if suite.planned
+        else ""
+    )
+    if suite.post_hoc == "nemenyi":
+        sentence += f" The critical difference is {figure(critical_difference(*suite.costs.shape), 3)}."
+    layout = {
+        "xaxis": axis("mean rank", range=[0.8, len(order) + 0.3], domain=[0, 0.82]),
+        "xaxis2": {"domain": [0.85, 1], "range": [-0.7, max(len(bars), 4) - 0.3], "visible": False, "fixedrange": True},
+        "yaxis": category_axis([suite.names[index] for index in order], range=[len(order) - 0.5, -0.5], showgrid=True),
+        "showlegend": False,
+    }
+    return Chart("Ranks across the problems", sentence.strip(), traces, layout)

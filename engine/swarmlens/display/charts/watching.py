@@ -1,0 +1,110 @@
+"""Charts that grow while the engine works."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.profiles import running_leads
+from swarmlens.base.arrays import Bools, Floats
+from swarmlens.base.wording import count, listing, percent, round_values
+from swarmlens.display.charts.figure import GREY, REVERSAL, Chart, Trace, axis, band, colour, faint, line, share_axis
+from swarmlens.stats.sequential import confidence_sequence, stretches, thinned
+
+
+def success_curve(successes: Bools, name: str, hue: str, alpha: float | None) -> list[Trace]:
+    """The running rate, over its confidence sequence unless alpha is None."""
+    at = thinned(len(successes))
+    wins, runs = np.cumsum(successes)[at], at + 1
+    bands = band(runs, *confidence_sequence(wins, runs, alpha), name, hue) if alpha else []
+    return [*bands, line(runs, wins / runs, name, hue)]
+
+
+def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Sequence[Bools]] = ()) -> Chart:
+    """`earlier` holds each side's successes under earlier seeds, which are drawn faint."""
+    sides, traces = comparison.sides, []
+    alpha = comparison.band_alpha
+    for old in earlier:
+        for index, successes in enumerate(old):
+            (curve,) = success_curve(successes, f"{sides[index].name}, earlier seed", faint(colour(index), 0.3), None)
+            traces.append(curve | {"showlegend": False})
+    for index, side in enumerate(sides):
+        if side.successes is not None:
+            traces += success_curve(side.successes, side.sample.title, colour(index), None if side.dependent else alpha)
+    if comparison.tolerance is None:
+        sentence = "No threshold is set, so success is left out."
+    elif runs := min(map(len, sides)):
+        rates = listing([f"{percent(side.rate.value)} for {side.name}" for side in sides])
+        sentence = f"After {count(runs, 'run')}: {rates}."
+        if not all(side.dependent for side in sides):
+            sentence += f" The {percent(1 - alpha)} bands hold however often you look."
+    else:
+        sentence = "No runs yet."
+    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis("")}
+    return Chart("Success rate against runs", sentence, traces, layout)
+
+
+def mean_against_success(comparison: Comparison, goal: int) -> Chart:
+    """Both differences, signed so that up favours the first side."""
+    pair = comparison.pairs[0]
+    a, b, leads = pair.a, pair.b, running_leads(pair)
+    success, mean, split, runs = leads.success, leads.mean, leads.split, len(leads.mean)
+    found, shown = stretches(split), comparison.established(pair)
+    real = "success" in shown and shown.get("mean") is pair.other(shown["success"])
+    grey, supported = (found[:-1], found[-1:]) if real else (found, [])
+    at = thinned(runs)
+    counts = (at + 1).astype(float)
+    traces = [
+        _marks(grey, "point different ways, within noise", GREY),
+        _marks(supported, "a real reversal", REVERSAL),
+        *_lead(counts, 100 * success[at], f"success, {a.name} − {b.name} (points)", "y"),
+        *_lead(counts, mean[at], f"mean, {b.name} − {a.name}", "y2"),
+    ]
+    sentence = f"Above zero {a.name} is ahead, below it {b.name}."
+    if split.any():
+        why = "the last stretch survives both tests" if real else "grey means within noise"
+        sentence += f" They point different ways at {int(split.sum()):,} of {runs:,} counts; {why}."
+    elif runs:
+        sentence += f" They never point different ways in {count(runs, 'run')}."
+    zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 5}
+    layout = {
+        "showlegend": False,
+        "margin": {"l": 10, "r": 14, "t": 20, "b": 10},
+        "xaxis": axis("runs", range=[0, goal], anchor="y2"),
+        "yaxis": axis("success", domain=[0.54, 1], range=_reach(100 * success), ticksuffix=" pt", **zero),
+        "yaxis2": axis("mean", domain=[0, 0.46], range=_reach(mean), **zero),
+        "yaxis3": {"overlaying": "free", "range": [0, 1], "visible": False, "fixedrange": True, "anchor": "x"},
+    }
+    return Chart("Mean against success", sentence, traces, layout)
+
+
+def _lead(runs: Floats, lead: Floats, name: str, on: str) -> list[Trace]:
+    """A difference, filled in the colour of whoever it favours."""
+    quiet = {"yaxis": on, "fill": "tozeroy", "hoverinfo": "skip", "meta": {"decoration": True}}
+    halves = [np.maximum(lead, 0), np.minimum(lead, 0)]
+    fills = [line(runs, half, "", GREY, 0, fillcolor=faint(colour(i), 0.55), **quiet) for i, half in enumerate(halves)]
+    return [*fills, line(runs, lead, name, "#6b7280", 1.5, yaxis=on)]
+
+
+def _marks(found: list[tuple[int, int]], name: str, hue: str) -> Trace:
+    corners = [(first + 0.5, first + 0.5, last + 1.5, last + 1.5, np.nan) for first, last in found]
+    heights = [0, 1, 1, 0, np.nan] * len(found)
+    return line(
+        np.ravel(corners),
+        heights,
+        name,
+        hue,
+        0,
+        yaxis="y3",
+        fill="toself",
+        fillcolor=faint(hue, 0.22),
+        hoverinfo="name",
+    )
+
+
+def _reach(lead: Floats) -> list[float]:
+    """A range about zero that the wild first few runs do not decide."""
+    settled = np.abs(lead[min(len(lead) // 5, 10) :])
+    most = 1.1 * settled[settled < 1e299].max(initial=0.0) or 1.0
+    reach = round_values(most, most)[-1]
+    return [-reach, reach]

@@ -1,0 +1,118 @@
+"""Documents as HTML, Markdown and text for a terminal. Users' text stays text in each."""
+
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from html import escape
+from pathlib import Path
+
+from swarmlens.base.errors import InputError, printable, quoted
+from swarmlens.display.charts.figure import Chart
+from swarmlens.display.glossary import explained
+from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.latex import to_latex
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.2rem } .table { overflow-x: auto } figure { margin: 1.5rem 0 } .plot { height: 340px }
+table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0; font-size: .85rem }
+th { border-bottom: 1px solid } th, td { padding: .25rem .8rem; text-align: left; vertical-align: top }
+caption, figcaption { caption-side: bottom; text-align: left; color: #555e6b; font-size: .9rem; padding-top: .4rem }
+abbr { text-decoration: underline dotted #8a8f98 }
+pre { background: #f3f5f8; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }
+"""
+_DRAW = """
+for (const plot of document.querySelectorAll(".plot"))
+  Plotly.newPlot(plot, { ...JSON.parse(plot.dataset.figure), config: {
+    responsive: true, displaylogo: false, showSendToCloud: false, toImageButtonOptions: { format: "svg" } } });
+"""
+
+
+def to_html(document: Document) -> str:
+    """One file that needs no network."""
+    from plotly.offline import get_plotlyjs
+
+    charts = any(isinstance(block, Chart) for block in document.blocks)
+    scripts = f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script>" if charts else ""
+    title, body = escape(document.title), "\n".join(map(html_block, document.blocks))
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
+    return (
+        f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head>\n'
+        f"<body><h1>{title}</h1>\n{body}\n{scripts}</body></html>\n"
+    )
+
+
+def html_block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"<h2>{escape(text)}</h2>"
+        case Paragraph(text, lead):
+            return (
+                f"<p><strong>{explained(lead)}</strong> {explained(text)}</p>" if lead else f"<p>{explained(text)}</p>"
+            )
+        case Code(text):
+            return f"<pre>{escape(text)}</pre>"
+        case Table(header, rows, caption):
+            head, *body = (
+                "<tr>" + "".join(f"<{tag}>{_cell(cell)}</{tag}>" for cell in row) + "</tr>"
+                for tag, row in [("th", header), *(("td", row) for row in rows)]
+            )
+            note = f"<caption>{explained(caption)}</caption>" if caption else ""
+            return f'<div class="table"><table>{note}<thead>{head}</thead><tbody>{"".join(body)}</tbody></table></div>'
+    plot = f'<div class="plot" data-figure="{escape(block.json)}"></div>'
+    return f"<figure><h3>{escape(block.title)}</h3>{plot}<figcaption>{explained(block.sentence)}</figcaption></figure>"
+
+
+def _cell(text: str) -> str:
+    """An interval goes to the next line whole."""
+    return re.sub(r"\[[^<>\[\]]{1,30}\]", r'<span style="white-space: nowrap">\g<0></span>', explained(text))
+
+
+def markdown_text(text: str) -> str:
+    """Text that no Markdown reader takes for emphasis, a tag, a link, an emoji or mathematics."""
+    text = re.sub(r"([\\`*_\[\]<>|#$~&!{}])", r"\\\1", " ".join(text.split()))
+    text = re.sub(r"(?i)(:(?=\S)|\bwww(?=\.)|@|-(?=-))", "\\1\u2060", text)  # these are found even when escaped
+    return re.sub(r"^(\d+(?=[.)]\s)|(?=[-+=]\s))", r"\1\\", text)
+
+
+def to_markdown(document: Document) -> str:
+    """Charts are left out; their sentences stay."""
+    return "\n\n".join([f"# {markdown_text(document.title)}", *map(_markdown_block, document.blocks)]) + "\n"
+
+
+def _markdown_block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"## {markdown_text(text)}"
+        case Paragraph(text, lead):
+            return f"**{markdown_text(lead)}** {markdown_text(text)}".strip() if lead else markdown_text(text)
+        case Code(text):
+            return textwrap.indent(text.rstrip(), "    ", lambda line: True)
+        case Table(header, rows, caption):
+            head, *body = ("| " + " | ".join(map(markdown_text, row)) + " |" for row in (header, *rows))
+            return "\n".join([head, "|" + "---|" * len(header), *body, "", markdown_text(caption)]).rstrip()
+    return _markdown_block(Paragraph(block.sentence, f"{block.title}."))
+
+
+def to_text(blocks: Sequence[Block]) -> str:
+    """For a terminal, without the control characters that would act on it."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, Table):
+            rows = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            parts.append("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+            parts += [textwrap.fill(printable(block.caption), 110)] if block.caption else []
+        elif not isinstance(block, Chart):
+            parts.append(textwrap.fill(printable(" ".join(reversed(block))).strip(), 110))
+    return "\n\n".join(parts)
+
+
+FORMATS: dict[str, Callable[[Document], str]] = {".html": to_html, ".md": to_markdown, ".tex": to_latex}
+
+
+def format_of(path: Path) -> Callable[[Document], str]:
+    suffix = {".htm": ".html", ".markdown": ".md"}.get(path.suffix.lower(), path.suffix.lower())
+    if suffix not in FORMATS:
+        raise InputError(f"A report's name must end in .html, .md or .tex, and {quoted(path.name)} does not.")
+    return FORMATS[suffix]

@@ -1,0 +1,103 @@
+"""The report of one comparison."""
+
+import json
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import notes, why_they_disagree
+from swarmlens.analysis.sample import ENOUGH_FOR_SKEW
+from swarmlens.analysis.verdict import verdict
+from swarmlens.base.wording import count, figure, listing, percent
+from swarmlens.display.charts.comparing import all_charts
+from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph
+from swarmlens.display.reports.rules import audit_table, rules_table
+from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
+from swarmlens.recipes.labels import phrases, precision
+from swarmlens.results.runs import this_version
+from swarmlens.stats.estimates import ALPHA
+
+
+def summary(comparison: Comparison) -> list[Block]:
+    """The verdict, the estimates and the tests."""
+    blocks: list[Block] = []
+    if comparison.pairs:
+        result = verdict(comparison)
+        blocks.append(Paragraph(result.detail, result.headline))
+    if len(comparison.sides) == 2 and (why := why_they_disagree(comparison)):
+        blocks.append(Paragraph(why))
+    blocks.append(estimates_table(comparison))
+    if len(comparison.pairs) > 1:
+        blocks.append(pairs_table(comparison))
+    elif comparison.pairs and (tests := tests_table(comparison, comparison.pairs[0])):
+        blocks.append(tests)
+    return blocks + [Paragraph(note) for note in notes(comparison)]
+
+
+def report(comparison: Comparison) -> Document:
+    names = [side.name for side in comparison.sides]
+    title = " against ".join(names) if len(names) == 2 else f"Results of {count(len(names), 'algorithm')}"
+    blocks = [*summary(comparison), *all_charts(comparison)]
+    blocks += [
+        Heading("Audit"),
+        audit_table({"": comparison}),
+        Heading("The five rules"),
+        rules_table({"": comparison}),
+    ]
+    blocks += [Heading("Methods"), Paragraph(methods(comparison))]
+    return Document(title, blocks + recipes(comparison))
+
+
+def recipes(*comparisons: Comparison) -> list[Block]:
+    blocks: list[Block] = []
+    for sample in (sample for comparison in comparisons for sample in comparison.samples):
+        if (runs := sample.runs) is not None:
+            origin = (
+                f"Made by swarmlens {runs.version} on {runs.platform}. Saved as a file, this recipe repeats the runs."
+            )
+            blocks += [Paragraph(origin, f"{sample.title}."), Code(json.dumps(runs.recipe.to_dict()))]
+    return [Heading("Recipes"), *blocks] if blocks else []
+
+
+def methods(comparison: Comparison) -> str:
+    """A paragraph fit for a paper."""
+    said = []
+    for side in comparison.sides:
+        if (runs := side.sample.runs) is not None:
+            words = phrases(runs.recipe)
+            rest = ", ".join(phrase for key, phrase in words.items() if key not in ("optimiser", "problem"))
+            said.append(
+                f"{side.name} is {words['optimiser']} on {words['problem']}, run {count(len(runs), 'time')} from seed "
+                f"{runs.recipe.seed} ({rest}; {precision(runs.recipe)})."
+            )
+    if given := [f"{side.name} ({count(len(side), 'run')})" for side in comparison.sides if side.sample.runs is None]:
+        better = "higher" if comparison.maximise else "lower"
+        said.append(f"The values of {listing(given)} were taken as given and as independent runs; {better} is better.")
+    if comparison.tolerance is not None:
+        side_of = "at or above" if comparison.maximise else "at or below"
+        goal = side_of if comparison.target is None else f"at {figure(comparison.target, 12)} or short of it by at most"
+        said.append(f"A run counts as a success if it ends {goal} {figure(comparison.tolerance, 12)}.")
+    if comparison.floor > -np.inf:
+        said.append(f"Runs stopped at the tolerance, so errors below {figure(comparison.floor)} were raised to it.")
+    said.append(
+        "Intervals are from the BCa bootstrap for means, which is approximate, and from order statistics for quantiles."
+    )
+    return " ".join([*said, inference(comparison), f"The analysis was made with swarmlens {this_version()}."])
+
+
+def inference(comparison: Comparison) -> str:
+    success = comparison.tolerance is not None
+    if not comparison.planned:
+        level = percent(1 - comparison.band_alpha)
+        bands = f" Success rates have {level} beta-binomial confidence sequences, and differ where these are disjoint."
+        return "The number of runs was not fixed beforehand, so no p-value is given." + bands * success
+    wilson = "Success rates have Wilson intervals. " * success
+    if not comparison.adjusted:
+        return wilson + "No test was run."
+    fisher = "success rates with Fisher's exact test, " * success
+    return (
+        f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means with a studentised permutation "
+        f"test, and ranks with the Brunner-Munzel test. All {len(comparison.adjusted)} tests were two-sided, and "
+        f"corrected together by Holm's method at the {percent(ALPHA)} level. Means of fewer than {ENOUGH_FOR_SKEW} "
+        "strongly skewed runs decided nothing."
+    )

@@ -1,0 +1,109 @@
+"""The tables and the report of several problems."""
+
+from collections import Counter
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import first_notes, notes
+from swarmlens.analysis.sample import Side
+from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
+from swarmlens.base.wording import count, figure, listing
+from swarmlens.display.charts.ranks import rank_diagram
+from swarmlens.display.reports.document import Block, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.report import inference, recipes
+from swarmlens.display.reports.rules import audit_table, rules_table
+from swarmlens.display.reports.tables import p_figure
+from swarmlens.results.runs import this_version
+from swarmlens.stats.estimates import sd
+from swarmlens.stats.permutation import PValue
+
+
+def paper_table(suite: Suite) -> Table:
+    """A row a problem. Each mark sets a column against the control, or else against the first algorithm."""
+    reference, totals, rows = suite.control or suite.names[0], {name: Counter[str]() for name in suite.names}, []
+    for problem, comparison in suite.problems.items():
+        marks, sides = _marks(comparison, reference), {side.name: side for side in comparison.sides}
+        cells = [f"{_cell(sides.get(name), suite.summary)} {marks.get(name, '')}".strip() for name in suite.names]
+        rows.append([problem, *cells])
+        for name, mark in marks.items():
+            totals[name][mark] += 1
+    caption = f"Each cell is the {SUMMARIES[suite.summary]} of the runs."
+    if any(totals.values()):
+        signs = "+≈−±"[: 4 if any(each["±"] for each in totals.values()) else 3]
+        tallies = ["/".join(str(totals[name][sign]) for sign in signs) * (name != reference) for name in suite.names]
+        rows.append(["/".join(signs), *tallies])
+        caption += (
+            f" + is better than {reference} and − worse, after Holm's correction within the problem; ≈ means that no "
+            "difference is established, and not that they are equal."
+        )
+        caption += " ± is a reversal between criteria." * ("±" in signs)
+    elif all(len(side) < 2 for each in suite.problems.values() for side in each.sides):
+        caption = "Each cell is the one value given, so no problem has a test of its own."
+    if suite.rankable:
+        rows.append(["Mean rank", *(f"{rank:.3f}" for rank in suite.mean_ranks)])
+    return Table(["Problem", *suite.names], rows, caption)
+
+
+def _cell(side: Side | None, summary: str) -> str:
+    if side is None or len(side) < 2:
+        return figure(side.average) if side else "n/a"
+    if summary == "mean":
+        return f"{figure(side.average)} ({figure(sd(side.values), 3)})"
+    return f"{figure(side.median.value)} [{figure(side.quantile(0.75).value - side.quantile(0.25).value, 3)}]"
+
+
+def _marks(comparison: Comparison, reference: str) -> dict[str, str]:
+    marks = {}
+    for pair in comparison.pairs:
+        if reference in (pair.a.name, pair.b.name) and not pair.blocked:
+            side, winner = pair.b if pair.a.name == reference else pair.a, comparison.winner(pair)
+            marks[side.name] = (
+                "+" if winner is side else "−" if winner else "±" if comparison.established(pair) else "≈"
+            )
+    return marks
+
+
+def pairs_across(suite: Suite) -> Table:
+    rows = []
+    for (a, b), (p, _) in zip(suite.pairs, suite.tests, strict=True):
+        first, second = suite.costs[:, a], suite.costs[:, b]
+        record = f"{np.sum(first < second)}/{np.sum(first == second)}/{np.sum(first > second)}"
+        winner = suite.names[a] if suite.beats[a, b] else suite.names[b] if suite.beats[b, a] else "not established"
+        rows.append([suite.names[a], suite.names[b], record, p_figure(PValue(max(p, 1e-15), "", p < 1e-15)), winner])
+    statistic, test = suite.friedman
+    caption = (
+        f"Friedman's statistic, corrected for ties, is {statistic:.3f} (p: {p_figure(test)}, {test.how}). Pairs are "
+        f"tested by {POST_HOC[suite.post_hoc]}"
+    )
+    caption += ", and decide only if Friedman's test is significant." if len(suite.names) > 2 else "."
+    return Table(["First", "Second", "Wins/ties/losses", "Corrected p", "Winner"], rows, caption)
+
+
+def summary(suite: Suite) -> list[Block]:
+    blocks: list[Block] = [Paragraph(suite.verdict.detail, suite.verdict.headline)]
+    blocks += [rank_diagram(suite)] if suite.rankable else []
+    blocks += [paper_table(suite), *([pairs_across(suite)] if suite.tested else [])]
+    said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
+    said += [f"{problem}: {note}" for problem, each in suite.problems.items() for note in notes(each, skew=False)]
+    return blocks + [Paragraph(text) for text in first_notes(said)]
+
+
+def report(suite: Suite) -> Document:
+    problems = suite.problems
+    blocks = [*summary(suite), Heading("Audit"), audit_table(problems)]
+    blocks += [Heading("The five rules"), rules_table(problems, suite.tested)]
+    blocks += [Heading("Methods"), Paragraph(_methods(suite)), *recipes(*problems.values())]
+    return Document(f"{count(len(suite.names), 'algorithm')} on {count(len(problems), 'problem')}", blocks)
+
+
+def _methods(suite: Suite) -> str:
+    across = "No test was run across the problems."
+    if suite.tested:
+        across = (
+            f"We compared {listing(suite.names)} on {count(len(suite.problems), 'problem')}. Each algorithm was ranked "
+            f"on each problem by the {suite.summary} of its runs. The ranks were tested with Friedman's test, "
+            f"corrected for ties, followed by {POST_HOC[suite.post_hoc]} at the 5 % level."
+        )
+    within = inference(next(iter(suite.problems.values())))
+    return f"{across} Within each problem: {within} The analysis was made with swarmlens {this_version()}."

@@ -1,0 +1,1 @@
+"""Compiling with Numba, and vector arithmetic for compiled code."""

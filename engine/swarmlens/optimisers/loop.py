@@ -1,0 +1,152 @@
+"""The steps that all optimisers share: the grid, confinement, evaluation and the stopping rule."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from swarmlens.base.arrays import Record
+from swarmlens.jit.compiling import inlined
+from swarmlens.jit.simd import ALL, copy, in_lanes, lanes
+from swarmlens.optimisers.state import (
+    DIVERGED,
+    FAILED,
+    HIGH,
+    LOW,
+    ORIGIN,
+    PAUSED,
+    SOLVED,
+    SPAN,
+    SPENT,
+    STEP,
+    STUCK,
+    Search,
+    set_word_size,
+)
+from swarmlens.problems.problem import Objective
+from swarmlens.randomness.stream import Fill, Stream
+
+MAX_IDLE = 1_000  # iterations without an evaluation; after that the points have left for good
+Move = Callable[[Search, Any, Stream, Fill, int], bool | None]
+
+
+@inlined
+def iterate(
+    search: Search, state: Any, stream: Stream, fill: Fill, objective: Objective, moves: int,
+    place: Move, move: Move, hit_wall: Callable[[Any, int, int], None], learn: Callable[[Search, Any, int], None],
+) -> int:  # fmt: skip
+    """The loop of every optimiser. Step numbers follow docs/algorithm.md.
+
+    The optimiser says how to `place` point s at the start, how to `move` it (False if the source is stuck), what else
+    happens when its coordinate d is stopped at a wall, and what to `learn` from its value.
+    """
+    now = search.now
+    for _ in range(moves):
+        s, inside = int(now.s), True
+        if now.iteration == 0:
+            place(search, state, stream, fill, s)
+            snap(search, s)
+        else:
+            if not move(search, state, stream, fill, s):  # 1 to 2.6
+                return STUCK
+            if now.evaluations >= search.rules.budget:  # 2.7
+                return SPENT
+            inside = confine(search, state, s, hit_wall)  # 2.8, 2.9
+        if inside:  # 2.10
+            if not evaluate(search, objective, s):
+                return FAILED
+            learn(search, state, s)
+        status = pass_turn(search)  # 3
+        if status != PAUSED:
+            return status
+    return PAUSED
+
+
+@inlined
+def start_box(search: Search, d: int) -> tuple[float, float]:
+    low, high, rules = search.space[LOW, d], search.space[HIGH, d], search.rules
+    return low + rules.start_low * (high - low), high - (1 - rules.start_high) * (high - low)
+
+
+@inlined
+def snap(search: Search, s: int) -> None:
+    if search.rules.gridded:
+        for d in range(search.now.dimension):
+            q = search.space[STEP, d]
+            if q > 0:
+                search.x[s, d] = q * np.floor(search.x[s, d] / q + 0.5)
+
+
+@inlined
+def confine(search: Search, state: Any, s: int, hit_wall: Callable[[Any, int, int], None]) -> bool:
+    """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
+    snap(search, s)
+    x, low, high = search.x[s], search.space[LOW], search.space[HIGH]
+    inside = ALL
+    for d in in_lanes(len(x)):
+        inside &= (lanes(low)[d] <= lanes(x)[d]) & (lanes(x)[d] <= lanes(high)[d])
+    if inside == ALL or not search.rules.clamp:
+        return inside == ALL
+    for d in range(len(x)):
+        if not low[d] <= x[d] <= high[d]:
+            x[d] = high[d] if x[d] > high[d] else low[d]
+            hit_wall(state, s, d)
+    snap(search, s)
+    return True
+
+
+@inlined
+def evaluate(search: Search, objective: Objective, s: int) -> bool:
+    """Evaluate s, and note what is strictly better, which NaN never is. False if the objective failed."""
+    now, data = search.now, search.data
+    point, origin, span, x = (
+        lanes(search.point),
+        lanes(search.space[ORIGIN]),
+        lanes(search.space[SPAN]),
+        lanes(search.x[s]),
+    )
+    for d in in_lanes(now.dimension):
+        point[d] = origin[d] + span[d] * x[d]
+    if not objective(search.point.ctypes, now.dimension, data.ctypes, len(data), search.value.ctypes):
+        return False
+    f = search.value[0]
+    now.evaluations += 1
+    if f < now.best or now.evaluations == 1:
+        copy(search.point, search.best_point)
+    if f < now.best:
+        now.best = f
+        if now.first_hit == 0 and succeeds(f, search.rules):
+            now.first_hit = now.evaluations
+    if now.evaluations == search.checkpoints[now.checkpoint]:
+        search.curve[now.checkpoint] = now.best
+        now.checkpoint += 1
+    return True
+
+
+@inlined
+def succeeds(f: float, rules: Record) -> bool:
+    return (abs(f - rules.target) if rules.targeted else f) <= rules.tolerance
+
+
+@inlined
+def pass_turn(search: Search) -> int:
+    """After the last point, close the iteration and say whether the run goes on."""
+    now, rules = search.now, search.rules
+    now.s += 1
+    if now.s < len(search.x):
+        return PAUSED
+    started = now.iteration > 0
+    now.improved = started and now.best < now.best_before
+    now.idle = now.idle + 1 if now.evaluations == now.evaluations_before else 0
+    now.s, now.best_before, now.evaluations_before = 0, now.best, now.evaluations
+    now.iteration += 1
+    if not started:
+        return PAUSED
+    if rules.adapt:
+        change = rules.adapt if now.improved else -rules.adapt
+        set_word_size(now, rules.uses, min(max(now.word_size + change, rules.fewest_bits), rules.most_bits))
+    if rules.stop_at_tolerance and succeeds(now.best, rules):
+        return SOLVED
+    if now.evaluations >= rules.budget:
+        return SPENT
+    return DIVERGED if now.idle >= MAX_IDLE else PAUSED

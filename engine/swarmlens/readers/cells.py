@@ -1,0 +1,158 @@
+"""Text, a workbook or a frame as rows of cells. Only text has to be split."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from swarmlens.base.errors import InputError
+from swarmlens.readers import numbers
+from swarmlens.readers.hints import Ambiguous, Hints
+from swarmlens.recipes.recipe import FORMAT
+
+Cell = str | float
+Cells = Sequence[Sequence[Cell]]
+MAX_CELLS = 5_000_000
+_WIDE_GAP, _GAP = r"\s{2,}|\t", r"\s+"
+_SEPARATORS = ("\t", ";", "|", ",", _WIDE_GAP, _GAP)
+_UNSPLIT = re.compile(r"[-+\d.,;|\seE]*\d[-+\d.,;|\seE]*|.*([\t;|]\s*[-+.]?\d|\d\s*[\t;|]).*")
+_SAMPLED = 60  # lines from each end
+
+
+def too_large(where: str) -> InputError:
+    return InputError(f"{where} has more cells than the limit of {MAX_CELLS:,}.")
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, float | np.floating) and value == value:
+        return float(str(value))  # a 32-bit 0.1 stays 0.1
+    return "" if pd.isna(value) is True else str(value)
+
+
+def from_frame(frame: pd.DataFrame) -> Cells:
+    """An index that is more than the rows' numbers comes first. Each level of the columns' names has a row."""
+    labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
+    index = [frame.index.get_level_values(level) for level in range(frame.index.nlevels * labelled)]
+    names = [
+        [""] * len(index) + list(map(str, frame.columns.get_level_values(n))) for n in range(frame.columns.nlevels)
+    ]
+    names[-1][: len(index)] = [_cell(level.name) for level in index]  # type: ignore[misc]
+    columns = [list(map(_cell, each.array)) for each in (*index, *(column for _, column in frame.items()))]
+    return [*names, *zip(*columns, strict=True)]
+
+
+def from_workbook(content: bytes, where: str) -> dict[str, Cells]:
+    """Each visible sheet, by its name."""
+    import openpyxl
+
+    room, sheets = MAX_CELLS, dict[str, Cells]()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+                sheet.reset_dimensions()
+                sheets[sheet.title] = rows = list[list[Cell]]()
+                for row in sheet.iter_rows(values_only=True):
+                    if (room := room - len(row) - 1) < 0:
+                        raise too_large(where)
+                    rows.append(
+                        [_cell(int(v) if type(v) is float and v % 1 == 0 and abs(v) < 1e15 else v) for v in row]
+                    )
+    except InputError:
+        raise
+    except Exception as error:  # a damaged workbook fails in many ways
+        raise InputError(f"{where} is not a workbook that can be read ({type(error).__name__}).") from None
+    return sheets
+
+
+def from_text(text: str, where: str, hints: Hints) -> Cells:
+    if "\0" in text:
+        raise InputError(f"{where} is not text, a workbook (.xlsx), a zip file or a study.")
+    most = MAX_CELLS * (10 if FORMAT in text[:400_000] else 1)  # all that we write can be read back
+    if max(map(text.count, "\n\t;,|.")) > most:
+        raise too_large(where)
+    lines = re.split(r"\r*\n|\r", text)
+    if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):
+        lines[0] = ""
+    try:
+        separator = declared[1] if declared else _separator([line for line in lines if line.strip()], where, hints)
+        rows = _split(lines, separator)
+    except csv.Error as error:
+        raise InputError(f"{where} is not a valid table: {error}.") from None
+    return _realign(lines, rows) if len(separator) > 1 else rows
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    if len(separator) == 1:
+        return list(csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True))
+    cell = r'"[^"]*"|\S+' if separator == _GAP else r'"[^"]*"|\S+(?: \S+)*'
+    return [[each.strip('"') for each in re.findall(cell, re.sub(r"^[#%] +", "", line))] for line in lines]
+
+
+def _separator(lines: list[str], where: str, hints: Hints) -> str:
+    """The one that leaves no numbers run together, and under which the names match the columns."""
+    sample = lines[:_SAMPLED] + lines[_SAMPLED:][-_SAMPLED:]
+    sample = sample[: max(200_000 // max(map(len, sample), default=1), 4)]
+    scores, widths = {}, {}
+    for separator in _SEPARATORS:
+        rows = [[cell.strip() for cell in row] for row in _split(sample, separator)]
+        numeric = [[numbers.is_number(cell) for cell in row[:40]] for row in rows]
+        data = [at for at, row in enumerate(numeric) if any(row)]
+        if not data:
+            continue
+        unsplit = sum(
+            any(not ok and _UNSPLIT.fullmatch(cell[:200]) for cell, ok in zip(row, oks, strict=False))
+            for row, oks in zip(rows, numeric, strict=True)
+        )
+        widths[separator] = width = int(np.median([len(rows[at]) for at in data]))
+        named = any(
+            not any(oks) and len(row) in (width, max(len(rows[at]) for at in data))
+            for row, oks in zip(rows[: data[-1]], numeric, strict=False)
+        )
+        split_decimals = separator == "," and hints.decimal == "comma" and not any('"' in line for line in sample)
+        scores[separator] = (
+            not split_decimals,
+            2 * len(data) > len(rows),
+            -round(3 * unsplit / len(rows)),
+            named,
+            width > 1,
+        )
+    if not scores:
+        return ","
+    best = max(scores, key=scores.__getitem__)
+    if (
+        best == ","
+        and widths[best] == 2
+        and not scores[best][3]
+        and not hints.decimal
+        and all(map(numbers.is_number, sample))
+    ):
+        raise Ambiguous(
+            f"In {where}, the commas may stand before decimals or between two columns", "decimal", ["point", "comma"]
+        )
+    return best
+
+
+def _realign(lines: list[str], rows: list[list[str]]) -> list[list[str]]:
+    """Between spaces, an empty cell leaves no trace but its place under the full row above."""
+    full = max((len(row) for row in rows if row and numbers.is_number(row[-1])), default=0)
+    above = ""
+    for at, (line, row) in enumerate(zip(lines, rows, strict=True)):
+        if len(row) == full:
+            above = line
+        elif above and 0 < len(row) < full and numbers.is_number(row[-1]):
+            rows[at] = _place_under(above, line, full) or row
+    return rows
+
+
+def _place_under(above: str, line: str, width: int) -> list[str] | None:
+    if "  " not in above:
+        return cells if len(cells := line.split(" ")) == width else None
+    columns, placed = np.array([cell.span() for cell in re.finditer(r"\S+", above)]), {}
+    for cell in (found := list(re.finditer(r"\S+", line))):
+        placed[int(np.abs(columns - cell.span()).min(axis=1).argmin())] = cell[0]
+    return [placed.get(at, "") for at in range(width)] if (len(columns), len(placed)) == (width, len(found)) else None

@@ -1,0 +1,122 @@
+"""Finding the table in a grid: where it starts, under any titles, and what its columns are called."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.wording import count
+from swarmlens.readers import names, trimming
+from swarmlens.readers.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
+from swarmlens.readers.hints import Hints, fold
+from swarmlens.readers.records import Records
+
+_TITLES = 60  # the names stand within so many rows of the top
+
+
+class NoTable(InputError):
+    """A file or sheet holds no numbers at all."""
+
+
+def find_table(grid: Grid, hints: Hints) -> Records:
+    if not (grid.kinds == NUMBER).any():
+        raise NoTable(f"{grid.where} holds no numbers.")
+    first, has_names = _start(grid, hints)
+    table = Records(grid.take(slice(first + has_names, None)), grid.text[first].tolist() if has_names else None)
+    if not len(table):
+        raise NoTable(f"{grid.where} holds no runs.")
+    titles = first
+    if table.names:
+        table.names = _with_corner(table, table.names)
+        if first and _take_upper_names(table, table.names, grid.text[first - 1].tolist()):
+            titles -= 1
+        if not table.groups:
+            _split_names(table, table.names)
+    _check_titles(table, grid, titles, first)
+    trimming.drop_labelled_rows(table)
+    if not (table.grid.kinds == NUMBER).any():
+        raise NoTable(f"{grid.where} holds no runs.")
+    trimming.drop_unlabelled_summaries(table, hints)
+    return table
+
+
+def _start(grid: Grid, hints: Hints) -> tuple[int, bool]:
+    """The table's first row, and whether it holds names."""
+    numbers, filled = (grid.kinds == NUMBER).sum(axis=1), (grid.kinds != EMPTY).sum(axis=1)
+    width, last = int(filled[numbers > 0].max()), int(np.flatnonzero(numbers)[-1])
+
+    def may_hold_names(row: int) -> bool:
+        words = grid.text[row][grid.kinds[row] == TEXT]
+        over_data = numbers[row + 1] or (grid.kinds[row + 1] == MISSING).any()
+        heads_a_summary = row and numbers[row - 1] and all(map(names.is_summary, words))
+        # One word over two columns is a title, unless it leaves the corner empty.
+        wide = filled[row] >= max(width // 2, min(width, 2)) or (width == 2 and grid.kinds[row, 0] == EMPTY)
+        return bool(len(words) and not numbers[row] and over_data and wide and not heads_a_summary)
+
+    worded = list(filter(may_hold_names, range(min(_TITLES, last))))
+    if worded and hints.header != "no":
+        return max(worded, key=lambda row: (min(filled[row], width), -row)), True  # the first of the widest
+    first = int(np.flatnonzero((numbers > 0) & (2 * filled > width))[0])
+    return first, hints.header == "yes" if hints.header else _numbers_are_names(grid, first)
+
+
+def _numbers_are_names(grid: Grid, row: int) -> bool:
+    """Whether a first row with numbers in it names the columns, as in "run, 10, 20"."""
+    top, below = grid.kinds[row], grid.kinds[row + 1 :]
+    if not len(below):
+        return False
+    numeric = (below == NUMBER).sum(axis=0) > (below == TEXT).sum(axis=0)
+    word_over_numbers = ((top == TEXT) & numeric).any()
+    empty_corner = top[0] == EMPTY and (below[:, 0] != EMPTY).all()
+    known_corner = top[0] == TEXT and names.role(grid.text[row, 0]) and grid.text[row, 0] not in grid.text[row + 1 :, 0]
+    return bool(word_over_numbers or empty_corner or known_corner)
+
+
+def _with_corner(table: Records, given: list[str]) -> list[str]:
+    """R and pandas give no name to the column that labels the rows, so that the others' stand one too far left."""
+    grid, index = table.grid, table.grid.values[:, 0]
+    counted = np.array_equal(index, np.arange(len(index)) + index[0]) and index[0] in (0, 1)
+    one_short = all(given[:-1]) and not given[-1] and (grid.kinds[:, -1] == NUMBER).mean() > 0.5
+    return ["", *given[:-1]] if one_short and (counted or (grid.kinds[:, 0] == TEXT).all()) else given
+
+
+def _take_upper_names(table: Records, lower: list[str], upper: list[str]) -> bool:
+    """Where names repeat, the row above them tells the columns apart. False if it is only a title."""
+    given = [fold(name) for name in lower if name]
+    if len(set(given)) == len(given) or sum(map(bool, upper)) < 2:
+        return False
+    covered = all(above for name, above in zip(lower, upper, strict=True) if name)
+    if covered and len(set(map(fold, upper))) == len(upper):  # the lower row held units
+        table.names = upper
+    else:
+        table.names = [name or above for name, above in zip(lower, upper, strict=True)]
+        for above in upper:  # an empty cell repeats the one to its left, as in merged cells
+            table.groups.append(above or (table.groups[-1] if table.groups else ""))
+    return True
+
+
+def _split_names(table: Records, given: list[str]) -> None:
+    """Names such as PSO Mean, PSO Std, DE Mean and DE Std are two rows of names in one."""
+
+    def split(name: str) -> tuple[str, str]:
+        found = re.fullmatch(r"(.+?)[ _.(-]+([^\W\d_]+)\)?", name)
+        known = found and (names.is_summary(found[2]) or names.role(found[2]) in ("value", "other"))
+        return (found[1], found[2]) if found and known else ("", name)
+
+    pairs = list(map(split, given))
+    owners = {fold(owner) for owner, _ in pairs if owner}
+    kinds = Counter(fold(kind) for owner, kind in pairs if owner)
+    if len(kinds) > 1 and min(kinds.values()) == len(owners) > 1:
+        table.groups, table.names = [owner for owner, _ in pairs], [kind for _, kind in pairs]
+
+
+def _check_titles(table: Records, grid: Grid, titles: int, first: int) -> None:
+    """The rows above the table are left out, unless they are a table too."""
+    widest = max((table.grid.kinds == NUMBER).sum(axis=1).max(initial=0), 2)
+    if np.sum((grid.kinds[:titles] == NUMBER).sum(axis=1) >= widest) > 1:
+        raise InputError(
+            f"{grid.where} holds a second table from row {grid.lines[first]}: give each a file or sheet of its own."
+        )
+    if titles:
+        table.notes.append(f"{count(titles, 'row')} above the table, from {quoted(grid.first_words(0))}")

@@ -1,0 +1,187 @@
+"""Files, folders, zip files and pasted text, each sent to its reader."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import pandas as pd
+
+from swarmlens.analysis.sample import Sample
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.files import decode, read_bytes
+from swarmlens.base.wording import count, listing
+from swarmlens.readers import cells, grid, numbers
+from swarmlens.readers.finding import NoTable, find_table
+from swarmlens.readers.hints import Hints, is_listed
+from swarmlens.readers.ioh import read_ioh
+from swarmlens.readers.layouts import read_table
+from swarmlens.readers.own_runs import MAX_BYTES, own_runs
+from swarmlens.readers.series import Reading, Series
+from swarmlens.results.runs import Runs
+from swarmlens.studies.study import MAGIC, Study
+
+MAX_FILES = 20_000  # with MAX_BYTES in all, also after unzipping
+_DATA = {".csv", ".tsv", ".txt", ".out", ".dat", ".tab", ".xlsx", ".json", ".sqlite", ".db", ""}
+
+
+class InputFile(NamedTuple):
+    name: str  # its path, with forward slashes
+    content: bytes
+    packed: bool = False  # found in a folder or zip file, beside things that are no results
+
+
+def _check_size(sizes: Sequence[int], what: str) -> None:
+    if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
+        raise InputError(f"{what} more than the limit of {MAX_FILES:,} files and {MAX_BYTES >> 20} MB.")
+
+
+def _wanted(names: Sequence[str]) -> list[str]:
+    """Of the files in a folder or zip file, in the order in which people count."""
+
+    def holds_results(path: PurePosixPath) -> bool:
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+        repeats = path.suffix == ".dat" and path.name.startswith("IOHprofiler")  # its summaries, with fewer digits
+        about = path.stem.lower().startswith(("readme", "licen"))
+        return path.suffix.lower() in _DATA and not (hidden or repeats or about)
+
+    kept = (name for name in names if holds_results(PurePosixPath(name)))
+    return sorted(kept, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(12), name))
+
+
+def load(paths: Sequence[Path]) -> list[InputFile]:
+    files: list[tuple[Path, bool]] = []
+    for path in paths:
+        inside = [
+            each.relative_to(path).as_posix()
+            for each, _ in zip(path.rglob("*"), range(5 * MAX_FILES), strict=False)
+            if each.is_file()
+        ]
+        files += [(path / name, True) for name in _wanted(inside)] if path.is_dir() else [(path, False)]
+    _check_size([path.stat().st_size for path, _ in files if path.is_file()], "The files hold")
+    return [InputFile(path.as_posix(), read_bytes(path, "file", MAX_BYTES), packed) for path, packed in files]
+
+
+def _unpack(sources: Sequence[InputFile]) -> Iterator[InputFile]:
+    sizes = [len(source.content) for source in sources]
+    for source in sources:
+        if not source.content.startswith(b"PK\3\4"):
+            yield source
+            continue
+        try:
+            with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+                members = {each.filename.replace("\\", "/"): each for each in archive.infolist() if not each.is_dir()}
+                workbook = "xl/workbook.xml" in members
+                chosen = list(members) if workbook else _wanted(list(members))
+                sizes += [members[name].file_size for name in chosen]
+                _check_size(sizes, f"Unzipped, {quoted(source.name, 200)} holds")
+                if "mimetype" in members:
+                    raise InputError(f"{quoted(source.name, 200)} is an OpenDocument file: save it as .xlsx or .csv.")
+                for name in () if workbook else chosen:
+                    with archive.open(members[name]) as file:
+                        content = file.read(members[name].file_size)
+                    yield from _unpack_inner(InputFile(f"{source.name}/{name}", content, True), sizes)
+                yield from [source] * workbook
+        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
+            raise InputError(f"{quoted(source.name, 200)} is a zip file that is damaged or locked.") from None
+
+
+def _unpack_inner(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
+    """A workbook in a zip file is a zip file too, and counts towards the same limit."""
+    if source.content.startswith(b"PK\3\4"):
+        with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+            sizes.append(sum(each.file_size for each in archive.infolist()))
+        _check_size(sizes, f"Unzipped, {quoted(source.name, 200)} holds")
+    yield source
+
+
+def read(sources: Sequence[InputFile], hints: Hints) -> Reading:
+    _check_size([len(source.content) for source in sources], "The files hold")
+    found, reading, empty = list(_unpack(sources)), Reading(), list[str]()
+    stems = [PurePosixPath(source.name).stem for source in found]
+    repeats = Counter(stems)
+    for source, stem in zip(found, stems, strict=True):
+        path = PurePosixPath(source.name)
+        shared = repeats[stem] > 1 and path.parent.name
+        part, where = (f"{path.parent.name}/{stem}", f"{path.parent.name}/{path.name}") if shared else (stem, path.name)
+        try:
+            for name, series, told in _parts(source, part, quoted(where, 120), hints):
+                reading.series += [each._replace(part=name) for each in series]
+                reading.told.append(told)
+        except NoTable:
+            if not source.packed:
+                raise
+            empty.append(quoted(where, 120))
+    if empty:
+        reading.told.append(f"Left out, as holding no results: {listing(empty[:8])}{' and more' * (len(empty) > 8)}.")
+    if not reading.series:
+        raise InputError("No results were found in the files.")
+    return reading
+
+
+def _parts(source: InputFile, part: str, where: str, hints: Hints) -> Iterator[tuple[str, list[Series], str]]:
+    content = source.content
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{where} is an old Excel file, or a locked one: save it as .xlsx or .csv.")
+    if content.startswith(MAGIC):
+        with TemporaryDirectory() as folder:
+            Path(folder, "study").write_bytes(content)
+            study = Study(Path(folder, "study"), where.strip("'"))
+            yield _own(part, where, [study.runs(index) for index in range(len(study.cells))])
+    elif content.startswith(b"PK\3\4"):
+        yield from _sheets(content, part, where, hints)
+    elif (text := decode(content, f"file {where}")).lstrip().startswith("{"):
+        yield part, read_ioh(text, where), f"{where}: IOHprofiler's best value of each run."
+    elif text.startswith(("evaluations raw_y", '"function evaluation"')):
+        raise InputError(f"{where} is one of IOHprofiler's data files: give its whole folder, or its JSON files.")
+    else:
+        yield _table(cells.from_text(text, where, hints), part, where, hints)
+
+
+def _sheets(content: bytes, part: str, where: str, hints: Hints) -> Iterator[tuple[str, list[Series], str]]:
+    book = cells.from_workbook(content, where)
+    sheets = {
+        name: rows
+        for name, rows in book.items()
+        if not is_listed(name, hints.ignore) and any(c != "" for r in rows for c in r)
+    }
+    usable = [
+        name for name, rows in sheets.items() if any(numbers.is_number(str(c).strip()) for row in rows for c in row)
+    ]
+    if not usable:
+        raise NoTable(f"{where} holds no numbers.")
+    for name in usable:
+        place = f"{where}, sheet {name}" if len(book) > 1 else where
+        yield _table(sheets[name], name if len(usable) > 1 else part, place, hints)
+    if unused := [quoted(name) for name in sheets if name not in usable]:
+        yield part, [], f"{where}: left out, as holding no numbers: {listing(unused)}."
+
+
+def read_frame(frame: pd.DataFrame, name: str, hints: Hints) -> Reading:
+    """What is in doubt in a file is certain in a frame."""
+    certain = replace(
+        hints, decimal=hints.decimal or "point", header=hints.header or "yes", last_rows=hints.last_rows or 0
+    )
+    _, series, told = _table(cells.from_frame(frame), name, quoted(name), certain)
+    return Reading([each._replace(part=name) for each in series], [told])
+
+
+def _table(rows: cells.Cells, part: str, where: str, hints: Hints) -> tuple[str, list[Series], str]:
+    if ours := own_runs(rows, f"file {where}"):
+        return _own(part, where, ours)
+    return part, *read_table(find_table(grid.to_grid(rows, where, hints), hints), part, hints)
+
+
+def own_series(runs: Runs, name: str = "") -> Series:
+    return Series(Sample(name, runs.errors, runs=runs), tolerance=runs.tolerance)
+
+
+def _own(part: str, where: str, all_runs: list[Runs]) -> tuple[str, list[Series], str]:
+    series = [own_series(runs, part if len(all_runs) == 1 else "") for runs in all_runs if len(runs)]
+    return part, series, f"{where}: swarmlens's own runs of {count(len(all_runs), 'recipe')}."

@@ -1,0 +1,109 @@
+"""Our own table of runs, also after a spreadsheet has saved it again."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.files import decode
+from swarmlens.optimisers.state import STATUS_NAMES
+from swarmlens.readers import numbers
+from swarmlens.readers.cells import Cell, Cells, from_text
+from swarmlens.readers.hints import Hints
+from swarmlens.recipes.recipe import FORMAT, Recipe
+from swarmlens.results.frames import array_columns
+from swarmlens.results.runs import Runs, row_type
+
+MAX_BYTES = 400 * 2**20  # holds 100,000 runs
+_TITLES = 60  # the names stand within so many rows of the top
+
+
+def read_recipe(content: bytes) -> Recipe:
+    """From its own JSON file, or from a table of runs."""
+    text = decode(content, "recipe")
+    if not text.strip():
+        raise InputError("The recipe file is empty.")
+    if text.lstrip().startswith("{") or FORMAT not in text:
+        return Recipe.from_json(text)
+    found = own_runs(from_text(text, "The recipe file", Hints()), "recipe file")
+    if len(found) > 1:
+        raise InputError(f"The recipe file holds runs of {len(found):,} different recipes.")
+    return found[0].recipe if found else Recipe.from_json(text)
+
+
+def own_runs(cells: Cells, what: str) -> list[Runs]:
+    """A result for each recipe; none if the table is not ours."""
+    top = [[re.sub(r"\W+", "_", str(cell).strip().lower()) for cell in row] for row in cells[:_TITLES]]
+    head = next((at for at, names in enumerate(top) if {"best", "draws", "recipe"} <= set(names)), None)
+    if head is None or not any(FORMAT in str(cell) for row in cells[head : head + _TITLES] for cell in row):
+        return []
+    whole, by_recipe = _Columns(top[head], cells[head + 1 :], what), dict[str, list[Sequence[Cell]]]()
+    for row, run, recipe in zip(cells[head + 1 :], whole.words("run"), whole.words("recipe"), strict=True):
+        if recipe.startswith("{"):
+            by_recipe.setdefault(recipe, []).append(row)
+        elif numbers.is_number(run):
+            raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
+    return [_runs(Recipe.from_json(recipe), _Columns(top[head], rows, what)) for recipe, rows in by_recipe.items()]
+
+
+class _Columns:
+    def __init__(self, names: list[str], rows: Cells, what: str) -> None:
+        self._names, self._rows, self.what = names, rows, what
+
+    def _cells(self, name: str) -> list[Cell]:
+        if name not in self._names:
+            raise InputError(f"The {self.what} has no column called {name}.")
+        at = self._names.index(name)
+        return [row[at] if at < len(row) else "" for row in self._rows]
+
+    def words(self, name: str) -> list[str]:
+        return [str(cell).strip() for cell in self._cells(name)]
+
+    def counts(self, name: str) -> Floats:
+        """A mark in a whole number can only group its thousands."""
+        grouped = re.compile(r"\d{1,3}([^\deE]\d{3})+")
+        return self._read(name, [re.sub(r"\D", "", w) if grouped.fullmatch(w) else w for w in self.words(name)])
+
+    def values(self, name: str) -> Floats:
+        return self._read(name, self._cells(name))
+
+    def _read(self, name: str, cells: Sequence[Cell]) -> Floats:
+        """An empty cell is NaN, and the last mark in a value stands before its decimals."""
+        try:
+            return np.array(cells, float)
+        except ValueError:
+            pass
+        words = [str(cell).strip() or "nan" for cell in cells]
+        values = [numbers.number(word, "," if word.rfind(",") > word.rfind(".") else ".") for word in words]
+        if None in values:
+            cell = quoted(words[values.index(None)])
+            raise InputError(f"The {self.what} has {cell} in its column {name}, which is not a number.")
+        return np.array(values, float)
+
+
+def _runs(recipe: Recipe, columns: _Columns) -> Runs:
+    what, numbered = columns.what, columns.counts("run")
+    order, count = np.argsort(numbered, kind="stable"), len(numbered)
+    if not np.array_equal(numbered[order], np.arange(1, count + 1)):
+        raise InputError(f"The {what} must hold runs 1 to {count:,} once each: a selection would bias the result.")
+
+    table = np.zeros(count, row_type(recipe))
+    table["best"] = columns.values("best")
+    for name in ("evaluations", "first_hit", "draws"):
+        table[name] = np.nan_to_num(columns.counts(name)).clip(0, 2**62)
+    for field, names in zip(("position", "curve"), array_columns(recipe), strict=True):
+        table[field] = np.column_stack([columns.values(name) for name in names])
+    statuses = [word.lower() for word in columns.words("status")]
+    if unknown := set(statuses) - set(STATUS_NAMES):
+        raise InputError(f"The {what} has an unknown status, {quoted(min(unknown))}.")
+    table["status"] = list(map(STATUS_NAMES.index, statuses))
+
+    planned, cycle = bool(columns.counts("planned").all()) and count == recipe.runs, columns.counts("cycle")[0]
+    origin = [columns.words(name)[0] for name in ("version", "platform")]
+    runs = Runs(recipe.replace(runs=count), table[order], planned, int(cycle) if 1 <= cycle < 2**62 else None, *origin)
+    if (differs := (runs.successes != np.nan_to_num(columns.counts("success")[order])) & ~np.isnan(runs.errors)).any():
+        run = differs.argmax() + 1
+        raise InputError(f"In the {what}, run {run}'s best value and success disagree: was it rounded?")
+    return runs

@@ -1,0 +1,109 @@
+"""What each column of a table holds, as far as its name, its cells and the user's hints say.
+
+A role is one of those in `names.py`. None is a column of which nothing is known: results, or labels of some kind.
+"""
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.wording import listing
+from swarmlens.readers import names
+from swarmlens.readers.grid import EMPTY
+from swarmlens.readers.hints import Hints, fold, is_listed
+from swarmlens.readers.records import Records
+
+PROBLEM = ("problem", "instance", "dimension")
+_COUNTS = ("run", "step", "evaluations", "seed", "algorithm", "problem")  # as numbers, these are whole
+_LETTERS = {"d": "dimension", "n": "dimension", "f": "problem", "i": "run"}  # which are also names of algorithms
+
+
+class Roles(dict[int, str | None]):
+    """By column, from left to right, without the empty ones."""
+
+    def __init__(self, table: Records, hints: Hints) -> None:
+        self._table = table
+        self._filled = [column for column in range(table.width) if (table.grid.kinds[:, column] != EMPTY).any()]
+        self.numeric = list(filter(table.is_numeric, self._filled))
+        for column in self._filled:
+            name = table.names[column] if table.names else ""
+            if is_listed(table.name(column), hints.ignore):
+                self[column] = "other"
+            else:
+                self[column] = (self._of_numbers if column in self.numeric else self._of_words)(column, name)
+        if hints.algorithm_column:
+            self._appoint(hints.algorithm_column, ("algorithm",))
+        if hints.problem_columns:
+            self._appoint(hints.problem_columns, PROBLEM)
+        if hints.layout == "problems" and not self.having(*PROBLEM) and not self.unknown_words:
+            if (run := self.one("run")) is None:
+                raise InputError(f"{table.grid.where} has no column that names the problems.")
+            self[run] = "problem"
+
+    def having(self, *roles: str | None) -> list[int]:
+        return [column for column, role in self.items() if role in roles]
+
+    def one(self, *roles: str) -> int | None:
+        """Of the first role that a column has. Of several, the last: a frame's index comes before its run column."""
+        return next((found[-1] for role in roles if (found := self.having(role))), None)
+
+    @property
+    def unknown_words(self) -> list[int]:
+        return [column for column in self.having(None) if column not in self.numeric]
+
+    @property
+    def possible_results(self) -> list[int]:
+        return [column for column in self.having(None, "value") if column in self.numeric]
+
+    def _of_words(self, column: int, name: str) -> str | None:
+        role = names.role(name) if name else None
+        if role in (None, "run") and self._table.all_labels(column, names.is_run):
+            return "run"
+        if names.plain(name) == "f":
+            return "problem"
+        return None if name.lower() in ("id", "no", "result") else role
+
+    def _of_numbers(self, column: int, name: str) -> str | None:
+        table, role = self._table, names.role(name) if name else None
+        values = table.grid.values[:, column]
+        whole = bool(np.isfinite(values).any()) and not _has_fractions(values)
+        if role in _COUNTS and not whole:
+            return "value" if names.plain(name) == "fun" else None  # SciPy's name for it
+        if role == "algorithm" and 2 * len(set(values)) > len(values):  # an algorithm called Heuristic, say
+            return None
+        if role or table.groups:
+            return role
+        if not whole or any(self[other] is None for other in self.numeric if other < column):
+            return None  # what follows is only for whole numbers to the left of all results
+        all_numeric = len(self.numeric) == len(self._filled)
+        if names.plain(name) in _LETTERS and len(self.numeric) > 1 + all_numeric:
+            return _LETTERS[names.plain(name)]
+        return "run" if (table.names and not name) or self._numbers_the_runs(column, all_numeric) else None
+
+    def _numbers_the_runs(self, column: int, all_numeric: bool) -> bool:
+        """Results may be 1, 2, 3 as well, so the rest of the table must look different."""
+        table, values = self._table, self._table.grid.values[:, column]
+        counts_up = set(np.diff(values)) <= {1, *(values[0] - values)}  # and may start again
+        others = sum(other > column for other in self.numeric)
+        if not (others and len(values) > 2 and values[0] in (0, 1) and values.max() > 1 and counts_up):
+            return False
+        fractions = _has_fractions(table.grid.values[:, column + 1 :])
+        return fractions and others > 1 if table.names else fractions or not all_numeric
+
+    def _appoint(self, listed: str, roles: tuple[str, ...]) -> None:
+        """The listed columns get one of these roles, the first unless they have another. The rest lose theirs."""
+        name = self._table.name
+        chosen = [column for column in self if is_listed(name(column), listed)]
+        found = sum(1 + name(column).count(",") for column in chosen)
+        if fold(listed) != "none" and found < len(listed.split(",")):
+            known = listing([quoted(name(column)) for column in self._filled[:12]])
+            raise InputError(f"{self._table.grid.where} has no column {quoted(listed)}: it has {known}.")
+        for column, role in self.items():
+            if column in chosen and role not in roles:
+                self[column] = roles[0]
+            elif column not in chosen and role in roles:
+                self[column] = None if column in self.numeric else "other"
+
+
+def _has_fractions(values: Floats) -> bool:
+    return bool((values[np.isfinite(values)] % 1).any())

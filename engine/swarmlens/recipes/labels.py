@@ -1,0 +1,88 @@
+"""Recipes in words."""
+
+from collections.abc import Sequence
+
+from swarmlens.optimisers import OPTIMISERS, PARAMETERS
+from swarmlens.randomness import GENERATORS
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.relevance import idle_settings
+
+
+def generator_label(recipe: Recipe) -> str:
+    if recipe.optimiser == "python":
+        return "NumPy's PCG64"
+    name, bits = GENERATORS[recipe.rng].label, recipe.word_size
+    if recipe.rng == "q":
+        origin = f"file {recipe.bits_sha256[:6]}" if recipe.bits_sha256 else "simulated"
+        name = f"{recipe.q_bits}-bit Q ({origin})"
+    elif recipe.rng == "list":
+        name = f"a fixed list of {len(recipe.numbers)}" if recipe.numbers else f"drawn lists of {recipe.list_length}"
+    if recipe.adaptive != "off":
+        span = f"{recipe.adaptive_low} to {recipe.adaptive_high} bits" + (f" from {bits}" if bits else "")
+        name = f"{name} at {span}, {recipe.adaptive} on success"
+    elif bits:
+        name = f"{bits}-bit {name}" if GENERATORS[recipe.rng].source else f"{name} cut to {bits} bits"
+    return name if recipe.word_use == "all" else f"{name} for the {recipe.word_use} only"
+
+
+def precision(recipe: Recipe) -> str:
+    source = GENERATORS[recipe.rng].source
+    bits = source.bits if source and recipe.optimiser != "python" else recipe.q_bits or 53
+    fewest, most = (
+        (recipe.adaptive_low, recipe.adaptive_high) if recipe.adaptive != "off" else [recipe.word_size or bits] * 2
+    )
+    fewest, most = min(fewest, bits), min(most, bits) if recipe.word_use == "all" else bits
+    return f"{fewest if fewest == most else f'{fewest} to {most}'}-bit draws, 64-bit floats"
+
+
+def phrases(recipe: Recipe) -> dict[str, str]:
+    """The settings that have an effect, but for the seed and the number of runs, as short phrases."""
+    idle, code, own = idle_settings(recipe.settings()), recipe.optimiser_code, recipe.parameter_values
+    said = {
+        "problem": recipe.definition.label,
+        "optimiser": code.partition("@")[0] if code else OPTIMISERS[recipe.optimiser].label,
+        "generator": generator_label(recipe),
+        "confinement": "clamp" if recipe.confinement == "clamp" else "no confinement",
+        **{name: phrase(own) for name in own if (phrase := PARAMETERS[name].phrase)},
+        "start_low": f"start box {recipe.start_low:g} to {recipe.start_high:g}",
+        "budget": f"budget {recipe.budget:,}",
+        "tolerance": f"tolerance {recipe.goal or 0:g}",
+        "threshold": "no threshold" if recipe.threshold is None else f"threshold {recipe.threshold:g}",
+        "stop": f"stop at the {recipe.stop}",
+        "streams": f"{recipe.streams} streams",
+    }
+    return {name: phrase for name, phrase in said.items() if name not in idle}
+
+
+def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Sequence[str] = ()) -> list[str]:
+    """Each recipe named by what sets it apart. Simulated bits are always named."""
+    all_phrases = [
+        {key: said for key, said in phrases(recipe).items() if not only or key in only} for recipe in recipes
+    ]
+    differing = {
+        key for own in all_phrases for key in own if any(each.get(key, own[key]) != own[key] for each in all_phrases)
+    }
+    if "problem" in differing:  # these follow from it
+        differing -= {"budget", "tolerance"}
+    differing |= set(always)
+    labels = []
+    for recipe, own in zip(recipes, all_phrases, strict=True):
+        simulated = recipe.rng == "q" and not recipe.bits_sha256
+        parts = [phrase for key, phrase in own.items() if key in differing or (simulated and key == "generator")]
+        labels.append(", ".join(parts if differing else [*parts, f"seed {recipe.seed}"]))
+    return [label if labels.count(label) == 1 else f"{label} ({n})" for n, label in enumerate(labels, 1)]
+
+
+def headline(recipe: Recipe) -> str:
+    words, size = phrases(recipe), "" if recipe.optimiser_code else OPTIMISERS[recipe.optimiser].size
+    rest = [words[name] for name in ("generator", size, "budget", "tolerance", "threshold") if name in words]
+    return f"{words['optimiser']} on {words['problem']} with {', '.join(rest)}, seed {recipe.seed}"
+
+
+def special_warning(recipe: Recipe) -> str | None:
+    """Rule 1."""
+    problem = recipe.definition
+    return problem.special and (
+        f"The optimum of {problem.label} lies {problem.special}, a place that some optimisers favour: "
+        "do not trust a comparison on this problem alone."
+    )

@@ -1,0 +1,82 @@
+"""Which settings count, given the others. Recipes, sweeps and the pages' controls all ask here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from swarmlens.optimisers import OPTIMISERS, PARAMETERS
+from swarmlens.problems import PROBLEMS, own
+
+PLACING = ("optimum", "rotate", "instance")
+OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")
+PROBLEM_SETTINGS = ("problem", "dimension", *PLACING, *OWN_PROBLEM)
+TASK_SETTINGS = (*PROBLEM_SETTINGS, "budget", "tolerance", "threshold", "stop")  # what sides must share
+GENERATOR_SETTINGS = {"q": ("q_bits", "bits_sha256"), "list": ("numbers", "list_length")}
+_KERNELS = ("confinement", "start_low", "start_high", *PARAMETERS)
+_DRAWS = ("rng", "word_size", "word_use", "adaptive", "adaptive_low", "adaptive_high", "streams")
+
+# Setting one of these where it has no effect is refused, because the results would be of something else than was
+# meant. Any other idle setting goes back to its default.
+MISLEADING = {
+    *PROBLEM_SETTINGS,
+    *GENERATOR_SETTINGS["q"],
+    *GENERATOR_SETTINGS["list"],
+    "tolerance",
+    "threshold",
+    "optimiser_code",
+}
+MISLEADING.remove("instance")
+
+
+def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
+    """The settings that have no effect beside the others, each with the reason."""
+    idle: dict[str, str] = {}
+
+    def mark(condition: object, why: str, *names: str) -> None:
+        if condition:
+            idle.update({name: why for name in names if name not in idle})
+
+    name, rng, optimiser = settings["problem"], settings["rng"], settings["optimiser"]
+    problem = PROBLEMS.get(name)
+    mark(problem, f"with the problem {name}", *OWN_PROBLEM, "threshold")
+    mark(problem and not problem.movable, f"with the problem {name}", "dimension")
+    mark(not (problem and problem.movable), f"with the problem {name}", *PLACING)
+    drawn = settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes"
+    mark(not drawn, "without a generic optimum or a rotation", "instance")
+    mark(name == "python", "with a Python function", "formula", "constraints")
+    mark(name == "formula", "with a formula", "function")
+    mark(not problem and settings["target"] is None, "without a target: set that, or a threshold", "tolerance")
+    mark(not problem and settings["target"] is not None, "with a target: set the tolerance", "threshold")
+    mark("tolerance" in idle and settings["threshold"] is None, "without a target or a threshold", "stop")
+
+    if optimiser == "python":
+        mark(
+            True,
+            "with an optimiser of your own",
+            *_KERNELS,
+            *_DRAWS,
+            *GENERATOR_SETTINGS["q"],
+            *GENERATOR_SETTINGS["list"],
+        )
+    else:
+        chosen, why = OPTIMISERS[optimiser], f"with the optimiser {optimiser}"
+        mark(True, why, "optimiser_code", *(each for each in PARAMETERS if each not in chosen.parameters))
+        mark(not chosen.strays, why, "confinement")
+        for each, parameter in chosen.parameters.items():
+            if parameter.unless and settings[parameter.unless] is not None:
+                mark(True, f"once the {PARAMETERS[parameter.unless].setting.label.lower()} is set", each)
+    for source, names in GENERATOR_SETTINGS.items():
+        mark(rng != source, f"with the generator {rng}", *names)
+    mark(rng == "list", "with a list, which every run reads from its first number", "streams")
+    mark(settings["numbers"], "once the list is given", "list_length")
+    mark(settings["adaptive"] == "off", "without adaptive bits", "adaptive_low", "adaptive_high")
+    mark(settings["adaptive"] == "off" and settings["word_size"] is None, "at the full word size", "word_use")
+    return idle
+
+
+def implied_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The defaults that depend on other settings."""
+    implied: dict[str, Any] = {"budget": own.BUDGET, "tolerance": own.TOLERANCE, "q_bits": 32, "list_length": 100}
+    if problem := PROBLEMS.get(settings["problem"]):
+        implied |= {"budget": problem.budget, "tolerance": problem.tolerance, "dimension": problem.dimension}
+    idle = idle_settings(settings)
+    return {name: value for name, value in implied.items() if name not in idle}

@@ -1,0 +1,49 @@
+"""Runs as a table with a row a run: a pandas frame or a CSV file."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from swarmlens.optimisers.state import STATUS_NAMES
+from swarmlens.recipes.labels import generator_label, precision
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Runs, checkpoints
+
+
+def to_frame(runs: Runs) -> pd.DataFrame:
+    """Every row carries the recipe, so that any part of the table can still be repeated."""
+    table, recipe = runs.table, runs.recipe
+    position, curve = array_columns(recipe)
+    frame = pd.DataFrame(
+        {
+            "run": np.arange(1, len(runs) + 1),
+            "best": table["best"],
+            "error": runs.errors,
+            "evaluations": table["evaluations"],
+            "draws": table["draws"],
+            "success": runs.successes.astype(int) if runs.tolerance is not None else np.nan,
+            "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(runs.successes),
+            "status": np.array(STATUS_NAMES)[table["status"]],
+            **dict(zip(position, table["position"].T, strict=True)),
+            **dict(zip(curve, table["curve"].T, strict=True)),
+            "planned": int(runs.planned),
+            "generator": generator_label(recipe),
+            "precision": precision(recipe),
+            "cycle": pd.Series([runs.cycle] * len(runs), dtype="Int64"),
+            "version": runs.version,
+            "platform": runs.platform,
+            "recipe": json.dumps(recipe.to_dict(), separators=(",", ":")),
+        }
+    )
+    frame.attrs["recipe"] = recipe.to_dict()
+    return frame
+
+
+def to_csv(runs: Runs) -> str:
+    return to_frame(runs).to_csv(index=False, lineterminator="\n")
+
+
+def array_columns(recipe: Recipe) -> tuple[list[str], list[str]]:
+    position = [f"x{d}" for d in range(1, recipe.definition.dimension + 1)]
+    return position, [f"best_at_{count}" for count in checkpoints(recipe.budget)]

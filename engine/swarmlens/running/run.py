@@ -1,0 +1,116 @@
+"""A recipe made ready to run, and one run of it in progress."""
+
+from typing import Any
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats, record
+from swarmlens.base.errors import RunError
+from swarmlens.optimisers import OPTIMISERS, state
+from swarmlens.problems.own import formula_objective
+from swarmlens.problems.problem import catalogue_objective
+from swarmlens.randomness import GENERATORS, Source, list_source, q_source
+from swarmlens.randomness.stream import BLOCK, FULL, Stream, draws_read
+from swarmlens.recipes.attachments import NONE, Attachments
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Outcome, checkpoints
+
+
+def source_of(recipe: Recipe, attachments: Attachments) -> Source:
+    if recipe.rng == "list":
+        return list_source(recipe.numbers, recipe.list_length or 0)
+    return GENERATORS[recipe.rng].source or q_source(
+        recipe.q_bits or 32, attachments.bits if recipe.bits_sha256 else None
+    )
+
+
+class Task:
+    """What a recipe asks of any optimiser. Making one compiles nothing."""
+
+    def __init__(self, recipe: Recipe, attachments: Attachments) -> None:
+        self.recipe, self.attachments, self.problem = recipe, attachments, recipe.definition
+        self.checkpoints = checkpoints(recipe.budget)
+        self.tolerance = np.nan if recipe.goal is None else recipe.goal
+
+    @property
+    def objective(self) -> Any:
+        function = self.problem.function
+        if function is None:
+            assert self.attachments.function
+            return self.attachments.function.objective
+        return formula_objective(function) if isinstance(function, str) else catalogue_objective(function)
+
+    def failure(self, point: Floats) -> RunError:
+        """Only a user's function can fail."""
+        assert self.attachments.function
+        return self.attachments.function.failure(point)
+
+
+class Setup(Task):
+    """What all runs of a recipe share."""
+
+    def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
+        attachments.check(recipe)
+        super().__init__(recipe, attachments)
+        self.source = source_of(recipe, attachments)
+        self.rules = record(
+            state.RULES,
+            start_low=recipe.start_low,
+            start_high=recipe.start_high,
+            target=self.problem.target or 0.0,
+            targeted=self.problem.target is not None,
+            tolerance=self.tolerance,
+            uses=state.USES[recipe.word_use],
+            adapt={"off": 0, "fewer": -1, "more": 1}[recipe.adaptive],
+            fewest_bits=recipe.adaptive_low,
+            most_bits=recipe.adaptive_high,
+            budget=recipe.budget,
+            clamp=recipe.confinement == "clamp",
+            gridded=self.problem.step is not None,
+            stop_at_tolerance=recipe.stop == "tolerance",
+        )
+
+    def stream(self, number: int = 1, block: int = BLOCK) -> Stream:
+        """The stream of run `number`; in a chain, the stream as the first run finds it."""
+        if self.recipe.streams == "chained":
+            return self.source.chained(self.recipe.seed, block)
+        return self.source.independent(self.recipe.seed, number, block)
+
+
+class Run:
+    """One run of a kernel, which can be advanced by any number of moves at a time."""
+
+    def __init__(self, setup: Setup, stream: Stream) -> None:
+        recipe, optimiser, self._dimension = setup.recipe, OPTIMISERS[setup.recipe.optimiser], setup.problem.dimension
+        self.setup, self.stream, self.status = setup, stream, state.PAUSED
+        self.search = state.new_search(setup.problem, setup.rules, setup.checkpoints, recipe.population)
+        self.state = optimiser.new_state(recipe.parameter_values, self._dimension)
+        self.x = self.unpadded(self.search.x)
+        bits = recipe.word_size or (FULL if recipe.adaptive == "off" else recipe.adaptive_high)
+        state.set_word_size(self.search.now, state.USES[recipe.word_use], bits)
+        self._draws_before, self._kernel = draws_read(stream), optimiser.compiled
+        self._arguments = (self.search, self.state, stream, setup.source.compiled, setup.objective)
+
+    def unpadded(self, vectors: Floats) -> Floats:
+        return vectors[..., : self._dimension]
+
+    def advance(self, moves: int, wanted: object = None) -> bool:
+        """Make up to so many moves, which is too quick to need `wanted`. True while there are more to make."""
+        if self.status == state.PAUSED:
+            self.status = self._kernel(*self._arguments, moves)
+        if self.status == state.FAILED:
+            raise self.setup.failure(self.unpadded(self.search.point))
+        return self.status == state.PAUSED
+
+    def outcome(self) -> Outcome:
+        search, now = self.search, self.search.now
+        search.curve[now["checkpoint"] :] = now["best"]
+        return Outcome(
+            best=float(now["best"]),
+            evaluations=int(now["evaluations"]),
+            first_hit=int(now["first_hit"]),
+            draws=draws_read(self.stream) - self._draws_before,
+            status=self.status,
+            position=self.unpadded(search.best_point).copy(),
+            curve=search.curve,
+        )

@@ -1,0 +1,1 @@
+"""What the dashboard's server does besides running pages."""

@@ -1,0 +1,95 @@
+"""The same runs on a Dask cluster. Workers are sent a recipe and run numbers, and compile for themselves."""
+
+import heapq
+import pickle
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.recipes.attachments import Attachments
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Outcome, this_version
+from swarmlens.running.run import Setup
+from swarmlens.running.scheduler import Batch, Job, begin
+
+TASK_SECONDS = 0.5
+
+
+class ClusterJob(Job):
+    """Dask runs again whatever a lost worker had in hand."""
+
+    @staticmethod
+    def connect(address: str) -> Any:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError("A scheduler needs Dask: install swarmlens with its extra, [cluster].") from None
+        try:
+            return Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError):
+            raise InputError(f"No Dask scheduler answers at {quoted(address, 100)}.") from None
+
+    def __init__(self, batches: Sequence[Batch], goals: Sequence[int], client: Any) -> None:
+        super().__init__(batches, goals)
+        self._client, self.workers = client, max(sum(client.nthreads().values()), 1)
+
+    def complete(self, watch: Callable[[], object] = lambda: None) -> None:
+        from cloudpickle import dumps
+
+        try:
+            self._drive(self._client.submit(bytes, dumps(self.batches[0].setup.attachments)), watch)
+        except InputError:
+            raise
+        except Exception as error:  # Dask has many ways to say that the cluster is gone
+            raise InputError(
+                f"The cluster failed ({type(error).__name__}: {error}); the runs stored so far are kept."
+            ) from error
+
+    def _drive(self, attachments: Any, watch: Callable[[], object]) -> None:
+        from distributed import wait
+
+        queue = sorted(
+            (batch.count, index) for index, batch in enumerate(self.batches) if batch.count < self.goals[index]
+        )
+        sizes, pending, counted = [1] * len(self.batches), dict[Any, tuple[int, int]](), time.monotonic()
+        while queue or pending:
+            if time.monotonic() > counted + 2:  # a cluster may grow
+                self.workers, counted = max(sum(self._client.nthreads().values()), 1), time.monotonic()
+            while queue and len(pending) < 3 * self.workers:
+                sent, index = heapq.heappop(queue)
+                numbers = range(sent + 1, min(sent + sizes[index], self.goals[index]) + 1)
+                recipe = self.batches[index].setup.recipe.to_json()
+                pending[self._client.submit(_fly, this_version(), recipe, attachments, numbers, pure=False)] = (
+                    index,
+                    numbers[0],
+                )
+                if numbers[-1] < self.goals[index]:
+                    heapq.heappush(queue, (numbers[-1], index))
+            with suppress(TimeoutError), self._client.as_current():
+                wait(list(pending), 0.1, "FIRST_COMPLETED")
+            for future in [future for future in pending if future.done()]:
+                (index, first), (outcomes, seconds) = pending.pop(future), future.result()
+                sizes[index] = max(1, int(len(outcomes) * min(8, TASK_SECONDS / seconds)))
+                for number, outcome in enumerate(outcomes, first):
+                    self.batches[index].finish(number, outcome)
+            watch()
+
+
+@lru_cache(2)
+def _unpack(attachments: bytes) -> Attachments:
+    return pickle.loads(attachments)  # from the user's own client
+
+
+def _fly(version: str, recipe: str, attachments: bytes, numbers: range) -> tuple[list[Outcome], float]:
+    if version != this_version():
+        raise InputError(f"A worker has swarmlens {this_version()}, but this sweep runs on {version}.")
+    setup, began, outcomes = Setup(Recipe.from_json(recipe), _unpack(attachments)), time.perf_counter(), []
+    for number in numbers:
+        run = begin(setup, number)
+        while run.advance(10**6):
+            pass
+        outcomes.append(run.outcome())
+    return outcomes, time.perf_counter() - began + 1e-9

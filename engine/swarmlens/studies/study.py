@@ -1,0 +1,218 @@
+"""A study: one SQLite file that holds a sweep's plan, recipes, bit files and runs."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.randomness.bits import Bits
+from swarmlens.recipes.attachments import Attachments
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import SUMMARY, Runs, row_type, this_platform, this_version
+from swarmlens.running.run import source_of
+from swarmlens.studies.plan import Cell, Plan
+
+APPLICATION, VERSION = int.from_bytes(b"swlz"), 1
+MAGIC = b"SQLite format 3\0"
+_SCHEMA = f"""
+PRAGMA application_id = {APPLICATION};
+PRAGMA user_version = {VERSION};
+CREATE TABLE plan (base TEXT, axes TEXT, runs INTEGER, planned INTEGER, version TEXT, platform TEXT);
+CREATE TABLE cells (id INTEGER PRIMARY KEY, key TEXT UNIQUE, recipe TEXT);
+CREATE TABLE bits (sha256 TEXT PRIMARY KEY, count INTEGER, packed BLOB);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, cell INTEGER REFERENCES cells, run INTEGER,
+    best REAL, evaluations INTEGER, first_hit INTEGER, draws INTEGER, status INTEGER, UNIQUE (cell, run));
+CREATE TABLE details (id INTEGER PRIMARY KEY REFERENCES runs, position BLOB, curve BLOB);
+"""
+_FIELDS = ("best", "evaluations", "first_hit", "draws", "status")
+Rows = NDArray[np.void]
+
+
+class Study:
+    """Every change is one transaction, and each cell always holds its runs 1..n. No connection is kept open."""
+
+    def __init__(self, path: str | Path, name: str = "") -> None:
+        self.path, self.name = Path(path), quoted(name or str(path), 200)
+        self._check_format()
+        with self._connect() as db:
+            base, axes, runs, planned, version, platform = db.execute("SELECT * FROM plan").fetchone()
+            self.plan = Plan.of(json.loads(base) | {"runs": runs}, json.loads(axes))
+            self.planned, self.origin = bool(planned), (str(version), str(platform))
+            stored = {key: (id_, recipe) for id_, key, recipe in db.execute("SELECT * FROM cells")}
+            self.ids = [stored[cell.key][0] for cell in self.plan.cells]
+            self.cells = [Cell(cell.values, Recipe.from_json(stored[cell.key][1])) for cell in self.plan.cells]
+            self.bits = next((_unpack(*row) for row in db.execute("SELECT count, packed FROM bits")), None)
+        self._summaries = {id_: np.zeros(0, SUMMARY) for id_ in self.ids}
+        self._read = 0
+
+    @classmethod
+    def create(cls, path: Path, plan: Plan, bits: Bits | None) -> "Study":
+        """The file appears whole, or not at all."""
+        draft = path.with_name(f".{path.name}.part")
+        try:
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft)) as db:
+                db.executescript("PRAGMA journal_mode = MEMORY;" + _SCHEMA)
+                with db:
+                    _write_plan(db, plan, bits, True, (this_version(), this_platform()))
+            for stale in ("-journal", "-wal"):  # of an earlier file of this name, which SQLite would apply to this one
+                Path(f"{path}{stale}").unlink(missing_ok=True)
+            draft.replace(path)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"The study {quoted(str(path), 200)} cannot be written: {error}.") from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+        return cls(path)
+
+    def extend(self, plan: Plan, bits: Bits | None) -> "Study":
+        """Runs that are asked for after some have been seen make the count one that was chosen after a look."""
+        whole = self.plan.extended(plan)
+        now = (this_version(), this_platform())
+        origin = [
+            old if new in old.split(" and ") else f"{old} and {new}" for old, new in zip(self.origin, now, strict=True)
+        ]
+        if (whole.axes, whole.runs) == (self.plan.axes, self.plan.runs) and (
+            tuple(origin) == self.origin or self.finished
+        ):
+            return self
+        planned = self.planned and (whole.runs == self.plan.runs or not any(self.counts()))
+        with self._connect() as db:
+            _write_plan(db, whole, bits, planned, origin)
+        return Study(self.path)
+
+    @staticmethod
+    def revision(path: Path) -> object:
+        """Changes when the plan does, and not when runs are added."""
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", 60, uri=True)) as db,
+        ):
+            return db.execute("SELECT * FROM plan").fetchone()
+        return None
+
+    def snapshot(self) -> bytes:
+        """The whole file, as it is between two changes."""
+        with self._connect() as db:
+            db.execute("SELECT * FROM plan")
+            return db.serialize()
+
+    def counts(self) -> list[int]:
+        with self._connect() as db:
+            return [
+                db.execute("SELECT max(run) FROM runs WHERE cell = ?", [id_]).fetchone()[0] or 0 for id_ in self.ids
+            ]
+
+    @property
+    def finished(self) -> bool:
+        return min(self.counts()) >= self.plan.runs
+
+    def append(self, new: Iterable[tuple[int, Rows]]) -> None:
+        """For each cell in turn, the number of its first new run, and the new runs."""
+        with self._connect() as db:
+            (last,) = db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()
+            for id_, (first, rows) in zip(self.ids, new, strict=True):
+                if not len(rows):
+                    continue
+                numbers, last = range(last + 1, last + 1 + len(rows)), last + len(rows)
+                columns = (
+                    numbers,
+                    [id_] * len(rows),
+                    range(first, first + len(rows)),
+                    *(rows[name].tolist() for name in _FIELDS),
+                )
+                db.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
+                arrays = (map(bytes, np.ascontiguousarray(rows[name], "<f8")) for name in ("position", "curve"))
+                db.executemany("INSERT INTO details VALUES (?, ?, ?)", zip(numbers, *arrays, strict=True))
+
+    def summaries(self) -> list[Runs]:
+        """Each cell's runs, without positions and curves. Only what is new since the last call is read."""
+        query = f"SELECT id, cell, {', '.join(_FIELDS)} FROM runs WHERE id > ? ORDER BY id"
+        with self._connect() as db:
+            new = np.fromiter(db.execute(query, [self._read]), np.dtype([("id", "i8"), ("cell", "i8"), *SUMMARY.descr]))
+        self._read = int(new["id"].max(initial=self._read))
+        new = new[np.argsort(new["cell"], kind="stable")]
+        for id_, old in self._summaries.items():
+            first, end = np.searchsorted(new["cell"], [id_, id_ + 1])
+            if end > first:
+                self._summaries[id_] = np.concatenate([old, new[list(_FIELDS)][first:end].astype(SUMMARY)])
+        return [self._runs(cell.recipe, self._summaries[id_]) for cell, id_ in zip(self.cells, self.ids, strict=True)]
+
+    def runs(self, index: int) -> Runs:
+        """One cell's runs in full."""
+        recipe = self.cells[index].recipe
+        query = (
+            f"SELECT {', '.join(_FIELDS)}, position, curve FROM runs JOIN details USING (id) WHERE cell = ? "
+            "ORDER BY run"
+        )
+        with self._connect() as db:
+            rows = db.execute(query, [self.ids[index]])
+            table = np.fromiter(
+                ((*row[:-2], *(np.frombuffer(blob, "<f8") for blob in row[-2:])) for row in rows), row_type(recipe)
+            )
+        return self._runs(recipe.replace(runs=max(len(table), 1)), table)
+
+    def _runs(self, recipe: Recipe, table: Rows) -> Runs:
+        planned = self.planned and len(table) == self.plan.runs
+        return Runs(recipe, table, planned, source_of(recipe, Attachments(self.bits)).cycle, *self.origin)
+
+    def _check_format(self) -> None:
+        """Without taking a lock or mending anything, so that somebody else's file stays untouched."""
+        if not self.path.is_file():
+            raise InputError(f"The study {self.name} {'is not a file' if self.path.exists() else 'does not exist'}.")
+        application = version = 0
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?immutable=1", uri=True)) as db,
+        ):
+            db.execute("PRAGMA writable_schema = ON")  # lets the header be read while a write is half done
+            application, version = (
+                db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
+            )
+        if application != APPLICATION:
+            raise InputError(
+                f"{self.name} is not a swarmlens study{'' if os.access(self.path, os.R_OK) else ' that can be read'}."
+            )
+        if version > VERSION:
+            raise InputError(f"The study {self.name} has format {version}, and needs a newer swarmlens.")
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=rw", 60, uri=True)) as db, db:
+                db.executescript("PRAGMA trusted_schema = OFF; BEGIN")
+                yield db
+        except InputError:
+            raise
+        except sqlite3.OperationalError as error:
+            raise InputError(
+                f"The study {self.name} cannot be used now ({error}); the runs stored so far are kept."
+            ) from None
+        except (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError) as error:
+            raise InputError(f"The study {self.name} is damaged: {error}.") from None
+
+
+def _write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: bool, origin: Iterable[str]) -> None:
+    db.execute("DELETE FROM plan")
+    db.execute(
+        "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?)",
+        [json.dumps(plan.base), json.dumps(plan.axes), plan.runs, planned, *origin],
+    )
+    cells = [(cell.key, json.dumps(cell.recipe.to_dict())) for cell in plan.cells]
+    db.executemany(
+        "INSERT INTO cells (key, recipe) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET recipe = excluded.recipe", cells
+    )
+    if bits:
+        db.execute("INSERT OR IGNORE INTO bits VALUES (?, ?, ?)", [bits.sha256, bits.count, bits.words.tobytes()])
+
+
+def _unpack(count: int, packed: Any) -> Bits:
+    return Bits.from_digits(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")[:count])

@@ -1,0 +1,1 @@
+"""The paper rerun, the lesson, and the experiments worth showing."""

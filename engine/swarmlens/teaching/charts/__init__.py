@@ -1,0 +1,1 @@
+"""The charts that only the Learn pages and the paper's report use."""

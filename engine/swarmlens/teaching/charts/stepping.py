@@ -1,0 +1,116 @@
+"""One move of SPSO 2011 (Clerc's Figure 4.1), and what its moves add up to."""
+
+from typing import Any
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats
+from swarmlens.base.wording import count, percent
+from swarmlens.display.charts.figure import (
+    GREY,
+    SERIES,
+    Chart,
+    Trace,
+    axis,
+    cloud,
+    colour,
+    dots,
+    faint,
+    line,
+    share_axis,
+)
+from swarmlens.teaching.steps import Steps
+
+_CIRCLE = np.stack([np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 90)), np.sin(_ANGLES)], axis=1)
+_OWN, _SPHERE, _MOVE = SERIES[7], SERIES[2], SERIES[3]
+
+
+def _path(points: Any, name: str, hue: str, dash: str = "solid", **more: Any) -> Trace:
+    x, y = np.array(points).T
+    return line(x, y, name, hue, 1.5, dash, **more)
+
+
+def _named(point: Floats, name: str, hue: str, where: str = "top center") -> Trace:
+    label = {
+        "mode": "markers+text",
+        "text": [f"<b>{name}</b>"],
+        "textposition": where,
+        "textfont": {"size": 16, "color": hue},
+    }
+    return dots(point[:1], point[1:], name, hue, 11, showlegend=False, cliponaxis=False, **label)
+
+
+def one_step(steps: Steps, t: int, s: int) -> Chart:
+    x, p, best, G, drawn, after = (
+        each[t, s] for each in (steps.x, steps.p, steps.l, steps.G, steps.drawn, steps.after)
+    )
+    alone, circle = bool(steps.alone[t, s]), G + steps.radius[t, s] * _CIRCLE
+    others = steps.memories[t, s][steps.informs[t, s] & (np.arange(steps.x.shape[1]) != s)]
+    traces = [
+        _path(circle, "circle about G, through x", _SPHERE, fill="toself", fillcolor=faint(_SPHERE, 0.1)),
+        dots(others[:, 0], others[:, 1], "informants' bests", GREY, 13, "circle-open"),
+        _path([p, x, best], "pulls", GREY, "dot", showlegend=False),
+        _path([drawn, after], "inertia w·v", _MOVE, "dash"),
+        _named(x, "x", GREY, "bottom center"),
+        _named(p, "p = l" if alone else "p", _OWN),
+        *([] if alone else [_named(best, "l", _OWN)]),
+        _named(G, "G", _SPHERE, "middle right"),
+        _named(drawn, "x′", _SPHERE, "middle left"),
+        _named(after, "new x", _MOVE),
+        _path([x, after], "new velocity", _MOVE),
+    ]
+    pull = (
+        "no informant knows a better point than its own best p, so l = p and G lies towards p alone"
+        if alone
+        else "G lies between its own best p and their best l"
+    )
+    sentence = (
+        f"Particle {s + 1} hears from {count(len(others), 'other')}; {pull}. It draws x′ in the circle and adds "
+        "its inertia, "
+        "which lands "
+        f"{'inside a circle: exploitation' if steps.exploits[t, s] else 'outside all circles: exploration'}."
+    )
+    if steps.radius[t, s] == 0:
+        sentence += " It stands on p, so its circle is a point."
+    layout = {"xaxis": axis("x1"), "yaxis": axis("x2", scaleanchor="x")}
+    return Chart(f"Iteration {t + 1}, particle {s + 1}", sentence, traces, layout)
+
+
+def radius_law(steps: Steps) -> Chart:
+    wide = steps.radius > 1e-9
+    offsets = (steps.drawn - steps.G)[wide] / steps.radius[wide][:, None]
+    inner = (np.linalg.norm(offsets, axis=1) <= 0.5).mean()
+    traces = [
+        cloud(offsets[:, 0], offsets[:, 1], "x′", faint(_SPHERE, 0.6), 3),
+        _path(_CIRCLE, "radius", GREY),
+        _path(_CIRCLE / 2, "half", _MOVE),
+    ]
+    hidden = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}
+    sentence = f"{percent(inner)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of the area."
+    return Chart(
+        "Where x′ falls",
+        sentence,
+        traces,
+        {"xaxis": hidden, "yaxis": hidden | {"scaleanchor": "x"}, "showlegend": False},
+    )
+
+
+def exploitation(steps: Steps) -> Chart:
+    shares, half = steps.exploits.mean(axis=1), len(steps.x) // 2
+    sentence = (
+        f"{percent(shares[:half].mean())} of moves exploit in the first half, {percent(shares[half:].mean())} in the "
+        "second; the rest explore."
+    )
+    traces = [
+        line(
+            np.arange(1, len(shares) + 1),
+            shares,
+            "exploitation",
+            colour(2),
+            fill="tozeroy",
+            fillcolor=faint(colour(2), 0.15),
+        )
+    ]
+    return Chart(
+        "Exploitation", sentence, traces, {"xaxis": axis("iteration"), "yaxis": share_axis(""), "showlegend": False}
+    )

@@ -1,0 +1,247 @@
+"""Clerc's figures and claims, rerun. Every outcome is worked out from the runs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.positions import CENTRE, shares
+from swarmlens.analysis.sample import Sample, Side
+from swarmlens.analysis.verdict import verdict
+from swarmlens.base.wording import figure, percent, points
+from swarmlens.display.charts import comparing, watching
+from swarmlens.display.charts.figure import Chart
+from swarmlens.display.charts.swarms import swarms
+from swarmlens.display.reports.document import Block, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.tables import interval
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Runs, this_platform, this_version
+from swarmlens.running import tracing
+from swarmlens.stats import estimates
+from swarmlens.stats.estimates import Estimate, rate_difference, wilson
+from swarmlens.teaching import levy, variations
+from swarmlens.teaching.charts import converging, stepping, variants
+from swarmlens.teaching.presets import FLAT_FIGURES, GENERATOR_FIGURES, LAB_PRESETS, TABLE_1
+from swarmlens.teaching.steps import record_steps
+
+QUICK, FULL = 150, 1_000  # runs of each variant
+Ruling = Literal["supported", "contradicted", "undecided"]
+Runner = Callable[[list[Recipe]], list[Runs]]
+DIFFERENCES = (
+    "Q reads simulated bits here, where the paper's came from a quantum source.",
+    "The paper gives no budget for Sphere. 14,000 is inferred from the number of draws that it reports.",
+    "Figure 2.3 is rerun with the paper's seed and chained streams. All else uses independent streams, so it can "
+    "agree only statistically.",
+    "Past run 42 of that chain, the rounding of a sum decides the runs: Clerc's C program gives 15 % after 100 runs, "
+    "where the paper reads “around 17 %”.",
+    "Figure 2.7 is rerun with KISS at three word sizes.",
+    "Each interval is at 95 % and uncorrected, so among this many claims one may be misjudged by chance.",
+)
+
+
+class Claim(NamedTuple):
+    where: str
+    paper: str
+    measured: str
+    outcome: Ruling
+
+
+Part = Iterator[Claim | Chart]
+
+
+def above(estimate: Estimate, line: float) -> Ruling:
+    return "supported" if estimate.low > line else "contradicted" if estimate.high <= line else "undecided"
+
+
+def _beats(where: str, said: str, better: Side, worse: Side) -> Claim:
+    gap = rate_difference(better.rate, worse.rate)
+    measured = f"{percent(better.rate.value)} against {percent(worse.rate.value)}: {interval(gap, points)} points"
+    return Claim(where, said, measured, above(gap, 0))
+
+
+def _titled(where: str, chart: Chart) -> Chart:
+    return replace(chart, title=f"{where}: {chart.title}")
+
+
+def _flat(runs: int, seed: int, run: Runner) -> Part:
+    for number, settings in FLAT_FIGURES.items():
+        where, recipe = f"Figure {number}", tracing.on_flat(Recipe("flat", seed=seed, **settings))
+        yield _titled(where, swarms([tracing.film(recipe)], ["SPSO 2011"]))
+        positions = tracing.sampled_positions(recipe, n := 10 * runs)
+        centre, boundary, outside = (round(share * n) for share in shares(positions))
+        if number == "2.1":
+            share = wilson(boundary, n)
+            yield Claim(
+                where,
+                "Many positions lie exactly on the boundary",
+                f"{interval(share, percent)}, where uniform gives none",
+                above(share, 0.01),
+            )
+        if number == "2.2b":
+            middle = estimates.quantile(positions[:, 0], 0.5)
+            said = "The swarm stays nearer the centre of its start (0.5) than of the space (0)"
+            yield Claim(
+                where, said, f"median coordinate {interval(middle, lambda x: figure(x, 2))}", above(middle, 0.25)
+            )
+        else:
+            share = wilson(centre, n - outside)
+            measured = f"{interval(share, percent)} of those inside lie in the middle quarter"
+            yield Claim(where, "Positions are denser near the centre", measured, above(share, CENTRE**2))
+
+
+def _convergence(runs: int, seed: int, run: Runner) -> Part:
+    (chain,) = run([LAB_PRESETS["figure-2.3"].recipes[0].replace(runs=100)])
+    comparison, first = Comparison.of([chain], ["KISS"]), percent(chain.successes[:30].mean())
+    yield _titled("Figure 2.3", watching.success_against_runs(comparison, 100))
+    yield Claim(
+        "Figure 2.3", "23.3 % succeed after 30 runs", first, "supported" if first == "23.3 %" else "contradicted"
+    )
+    rate = comparison.sides[0].rate
+    measured = f"{interval(rate, percent)} in the same 100 runs" + ", not the paper's figure" * (
+        round(100 * rate.value) != 17
+    )
+    yield Claim(
+        "Figure 2.3",
+        "The rate settles around 17 %",
+        measured,
+        "supported" if rate.low <= 0.17 <= rate.high else "contradicted",
+    )
+    errors = levy.levy_search(200 * runs, 1.2, False, seed)
+    yield _titled("Section 2.2", converging.levy_estimates(errors, 6)[0])
+    tail = estimates.tail_index(errors)
+    measured = f"tail index {interval(tail, lambda x: figure(x, 2))}; below 1 there is no mean"
+    yield Claim(
+        "Section 2.2",
+        "With Lévy draws the mean may never converge",
+        measured,
+        above(Estimate(-tail.value, -tail.high, -tail.low), -1),
+    )
+
+
+def _criteria(runs: int, seed: int, run: Runner) -> Part:
+    table = Comparison([Sample(name, np.array(values)) for name, values in TABLE_1.items()], 0.01)
+    yield _titled("Table 1", comparing.every_run(table))
+    pair = table.pairs[0]
+    measured = (
+        f"means {figure(pair.a.average, 3)} and {figure(pair.b.average, 3)}, successes {pair.a.wins} and "
+        f"{pair.b.wins}; {verdict(table).headline.lower().rstrip('.')}"
+    )
+    split = pair.leaders["mean"] is not pair.leaders["success"]
+    yield Claim("Table 1", "Mean and success point different ways", measured, "supported" if split else "contradicted")
+    sizes = {str(size): {"swarm_size": size} for size in (15, 100)}
+    base = LAB_PRESETS["reversal"].recipes[0].replace(runs=2 * runs, seed=seed)
+    real = Comparison.of(run(list(variations.vary(base, sizes).values())), None)
+    gaps = real.pairs[0]
+    measured = (
+        f"15 less 100 particles on the spring: success {interval(gaps.rate_difference, points)} points, mean error "
+        f"{interval(gaps.mean_difference)}"
+    )
+    yield Claim(
+        "Section 2.3",
+        "That can happen with significant differences",
+        measured,
+        "supported" if verdict(real).kind == "reversal" else "undecided",
+    )
+
+
+def _generators(runs: int, seed: int, run: Runner) -> Part:
+    sides: dict[str, dict[str, Side]] = {}
+    for number, (problem, sources) in GENERATOR_FIGURES.items():
+        comparison = Comparison.of(run(variations.generators(Recipe(problem, runs=runs, seed=seed), sources)), None)
+        sides[number] = dict(zip(sources, comparison.sides, strict=True))
+        yield _titled(f"Figure {number}", watching.success_against_runs(comparison, runs))
+    for fewer, more in ((5, 7), (7, 9), (9, 11)):
+        yield _beats(
+            "Figure 2.4",
+            f"On Sphere, {fewer} bits beat {more}",
+            sides["2.4"][f"kiss-{fewer}"],
+            sides["2.4"][f"kiss-{more}"],
+        )
+    q = sides["2.5"]["q-3"].rate
+    outcome: Ruling = "supported" if q.low >= 0.97 else "contradicted" if q.high < 0.97 else "undecided"
+    yield Claim(
+        "Figure 2.5", "3-bit Q succeeds in all of 100 runs (so in at least 97 %)", interval(q, percent), outcome
+    )
+    for number, name in (("2.5", "Sphere"), ("2.6", "Rosenbrock")):
+        yield _beats(f"Figure {number}", f"On {name}, 3-bit Q beats KISS", sides[number]["q-3"], sides[number]["kiss"])
+        yield _beats("Section 2.5", f"On {name}, 32-bit Q beats KISS", sides[number]["q-32"], sides[number]["kiss"])
+    for number, name in (("2.7a", "the spring"), ("2.7b", "the gear train"), ("2.7c", "the vessel")):
+        yield _beats(f"Figure {number}", f"On {name}, all bits beat 3", sides[number]["kiss"], sides[number]["kiss-3"])
+    yield _beats(
+        "Figure 2.7d", "On Lennard-Jones it is the other way round", sides["2.7d"]["kiss-3"], sides["2.7d"]["kiss"]
+    )
+
+
+def _ideas(runs: int, seed: int, run: Runner) -> Part:
+    listed = run(variations.drawn_lists(Recipe("spring", runs=runs, seed=seed)))
+    yield _titled("Section 2.5", variants.lists(listed))
+    share = Comparison.of([listed[variations.LIST_LENGTHS.index(101)]]).sides[0].rate
+    measured = f"{interval(share, percent)} of lists of 101 numbers solve the spring"
+    yield Claim(
+        "Section 2.5",
+        "A fixed list can replace the randomness",
+        measured,
+        "supported" if share.low > 0 else "undecided",
+    )
+    rules = variations.adaptive(Recipe("rosenbrock", runs=runs, seed=seed), 3, 32)
+    comparison = Comparison.of(run(list(rules.values())), list(rules))
+    yield _titled("Section 3", variants.by_criterion(comparison, "success"))
+    for fixed, bits in ((comparison.sides[-1], 32), (comparison.sides[2], 3)):
+        yield _beats(
+            "Section 3",
+            f"Adaptive bits may improve on a fixed number (here {bits}, on Rosenbrock)",
+            comparison.sides[0],
+            fixed,
+        )
+
+
+def _appendix(runs: int, seed: int, run: Runner) -> Part:
+    steps = record_steps(Recipe("sphere", dimension=2, swarm_size=10, seed=seed), 2)
+    yield _titled("Figure 4.1", stepping.one_step(steps, 1, int(steps.alone[1].argmin())))
+    laws = variations.vary(
+        Recipe("sphere", runs=runs, seed=seed), {law: {"radius": law} for law in ("volume", "radial")}
+    )
+    volume, radial = Comparison.of(run(list(laws.values()))).sides
+    gap = rate_difference(volume.rate, radial.rate)
+    measured = (
+        f"{percent(volume.rate.value)} succeed on Sphere that way, {percent(radial.rate.value)} with a uniform "
+        f"radius: {interval(gap, points)} points"
+    )
+    yield Claim(
+        "Section 4.1",
+        "The program draws x′ uniformly in the hypersphere",
+        measured,
+        "undecided" if gap.low <= 0 <= gap.high else "contradicted",
+    )
+
+
+PARTS = (_flat, _convergence, _criteria, _generators, _ideas, _appendix)
+
+
+def reproduce(runs: int, seed: int, run: Runner) -> Part:
+    for part in PARTS:
+        yield from part(runs, seed, run)
+
+
+def claims_table(found: list[Claim | Chart]) -> Table:
+    claims = [list(each) for each in found if isinstance(each, Claim)]
+    tally = ", ".join(
+        f"{sum(claim[3] == outcome for claim in claims)} {outcome}"
+        for outcome in ("supported", "contradicted", "undecided")
+    )
+    return Table(["Where", "The paper says", "We measure", "Outcome"], claims, f"{tally}.")
+
+
+def report(found: list[Claim | Chart], runs: int, seed: int) -> Document:
+    made = f"{runs:,} runs of each variant from seed {seed}, by swarmlens {this_version()} on {this_platform()}."
+    blocks: list[Block] = [
+        Paragraph(made),
+        claims_table(found),
+        Heading("Where we differ"),
+        *map(Paragraph, DIFFERENCES),
+    ]
+    return Document(
+        "Clerc's claims, rerun", [*blocks, Heading("Figures"), *(each for each in found if isinstance(each, Chart))]
+    )
