@@ -75,7 +75,7 @@ def from_text(text: str, where: str, hints: Hints) -> Cells:
     most = MAX_CELLS * (10 if FORMAT in text[:400_000] else 1)  # all that we write can be read back
     if max(map(text.count, "\n\t;,|.")) > most:
         raise too_large(where)
-    lines = re.split(r"\r*\n|\r", text)
+    lines = re.sub(r"\r(\r*\n)?", "\n", text).split("\n")
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):
         lines[0] = ""
     try:
