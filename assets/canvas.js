@@ -24,17 +24,6 @@ function standIns(trace) {
   return [unseen, { ...unseen, x: ends(trace.x), y: ends(trace.y), opacity: 0, showlegend: false }];
 }
 
-// Square axes for swarms side by side, until Plotly has drawn real ones.
-function sketchedLayout(swarms, reach, width, height, color) {
-  const side = Math.min(width / swarms.length - 40, height - 55), layout = { width, height, font: { color } };
-  const axis = (_offset, sign) => ({ _offset, _length: side, c2p: (value) => (1 + sign * value / reach) * side / 2 });
-  swarms.forEach((trace, i) => {
-    layout[axisName(trace, "x")] = axis(30 + i * width / swarms.length, 1);
-    layout[axisName(trace, "y")] = axis(24, -1);
-  });
-  return layout;
-}
-
 const axisName = (trace, along) => `${along}axis${(trace[`${along}axis`] ?? "").slice(1)}`;
 
 // The lower canvas already holds the frames before `from`.

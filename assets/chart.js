@@ -5,14 +5,8 @@ const FRAMES_A_SECOND = 6; // iterations of a swarm; positions between them are 
 const HOLD = 12; // frames for which the finished film stays
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
-// Plotly blocks the page while it starts, so a frame is shown first.
-function loadPlotly(path) {
-  return (window.swarmlensPlotly ??= (async () => {
-    await new Promise((shown) => requestAnimationFrame(() => setTimeout(shown, 100)));
-    await new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload })));
-    return window.Plotly;
-  })());
-}
+const loadPlotly = (path) => window.swarmlensPlotly ??= new Promise((loaded) =>
+  document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload: () => loaded(window.Plotly) })));
 
 const feeds = new Map(); // by address: the views that follow it
 
@@ -61,7 +55,6 @@ class View {
     if (data.sentence !== before?.sentence) this.part("figcaption").innerHTML = data.sentence; // escaped by the server
     this.plot.style.height = `${data.height}px`;
     this.plot.setAttribute("aria-label", data.title);
-    if (!this.Plotly && !before) this.sketch();
     this.Plotly ??= await loadPlotly(data.plotly);
     this.draw();
     if (data.moving !== before?.moving) this.play(data.moving && !matchMedia("(prefers-reduced-motion)").matches);
@@ -90,15 +83,6 @@ class View {
     this.paint();
   }
 
-  // A swarm's whole film, while Plotly is loading.
-  sketch() {
-    const { data, layout } = JSON.parse(this.data.figure), { color } = getComputedStyle(this.root);
-    this.painted = data.filter((trace) => trace.meta?.swarm);
-    this.sketched = sketchedLayout(this.painted, layout.xaxis?.range?.[1], this.root.clientWidth, this.data.height, color);
-    this.time = this.last = Math.max(0, ...this.painted.map(lastFrame));
-    this.paint();
-  }
-
   play(playing) {
     if (this.playing === undefined && !playing) { this.time = this.last; this.paint(); }
     this.playing = playing;
@@ -116,7 +100,7 @@ class View {
   }
 
   paint(anew = true) {
-    const layout = this.plot._fullLayout ?? this.sketched, time = Math.min(this.time, this.last), hidden = !this.painted?.length;
+    const layout = this.plot._fullLayout, time = Math.min(this.time, this.last), hidden = !this.painted?.length;
     for (const canvas of this.canvases) if (canvas.hidden !== hidden) canvas.hidden = hidden;
     if (hidden || !layout || (!anew && time === this.shown)) return;
     const from = anew || time < this.shown ? 0 : Math.floor(this.shown) + 1;

@@ -2,9 +2,7 @@
 
 import re
 import statistics
-import sys
 import time
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, Page
@@ -33,16 +31,6 @@ def first_chart(browser: Browser, cache: str) -> tuple[float, float]:
         page.get_by_text("Holm").wait_for(timeout=120_000)  # so that everything is in the cache
     page.context.close()
     return seen["swarm"] / 1_000 - began, seen["runs"] / 1_000 - began
-
-
-def bare_chart(browser: Browser) -> float:
-    page, began = browser.new_context().new_page(), time.time()
-    command = (sys.executable, str(Path(__file__).with_name("bare.py")))
-    with TemporaryDirectory() as folder, server(folder, command) as (url, _):
-        page.goto(url, wait_until="commit")
-        seen = page.wait_for_function("document.querySelector('.scatterlayer path') && Date.now()").json_value()
-    page.context.close()
-    return seen / 1_000 - began
 
 
 def _progress(page: Page) -> tuple[float, int, int]:
@@ -75,12 +63,11 @@ def unwatched(runs: int = 160) -> float:
 def main() -> None:
     with chromium() as browser, TemporaryDirectory() as cache:
         print("first start: swarm after {:.1f} s, runs after {:.1f} s".format(*first_chart(browser, cache)), flush=True)
-        starts = [(*first_chart(browser, cache), bare_chart(browser)) for _ in range(7)]
+        starts = [first_chart(browser, cache) for _ in range(5)]
         for index, what in enumerate(("swarm", "runs")):
             seconds = sorted(start[index] for start in starts)
             span = f"{statistics.median(seconds):.1f} s ({seconds[0]:.1f} to {seconds[-1]:.1f})"
-            ratio = statistics.median(start[index] / start[2] for start in starts)
-            print(f"warm start: {what} after {span}, {ratio:.2f}× the wait for a bare chart", flush=True)
+            print(f"warm start: {what} after {span}", flush=True)
         unwatched(2)
         with server(cache, NUMBA_CACHE_DIR=cache) as (url, _):
             trials = [(*watched(browser, url), unwatched()) for _ in range(7)]

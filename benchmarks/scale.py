@@ -60,7 +60,7 @@ def bare(total: int) -> None:
 
 def opening(study: Path) -> float:
     """From asking a running dashboard for the study to its heat map."""
-    with server(study.parent, ("swarmlens", "--open", str(study))) as (url, _), chromium() as browser:
+    with server(study.parent, "--open", str(study)) as (url, _), chromium() as browser:
         page = browser.new_page()
         page.goto(f"{url}/compare")
         page.locator(".chart[data-updates]").first.wait_for(timeout=60_000)

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,14 +17,15 @@ QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networ
 
 
 @contextmanager
-def server(
-    folder: str | Path, command: Sequence[str] = (sys.executable, "-m", "swarmlens"), **environment: str
-) -> Iterator[tuple[str, int]]:
+def server(folder: str | Path, *flags: str, **environment: str) -> Iterator[tuple[str, int]]:
     """Its address and process number, once it answers."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    line, url = [*command, "--headless", "--port", str(port)], f"http://127.0.0.1:{port}"
+    line, url = (
+        [sys.executable, "-m", "swarmlens", *flags, "--headless", "--port", str(port)],
+        f"http://127.0.0.1:{port}",
+    )
     environment = {**os.environ, "SWARMLENS_STUDIES": str(folder), **environment}
     with subprocess.Popen(line, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         try:

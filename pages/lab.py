@@ -183,12 +183,11 @@ except InputError:
     controls()  # so that the bad value can be put right
     raise
 
-# On a busy server, the buttons and a running experiment's feed must not wait. A new visitor first sees the swarm.
+# On a busy server, the buttons and a running experiment's feed must not wait.
 running = experiment.state == "running"
-early = running and not session().arriving
 with buttons:
     actions(lab, experiment)
-if early:
+if running:
     results()
 with visitors.turn():
     controls()
@@ -202,8 +201,5 @@ with visitors.turn():
         footer(lab, experiment)
     if not running:
         results()
-if running and not early:
-    experiment.job.wait(0.4)  # the browser is busy meanwhile, and can then draw the first runs along with the axes
-    results()
 with warnings:  # the feed does the drawing; this sees the runs end or fail
     repeat(experiment, running, lambda: None, 0.5)

@@ -23,8 +23,6 @@ def settle(app):
     deadline = time.monotonic() + 120
     while any(button.label == "Stop" and not button.disabled for button in app.button):
         assert time.monotonic() < deadline
-        if lab := app.session_state.session.held("lab"):
-            lab.watched()  # as its charts would say
         time.sleep(0.15)
         app.run()
     assert not app.exception

@@ -10,7 +10,6 @@ from unittest.mock import Mock
 from pages_helpers import click, open_page, words
 from swarmlens import Recipe
 from swarmlens.running.scheduler import Batch, Job, _Pool
-from swarmlens.server.experiment import FIRST_RUNS, Experiment
 from ui import visitors
 
 
@@ -91,15 +90,6 @@ def test_a_job_that_never_shows_anything_starves_no_other():
         assert small.wait(60) and small.done and not endless.finished_runs
     finally:
         endless.pause()
-
-
-def test_the_engine_waits_for_a_new_visitors_charts_but_not_for_ever():
-    for patience, go_on in ((600, Experiment.watched), (1e-9, Experiment.refresh)):
-        experiment = Experiment([Batch(Recipe("gear", budget=200))], [20])
-        experiment.start(patience)
-        assert experiment.job.wait(60) and experiment.job.finished_runs == FIRST_RUNS
-        go_on(experiment)
-        assert experiment.job.wait(60) and experiment.job.done
 
 
 def test_run_more_stays_within_a_visitors_memory():

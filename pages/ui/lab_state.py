@@ -31,7 +31,6 @@ FIELDS = {
 }  # fmt: skip
 ALWAYS_LINKED = ("problem",)  # an empty link means the first preset
 KEPT_SEEDS = 6
-PATIENCE = 5  # seconds for which the engine waits for a new visitor's charts to load
 
 
 @lru_cache(64)
@@ -101,7 +100,7 @@ class Lab:
             experiment.planned = looks.planned(recipes)
         experiment.pace = form["pace"]
         if go:
-            experiment.start(PATIENCE if session().arriving else 0)
+            experiment.start()
         shown = experiment.counts[0] if experiment.state == "stopped" else experiment.job.goals[0]
         form.set(upto=None if experiment.planned and experiment.state != "stopped" else shown or None)
         form.publish()

@@ -99,7 +99,6 @@ def feed(
     """The address from which charts and the page's finding follow a running experiment, while the page stands still."""
 
     def content() -> str:
-        experiment.watched()
         experiment.refresh()
         pause = visitors.tick() if all(experiment.counts) else min(visitors.tick(), 0.3)
         return json.dumps(drawn(experiment.comparison()) | {"pause": pause})

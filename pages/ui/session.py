@@ -28,7 +28,6 @@ KEPT_BIT_FILES = 4
 class Session:
     def __init__(self) -> None:
         self.page = ""
-        self.arriving = True  # this is the first page that the visitor is sent
         cookie = st.context.cookies.get(VISITOR)
         self.shelf = Shelf(
             hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
@@ -43,7 +42,6 @@ class Session:
 
     def turn_to(self, page: str) -> None:
         """Work that nobody can see any more is put down."""
-        self.arriving = not self.page
         if page != self.page:
             self.page = page
             self.pause()

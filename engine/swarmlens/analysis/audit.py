@@ -29,16 +29,12 @@ def budgets(comparison: Comparison) -> Finding:
     known = {sample.name: sample.evaluations for sample in comparison.samples if sample.evaluations}
     if any(a.unequal_budget(b) for a, b in itertools.combinations(comparison.samples, 2)):
         spent = listing([f"{name} {figure(budget)}" for name, budget in known.items()][:8])
-        return Finding(
-            "caution",
-            f"The budgets differ: {spent} evaluations.",
-            "Rerun at one budget. No winner is named across different ones.",
-        )
+        found = f"The budgets differ: {spent} evaluations."
+        return Finding("caution", found, "Rerun at one budget. No winner is named across different ones.")
     if len(known) < len(comparison.samples):
+        found = "The budgets are not stated. Did every run get the same number of evaluations?"
         return Finding(
-            "unknown",
-            "The budgets are not stated. Did every run get the same number of evaluations?",
-            "State the budget, on the page or with --budget. If they differed, rerun at one.",
+            "unknown", found, "State the budget, on the page or with --budget. If they differed, rerun at one."
         )
     return Finding("fine", f"Each had {figure(max(known.values()))} evaluations.")
 
@@ -55,20 +51,16 @@ def optimum(comparison: Comparison) -> Finding:
         return Finding("caution", "The optimum is said to lie at a special place.", advice)
     if told or (problems and all(problem.optimum is not None for problem in problems)):
         return Finding("fine", "The optimum is not at the centre, on an axis, on a diagonal or on the boundary.")
+    found = "Where the optimum lies is not known."
     return Finding(
-        "unknown",
-        "Where the optimum lies is not known.",
-        "Check that it is not at the centre, on an axis, on a diagonal or on the boundary.",
+        "unknown", found, "Check that it is not at the centre, on an axis, on a diagonal or on the boundary."
     )
 
 
 def precise(comparison: Comparison) -> Finding:
     if loose := [side.name for side in comparison.sides if not side.inferable]:
-        return Finding(
-            "caution",
-            f"The values of {listing(loose[:6])} give no interval.",
-            "Bring the result of every run, from independent runs.",
-        )
+        found = f"The values of {listing(loose[:6])} give no interval."
+        return Finding("caution", found, "Bring the result of every run, from independent runs.")
     if comparison.tolerance is None:
         widest = max(comparison.sides, key=lambda side: side.median.high - side.median.low)
         span = f"from {figure(widest.median.low, 3)} to {figure(widest.median.high, 3)}"
@@ -92,11 +84,8 @@ def precise(comparison: Comparison) -> Finding:
 def criteria(comparison: Comparison) -> Finding:
     if split := [pair for pair in comparison.pairs if pair.criteria_disagree]:
         leads = "; ".join(f"{name}: {side.name}" for name, side in split[0].leaders.items())
-        return Finding(
-            "caution",
-            f"They do in {_of(split, comparison)} ({leads}).",
-            "Report them all, and say which matters for your use.",
-        )
+        found = f"They do in {_of(split, comparison)} ({leads})."
+        return Finding("caution", found, "Report them all, and say which matters for your use.")
     return Finding("fine", "All that differ point the same way.")
 
 
@@ -141,11 +130,8 @@ def best_run(comparison: Comparison) -> Finding:
     )
     if len(sides) > 1 and by_mean and by_best != by_mean:
         told = f"crowned {by_best[0]}" if len(by_best) == 1 else f"shown a tie of {listing(by_best[:6])}"
-        return Finding(
-            "caution",
-            f"A table of best runs would have {told}, where the mean favours {listing(by_mean[:6])}.",
-            "Report the mean or quantiles, never the best run.",
-        )
+        found = f"A table of best runs would have {told}, where the mean favours {listing(by_mean[:6])}."
+        return Finding("caution", found, "Report the mean or quantiles, never the best run.")
     return Finding("fine", "The best run and the mean favour the same algorithm.")
 
 
@@ -178,11 +164,8 @@ def seeds(comparison: Comparison) -> Finding:
                 "caution", f"{a.name} and {b.name} have the same value in every run.", "Check for a copied column."
             )
         if set(a.own_seeds) & set(b.own_seeds):
-            return Finding(
-                "caution",
-                f"{a.name} and {b.name} share seeds, and the tests take runs as unpaired.",
-                "Give each algorithm seeds of its own.",
-            )
+            found = f"{a.name} and {b.name} share seeds, and the tests take runs as unpaired."
+            return Finding("caution", found, "Give each algorithm seeds of its own.")
     if all(sample.own_seeds for sample in comparison.samples):
         return Finding("fine", "No seed is used twice.")
     return Finding(

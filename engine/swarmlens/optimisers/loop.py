@@ -8,22 +8,8 @@ import numpy as np
 from swarmlens.base.arrays import Record
 from swarmlens.jit.compiling import inlined
 from swarmlens.jit.simd import ALL, copy, in_lanes, lanes
-from swarmlens.optimisers.state import (
-    DIVERGED,
-    FAILED,
-    HIGH,
-    LOW,
-    ORIGIN,
-    PAUSED,
-    SOLVED,
-    SPAN,
-    SPENT,
-    STEP,
-    STUCK,
-    Search,
-    set_word_size,
-)
-from swarmlens.problems.problem import Objective
+from swarmlens.optimisers.state import DIVERGED, FAILED, PAUSED, SOLVED, SPENT, STUCK, Search, set_word_size
+from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP, Objective
 from swarmlens.randomness.stream import Fill, Stream
 
 MAX_IDLE = 1_000  # iterations without an evaluation; after that the points have left for good

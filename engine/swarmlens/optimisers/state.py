@@ -14,8 +14,6 @@ PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED, RETURNED = range(7)  # the last:
 STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed", "returned")
 USES = {"all": 15, "start": 1, "links": 2, "direction": 4, "radius": 8}  # of randomness, as bits of a mask
 
-LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Search.space`
-
 RULES = np.dtype(
     [
         ("start_low", "f8"),  # the start box, as shares of each range

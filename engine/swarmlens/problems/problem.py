@@ -13,6 +13,7 @@ from swarmlens.jit.compiling import callback
 
 Function = Callable[[Floats, Floats], float]  # f(x, data)
 Objective = Callable[[Any, int, Any, int, Any], int]
+LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Problem.space`
 _VECTOR = (types.CPointer(types.float64), types.intp)
 OBJECTIVE = types.int32(*_VECTOR, *_VECTOR, types.CPointer(types.float64))
 """objective(x, len(x), data, len(data), value) stores f(x) and returns 1. A callback that raises returns 0."""
@@ -67,7 +68,7 @@ class Problem:
 
     def from_space(self, x: Floats) -> Floats:
         """A point of the searched space in the problem's own units."""
-        return self.space[3] + self.space[4] * x
+        return self.space[ORIGIN] + self.space[SPAN] * x
 
 
 @cache

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
+import openpyxl
 import pandas as pd
 
 from swarmlens.base.errors import InputError
@@ -47,8 +48,6 @@ def from_frame(frame: pd.DataFrame) -> Cells:
 
 def from_workbook(content: bytes, where: str) -> dict[str, Cells]:
     """Each visible sheet, by its name."""
-    import openpyxl
-
     room, sheets = MAX_CELLS, dict[str, Cells]()
     try:
         with warnings.catch_warnings(action="ignore"):

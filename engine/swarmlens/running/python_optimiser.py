@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, RunError
-from swarmlens.optimisers.state import HIGH, LOW, ORIGIN, PAUSED, RETURNED, SOLVED, SPAN, SPENT, STEP
+from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT
+from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP
 from swarmlens.results.runs import Outcome
 from swarmlens.running.run import Setup, Task
 

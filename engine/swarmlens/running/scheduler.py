@@ -16,7 +16,7 @@ from swarmlens.optimisers.state import STUCK
 from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
 from swarmlens.recipes.attachments import NONE, Attachments
 from swarmlens.recipes.labels import generator_label
-from swarmlens.recipes.recipe import MAX_RUNS, Recipe
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Outcome, Runs, row_type
 from swarmlens.running.python_optimiser import PythonRun
 from swarmlens.running.run import Run, Setup
@@ -91,7 +91,7 @@ class Batch:
             return min(self._suspended, default=self._started + 1)
 
     def claim(self, goal: int) -> tuple[int, AnyRun | None] | None:
-        """The lowest run that a worker can take up now, with its run if that has begun."""
+        """The lowest run that a worker can take up now, and the run itself if that has begun."""
         with self._lock:
             if self.error:
                 return None
@@ -135,7 +135,7 @@ class Job:
         self._pool = _SHARED if workers is None else _Pool(workers)
         self.workers = workers or CORES
         self._busy = 0
-        self._upto, self._spent = MAX_RUNS, 0.0
+        self._spent = 0.0
         self._changed = threading.Condition()
         self._queue: list[tuple[int, int]] = []  # a heap of (next run, batch) for those that may have work
         self._queued: set[tuple[int, int]] = set()
@@ -157,10 +157,10 @@ class Job:
     def finished_runs(self) -> int:
         return sum(min(batch.count, goal) for batch, goal in zip(self.batches, self.goals, strict=True))
 
-    def start(self, upto: int = MAX_RUNS) -> None:
-        """Begin, go on after a pause, or take up goals that were raised. No batch goes past `upto` runs."""
+    def start(self) -> None:
+        """Begin, go on after a pause, or take up goals that were raised."""
         with self._changed:
-            self.wanted, self._upto = True, upto
+            self.wanted = True
             for index in range(len(self.batches)):
                 self._enqueue(index)
             while self._busy < self.workers:
@@ -204,7 +204,7 @@ class Job:
                 self._queued.remove(entry)
                 if number != self.batches[index].next:  # it has been taken up since
                     self._enqueue(index)
-                elif claimed := self.batches[index].claim(min(self.goals[index], self._upto)):
+                elif claimed := self.batches[index].claim(self.goals[index]):
                     self._enqueue(index)
                     return index, *claimed
             self._busy -= 1

@@ -8,13 +8,11 @@ from fractions import Fraction
 from typing import Literal
 
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.recipes.recipe import MAX_RUNS
 from swarmlens.results.runs import Runs
 from swarmlens.running.scheduler import Batch, Job
 from swarmlens.stats.sequential import first_narrow
 
 State = Literal["ready", "running", "paused", "stopped", "finished", "failed"]
-FIRST_RUNS = 2
 
 
 class Experiment:
@@ -29,7 +27,6 @@ class Experiment:
         self._state: State = "ready"
         self._allowed = 0.0  # the share that the pace allows
         self._clock = 0.0
-        self._held_until: float | None = None
         self._compared: tuple[object, Comparison] | None = None
         self._lock = threading.RLock()  # a page and its charts' feed both refresh
 
@@ -42,20 +39,10 @@ class Experiment:
         pairs = zip(self.job.batches, self.job.goals, strict=True)
         return [math.floor(self.share * goal) if goal > 1 else min(batch.count, 1) for batch, goal in pairs]
 
-    def start(self, patience: float = 0) -> None:
-        """With `patience`, only the first runs are made for so many seconds, or until `watched` is called.
-
-        A browser that is still loading the page needs the cores more.
-        """
+    def start(self) -> None:
         with self._lock:
             self._state, self._clock = "running", time.monotonic()
-            self._held_until = self._clock + patience if patience else None
-            self.job.start(FIRST_RUNS if patience else MAX_RUNS)
-
-    def watched(self) -> None:
-        with self._lock:
-            if self._held_until and self._state == "running":
-                self.start()
+            self.job.start()
 
     def pause(self) -> None:
         with self._lock:
@@ -83,8 +70,6 @@ class Experiment:
     def refresh(self) -> None:
         """Take in the runs that have finished, as far as the pace allows."""
         with self._lock:
-            if self._held_until and self._held_until < time.monotonic():
-                self.watched()
             if self._state == "running":
                 self._take_in()
 

@@ -18,17 +18,14 @@ PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}.js"  # browsers keep it by 
 
 
 @cache
-def _plotly(zipped: bool) -> bytes:
-    script = get_plotlyjs().encode()
-    return gzip.compress(script, 1) if zipped else script
+def _zipped_plotly() -> bytes:
+    return gzip.compress(get_plotlyjs().encode(), 1)
 
 
 def _serve_plotly(request: Request) -> Response:
     """From the installed package, so that no page needs the internet."""
-    local = request.client is not None and request.client.host in ("127.0.0.1", "::1")
-    zipped = not local and "gzip" in request.headers.get("accept-encoding", "")
-    headers = {"cache-control": "max-age=31536000, immutable", "content-encoding": "gzip" if zipped else "identity"}
-    return Response(_plotly(zipped), 200, headers | {"vary": "accept-encoding"}, "text/javascript")
+    headers = {"cache-control": "max-age=31536000, immutable", "content-encoding": "gzip"}
+    return Response(_zipped_plotly(), 200, headers, "text/javascript")
 
 
 class Feed:
@@ -43,12 +40,9 @@ _feeds: WeakValueDictionary[str, Feed] = WeakValueDictionary()
 
 
 def _serve_feed(request: Request) -> Response:
-    feed = _feeds.get(f"/swarmlens/feed/{request.path_params['name']}")
-    return (
-        Response(feed.content(), 200, {"cache-control": "no-store"}, "application/json")
-        if feed
-        else Response(status_code=404)
-    )
+    if feed := _feeds.get(f"/swarmlens/feed/{request.path_params['name']}"):
+        return Response(feed.content(), 200, {"cache-control": "no-store"}, "application/json")
+    return Response(status_code=404)
 
 
 ROUTES = [Route(f"/{PLOTLY}", _serve_plotly), Route("/swarmlens/feed/{name}", _serve_feed)]
@@ -58,16 +52,13 @@ VISITOR = "swarmlens_visitor"
 
 
 def _greet(app: ASGIApp) -> ASGIApp:
-    """With each page: a hint to fetch Plotly at once, and a random cookie by which a browser finds its own studies."""
+    """A browser's first page brings a random cookie, by which it finds its own studies."""
 
     async def greeting(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_more(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.append("link", f"</{PLOTLY}>; rel=preload; as=script")
-                if VISITOR not in Request(scope).cookies:
-                    lasting = f"Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"
-                    headers.append("set-cookie", f"{VISITOR}={secrets.token_hex(16)}; {lasting}")
+            if message["type"] == "http.response.start" and VISITOR not in Request(scope).cookies:
+                lasting = f"Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"
+                MutableHeaders(scope=message).append("set-cookie", f"{VISITOR}={secrets.token_hex(16)}; {lasting}")
             await send(message)
 
         is_page = scope["type"] == "http" and "text/html" in Request(scope).headers.get("accept", "")

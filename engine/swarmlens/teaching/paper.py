@@ -73,12 +73,8 @@ def _flat(runs: int, seed: int, run: Runner) -> Part:
         centre, boundary, outside = (round(share * n) for share in shares(positions))
         if number == "2.1":
             share = wilson(boundary, n)
-            yield Claim(
-                where,
-                "Many positions lie exactly on the boundary",
-                f"{interval(share, percent)}, where uniform gives none",
-                above(share, 0.01),
-            )
+            said = "Many positions lie exactly on the boundary"
+            yield Claim(where, said, f"{interval(share, percent)}, where uniform gives none", above(share, 0.01))
         if number == "2.2b":
             middle = estimates.quantile(positions[:, 0], 0.5)
             said = "The swarm stays nearer the centre of its start (0.5) than of the space (0)"
@@ -102,22 +98,14 @@ def _convergence(runs: int, seed: int, run: Runner) -> Part:
     measured = f"{interval(rate, percent)} in the same 100 runs" + ", not the paper's figure" * (
         round(100 * rate.value) != 17
     )
-    yield Claim(
-        "Figure 2.3",
-        "The rate settles around 17 %",
-        measured,
-        "supported" if rate.low <= 0.17 <= rate.high else "contradicted",
-    )
+    said = "The rate settles around 17 %"
+    yield Claim("Figure 2.3", said, measured, "supported" if rate.low <= 0.17 <= rate.high else "contradicted")
     errors = levy.levy_search(200 * runs, 1.2, False, seed)
     yield _titled("Section 2.2", converging.levy_estimates(errors, 6)[0])
     tail = estimates.tail_index(errors)
     measured = f"tail index {interval(tail, lambda x: figure(x, 2))}; below 1 there is no mean"
-    yield Claim(
-        "Section 2.2",
-        "With Lévy draws the mean may never converge",
-        measured,
-        above(Estimate(-tail.value, -tail.high, -tail.low), -1),
-    )
+    said = "With Lévy draws the mean may never converge"
+    yield Claim("Section 2.2", said, measured, above(Estimate(-tail.value, -tail.high, -tail.low), -1))
 
 
 def _criteria(runs: int, seed: int, run: Runner) -> Part:
@@ -138,12 +126,8 @@ def _criteria(runs: int, seed: int, run: Runner) -> Part:
         f"15 less 100 particles on the spring: success {interval(gaps.rate_difference, points)} points, mean error "
         f"{interval(gaps.mean_difference)}"
     )
-    yield Claim(
-        "Section 2.3",
-        "That can happen with significant differences",
-        measured,
-        "supported" if verdict(real).kind == "reversal" else "undecided",
-    )
+    said = "That can happen with significant differences"
+    yield Claim("Section 2.3", said, measured, "supported" if verdict(real).kind == "reversal" else "undecided")
 
 
 def _generators(runs: int, seed: int, run: Runner) -> Part:
@@ -179,12 +163,8 @@ def _ideas(runs: int, seed: int, run: Runner) -> Part:
     yield _titled("Section 2.5", variants.lists(listed))
     share = Comparison.of([listed[variations.LIST_LENGTHS.index(101)]]).sides[0].rate
     measured = f"{interval(share, percent)} of lists of 101 numbers solve the spring"
-    yield Claim(
-        "Section 2.5",
-        "A fixed list can replace the randomness",
-        measured,
-        "supported" if share.low > 0 else "undecided",
-    )
+    said = "A fixed list can replace the randomness"
+    yield Claim("Section 2.5", said, measured, "supported" if share.low > 0 else "undecided")
     rules = variations.adaptive(Recipe("rosenbrock", runs=runs, seed=seed), 3, 32)
     comparison = Comparison.of(run(list(rules.values())), list(rules))
     yield _titled("Section 3", variants.by_criterion(comparison, "success"))
@@ -209,12 +189,8 @@ def _appendix(runs: int, seed: int, run: Runner) -> Part:
         f"{percent(volume.rate.value)} succeed on Sphere that way, {percent(radial.rate.value)} with a uniform "
         f"radius: {interval(gap, points)} points"
     )
-    yield Claim(
-        "Section 4.1",
-        "The program draws x′ uniformly in the hypersphere",
-        measured,
-        "undecided" if gap.low <= 0 <= gap.high else "contradicted",
-    )
+    said = "The program draws x′ uniformly in the hypersphere"
+    yield Claim("Section 4.1", said, measured, "undecided" if gap.low <= 0 <= gap.high else "contradicted")
 
 
 PARTS = (_flat, _convergence, _criteria, _generators, _ideas, _appendix)

@@ -8,22 +8,8 @@ from swarmlens.analysis.notes import dragging
 from swarmlens.analysis.sample import Side
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import count, figure, percent
-from swarmlens.display.charts.figure import (
-    Chart,
-    Scale,
-    Trace,
-    axis,
-    band,
-    category_axis,
-    cloud,
-    colour,
-    dots,
-    faint,
-    line,
-    rule,
-    share_axis,
-    text,
-)
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import Chart, Scale, Trace, axis, colour, dots, faint, line, text
 
 
 def all_charts(comparison: Comparison) -> list[Chart]:
@@ -38,20 +24,12 @@ def every_run(comparison: Comparison) -> Chart:
     sides, traces = comparison.sides, []
     scale = _scale(comparison)
     for index, side in enumerate(sides):
-        hue, title = colour(index), side.sample.title
+        hue, title, exact = colour(index), side.sample.title, scale.exact("x", side.values)
         height = index + np.random.default_rng(0).uniform(-0.27, 0.27, len(side)).round(3)
         size = 8 if len(side) <= 50 else 5 if len(side) <= 1_000 else 3
         traces += [
             _box(side, index, scale),
-            cloud(
-                scale(side.values),
-                height,
-                title,
-                faint(hue, 0.65),
-                size,
-                showlegend=False,
-                **scale.exact("x", side.values),
-            ),
+            draw.cloud(scale(side.values), height, title, faint(hue, 0.65), size, showlegend=False, **exact),
             dots(scale([side.average]), [index], "mean", hue, 17, "diamond-open", showlegend=index == 0),
         ]
         if (
@@ -70,13 +48,9 @@ def every_run(comparison: Comparison) -> Chart:
     )
     if hidden := sum(int(np.isinf(side.values).sum()) for side in sides):
         sentence += f" Not drawn: {count(hidden, 'infinite value')}."
-    names = category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
-    return Chart(
-        "Every run",
-        sentence,
-        traces,
-        {"xaxis": scale.axis(_noun(comparison)), "yaxis": names} | _goal(comparison, scale),
-    )
+    names = draw.category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
+    layout = {"xaxis": scale.axis(_noun(comparison)), "yaxis": names} | _goal(comparison, scale)
+    return Chart("Every run", sentence, traces, layout)
 
 
 def histogram(comparison: Comparison) -> Chart:
@@ -109,7 +83,7 @@ def success_against_tolerance(comparison: Comparison) -> Chart:
     sentence = _who_leads(comparison.sides, -rates, levels, "tolerance")
     if comparison.floor > -np.inf:
         sentence += f" Nothing is known below {figure(comparison.floor)}, where the runs stopped."
-    layout = {"xaxis": scale.axis(f"{_noun(comparison)} that counts as success"), "yaxis": share_axis()}
+    layout = {"xaxis": scale.axis(f"{_noun(comparison)} that counts as success"), "yaxis": draw.share_axis()}
     return Chart("Success against tolerance", sentence, traces, layout | _goal(comparison, scale, low=True))
 
 
@@ -119,7 +93,7 @@ def error_against_budget(comparison: Comparison) -> Chart | None:
         return None
     scale, traces = Scale(*(each[1:] for each in found)), []
     for index, (side, (spent, low, median, high)) in enumerate(zip(comparison.sides, found, strict=True)):
-        traces += band(spent, scale(low), scale(high), side.sample.title, colour(index))
+        traces += draw.band(spent, scale(low), scale(high), side.sample.title, colour(index))
         traces.append(line(spent, scale(median), side.sample.title, colour(index), **scale.exact("y", median)))
     sentence = "Medians, with the middle half of the runs shaded."
     if len({each.evaluations[-1] for each in found}) == 1:
@@ -151,15 +125,8 @@ def _box(side: Side, index: int, scale: Scale) -> Trace:
     )
     parts = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), scale(five)[:, None], strict=True))
     style = {"line": {"color": colour(index), "width": 1.5}, "fillcolor": faint(colour(index), 0.1), "width": 0.66}
-    return {
-        "type": "box",
-        "orientation": "h",
-        "y": [index],
-        "name": text(side.name),
-        "showlegend": False,
-        **parts,
-        **style,
-    }
+    place = {"type": "box", "orientation": "h", "y": [index], "name": text(side.name), "showlegend": False}
+    return place | parts | style
 
 
 def _scale(comparison: Comparison) -> Scale:
@@ -176,4 +143,4 @@ def _goal(comparison: Comparison, scale: Scale, low: bool = False) -> dict[str, 
     if tolerance is None or tolerance == comparison.floor:  # no run lies beyond the floor
         return {}
     at = tolerance if target is None else target + comparison.sign * tolerance
-    return {} if scale.log and scale(at) <= 0 else {"shapes": [rule("x", float(scale(at)), "tolerance", low=low)]}
+    return {} if scale.log and scale(at) <= 0 else {"shapes": [draw.rule("x", float(scale(at)), "tolerance", low=low)]}

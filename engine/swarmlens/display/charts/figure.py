@@ -64,15 +64,8 @@ def faint(hex_colour: str, opacity: float) -> str:
 
 def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
     lines = {"gridcolor": faint(GREY, 0.18), "zeroline": False, "zerolinecolor": GREY}
-    return {
-        "title": {"text": text(title), "standoff": 6},
-        "automargin": True,
-        "exponentformat": "e",
-        "minexponent": 5,
-        "separatethousands": True,
-        **lines,
-        **more,
-    }
+    numbers = {"exponentformat": "e", "minexponent": 5, "separatethousands": True}
+    return {"title": {"text": text(title), "standoff": 6}, "automargin": True} | numbers | lines | more
 
 
 def log_axis(title: str, **more: Any) -> dict[str, Any]:
@@ -149,18 +142,10 @@ def squares(x: ArrayLike, y: ArrayLike, side: float, hue: str, width: float, /, 
 
 def shading(x: ArrayLike, y: ArrayLike, side: float, opacities: Floats, hue: str, **more: Any) -> list[Trace]:
     """A heat map made of squares. Plotly's own would be a bitmap in a vector figure."""
-    levels, places = (np.nan_to_num(opacities * 24).round() / 24).round(3), np.array([x, y])
+    levels, (xs, ys) = (np.nan_to_num(opacities * 24).round() / 24).round(3), np.array([x, y])
+    more["fill"] = "toself"
     return [
-        squares(
-            places[0, levels == level],
-            places[1, levels == level],
-            side,
-            hue,
-            0,
-            fill="toself",
-            fillcolor=faint(hue, level),
-            **more,
-        )
+        squares(xs[levels == level], ys[levels == level], side, hue, 0, fillcolor=faint(hue, level), **more)
         for level in np.unique(levels[levels > 0])
     ]
 
@@ -172,13 +157,8 @@ def rule(along: str, at: float, label: str = "", hue: str = GREY, low: bool = Fa
     words = {"text": text(label), "textangle": 0, "xanchor": "left", "font": {"color": hue, "size": 12}}
     at_top = across == "y" and not low
     words |= {"textposition": "end" if at_top else "start", "yanchor": "top" if at_top else "bottom"}
-    return {
-        "type": "line",
-        f"{across}ref": "paper",
-        **ends,
-        "line": {"color": hue, "dash": "dash", "width": 1.5},
-        "label": words,
-    }
+    style = {"color": hue, "dash": "dash", "width": 1.5}
+    return {"type": "line", f"{across}ref": "paper", **ends, "line": style, "label": words}
 
 
 class Scale:

@@ -12,18 +12,10 @@ def rank_diagram(suite: Suite) -> Chart:
     """A row an algorithm, the best on top. A bar joins those whose rows it has a knot on."""
     order, bars = np.argsort(suite.mean_ranks, kind="stable").tolist(), suite.bars if suite.planned else []
     label = {"mode": "markers+text", "textposition": "middle right", "cliponaxis": False}
-    traces = [
-        dots(
-            [suite.mean_ranks[index]],
-            [row],
-            suite.names[index],
-            colour(index),
-            13,
-            text=[f" {suite.mean_ranks[index]:.2f}"],
-            **label,
-        )
-        for row, index in enumerate(order)
-    ]
+    traces = []
+    for row, index in enumerate(order):
+        rank = suite.mean_ranks[index]
+        traces.append(dots([rank], [row], suite.names[index], colour(index), 13, text=[f" {rank:.2f}"], **label))
     for number, bar in enumerate(bars):
         knots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
         traces.append(
@@ -35,13 +27,10 @@ def rank_diagram(suite: Suite) -> Chart:
         else "algorithms with no significant pair among them"
     )
     sentence = f"Mean ranks over {count(len(suite.costs), 'problem')}; 1 is the best. "
-    sentence += (
-        f"{count(len(bars), 'bar')} at the right: the knots on one mark {joined}."
-        if bars
-        else "No bar: every pair that was tested differs."
-        if suite.planned
-        else ""
-    )
+    if bars:
+        sentence += f"{count(len(bars), 'bar')} at the right: the knots on one mark {joined}."
+    elif suite.planned:
+        sentence += "No bar: every pair that was tested differs."
     if suite.post_hoc == "nemenyi":
         sentence += f" The critical difference is {figure(critical_difference(*suite.costs.shape), 3)}."
     layout = {

@@ -7,19 +7,8 @@ import numpy as np
 
 from swarmlens.analysis.race import Race
 from swarmlens.analysis.sample import CRITERIA
-from swarmlens.display.charts.figure import (
-    GREY,
-    Chart,
-    Scale,
-    category_axis,
-    colour,
-    dots,
-    shading,
-    share_axis,
-    squares,
-    text,
-    whiskers,
-)
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import GREY, Chart, Scale, colour, dots, text
 from swarmlens.recipes.recipe import SETTINGS
 from swarmlens.stats.estimates import Estimate
 from swarmlens.studies.plan import Plan, describe, spell
@@ -43,7 +32,7 @@ def _axis(plan: Plan, index: int) -> dict[str, object]:
     name, values = list(plan.axes.items())[index]
     simulated = "q" in plan.axes.get("rng", [plan.base.get("rng")]) and "bits_sha256" not in plan.base
     title = SETTINGS[name].label + " (q is simulated)" * (simulated and name in ("rng", "q_bits"))
-    return category_axis([spell(name, value) for value in values], title={"text": title, "standoff": 6})
+    return draw.category_axis([spell(name, value) for value in values], title={"text": title, "standoff": 6})
 
 
 def _curve(plan: Plan, race: Race, criterion: str) -> Chart:
@@ -51,10 +40,10 @@ def _curve(plan: Plan, race: Race, criterion: str) -> Chart:
     scale, at = Scale([each.value for each in found]), np.arange(len(found))
     placed = [Estimate(*scale(each)) for each in found]
     traces = [
-        whiskers(at, placed, "with its interval", _HUE, mode="lines+markers"),
+        draw.whiskers(at, placed, "with its interval", _HUE, mode="lines+markers"),
         dots(at[out], np.array(placed)[out, 0], "out of the race", GREY, 13, "x"),
     ]
-    y = share_axis("") if criterion == "success" else scale.axis("")
+    y = draw.share_axis("") if criterion == "success" else scale.axis("")
     return Chart(
         CRITERIA[criterion].title, _spread(race, criterion, at.tolist()), traces, {"xaxis": _axis(plan, 0), "yaxis": y}
     )
@@ -87,8 +76,8 @@ def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_
         "hoverinfo": "text",
     }
     traces = [
-        *shading(x, y, 1.0, 0.6 * np.clip((merit[cells] - low) / span, 0, 1), _HUE),
-        squares(x[framed], y[framed], 0.93, GREY, 3),
+        *draw.shading(x, y, 1.0, 0.6 * np.clip((merit[cells] - low) / span, 0, 1), _HUE),
+        draw.squares(x[framed], y[framed], 0.93, GREY, 3),
         dots(x, y, title, _HUE, customdata=np.array(found)[cells], meta={"exact": "z"}, **words),
     ]
     sentence = (
@@ -96,12 +85,8 @@ def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_
         + ("; framed cells are still in the race. " if rivals else ". ")
         + _spread(race, criterion, cells)
     )
-    return Chart(
-        f"{title}: {facet}" if facet else title,
-        sentence,
-        traces,
-        {"xaxis": _axis(plan, 0), "yaxis": _axis(plan, 1), "showlegend": False},
-    )
+    layout = {"xaxis": _axis(plan, 0), "yaxis": _axis(plan, 1), "showlegend": False}
+    return Chart(f"{title}: {facet}" if facet else title, sentence, traces, layout)
 
 
 def _spread(race: Race, criterion: str, cells: list[int]) -> str:

@@ -89,17 +89,8 @@ def _lead(runs: Floats, lead: Floats, name: str, on: str) -> list[Trace]:
 def _marks(found: list[tuple[int, int]], name: str, hue: str) -> Trace:
     corners = [(first + 0.5, first + 0.5, last + 1.5, last + 1.5, np.nan) for first, last in found]
     heights = [0, 1, 1, 0, np.nan] * len(found)
-    return line(
-        np.ravel(corners),
-        heights,
-        name,
-        hue,
-        0,
-        yaxis="y3",
-        fill="toself",
-        fillcolor=faint(hue, 0.22),
-        hoverinfo="name",
-    )
+    shade = {"yaxis": "y3", "fill": "toself", "fillcolor": faint(hue, 0.22), "hoverinfo": "name"}
+    return line(np.ravel(corners), heights, name, hue, 0, **shade)
 
 
 def _reach(lead: Floats) -> list[float]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 
+from plotly.offline import get_plotlyjs
+
 from swarmlens.base.errors import InputError, printable, quoted
 from swarmlens.display.charts.figure import Chart
 from swarmlens.display.glossary import explained
@@ -30,8 +32,6 @@ for (const plot of document.querySelectorAll(".plot"))
 
 def to_html(document: Document) -> str:
     """One file that needs no network."""
-    from plotly.offline import get_plotlyjs
-
     charts = any(isinstance(block, Chart) for block in document.blocks)
     scripts = f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script>" if charts else ""
     title, body = escape(document.title), "\n".join(map(html_block, document.blocks))

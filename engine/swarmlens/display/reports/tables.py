@@ -67,26 +67,12 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
             continue
         holm = p_figure(result._replace(p=comparison.adjusted[pair, name])) if pair.decides(name) else ""
         outcome = f"{shown[name].name} wins" if name in shown else "not established"
-        rows.append(
-            [
-                title,
-                f"{test} ({result.how})",
-                effect(),
-                p_figure(result),
-                holm,
-                outcome if pair.decides(name) else "too skewed to decide",
-            ]
-        )
+        outcome = outcome if pair.decides(name) else "too skewed to decide"
+        rows.append([title, f"{test} ({result.how})", effect(), p_figure(result), holm, outcome])
     u, mann_whitney = pair.mann_whitney
+    statistic = f"U = {u:,.1f}".removesuffix(".0")
     rows.append(
-        [
-            "Ranks",
-            f"Mann-Whitney ({mann_whitney.how})",
-            f"U = {u:,.1f}".removesuffix(".0"),
-            p_figure(mann_whitney),
-            "",
-            "for the record",
-        ]
+        ["Ranks", f"Mann-Whitney ({mann_whitney.how})", statistic, p_figure(mann_whitney), "", "for the record"]
     )
     if welch := classical.welch(pair.a.values, pair.b.values):
         normal = [classical.normality(side.values) for side in (pair.a, pair.b)]
@@ -115,14 +101,8 @@ def pairs_table(comparison: Comparison) -> Table:
         outcome = verdict.winner or ("reversal" if verdict.kind == "reversal" else pair.blocked or "not established")
         effect = "n/a" if pair.blocked else figure(pair.a12.value, 3)
         rows.append([pair.a.name, pair.b.name, effect, *holm, "yes" if pair.criteria_disagree else "no", outcome])
-    header = [
-        "First",
-        "Second",
-        "A12",
-        *(f"{name.capitalize()}: p" for name in criteria),
-        "Criteria disagree",
-        "Winner",
-    ]
+    tested = [f"{name.capitalize()}: p" for name in criteria]
+    header = ["First", "Second", "A12", *tested, "Criteria disagree", "Winner"]
     caption = "A12 is the chance that a run of the first ends better than one of the second."
     return Table(
         header, rows, caption + " All p-values are after Holm's correction over the whole table." * bool(criteria)

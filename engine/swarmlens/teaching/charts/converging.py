@@ -4,23 +4,8 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import count, figure, listing, percent, points
-from swarmlens.display.charts.figure import (
-    GREY,
-    SERIES,
-    Chart,
-    Scale,
-    axis,
-    cloud,
-    colour,
-    count_axis,
-    dots,
-    faint,
-    line,
-    lines,
-    log_axis,
-    rule,
-    share_axis,
-)
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import GREY, SERIES, Chart, Scale, axis, colour, dots, faint, line
 from swarmlens.display.charts.watching import success_curve
 from swarmlens.recipes.recipe import MAX_RUNS
 from swarmlens.results.runs import Runs
@@ -48,7 +33,7 @@ def replayed(runs: Runs, times: int, study: int, goal: int, hue: str) -> list[Ch
         at, mark, pooled = thinned(curves.shape[1], 150), min(study, curves.shape[1]), float(values.mean())
         there = curves[:, mark - 1]
         traces = [
-            lines(at + 1, curves[:, at], "replays", faint(hue, 0.45), 1.3),
+            draw.lines(at + 1, curves[:, at], "replays", faint(hue, 0.45), 1.3),
             dots(np.full(times, mark), there, f"after {count(mark, 'run')}", hue, 8),
             line([0, goal], [pooled, pooled], "all runs together", GREY, 2, "dash"),
         ]
@@ -56,7 +41,7 @@ def replayed(runs: Runs, times: int, study: int, goal: int, hue: str) -> list[Ch
             f"After {count(mark, 'run')}, {times} honest studies report from {show(there.min())} to "
             f"{show(there.max())}; all {len(values):,} runs together give {show(pooled)}."
         )
-        y = share_axis() if show is percent else Scale(curves[:, mark - 1 :]).axis(title)
+        y = draw.share_axis() if show is percent else Scale(curves[:, mark - 1 :]).axis(title)
         charts.append(Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, goal]), "yaxis": y}))
     return charts
 
@@ -73,12 +58,8 @@ def until_converged(runs: Runs, width: float, cap: int, hue: str) -> Chart:
     if runs.dependence:
         sentence = f"No band applies: {runs.dependence}."
     traces = success_curve(runs.successes, "success rate", hue, None if runs.dependence else ALPHA)
-    return Chart(
-        "Stop when the band is narrow",
-        sentence,
-        traces,
-        {"xaxis": axis("runs", rangemode="tozero"), "yaxis": share_axis()},
-    )
+    layout = {"xaxis": axis("runs", rangemode="tozero"), "yaxis": draw.share_axis()}
+    return Chart("Stop when the band is narrow", sentence, traces, layout)
 
 
 def variance_rule(runs: Runs, share: float, hue: str) -> Chart:
@@ -89,7 +70,7 @@ def variance_rule(runs: Runs, share: float, hue: str) -> Chart:
     truth = float(pool.mean())
     trial = try_variance_rule(pool, share * abs(truth))
     traces = [
-        cloud(trial.stops[chosen], trial.means[chosen], name, tint, 4)
+        draw.cloud(trial.stops[chosen], trial.means[chosen], name, tint, 4)
         for chosen, name, tint in (
             (~trial.misled, "interval holds the truth", faint(hue, 0.6)),
             (trial.misled, "misled", SERIES[3]),
@@ -104,9 +85,9 @@ def variance_rule(runs: Runs, share: float, hue: str) -> Chart:
             f"{percent((np.abs(trial.means) < abs(truth) / 2).mean())} report under half of it."
         )
     layout = {
-        "xaxis": count_axis("runs at the stop"),
+        "xaxis": draw.count_axis("runs at the stop"),
         "yaxis": axis("mean reported"),
-        "shapes": [rule("y", truth, "true mean")],
+        "shapes": [draw.rule("y", truth, "true mean")],
     }
     return Chart(title, sentence, traces, layout)
 
@@ -125,7 +106,11 @@ def power(rate_a: float, rate_b: float, alpha: float) -> Chart:
             f"Equal rates cannot be told apart: the curve shows the false alarms, at most {percent(max(chances))}."
         )
     traces = [line(counts, chances, "chance of a significant result", colour(2))]
-    layout = {"xaxis": count_axis("runs a side"), "yaxis": share_axis("power"), "shapes": [rule("y", planning.POWER)]}
+    layout = {
+        "xaxis": draw.count_axis("runs a side"),
+        "yaxis": draw.share_axis("power"),
+        "shapes": [draw.rule("y", planning.POWER)],
+    }
     return Chart("Runs needed", sentence, traces, layout)
 
 
@@ -141,9 +126,9 @@ def detectable(rate: float, runs: int, alpha: float) -> Chart:
     )
     traces = [line(others, chances, "chance of a significant result", colour(2))]
     layout = {
-        "xaxis": share_axis("the other success rate"),
-        "yaxis": share_axis("power"),
-        "shapes": [rule("y", planning.POWER)],
+        "xaxis": draw.share_axis("the other success rate"),
+        "yaxis": draw.share_axis("power"),
+        "shapes": [draw.rule("y", planning.POWER)],
     }
     return Chart(f"What {count(runs, 'run')} can detect", sentence, traces, layout)
 
@@ -161,11 +146,11 @@ def levy_estimates(errors: Floats, times: int) -> list[Chart]:
         ends = listing([show(curves[:, -1].min()), show(curves[:, -1].max())])
         sentence = f"After {count(rows.shape[1], 'run')}, {times} replays lie between {ends}."
         layout = {
-            "xaxis": count_axis("runs"),
-            "yaxis": share_axis("") if show is percent else log_axis(""),
+            "xaxis": draw.count_axis("runs"),
+            "yaxis": draw.share_axis("") if show is percent else draw.log_axis(""),
             "showlegend": False,
         }
         charts.append(
-            Chart(f"Running {title}", sentence, [lines(at + 1, curves, title, faint(colour(2), 0.7), 1.5)], layout)
+            Chart(f"Running {title}", sentence, [draw.lines(at + 1, curves, title, faint(colour(2), 0.7), 1.5)], layout)
         )
     return charts

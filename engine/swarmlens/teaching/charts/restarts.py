@@ -5,20 +5,8 @@ import numpy as np
 from swarmlens.analysis.best_of_n import Drift, best_runs, by_mean, cheating_chances
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.base.wording import count, figure, percent
-from swarmlens.display.charts.figure import (
-    GREY,
-    Chart,
-    Scale,
-    axis,
-    colour,
-    count_axis,
-    dots,
-    line,
-    log_axis,
-    rule,
-    share_axis,
-    whiskers,
-)
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import GREY, Chart, Scale, axis, colour, dots, line
 from swarmlens.display.reports.document import Table
 from swarmlens.stats.estimates import Estimate
 
@@ -28,15 +16,14 @@ def drift(found: Drift, hue: str) -> Chart:
     scale = Scale([each.value for each in found.means + found.bests])
     for name, spans, tint in (("mean", found.means, hue), ("best", found.bests, GREY)):
         placed, exact = [Estimate(*scale(each)) for each in spans], scale.exact("y", [each.value for each in spans])
-        traces.append(whiskers(sizes, placed, f"{name} of N", tint, mode="lines+markers", **exact))
+        traces.append(draw.whiskers(sizes, placed, f"{name} of N", tint, mode="lines+markers", **exact))
     sentence = (
         f"From N = 1 to {sizes[-1]:,}, the mean goes from {figure(found.means[0].value, 3)} to "
         f"{figure(found.means[-1].value, 3)}, and the expected best to {figure(found.bests[-1].value, 3)}. "
         "Bars hold the middle 80 % of studies."
     )
-    return Chart(
-        "What a study of N runs reports", sentence, traces, {"xaxis": count_axis("N"), "yaxis": scale.axis("error")}
-    )
+    layout = {"xaxis": draw.count_axis("N"), "yaxis": scale.axis("error")}
+    return Chart("What a study of N runs reports", sentence, traces, layout)
 
 
 def variance(found: Drift, hue: str) -> Chart:
@@ -46,12 +33,8 @@ def variance(found: Drift, hue: str) -> Chart:
         f"{figure(law[-1], 2)}."
     )
     traces = [dots(sizes, measured, "measured", hue, 9), line(sizes, law, "σ²/N", GREY, 2, "dash")]
-    return Chart(
-        "Variance of the mean",
-        sentence,
-        traces,
-        {"xaxis": count_axis("N"), "yaxis": (log_axis if law[0] > 0 else axis)("variance")},
-    )
+    layout = {"xaxis": draw.count_axis("N"), "yaxis": (draw.log_axis if law[0] > 0 else axis)("variance")}
+    return Chart("Variance of the mean", sentence, traces, layout)
 
 
 def best_result_table(comparison: Comparison, n: int, study: int) -> tuple[Table, str]:
@@ -85,8 +68,8 @@ def cheating(comparison: Comparison, n: int) -> Chart:
     hue = colour(comparison.sides.index(worse))
     traces = [line(list(chances), list(chances.values()), f"{worse.name}, with the worse mean", hue)]
     layout = {
-        "xaxis": count_axis("N"),
-        "yaxis": share_axis("chance to win the table"),
-        "shapes": [rule("y", 0.5), rule("x", n)],
+        "xaxis": draw.count_axis("N"),
+        "yaxis": draw.share_axis("chance to win the table"),
+        "shapes": [draw.rule("y", 0.5), draw.rule("x", n)],
     }
     return Chart("The larger N, the easier to cheat?", sentence, traces, layout)

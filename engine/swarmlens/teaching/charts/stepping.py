@@ -6,19 +6,8 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import count, percent
-from swarmlens.display.charts.figure import (
-    GREY,
-    SERIES,
-    Chart,
-    Trace,
-    axis,
-    cloud,
-    colour,
-    dots,
-    faint,
-    line,
-    share_axis,
-)
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import GREY, SERIES, Chart, Trace, axis, colour, dots, faint, line
 from swarmlens.teaching.steps import Steps
 
 _CIRCLE = np.stack([np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 90)), np.sin(_ANGLES)], axis=1)
@@ -81,18 +70,14 @@ def radius_law(steps: Steps) -> Chart:
     offsets = (steps.drawn - steps.G)[wide] / steps.radius[wide][:, None]
     inner = (np.linalg.norm(offsets, axis=1) <= 0.5).mean()
     traces = [
-        cloud(offsets[:, 0], offsets[:, 1], "x′", faint(_SPHERE, 0.6), 3),
+        draw.cloud(offsets[:, 0], offsets[:, 1], "x′", faint(_SPHERE, 0.6), 3),
         _path(_CIRCLE, "radius", GREY),
         _path(_CIRCLE / 2, "half", _MOVE),
     ]
     hidden = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}
     sentence = f"{percent(inner)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of the area."
-    return Chart(
-        "Where x′ falls",
-        sentence,
-        traces,
-        {"xaxis": hidden, "yaxis": hidden | {"scaleanchor": "x"}, "showlegend": False},
-    )
+    layout = {"xaxis": hidden, "yaxis": hidden | {"scaleanchor": "x"}, "showlegend": False}
+    return Chart("Where x′ falls", sentence, traces, layout)
 
 
 def exploitation(steps: Steps) -> Chart:
@@ -101,16 +86,7 @@ def exploitation(steps: Steps) -> Chart:
         f"{percent(shares[:half].mean())} of moves exploit in the first half, {percent(shares[half:].mean())} in the "
         "second; the rest explore."
     )
-    traces = [
-        line(
-            np.arange(1, len(shares) + 1),
-            shares,
-            "exploitation",
-            colour(2),
-            fill="tozeroy",
-            fillcolor=faint(colour(2), 0.15),
-        )
-    ]
-    return Chart(
-        "Exploitation", sentence, traces, {"xaxis": axis("iteration"), "yaxis": share_axis(""), "showlegend": False}
-    )
+    filled = {"fill": "tozeroy", "fillcolor": faint(colour(2), 0.15)}
+    traces = [line(np.arange(1, len(shares) + 1), shares, "exploitation", colour(2), **filled)]
+    layout = {"xaxis": axis("iteration"), "yaxis": draw.share_axis(""), "showlegend": False}
+    return Chart("Exploitation", sentence, traces, layout)

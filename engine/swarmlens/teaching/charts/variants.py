@@ -8,20 +8,8 @@ from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.sample import CRITERIA
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.wording import count, listing, percent
-from swarmlens.display.charts.figure import (
-    GREY,
-    Chart,
-    Scale,
-    axis,
-    category_axis,
-    cloud,
-    colour,
-    count_axis,
-    faint,
-    line,
-    share_axis,
-    whiskers,
-)
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import GREY, Chart, Scale, axis, colour, faint, line
 from swarmlens.optimisers.state import STUCK
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import Estimate
@@ -32,22 +20,14 @@ def by_criterion(comparison: Comparison, criterion: str) -> Chart:
     sides, (title, estimate_of, show, _) = comparison.sides, CRITERIA[criterion]
     found = [estimate_of(side) for side in sides]
     scale = Scale([each.value for each in found])
-    traces = [
-        whiskers(
-            [index],
-            [Estimate(*scale(each)) if np.isfinite(each.value) else Estimate(np.nan)],
-            side.name,
-            colour(index),
-            "x",
-        )
-        for index, (side, each) in enumerate(zip(sides, found, strict=True))
-    ]
+    placed = [Estimate(*scale(each)) if np.isfinite(each.value) else Estimate(np.nan) for each in found]
+    traces = [draw.whiskers([i], [placed[i]], side.name, colour(i), "x") for i, side in enumerate(sides)]
     known = sorted((each.value, side.name) for side, each in zip(sides, found, strict=True) if np.isfinite(each.value))
     sentence = f"From {show(known[0][0])} ({known[0][1]}) to {show(known[-1][0])} ({known[-1][1]})." if known else ""
     if never := [side.name for side, each in zip(sides, found, strict=True) if each.value == np.inf]:
         sentence += f" Infinite for {listing(never)}."
-    x = share_axis("") if criterion == "success" else scale.axis("")
-    y = category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
+    x = draw.share_axis("") if criterion == "success" else scale.axis("")
+    y = draw.category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
     return Chart(title, sentence.strip(), traces, {"xaxis": x, "yaxis": y, "showlegend": False})
 
 
@@ -58,14 +38,17 @@ def by_place(groups: Sequence[Comparison], places: Sequence[str], criterion: str
     scale, traces, said = Scale(np.array(columns)[..., 0], log_past=8), [], []
     for index, (side, found) in enumerate(zip(groups[0].sides, columns, strict=True)):
         at = np.arange(len(places)) + 0.16 * (index - (len(columns) - 1) / 2)
-        traces.append(whiskers(at, [Estimate(*scale(each)) for each in found], side.name, colour(index)))
+        traces.append(draw.whiskers(at, [Estimate(*scale(each)) for each in found], side.name, colour(index)))
         low, high = (pick(range(len(found)), key=[each.value for each in found].__getitem__) for pick in (min, max))
         apart = "" if found[low].high < found[high].low else ", within noise"
         span = f"from {show(found[low].value)} ({places[low]}) to {show(found[high].value)} ({places[high]}){apart}"
         said.append(f"{side.name}: {span if low != high else show(found[low].value) + ' everywhere'}.")
-    y = share_axis("") if criterion == "success" else scale.axis("")
+    y = draw.share_axis("") if criterion == "success" else scale.axis("")
     return Chart(
-        f"{title} by the place of the optimum", " ".join(said), traces, {"xaxis": category_axis(places), "yaxis": y}
+        f"{title} by the place of the optimum",
+        " ".join(said),
+        traces,
+        {"xaxis": draw.category_axis(places), "yaxis": y},
     )
 
 
@@ -80,7 +63,7 @@ def output(draws: Floats, name: str, hue: str) -> Chart:
         "yaxis": axis("the next", scaleanchor="x", **square),
         "showlegend": False,
     }
-    return Chart("Its own output", sentence, [cloud(draws[:-1], draws[1:], name, faint(hue, 0.6), 4)], layout)
+    return Chart("Its own output", sentence, [draw.cloud(draws[:-1], draws[1:], name, faint(hue, 0.6), 4)], layout)
 
 
 def lists(all_runs: Sequence[Runs]) -> Chart:
@@ -89,7 +72,7 @@ def lists(all_runs: Sequence[Runs]) -> Chart:
     lengths = [runs.recipe.list_length or 0 for runs in all_runs[:-1]]
     stuck = [float(np.mean(runs.table["status"] == STUCK)) for runs in all_runs[:-1]]
     traces = [
-        whiskers(lengths, [side.rate for side in sides], "lists that succeed", colour(0), mode="lines+markers"),
+        draw.whiskers(lengths, [side.rate for side in sides], "lists that succeed", colour(0), mode="lines+markers"),
         line(lengths, stuck, "lists that get stuck", colour(3), 2, "dot"),
         line([lengths[0], lengths[-1]], [ordinary.rate.value] * 2, "KISS", GREY, 2, "dash"),
     ]
@@ -99,9 +82,8 @@ def lists(all_runs: Sequence[Runs]) -> Chart:
         f"{shortest}. At length {lengths[-1]:,}, {percent(sides[-1].rate.value)} do, against "
         f"{percent(ordinary.rate.value)} of runs with KISS. At length {lengths[0]}, {percent(stuck[0])} get stuck."
     )
-    return Chart(
-        "Drawn lists against their length", sentence, traces, {"xaxis": count_axis("length"), "yaxis": share_axis("")}
-    )
+    layout = {"xaxis": draw.count_axis("length"), "yaxis": draw.share_axis("")}
+    return Chart("Drawn lists against their length", sentence, traces, layout)
 
 
 def adaptation(sizes: Sequence[Ints], names: Sequence[str]) -> Chart:
