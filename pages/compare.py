@@ -4,6 +4,7 @@ import math
 import string
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -46,15 +47,8 @@ def table_1() -> None:
     left, right = st.columns([1, 4.6], gap="medium")
     with left:
         columns = {name: st.column_config.NumberColumn(format="%.6g", width=70) for name in TABLE_1}
-        table = st.data_editor(
-            st.session_state.table_start,
-            key="table",
-            num_rows="dynamic",
-            hide_index=True,
-            column_config=columns,
-            row_height=27,
-            height=350,
-        )
+        look: dict[str, Any] = {"hide_index": True, "column_config": columns, "row_height": 27, "height": 350}
+        table = st.data_editor(st.session_state.table_start, key="table", num_rows="dynamic", **look)
         show.caption("The final error of each run. Edit, add or paste values.")
     st.session_state.typed = table.reset_index(drop=True)
     with top:

@@ -58,7 +58,7 @@ def saving(draw):
     """A way to save rows of names and numbers."""
     separator, mark = draw(st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|.", ",,", "x."]))
     encoding, end = (
-        draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])),
+        draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])),
         draw(st.sampled_from(["\n", "\r\n", "\r"])),
     )
     title, gap = draw(st.booleans()), draw(st.booleans())
@@ -363,8 +363,10 @@ def test_any_table_is_read_or_refused_in_words(rows):
         assert str(refusal).endswith(".")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", ["A,B\n1±2,3±4\n", "PSO–2,DE™\n" + "1,2\n" * 40, "x²,Größe\n1×10^3,2\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["A,B\n1±2,3±4\n", "PSO–2,DE™\n" + "1,2\n" * 40, "x²,Größe\n1×10^3,2\n", "é,è\n" + "Küçük,1\n" * 9]
+)
 def test_signs_survive_in_each_encoding(text, encoding):
     assert decode(text.encode(encoding), "file") == text
 
@@ -373,3 +375,8 @@ def test_a_frame_is_not_sniffed():
     frame = pd.DataFrame({"a;b": np.float32([0.1, 1.234, np.nan]), 'c\td"': [1.234, 5.678, 6.912]})
     found = swarmlens.compare(frame, tolerance=0.1).to_dict()["algorithms"]
     assert [(name, each["runs"], each["successes"]) for name, each in found.items()] == [("a;b", 2, 1), ('c d"', 3, 0)]
+
+
+def test_a_frames_labels_read_as_pandas_prints_them_and_lists_come_first():
+    dated = pd.DataFrame([[1.5, 2], [3, 4.5]], columns=pd.to_datetime(["2020-01-01", "2020-01-02"]))
+    assert list(swarmlens.compare([dated, {"C": [1, 2]}]).to_dict()["algorithms"]) == ["C", "2020-01-01", "2020-01-02"]

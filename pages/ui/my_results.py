@@ -30,13 +30,9 @@ FIELDS = {
     **{name: (setting, None) for name, setting in HINTS.items()},
     **{name: (setting, checking.DEFAULTS[name]) for name, setting in checking.OPTIONS.items()},
     **{name: (checking.FIGURES[name], None) for name in ("target", "budget")},
-    "better": choice(
-        "Better is",
-        "Errors and costs are minimised; accuracy and hypervolume are maximised.",
-        lower="lower",
-        higher="higher",
-    ),
-}
+    "better": choice("Better is", "Errors and costs are minimised; accuracy and hypervolume are maximised.",
+                     lower="lower", higher="higher"),
+}  # fmt: skip
 KEPT_BYTES = 200 * 2**20
 
 

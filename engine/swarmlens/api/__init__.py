@@ -1,1 +1,9 @@
 """The public functions."""
+
+from swarmlens.api.checking import compare
+from swarmlens.api.running import problem, run, sweep
+from swarmlens.base.errors import InputError
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.running.python_optimiser import RunOver
+
+__all__ = ["InputError", "Recipe", "RunOver", "compare", "problem", "run", "sweep"]

@@ -112,8 +112,11 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     if unknown := options.keys() - {*FIGURES, *OPTIONS, *HINTS}:
         raise InputError(f"There is no option called {quoted(min(unknown))}.")
     given = list(data) if isinstance(data, list | tuple) else [data]
-    hints = Hints(**{name: options[name] for name in HINTS if options.get(name) is not None})
-    readings = [_read(each, n, hints) for n, each in enumerate(given, 1) if not isinstance(each, str | Path)]
+    listed = [_as_series(name, values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
+    frames = {f"frame {n}": each for n, each in enumerate(given, 1) if not isinstance(each, str | Path | Mapping)}
+    certain = {"decimal": "point", "header": "yes", "last_rows": 0} if len(frames) == len(given) else {}
+    hints = Hints(**certain | {name: options[name] for name in HINTS if options.get(name) is not None})  # type: ignore[arg-type]
+    readings = [Reading(listed), *(inputs.read_frame(frame, name, hints) for name, frame in frames.items())]
     files = inputs.load([Path(each) for each in given if isinstance(each, str | Path)])
     if files or not any(each.series for each in readings):
         readings.append(inputs.read(files, hints))
@@ -155,14 +158,6 @@ def _as_series(name: object, values: Any) -> Series:
         return Series(Sample(str(name), np.array(values, float).reshape(len(values))), part="the dictionary")
     except (TypeError, ValueError):
         raise InputError(f"The results of {quoted(name)} must be a list of numbers.") from None
-
-
-def _read(data: object, number: int, hints: Hints) -> Reading:
-    if isinstance(data, Mapping):
-        return Reading([_as_series(name, values) for name, values in data.items()])
-    if not isinstance(data, pd.DataFrame):
-        raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quoted(data)}.")
-    return inputs.read_frame(data, f"frame {number}", hints)
 
 
 def _number(value: float) -> float | str | None:

@@ -21,12 +21,12 @@ def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
 
 
 def decode(content: bytes, what: str) -> str:
-    """Text as editors save it. Left to try every encoding, the library garbles a ± in Windows-1252."""
-    fits = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1)
+    """Text as editors save it. The library ranks what fits by its likeness to prose, which garbles a table's −∞."""
+    fits = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1e9)
     if not fits:
         raise InputError(f"The {what} is not text.")
-    # It ranks by how much the text looks like prose, which would turn a table's −∞ or σ² in UTF-8 into other signs.
-    return str(max(fits, key=lambda fit: fit.encoding == "utf_8" and fit.multi_byte_usage > 0))
+    likeliest = min(fits, key=lambda fit: ("\0" in str(fit), fit.encoding != "utf_8", fit.encoding != "cp1252"))
+    return str(likeliest).removesuffix("\x1a")
 
 
 def check_writable(path: Path) -> None:

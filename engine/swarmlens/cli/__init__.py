@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
@@ -30,7 +30,8 @@ COMMANDS = {
 }
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(wanted: Container[str] = COMMANDS) -> argparse.ArgumentParser:
+    """Only the commands that are wanted are loaded."""
     about = "Compare optimisers properly. With no command, open the dashboard."
     top = _Parser(prog="swarmlens", description=about, allow_abbrev=False)
     top.add_argument("--version", action="version", version=f"swarmlens {version('swarmlens')}")
@@ -38,7 +39,8 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(title="commands", metavar="COMMAND")
     for name, about in COMMANDS.items():
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
-        import_module(f"swarmlens.cli.{name}").declare(command)
+        if name in wanted:
+            import_module(f"swarmlens.cli.{name}").declare(command)
     return top
 
 
@@ -46,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
     try:
-        arguments = parser().parse_args(argv)
+        arguments = parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
         return arguments.act(arguments)
     except InputError as error:
         print(f"swarmlens: {printable(str(error))}", file=sys.stderr)

@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 
 from swarmlens.base.settings import Setting
-from swarmlens.studies.study import Study
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
 
@@ -27,7 +26,9 @@ def app_path() -> Path:
 
 
 def act(arguments: argparse.Namespace) -> int:
-    from streamlit.web.cli import main  # only this command needs Streamlit
+    from streamlit.web.cli import main  # slow to load, and `--help` needs neither
+
+    from swarmlens.studies.study import Study
 
     options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
     if arguments.open:

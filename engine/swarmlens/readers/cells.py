@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import openpyxl
@@ -28,22 +29,28 @@ def too_large(where: str) -> InputError:
     return InputError(f"{where} has more cells than the limit of {MAX_CELLS:,}.")
 
 
-def _cell(value: object) -> Cell:
-    if isinstance(value, float | np.floating) and value == value:
-        return float(str(value))  # a 32-bit 0.1 stays 0.1
-    return "" if pd.isna(value) is True else str(value)
+def _words(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
+    return ["" if absent else word for word, absent in zip(values.astype(str), values.isna(), strict=True)]
+
+
+def _column(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
+    """A 32-bit 0.1 stays 0.1."""
+    return [word and float(word) for word in _words(values)] if values.dtype.kind == "f" else _words(values)
+
+
+def _workbook_cell(value: object) -> Cell:
+    if type(value) is float:
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else value
+    return "" if value is None else str(value)
 
 
 def from_frame(frame: pd.DataFrame) -> Cells:
     """An index that is more than the rows' numbers comes first. Each level of the columns' names has a row."""
     labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
     index = [frame.index.get_level_values(level) for level in range(frame.index.nlevels * labelled)]
-    names = [
-        [""] * len(index) + list(map(str, frame.columns.get_level_values(n))) for n in range(frame.columns.nlevels)
-    ]
-    names[-1][: len(index)] = [_cell(level.name) for level in index]  # type: ignore[misc]
-    columns = [list(map(_cell, each.array)) for each in (*index, *(column for _, column in frame.items()))]
-    return [*names, *zip(*columns, strict=True)]
+    names = [[""] * len(index) + _words(frame.columns.get_level_values(n)) for n in range(frame.columns.nlevels)]
+    names[-1][: len(index)] = [str(level.name or "") for level in index]
+    return [*names, *zip(*map(_column, index), *(_column(column) for _, column in frame.items()), strict=True)]
 
 
 def from_workbook(content: bytes, where: str) -> dict[str, Cells]:
@@ -58,9 +65,7 @@ def from_workbook(content: bytes, where: str) -> dict[str, Cells]:
                 for row in sheet.iter_rows(values_only=True):
                     if (room := room - len(row) - 1) < 0:
                         raise too_large(where)
-                    rows.append(
-                        [_cell(int(v) if type(v) is float and v % 1 == 0 and abs(v) < 1e15 else v) for v in row]
-                    )
+                    rows.append(list(map(_workbook_cell, row)))
     except InputError:
         raise
     except Exception as error:  # a damaged workbook fails in many ways

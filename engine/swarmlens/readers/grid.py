@@ -41,7 +41,7 @@ def to_grid(rows: Cells, where: str, hints: Hints) -> Grid:
     codes = np.zeros((len(rows), width), np.int32)
     for at, row in enumerate(rows):
         codes[at, : len(row)] = [index.setdefault(cell, len(index)) for cell in row]
-    cells = [cell.strip().strip("\ufeff\u200b\x1a") if isinstance(cell, str) else cell for cell in index]
+    cells = [cell.strip().strip("\ufeff\u200b") if isinstance(cell, str) else cell for cell in index]
     mark = {"point": ".", "comma": ","}.get(hints.decimal or "") or numbers.decimal_mark(
         (c for c in cells if isinstance(c, str)), where
     )

@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -163,12 +162,10 @@ def _sheets(content: bytes, part: str, where: str, hints: Hints) -> Iterator[tup
         yield part, [], f"{where}: left out, as holding no numbers: {listing(unused)}."
 
 
-def read_frame(frame: pd.DataFrame, name: str, hints: Hints) -> Reading:
-    """What is in doubt in a file is certain in a frame."""
-    certain = replace(
-        hints, decimal=hints.decimal or "point", header=hints.header or "yes", last_rows=hints.last_rows or 0
-    )
-    _, series, told = _table(cells.from_frame(frame), name, quoted(name), certain)
+def read_frame(frame: object, name: str, hints: Hints) -> Reading:
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quoted(frame)}.")
+    _, series, told = _table(cells.from_frame(frame), name, quoted(name), hints)
     return Reading([each._replace(part=name) for each in series], [told])
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from swarmlens.results.frames import array_columns
 from swarmlens.results.runs import Runs, row_type
 
 MAX_BYTES = 400 * 2**20  # holds 100,000 runs
-_TITLES = 60  # the names stand within so many rows of the top
+_TITLES = 1_000  # the names stand within so many rows of the top
 
 
 def read_recipe(content: bytes) -> Recipe:
@@ -35,17 +36,21 @@ def read_recipe(content: bytes) -> Recipe:
 
 def own_runs(cells: Cells, what: str) -> list[Runs]:
     """A result for each recipe; none if the table is not ours."""
-    top = [[re.sub(r"\W+", "_", str(cell).strip().lower()) for cell in row] for row in cells[:_TITLES]]
-    head = next((at for at, names in enumerate(top) if {"best", "draws", "recipe"} <= set(names)), None)
+    head = next(
+        (at for at, row in enumerate(cells[:_TITLES]) if "draws" in (str(c).strip().lower() for c in row)), None
+    )
     if head is None or not any(FORMAT in str(cell) for row in cells[head : head + _TITLES] for cell in row):
         return []
-    whole, by_recipe = _Columns(top[head], cells[head + 1 :], what), dict[str, list[Sequence[Cell]]]()
+    names, by_recipe = [re.sub(r"\W+", "_", str(cell).strip().lower()) for cell in cells[head]], dict[str, list[Any]]()
+    if not {"best", "recipe"} <= set(names):
+        return []
+    whole = _Columns(names, cells[head + 1 :], what)
     for row, run, recipe in zip(cells[head + 1 :], whole.words("run"), whole.words("recipe"), strict=True):
         if recipe.startswith("{"):
             by_recipe.setdefault(recipe, []).append(row)
         elif numbers.is_number(run):
             raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
-    return [_runs(Recipe.from_json(recipe), _Columns(top[head], rows, what)) for recipe, rows in by_recipe.items()]
+    return [_runs(Recipe.from_json(recipe), _Columns(names, rows, what)) for recipe, rows in by_recipe.items()]
 
 
 class _Columns:
