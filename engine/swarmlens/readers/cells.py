@@ -30,7 +30,8 @@ def too_large(where: str) -> InputError:
 
 
 def _words(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
-    return ["" if absent else word for word, absent in zip(values.astype(str), values.isna(), strict=True)]
+    words = map(str, values.array) if values.dtype.kind == "f" else values.astype(str)
+    return ["" if absent else word for word, absent in zip(words, values.isna(), strict=True)]
 
 
 def _column(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
