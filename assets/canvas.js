@@ -5,7 +5,7 @@ const sprites = {};
 
 function sprite(fill, outline) {
   if (!sprites[fill + outline]) {
-    const size = 10 * devicePixelRatio, canvas = sprites[fill + outline] = new OffscreenCanvas(size, size);
+    const size = 20 * devicePixelRatio, canvas = sprites[fill + outline] = new OffscreenCanvas(size, size);
     const pen = Object.assign(canvas.getContext("2d"), { fillStyle: fill, strokeStyle: outline, lineWidth: size / 10 });
     pen.arc(size / 2, size / 2, 0.36 * size, 0, 7);
     pen.fill();
@@ -27,7 +27,7 @@ function standIns(trace) {
 const axisName = (trace, along) => `${along}axis${(trace[`${along}axis`] ?? "").slice(1)}`;
 
 // The lower canvas already holds the frames before `from`.
-function paintTraces(canvases, layout, traces, time, from) {
+function paintTraces(canvases, layout, traces, frame, from) {
   const [pile, top] = canvases.map((canvas, above) => {
     const [width, height] = [layout.width, layout.height].map((size) => Math.floor(size * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -44,7 +44,9 @@ function paintTraces(canvases, layout, traces, time, from) {
       pen.rect(0, 0, X._length, Y._length);
       pen.clip();
     }
-    if (trace.meta?.swarm) paintSwarm(pile, top, X, Y, trace, Math.min(time, lastFrame(trace)), from, layout.font.color);
+    if (trace.meta?.swarm) paintSwarm(pile, top, X, Y, trace, Math.min(frame, lastFrame(trace)), from, layout.font.color);
+    else if (trace.meta?.trail) paintCurve(top, X, Y, { ...trace, x: trace.x.slice(0, frame + 1) });
+    else if (trace.meta?.mark) paintMark(top, X, Y, trace, layout.font.color);
     else if (trace.marker) paintDots(pile, X, Y, trace, 0, trace.x.length);
     else paintCurve(top, X, Y, trace, traces[index - 1]);
     for (const pen of [pile, top]) pen.restore();
@@ -57,14 +59,18 @@ function paintDots(pen, X, Y, { x, y, marker }, first, end) {
     if (x[i] !== null && y[i] !== null) pen.fillRect(X.c2p(x[i]) - marker.size / 2, Y.c2p(y[i]) - marker.size / 2, marker.size, marker.size);
 }
 
-function paintSwarm(pile, top, X, Y, trace, time, from, outline) {
-  const size = trace.meta.swarm, frame = Math.floor(time), particle = sprite(trace.marker.color, outline);
+// Only whole iterations are shown. Between two of them, even random search would seem to crowd the centre.
+function paintSwarm(pile, top, X, Y, trace, frame, from, outline) {
+  const size = trace.meta.swarm, particle = sprite(trace.marker.color, outline), width = Math.max(10, X._length / 32);
   pile.globalAlpha = 0.45;
-  paintDots(pile, X, Y, trace, from * size, (frame + 1) * size);
-  for (let i = frame * size; i < (frame + 1) * size; i++) {
-    const now = (path) => path[i] + ((path[i + size] ?? path[i]) - path[i]) * (time - frame);
-    top.drawImage(particle, X.c2p(now(trace.x)) - 5, Y.c2p(now(trace.y)) - 5, 10, 10);
-  }
+  paintDots(pile, X, Y, { ...trace, marker: { ...trace.marker, size: 0.3 * width } }, from * size, (frame + 1) * size);
+  for (let i = frame * size; i < (frame + 1) * size; i++)
+    if (trace.x[i] !== null && trace.y[i] !== null) top.drawImage(particle, X.c2p(trace.x[i]) - width / 2, Y.c2p(trace.y[i]) - width / 2, width, width);
+}
+
+function paintMark(pen, X, Y, { x, y, marker }, outline) {
+  Object.assign(pen, { font: "20px sans-serif", textAlign: "center", textBaseline: "middle", fillStyle: marker.color, strokeStyle: outline, lineWidth: 0.7 });
+  for (const draw of ["fillText", "strokeText"]) pen[draw]("★", X.c2p(x[0]), Y.c2p(y[0]));
 }
 
 function paintCurve(pen, X, Y, trace, below) {

@@ -1,7 +1,7 @@
 // One Plotly chart that is updated in place, so that it neither flickers nor loses its zoom.
 // It is loaded together with canvas.js and saving.js.
 
-const FRAMES_A_SECOND = 6; // iterations of a swarm; positions between them are interpolated
+const FRAMES_A_SECOND = 5; // iterations of a swarm
 const HOLD = 12; // frames for which the finished film stays
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: "reset" };
 
@@ -19,11 +19,25 @@ async function follow(address, view) {
     const began = performance.now();
     const { charts = {}, finding, pause = 2 } = await fetch(`/${address}`).then((reply) => reply.json()).catch(() => ({})); // or try again
     for (const each of following()) each.show({ ...each.data, ...charts[each.data.title] });
-    const place = document.querySelector(".st-key-live .verdict");
-    if (finding && finding !== said && place && following().length) place.outerHTML = said = finding; // escaped by the server
+    const place = document.querySelector(`[data-feed="${address}"]`);
+    if (finding && finding !== said && place) place.innerHTML = said = finding; // escaped by the server
     await new Promise((done) => setTimeout(done, Math.max(20, began + 1000 * pause - performance.now())));
   }
   feeds.delete(address);
+}
+
+// Cuts the names above panels, so that they never reach each other. The whole name shows on hovering.
+function fitNames(layout, width, font) {
+  const names = layout.annotations?.filter((each) => each.name === "panel") ?? [];
+  if (!names.length) return;
+  const pen = Object.assign(new OffscreenCanvas(1, 1).getContext("2d"), { font: `${font.size}px ${font.family}` });
+  const room = width / names.length - 30;
+  for (const name of names) {
+    const [, swatch, whole] = name.text.match(/^(<span.*?span>)(.*)$/s);
+    let words = plainText(whole);
+    while (words.length > 3 && pen.measureText(`● ${words}`).width > room) words = `${words.slice(0, -2)}…`;
+    if (words !== plainText(whole)) Object.assign(name, { text: `${swatch} ${escaped(words)}`, hovertext: whole });
+  }
 }
 
 class View {
@@ -38,8 +52,11 @@ class View {
       this.held = true;
       addEventListener("pointerup", () => setTimeout(() => { this.held = false; this.draw(); }, 60), { once: true });
     }, true);
-    new ResizeObserver(() => { this.width = root.clientWidth; this.draw(); }).observe(root);
-    const watchTheme = setInterval(() => root.isConnected ? this.draw() : (clearInterval(watchTheme), this.Plotly?.purge(this.plot)), 500);
+    new ResizeObserver(([{ contentRect }]) => { this.size = contentRect; this.draw(); }).observe(part(".stage"));
+    const watch = setInterval(() => { // for another theme, and for what has come or gone above the chart
+      if (root.isConnected) { this.fit(); this.draw(); }
+      else { clearInterval(watch); this.Plotly?.purge(this.plot); }
+    }, 400);
   }
 
   async update(data) {
@@ -53,25 +70,35 @@ class View {
     this.data = data;
     if (data.title !== before?.title) this.part("b").textContent = data.title;
     if (data.sentence !== before?.sentence) this.part("figcaption").innerHTML = data.sentence; // escaped by the server
-    this.plot.style.height = `${data.height}px`;
+    if (!before || !data.feed) this.fit();
     this.plot.setAttribute("aria-label", data.title);
     this.Plotly ??= await loadPlotly(data.plotly);
     this.draw();
     if (data.moving !== before?.moving) this.play(data.moving && !matchMedia("(prefers-reduced-motion)").matches);
   }
 
+  // The style sheet gives a chart the room between the top of its group and the foot of the window.
+  fit() {
+    const group = this.root.closest("[class*=st-key-charts]") ?? this.root, main = this.root.closest("[data-testid=stMain]");
+    const top = Math.round(group.getBoundingClientRect().top + (main?.scrollTop ?? 0)), { least, below, rows } = this.data;
+    for (const [name, value] of Object.entries({ top: `${top}px`, least: `${least}px`, below: `${below}px`, rows }))
+      this.root.style.setProperty(`--${name}`, value);
+  }
+
   draw() {
-    const style = getComputedStyle(this.root), { width } = this, { figure, height, revision, feed } = this.data;
+    const style = getComputedStyle(this.root), { figure, revision, feed } = this.data;
+    const [width, height] = [this.size?.width, this.size?.height].map(Math.floor);
     const look = [style.color, width, height, !feed].join(), fresh = figure !== this.drawn;
     if (!this.Plotly || this.held || !width || (!fresh && look === this.look)) return;
     [this.drawn, this.look] = [figure, look];
     this.root.dataset.updates = +(this.root.dataset.updates ?? 0) + fresh;
     const { data, layout } = JSON.parse(figure);
-    this.painted = data.filter((trace) => feed || trace.meta?.swarm || trace.meta?.cloud);
+    this.painted = data.filter((trace) => feed || ["swarm", "cloud", "trail", "mark"].some((kind) => trace.meta?.[kind]));
     const shown = data.flatMap((trace) => this.painted.includes(trace) ? standIns(trace) : trace);
     const frame = feed && JSON.stringify([look, revision, layout, shown]);
     if (!feed || frame !== this.frame) { // while a feed moves only the curves, the axes and the legend stand
-      const font = { color: style.color, family: style.fontFamily, size: 13 };
+      const font = { color: style.color, family: style.fontFamily, size: Math.round(0.87 * parseFloat(style.fontSize)) };
+      fitNames(layout, Math.min(width, 2 * height), font);
       this.Plotly.react(this.plot, shown, { ...layout, font, width, height, uirevision: revision }, CONFIG);
       this.plot.removeAllListeners("plotly_afterplot");
       this.plot.on("plotly_afterplot", () => this.paint());
@@ -100,13 +127,13 @@ class View {
   }
 
   paint(anew = true) {
-    const layout = this.plot._fullLayout, time = Math.min(this.time, this.last), hidden = !this.painted?.length;
+    const layout = this.plot._fullLayout, frame = Math.floor(Math.min(this.time, this.last)), hidden = !this.painted?.length;
     for (const canvas of this.canvases) if (canvas.hidden !== hidden) canvas.hidden = hidden;
-    if (hidden || !layout || (!anew && time === this.shown)) return;
-    const from = anew || time < this.shown ? 0 : Math.floor(this.shown) + 1;
-    paintTraces(this.canvases, layout, this.painted.filter((trace, i) => !this.data.feed || this.plot.data[i].visible !== "legendonly"), time, from);
-    if (this.last && from <= time) [this.slider.value, this.part("output").textContent] = [time, `iteration ${Math.floor(time)}`];
-    this.shown = time;
+    if (hidden || !layout || (!anew && frame === this.shown)) return;
+    const from = anew || frame < this.shown ? 0 : this.shown + 1;
+    paintTraces(this.canvases, layout, this.painted.filter((trace, i) => !this.data.feed || this.plot.data[i].visible !== "legendonly"), frame, from);
+    if (this.last) [this.slider.value, this.part("output").textContent] = [frame, `iteration ${frame}`];
+    this.shown = frame;
   }
 
   fileName(extension) {
@@ -114,8 +141,8 @@ class View {
   }
 
   async saveSvg() {
-    const { data } = JSON.parse(this.data.figure);
-    save(this.fileName("svg"), "image/svg+xml", await toSvg(this.Plotly, data, this.plot.layout, this.root.clientWidth, this.data.height));
+    const { data, layout: { annotations } } = JSON.parse(this.data.figure), layout = { ...this.plot.layout, annotations };
+    save(this.fileName("svg"), "image/svg+xml", await toSvg(this.Plotly, this.data.title, data, layout));
   }
 }
 

@@ -29,6 +29,7 @@ st.set_page_config(page_title="swarmlens", page_icon=show.asset("icon.svg"), lay
 st.logo(show.asset("logo.svg"), size="large")
 st.html(f"<style>{show.asset('style.css')}</style>")
 page = st.navigation(PAGES, position="top")
-session().turn_to(page.title)
+session().turn_to(page.url_path or "lab")
 with show.failures():
-    lesson.around(page.url_path or "lab", page.run)
+    lesson.around(page.run)
+session().address.publish()

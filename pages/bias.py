@@ -3,33 +3,36 @@
 import streamlit as st
 
 from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.positions import Survey
 from swarmlens.base.settings import Setting
+from swarmlens.base.wording import figure
 from swarmlens.display.charts.figure import Chart
-from swarmlens.display.charts.swarms import swarms
 from swarmlens.display.reports.document import Table
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems import PROBLEMS
-from swarmlens.recipes.labels import differences
+from swarmlens.recipes.labels import differences, phrases
 from swarmlens.recipes.recipe import SETTINGS, Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
-from swarmlens.teaching import variations
+from swarmlens.teaching import conclusions, variations
 from swarmlens.teaching.charts import flat, stepping, variants
+from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.presets import FLAT_FIGURES
 from swarmlens.teaching.steps import record_steps
-from ui import show
-from ui.form import Form, choice, row, whole
+from ui import learn, show
+from ui.form import Form, choice, whole
+from ui.learn import Tab
 from ui.live import COMPILING, live
 from ui.recipes import CRITERION, SIDES, fields, recipe_of, side_row
 
-ON_FLAT = ("optimiser", "confinement", "word_size", "start_low")
+ON_FLAT = {"optimiser": 150, "confinement": 200, "word_size": 190}
 MOVABLE = {name: problem.label for name, problem in PROBLEMS.items() if problem.movable}
-ITERATIONS, PARTICLES, SAMPLED = 60, 20, 1_000
+ITERATIONS, PARTICLES = 60, 20
 FIELDS = {
-    "tab": choice("", "", flat="Where does a swarm like to look?", optimum="Does it matter where the optimum is?",
+    "tab": choice("Tab", "", flat="Where does a swarm like to look?", optimum="Does it matter where the optimum is?",
                   step="What happens in one step?"),
-    **fields(ON_FLAT, "a."),
-    **fields(ON_FLAT, "b.", optimiser="random"),
+    **fields([*ON_FLAT, "start_low"], "a."),
+    **fields([*ON_FLAT, "start_low"], "b.", optimiser="random"),
     "seed": (SETTINGS["seed"], 1),
     "landscape": (Setting("Problem", "One whose optimum can be moved.", "choice", choices=MOVABLE), "sphere"),
     "variables": whole("Dimension", "The number of variables.", 2, 50, 30),
@@ -42,59 +45,58 @@ FIELDS = {
 }  # fmt: skip
 
 
+def start_box(share: float) -> str:
+    """A recipe gives it as a share of each range, and Flat's axes are coordinates."""
+    return f"{figure(2 * share - 1)} to 1"
+
+
 @st.cache_resource(max_entries=32, show_spinner=COMPILING, hash_funcs={Recipe: Recipe.to_json})
-def flat_views(recipes: tuple[Recipe, ...]) -> tuple[list[Chart], Table, str]:
-    names = [f"{name}: {label}" for name, label in zip(SIDES, differences(recipes), strict=True)]
-    short = [name if len(name) < 24 else name[0] for name in names]
-    clouds, samples = list(map(tracing.cloud, recipes)), [tracing.sampled_positions(each, SAMPLED) for each in recipes]
-    charts = [
-        swarms(list(map(tracing.film, recipes)), short),
-        flat.density(clouds, short),
-        flat.marginals(clouds, short),
+def flat_views(recipes: tuple[Recipe, ...]) -> tuple[Conclusion, list[Chart], Table]:
+    labels = differences(recipes, always=["optimiser"])
+    names = [
+        f"{name}: " + label.replace(phrases(recipe)["start_low"], f"starts in {start_box(recipe.start_low)}")
+        for name, label, recipe in zip(SIDES, labels, recipes, strict=True)
     ]
-    return charts, *flat.uniformity_table(recipes, samples, names)
+    surveys = list(map(Survey, recipes))
+    short = [f"{name} ({OPTIMISERS[recipe.optimiser].label})" for name, recipe in zip(SIDES, recipes, strict=True)]
+    charts = [draw(surveys, names) for draw in (flat.particles, flat.density, flat.marginals)]
+    return conclusions.favourite_places(surveys, short), charts, flat.shares_table(surveys, names)
 
 
-def load_figure() -> None:
+def load_figure(number: str) -> None:
     values = {name: form.defaults[name] for name in form.defaults if name[1] == "."}
-    form.set(**values | {f"a.{name}": value for name, value in FLAT_FIGURES[st.session_state.figure].items()})
+    form.set(**values | {f"a.{name}": value for name, value in FLAT_FIGURES[number].items()})
 
 
 def on_flat() -> None:
-    with row(gap="medium"):
-        with st.container(gap="xsmall", width=640):
-            for index in range(len(SIDES)):
-                side_row(form, index, dict.fromkeys(ON_FLAT, 140))
-        st.menu_button(
-            "The paper's figures",
-            list(FLAT_FIGURES),
-            key="figure",
-            format_func="Figure {}".format,
-            on_click=load_figure,
-        )
-        form.widget("seed", width=100)
-    recipes = [
-        recipe_of(form, prefix, problem="flat", seed=form["seed"] ^ index)
-        for index, prefix in enumerate(SIDES.values())
-    ]
-    charts, table, sentence = flat_views(tuple(map(tracing.on_flat, recipes)))
-    show.finding(sentence)
-    show.charts(charts, 235, revision=hash(tuple(recipes)))
-    show.blocks([table])
+    with (top := learn.controls()):
+        with st.container(gap="xsmall", width=790):
+            for index, prefix in enumerate(SIDES.values()):
+                with side_row(form, index, ON_FLAT):
+                    boxes = {
+                        share: start_box(share) for share in (0.0, 0.25, 0.5, 0.75, form.values[prefix + "start_low"])
+                    }
+                    about = "The box that the particles start in, in both coordinates."
+                    form.widget(prefix + "start_low", label="Starts in", help=about, labels=boxes, width=205)
+        learn.figures("The paper's figures", FLAT_FIGURES, load_figure)
+        form.widget("seed", width=80)
+    recipes = [recipe_of(form, side, problem="flat", seed=form["seed"] ^ n) for n, side in enumerate(SIDES.values())]
+    found, (particles, *others), table = flat_views(tuple(map(tracing.on_flat, recipes)))
+    learn.conclude(found)
+    with st.container(key="charts-flat"):
+        show.chart(particles, 360, revision=hash(tuple(recipes)))
+        for chart in others:
+            show.chart(chart, revision=hash(tuple(recipes)))
+    with top, st.popover("Test"):
+        show.blocks([table])
 
 
 def move_the_optimum() -> None:
-    with row(gap="small"):
+    with learn.controls():
         for name in ("landscape", "variables", "evaluations", "repeats", "turned", "criterion", "seed"):
             form.widget(name, width={"landscape": 150, "criterion": 200}.get(name, 105))
-    base = Recipe(
-        form["landscape"],
-        dimension=form["variables"],
-        budget=form["evaluations"],
-        rotate=form["turned"],
-        runs=form["repeats"],
-        seed=form["seed"],
-    )
+    size = {"dimension": form["variables"], "budget": form["evaluations"], "runs": form["repeats"]}
+    base = Recipe(form["landscape"], rotate=form["turned"], seed=form["seed"], **size)
     changes = {
         f"{place} {name}": {**where, "optimiser": name}
         for place, where in variations.OPTIMA.items()
@@ -104,41 +106,41 @@ def move_the_optimum() -> None:
 
     def draw(runs: list[Runs]) -> None:
         groups = [Comparison.of(runs[first : first + len(names)], names) for first in range(0, len(runs), len(names))]
-        show.chart(
-            variants.by_place(groups, list(variations.OPTIMA), form["criterion"]), 340, revision=form["criterion"]
-        )
-        show.caption(
-            "The landscape is the same each time; only its place in the box changes. The first four are special places."
-        )
+        places, criterion = list(variations.OPTIMA), form["criterion"]
+        learn.conclude(conclusions.moved_optimum(dict(zip(places, groups, strict=True)), criterion))
+        show.chart(variants.by_place(groups, places, criterion), revision=criterion)
 
     live("optimum", list(variations.vary(base, changes).values()), draw, warn=False)
 
 
 def one_step() -> None:
-    recipe = Recipe("sphere", dimension=2, swarm_size=PARTICLES, radius=form["law"], seed=form["seed"])
-    with st.spinner(COMPILING):
-        steps = record_steps(recipe, ITERATIONS)
+    top = learn.controls()
     move, last = form["move"], ITERATIONS * PARTICLES
-    lone = [number for number, alone in enumerate(steps.alone.flat, 1) if alone]
-    with row(gap="small"):
-        for label, to in (
-            ("Previous", move - 1),
-            ("Next", move + 1),
-            ("Next with l = p", next((n for n in lone if n > move), 0)),
-        ):
-            st.button(label, on_click=form.set, kwargs={"move": to}, disabled=not 1 <= to <= last, key=label)
+    with top:
+        buttons = st.container(horizontal=True, gap="xsmall", width="content")
         form.widget("move", "slider", width=330)
         form.widget("law", "buttons")
         form.widget("seed", width=100)
-    left, middle, right = st.columns([2, 1, 1], gap="medium")
-    with left:
-        show.chart(stepping.one_step(steps, *divmod(move - 1, PARTICLES)), 380, key="step", revision=move)
-    with middle:
-        show.chart(stepping.radius_law(steps), 280)
-    with right:
-        show.chart(stepping.exploitation(steps), 280)
+    recipe = Recipe("sphere", dimension=2, swarm_size=PARTICLES, radius=form["law"], seed=form["seed"])
+    with st.spinner(COMPILING):
+        steps = record_steps(recipe, ITERATIONS)
+    lone = next((number for number, alone in enumerate(steps.alone.flat, 1) if alone and number > move), 0)
+    for label, to in (("Previous", move - 1), ("Next", move + 1), ("Next with l = p", lone)):
+        buttons.button(label, on_click=form.set, kwargs={"move": to}, disabled=not 1 <= to <= last, key=label)
+    why = "A circle looks the same however the axes are turned, so this move favours no direction."
+    learn.conclude(Conclusion("Each particle jumps into a circle near the best places that it knows.", why))
+    with st.container(key="charts-step"):
+        show.chart(stepping.one_step(steps, *divmod(move - 1, PARTICLES)), 400, key="step", revision=move)
+        show.chart(stepping.radius_law(steps))
+        show.chart(stepping.exploitation(steps))
 
 
 st.title("Does the optimiser have favourite places?")
 form = Form("bias", FIELDS)
-form.tabs({"flat": on_flat, "optimum": move_the_optimum, "step": one_step})
+FLAT = "Clerc, Figures 2.1 and 2.2: SPSO 2011 visits the centre and the boundary more than the rest."
+OPTIMUM = (
+    "Clerc, section 2.1 and Rule 1: an optimum at a special place, like the first four here, biases a comparison. "
+    "A side leads where its interval is clear of the others'."
+)
+STEP = "Clerc, Figure 4.1: the next position is drawn in a hypersphere about G. Landing in anyone's exploits."
+learn.tabs(form, {"flat": Tab(on_flat, FLAT), "optimum": Tab(move_the_optimum, OPTIMUM), "step": Tab(one_step, STEP)})

@@ -3,10 +3,11 @@
 import math
 import string
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
+import numpy as np
 import streamlit as st
 
 from swarmlens.analysis.comparison import Comparison
@@ -18,22 +19,29 @@ from swarmlens.display.charts.watching import success_against_runs
 from swarmlens.recipes.recipe import MAX_RUNS, Recipe, read_recipes, spell_recipes
 from swarmlens.recipes.seeds import confirmation
 from swarmlens.results.runs import Runs
+from swarmlens.studies.plan import MAX_CELLS
+from swarmlens.studies.study import Study
 from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1
 from ui import comparison as view
-from ui import my_results, show
+from ui import grids, my_results, show, uploads
 from ui.form import Form, choice, row, whole
-from ui.lab_state import lab_recipes, lab_runs
+from ui.lab_state import RECIPES, borrowed
 from ui.live import live
 from ui.session import session
 
+_COLUMN = Setting("Column", "Its cells, each ended by a semicolon.", "text", 0, 20_000, unset="none")
 FIELDS = {
     "source": choice("Source", "Where the runs come from.", table_1="The paper's Table 1", reversal="A real reversal",
                      lab="The Lab's A and B", files="My results", chosen="Chosen runs", cells="Cells of a sweep"),
-    "recipes": (Setting("Recipes", "The settings of each side.", "text", 0, 100_000, unset="none"), None),
+    "recipes": RECIPES,
     "count": choice("Number of runs", "Tests hold only for a number of runs that was fixed before anyone looked.",
                     planned="fixed beforehand", explored="chosen after a look"),
     "tolerance": (FIGURES["tolerance"], None),
     "percentile": whole("Percentile", "The 95th is the error that only one run in twenty exceeds.", 1, 99, 95),
+    "a": (_COLUMN, None),
+    "b": (_COLUMN, None),
+    "among": whole("Cells", "How many cells these were picked from.", 0, MAX_CELLS, 0),
+    "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),
     **my_results.FIELDS,
 }  # fmt: skip
 ALWAYS_OFFERED = ("table-1", "reversal", "lab", "files")
@@ -41,30 +49,39 @@ NAMES = string.ascii_uppercase
 
 
 def table_1() -> None:
-    if "table" not in st.session_state:  # the editor is new: it starts from what was last typed
-        st.session_state.table_start = st.session_state.get("typed", pd.DataFrame(TABLE_1))
-    top = st.container()
-    left, right = st.columns([1, 4.6], gap="medium")
-    with left:
-        columns = {name: st.column_config.NumberColumn(format="%.6g", width=70) for name in TABLE_1}
-        look: dict[str, Any] = {"hide_index": True, "column_config": columns, "row_height": 27, "height": 350}
-        table = st.data_editor(st.session_state.table_start, key="table", num_rows="dynamic", **look)
-        show.caption("The final error of each run. Edit, add or paste values.")
-    st.session_state.typed = table.reset_index(drop=True)
-    with top:
-        comparison = view.explore(
-            form, Comparison([Sample(name, table[name].to_numpy(float)) for name in TABLE_1], 0.01)
+    def columns() -> grids.Columns:
+        """The paper's, until they are edited."""
+        typed = {name: form[name.lower()] or ";".join(map(str, values)) for name, values in TABLE_1.items()}
+        return {name: grids.trimmed(text.split(";")) for name, text in typed.items()}
+
+    def take(cells: grids.Columns) -> None:
+        papers = {name: list(map(str, values)) for name, values in TABLE_1.items()}
+        form.set(
+            **{name.lower(): None if each == papers[name] else ";".join(each) + ";" for name, each in cells.items()}
         )
+
+    top = st.container()
+    (left, right), below = st.columns([1, 4.6], gap="medium"), st.container()
+    with left:
+        grids.edit(form, "table", columns(), take, row_height=27, height=350)
+        show.caption("The final error of each run. Edit, add or paste values.")
+    with top, show.failures():
+        samples = [
+            Sample(name, np.array([grids.number(cell, f"Run {n} of {name}") for n, cell in enumerate(cells, 1)], float))
+            for name, cells in columns().items()
+        ]
+        comparison = view.explore(form, Comparison(samples, 0.01))
         view.verdict_and_why(comparison)
         if form["tolerance"] is not None:
             show.caption("The test of success holds only for a tolerance that was fixed before the runs.")
-    with right:
-        view.pictures(comparison)
-    view.numbers(comparison)
+        with right:
+            view.pictures(comparison)
+        with below:
+            view.numbers(comparison)
 
 
-def take(recipes: list[Recipe], **changes: object) -> None:
-    form.set(recipes=spell_recipes(recipes), **changes)
+def take(recipes: list[Recipe], **changes: Any) -> None:
+    form.set(**{"source": "chosen", "recipes": spell_recipes(recipes), "study": None} | changes)
 
 
 def actions(comparison: Comparison) -> None:
@@ -72,31 +89,31 @@ def actions(comparison: Comparison) -> None:
     if any(recipe.names_code for recipe in recipes):
         return
     whole_budget = [recipe.replace(stop="budget") for recipe in recipes]
-    kept = {"source": "chosen"} if form["source"] == "cells" else {}
     count = "planned" if comparison.planned else "explored"
     if comparison.floor > -math.inf:
         about = "These runs stopped when they succeeded, so they say nothing about smaller errors."
-        st.button("Rerun to the full budget", help=about, on_click=lambda: take(whole_budget, count=count, **kept))
+        st.button("Rerun to the full budget", help=about, on_click=lambda: take(whole_budget, count=count))
+
+    def add_files() -> None:
+        take(whole_budget, **my_results.said() | {"count": count, "source": "files", "tolerance": None})
+
     about = "Set these runs, spending their whole budget, beside those in a file of yours."
-    st.button(
-        "Add my results", help=about, on_click=lambda: take(whole_budget, count=count, source="files", tolerance=None)
-    )
+    st.button("Add my results", help=about, on_click=add_files)
     if not comparison.tested:
         with st.popover("Confirm", type="primary"):
             show.caption("New seeds, and a number of runs fixed now. They are not pooled with the runs so far.")
-            runs = st.number_input(
-                "Runs a side", 2, MAX_RUNS, max(100, *(recipe.runs for recipe in recipes)), key="confirm runs"
-            )
+            key = f"confirm {hash(tuple(recipes))}"
+            runs = st.number_input("Runs a side", 2, MAX_RUNS, max(100, *(recipe.runs for recipe in recipes)), key=key)
 
             def confirm() -> None:
-                fresh = confirmation(recipes, st.session_state.get("confirm runs", runs), comparison.tolerance)
-                take(fresh, count="planned", tolerance=None, **kept)
+                fresh = confirmation(recipes, st.session_state.get(key, runs), comparison.tolerance)
+                take(fresh, count="planned", tolerance=None, among=0)
 
             st.button("Run the confirmation", on_click=confirm)
 
 
 def in_full(comparison: Comparison) -> None:
-    comparison = view.explore(form, comparison, actions)
+    comparison = view.explore(form, replace(comparison, among=form["among"]), actions)
     view.verdict_and_why(comparison)
     view.pictures(comparison)
     view.numbers(comparison)
@@ -115,55 +132,53 @@ def when_run(recipes: Sequence[Recipe], then: Callable[[list[Runs]], object]) ->
 
 
 def own_runs() -> None:
-    if form["source"] == "lab" and session().held("lab"):
-        shown = lab_runs()
-        state = ([runs.recipe for runs in shown], shown[0].planned) if shown else (lab_recipes(), True)
-        if st.session_state.get("lab seen") != state or not form["recipes"]:
-            st.session_state["lab seen"] = state
-            take(state[0], count="planned" if state[1] else "explored", tolerance=None)
-            form.publish()
-    usual = lab_recipes() if form["source"] == "lab" else LAB_PRESETS["reversal"].recipes
-    recipes = read_recipes(form["recipes"], len(NAMES)) if form["recipes"] else usual
-    when_run(recipes, lambda all_runs: in_full(Comparison.of(all_runs, NAMES)))
+    if form["source"] == "lab":
+        recipes = borrowed(form, True)
+    elif form["recipes"]:
+        recipes = read_recipes(form["recipes"], len(NAMES))
+    elif form["source"] == "reversal":
+        recipes = list(LAB_PRESETS["reversal"].recipes)
+    else:
+        raise InputError("This link names no runs: choose some in the Lab or on the Sweep page.")
+    if stored := cells_of_study(recipes):
+        in_full(Comparison.of(list(stored.values()), list(stored)))
+    else:
+        when_run(recipes, lambda all_runs: in_full(Comparison.of(all_runs, NAMES)))
 
 
-def cells() -> None:
-    if (picked := session().cells) is None:
-        raise InputError("No cells are chosen: open a study on the Sweep page, and choose some there.")
-    in_full(picked)
+def cells_of_study(recipes: list[Recipe]) -> dict[str, Runs]:
+    """By name. They were picked by their results. Where the study is gone, the recipes repeat them."""
+
+    def load() -> dict[str, Runs]:
+        with suppress(InputError, ValueError):
+            study = Study(session().shelf.find(form["study"]))
+            held = [cell.recipe.replace(runs=1) for cell in study.cells]
+            found = {index: study.runs(index) for index in (held.index(each.replace(runs=1)) for each in recipes)}
+            return {
+                study.cells[index].name: replace(runs, recipe=recipe, table=runs.table[: recipe.runs], planned=False)
+                for recipe, (index, runs) in zip(recipes, found.items(), strict=True)
+            }
+        return {}
+
+    return session().memo("cells", (form["study"], *recipes), load) if form["study"] else {}
 
 
 def files() -> None:
-    my_results.uploads(form)
+    uploads.manage(form)
     if form["recipes"]:
         when_run(read_recipes(form["recipes"], len(NAMES)), lambda all_runs: my_results.results(form, all_runs))
     else:
         my_results.results(form, [])
 
 
-def recall_files() -> None:
+def switch_source() -> None:
     """What the user has said about their files stays with the files, whatever else this page shows meanwhile."""
-    here, kept = form["source"] == "files", st.session_state
-    if here and not kept.get("on files"):
-        said = kept.get("said", {})
-        form.set(**{name: said[name] for name in said if name in my_results.FIELDS or not form["recipes"]} | form.given)
-        form.publish()
-    if here:
-        kept["said"] = {name: form.values[name] for name in ("count", "tolerance", *my_results.FIELDS)}
-    kept["on files"] = here
+    form.reset(source=form["source"], **(my_results.said() if form["source"] == "files" else {}))
 
 
 form = Form("compare", FIELDS)
-recall_files()
 with row():
     st.title("Which is better, and by what measure?", width="stretch")
     offered = {name: FIELDS["source"][0].choices[name] for name in (*ALWAYS_OFFERED, form["source"])}
-    form.widget(
-        "source",
-        "buttons",
-        lambda: form.reset(source=form["source"]),
-        labels=offered,
-        label_visibility="collapsed",
-        wrap=True,
-    )
-{"table-1": table_1, "files": files, "cells": cells}.get(form["source"], own_runs)()
+    form.widget("source", "buttons", switch_source, labels=offered, label_visibility="collapsed", wrap=True)
+{"table-1": table_1, "files": files}.get(form["source"], own_runs)()

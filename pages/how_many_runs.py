@@ -2,26 +2,31 @@
 
 import streamlit as st
 
+from swarmlens.analysis.profiles import study_rates
 from swarmlens.base.settings import Setting
 from swarmlens.display.charts.figure import colour
 from swarmlens.recipes.labels import headline
 from swarmlens.recipes.recipe import MAX_RUNS, SETTINGS, Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA
-from swarmlens.teaching import levy
+from swarmlens.stats.planning import power
+from swarmlens.teaching import conclusions, levy
 from swarmlens.teaching.charts import converging
+from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.presets import LAB_PRESETS
-from ui import show
-from ui.form import Form, choice, row, whole
-from ui.lab_state import lab_recipes
+from ui import learn, show
+from ui.form import Form, choice, whole
+from ui.lab_state import RECIPES, borrowed
+from ui.learn import Tab
 from ui.live import live
 from ui.session import session
 
 FIELDS = {
-    "tab": choice("", "", replays="How far apart do studies land?", converge="When may I stop?",
+    "tab": choice("Tab", "", replays="How far apart do studies land?", converge="When may I stop?",
                   planner="How many should I plan?", levy="Does a mean always settle?"),
     "source": choice("Experiment", "Whose runs to use.", rosenbrock="The paper's Rosenbrock", spring="Spring, quicker",
                      a="The Lab's A", b="The Lab's B"),
+    "recipes": RECIPES,
     "seed": (SETTINGS["seed"], 1),
     "replays": whole("Replays", "How many times the whole experiment is repeated, each with runs of its own.",
                      2, 50, 12),
@@ -43,96 +48,104 @@ LEVY_REPLAYS, LEVY_RUNS = 6, 10_000
 
 
 def chosen(runs: int) -> tuple[Recipe, str]:
-    """The experiment's recipe and colour."""
+    """The experiment's recipe, which is named, and its colour."""
     source = form["source"]
-    if source in ("a", "b"):
-        recipe = lab_recipes()["ab".index(source)].replace(runs=runs)
+    if lab := borrowed(form, source in ("a", "b")):
+        recipe = lab[0 if source == "a" else -1].replace(runs=runs)
     else:
-        recipe = (
-            LAB_PRESETS["3-bits" if source == "rosenbrock" else "itself"]
-            .recipes[0]
-            .replace(runs=runs, seed=form["seed"])
-        )
-    show.caption(f"{headline(recipe)}.")
+        preset = LAB_PRESETS["3-bits" if source == "rosenbrock" else "itself"]
+        recipe = preset.recipes[0].replace(runs=runs, seed=form["seed"])
+    with st.container(width="stretch"):
+        show.caption(f"{headline(recipe)}.")
     return recipe, colour(source == "b")
 
 
 def experiment_controls() -> None:
     form.widget("source", width=210)
     if form["source"] not in ("a", "b"):
-        form.widget("seed", width=100)
+        form.widget("seed", width=80)
 
 
 def replays() -> None:
-    with row(gap="small"):
+    with learn.controls():
         experiment_controls()
-        form.widget("length", width=120)
-        form.widget("replays", "slider", width=220)
-        form.widget("study", "slider", width=220)
-    times, study, length = form["replays"], form["study"], form["length"]
-    recipe, hue = chosen(times * length)
-    live(
-        "replays",
-        [recipe],
-        lambda runs: show.charts(converging.replayed(runs[0], times, study, length, hue)),
-        least=times,
-    )
+        form.widget("length", width=110)
+        form.widget("replays", "slider", width=180)
+        form.widget("study", "slider", width=180)
+        times, study, length = form["replays"], form["study"], form["length"]
+        recipe, hue = chosen(times * length)
+
+    def draw(runs: list[Runs]) -> None:
+        so_far = min(study, len(runs[0]) // times)
+        learn.conclude(conclusions.honest_studies(study_rates(runs[0], times, so_far), so_far))
+        show.charts(converging.replayed(runs[0], times, so_far, length, hue))
+
+    live("replays", [recipe], draw, least=times)
 
 
 def converge() -> None:
-    with row(gap="small"):
+    with learn.controls():
         experiment_controls()
-        form.widget("cap", width=120)
-        form.widget("width", "slider", width=220)
-        form.widget("error", "slider", width=250)
-    width, cap, error = form["width"] / 100, form["cap"], form["error"] / 100
-    recipe, hue = chosen(cap)
+        form.widget("cap", width=80)
+        form.widget("width", "slider", width=180)
+        form.widget("error", "slider", width=240)
+        width, cap, error = form["width"] / 100, form["cap"], form["error"] / 100
+        recipe, hue = chosen(cap)
+    judged = recipe.goal is not None
 
     def draw(runs: list[Runs]) -> None:
-        show.charts(
-            [converging.until_converged(runs[0], width, cap, hue), converging.variance_rule(runs[0], error, hue)]
-        )
+        if judged:
+            why = "A mean has no such band: a lucky streak looks precise."
+            learn.conclude(Conclusion("Stop when the success rate's band is narrow.", why))
+        else:
+            why = "Set a target or a threshold in the Lab. A mean can never be certified as converged."
+            learn.conclude(Conclusion("These runs have no success rate that could converge.", why))
+        band = [converging.until_converged(runs[0], width, cap, hue)] if judged else []
+        show.charts([*band, converging.variance_rule(runs[0], error, hue)])
 
-    live("converge", [recipe], draw, width=width)
+    live("converge", [recipe], draw, width=width if judged else None)
 
 
 def planner() -> None:
-    with row(gap="small"):
-        for name in ("rate_a", "rate_b"):
-            form.widget(name, width=170, step=1.0)
-        form.widget("planned", width=170)
+    with learn.controls():
+        for name in ("rate_a", "rate_b", "planned"):
+            form.widget(name, width=170)
         form.widget("family", "buttons")
     alpha = ALPHA if form["family"] == "one" else ALPHA / 3
-    a, b = form["rate_a"] / 100, form["rate_b"] / 100
+    a, b, runs = form["rate_a"] / 100, form["rate_b"] / 100, form["planned"]
     with st.spinner("Working out exact powers."):
-        show.charts([converging.power(a, b, alpha), converging.detectable(a, form["planned"], alpha)])
-    show.caption("Power is the chance that Fisher's exact test finds a difference that is really there.")
+        needed = session().memo("needed", (a, b, alpha), lambda: converging.power(a, b, alpha))
+        detectable = session().memo("detectable", (a, runs, alpha), lambda: converging.detectable(a, runs, alpha))
+    learn.conclude(conclusions.planned_study(power(a, b, runs, alpha), a, b, runs))
+    show.charts([needed, detectable])
 
 
 def never_settles() -> None:
-    with row(gap="small"):
+    with learn.controls():
         form.widget("start", "buttons")
         form.widget("alpha", "slider", step=0.1, width=220)
         form.widget("seed", width=100)
-    search = (LEVY_REPLAYS * LEVY_RUNS, form["alpha"], form["start"] == "bounded", form["seed"])
-    show.caption(
-        f"A greedy search of {levy.STEPS} Lévy steps on f(x) = x². It succeeds at an error of {levy.TOLERANCE}."
-    )
-    show.charts(
-        session().memo("levy", search, lambda: converging.levy_estimates(levy.levy_search(*search), LEVY_REPLAYS)), 280
-    )
+        with st.container(width="stretch"):
+            show.caption(f"A greedy search of {levy.STEPS} Lévy steps on f(x) = x². It succeeds at {levy.TOLERANCE}.")
     if form["start"] == "bounded" or form["alpha"] == 2:
-        show.finding(
-            "A search that keeps its best never ends worse than it began, and this start has a mean.",
-            "This mean exists.",
-        )
+        why = "A search that keeps its best never ends worse than it began, and this start has a mean."
+        learn.conclude(Conclusion("This mean exists.", why))
     else:
-        show.finding(
-            "Now and then a run starts absurdly far away and stays there. Report the median or the success rate.",
-            "This mean does not exist.",
-        )
+        why = "Now and then a run starts absurdly far away and stays there. Report the median or the success rate."
+        learn.conclude(Conclusion("This mean does not exist.", why))
+    search = (LEVY_REPLAYS * LEVY_RUNS, form["alpha"], form["start"] == "bounded", form["seed"])
+    show.charts(
+        session().memo("levy", search, lambda: converging.levy_estimates(levy.levy_search(*search), LEVY_REPLAYS))
+    )
 
 
 st.title("How many runs are enough?")
 form = Form("how-many-runs", FIELDS)
-form.tabs({"replays": replays, "converge": converge, "planner": planner, "levy": never_settles})
+TABS = {
+    "replays": Tab(replays, "Clerc, Figure 2.3: a success rate that is 23.3 % after 30 runs is about 17 % after 100."),
+    "converge": Tab(converge, "Clerc, section 2.2 and Rule 2: be sure that the estimate has converged."),
+    "planner": Tab(planner, "Clerc, Figure 2.3 and Rule 2: 30 runs can be too few. Power is the chance that Fisher's "
+                   "exact test finds a difference that is really there."),
+    "levy": Tab(never_settles, "Clerc, section 2.2: with Lévy draws, the mean may never converge."),
+}  # fmt: skip
+learn.tabs(form, TABS)

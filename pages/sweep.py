@@ -14,15 +14,14 @@ from swarmlens.running.run import Setup
 from swarmlens.running.scheduler import CORES
 from swarmlens.server import shelf
 from swarmlens.studies import export
-from swarmlens.studies.plan import SYNTAX
+from swarmlens.studies.plan import SYNTAX, Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweeping import estimate
 from ui import show
-from ui.comparison import compare_cells
 from ui.form import row
-from ui.lab_state import lab_recipes, open_in_lab
-from ui.live import COMPILING, repeat_while
-from ui.recipes import CRITERION, control, formula_row, grid, upload
+from ui.lab_state import lab_now, open_in_lab
+from ui.live import COMPILING, live, repeat_while
+from ui.recipes import CRITERION, control, folded, formula_row, grid, upload
 from ui.session import session
 from ui.sweep_state import FIXED, NUMBERS, SweepPage
 
@@ -36,95 +35,143 @@ def axis(number: int) -> None:
 
 
 def controls() -> None:
+    rest, idle = [name for name in FIXED if name not in page.varied], page.idle()
+    further = [f"{name} {values}" for n in NUMBERS[2:] if (name := form[f"axis{n}"]) for values in [form[f"values{n}"]]]
     with row():
         control(form, "problem", width=185)
         axis(1)
         axis(2)
         control(form, "runs", label="Runs a cell", width=105)
-        with st.popover("More"):
-            with row():
-                for number in NUMBERS[2:]:
+        with form.fold("More", folded(form, rest, idle=idle), further):
+            for number in NUMBERS[2:]:
+                with row():
                     axis(number)
-            grid(form, [name for name in FIXED if name not in page.varied], idle=page.idle())
-            st.button("Take the Lab's problem and A", on_click=lambda: page.take(changed_settings(lab_recipes()[0])))
-    formula_row(form)
+            grid(form, rest, idle=idle)
+            st.button("Take the Lab's problem and A", on_click=lambda: page.take(changed_settings(lab_now()[0][0])))
+    formula_row(form, idle)
 
 
 def studies() -> None:
-    with st.popover("Studies", icon=":material/folder_open:"):
+    """Where Delete was, its question has Keep, so that a double click destroys nothing."""
+    state = st.session_state
+    with st.popover("Studies", icon=":material/folder_open:"), st.container(width=620):
         for name, title in page.titles().items():
-            with row(vertical_alignment="center"):
-                st.button("Open", f"open {name}", on_click=page.open, args=(name,), size="small")
-                st.text(title, width="stretch")
+            with row(vertical_alignment="center", wrap=False):
+                if asking := state.get("deleting") == name:
+                    st.button(
+                        "Yes, delete", f"yes {name}", on_click=page.delete, args=(name,), type="primary", size="small"
+                    )
+                else:
+                    st.button("Open", f"open {name}", on_click=page.open, args=(name,), size="small")
+                st.text(f"Delete this study for good? {title}" if asking else title, width="stretch")
                 if not name.startswith("opened"):
-                    st.button("Delete", f"delete {name}", on_click=page.delete, args=(name,), size="small")
+                    label, asked = ("Keep", None) if asking else ("Delete", name)
+                    st.button(
+                        label, f"{label} {name}", on_click=state.update, args=({"deleting": asked},), size="small"
+                    )
         upload("Open a study file", "study file", lambda content: page.open(session().shelf.add(content).stem))
 
 
 def start_row(path: Path | None) -> None:
+    own = path is None or session().shelf.owns(path)
     with row(vertical_alignment="center"):
         if path and shelf.is_running(path):
-            st.button("Stop", on_click=shelf.stop, args=(path,), icon=":material/stop:")
-            show.caption("The sweep goes on if you close this tab, and is here when you come back.")
+            st.button("Stop", on_click=shelf.stop, args=(path,), icon=":material/stop:", disabled=not own)
+            show.caption("The sweep goes on if you close this tab." if own else "Its owner is running this sweep.")
             return
         plan = page.plan()
         stored = page.stored_runs(plan)
         with st.spinner(COMPILING):
             work = [(Setup(cell.recipe, session().attachments(cell.recipe)), plan.runs) for cell in plan.cells]
             seconds = session().memo("estimate", repr(plan), lambda: estimate(work) / CORES)
-        size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
-        if (
-            st.button(
-                "Resume" if 0 < stored < plan.total else "Start",
-                type="primary",
-                icon=":material/play_arrow:",
-                disabled=stored == plan.total,
-            )
-            or page.starts_itself
-        ):
+        label, done = "Resume" if 0 < stored < plan.total else "Start", stored == plan.total
+        if st.button(label, type="primary", icon=":material/play_arrow:", disabled=done):
             page.start(plan)
             st.rerun()
-        show.caption(
-            f"{size}, all done."
-            if stored == plan.total
-            else f"{size}, which should take up to {duration(seconds * (1 - stored / plan.total))}."
-        )
+        size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
+        wait = "all done" if done else f"which should take up to {duration(seconds * (1 - stored / plan.total))}"
+        with st.container(width="stretch"):
+            show.caption(
+                f"{size}, {wait}.",
+                "Below is an example, which is stored only if you press Start." * page.is_example,
+                "This study is not yours, so you get a copy." * (not own and 0 < stored < plan.total),
+            )
 
 
-def picture(study: Study, running: bool) -> None:
-    race, criterion = page.race(study), form["criterion"]
-    if running:
-        done = sum(map(len, race.sides))
-        st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
-    charts = drawing.charts(study.plan, race, criterion)
-    show.charts(charts, 265, (study.path, criterion), across=2)
+def picture(plan: Plan, race: Race, revision: object) -> None:
+    criterion = form["criterion"] if form["criterion"] in race.criteria else race.criteria[0]
+    show.finding(race.sentence(criterion))
+    charts = drawing.charts(plan, race, criterion)
+    show.charts(charts, below=130, revision=(revision, criterion), across=2)
     if len(charts) == drawing.MOST_FACETS:
         show.caption(f"At most {drawing.MOST_FACETS} maps are drawn; the download has every run.")
-    show.finding(race.sentence(criterion))
 
 
-def next_steps(study: Study, race: Race) -> None:
-    leaders = race.leaders(form["criterion"], MOST_LEADERS)
+def next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
+    names = {index + 1: side.name for index, side in enumerate(race.sides) if len(side)}
+    if not set(form.values["cells"] or ()) <= names.keys():
+        form.set(cells=None)
+    leaders = tuple(index + 1 for index in race.leaders(form["criterion"], MOST_LEADERS))
+    picked = [race.sides[n - 1].sample.runs for n in (leaders if form.values["cells"] is None else form["cells"])]
+    recipes = [runs.recipe.replace(runs=len(runs)) for runs in picked if runs is not None]
+    runnable, go = bool(recipes) and not any(recipe.names_code for recipe in recipes), session().address.go
     with row():
-        names = {index: side.name for index, side in enumerate(race.sides) if len(side)}
-        key = f"cells {study.path.stem} {leaders}"
-        picked = st.multiselect(
-            "Cells", list(names), leaders, names.__getitem__, key, max_selections=8, select_all=False, width="stretch"
-        )
-        recipes = [study.cells[index].recipe for index in picked]
-        runnable = len(picked) >= 2 and not any(recipe.names_code for recipe in recipes)
+        if names:
+            form.widget("cells", labels=names, value=leaders, max_selections=8, select_all=False, width="stretch")
         about = "The best of many cells is partly luck. Run these again on new seeds, and test them."
         if st.button("Confirm", type="primary", help=about, disabled=not runnable):
-            fresh = confirmation(recipes, max(2 * study.plan.runs, 100) if study.plan.runs < 5_000 else study.plan.runs)
-            st.switch_page("compare.py", query_params={"source": "chosen", "recipes": spell_recipes(fresh)})
-        if st.button("Open in Compare", disabled=not picked):
-            compare_cells(study, picked)
-        if st.button("Open in the Lab", help="The first two cells.", disabled=not runnable):
+            fresh = confirmation(recipes, max(2 * plan.runs, 100) if plan.runs < 5_000 else plan.runs)
+            go("compare", {"source": "chosen", "recipes": spell_recipes(fresh)})
+        if st.button("Open in Compare", disabled=not recipes):  # picked by their results, from so many
+            link = {"source": "cells", "recipes": spell_recipes(recipes), "count": "explored", "among": len(plan.cells)}
+            go("compare", link | ({"study": form["study"]} if study else {}))
+        if st.button("Open in the Lab", help="The first two cells.", disabled=not runnable or len(recipes) < 2):
             open_in_lab(recipes[0], recipes[1])
-        with st.popover("Download", icon=":material/download:"):
-            show.download("Runs (CSV)", "runs.csv", lambda: "".join(export.to_csv(study)))
-            show.download("Study (SQLite)", "study.sqlite", study.snapshot)
+        form.copy_link()
+        if study:
+            with st.popover("Download", icon=":material/download:"):
+                show.download("Runs (CSV)", "runs.csv", lambda: "".join(export.to_csv(study)))
+                show.download("Study (SQLite)", "study.sqlite", study.snapshot)
     show.caption(*race.notes)
+
+
+def criterion(race: Race) -> None:
+    if form["criterion"] not in race.criteria:
+        form.set(criterion=race.criteria[0])
+    with right:
+        labels = {name: CRITERION.choices[name] for name in race.criteria}
+        form.widget("criterion", labels=labels, label_visibility="collapsed")
+
+
+def example() -> None:
+    plan = page.plan()
+    names = [cell.name for cell in plan.cells]
+    shown = live("example", [cell.recipe for cell in plan.cells], lambda runs: picture(plan, Race(names, runs), ""))
+    criterion(race := Race(names, shown.runs()))
+    if shown.state != "running":
+        next_steps(race, plan)
+
+
+def stored(study: Study) -> None:
+    running = shelf.is_running(study.path)
+    criterion(page.race(study))
+    if failure := shelf.failure(study.path):
+        show.error(failure)
+    if not page.shows(study):
+        show.warning(f"The settings above have changed. Below is the earlier study: {page.title(study)}.")
+    elif not running and not study.finished:
+        show.warning(f"This study was interrupted at {sum(study.counts()):,} of {study.plan.total:,} runs.")
+
+    def draw() -> None:
+        race = page.race(study)
+        if running:
+            done = sum(map(len, race.sides))
+            st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
+        picture(study.plan, race, study.path)
+
+    repeat_while(running, partial(shelf.is_running, study.path), draw, 0.4)
+    if not running:
+        next_steps(page.race(study), study.plan, study)
 
 
 page = SweepPage()
@@ -136,21 +183,12 @@ controls()
 study = None
 with show.failures():
     study = page.study()
-left, right = st.columns([3, 1], vertical_alignment="center")
+left, right = st.columns([4, 1], vertical_alignment="center")
 with left, show.failures():
     start_row(study.path if study else None)
-if study:
-    race, running = page.race(study), shelf.is_running(study.path)
-    if form["criterion"] not in race.criteria:
-        form.set(criterion=race.criteria[0])
-    with right:
-        form.widget(
-            "criterion", labels={name: CRITERION.choices[name] for name in race.criteria}, label_visibility="collapsed"
-        )
-    if failure := shelf.failure(study.path):
-        show.error(failure)
-    if not page.shows(study):
-        show.caption(f"The settings above have changed. Below is the earlier study: {page.title(study)}.")
-    repeat_while(running, partial(shelf.is_running, study.path), partial(picture, study, running), 0.4)
-    if not running:
-        next_steps(study, page.race(study))
+if page.is_example:
+    example()
+else:
+    session().pause()
+    if study:
+        stored(study)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pages_helpers import charts, click, link_of, open_page, words
+from pages_helpers import change, charts, click, link_of, open_page, words
 from swarmlens import Recipe
 
 QUICK = "problem=spring&budget=2000&runs=40&b.swarm-size=10"
@@ -16,9 +16,9 @@ def test_figure_2_3_shows_the_papers_rate():
 
 def test_a_link_reproduces_the_page():
     app = open_page(link=QUICK)
-    app.selectbox(key="lab:a.rng").set_value("q").run()
+    change(app, "lab:a.rng", "q")
     assert "No runs yet" in words(app), "old runs must not stay under new settings"
-    app.selectbox(key="lab:a.q_bits").set_value("3").run()
+    change(app, "lab:a.q_bits", "3")
     click(app, "Start")
     again = open_page(link="&".join(f"{name}={value}" for name, value in link_of(app).items()))
     assert "simulated" in charts(app)[1]["figure"] and charts(again)[1]["figure"] == charts(app)[1]["figure"]
@@ -36,7 +36,7 @@ def test_a_mangled_link_gets_a_message_and_no_runs(link, cause):
 def test_a_count_chosen_after_a_look_is_exploratory_until_confirmed():
     app = open_page(link=QUICK)
     assert "Exploratory" not in words(app)
-    app.number_input(key="lab:runs").set_value(60).run()
+    change(app, "lab:runs", "60")
     click(app, "Start")
     assert "Exploratory" in words(app) and "p =" not in words(app) and link_of(app)["upto"] == "60"
     click(app, "Confirm")

@@ -1,12 +1,12 @@
 import pytest
 
-from pages_helpers import charts, click, link_of, open_page, settle, words
+from pages_helpers import change, charts, click, link_of, open_page, settle, words
 
 
 def test_compare_opens_on_table_1_and_follows_the_tolerance():
     app = open_page("compare.py")
     assert "60 % against 40 %" in words(app) and "0.9285" not in words(app) and "U = 48.5" in words(app)
-    app.select_slider(key="compare:tolerance").set_value("0.02").run()
+    change(app, "compare:tolerance", "0.02")
     assert "100 % against 70 %" in words(app)
 
 

@@ -1,6 +1,6 @@
 """One comparison in full, whatever its source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +13,10 @@ from swarmlens.display.charts.comparing import all_charts
 from swarmlens.display.reports.report import report
 from swarmlens.display.reports.rules import audit_table, rules_table
 from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
+from swarmlens.recipes.labels import tasks
 from swarmlens.recipes.recipe import spell_recipes
 from swarmlens.results.runs import Runs
 from swarmlens.server.experiment import Experiment
-from swarmlens.studies.study import Study
 from ui import show
 from ui.form import Form, row
 from ui.session import session
@@ -51,14 +51,15 @@ def explore(form: Form, comparison: Comparison, actions: Callable[[Comparison], 
 
 def verdict_and_why(comparison: Comparison) -> None:
     show.verdict(comparison)
-    if len(comparison.sides) == 2:
-        show.caption(why_they_disagree(comparison))
+    recipes = [sample.runs.recipe for sample in comparison.samples if sample.runs is not None]
+    problem = f"On {tasks(recipes)}." if recipes else None
+    show.caption(problem, why_they_disagree(comparison) if len(comparison.sides) == 2 else None)
 
 
 def pictures(comparison: Comparison) -> None:
-    charts, height = all_charts(comparison), max(270, 34 * len(comparison.sides))
+    charts, least = all_charts(comparison), max(340, 70 + 34 * len(comparison.sides))
     revision = hash(tuple(sample.values.tobytes() for sample in comparison.samples))
-    show.charts(charts, height, revision, across=2)
+    show.charts(charts, least, 10, revision, across=2)
 
 
 def numbers(comparison: Comparison) -> None:
@@ -76,25 +77,12 @@ def numbers(comparison: Comparison) -> None:
         show.blocks([rules_table({"": comparison})])
 
 
-def open_in_compare(experiment: Experiment) -> None:
-    if (
-        experiment.state != "running"
-        and all(experiment.counts)
-        and st.button("Open in Compare", icon=":material/balance:")
-    ):
-        compare_runs(experiment.runs())
-
-
-def compare_runs(all_runs: list[Runs]) -> None:
+def compare_link(all_runs: Sequence[Runs], source: str = "chosen") -> dict[str, str]:
     count = "planned" if all(runs.planned for runs in all_runs) else "explored"
-    link = {"source": "chosen", "recipes": spell_recipes([runs.recipe for runs in all_runs]), "count": count}
-    st.switch_page("compare.py", query_params=link)
+    return {"source": source, "recipes": spell_recipes([runs.recipe for runs in all_runs]), "count": count}
 
 
-def compare_cells(study: Study, picked: list[int]) -> None:
-    """They were picked by their results, so the comparison allows for all the cells that they were picked from."""
-    runs = [replace(study.runs(index), planned=False) for index in picked]
-    session().cells = replace(
-        Comparison.of(runs, [study.cells[index].name for index in picked]), among=len(study.cells)
-    )
-    st.switch_page("compare.py", query_params={"source": "cells"})
+def open_in_compare(experiment: Experiment) -> None:
+    settled = experiment.state != "running" and all(experiment.counts)
+    if st.button("Open in Compare", icon=":material/balance:", disabled=not settled):
+        session().address.go("compare", compare_link(experiment.runs()))

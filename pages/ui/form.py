@@ -1,50 +1,71 @@
-"""A page's settings, kept in step between its widgets, the visitor's session and the link."""
+"""A page's settings. The form owns them: its controls and its link only follow, and ask it for changes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
-from urllib.parse import urlencode
+from typing import Any, Literal
+from urllib.parse import urljoin
 
 import streamlit as st
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.settings import Setting, flag
+from swarmlens.base.wording import shortened
 from ui import show
+from ui.address import Link, url
 from ui.session import session
 
 Fields = Mapping[str, tuple[Setting, Any]]  # each with its default
-_NOT_OURS = ("utm_", "fbclid", "gclid", "lesson")
+Values = dict[str, Any]
+Entry = Literal["link", "menu", "refused"]
 
 
-def link_of(fields: Fields, values: Mapping[str, Any], always: Sequence[str] = ()) -> dict[str, str]:
-    """A link names the settings that differ from their defaults."""
-    named = (name for name in values if values[name] != fields[name][1] or name in always)
+def link_of(fields: Fields, values: Mapping[str, Any]) -> dict[str, str]:
+    """A link names the settings that differ from their defaults. And the first, since an empty link changes nothing."""
+    named = (name for name in values if values[name] != fields[name][1] or name == next(iter(fields)))
     return {flag(name): fields[name][0].spell(values[name]) for name in named}
 
 
 class Form:
-    """A link that has just arrived sets the values. A bad one is refused whole."""
-
-    def __init__(self, page: str, fields: Fields, always: Sequence[str] = ()) -> None:
-        self.page, self.fields, self._always = page, fields, always
+    def __init__(self, page: str, fields: Fields, expand: Callable[[Values], Values] = dict) -> None:
+        """`expand` adds what a link implies to what it gives. A bad link is refused whole."""
+        self.page, self.fields, self._expand = page, fields, expand
         self.defaults = {name: default for name, (_, default) in fields.items()}
-        self.first = f"form {page}" not in st.session_state
-        self._kept = st.session_state.setdefault(f"form {page}", {"values": dict(self.defaults), "link": {}})
-        self.linked = self.refused = False
-        self.given: dict[str, Any] = {}  # by a link that has just arrived
-        given = {name: st.query_params.get_all(name) for name in st.query_params if not name.startswith(_NOT_OURS)}
-        if given and given != {name: [value] for name, value in self._kept["link"].items()}:
+        held = session()
+        self._kept = st.session_state.setdefault(f"form {page}", {"values": dict(self.defaults), "controls": {}})
+        held.form, held.address.link = self, self.link
+        if (link := held.address.arrived) is not None:
+            held.address.arrived = None
+            self._arrive(link)
+        if refusal := self._kept.get("refusal"):
+            show.error(f"This link cannot be used. {refusal}")
+
+    def _arrive(self, link: Link) -> None:
+        first = "refusal" not in self._kept
+        self._kept |= {"refusal": None, "entry": None if link else "menu", "first": first}
+        if link and (first or link != {name: [value] for name, value in self.link().items()}):
             try:
-                self.given = dict(self._read(name, values) for name, values in given.items())
-                self.reset(**self.given)
-                self.linked = True
+                self.set(**self.read(link))
+                self._kept["entry"] = "link"
             except InputError as refusal:
-                self.refused = True
-                show.error(f"This link cannot be used. {refusal}")
-        self.publish()
+                self._kept |= {"refusal": str(refusal), "entry": "refused"}
+
+    def read(self, link: Link) -> Values:
+        """All values, as this link would set them."""
+        given = {}
+        for spelt, values in link.items():
+            if (name := spelt.replace("-", "_")) not in self.fields:
+                raise InputError(f"This page has no setting called {quoted(spelt)}.")
+            if len(set(values)) > 1:
+                raise InputError(f"It gives {quoted(spelt)} more than once.")
+            given[name] = self.fields[name][0].check(values[0])
+        return self.defaults | self._expand(given)
+
+    def entry(self) -> tuple[Entry | None, bool]:
+        """Once after each arrival: by what way the visitor came, and whether for the first time."""
+        return self._kept.pop("entry", None), self._kept.pop("first", False)
 
     @property
-    def values(self) -> dict[str, Any]:
+    def values(self) -> Values:
         """As they were typed."""
         return self._kept["values"]
 
@@ -57,83 +78,99 @@ class Form:
     def reset(self, **changes: Any) -> None:
         self.values.update(self.defaults | changes)
 
-    def publish(self) -> None:
-        """Write the link. Call it again after changing a value outside a widget's callback."""
-        link = self._kept["link"] = link_of(self.fields, self.values, self._always)
-        whole = link | {name: value for name, value in st.query_params.items() if name == "lesson"}
-        if whole != st.query_params.to_dict():
-            st.query_params.from_dict(whole)
+    def link(self) -> dict[str, str]:
+        return link_of(self.fields, self.values)
 
-    def _read(self, spelt: str, values: list[str]) -> tuple[str, Any]:
-        name = spelt.replace("-", "_")
-        if name not in self.fields:
-            raise InputError(f"This page has no setting called {quoted(spelt)}.")
-        if len(set(values)) > 1:
-            raise InputError(f"It gives {quoted(spelt)} more than once.")
-        return name, self.fields[name][0].check(values[0])
+    def key(self, name: str, showing: object) -> str:
+        """A control's key, which is new whenever it is to show something else than the visitor left in it.
+
+        A slow browser sends what its controls held a moment ago. Under an old key, that changes nothing.
+        """
+        shown, version = self._kept["controls"].get(name, (showing, 0))
+        version += shown != showing
+        self._kept["controls"][name] = showing, version
+        return f"{self.page}:{name}" + f":{version}" * bool(version)
+
+    def entered(self, name: str, showing: object) -> None:
+        """The visitor has put this into a control."""
+        self._kept["controls"][name] = showing, self._kept["controls"][name][1]
+        self._kept["refusal"] = None
 
     def widget(self, name: str, kind: str = "", then: Callable[[], object] | None = None, **options: Any) -> None:
-        """The control that suits the setting, or a `slider`, `steps` or `buttons`. `then` runs after a change."""
-        setting, key, value = self.fields[name][0], f"{self.page}:{name}", self.values[name]
+        """The control that suits the setting, or a `slider`, `steps` or `buttons`. `then` runs after a change.
+
+        `labels` names the choices, and `value` is what to show while the setting is not set.
+        """
+        setting, implied = self.fields[name][0], options.pop("value", None)
+        value = implied if self.values[name] is None else self.values[name]
         labels: dict[Any, str] = dict(options.pop("labels", setting.choices))
-        if setting.unset and labels and None not in labels:
-            labels = {None: setting.unset} | labels
-        if labels and setting.kind != "list":
+        several, slider = bool(labels) and setting.kind == "list", kind == "slider"
+        if labels and not several:
+            labels = (
+                {None: setting.unset} if setting.unset and implied is None and None not in labels else {}
+            ) | labels
             labels.setdefault(value, setting.spell(value))
         spelt = {setting.spell(choice): choice for choice in labels}  # a widget would take None for no choice
+        shown: Any = (
+            list(value) if several else value if slider else setting.spell(value) if labels else self._typed(name)
+        )
+        key = self.key(name, (shown, labels))
 
         def changed() -> None:
             new = st.session_state[key]
-            if setting.kind == "list":
-                new = tuple(new) if labels else new
-            elif labels:
-                new = spelt[new]
+            self.entered(name, (new, labels))
+            new = tuple(new) if several else spelt[new] if labels else new
             with suppress(InputError):  # a bad value stays as typed, and is refused where it is used
-                new = setting.check(new)
-            self.values[name] = self.defaults[name] if new is None and not setting.unset else new
+                new = self.defaults[name] if new == "" and not setting.unset else setting.check(new)
+            self.values[name] = new
             if then:
                 then()
 
         options = {"label": setting.label, "help": setting.help, "key": key, "on_change": changed, **options}
-        if setting.kind == "list" and labels:
-            st.session_state[key] = list(value)
-            st.multiselect(options=list(labels), format_func=labels.__getitem__, **options)
+        if labels and not several:
+            options |= {"options": list(spelt), "format_func": lambda choice: labels[spelt[choice]]}
+        if several:
+            st.multiselect(options=list(labels), default=shown, format_func=labels.__getitem__, **options)
+        elif kind == "buttons":
+            st.segmented_control(default=shown, required=True, **options)
+        elif kind == "steps":
+            st.select_slider(value=shown, **options)
         elif labels:
-            st.session_state[key] = setting.spell(value)
-            choose: Any = {"buttons": st.segmented_control, "steps": st.select_slider}.get(kind, st.selectbox)
-            required = {"required": True} if kind == "buttons" else {}
-            choose(options=list(spelt), format_func=lambda choice: labels[spelt[choice]], **required, **options)
-        elif setting.kind in ("integer", "number"):
+            st.selectbox(index=list(spelt).index(shown), **options)
+        elif slider:
             number = int if setting.kind == "integer" else float
-            st.session_state[key] = None if value is None else number(value)
-            if kind == "slider":
-                st.slider(min_value=number(setting.low), max_value=number(setting.high), **options)
-            else:
-                typed: dict[str, Any] = {"step": 1} if number is int else {"step": 0.01, "format": "%g"}
-                st.number_input(value=None, **{"placeholder": setting.unset, **typed, **options})
+            st.slider(min_value=number(setting.low), max_value=number(setting.high), value=number(shown), **options)
         else:
-            st.session_state[key] = "" if value is None else setting.spell(value)
-            (st.text_area if kind == "area" else st.text_input)(**options)
+            options.setdefault("placeholder", setting.unset)
+            st.text_input(value=shown, autocomplete="off", **options)
 
-    def tabs(self, views: Mapping[str, Callable[[], object]]) -> None:
-        """The choices of the field `tab`. Only the open one is worked out."""
-        choices, key = self.fields["tab"][0].choices, f"{self.page}:tab"
-        st.session_state[key] = choices[self["tab"]]
+    def _typed(self, name: str) -> str:
+        value = self.values[name]
+        if isinstance(value, float) and (value == self.defaults[name] or float(f"{value:g}") == value):
+            return f"{value:g}"
+        return "" if value is None else self.fields[name][0].spell(value)
 
-        def changed() -> None:
-            self.set(tab=next(value for value, label in choices.items() if label == st.session_state[key]))
-            session().pause()
+    def differing(self, names: Iterable[str], usual: Mapping[str, Any] | None = None) -> list[str]:
+        """In words, those of the settings that are not as `usual`, or else as their defaults."""
+        said = []
+        for name in (name for name in names if self.values[name] != (usual or self.defaults)[name]):
+            setting, value = self.fields[name][0], self.values[name]
+            label = setting.label if len(setting.label) == 1 else setting.label[0].lower() + setting.label[1:]
+            grouped = isinstance(value, int) and not name.endswith("seed")
+            spelt = f"{value:,}" if grouped else setting.choices.get(value) or self._typed(name) or setting.unset
+            said.append(f"{label} {shortened(str(spelt))}")
+        return said
 
-        with (
-            st.tabs(list(choices.values()), key=key, on_change=changed)[list(choices).index(self["tab"])],
-            show.failures(),
-        ):
-            views[self["tab"]]()
+    def fold(self, label: str, names: Sequence[str], also: Sequence[str] = (), **options: Any) -> Any:
+        """A popover for these settings. Those that differ from their defaults are named beside it."""
+        popover = st.popover(label, **options)
+        show.folded([*self.differing(names), *also])
+        return popover
 
     def copy_link(self) -> None:
         with st.popover("Copy link", icon=":material/link:"):
             st.caption("This link repeats what you see. Uploaded files are not in it.")
-            st.code(f"{st.context.url or ''}?{urlencode(self._kept['link'])}", None, wrap_lines=True)
+            st.code(urljoin(st.context.url or "", url(session().address.page, self.link())), None, wrap_lines=True)
 
 
 def row(**options: Any) -> Any:

@@ -10,12 +10,11 @@ from swarmlens.analysis.looks import Looks
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.readers.own_runs import read_recipe
-from swarmlens.recipes.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
+from swarmlens.recipes.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings, read_recipes, spell_recipes
 from swarmlens.recipes.seeds import confirmation, fresh_seeds
-from swarmlens.results.runs import Runs
 from swarmlens.server.experiment import Experiment
 from swarmlens.teaching.presets import LAB_PRESETS
-from ui.form import Form, link_of
+from ui.form import Form, Values, choice, link_of
 from ui.recipes import SEARCH, SIDES, TASK, fields, recipe_of
 from ui.session import session
 
@@ -28,8 +27,10 @@ FIELDS = {
     "upto": (Setting("Runs shown", "A count chosen after a look.", "integer", 1, MAX_RUNS, unset="none"), None),
     "preset": (Setting("Preset", "Experiments worth seeing.", "choice", unset="your own",
                        choices={name: preset.label for name, preset in LAB_PRESETS.items()}), None),
+    "view": choice("Swarms on", "", flat="Flat", problem="This problem"),
 }  # fmt: skip
-ALWAYS_LINKED = ("problem",)  # an empty link means the first preset
+RECIPES = (Setting("Recipes", "The settings of each side.", "text", 0, 100_000, unset="none"), None)  # as a field
+FIRST_PRESET = "3-bits"
 KEPT_SEEDS = 6
 
 
@@ -46,29 +47,46 @@ def open_in_lab(a: Recipe, b: Recipe) -> None:
     """Two recipes that were picked by their results, so the Lab treats their runs as exploratory."""
     if any(getattr(a, name) != getattr(b, name) for name in TASK):
         raise InputError("The Lab's A and B share their problem, budget and tolerance, and these two do not.")
-    st.switch_page("lab.py", query_params=link_of(FIELDS, {**values_of(a, b), "upto": a.runs}, ALWAYS_LINKED))
+    session().address.go("lab", link_of(FIELDS, {**values_of(a, b), "upto": a.runs}))
 
 
-def lab_runs() -> list[Runs]:
-    """What the Lab shows, if anything."""
-    experiment = session().held("lab")
-    return experiment.runs() if experiment and all(experiment.counts) else []
+def lab_now() -> tuple[list[Recipe], bool]:
+    """The recipes of the runs that the Lab shows or would make, and whether their number was planned."""
+    if (experiment := session().held("lab")) and all(experiment.counts):
+        shown = experiment.runs()
+        return [runs.recipe for runs in shown], shown[0].planned
+    return list(session().recipes("lab") or LAB_PRESETS[FIRST_PRESET].recipes), not experiment or experiment.planned
 
 
-def lab_recipes() -> list[Recipe]:
-    return list(session().recipes("lab") or LAB_PRESETS["3-bits"].recipes)
+def borrowed(form: Form, wanted: bool) -> list[Recipe]:
+    """The Lab's A and B, kept in another page's `recipes` so that its link has them. The menu brings the latest."""
+    if not wanted or (form.entry()[0] == "menu" and session().held("lab")):
+        form.set(recipes=None)
+    if wanted and not form.values["recipes"]:
+        recipes, planned = lab_now()
+        form.set(recipes=spell_recipes(recipes))
+        if "count" in form.fields:
+            form.set(count="planned" if planned else "explored", tolerance=None)
+    return read_recipes(form["recipes"], 26) if wanted else []
+
+
+def _with_preset(given: Values) -> Values:
+    preset = values_of(*LAB_PRESETS[given["preset"]].recipes) if given.get("preset") else {}
+    values = {**preset, **given, "preset": None}
+    return values | {"runs": max(values.get("runs", DEFAULTS["runs"]), values.get("upto") or 0)}
 
 
 class Lab:
     """The page's actions. They run as callbacks, before the page is drawn."""
 
     def __init__(self) -> None:
-        self.form = form = Form("lab", FIELDS, ALWAYS_LINKED)
-        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": Looks()})
-        if preset := form["preset"] or (form.first and not form.linked and not form.refused and "3-bits"):
-            self.load_preset(preset)
-            form.set(**form.given | {"preset": None})
-        self._kept["go"] |= form.linked
+        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": Looks(), "seen": 0})
+        self.form = Form("lab", FIELDS, _with_preset)
+        entry, first = self.form.entry()
+        if first and entry == "menu":
+            self.form.set(preset=FIRST_PRESET)
+            self.load_preset()
+        self._kept["go"] |= entry == "link"
 
     @cached_property
     def recipes(self) -> list[Recipe]:
@@ -87,42 +105,52 @@ class Lab:
 
     def experiment(self) -> Experiment:
         """The experiment of the present settings, started if an action asked for that."""
-        form, recipes, before, looks = self.form, self.recipes, session().held("lab"), self._kept["looks"]
-        if before and all(before.counts):
-            looks.saw(session().recipes("lab"))
-        go, self._kept["go"] = self._kept["go"], False
-        experiment = session().experiment("lab", recipes, fresh=go)
+        held, form, recipes, looks = session(), self.form, self.recipes, self._kept["looks"]
+        if (before := held.held("lab")) and all(before.counts):
+            looks.saw(held.recipes("lab"))
+        experiment = held.experiment("lab", recipes, fresh=self._kept["go"])
+        go, seen = self._kept["go"], self._kept["seen"]
+        self._kept |= {"go": False, "seen": 0}
         if experiment is not before:
             upto = form["upto"] if go else None
             experiment.job.goals = [upto or form["runs"]] * 2
-            if upto:
-                looks.picked(recipes)
+            looks.picked(recipes if upto else [])
             experiment.planned = looks.planned(recipes)
         experiment.pace = form["pace"]
         if go:
+            experiment.skip_to(seen)
             experiment.start()
-        shown = experiment.counts[0] if experiment.state == "stopped" else experiment.job.goals[0]
-        form.set(upto=None if experiment.planned and experiment.state != "stopped" else shown or None)
-        form.publish()
+        shown = experiment.counts[0] if experiment.state in ("stopped", "paused") else experiment.job.goals[0]
+        form.set(upto=None if experiment.planned and shown == form["runs"] else shown or None)
         return experiment
 
     @property
     def earlier(self) -> list[Any]:
         """The successes of these same settings under earlier seeds."""
-        return self._kept["earlier"].get(_identity(self.recipes, seed=0), [])
+        return self._kept["earlier"].get(self._settings, [])
+
+    @property
+    def _settings(self) -> tuple[Recipe, ...]:
+        return tuple(recipe.replace(runs=1, seed=0) for recipe in self.recipes)
 
     def start(self) -> None:
         self.form.set(upto=None)
         self._kept["go"] = True
 
-    def load_preset(self, name: str | None) -> None:
-        if name:
-            self.form.reset(**values_of(*LAB_PRESETS[name].recipes), pace=self.form.values["pace"])
+    def run_more(self, experiment: Experiment, more: int) -> None:
+        self._kept["seen"] = experiment.counts[0]
+        self.form.set(runs=experiment.counts[0] + more)
+        self.start()
+
+    def load_preset(self) -> None:
+        if name := self.form["preset"]:
+            kept = {each: self.form.values[each] for each in ("pace", "view")}
+            self.form.reset(**values_of(*LAB_PRESETS[name].recipes), **kept)
             self.start()
 
     def new_seed(self, experiment: Experiment) -> None:
         old = [[runs.successes for runs in experiment.runs()]] if all(experiment.counts) else []
-        self._kept["earlier"] = {_identity(self.recipes, seed=0): [*self.earlier, *old][-KEPT_SEEDS:]}
+        self._kept["earlier"] = {self._settings: [*self.earlier, *old][-KEPT_SEEDS:]}
         self.form.set(**dict(zip(("a.seed", "b.seed"), fresh_seeds(2), strict=True)))
         self.start()
 
@@ -132,12 +160,9 @@ class Lab:
 
     def load_recipe(self, prefix: str, content: bytes) -> None:
         """Its task becomes that of both sides."""
-        recipe = read_recipe(content)
+        recipe, planned = read_recipe(content)
         if recipe.names_code:
             raise InputError("This recipe names Python code, which pages never run: use the command line.")
+        self._kept["looks"].picked([] if planned else [recipe])
         values = values_of(recipe, recipe)
         self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})
-
-
-def _identity(recipes: list[Recipe], **changes: Any) -> tuple[Recipe, ...]:
-    return tuple(recipe.replace(runs=1, **changes) for recipe in recipes)

@@ -1,84 +1,112 @@
 """The lesson's frame: a prediction first, then the page, with what it showed and the way on."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
 from swarmlens.base.settings import Setting
 from swarmlens.display.charts.figure import colour
+from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.lesson import STEPS, Step
 from ui import show
-from ui.form import row
+from ui.form import Form, row
 from ui.session import session
 
 NUMBER = Setting("Lesson step", "", "integer", 1, len(STEPS))
+_HARMLESS = ("seed", "pace", "upto", "view")  # with these changed, the step's question is still the same
 
 
-def go_to(number: int) -> None:
-    st.session_state.pop("revealed", None)
+def go_to(number: int, replace: bool = False) -> None:
     step = STEPS[number - 1]
-    st.switch_page(f"{step.page}.py", query_params={"lesson": str(number), **step.link})
+    session().address.go(step.page, {"lesson": number, **step.link}, replace)
 
 
-def around(page: str, run: Callable[[], object]) -> None:
+def current() -> Step | None:
+    address = session().address
+    return STEPS[NUMBER.check(address.lesson) - 1] if address.lesson else None
+
+
+def takes(found: Conclusion) -> bool:
+    """Whether this is the conclusion that the step's banner waits for."""
+    step, held = current(), session()
+    if taken := bool(step and held.form and held.form.values.get("tab") == step.link.get("tab")):
+        held.conclusion = found
+    return taken
+
+
+def around(run: Callable[[], object]) -> None:
     """Outside the lesson, this only runs the page."""
-    if "lesson" not in st.query_params:
+    held = session()
+    if not (step := current()):
         run()
         return
-    number = NUMBER.check(st.query_params["lesson"])
-    step = STEPS[number - 1]
-    revealed = st.session_state.get("revealed") == number
-    if page != step.page or (len(st.query_params) == 1 and not revealed):
-        go_to(number)
-    with row(vertical_alignment="center", key="revealed-step" if revealed else None):
-        banner = st.container(width="stretch")
+    address, number = held.address, STEPS.index(step) + 1
+    if address.page != step.page:
+        return go_to(number, replace=True)
+    if address.arrived == {}:
+        address.arrived = {name: [value] for name, value in step.link.items()}
+    revealed, guess = st.session_state.get("revealed", (None, None))
+    if revealed != address.arrivals:
+        held.pause()
+        with row(vertical_alignment="center"):
+            st.caption(f"Step {number} of {len(STEPS)}", width="stretch")
+            _ways_on(number)
+        return _predict(step, address.arrivals)
+    with row(vertical_alignment="center", key="lesson"):
+        banner, fold = st.container(width="stretch"), st.container(width="content", gap=None, key="fold")
         _ways_on(number)
-    if not revealed:
-        session().pause()
-        with banner:
-            st.caption(f"Step {number} of {len(STEPS)}")
-        _predict(number, step)
-        return
+    with fold:
+        st.toggle("Settings", key=f"settings {address.arrivals}")
     with show.failures():
         run()
+    changed = _changed(step, held.form) if held.form else {}
+    with fold:
+        show.folded([said for name, said in changed.items() if name not in ("upto", "view")])
     with banner:
-        _conclude(number, step)
+        _conclude(step, guess if all(name.endswith(_HARMLESS) for name in changed) else None)
+
+
+def _changed(step: Step, form: Form) -> dict[str, str]:
+    """The settings that are not the step's own, in words."""
+    own = form.read({name: [value] for name, value in step.link.items()})
+    sides = {"a.": "A's ", "b.": "B's "}
+    return {name: sides.get(name[:2], "") + said for name in own for said in form.differing([name], own)}
 
 
 def _ways_on(number: int) -> None:
-    if st.button("Back", icon=":material/arrow_back:", disabled=number == 1):
-        go_to(number - 1)
-    if st.button(
-        "Next", "next step", icon=":material/arrow_forward:", icon_position="right", disabled=number == len(STEPS)
-    ):
-        go_to(number + 1)
-    st.button("Leave", on_click=_leave, help="Stay on this page, without the lesson.")
+    first, last, address = number == 1, number == len(STEPS), session().address
+    st.button(
+        "Back", f"before {number}", on_click=go_to, args=(number - 1,), disabled=first, icon=":material/arrow_back:"
+    )
+    onward: dict[str, Any] = {"icon": ":material/arrow_forward:", "icon_position": "right"}
+    st.button("Next", f"after {number}", on_click=go_to, args=(number + 1,), disabled=last, **onward)
+    st.button("Leave", on_click=lambda: address.go(address.page, address.link()), help="Stay here, without the lesson.")
 
 
-def _leave() -> None:
-    st.query_params.pop("lesson", None)
+def _predict(step: Step, arrival: int) -> None:
+    def reveal() -> None:
+        st.session_state.revealed = arrival, st.session_state.get(f"guess {arrival}")
 
-
-def _reveal(number: int, guess: str | None) -> None:
-    st.session_state.revealed, st.session_state.guess = number, guess
-
-
-def _predict(number: int, step: Step) -> None:
     with st.container(key="predict", horizontal_alignment="center", gap="medium"):
         st.space("medium")
         show.finding(step.setting, hue=colour(2))
         st.title(step.question, text_alignment="center")
-        guess = st.segmented_control("What does the class predict?", step.guesses, key=f"guess {number}")
-        st.button("Reveal", type="primary", width=220, on_click=_reveal, args=(number, guess))
+        st.segmented_control("What does the class predict?", step.guesses, key=f"guess {arrival}")
+        st.button("Reveal", type="primary", width=220, on_click=reveal)
 
 
-def _conclude(number: int, step: Step) -> None:
-    experiment = session().held(step.place) if step.place else None
-    if step.place and not (experiment and experiment.state == "finished"):
-        show.finding("The lesson follows when the runs have ended.", step.question, colour(2))
-        return
-    right, shown = step.conclude(experiment.runs() if experiment else [])
-    guess = st.session_state.get("guess")
-    if guess is not None and right is not None:
-        shown = f"{'As' if guess == step.guesses[right] else 'Not as'} predicted. {shown}"
-    show.finding(shown, f"{step.rule}.", colour(2))
+def _conclude(step: Step, guess: str | None) -> None:
+    found, experiment = session().conclusion, session().active
+    state = experiment.state if experiment else "finished"
+    if state in ("running", "paused"):
+        return show.finding("The lesson follows when the runs have ended.", step.question, colour(2))
+    if found is None:
+        waiting = "Start the runs to find out." if state in ("ready", "stopped") else "This view does not answer it."
+        return show.finding(waiting, step.question, colour(2))
+    said = f"{found.lesson} {found.figures}"
+    if experiment and state == "stopped":
+        said = f"Stopped after {min(experiment.counts):,} of {max(experiment.job.goals):,} runs. {said}"
+    elif guess is not None and found.guess is not None:
+        said = f"{'As' if guess == step.guesses[found.guess] else 'Not as'} predicted. {said}"
+    show.finding(said, f"{step.rule}.", colour(2))

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from swarmlens.analysis.suite import Suite
@@ -22,8 +21,9 @@ from swarmlens.readers.hints import HINTS, Ambiguous, Hints
 from swarmlens.readers.series import Reading
 from swarmlens.results.runs import Runs
 from ui import comparison as view
-from ui import show
+from ui import grids, show
 from ui.form import Form, choice, row
+from ui.recipes import FOLD_WIDTH
 from ui.session import session
 
 FIELDS = {
@@ -33,110 +33,80 @@ FIELDS = {
     "better": choice("Better is", "Errors and costs are minimised; accuracy and hypervolume are maximised.",
                      lower="lower", higher="higher"),
 }  # fmt: skip
-KEPT_BYTES = 200 * 2**20
 
 
-def _forget_answers(form: Form) -> None:
+_BY_PROBLEM = ("target", "tolerance")
+_KNOWN = ("budget", "optimum", "generator", "word_size", "count")
+
+
+def said() -> dict[str, Any]:
+    """What the user last said about the files that the session holds."""
+    return st.session_state.get("said", {})
+
+
+def forget_answers(form: Form) -> None:
     """They were about other files."""
     form.set(**dict.fromkeys([*HINTS, "control"]))
     st.session_state["by problem"] = {}
 
 
-def uploads(form: Form) -> None:
-    """Uploads move to the session at once, where a trip to another page does not lose them."""
-    held, key = session(), f"results {st.session_state.setdefault('uploads', 0)}"
-
-    def arrived() -> None:
-        files = dict(held.files)
-        for file in st.session_state[key] or []:
-            name, content = file.name, file.getvalue()
-            while files.get(name, content) != content:  # the same name from another folder
-                name = f"{len(files) + 1}/{name}"
-            files[name] = content
-        st.session_state["too much"] = sum(map(len, files.values())) > KEPT_BYTES
-        held.files = held.files if st.session_state["too much"] else files
-        st.session_state.uploads += 1
-
-    def pasted() -> None:
-        held.pasted = st.session_state.pasted
-        _forget_answers(form)
-
-    def clear() -> None:
-        held.files, held.pasted = {}, ""
-        form.reset(source="files", recipes=form["recipes"], count=form["count"] if form["recipes"] else "planned")
-        _forget_answers(form)
-
-    with row(vertical_alignment="center", gap="small"):
-        st.file_uploader(
-            "Result files",
-            accept_multiple_files=True,
-            key=key,
-            on_change=arrived,
-            label_visibility="collapsed",
-            width="stretch",
-        )
-        with st.popover("Paste", icon=":material/content_paste:"):
-            st.session_state.pasted = held.pasted
-            st.text_area(
-                "Cells copied from a spreadsheet", key="pasted", on_change=pasted, height=220, max_chars=5 * 10**6
-            )
-            st.button("Use these cells")
-        st.button("Clear", icon=":material/delete:", on_click=clear, disabled=not (held.files or held.pasted))
-    if st.session_state.pop("too much", False):
-        show.error(f"Together the files would be past the limit of {KEPT_BYTES >> 20} MB, so the last were not taken.")
-
-
 def _corrections(form: Form) -> None:
-    with st.popover("Read differently"), st.container(horizontal=True):
+    with form.fold("Read differently", list(HINTS)), st.container(horizontal=True, width=FOLD_WIDTH):
         for name in HINTS:
             form.widget(name, width=250)
 
 
-def _facts(form: Form, suite: Suite) -> None:
-    with st.popover("What else is known", help="The audit asks for these."):
-        with st.container(horizontal=True):
-            for name in ("budget", "optimum", "generator", "word_size", "count"):
-                form.widget(name, width=200)
-        if len(suite.problems) > 1:
-            _by_problem(list(suite.problems))
+def _facts(form: Form, problems: list[str]) -> None:
+    typed = st.session_state.setdefault("by problem", {})  # by problem and column
+    own = [f"{name} {cell} on {problem}" for (problem, name), cell in typed.items() if cell]
+
+    def take(cells: grids.Columns) -> None:
+        typed.update({(problem, name): "" for problem in problems for name in cells})
+        typed.update(
+            {(problem, name): cell for name in cells for problem, cell in zip(problems, cells[name], strict=False)}
+        )
+        st.rerun()
+
+    with form.fold("What else is known", _KNOWN, own, help="The audit asks for these."):
+        with st.container(horizontal=True, width=FOLD_WIDTH):
+            for name in _KNOWN:
+                form.widget(name, width=250)
+        if len(problems) > 1:
+            st.caption("A target or tolerance for single problems:")
+            columns = {name: grids.trimmed([typed.get((each, name), "") for each in problems]) for name in _BY_PROBLEM}
+            grids.edit(form, "figures", columns, take, rows=problems)
 
 
-def _by_problem(problems: list[str]) -> None:
-    kept = st.session_state.setdefault("by problem", {})
-    cells = {name: [kept.get(problem, {}).get(name) for problem in problems] for name in ("target", "tolerance")}
-
-    def edited() -> None:
-        for index, changes in st.session_state["figures"]["edited_rows"].items():
-            kept.setdefault(problems[int(index)], {}).update(changes)
-
-    st.caption("A target or tolerance for single problems:")
-    columns = {name: st.column_config.NumberColumn(format="%g") for name in cells}
-    st.data_editor(
-        pd.DataFrame(cells, index=problems, dtype=float),
-        key="figures",
-        on_change=edited,
-        column_config=columns,
-        disabled=["_index"],
-    )
-
-
-def _judge(form: Form, own: list[Runs]) -> tuple[Suite, list[str]]:
-    held, hints = session(), Hints(**{name: form[name] for name in HINTS})
+def _reading(hints: Hints) -> tuple[Reading, dict[str, str]]:
+    """And why the files that are left out cannot be read."""
+    held, refused = session(), dict[str, str]()
     files = [inputs.InputFile(*each) for each in held.files.items()]
-    files += [inputs.InputFile("pasted cells", held.pasted.encode(errors="replace"))] * bool(held.pasted.strip())
-    read = held.memo("reading", (tuple(files), hints), lambda: inputs.read(files, hints))
-    reading = Reading([*map(inputs.own_series, own), *read.series], read.told)
+    return held.memo("reading", (tuple(files), hints), lambda: (inputs.read(files, hints, refused), refused))
+
+
+def _judge(form: Form, own: list[Runs], hints: Hints, read: Reading) -> tuple[Suite, list[str]]:
     options: dict[str, Any] = {name: form[name] for name in (*checking.OPTIONS, "budget")}
-    for name in ("target", "tolerance"):
-        by_problem = {problem: each.get(name) for problem, each in st.session_state.get("by problem", {}).items()}
-        options[name] = {EVERY: form[name]} | by_problem
-    choices = (form["better"] == "higher", form["count"] == "explored", options)
-    key = (tuple(files), hints, repr(choices), tuple((runs.recipe, runs.planned) for runs in own))
-    return held.memo("judged", key, lambda: checking.judge(reading, hints, *choices))
+    options |= {name: {EVERY: form[name]} for name in _BY_PROBLEM}
+    for (problem, name), cell in st.session_state.get("by problem", {}).items():
+        if cell:
+            options[name][problem] = grids.number(cell, f"The {name} of {problem}")
+    choices, percentile = (form["better"] == "higher", form["count"] == "explored", options), form["percentile"]
+
+    def judge() -> tuple[Suite, list[str]]:
+        suite, told = checking.judge(Reading([*map(inputs.own_series, own), *read.series], read.told), hints, *choices)
+        problems = {name: replace(each, percentile=percentile) for name, each in suite.problems.items()}
+        return replace(suite, problems=problems), told
+
+    runs = tuple((each.recipe, each.planned) for each in own)
+    return session().memo("judged", (tuple(session().files.items()), hints, repr(choices), percentile, runs), judge)
 
 
 def results(form: Form, own: list[Runs]) -> None:
-    if not (session().files or session().pasted.strip()):
+    own_only = ("count", "tolerance") * bool(form["recipes"])  # then these are about our runs, and not about the files
+    st.session_state.said = said() | {
+        name: form.values[name] for name in ("count", "tolerance", *FIELDS) if name not in own_only
+    }
+    if not session().files:
         show.finding(
             "CSV, text or XLSX with a column an algorithm, or a row a run; tables of problems by algorithms; "
             "CEC matrices; zipped IOHprofiler folders; swarmlens's own runs and studies. "
@@ -147,7 +117,13 @@ def results(form: Form, own: list[Runs]) -> None:
     controls, suite = row(), None
     try:
         with st.spinner("Reading."):
-            suite, told = _judge(form, own)
+            hints = Hints(**{name: form[name] for name in HINTS})
+            read, refused = _reading(hints)
+            for why in refused.values():
+                show.error(f"{why} That file is left out.")
+            if read.series:
+                suite, told = _judge(form, own, hints, read)
+                st.session_state.problems = list(suite.problems)
     except Ambiguous as question:
         show.warning(f"{question.cause}. Which is meant?")
         with row():
@@ -167,32 +143,29 @@ def results(form: Form, own: list[Runs]) -> None:
         if suite and len(suite.problems) > 1:
             form.widget("summary", width=140)
             form.widget("post_hoc", width=125)
-        elif suite:
-            form.widget("percentile", width=100)
+        form.widget("percentile", width=90)
         _corrections(form)
+        _facts(form, st.session_state.get("problems", []))  # also when a figure there is the reason for a refusal
         if suite:
-            _facts(form, suite)
             show.report_menu(partial(checking.document, suite, told), next(iter(suite.problems.values())))
     if suite:
         show.blocks([Paragraph(told[0], "Understood:")])
         show.caption(*told[1:])
         with st.spinner("Testing."):
-            (_several if len(suite.problems) > 1 else _one)(form, suite, next(iter(suite.problems)))
+            (_several if len(suite.problems) > 1 else _one)(suite, next(iter(suite.problems)))
 
 
-def _one(form: Form, suite: Suite, problem: str) -> None:
+def _one(suite: Suite, problem: str) -> None:
     comparison = suite.problems[problem]
-    if form["percentile"] != comparison.percentile:
-        comparison = replace(comparison, percentile=form["percentile"])
     view.verdict_and_why(comparison)
     view.pictures(comparison)
     view.numbers(comparison)
 
 
-def _several(form: Form, suite: Suite, first: str) -> None:
+def _several(suite: Suite, first: str) -> None:
     st.html(show.verdict_html(suite.verdict, suite.names))
     if suite.rankable:
-        show.chart(rank_diagram(suite), 90 + 30 * len(suite.names), revision=id(suite))
+        show.chart(rank_diagram(suite), 160 + 30 * len(suite.names), 2_000, revision=id(suite))
     across, audit, single = st.tabs(["The paper's table", "Audit", "One problem"], key="suite", on_change="rerun")
     if across.open:
         with across:
@@ -202,4 +175,4 @@ def _several(form: Form, suite: Suite, first: str) -> None:
             show.blocks([audit_table(suite.problems), rules_table(suite.problems, suite.tested)])
     else:
         with single:
-            _one(form, suite, st.selectbox("Problem", list(suite.problems), width=300) or first)
+            _one(suite, st.selectbox("Problem", list(suite.problems), width=300) or first)

@@ -1,6 +1,7 @@
 """Controls for recipes, which follow from the declarations of their settings."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -11,6 +12,7 @@ from swarmlens.base.settings import Setting
 from swarmlens.base.wording import figure
 from swarmlens.display.charts.figure import colour
 from swarmlens.problems import PROBLEMS
+from swarmlens.problems.formula import parse_formula
 from swarmlens.randomness import bits
 from swarmlens.readers.lists import parse_list
 from swarmlens.recipes.recipe import CODE, DEFAULTS, SETTINGS, Recipe
@@ -29,15 +31,16 @@ CRITERION = Setting(
 )
 OWN_IN_VIEW = {
     "formula": "stretch",
-    "dimension": 105,
-    "low": 130,
-    "high": 130,
-    "target": 100,
-    "threshold": 110,
-    "tolerance": 110,
+    "dimension": 95,
+    "low": 120,
+    "high": 120,
+    "target": 90,
+    "threshold": 100,
+    "tolerance": 100,
 }
+FOLD_WIDTH = 545  # pixels: three controls
 _WIDE = {"formula": "stretch", "constraints": "stretch", "numbers": "stretch"}
-_WIDTHS = {bits: f"{bits} bits" for bits in range(2, 33)}
+_WIDTHS = {width: f"{width} bits" for width in range(2, 33)}
 
 
 def fields(names: Iterable[str], prefix: str = "", **defaults: Any) -> dict[str, tuple[Setting, Any]]:
@@ -70,59 +73,86 @@ def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None
     if name == "problem":
         about = PROBLEMS[settings["problem"]].about if settings["problem"] in PROBLEMS else SETTINGS["formula"].help
         options = {"help": about, "then": lambda: _own_defaults(form), **options}
+    elif name == "formula":
+        options["then"] = lambda: _follow_formula(form, settings["formula"])
     elif name in ("budget", "tolerance", "dimension", "list_length"):
-        options["placeholder"] = (
-            figure(implied) if (implied := implied_defaults(settings).get(name)) is not None else ""
-        )
-    elif isinstance(DEFAULTS[name], float) and DEFAULTS[name] != round(DEFAULTS[name], 6):
-        options["format"] = "%.6g"
-    elif name == "word_size":
-        options["labels"] = _WIDTHS
-    elif name == "q_bits":
-        options["labels"] = {None: "32 bits"} | {width: label for width, label in _WIDTHS.items() if width < 32}
+        implied = implied_defaults(settings).get(name)
+        options["placeholder"] = "" if implied is None else figure(implied)
+    elif name in ("word_size", "q_bits"):
+        options |= {"labels": _WIDTHS, "value": implied_defaults(settings).get(name)}
     elif name == "rng":
-        simulated = not settings["bits_sha256"]
-        options["labels"] = {**SETTINGS["rng"].choices, "q": "Q (simulated)" if simulated else "Q (file)"}
+        options["labels"] = {**SETTINGS["rng"].choices, "q": "Q (file)" if settings["bits_sha256"] else "Q (simulated)"}
+        options["then"] = lambda: _follow_generator(form, prefix)
     form.widget(prefix + name, **options)
     if name == "numbers":
         list_file(form, prefix + name)
 
 
 def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
-    """A side's controls in a row, which is returned. Idle ones stay in place, so that A's labels serve B too."""
+    """A side's controls in a row, each with its label. The row is returned."""
     name, prefix = list(SIDES.items())[index]
     idle = idle_settings(settings_of(form, prefix))
-    with (container := row(key=f"side-{name}")):
-        st.html(f'<div class="side" style="background: {colour(index)}">{name}</div>', width=38)
+    with (container := row(key=f"side-{name}", vertical_alignment="center")):
+        st.html(f'<div class="side" style="--hue: {colour(index)}">{name}</div>', width=38)
         for setting, width in widths.items():
-            control(form, setting, prefix, (), width=width, disabled=setting in idle)
+            if setting != "q_bits":
+                unseen = {"label_visibility": "collapsed"} if setting == "optimiser" else {}
+                control(form, setting, prefix, (), width=width, disabled=setting in idle, **unseen)
+            elif setting not in idle:
+                control(form, setting, prefix, width=width)
+                with st.popover("Bit file"):
+                    bit_file(form, f"{prefix}bits_sha256")
     return container
+
+
+def _out_of_view(form: Form, names: Iterable[str]) -> list[str]:
+    shown = ["problem", "runs", *(OWN_IN_VIEW if form.values["problem"] == "formula" else ())]
+    return [name for name in names if name not in shown]
+
+
+def folded(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> list[str]:
+    """The fields that `grid` has controls for."""
+    idle = idle_settings(settings_of(form, prefix)) if idle is None else idle
+    return [prefix + name for name in _out_of_view(form, names) if name not in idle]
 
 
 def grid(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> None:
     """Those of the settings that are not in view already."""
-    shown = ["problem", "runs", *(OWN_IN_VIEW if form.values["problem"] == "formula" else ())]
-    with st.container(horizontal=True):
-        for name in (name for name in names if name not in shown):
+    with st.container(horizontal=True, width=FOLD_WIDTH):
+        for name in _out_of_view(form, names):
             control(form, name, prefix, idle, width=_WIDE.get(name, 165))
 
 
-def formula_row(form: Form) -> None:
+def formula_row(form: Form, idle: Container[str] | None = None) -> None:
     if form.values["problem"] == "formula":
         with row():
             for name, width in OWN_IN_VIEW.items():
-                control(form, name, width=width)
+                control(form, name, idle=idle, width=width)
+
+
+def _follow_generator(form: Form, prefix: str) -> None:
+    """Q has a number of bits of its own, which a word size left from another generator would cut."""
+    if form.values[f"{prefix}rng"] == "q":
+        form.set(**{f"{prefix}word_size": None})
 
 
 def _own_defaults(form: Form) -> None:
     """Another problem brings its own defaults, and the first formula an example to start from."""
-    form.set(**{name: None for name in ("budget", "tolerance") if name in form.values})
-    if form.values["problem"] != "formula":
-        form.set(dimension=None)
-    elif not form.values["formula"]:
+    form.set(budget=None, tolerance=None, dimension=None)
+    if form.values["problem"] == "formula" and not form.values["formula"]:
         form.set(**FORMULA)
-    else:
-        form.set(dimension=FORMULA["dimension"])
+    elif form.values["problem"] == "formula":
+        _follow_formula(form, None)
+
+
+def _follow_formula(form: Form, before: str | None) -> None:
+    """The example's target and dimension are its own, and go with it. A formula with a sum needs some dimension."""
+    if before == FORMULA["formula"]:
+        form.set(**{name: None for name in ("target", "dimension") if form.values[name] == FORMULA[name]})
+    with suppress(InputError):  # said where the formula is used
+        sums = parse_formula(form["formula"] or "0", None).loops
+        if sums and form.values["dimension"] is None and all(len(form[end] or ()) == 1 for end in ("low", "high")):
+            form.set(dimension=FORMULA["dimension"])
 
 
 def upload(label: str, key: str, take: Callable[[bytes], object], **options: Any) -> None:
@@ -145,8 +175,10 @@ def bit_file(form: Form, field: str) -> None:
         session().keep_bits(parsed := bits.parse_bits(content))
         form.values[field] = parsed.sha256
 
-    with st.container(width="stretch"):
-        upload("Bit file", f"{form.page}:{field}", take, help=bits.FORMATS, max_upload_size=bits.MAX_BYTES >> 20)
+    with st.container(width=380):
+        upload(
+            "Bit file", f"bits for {form.page} {field}", take, help=bits.FORMATS, max_upload_size=bits.MAX_BYTES >> 20
+        )
         if held := session().bits.get(form.values[field]):
             show.caption(held.summary)
             show.warning(held.warning)
@@ -158,4 +190,4 @@ def list_file(form: Form, field: str) -> None:
     def take(content: bytes) -> None:
         form.values[field] = SETTINGS["numbers"].check(parse_list(content))
 
-    upload("A list from a file", f"{form.page}:{field} file", take, help="Numbers from 0 to 1.", max_upload_size=1)
+    upload("A list from a file", f"list for {form.page} {field}", take, help="Numbers from 0 to 1.", max_upload_size=1)

@@ -3,11 +3,10 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from swarmlens.analysis.comparison import Comparison
 from swarmlens.base.errors import InputError
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.attachments import Attachments
@@ -17,7 +16,12 @@ from swarmlens.running.scheduler import Batch
 from swarmlens.server.experiment import Experiment
 from swarmlens.server.routes import VISITOR
 from swarmlens.server.shelf import Shelf
+from swarmlens.teaching.conclusions import Conclusion
 from ui import visitors
+from ui.address import Address
+
+if TYPE_CHECKING:
+    from ui.form import Form
 
 T = TypeVar("T")
 MOST_BYTES = 160 * 2**20  # of runs that pages show
@@ -27,14 +31,15 @@ KEPT_BIT_FILES = 4
 
 class Session:
     def __init__(self) -> None:
-        self.page = ""
+        self.address = Address()
+        self.form: Form | None = None  # of the page being drawn, like the next two
+        self.active: Experiment | None = None
+        self.conclusion: Conclusion | None = None
         cookie = st.context.cookies.get(VISITOR)
         self.shelf = Shelf(
             hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
         )
-        self.files: dict[str, bytes] = {}  # results that were uploaded, by name
-        self.pasted = ""
-        self.cells: Comparison | None = None  # of a study, on their way to Compare
+        self.files: dict[str, bytes] = {}  # results that were uploaded or pasted, by name
         self.bits: dict[str, Bits] = {}
         self._experiments: dict[str, tuple[tuple[Recipe, ...], Experiment]] = {}  # one for each place on a page
         self._batches: dict[Recipe, Batch] = {}  # the last used comes last
@@ -42,8 +47,9 @@ class Session:
 
     def turn_to(self, page: str) -> None:
         """Work that nobody can see any more is put down."""
-        if page != self.page:
-            self.page = page
+        self.form = self.active = self.conclusion = None
+        before = self.address.page
+        if self.address.enter(page) and page != before:
             self.pause()
 
     def pause(self, but: Experiment | None = None) -> None:
@@ -57,12 +63,12 @@ class Session:
             experiment.discard()
         for held in (self.files, self.bits, self._experiments, self._batches, self._memos):
             held.clear()
-        self.pasted, self.cells = "", None
 
     def experiment(self, place: str, recipes: Sequence[Recipe], fresh: bool = False) -> Experiment:
         """Other recipes always get another experiment, so old runs never mix with new."""
         held = self._experiments.get(place)
         if held and held[0] == tuple(recipes) and not fresh:
+            self.active = held[1]
             return held[1]
         if _size(recipes, [recipe.runs for recipe in recipes]) > MOST_BYTES:
             raise InputError(
@@ -71,7 +77,9 @@ class Session:
         if self._experiments.pop(place, None) and held:
             held[1].pause()
             held[1].job.wait(1)
-        experiment = Experiment([self._batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
+        self.active = experiment = Experiment(
+            [self._batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes]
+        )
         self._experiments[place] = tuple(recipes), experiment
         self._forget()
         return experiment

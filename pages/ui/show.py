@@ -1,6 +1,7 @@
 """Putting results on the page. Everything that may hold users' text goes through here, and stays text."""
 
 import hashlib
+import html
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,34 +31,39 @@ def asset(name: str) -> str:
 
 
 @st.cache_resource(scope="session", show_spinner=False)
-def _chart_component() -> Callable[..., Any]:
-    script = "\n".join(map(asset, ("canvas.js", "saving.js", "chart.js")))
-    return st.components.v2.component(
-        "chart", html=asset("chart.html"), css=asset("chart.css"), js=script, isolate_styles=False
-    )
+def component(name: str, **files: tuple[str, ...]) -> Callable[..., Any]:
+    parts = {kind: "\n".join(map(asset, names)) for kind, names in files.items()}
+    return st.components.v2.component(name, isolate_styles=False, **parts)
 
 
 def chart(
-    drawn: Chart | None, height: int = 320, *, key: str = "", revision: object = "", moving: bool = True, feed: str = ""
-) -> None:
-    """The zoom is kept for as long as `revision` stays the same.
+    drawn: Chart | None, least: int = 300, below: int = 66, *, rows: int = 1,
+    key: str = "", revision: object = "", moving: bool = True, feed: str = "",
+) -> None:  # fmt: skip
+    """It is at `least` so high, and shares the window with the other `rows` down to so many pixels `below` them.
 
-    With a `feed`, the chart follows that by its title. It must then hold only lines, on axes with set ranges.
+    The zoom is kept for as long as `revision` stays the same. With a `feed`, the chart follows that by its title. It
+    must then hold only lines, on axes with set ranges.
     """
     if drawn:
         words = {"title": drawn.title, "sentence": explained(drawn.sentence), "revision": f"{drawn.title} {revision}"}
-        data = {"figure": drawn.json, "height": height, "moving": moving, "feed": feed, "plotly": PLOTLY, **words}
-        _chart_component()(key="chart-" + hashlib.sha256((key or drawn.title).encode()).hexdigest()[:12], data=data)
+        data = {"figure": drawn.json, "moving": moving, "feed": feed, "plotly": PLOTLY, **words}
+        view = component("chart", html=("chart.html",), css=("chart.css",), js=("canvas.js", "saving.js", "chart.js"))
+        view(key=f"chart-{_digest(key or drawn.title)}", data=data | {"least": least, "below": below, "rows": rows})
 
 
-def charts(
-    drawn: Sequence[Chart | None], height: int = 320, revision: object = "", feed: str = "", across: int = 3
-) -> None:
+def _digest(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:12]
+
+
+def charts(drawn: Sequence[Chart], least: int = 300, below: int = 66, revision: object = "", across: int = 3) -> None:
     """Side by side, in rows of so many."""
-    for these in (drawn[first : first + across] for first in range(0, len(drawn), across)):
-        for column, each in zip(st.columns(len(these), gap="medium"), these, strict=True):
-            with column:
-                chart(each, height, revision=revision, feed=feed)
+    rows = [drawn[first : first + across] for first in range(0, len(drawn), across)]
+    with st.container(key=f"charts-{_digest(drawn[0].title)}" if drawn else None):
+        for these in rows:
+            for column, each in zip(st.columns(len(these), gap="medium"), these, strict=True):
+                with column:
+                    chart(each, least, below, rows=len(rows), revision=revision)
 
 
 def blocks(content: Iterable[Block | None]) -> None:
@@ -91,6 +97,12 @@ def caption(*texts: str | None) -> None:
         st.html(f'<p class="note">{explained(text)}</p>')
 
 
+def folded(settings: Sequence[str]) -> None:
+    """Names what is in force behind the fold just drawn."""
+    if settings:
+        st.html(f'<p class="note folded">{html.escape(", ".join(settings))}</p>')
+
+
 def warning(text: str | None) -> None:
     if text:
         st.html(f'<p class="warning" role="note">{explained(text)}</p>')
@@ -112,7 +124,7 @@ def report_menu(document: Callable[[], Document], comparison: Comparison) -> Non
             download(name, f"report{suffix}", lambda write=write: write(document()))  # type: ignore[misc]
         for number, sample in enumerate(comparison.samples, 1):
             if sample.runs is not None:
-                download(markdown_text(f"Recipe of {sample.name}"), f"recipe-{number}.json", sample.runs.recipe.to_json)
+                download(markdown_text(f"Recipe of {sample.name}"), f"recipe-{number}.json", sample.runs.stored.to_json)
 
 
 def download(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:

@@ -1,5 +1,6 @@
 """The Sweep page's settings, and the study that it shows."""
 
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 from swarmlens.analysis.race import Race
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting, flag
-from swarmlens.recipes.attachments import Attachments
+from swarmlens.base.wording import shortened
+from swarmlens.recipes.attachments import NAMES, Attachments
+from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import DEFAULTS, SETTINGS
 from swarmlens.recipes.relevance import idle_settings, implied_defaults
 from swarmlens.server import shelf
-from swarmlens.studies.plan import AXES, Plan, axis_values, spell, suggested_values
+from swarmlens.studies.plan import AXES, MAX_CELLS, Plan, axis_values, describe, spell, suggested_values
 from swarmlens.studies.study import Study
 from ui.form import Form
 from ui.recipes import CRITERION, SEARCH, TASK, fields, settings_of
@@ -28,12 +31,14 @@ _AXIS = Setting(
     choices={flag(name): SETTINGS[name].label for name in AXES},
 )
 _VALUES = Setting("Values", "", "text", 0, 20_000, noun="axis's values")
+_CELL = Setting("", "", "integer", 1, MAX_CELLS, noun="cell's number")
 _EXAMPLE = {1: ("swarm-size", "10,20,40,80"), 2: ("word-size", "3,5,8,full")}
 FIELDS = {
     **fields(FIXED, problem="spring"),
     **{f"axis{n}": (_AXIS, _EXAMPLE.get(n, (None, ""))[0]) for n in NUMBERS},
     **{f"values{n}": (_VALUES, _EXAMPLE.get(n, (None, ""))[1]) for n in NUMBERS},
     "criterion": (CRITERION, "success"),
+    "cells": (Setting("Cells", "Those to look at more closely.", "list", 0, 8, item=_CELL), None),
     "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),
 }
 
@@ -41,14 +46,9 @@ FIELDS = {
 class SweepPage:
     def __init__(self) -> None:
         self.form = form = Form("sweep", FIELDS)
-        self.starts_itself = False
-        if form.first and not form.linked and not form.refused:
-            latest = next(iter(session().shelf.studies()), None)
-            self.starts_itself = latest is None
-            if latest:
-                with suppress(InputError):  # said where the study is shown
-                    self.open(latest)
-                form.publish()
+        if form.entry() == ("menu", True) and (latest := next(iter(session().shelf.studies()), None)):
+            with suppress(InputError):  # said where the study is shown
+                self.open(latest)
 
     @property
     def varied(self) -> dict[str, str]:
@@ -111,18 +111,26 @@ class SweepPage:
         return sum(study.counts()) if study else 0
 
     def start(self, plan: Plan) -> None:
-        study = self._continues(plan)
-        path = study.path if study else session().shelf.new_path()
-        session().shelf.start(path, plan, Attachments(session().bits.get(plan.base.get("bits_sha256", ""))))
-        self.form.set(study=self.form["study"] if study else path.stem)
+        """Someone else's study is continued in a copy."""
+        study, own = self._continues(plan), session().shelf
+        path = own.new_path() if not study else study.path if own.owns(study.path) else own.add(study.snapshot())
+        own.start(path, plan, Attachments(session().bits.get(plan.base.get("bits_sha256", ""))))
+        self.form.set(
+            study=path.stem, cells=self.form.values["cells"] if study and study.plan.axes == plan.axes else None
+        )
+
+    @property
+    def is_example(self) -> bool:
+        """What the page opens on, which is run without being stored."""
+        return all(self.form.values[name] == FIELDS[name][1] for name in FIELDS if name not in ("criterion", "cells"))
 
     def open(self, name: str) -> None:
-        self.form.set(study=name)
+        self.form.set(study=name, cells=None)
         plan = self._open(session().shelf.find(name)).plan
         if plan.names_code:  # it can be looked at, but only Python can run it
             return
         self.take({**plan.base, **({"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {})})
-        axes = [(flag(axis), ",".join(spell(axis, value) for value in values)) for axis, values in plan.axes.items()]
+        axes = [(flag(axis), _listed(axis, values)) for axis, values in plan.axes.items()]
         for number, (axis, values) in zip(NUMBERS, [*axes, *[(None, "")] * len(NUMBERS)], strict=False):
             self.form.set(**{f"axis{number}": axis, f"values{number}": values})
         self.form.set(runs=plan.runs)
@@ -130,7 +138,7 @@ class SweepPage:
     def delete(self, name: str) -> None:
         session().shelf.delete(name)
         if self.form["study"] == name:
-            self.form.set(study=None)
+            self.form.set(study=None, cells=None)
 
     def titles(self) -> dict[str, str]:
         def title(path: Path) -> str:
@@ -139,16 +147,25 @@ class SweepPage:
             except InputError as refusal:
                 return str(refusal)
 
-        paths = session().shelf.studies()
         return {
-            name: session().memo(f"title {name}", Study.revision(path), partial(title, path))
-            for name, path in paths.items()
+            name: session().memo(f"title {name}", (path.stat().st_mtime, shelf.is_running(path)), partial(title, path))
+            for name, path in session().shelf.studies().items()
         }
 
     @staticmethod
     def title(study: Study) -> str:
-        problem = "several problems" if "problem" in study.plan.axes else study.cells[0].recipe.definition.label
-        return (
-            f"{' × '.join(SETTINGS[name].label.lower() for name in study.plan.axes)} on {problem}, "
-            f"{study.plan.total:,} runs"
-        )
+        """Enough to tell it from its neighbours."""
+        plan, stored = study.plan, sum(study.counts())
+        changed = time.strftime("%d %b %Y, %H:%M:%S", time.localtime(study.path.stat().st_mtime))
+        axes = [f"{name.replace('_', ' ')} {_listed(name, values)}" for name, values in plan.axes.items()]
+        words = phrases(study.cells[0].recipe)
+        fixed = [words[name] for name in ("problem", "budget") if name not in plan.axes and "problem" not in plan.axes]
+        said = ("problem", "budget", *NAMES) if fixed else NAMES
+        fixed += [shortened(describe({name: value})) for name, value in plan.base.items() if name not in said]
+        state = "running, at" if shelf.is_running(study.path) else "interrupted at"
+        size = f"{plan.total:,} runs" if stored == plan.total else f"{state} {stored:,} of {plan.total:,} runs"
+        return "; ".join(filter(None, [changed, " × ".join(map(shortened, axes)), ", ".join(fixed), size]))
+
+
+def _listed(axis: str, values: tuple[Any, ...]) -> str:
+    return ",".join(spell(axis, value) for value in values)

@@ -33,9 +33,7 @@ def budgets(comparison: Comparison) -> Finding:
         return Finding("caution", found, "Rerun at one budget. No winner is named across different ones.")
     if len(known) < len(comparison.samples):
         found = "The budgets are not stated. Did every run get the same number of evaluations?"
-        return Finding(
-            "unknown", found, "State the budget, on the page or with --budget. If they differed, rerun at one."
-        )
+        return Finding("unknown", found, "State the budget. If they differed, rerun at one.")
     return Finding("fine", f"Each had {figure(max(known.values()))} evaluations.")
 
 
@@ -180,20 +178,18 @@ def generator(comparison: Comparison) -> Finding:
         else each.generator
         for each in comparison.samples
     ]
-    return _stated(said, "the generator and its seeds", "--generator")
+    return _stated(said, "the generator and its seeds")
 
 
 def word_size(comparison: Comparison) -> Finding:
     said = [precision(each.runs.recipe) if each.runs is not None else each.word_size for each in comparison.samples]
-    return _stated(said, "the word size of the draws and of the floats", "--word-size")
+    return _stated(said, "the word size of the draws and of the floats")
 
 
-def _stated(said: list[str], what: str, flag: str) -> Finding:
+def _stated(said: list[str], what: str) -> Finding:
     if all(said):
         return Finding("fine", "; ".join(list(dict.fromkeys(said))[:8]) + ".")
-    return Finding(
-        "unknown", "The values do not say.", f"State {what} in the paper, and here on the page or with {flag}."
-    )
+    return Finding("unknown", "The values do not say.", f"State {what}, here and in the paper.")
 
 
 def _of(pairs: list[Pair], comparison: Comparison) -> str:

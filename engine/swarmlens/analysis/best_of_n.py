@@ -1,5 +1,6 @@
 """What studies of N runs report, cut from one large pool (Birattari and Dorigo)."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ def _sizes(most: int) -> Ints:
 
 
 class Drift(NamedTuple):
-    """For each N: what a study reports on average, and the middle 80 % of studies."""
+    """For each N: what a study reports on average, and the middle 80 % of studies, which need not hold that average."""
 
     sizes: Ints
     means: list[Estimate]
@@ -40,7 +41,7 @@ def drift(values: Floats) -> Drift:
 
 def _middle(centre: float, studies: Floats) -> Estimate:
     low, high = np.quantile(studies, [0.1, 0.9], method="nearest")
-    return Estimate(centre, min(low, centre), max(high, centre))
+    return Estimate(centre, float(low), float(high))
 
 
 def restart_against_long(short: Runs, long: Runs, n: int) -> Comparison:
@@ -52,10 +53,18 @@ def restart_against_long(short: Runs, long: Runs, n: int) -> Comparison:
     return Comparison([restarts, one], short.tolerance, short.planned and long.planned)
 
 
-def by_mean(comparison: Comparison) -> tuple[Side, Side]:
-    """The side with the better mean, then the other."""
-    better, worse = sorted(comparison.sides, key=lambda side: side.average)
-    return better, worse
+def solved_alike(all_runs: list[Runs]) -> Comparison:
+    """Every run within the tolerance counts as the tolerance: its last digits would rank only rounding."""
+    whole = Comparison.of(all_runs)
+    least = -np.inf if whole.tolerance is None else whole.tolerance
+    return replace(whole, samples=[replace(each, values=np.maximum(each.values, least)) for each in whole.samples])
+
+
+def by_mean(comparison: Comparison) -> tuple[Side, Side] | None:
+    """The side that is shown to have the better mean, then the other. None if neither is."""
+    pair = comparison.pairs[0]
+    better = comparison.established(pair).get("mean")
+    return None if better is None else (better, pair.other(better))
 
 
 def best_runs(comparison: Comparison, n: int) -> dict[Side, Floats]:
@@ -64,8 +73,8 @@ def best_runs(comparison: Comparison, n: int) -> dict[Side, Floats]:
     return {side: groups(side.values, n)[:studies].min(axis=1) for side in comparison.sides}
 
 
-def cheating_chances(comparison: Comparison, n: int) -> dict[int, float]:
-    """By N, this one among them: the chance that the side with the worse mean has the lower best."""
-    better, worse = by_mean(comparison)
-    sizes = np.union1d(_sizes(min(len(better), len(worse)) // 10), [n]).tolist()
-    return {size: chance_of_lower_best(worse.values, better.values, size) for size in sizes}
+def cheating_chances(comparison: Comparison, side: Side, n: int) -> dict[int, float]:
+    """By N, this one among them: the chance that the side has the lower best. A tie is no win."""
+    rival = comparison.pairs[0].other(side)
+    sizes = np.union1d(_sizes(min(len(side), len(rival)) // 10), [n]).tolist()
+    return {size: chance_of_lower_best(side.values, rival.values, size) for size in sizes}

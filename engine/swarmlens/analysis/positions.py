@@ -1,34 +1,87 @@
-"""Where positions on Flat lie."""
+"""Where an optimiser looks on Flat."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from swarmlens.base.arrays import Floats
+from swarmlens.base.arrays import Bools, Floats
+from swarmlens.recipes.attachments import NONE, Attachments
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.running import tracing
+from swarmlens.stats.estimates import ALPHA, Estimate
+from swarmlens.stats.uniformity import Uniformity, uniformity
 
 CENTRE = 0.5  # "near the centre": within this in each coordinate, which is a quarter of Flat's area
+RUNS, SAMPLED = 25, 1_000  # runs of which a survey takes every position; runs of which its test takes one
 
 
 class Shares(NamedTuple):
-    centre: float
-    boundary: float
-    outside: float
+    centre: Estimate  # of the positions inside the box, so that even is always a quarter
+    boundary: Estimate  # likewise
+    outside: Estimate  # of all
 
 
-def shares(positions: Floats) -> Shares:
-    """Where positions on Flat lie. One that is not finite is outside."""
-    reach = np.abs(positions).max(axis=-1)
-    return Shares(float(np.mean(reach <= CENTRE)), float(np.mean(reach == 1)), float(np.mean(~(reach <= 1))))
+def shares(runs: list[Floats]) -> Shares:
+    """From each independent run's positions. One that is not finite is outside."""
+    reaches = [np.abs(positions).max(axis=-1) for positions in runs]
+    inside, everywhere = [reach <= 1 for reach in reaches], [np.ones(len(reach), bool) for reach in reaches]
+    return Shares(
+        _share([reach <= CENTRE for reach in reaches], inside),
+        _share([reach == 1 for reach in reaches], inside),
+        _share([~each for each in inside], everywhere),
+    )
+
+
+def _share(marked: list[Bools], among: list[Bools]) -> Estimate:
+    """Positions within a run depend on each other, so the interval comes from how the runs differ."""
+    hits, sizes = (np.array([each.sum() for each in masks]) for masks in (marked, among))
+    if not sizes.any():
+        return Estimate(np.nan)
+    value, runs = float(hits.sum() / sizes.sum()), len(sizes)
+    if runs < 2 or not (spread := np.std(hits - value * sizes, ddof=1)):
+        return Estimate(value)
+    half = float(special.stdtrit(runs - 1, 1 - ALPHA / 2) * spread / sizes.mean() / runs**0.5)
+    return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Every share that a page or report gives of a recipe on Flat comes from here."""
+
+    recipe: Recipe
+    attachments: Attachments = NONE
+
+    @cached_property
+    def runs(self) -> list[Floats]:
+        """Each one's positions after its start."""
+        recipe = self.recipe.replace(streams="independent")
+        return [tracing.film(recipe, self.attachments, n + 1)[1:].reshape(-1, 2) for n in range(RUNS)]
+
+    @cached_property
+    def cloud(self) -> Floats:
+        return np.concatenate(self.runs)
+
+    @cached_property
+    def shares(self) -> Shares:
+        return shares(self.runs)
+
+    @cached_property
+    def test(self) -> Uniformity:
+        positions = tracing.sampled_positions(self.recipe, SAMPLED, self.attachments)
+        return uniformity(positions, tracing.start_grid(self.recipe))
 
 
 def density(cloud: Floats, reach: float) -> tuple[Floats, Floats]:
-    """The middles of square cells, and by y and x how many times its fair share of the positions each holds."""
-    edges = np.linspace(-reach, reach, round(20 * reach) + 1)
+    """The middles of square cells, and by y and x how many times its fair share of the positions inside each holds."""
+    edges, inside = np.linspace(-reach, reach, round(20 * reach) + 1), np.sum(np.abs(cloud).max(axis=1) <= 1)
     counts = np.histogram2d(cloud[:, 1], cloud[:, 0], [edges, edges])[0]
-    return (edges[1:] + edges[:-1]) / 2, counts / len(cloud) * 4 / (edges[1] - edges[0]) ** 2
+    return (edges[1:] + edges[:-1]) / 2, counts / max(inside, 1) * 4 / (edges[1] - edges[0]) ** 2
 
 
 def marginal(coordinates: Floats) -> tuple[Floats, Floats]:
     """Like `density`, along one axis."""
     counts, edges = np.histogram(coordinates, np.linspace(-1, 1, 21))
-    return (edges[1:] + edges[:-1]) / 2, counts / len(coordinates) * 20
+    return (edges[1:] + edges[:-1]) / 2, counts / max(counts.sum(), 1) * 20

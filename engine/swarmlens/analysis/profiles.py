@@ -7,9 +7,9 @@ import numpy as np
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.pair import Pair
 from swarmlens.base.arrays import Bools, Floats, Ints
-from swarmlens.results.runs import checkpoints
+from swarmlens.results.runs import Runs, checkpoints
 from swarmlens.stats.estimates import column_quantiles
-from swarmlens.stats.sequential import running_mean, thinned
+from swarmlens.stats.sequential import replays, running_mean, thinned
 
 
 class SuccessProfile(NamedTuple):
@@ -88,3 +88,8 @@ def running_leads(pair: Pair) -> RunningLeads:
     if a.successes is None or b.successes is None:
         return RunningLeads(np.full(runs, np.nan), mean)
     return RunningLeads(running_mean(a.successes[:runs].astype(float) - b.successes[:runs]), mean)
+
+
+def study_rates(runs: Runs, times: int, study: int) -> Floats | None:
+    """What each of so many replays reports after `study` runs. None where success is left out."""
+    return None if runs.tolerance is None else replays(runs.successes.astype(float), times)[:, :study].mean(axis=1)

@@ -10,6 +10,7 @@ from swarmlens.base.wording import count, figure, listing, p_value, percent, poi
 
 Kind = Literal["winner", "reversal", "undecided", "exploratory", "blocked"]
 NOUNS = {"success": "success", "mean": "the mean", "median": "the median", "rank": "ranks"}
+_WINS = {"success": "succeeds more often", "mean": "has the better mean", "rank": "usually ends better"}
 
 
 class Verdict(NamedTuple):
@@ -38,22 +39,20 @@ def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
 def _tested(comparison: Comparison, pair: Pair) -> Verdict:
     shown, winner = comparison.established(pair), comparison.winner(pair)
 
-    def evidence(side: Side) -> str:
-        won = [name for name in shown if shown[name] is side]
-        p = {name: p_value(comparison.adjusted[pair, name], pair.tests[name].bound) for name in won}
-        return listing([f"{NOUNS[name]} ({_figures(pair, name, side)}, {p[name]})" for name in won])
+    def wins(side: Side) -> str:
+        return listing([f"{_WINS[name]} ({_figures(pair, name, side)})" for name in shown if shown[name] is side])
 
+    tests = [f"{p_value(comparison.adjusted[pair, name], pair.tests[name].bound)} for {NOUNS[name]}" for name in shown]
+    holm = f"After Holm's correction, {listing(tests)}."
     if winner:
         loser = pair.other(winner)
         contrary = listing([NOUNS[name] for name, side in pair.leaders.items() if side is loser])
         caveat = f" {loser.name} is ahead on {contrary}, but that is not established." if contrary else ""
-        detail = f"After Holm's correction it wins on {evidence(winner)}.{caveat}"
+        detail = f"It {wins(winner)}.{caveat} {holm}"
         return Verdict("winner", f"{winner.name} is better than {loser.name}.", detail, winner.name)
     if shown:
-        detail = f"{pair.a.name} wins on {evidence(pair.a)}; {pair.b.name} wins on {evidence(pair.b)}."
-        return Verdict(
-            "reversal", "A real reversal: it depends on the criterion.", f"{detail} Both survive Holm's correction."
-        )
+        detail = f"{pair.a.name} {wins(pair.a)}; {pair.b.name} {wins(pair.b)}. {holm}"
+        return Verdict("reversal", "A real reversal: it depends on the criterion.", detail)
     ways = f"The estimates point different ways, within noise: {_ahead(pair, '')}. " if pair.criteria_disagree else ""
     return Verdict("undecided", "No difference is established.", ways + _missed(pair))
 
@@ -66,10 +65,12 @@ def _exploratory(comparison: Comparison, pair: Pair) -> Verdict:
             detail += f" On the mean, {mean_leader.name} is ahead so far ({_figures(pair, 'mean', mean_leader)})."
         return Verdict("winner", f"{winner.name} succeeds more often than {loser.name}.", detail, winner.name)
     ahead = _ahead(pair, " so far", ("success", "mean"))
-    split = len({side for name, side in pair.leaders.items() if name in ("success", "mean")}) > 1
-    detail = f"{ahead}{': they point different ways, within noise' if split else ''}." if ahead else "Neither is ahead."
-    if comparison.moved_goal:
+    detail = f"{ahead}." if ahead else "Neither is ahead."
+    if comparison.moved_goal:  # no test is made, so nothing is known of the noise
+        detail += " Among many tolerances, one may flatter a side by luck: confirm this one on new runs."
         return Verdict("exploratory", "No winner at a tolerance chosen after the runs.", detail)
+    if len({side for name, side in pair.leaders.items() if name in ("success", "mean")}) > 1:
+        detail += " They point different ways, and the gap in success is within noise."
     return Verdict("exploratory", "No winner yet.", detail)
 
 
@@ -79,10 +80,10 @@ def _overall(comparison: Comparison) -> Verdict:
         return pair_verdict(comparison, comparison.pairs[0])
     winners = {pair: comparison.winner(pair) for pair in pairs}
     reversals = sum(bool(comparison.established(pair)) and not winners[pair] for pair in pairs)
-    how = "After Holm's correction" if comparison.tested else "By the bands of the success rates"
+    how = "after Holm's correction" if comparison.tested else "by the bands of the success rates"
     decided = sum(winner is not None for winner in winners.values())
-    detail = f"{how}, a winner is established in {decided} of {count(len(comparison.pairs), 'pair')}"
-    detail += f", and a reversal in {reversals}." if reversals else "."
+    detail = f"A winner is established in {decided} of {count(len(comparison.pairs), 'pair')}"
+    detail += f", and a reversal in {reversals}" * bool(reversals) + f", {how}."
     if blocked := [pair for pair in comparison.pairs if pair.blocked]:
         detail += f" {count(len(blocked), 'pair')} cannot be judged: {blocked[0].blocked}"
     for side in comparison.sides:
@@ -103,7 +104,7 @@ def _figures(pair: Pair, criterion: str, side: Side) -> str:
     if criterion == "success":
         return f"{percent(side.rate.value)} against {percent(other.rate.value)}"
     if criterion == "rank":
-        return f"better in {percent(pair.a12.value if side is pair.a else 1 - pair.a12.value)} of pairings"
+        return f"in {percent(pair.a12.value if side is pair.a else 1 - pair.a12.value)} of pairings"
     own, others = (side.average, other.average) if criterion == "mean" else (side.median.value, other.median.value)
     digits = next((n for n in range(3, 17) if figure(own, n) != figure(others, n)), 3)
     return f"{figure(own, digits)} against {figure(others, digits)}"

@@ -86,6 +86,10 @@ class Findings:
         summary = one.summary(self._only) if self._only else several.summary(self._suite)
         rows = audit_table(self._suite.problems).rows
         findings = [Paragraph(f"{found} {advice}", f"[{state}] {question}") for question, state, found, advice in rows]
+        if any(state == "unknown" for _, state, _, _ in rows):
+            findings.append(
+                Paragraph("State what the files do not with --budget, --optimum, --generator, --word-size.")
+            )
         return to_text([*map(Paragraph, self._told), *summary, Heading("Audit"), *findings])
 
     @property

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from swarmlens.analysis.looks import Looks
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.files import read_bytes
 from swarmlens.base.settings import Setting, flag
@@ -14,7 +15,7 @@ from swarmlens.problems.own import OwnFunction, identity
 from swarmlens.randomness.bits import load_bits
 from swarmlens.readers import own_runs
 from swarmlens.recipes.attachments import Attachments, PythonOptimiser
-from swarmlens.recipes.recipe import Recipe, changed_settings, checked
+from swarmlens.recipes.recipe import Recipe, Stored, changed_settings, checked
 from swarmlens.recipes.relevance import TASK_SETTINGS
 from swarmlens.results import frames
 from swarmlens.results.runs import Runs
@@ -31,14 +32,14 @@ WORKERS = Setting("Workers", "Threads to run on: one a core unless set.", "integ
                   noun="number of workers")  # fmt: skip
 WIDTH = Setting("Band width", "Stop once the 95 % band of the success rate is this narrow: 0.1 is 10 points.",
                 "number", 0.001, 1, unset="default")  # fmt: skip
-StoredRecipe = Recipe | Mapping[str, Any] | str | Path | None
+GivenRecipe = Recipe | Mapping[str, Any] | str | Path | None
 DEFAULT_CAP = 10_000  # runs, when they go on until the band is narrow
 
 
 def run(
     problem: str | Callable[..., float] | None = None,
     *,
-    recipe: StoredRecipe = None,
+    recipe: GivenRecipe = None,
     bits_file: str | Path | None = None,
     workers: int | None = None,
     until_width: float | None = None,
@@ -59,7 +60,7 @@ def sweep(
     *,
     vary: Mapping[str, Any],
     study: str | Path | None = None,
-    recipe: StoredRecipe = None,
+    recipe: GivenRecipe = None,
     bits_file: str | Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -80,12 +81,12 @@ def begin_sweep(
     settings: Mapping[str, Any],
     vary: Mapping[str, Any],
     path: Path,
-    recipe: StoredRecipe,
+    recipe: GivenRecipe,
     bits_file: str | Path | None,
     workers: object,
     scheduler: str | None,
 ) -> Sweep:
-    given, axes, stored = dict(settings), dict(vary), stored_recipe(recipe)
+    given, axes, stored = dict(settings), dict(vary), stored_recipe(recipe)[0]
     if both := [name for name in map(axis_name, axes) if given.get(name) is not None]:
         raise InputError(f"The setting {flag(both[0])} is both fixed and varied.")
     for name in ("problem", "optimiser"):
@@ -137,16 +138,19 @@ class Work:
     def __init__(
         self,
         settings: Mapping[str, Any],
-        recipe: StoredRecipe,
+        recipe: GivenRecipe,
         bits_file: str | Path | None,
         workers: object,
         width: object,
     ) -> None:
         self.width: float | None = WIDTH.check(width)
-        stored = stored_recipe(recipe)
+        stored, planned = stored_recipe(recipe)
         changes, self.attachments = gather(settings, bits_file, stored)
         cap = {"runs": DEFAULT_CAP} if self.width else {}
         self.recipe = stored.replace(**changes) if stored else Recipe.from_settings(cap | changes)
+        looks = Looks()
+        looks.picked([stored] if stored and not planned else [])
+        self._planned = not self.width and looks.planned([self.recipe])
         if self.width and self.recipe.goal is None:
             raise InputError("Running until the success rate has converged needs a target or a threshold.")
         self.converged_at: int | None = None
@@ -170,14 +174,15 @@ class Work:
 
     def runs(self) -> Runs:
         """What there is so far."""
-        return self._batch.runs(self.converged_at, planned=self._job.done and not self.width)
+        return self._batch.runs(self.converged_at, planned=self._job.done and self._planned)
 
 
-def stored_recipe(recipe: object) -> Recipe | None:
+def stored_recipe(recipe: object) -> tuple[Recipe | None, bool]:
+    """And whether its number of runs was planned."""
     if recipe is None or isinstance(recipe, Recipe):
-        return recipe
+        return recipe, True
     if isinstance(recipe, str | Path):
         return own_runs.read_recipe(read_bytes(recipe, "recipe", own_runs.MAX_BYTES))
     if isinstance(recipe, Mapping):
-        return Recipe.from_dict(dict(recipe))
+        return Stored.from_dict(dict(recipe))
     raise InputError(f"The recipe must be a Recipe, a dictionary or a file's path, not {quoted(recipe)}.")

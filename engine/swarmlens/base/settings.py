@@ -11,6 +11,8 @@ import numpy as np
 
 from swarmlens.base.errors import InputError, quoted
 
+MOST_NAMED = 15  # choices in a message
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -45,7 +47,7 @@ class Setting:
     @property
     def expected(self) -> str:
         if self.kind == "choice":
-            return "one of " + ", ".join(self.choices)
+            return "one of " + ", ".join([*self.choices][:MOST_NAMED]) + " and so on" * (len(self.choices) > MOST_NAMED)
         if self.kind == "text":
             return f"text of at most {int(self.high):,} characters"
         if self.item:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from swarmlens.base.files import decode, read_bytes
 from swarmlens.base.wording import count, listing
 from swarmlens.readers import cells, grid, numbers
 from swarmlens.readers.finding import NoTable, find_table
-from swarmlens.readers.hints import Hints, is_listed
+from swarmlens.readers.hints import Ambiguous, Hints, is_listed
 from swarmlens.readers.ioh import read_ioh
 from swarmlens.readers.layouts import read_table
 from swarmlens.readers.own_runs import MAX_BYTES, own_runs
@@ -28,6 +29,7 @@ from swarmlens.studies.study import MAGIC, Study
 
 MAX_FILES = 20_000  # with MAX_BYTES in all, also after unzipping
 _DATA = {".csv", ".tsv", ".txt", ".out", ".dat", ".tab", ".xlsx", ".json", ".sqlite", ".db", ""}
+Part = tuple[str, list[Series], str]  # a file's or sheet's name, its results, and how it was read
 
 
 class InputFile(NamedTuple):
@@ -67,64 +69,84 @@ def load(paths: Sequence[Path]) -> list[InputFile]:
     return [InputFile(path.as_posix(), read_bytes(path, "file", MAX_BYTES), packed) for path, packed in files]
 
 
-def _unpack(sources: Sequence[InputFile]) -> Iterator[InputFile]:
-    sizes = [len(source.content) for source in sources]
-    for source in sources:
-        if not source.content.startswith(b"PK\3\4"):
-            yield source
-            continue
-        try:
-            with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
-                members = {each.filename.replace("\\", "/"): each for each in archive.infolist() if not each.is_dir()}
-                workbook = "xl/workbook.xml" in members
-                chosen = list(members) if workbook else _wanted(list(members))
-                sizes += [members[name].file_size for name in chosen]
-                _check_size(sizes, f"Unzipped, {quoted(source.name, 200)} holds")
-                if "mimetype" in members:
-                    raise InputError(f"{quoted(source.name, 200)} is an OpenDocument file: save it as .xlsx or .csv.")
-                for name in () if workbook else chosen:
-                    with archive.open(members[name]) as file:
-                        content = file.read(members[name].file_size)
-                    yield from _unpack_inner(InputFile(f"{source.name}/{name}", content, True), sizes)
-                yield from [source] * workbook
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
-            raise InputError(f"{quoted(source.name, 200)} is a zip file that is damaged or locked.") from None
+def _unpack(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
+    if not source.content.startswith(b"PK\3\4"):
+        yield source
+        return
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
+            members = {each.filename.replace("\\", "/"): each for each in archive.infolist() if not each.is_dir()}
+            workbook = "xl/workbook.xml" in members
+            chosen = list(members) if workbook else _wanted(list(members))
+            _count_in(sizes, [members[name].file_size for name in chosen], source)
+            if "mimetype" in members:
+                raise InputError(f"{quoted(source.name, 200)} is an OpenDocument file: save it as .xlsx or .csv.")
+            for name in () if workbook else chosen:
+                with archive.open(members[name]) as file:
+                    content = file.read(members[name].file_size)
+                yield from _unpack_inner(InputFile(f"{source.name}/{name}", content, True), sizes)
+            yield from [source] * workbook
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
+        raise InputError(f"{quoted(source.name, 200)} is a zip file that is damaged or locked.") from None
+
+
+def _count_in(sizes: list[int], more: list[int], source: InputFile) -> None:
+    _check_size(sizes + more, f"Unzipped, {quoted(source.name, 200)} holds")
+    sizes += more
 
 
 def _unpack_inner(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
     """A workbook in a zip file is a zip file too, and counts towards the same limit."""
     if source.content.startswith(b"PK\3\4"):
         with zipfile.ZipFile(io.BytesIO(source.content)) as archive:
-            sizes.append(sum(each.file_size for each in archive.infolist()))
-        _check_size(sizes, f"Unzipped, {quoted(source.name, 200)} holds")
+            _count_in(sizes, [sum(each.file_size for each in archive.infolist())], source)
     yield source
 
 
-def read(sources: Sequence[InputFile], hints: Hints) -> Reading:
-    _check_size([len(source.content) for source in sources], "The files hold")
-    found, reading, empty = list(_unpack(sources)), Reading(), list[str]()
-    stems = [PurePosixPath(source.name).stem for source in found]
-    repeats = Counter(stems)
-    for source, stem in zip(found, stems, strict=True):
-        path = PurePosixPath(source.name)
-        shared = repeats[stem] > 1 and path.parent.name
-        part, where = (f"{path.parent.name}/{stem}", f"{path.parent.name}/{path.name}") if shared else (stem, path.name)
+def read(sources: Sequence[InputFile], hints: Hints, refused: dict[str, str] | None = None) -> Reading:
+    """With `refused`, a source that cannot be read is noted there with the reason, and left out whole."""
+
+    @contextmanager
+    def guarded(source: InputFile) -> Iterator[None]:
         try:
-            for name, series, told in _parts(source, part, quoted(where, 120), hints):
+            yield
+        except InputError as refusal:
+            if refused is None or isinstance(refusal, Ambiguous):
+                raise
+            refused[source.name] = str(refusal)
+
+    _check_size(sizes := [len(source.content) for source in sources], "The files hold")
+    unpacked, reading, empty = list[tuple[InputFile, list[InputFile]]](), Reading(), list[str]()
+    for source in sources:
+        with guarded(source):
+            unpacked.append((source, list(_unpack(source, sizes))))
+    repeats = Counter(PurePosixPath(file.name).stem for _, files in unpacked for file in files)
+    for source, files in unpacked:
+        with guarded(source):
+            for name, series, told in [part for file in files for part in _named_parts(file, repeats, hints, empty)]:
                 reading.series += [each._replace(part=name) for each in series]
                 reading.told.append(told)
-        except NoTable:
-            if not source.packed:
-                raise
-            empty.append(quoted(where, 120))
     if empty:
         reading.told.append(f"Left out, as holding no results: {listing(empty[:8])}{' and more' * (len(empty) > 8)}.")
-    if not reading.series:
+    if not reading.series and not refused:
         raise InputError("No results were found in the files.")
     return reading
 
 
-def _parts(source: InputFile, part: str, where: str, hints: Hints) -> Iterator[tuple[str, list[Series], str]]:
+def _named_parts(file: InputFile, repeats: Counter[str], hints: Hints, empty: list[str]) -> Iterator[Part]:
+    """Files that share a name are told apart by their folders."""
+    path = PurePosixPath(file.name)
+    folder = f"{path.parent.name}/" if repeats[path.stem] > 1 and path.parent.name else ""
+    where = quoted(folder + path.name, 120)
+    try:
+        yield from _parts(file, folder + path.stem, where, hints)
+    except NoTable:
+        if not file.packed:
+            raise
+        empty.append(where)
+
+
+def _parts(source: InputFile, part: str, where: str, hints: Hints) -> Iterator[Part]:
     content = source.content
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{where} is an old Excel file, or a locked one: save it as .xlsx or .csv.")
@@ -143,7 +165,7 @@ def _parts(source: InputFile, part: str, where: str, hints: Hints) -> Iterator[t
         yield _table(cells.from_text(text, where, hints), part, where, hints)
 
 
-def _sheets(content: bytes, part: str, where: str, hints: Hints) -> Iterator[tuple[str, list[Series], str]]:
+def _sheets(content: bytes, part: str, where: str, hints: Hints) -> Iterator[Part]:
     book = cells.from_workbook(content, where)
     sheets = {
         name: rows
@@ -169,7 +191,7 @@ def read_frame(frame: object, name: str, hints: Hints) -> Reading:
     return Reading([each._replace(part=name) for each in series], [told])
 
 
-def _table(rows: cells.Cells, part: str, where: str, hints: Hints) -> tuple[str, list[Series], str]:
+def _table(rows: cells.Cells, part: str, where: str, hints: Hints) -> Part:
     if ours := own_runs(rows, f"file {where}"):
         return _own(part, where, ours)
     return part, *read_table(find_table(grid.to_grid(rows, where, hints), hints), part, hints)
@@ -179,6 +201,6 @@ def own_series(runs: Runs, name: str = "") -> Series:
     return Series(Sample(name, runs.errors, runs=runs), tolerance=runs.tolerance)
 
 
-def _own(part: str, where: str, all_runs: list[Runs]) -> tuple[str, list[Series], str]:
+def _own(part: str, where: str, all_runs: list[Runs]) -> Part:
     series = [own_series(runs, part if len(all_runs) == 1 else "") for runs in all_runs if len(runs)]
     return part, series, f"{where}: swarmlens's own runs of {count(len(all_runs), 'recipe')}."

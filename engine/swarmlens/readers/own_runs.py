@@ -13,7 +13,7 @@ from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.readers import numbers
 from swarmlens.readers.cells import Cell, Cells, from_text
 from swarmlens.readers.hints import Hints
-from swarmlens.recipes.recipe import FORMAT, Recipe
+from swarmlens.recipes.recipe import FORMAT, Recipe, Stored, parse_json
 from swarmlens.results.frames import array_columns
 from swarmlens.results.runs import Runs, row_type
 
@@ -21,17 +21,16 @@ MAX_BYTES = 400 * 2**20  # holds 100,000 runs
 _TITLES = 1_000  # the names stand within so many rows of the top
 
 
-def read_recipe(content: bytes) -> Recipe:
+def read_recipe(content: bytes) -> Stored:
     """From its own JSON file, or from a table of runs."""
     text = decode(content, "recipe")
     if not text.strip():
         raise InputError("The recipe file is empty.")
-    if text.lstrip().startswith("{") or FORMAT not in text:
-        return Recipe.from_json(text)
-    found = own_runs(from_text(text, "The recipe file", Hints()), "recipe file")
+    is_table = FORMAT in text and not text.lstrip().startswith("{")
+    found = own_runs(from_text(text, "The recipe file", Hints()), "recipe file") if is_table else []
     if len(found) > 1:
         raise InputError(f"The recipe file holds runs of {len(found):,} different recipes.")
-    return found[0].recipe if found else Recipe.from_json(text)
+    return found[0].stored if found else Stored.from_dict(parse_json(text))
 
 
 def own_runs(cells: Cells, what: str) -> list[Runs]:

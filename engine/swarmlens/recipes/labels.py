@@ -79,6 +79,15 @@ def headline(recipe: Recipe) -> str:
     return f"{words['optimiser']} on {words['problem']} with {', '.join(rest)}, seed {recipe.seed}"
 
 
+def tasks(recipes: Sequence[Recipe]) -> str:
+    """The problem, budget and goal of some runs, each different one once."""
+    said = (
+        [words[name] for name in ("problem", "budget", "tolerance", "threshold") if name in words]
+        for words in map(phrases, recipes)
+    )
+    return "; ".join(dict.fromkeys(map(", ".join, said)))
+
+
 def special_warning(recipe: Recipe) -> str | None:
     """Rule 1."""
     problem = recipe.definition

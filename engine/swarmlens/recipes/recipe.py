@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.settings import Setting, declare, flag
@@ -258,7 +258,7 @@ class Recipe:
         return {"format": FORMAT, "version": VERSION, "settings": self.settings()}
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2) + "\n"
+        return Stored(self).to_json()
 
     @classmethod
     def from_dict(cls, stored: object) -> Self:
@@ -309,9 +309,26 @@ def spell_recipes(recipes: Sequence[Recipe]) -> str:
 
 def read_recipes(text: str, most: int) -> list[Recipe]:
     listed = parse_json(text)
-    if not (isinstance(listed, list) and 2 <= len(listed) <= most and all(isinstance(each, dict) for each in listed)):
-        raise InputError(f"The recipes must be a list of 2 to {most} sets of settings.")
+    if not (isinstance(listed, list) and 1 <= len(listed) <= most and all(isinstance(each, dict) for each in listed)):
+        raise InputError(f"The recipes must be a list of 1 to {most} sets of settings.")
     return [Recipe.from_settings(settings) for settings in listed]
+
+
+class Stored(NamedTuple):
+    """A recipe as a file holds it."""
+
+    recipe: Recipe
+    planned: bool = True  # False if its number of runs was chosen after a look at them, which running it again repeats
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.recipe.to_dict() | ({} if self.planned else {"planned": False})
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2) + "\n"
+
+    @classmethod
+    def from_dict(cls, stored: Any) -> "Stored":
+        return cls(Recipe.from_dict(stored), stored.get("planned") is not False)
 
 
 def parse_json(text: str) -> object:

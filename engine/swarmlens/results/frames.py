@@ -36,7 +36,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "recipe": json.dumps(recipe.to_dict(), separators=(",", ":")),
         }
     )
-    frame.attrs["recipe"] = recipe.to_dict()
+    frame.attrs["recipe"] = runs.stored.to_dict()
     return frame
 
 

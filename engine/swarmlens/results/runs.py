@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.optimisers.state import STUCK
-from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.recipe import Recipe, Stored
 
 SUMMARY = np.dtype([("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8")])
 
@@ -66,6 +66,10 @@ class Runs:
 
     def __len__(self) -> int:
         return len(self.table)
+
+    @property
+    def stored(self) -> Stored:
+        return Stored(self.recipe, self.planned)
 
     @property
     def errors(self) -> Floats:

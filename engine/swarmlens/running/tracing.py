@@ -1,5 +1,7 @@
 """Swarms to look at. They come from the same kernels as every run, paused between moves."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from swarmlens.base.arrays import Floats, Ints
@@ -16,23 +18,25 @@ def on_flat(recipe: Recipe) -> Recipe:
     return recipe.replace(problem="flat", budget=10**9, tolerance=None, runs=1)
 
 
-def film(recipe: Recipe, attachments: Attachments = NONE, number: int = 1) -> Floats:
-    """A run as iterations × particles × coordinates, from its start. It is cut short if the run ends."""
-    setup = Setup(recipe, attachments)
-    run, size, frames = Run(setup, setup.stream(number)), recipe.population, []
+def _iterations(recipe: Recipe, attachments: Attachments, number: int) -> Iterator[Run]:
+    """A run after its start and after each iteration, for about as many moves as Clerc drew, or until it ends."""
+    setup, size = Setup(recipe, attachments), recipe.population
+    run = Run(setup, setup.stream(number))
     for _ in range(max(-(-POSITIONS // size), 5) + 1):
         going = run.advance(size)
-        frames.append(run.x.copy())
+        yield run
         if not going:
-            break
-    return np.array(frames)
+            return
 
 
-def cloud(recipe: Recipe, runs: int = 25) -> Floats:
-    """The positions of several runs after their start."""
-    return np.concatenate(
-        [film(recipe.replace(streams="independent"), number=n + 1)[1:].reshape(-1, 2) for n in range(runs)]
-    )
+def film(recipe: Recipe, attachments: Attachments = NONE, number: int = 1) -> Floats:
+    """Its positions, as iterations × particles × coordinates."""
+    return np.array([run.x.copy() for run in _iterations(recipe, attachments, number)])
+
+
+def trail(recipe: Recipe, attachments: Attachments = NONE) -> Floats:
+    """The best point so far, in each frame of the film."""
+    return np.array([run.outcome().position for run in _iterations(recipe, attachments, 1)])
 
 
 def sampled_positions(recipe: Recipe, runs: int, attachments: Attachments = NONE) -> Floats:

@@ -60,12 +60,9 @@ class Experiment:
         self.stop()
         self.job, self._compared = Job([], []), None
 
-    def run_more(self, runs: int) -> None:
-        shown = self.counts
-        self.job.goals = [count + runs for count in shown]
-        self.share = Fraction(shown[0], self.job.goals[0])
-        self._allowed, self.planned = float(self.share), False
-        self.start()
+    def skip_to(self, runs: int) -> None:
+        """So many have been shown before, and are not spread over the pace again."""
+        self._allowed = runs / self.job.goals[0]
 
     def refresh(self) -> None:
         """Take in the runs that have finished, as far as the pace allows."""
@@ -76,7 +73,7 @@ class Experiment:
     def _take_in(self) -> None:
         before, self._clock = self._clock, time.monotonic()
         ready = min(Fraction(batch.count, goal) for batch, goal in zip(self.job.batches, self.job.goals, strict=True))
-        self._allowed = self._allowed + (self._clock - before) / self.pace if self.pace and ready else float(ready)
+        self._allowed = self._allowed + (self._clock - before) / self.pace if self.pace and ready else self._allowed
         self.share = max(self.share, min(ready, Fraction(self._allowed) if self.pace else ready, Fraction(1)))
         if self.width and (enough := first_narrow(self.runs()[0].successes, self.width)):
             self.job.pause()

@@ -40,7 +40,7 @@ class Background(threading.Thread):
 
 
 class Shelf:
-    """One visitor's folder. A study's name cannot be guessed, and whoever is given its link may open it."""
+    """One visitor's folder. A study's name cannot be guessed, and whoever is given its link may look at it."""
 
     def __init__(self, visitor: str) -> None:
         self.visitor = visitor
@@ -83,8 +83,13 @@ class Shelf:
             raise InputError(str(error)) from None
         return path
 
+    def owns(self, path: Path) -> bool:
+        """Only its owner may change, stop or delete a study."""
+        return path.parent == self._folder
+
     def delete(self, name: str) -> None:
-        if (path := self.find(name)).parent == self._folder:
+        """One that is gone already is no error."""
+        if (path := self.studies().get(name)) and self.owns(path):
             stop(path)
             for each in (path, path.with_name(f".{path.name}.lock")):
                 each.unlink(missing_ok=True)

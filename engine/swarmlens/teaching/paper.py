@@ -7,22 +7,21 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.positions import CENTRE, shares
+from swarmlens.analysis.positions import CENTRE, Survey
 from swarmlens.analysis.sample import Sample, Side
 from swarmlens.analysis.verdict import verdict
 from swarmlens.base.wording import figure, percent, points
 from swarmlens.display.charts import comparing, watching
 from swarmlens.display.charts.figure import Chart
-from swarmlens.display.charts.swarms import swarms
 from swarmlens.display.reports.document import Block, Document, Heading, Paragraph, Table
 from swarmlens.display.reports.tables import interval
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs, this_platform, this_version
 from swarmlens.running import tracing
 from swarmlens.stats import estimates
-from swarmlens.stats.estimates import Estimate, rate_difference, wilson
+from swarmlens.stats.estimates import Estimate, rate_difference
 from swarmlens.teaching import levy, variations
-from swarmlens.teaching.charts import converging, stepping, variants
+from swarmlens.teaching.charts import converging, flat, stepping, variants
 from swarmlens.teaching.presets import FLAT_FIGURES, GENERATOR_FIGURES, LAB_PRESETS, TABLE_1
 from swarmlens.teaching.steps import record_steps
 
@@ -67,24 +66,20 @@ def _titled(where: str, chart: Chart) -> Chart:
 
 def _flat(runs: int, seed: int, run: Runner) -> Part:
     for number, settings in FLAT_FIGURES.items():
-        where, recipe = f"Figure {number}", tracing.on_flat(Recipe("flat", seed=seed, **settings))
-        yield _titled(where, swarms([tracing.film(recipe)], ["SPSO 2011"]))
-        positions = tracing.sampled_positions(recipe, n := 10 * runs)
-        centre, boundary, outside = (round(share * n) for share in shares(positions))
+        where, survey = f"Figure {number}", Survey(tracing.on_flat(Recipe("flat", seed=seed, **settings)))
+        yield _titled(where, flat.particles([survey], ["SPSO 2011"]))
+        centre, boundary, _ = survey.shares
         if number == "2.1":
-            share = wilson(boundary, n)
             said = "Many positions lie exactly on the boundary"
-            yield Claim(where, said, f"{interval(share, percent)}, where uniform gives none", above(share, 0.01))
+            yield Claim(where, said, f"{interval(boundary, percent)}, where uniform gives none", above(boundary, 0.01))
         if number == "2.2b":
-            middle = estimates.quantile(positions[:, 0], 0.5)
+            middle = estimates.quantile(tracing.sampled_positions(survey.recipe, 10 * runs)[:, 0], 0.5)
             said = "The swarm stays nearer the centre of its start (0.5) than of the space (0)"
-            yield Claim(
-                where, said, f"median coordinate {interval(middle, lambda x: figure(x, 2))}", above(middle, 0.25)
-            )
+            measured = f"median coordinate {interval(middle, lambda x: figure(x, 2))}"
+            yield Claim(where, said, measured, above(middle, 0.25))
         else:
-            share = wilson(centre, n - outside)
-            measured = f"{interval(share, percent)} of those inside lie in the middle quarter"
-            yield Claim(where, "Positions are denser near the centre", measured, above(share, CENTRE**2))
+            measured = f"{interval(centre, percent)} of those inside lie in the middle quarter"
+            yield Claim(where, "Positions are denser near the centre", measured, above(centre, CENTRE**2))
 
 
 def _convergence(runs: int, seed: int, run: Runner) -> Part:

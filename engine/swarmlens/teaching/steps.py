@@ -28,10 +28,14 @@ class Steps(NamedTuple):
         return np.linalg.norm(self.G - self.x, axis=-1)
 
     @property
+    def lands_in(self) -> Bools:
+        """Iterations × particles × particles: whether the first's new position lies in the second's hypersphere."""
+        return np.linalg.norm(self.after[:, :, None] - self.G[:, None], axis=-1) <= self.radius[:, None]
+
+    @property
     def exploits(self) -> Bools:
         """Section 4.1: the new position lies in at least one of that iteration's hyperspheres."""
-        distances = np.linalg.norm(self.after[:, :, None] - self.G[:, None], axis=-1)
-        return (distances <= self.radius[:, None]).any(axis=2)
+        return np.asarray(self.lands_in.any(axis=2))
 
 
 def record_steps(recipe: Recipe, iterations: int) -> Steps:

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.base.wording import listing
 from swarmlens.optimisers.state import USES
 from swarmlens.optimisers.swarm import link_probability
 from swarmlens.randomness import GENERATORS
@@ -68,17 +66,3 @@ def uses(base: Recipe, bits: int) -> Variants:
         for use in USES
     }
     return vary(base, {"full KISS": {}, **coarse, f"full KISS at p = {p:.3g}": {"link_probability": p}})
-
-
-def against_control(comparison: Comparison) -> str:
-    """Who is shown to be better or worse than the control."""
-    winners = {pair: comparison.winner(pair) for pair in comparison.pairs}
-    groups = {
-        f"Better than “{comparison.control}”": [pair.b.name for pair, winner in winners.items() if winner is pair.b],
-        f"Worse than “{comparison.control}”": [pair.b.name for pair, winner in winners.items() if winner is pair.a],
-        "Better on one criterion and worse on another": [
-            p.b.name for p, winner in winners.items() if not winner and comparison.established(p)
-        ],
-        "No difference is established for": [pair.b.name for pair in winners if not comparison.established(pair)],
-    }
-    return " ".join(f"{what}: {listing(names)}." for what, names in groups.items() if names)

@@ -30,7 +30,7 @@ def every_run(comparison: Comparison) -> Chart:
         traces += [
             _box(side, index, scale),
             draw.cloud(scale(side.values), height, title, faint(hue, 0.65), size, showlegend=False, **exact),
-            dots(scale([side.average]), [index], "mean", hue, 17, "diamond-open", showlegend=index == 0),
+            dots(scale([side.average]), [index], f"mean of {side.name}", hue, 17, "diamond-open", showlegend=not index),
         ]
         if (
             len(sides) == 2
@@ -49,7 +49,9 @@ def every_run(comparison: Comparison) -> Chart:
     if hidden := sum(int(np.isinf(side.values).sum()) for side in sides):
         sentence += f" Not drawn: {count(hidden, 'infinite value')}."
     names = draw.category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
-    layout = {"xaxis": scale.axis(_noun(comparison)), "yaxis": names} | _goal(comparison, scale)
+    layout = {"xaxis": scale.axis(_noun(comparison)), "yaxis": names, "meta": {"y": "algorithm"}} | _goal(
+        comparison, scale
+    )
     return Chart("Every run", sentence, traces, layout)
 
 

@@ -154,7 +154,7 @@ def rule(along: str, at: float, label: str = "", hue: str = GREY, low: bool = Fa
     """A dashed line across the plot, at a place on the x or y axis. An upright one is labelled at its top, or `low`."""
     across = "y" if along[0] == "x" else "x"
     ends = {f"{along[0]}ref": along, f"{along[0]}0": at, f"{along[0]}1": at, f"{across}0": 0, f"{across}1": 1}
-    words = {"text": text(label), "textangle": 0, "xanchor": "left", "font": {"color": hue, "size": 12}}
+    words = {"text": text(label), "textangle": 0, "xanchor": "left", "font": {"size": 12}}
     at_top = across == "y" and not low
     words |= {"textposition": "end" if at_top else "start", "yanchor": "top" if at_top else "bottom"}
     style = {"color": hue, "dash": "dash", "width": 1.5}

@@ -38,5 +38,6 @@ def rank_diagram(suite: Suite) -> Chart:
         "xaxis2": {"domain": [0.85, 1], "range": [-0.7, max(len(bars), 4) - 0.3], "visible": False, "fixedrange": True},
         "yaxis": category_axis([suite.names[index] for index in order], range=[len(order) - 0.5, -0.5], showgrid=True),
         "showlegend": False,
+        "meta": {"y": "algorithm"},
     }
     return Chart("Ranks across the problems", sentence.strip(), traces, layout)

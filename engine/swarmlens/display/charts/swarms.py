@@ -1,50 +1,105 @@
-"""Swarms on the Flat problem (Clerc's Figures 2.1 and 2.2)."""
+"""Swarms side by side: on the Flat problem (Clerc's Figures 2.1 and 2.2), or over a problem's contours."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
-from swarmlens.analysis.positions import CENTRE, shares
+import numpy as np
+
+from swarmlens.analysis.landscape import Landscape
+from swarmlens.analysis.positions import CENTRE, RUNS, Shares
 from swarmlens.base.arrays import Floats
-from swarmlens.base.wording import listing, percent
-from swarmlens.display.charts.figure import GREY, Chart, axis, colour, dots, text
+from swarmlens.base.wording import figure, listing, percent
+from swarmlens.display.charts.figure import GREY, Chart, Trace, axis, colour, dots, faint, line, text
+from swarmlens.recipes.recipe import Recipe
+
+_SQUARE = np.array([[-1.0, -1.0], [1.0, 1.0]])
+_MARK = "#d6336c"
 
 
-def panels(names: Sequence[str], reach: float) -> dict[str, Any]:
-    """Squares side by side, each with the search space outlined and its name above."""
-    layout: dict[str, Any] = {
-        "showlegend": False,
-        "shapes": [],
-        "annotations": [],
-        "margin": {"l": 4, "r": 4, "t": 24, "b": 4},
-    }
-    square = {"range": [-reach, reach], "tickvals": [-1, 0, 1], "showgrid": False, "constrain": "domain"}
+def on_panel(index: int) -> dict[str, str]:
+    suffix = str(index + 1) if index else ""
+    return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+
+
+def _outline(index: int, box: Floats, dash: str = "solid") -> dict[str, Any]:
+    ((x0, y0), (x1, y1)), (xref, yref) = box.tolist(), on_panel(index).values()
+    corners = {"xref": xref, "yref": yref, "x0": x0, "x1": x1, "y0": y0, "y1": y1}
+    return {"type": "rect", **corners, "line": {"color": GREY, "width": 1, "dash": dash}}
+
+
+def panels(names: Sequence[str], reach: float, box: Floats = _SQUARE) -> dict[str, Any]:
+    """Squares side by side, each with the search space outlined and its name above. A `reach` of 1 shows just that."""
+    layout: dict[str, Any] = {"showlegend": False, "shapes": [], "annotations": [], "meta": {"x": "x1", "y": "x2"}}
+    layout["margin"] = {"l": 4, "r": 4, "t": 22, "b": 4}
+    middle, half, width = box.mean(axis=0), (box[1] - box[0]) / 2, 1 / len(names)
+
+    alike = bool((box[:, 0] == box[:, 1]).all())  # then one axis's numbers serve both
+
+    def along(d: int, **more: Any) -> dict[str, Any]:
+        ticks = [box[0, d], middle[d], box[1, d]]
+        marks = {"tickvals": ticks, "ticktext": list(map(figure, ticks)), "ticklabeloverflow": "allow"}
+        ends = [middle[d] - reach * half[d], middle[d] + reach * half[d]]
+        return axis(range=ends, showgrid=False, constrain="domain", **marks, **more)
+
     for index, name in enumerate(names):
-        n, width = suffix(index), 1 / len(names)
-        domain = [index * width + 0.01, (index + 1) * width - 0.01]
-        layout[f"xaxis{n}"] = axis(domain=domain, anchor=f"y{n}", **square)
-        layout[f"yaxis{n}"] = axis(anchor=f"x{n}", scaleanchor=f"x{n}", showticklabels=index == 0, **square)
-        box = {"xref": f"x{n}", "yref": f"y{n}", "x0": -1, "x1": 1, "y0": -1, "y1": 1}
-        layout["shapes"].append({"type": "rect", **box, "line": {"color": GREY, "width": 1}})
-        place = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
-        layout["annotations"].append({"text": f"<b>{text(name)}</b>", "font": {"color": colour(index)}, **place})
+        x, y = on_panel(index).values()
+        domain = [index * width + 0.015 * (index > 0), (index + 1) * width - 0.015 * (index < len(names) - 1)]
+        layout[f"xaxis{x[1:]}"] = along(0, domain=domain, anchor=y, showticklabels=not alike)
+        layout[f"yaxis{y[1:]}"] = along(
+            1, anchor=x, scaleanchor=x, scaleratio=half[0] / half[1], showticklabels=not index
+        )
+        layout["shapes"].append(_outline(index, box))
+        place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
+        swatch = f'<span style="color:{colour(index)}">●</span>'
+        layout["annotations"].append({"name": "panel", "text": f"{swatch} {text(name)}", **place})
     return layout
 
 
-def suffix(index: int) -> str:
-    return str(index + 1) if index else ""
+def _swarm(index: int, frames: Floats, name: str, span: float = 2) -> Trace:
+    """The browser plays a trace whose `meta` gives the size of its swarm, a whole iteration at a time."""
+    x, y = frames.reshape(-1, 2).clip(-1e150, 1e150).round(min(5 - math.floor(math.log10(span)), 100)).T
+    return dots(x, y, name, colour(index), 3, meta={"swarm": frames.shape[1]}, **on_panel(index))
 
 
-def swarms(films: Sequence[Floats], names: Sequence[str], title: str = "Particles on Flat") -> Chart:
-    """The browser plays a trace whose `meta` gives the size of its swarm."""
-    traces, found = [], [shares(frames[1:]) for frames in films]
-    for index, (frames, name) in enumerate(zip(films, names, strict=True)):
-        x, y = frames.reshape(-1, 2).clip(-1e6, 1e6).round(4).T
-        on = {"xaxis": f"x{suffix(index)}", "yaxis": f"y{suffix(index)}"}
-        traces.append(dots(x, y, name, colour(index), 3, meta={"swarm": frames.shape[1]}, **on))
+def on_flat(recipes: Sequence[Recipe], films: Sequence[Floats], names: Sequence[str], found: Sequence[Shares]) -> Chart:
+    """One run of each recipe, with what a survey of it has found."""
+    traces = [_swarm(index, frames, name) for index, (frames, name) in enumerate(zip(films, names, strict=True))]
     short = [name.partition(":")[0] for name in names]
-    centre = listing([f"{percent(each.centre)} ({name})" for each, name in zip(found, short, strict=True)])
+    centre = listing([f"{percent(each.centre.value)} for {name}" for each, name in zip(found, short, strict=True)])
+    strays = any(each.outside.value for each in found)
     sentence = (
-        f"Flat has no better place, yet the middle {percent(CENTRE**2)} of its area holds {centre} of the positions."
+        f"No point of Flat is better than another, so a fair search puts {percent(CENTRE**2)} of its positions in the "
+        f"dashed middle. Over {RUNS} runs{', counting those inside the box,' * strays} it is {centre}."
     )
-    layout = panels(names, 1.7 if any(each.outside for each in found) else 1.06)
-    return Chart(title, sentence, traces, layout)
+    layout = panels(names, 1.7 if strays else 1.03)
+    for index, recipe in enumerate(recipes):
+        layout["shapes"].append(_outline(index, CENTRE * _SQUARE, "dash"))
+        if (start := (recipe.start_low, recipe.start_high)) != (0, 1):
+            layout["shapes"].append(_outline(index, 2 * np.outer(start, [1, 1]) - 1, "dot"))
+            sentence += f" {short[index]} starts in the dotted box."
+    return Chart("Particles on Flat", sentence, traces, layout)
+
+
+def on_landscape(land: Landscape, films: Sequence[Floats], trails: Sequence[Floats], names: Sequence[str]) -> Chart:
+    """One run of each side. Its trail is its best point after each iteration."""
+    box, traces, said = np.array([[land.x[0], land.y[0]], [land.x[-1], land.y[-1]]]), list[Trace](), []
+    contours: Trace = {"type": "contour", "x": land.x, "y": land.y, "z": land.heights.round(4), "hoverinfo": "skip"}
+    contours |= {"colorscale": [[0, faint(GREY, 0.07)], [1, faint(GREY, 0.07)]], "showscale": False}
+    contours |= {"contours": {"start": 0.02, "end": 0.9, "size": 0.125}, "line": {"color": faint(GREY, 0.7)}}
+    lowest = "the optimum" if land.known else "the lowest point of the map"
+    for index, (frames, trail, name) in enumerate(zip(films, trails, names, strict=True)):
+        on, short = on_panel(index), name.partition(":")[0]
+        traces.append(contours | on | {"name": "contours", "meta": {"decoration": True}})
+        traces.append(_swarm(index, frames, name, float(np.ptp(box, axis=0).min())))
+        traces.append(
+            line(trail[:, 0], trail[:, 1], f"{short}, best so far", colour(index), 2, meta={"trail": True}, **on)
+        )
+        if land.lowest is not None:
+            x, y = land.lowest[:, None]
+            traces.append(dots(x, y, f"{lowest} ({short})", _MARK, 15, "star", meta={"mark": True}, **on))
+            said.append(f"{figure(float(np.linalg.norm(trail[-1] - land.lowest)), 2)} for {short}")
+    sentence = "One run each, so this shows how they search and not which is better. The line follows the best point"
+    sentence += f"; it ends this far from ★, {lowest}: {listing(said)}." if said else ", and the map is level."
+    strays = any(((frames < box[0]) | (frames > box[1])).any() for frames in films)
+    return Chart(f"Particles on {land.label}", sentence, traces, panels(names, 1.4 if strays else 1.03, box))

@@ -43,7 +43,7 @@ def _curve(plan: Plan, race: Race, criterion: str) -> Chart:
         draw.whiskers(at, placed, "with its interval", _HUE, mode="lines+markers"),
         dots(at[out], np.array(placed)[out, 0], "out of the race", GREY, 13, "x"),
     ]
-    y = draw.share_axis("") if criterion == "success" else scale.axis("")
+    y = draw.share_axis() if criterion == "success" else scale.axis(CRITERIA[criterion].title.lower())
     return Chart(
         CRITERIA[criterion].title, _spread(race, criterion, at.tolist()), traces, {"xaxis": _axis(plan, 0), "yaxis": y}
     )

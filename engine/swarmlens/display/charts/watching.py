@@ -8,7 +8,8 @@ from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.profiles import running_leads
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import count, listing, percent, round_values
-from swarmlens.display.charts.figure import GREY, REVERSAL, Chart, Trace, axis, band, colour, faint, line, share_axis
+from swarmlens.display.charts import figure as draw
+from swarmlens.display.charts.figure import GREY, REVERSAL, Chart, Trace, axis, colour, faint, line, text
 from swarmlens.stats.sequential import confidence_sequence, stretches, thinned
 
 
@@ -16,7 +17,7 @@ def success_curve(successes: Bools, name: str, hue: str, alpha: float | None) ->
     """The running rate, over its confidence sequence unless alpha is None."""
     at = thinned(len(successes))
     wins, runs = np.cumsum(successes)[at], at + 1
-    bands = band(runs, *confidence_sequence(wins, runs, alpha), name, hue) if alpha else []
+    bands = draw.band(runs, *confidence_sequence(wins, runs, alpha), name, hue) if alpha else []
     return [*bands, line(runs, wins / runs, name, hue)]
 
 
@@ -24,9 +25,11 @@ def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Se
     """`earlier` holds each side's successes under earlier seeds, which are drawn faint."""
     sides, traces = comparison.sides, []
     alpha = comparison.band_alpha
-    for old in earlier:
+    for number, old in enumerate(earlier, 1):
         for index, successes in enumerate(old):
-            (curve,) = success_curve(successes, f"{sides[index].name}, earlier seed", faint(colour(index), 0.3), None)
+            (curve,) = success_curve(
+                successes, f"{sides[index].name}, earlier seed {number}", faint(colour(index), 0.3), None
+            )
             traces.append(curve | {"showlegend": False})
     for index, side in enumerate(sides):
         if side.successes is not None:
@@ -40,7 +43,7 @@ def success_against_runs(comparison: Comparison, goal: int, earlier: Sequence[Se
             sentence += f" The {percent(1 - alpha)} bands hold however often you look."
     else:
         sentence = "No runs yet."
-    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": share_axis("")}
+    layout = {"xaxis": axis("runs", range=[0, goal]), "yaxis": draw.share_axis()}
     return Chart("Success rate against runs", sentence, traces, layout)
 
 
@@ -60,22 +63,29 @@ def mean_against_success(comparison: Comparison, goal: int) -> Chart:
         *_lead(counts, 100 * success[at], f"success, {a.name} − {b.name} (points)", "y"),
         *_lead(counts, mean[at], f"mean, {b.name} − {a.name}", "y2"),
     ]
-    sentence = f"Above zero {a.name} is ahead, below it {b.name}."
-    if split.any():
-        why = "the last stretch survives both tests" if real else "grey means within noise"
-        sentence += f" They point different ways at {int(split.sum()):,} of {runs:,} counts; {why}."
-    elif runs:
-        sentence += f" They never point different ways in {count(runs, 'run')}."
-    zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 5}
+    sentence = "No runs yet." if not runs else "Mean and success agree at every count of runs."
+    if runs and comparison.tolerance is None:
+        sentence = "Only the mean can be shown."
+    elif split.any():
+        why = "The last such stretch is real" if real else "Grey could be luck"
+        sentence = f"Mean and success disagree at {int(split.sum()):,} of {runs:,} counts. {why}."
+    zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 4}
     layout = {
         "showlegend": False,
-        "margin": {"l": 10, "r": 14, "t": 20, "b": 10},
+        "margin": {"l": 10, "r": 14, "t": 10, "b": 10},
         "xaxis": axis("runs", range=[0, goal], anchor="y2"),
-        "yaxis": axis("success", domain=[0.54, 1], range=_reach(100 * success), ticksuffix=" pt", **zero),
-        "yaxis2": axis("mean", domain=[0, 0.46], range=_reach(mean), **zero),
+        "yaxis": axis("success (points)", domain=[0.56, 1], range=_reach(100 * success), **zero),
+        "yaxis2": axis("mean error", domain=[0, 0.44], range=_reach(mean), **zero),
         "yaxis3": {"overlaying": "free", "range": [0, 1], "visible": False, "fixedrange": True, "anchor": "x"},
+        "annotations": [_ahead(on, index, side.name) for on in ("y", "y2") for index, side in enumerate((a, b))],
     }
     return Chart("Mean against success", sentence, traces, layout)
+
+
+def _ahead(on: str, index: int, name: str) -> dict[str, object]:
+    """Says in the plot whose half this is."""
+    place = {"xref": "paper", "x": 1, "xanchor": "right", "yref": f"{on} domain", "y": 1 - index}
+    return place | {"text": f'<span style="color:{colour(index)}">{"▲▼"[index]}</span> {text(name)} ahead'}
 
 
 def _lead(runs: Floats, lead: Floats, name: str, on: str) -> list[Trace]:
@@ -96,6 +106,6 @@ def _marks(found: list[tuple[int, int]], name: str, hue: str) -> Trace:
 def _reach(lead: Floats) -> list[float]:
     """A range about zero that the wild first few runs do not decide."""
     settled = np.abs(lead[min(len(lead) // 5, 10) :])
-    most = 1.1 * settled[settled < 1e299].max(initial=0.0) or 1.0
+    most = 1.3 * settled[settled < 1e299].max(initial=0.0) or 1.0
     reach = round_values(most, most)[-1]
     return [-reach, reach]

@@ -55,7 +55,7 @@ def recipes(*comparisons: Comparison) -> list[Block]:
             origin = (
                 f"Made by swarmlens {runs.version} on {runs.platform}. Saved as a file, this recipe repeats the runs."
             )
-            blocks += [Paragraph(origin, f"{sample.title}."), Code(json.dumps(runs.recipe.to_dict()))]
+            blocks += [Paragraph(origin, f"{sample.title}."), Code(json.dumps(runs.stored.to_dict()))]
     return [Heading("Recipes"), *blocks] if blocks else []
 
 

@@ -1,5 +1,7 @@
 """How many runs an estimate needs (Rule 2)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from swarmlens.base.arrays import Floats
@@ -24,11 +26,11 @@ from swarmlens.teaching import levy
 
 def replayed(runs: Runs, times: int, study: int, goal: int, hue: str) -> list[Chart]:
     """The running success rate and mean of many honest repeats of one experiment."""
+    measures: list[tuple[str, Floats, Callable[[float], str]]] = [("mean error", runs.censored, figure)]
+    if runs.tolerance is not None:
+        measures.insert(0, ("success rate", runs.successes.astype(float), percent))
     charts = []
-    for title, values, show in (
-        ("success rate", runs.successes.astype(float), percent),
-        ("mean error", runs.censored, figure),
-    ):
+    for title, values, show in measures:
         curves = running_mean(replays(values, times))
         at, mark, pooled = thinned(curves.shape[1], 150), min(study, curves.shape[1]), float(values.mean())
         there = curves[:, mark - 1]
@@ -115,18 +117,18 @@ def power(rate_a: float, rate_b: float, alpha: float) -> Chart:
 
 
 def detectable(rate: float, runs: int, alpha: float) -> Chart:
-    others = np.linspace(0, 1, 51)
+    lower, higher = (planning.detectable(rate, runs, towards, alpha) for towards in (0, 1))
+    ends = [(lower, "at most"), (higher, "at least")]
+    first, last = np.fmax(2 * lower - rate, 0), np.fmin(2 * higher - rate, 1)  # twice as far as can be told
+    others = np.union1d(np.linspace(first, last, 41), [rate])
     chances = [planning.power(rate, float(other), runs, alpha) for other in others]
-    ends = [
-        (planning.detectable(rate, runs, towards, alpha), word) for towards, word in ((0, "at most"), (1, "at least"))
-    ]
     found = " or ".join(f"{word} {percent(end)}" for end, word in ends if not np.isnan(end))
     sentence = f"{count(runs, 'run')} a side reliably tell {percent(rate)} " + (
         f"only from {found}." if found else "from no other rate."
     )
     traces = [line(others, chances, "chance of a significant result", colour(2))]
     layout = {
-        "xaxis": draw.share_axis("the other success rate"),
+        "xaxis": axis("the other success rate", tickformat=".1~%"),
         "yaxis": draw.share_axis("power"),
         "shapes": [draw.rule("y", planning.POWER)],
     }
@@ -147,7 +149,7 @@ def levy_estimates(errors: Floats, times: int) -> list[Chart]:
         sentence = f"After {count(rows.shape[1], 'run')}, {times} replays lie between {ends}."
         layout = {
             "xaxis": draw.count_axis("runs"),
-            "yaxis": draw.share_axis("") if show is percent else draw.log_axis(""),
+            "yaxis": draw.share_axis() if show is percent else draw.log_axis(title),
             "showlegend": False,
         }
         charts.append(

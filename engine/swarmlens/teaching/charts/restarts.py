@@ -4,23 +4,23 @@ import numpy as np
 
 from swarmlens.analysis.best_of_n import Drift, best_runs, by_mean, cheating_chances
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.base.wording import count, figure, percent
+from swarmlens.base.wording import count, figure, listing, percent
 from swarmlens.display.charts import figure as draw
 from swarmlens.display.charts.figure import GREY, Chart, Scale, axis, colour, dots, line
 from swarmlens.display.reports.document import Table
-from swarmlens.stats.estimates import Estimate
 
 
 def drift(found: Drift, hue: str) -> Chart:
     sizes, traces = found.sizes, []
-    scale = Scale([each.value for each in found.means + found.bests])
-    for name, spans, tint in (("mean", found.means, hue), ("best", found.bests, GREY)):
-        placed, exact = [Estimate(*scale(each)) for each in spans], scale.exact("y", [each.value for each in spans])
-        traces.append(draw.whiskers(sizes, placed, f"{name} of N", tint, mode="lines+markers", **exact))
+    scale = Scale(found.means, found.bests)
+    for name, spans, tint in (("mean of N", found.means, hue), ("best of N", found.bests, GREY)):
+        average, low, high = np.array(spans).T
+        traces += draw.band(sizes, scale(low), scale(high), name, tint)
+        traces.append(line(sizes, scale(average), name, tint, mode="lines+markers", **scale.exact("y", average)))
     sentence = (
         f"From N = 1 to {sizes[-1]:,}, the mean goes from {figure(found.means[0].value, 3)} to "
         f"{figure(found.means[-1].value, 3)}, and the expected best to {figure(found.bests[-1].value, 3)}. "
-        "Bars hold the middle 80 % of studies."
+        "Lines are averages over studies, which a few bad ones can pull out of the shaded middle 80 %."
     )
     layout = {"xaxis": draw.count_axis("N"), "yaxis": scale.axis("error")}
     return Chart("What a study of N runs reports", sentence, traces, layout)
@@ -37,39 +37,35 @@ def variance(found: Drift, hue: str) -> Chart:
     return Chart("Variance of the mean", sentence, traces, layout)
 
 
-def best_result_table(comparison: Comparison, n: int, study: int) -> tuple[Table, str]:
-    """The table of one study of N runs a side, and what it would have its readers believe."""
-    better, worse = by_mean(comparison)
-    bests = best_runs(comparison, n)
-    studies = len(bests[better])
-    best = {side: float(each[(study - 1) % studies]) for side, each in bests.items()}
-    winner = None if best[better] == best[worse] else min(best, key=best.__getitem__)
+def best_result_table(comparison: Comparison, n: int, study: int) -> Table:
+    """As one study of N runs a side would print it. Studies are counted from 1."""
+    best = {side: float(each[study - 1]) for side, each in best_runs(comparison, n).items()}
+    winner = min(best, key=best.__getitem__) if len(set(best.values())) > 1 else None
+    solved = {side: comparison.tolerance is not None and value <= comparison.tolerance for side, value in best.items()}
     rows = [
-        [side.sample.title, figure(best[side]) + " ★" * (side is winner), figure(side.average)]
-        for side in comparison.sides
+        [
+            side.sample.title,
+            ("solved" if solved[side] else figure(value)) + " ★" * (side is winner),
+            figure(side.average),
+        ]
+        for side, value in best.items()
     ]
-    crowned = (
-        f"This table crowns {winner.name}, whose mean is the {'worse' if winner is worse else 'better'}."
-        if winner
-        else "This table is a tie."
-    )
-    often = (
-        f"{worse.name}, with the worse mean, wins {np.sum(bests[worse] < bests[better]):,} of {studies:,} such tables."
-    )
-    return Table(["", f"Best of {n}", f"Mean of all {len(better):,} runs"], rows), f"{crowned} {often}"
+    caption = "This table is a tie" + ": both have solved the problem" * all(solved.values())
+    if winner:
+        order = by_mean(comparison)
+        mean = f"the {'better' if winner is order[0] else 'worse'}" if order else "not shown to differ from its rival's"
+        caption = f"This table crowns {winner.name}, whose mean is {mean}"
+    return Table(["", f"Best of {n}", f"Mean of all {len(comparison.sides[0]):,} runs"], rows, f"{caption}.")
 
 
 def cheating(comparison: Comparison, n: int) -> Chart:
-    (_, worse), chances = by_mean(comparison), cheating_chances(comparison, n)
-    sentence = (
-        f"{worse.name} has the lower best in {percent(chances[1])} of tables at N = 1, and in {percent(chances[n])} "
-        f"at N = {n}."
-    )
-    hue = colour(comparison.sides.index(worse))
-    traces = [line(list(chances), list(chances.values()), f"{worse.name}, with the worse mean", hue)]
-    layout = {
-        "xaxis": draw.count_axis("N"),
-        "yaxis": draw.share_axis("chance to win the table"),
-        "shapes": [draw.rule("y", 0.5), draw.rule("x", n)],
-    }
-    return Chart("The larger N, the easier to cheat?", sentence, traces, layout)
+    order, traces, said, won = by_mean(comparison), [], [], 0.0
+    for index, side in enumerate(comparison.sides):
+        chances = cheating_chances(comparison, side, n)
+        name = side.name + (f", with the {'better' if side is order[0] else 'worse'} mean" if order else "")
+        traces.append(line(list(chances), list(chances.values()), name, colour(index), mode="lines+markers"))
+        won += chances[n]
+        said.append(f"{side.name} wins {percent(chances[n])}")
+    sentence = f"Of all tables of the best of {n}, {listing(said)}." + " The rest are ties." * (won < 0.9995)
+    layout = {"xaxis": draw.count_axis("N"), "yaxis": draw.share_axis("chance to win the table")}
+    return Chart("The larger N, the easier to cheat?", sentence, traces, layout | {"shapes": [draw.rule("x", n)]})

@@ -11,7 +11,7 @@ from swarmlens.display.charts.figure import GREY, SERIES, Chart, Trace, axis, co
 from swarmlens.teaching.steps import Steps
 
 _CIRCLE = np.stack([np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 90)), np.sin(_ANGLES)], axis=1)
-_OWN, _SPHERE, _MOVE = SERIES[7], SERIES[2], SERIES[3]
+_OWN, _SPHERE, _MOVE, _HOLDER = SERIES[7], SERIES[2], SERIES[3], SERIES[5]
 
 
 def _path(points: Any, name: str, hue: str, dash: str = "solid", **more: Any) -> Trace:
@@ -24,7 +24,7 @@ def _named(point: Floats, name: str, hue: str, where: str = "top center") -> Tra
         "mode": "markers+text",
         "text": [f"<b>{name}</b>"],
         "textposition": where,
-        "textfont": {"size": 16, "color": hue},
+        "textfont": {"size": 16},
     }
     return dots(point[:1], point[1:], name, hue, 11, showlegend=False, cliponaxis=False, **label)
 
@@ -33,10 +33,15 @@ def one_step(steps: Steps, t: int, s: int) -> Chart:
     x, p, best, G, drawn, after = (
         each[t, s] for each in (steps.x, steps.p, steps.l, steps.G, steps.drawn, steps.after)
     )
-    alone, circle = bool(steps.alone[t, s]), G + steps.radius[t, s] * _CIRCLE
+    alone, circles = bool(steps.alone[t, s]), steps.G[t, :, None] + steps.radius[t, :, None, None] * _CIRCLE
+    holders = np.flatnonzero(steps.lands_in[t, s])
+    holder = s if s in holders else next(iter(holders[np.argsort(steps.radius[t, holders])]), None)  # the smallest
+    rest = np.pad(np.delete(circles, s, axis=0), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
     others = steps.memories[t, s][steps.informs[t, s] & (np.arange(steps.x.shape[1]) != s)]
     traces = [
-        _path(circle, "circle about G, through x", _SPHERE, fill="toself", fillcolor=faint(_SPHERE, 0.1)),
+        _path(rest, "other particles' circles", faint(GREY, 0.3), hoverinfo="skip"),
+        *([] if holder in (s, None) else [_path(circles[holder], f"circle of particle {holder + 1}", _HOLDER)]),
+        _path(circles[s], "circle about G, through x", _SPHERE, fill="toself", fillcolor=faint(_SPHERE, 0.1)),
         dots(others[:, 0], others[:, 1], "informants' bests", GREY, 13, "circle-open"),
         _path([p, x, best], "pulls", GREY, "dot", showlegend=False),
         _path([drawn, after], "inertia w·v", _MOVE, "dash"),
@@ -48,20 +53,20 @@ def one_step(steps: Steps, t: int, s: int) -> Chart:
         _named(after, "new x", _MOVE),
         _path([x, after], "new velocity", _MOVE),
     ]
-    pull = (
-        "no informant knows a better point than its own best p, so l = p and G lies towards p alone"
-        if alone
-        else "G lies between its own best p and their best l"
-    )
+    lands = "outside every circle, so it explores"
+    if holder is not None:
+        lands = f"inside {'its own circle' if holder == s else f'the circle of particle {holder + 1}'}, so it exploits"
+    pull = "its own best p alone, since no informant knows better" if alone else "its own best p and their best l"
     sentence = (
-        f"Particle {s + 1} hears from {count(len(others), 'other')}; {pull}. It draws x′ in the circle and adds "
-        "its inertia, "
-        "which lands "
-        f"{'inside a circle: exploitation' if steps.exploits[t, s] else 'outside all circles: exploration'}."
+        f"Particle {s + 1} lands {lands}. It hears from {count(len(others), 'other')}, and G is x pulled towards "
+        f"{pull}. It draws x′ in the circle about G and adds its inertia."
     )
     if steps.radius[t, s] == 0:
-        sentence += " It stands on p, so its circle is a point."
-    layout = {"xaxis": axis("x1"), "yaxis": axis("x2", scaleanchor="x")}
+        sentence += " It stands on G, so its circle is a point."
+    shown = np.vstack([circles[s], x, p, best, after, others])
+    middle, half = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.58 * np.ptp(shown, axis=0).max() or 1.0
+    across, up = ([at - half, at + half] for at in middle)
+    layout = {"xaxis": axis("x1", range=across), "yaxis": axis("x2", range=up, scaleanchor="x")}
     return Chart(f"Iteration {t + 1}, particle {s + 1}", sentence, traces, layout)
 
 
@@ -76,7 +81,12 @@ def radius_law(steps: Steps) -> Chart:
     ]
     hidden = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}
     sentence = f"{percent(inner)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of the area."
-    layout = {"xaxis": hidden, "yaxis": hidden | {"scaleanchor": "x"}, "showlegend": False}
+    layout = {
+        "xaxis": hidden,
+        "yaxis": hidden | {"scaleanchor": "x"},
+        "showlegend": False,
+        "meta": {"x": "x1", "y": "x2"},
+    }
     return Chart("Where x′ falls", sentence, traces, layout)
 
 
@@ -88,5 +98,5 @@ def exploitation(steps: Steps) -> Chart:
     )
     filled = {"fill": "tozeroy", "fillcolor": faint(colour(2), 0.15)}
     traces = [line(np.arange(1, len(shares) + 1), shares, "exploitation", colour(2), **filled)]
-    layout = {"xaxis": axis("iteration"), "yaxis": draw.share_axis(""), "showlegend": False}
+    layout = {"xaxis": axis("iteration"), "yaxis": draw.share_axis("share of moves"), "showlegend": False}
     return Chart("Exploitation", sentence, traces, layout)

@@ -26,9 +26,11 @@ def by_criterion(comparison: Comparison, criterion: str) -> Chart:
     sentence = f"From {show(known[0][0])} ({known[0][1]}) to {show(known[-1][0])} ({known[-1][1]})." if known else ""
     if never := [side.name for side, each in zip(sides, found, strict=True) if each.value == np.inf]:
         sentence += f" Infinite for {listing(never)}."
-    x = draw.share_axis("") if criterion == "success" else scale.axis("")
+    x = draw.share_axis() if criterion == "success" else scale.axis(title.lower())
     y = draw.category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
-    return Chart(title, sentence.strip(), traces, {"xaxis": x, "yaxis": y, "showlegend": False})
+    return Chart(
+        title, sentence.strip(), traces, {"xaxis": x, "yaxis": y, "showlegend": False, "meta": {"y": "variant"}}
+    )
 
 
 def by_place(groups: Sequence[Comparison], places: Sequence[str], criterion: str) -> Chart:
@@ -43,12 +45,12 @@ def by_place(groups: Sequence[Comparison], places: Sequence[str], criterion: str
         apart = "" if found[low].high < found[high].low else ", within noise"
         span = f"from {show(found[low].value)} ({places[low]}) to {show(found[high].value)} ({places[high]}){apart}"
         said.append(f"{side.name}: {span if low != high else show(found[low].value) + ' everywhere'}.")
-    y = draw.share_axis("") if criterion == "success" else scale.axis("")
+    y = draw.share_axis() if criterion == "success" else scale.axis(title.lower())
     return Chart(
         f"{title} by the place of the optimum",
         " ".join(said),
         traces,
-        {"xaxis": draw.category_axis(places), "yaxis": y},
+        {"xaxis": draw.category_axis(places, title={"text": "place of the optimum"}), "yaxis": y},
     )
 
 
@@ -82,7 +84,7 @@ def lists(all_runs: Sequence[Runs]) -> Chart:
         f"{shortest}. At length {lengths[-1]:,}, {percent(sides[-1].rate.value)} do, against "
         f"{percent(ordinary.rate.value)} of runs with KISS. At length {lengths[0]}, {percent(stuck[0])} get stuck."
     )
-    layout = {"xaxis": draw.count_axis("length"), "yaxis": draw.share_axis("")}
+    layout = {"xaxis": draw.count_axis("length"), "yaxis": draw.share_axis("share of lists")}
     return Chart("Drawn lists against their length", sentence, traces, layout)
 
 

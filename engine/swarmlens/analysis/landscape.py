@@ -1,0 +1,51 @@
+"""A problem in two dimensions, as a map to watch a swarm on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats
+from swarmlens.base.errors import InputError
+from swarmlens.base.wording import count
+from swarmlens.recipes.attachments import NONE
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.running.python_optimiser import CountedProblem
+from swarmlens.running.run import Task
+
+GRID = 101  # points along each side
+
+
+class Landscape(NamedTuple):
+    label: str
+    x: Floats
+    y: Floats
+    heights: Floats  # by y and x: the share of the map that lies lower, which spreads contours evenly; or NaN
+    lowest: Floats | None  # where; None if the map is level
+    known: bool  # whether that is the optimum itself, or only the lowest point of the grid
+
+
+def in_two_dimensions(recipe: Recipe) -> Recipe:
+    """The same optimiser and randomness, with a budget that does not get in the way."""
+    problem = recipe.definition
+    if problem.dimension == 2 or problem.movable or (recipe.formula and problem.dimension > 2):
+        try:
+            plane = recipe if problem.dimension == 2 else recipe.replace(dimension=2)
+            return plane.replace(stop="budget", budget=10**9, runs=1)
+        except InputError:  # its formula or its bounds name further coordinates
+            pass
+    name = "This formula" if recipe.formula else problem.label
+    raise InputError(
+        f"{name} has {count(problem.dimension, 'variable')} and no form with two, so it cannot be drawn as a map."
+    )
+
+
+def landscape(recipe: Recipe) -> Landscape:
+    """Of a recipe that `in_two_dimensions` gave."""
+    problem, f = recipe.definition, CountedProblem(Task(recipe, NONE))
+    x, y = np.linspace(problem.low, problem.high, GRID).T
+    values = np.array([[f((across, up)) for across in x] for up in y])
+    ordered = np.sort(values[~np.isnan(values)])
+    heights = np.where(np.isnan(values), np.nan, np.searchsorted(ordered, values) / max(len(ordered), 1))
+    level = not len(ordered) or ordered[0] == ordered[-1]
+    lowest = problem.optimum if problem.optimum is not None else None if level else f.best_position
+    return Landscape(problem.label, x, y, heights, lowest, problem.optimum is not None)

@@ -1,0 +1,63 @@
+"""The frame of a Learn page: its tabs, each with its lesson, its place in a paper, and its link."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from swarmlens.display.charts.figure import colour
+from swarmlens.server.experiment import Experiment
+from swarmlens.teaching.conclusions import Conclusion
+from ui import lesson, show
+from ui.comparison import open_in_compare
+from ui.form import Form, row
+from ui.session import session
+
+
+class Tab(NamedTuple):
+    view: Callable[[], Experiment | None]  # returns runs that can be opened in Compare, if it has any
+    paper: str  # the figure and the claim that it reruns
+
+
+def tabs(form: Form, views: Mapping[str, Tab]) -> None:
+    """The choices of the field `tab`. Only the open one is worked out."""
+    choices, tab = form.fields["tab"][0].choices, form["tab"]
+    key = form.key("tab", tab)
+
+    def changed() -> None:
+        form.set(tab=next(value for value, label in choices.items() if label == st.session_state[key]))
+        form.entered("tab", form["tab"])
+        session().pause()
+
+    with st.tabs(list(choices.values()), default=choices[tab], key=key, on_change=changed)[list(choices).index(tab)]:
+        experiment = None
+        with show.failures():
+            experiment = views[tab].view()
+        with row(vertical_alignment="center", key="footer"):
+            with st.container(width="stretch"):
+                show.caption(views[tab].paper)
+            if experiment:
+                open_in_compare(experiment)
+            form.copy_link()
+
+
+def controls(**options: Any) -> Any:
+    """The row of a tab's controls, which the lesson folds away."""
+    return row(**{"key": "controls", "gap": "small"} | options)
+
+
+def figures(label: str, numbers: Iterable[str], load: Callable[[str], object]) -> None:
+    """A menu of the paper's figures."""
+
+    def chosen() -> None:
+        load(st.session_state.figure)
+
+    st.menu_button(label, list(numbers), key="figure", format_func="Figure {}".format, on_click=chosen)
+
+
+def conclude(found: Conclusion) -> None:
+    """In the lesson, the step's banner says it."""
+    if not lesson.takes(found):
+        experiment = session().active
+        unfinished = experiment is not None and experiment.state != "finished"
+        show.finding(found.figures, "So far: " * unfinished + found.lesson, colour(2))

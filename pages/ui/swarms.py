@@ -1,0 +1,49 @@
+"""The Lab's two swarms, on Flat or over the problem's contours."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import streamlit as st
+
+from swarmlens.analysis.landscape import in_two_dimensions, landscape
+from swarmlens.analysis.positions import Shares, Survey
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts import swarms
+from swarmlens.display.charts.figure import Chart
+from swarmlens.recipes.attachments import Attachments
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.running import tracing
+from ui import show
+from ui.live import COMPILING
+from ui.session import session
+
+LEAST = 366  # pixels, which leave each square at least 240
+
+
+def view(where: str, recipes: Sequence[Recipe], names: Sequence[str], below: int, moving: bool) -> None:
+    try:
+        shown = [(tracing.on_flat if where == "flat" else in_two_dimensions)(recipe) for recipe in recipes]
+    except InputError as why_not:
+        return show.finding("Flat can always be shown.", str(why_not))
+
+    def draw() -> Chart:
+        given = [(recipe, session().attachments(recipe)) for recipe in shown]
+        with st.spinner(COMPILING, show_time=True):
+            films = [tracing.film(*each) for each in given]
+            if where == "problem":
+                return swarms.on_landscape(landscape(shown[0]), films, [tracing.trail(*each) for each in given], names)
+            return swarms.on_flat(shown, films, names, [_shares(*each) for each in given])
+
+    chart = session().memo("swarms", (where, tuple(shown), tuple(names)), draw)
+    show.chart(chart, LEAST, below, key="swarms", revision=hash(tuple(shown)), moving=moving)
+
+
+def _shares(recipe: Recipe, attachments: Attachments) -> Shares:
+    """They are the optimiser's and not the seed's, so a class shares one survey."""
+    recipe = recipe.replace(seed=1)
+    return Survey(recipe, attachments).shares if attachments.bits else _common_shares(recipe)
+
+
+@lru_cache(256)
+def _common_shares(recipe: Recipe) -> Shares:
+    return Survey(recipe).shares
