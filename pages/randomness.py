@@ -29,7 +29,7 @@ from ui.form import Form, choice, whole
 from ui.learn import Tab
 from ui.live import live
 from ui.recipes import bit_file, list_file
-from ui.session import session
+from ui.session import redraw, session
 
 SOLVABLE = {name: Recipe(name).definition.label for name in PROBLEMS if name != "flat"}
 PROBLEM = replace(SETTINGS["problem"], choices=SOLVABLE)
@@ -143,7 +143,7 @@ def lists() -> None:
             numbers = good and tracing.drawn_list(good.recipe, int(good.successes.argmax()) + 1)
             if st.button("Keep the shortest list that succeeded", disabled=not numbers, icon=":material/bookmark:"):
                 form.set(numbers=numbers)
-                st.rerun()
+                redraw()
             if tried:
                 rows = [
                     [each.recipe.definition.label, f"{each.recipe.budget:,}", figure(each.errors[0], 3), each.ending(0)]

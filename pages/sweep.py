@@ -22,7 +22,7 @@ from ui.form import row
 from ui.lab_state import lab_now, open_in_lab
 from ui.live import COMPILING, live, repeat_while
 from ui.recipes import CRITERION, control, folded, formula_row, grid, upload
-from ui.session import session
+from ui.session import redraw, session
 from ui.sweep_state import FIXED, NUMBERS, SweepPage
 
 MOST_LEADERS = 4
@@ -75,7 +75,7 @@ def studies() -> None:
 def start_row(path: Path | None) -> None:
     own = path is None or session().shelf.owns(path)
     with row(vertical_alignment="center"):
-        if path and shelf.is_running(path):
+        if path and running:
             st.button("Stop", on_click=shelf.stop, args=(path,), icon=":material/stop:", disabled=not own)
             show.caption("The sweep goes on if you close this tab." if own else "Its owner is running this sweep.")
             return
@@ -87,7 +87,7 @@ def start_row(path: Path | None) -> None:
         label, done = "Resume" if 0 < stored < plan.total else "Start", stored == plan.total
         if st.button(label, type="primary", icon=":material/play_arrow:", disabled=done):
             page.start(plan)
-            st.rerun()
+            redraw()
         size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
         wait = "all done" if done else f"which should take up to {duration(seconds * (1 - stored / plan.total))}"
         with st.container(width="stretch"):
@@ -153,7 +153,6 @@ def example() -> None:
 
 
 def stored(study: Study) -> None:
-    running = shelf.is_running(study.path)
     criterion(page.race(study))
     if failure := shelf.failure(study.path):
         show.error(failure)
@@ -176,13 +175,15 @@ def stored(study: Study) -> None:
 
 page = SweepPage()
 form = page.form
-with row():
-    st.title("Which settings work best?", width="stretch")
-    studies()
-controls()
-study = None
+heading, settings, study = row(), st.container(), None
 with show.failures():
     study = page.study()
+running = study is not None and shelf.is_running(study.path)  # asked once, so that the whole page agrees
+with heading:
+    st.title("Which settings work best?", width="stretch")
+    studies()
+with settings:
+    controls()
 left, right = st.columns([4, 1], vertical_alignment="center")
 with left, show.failures():
     start_row(study.path if study else None)

@@ -3,37 +3,9 @@
 import re
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import CHROMIUM, chromium, server
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-expect.set_options(timeout=90_000)
 LONG = "problem=rosenbrock&runs=5000&b.word-size=3"
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with server(tmp_path_factory.mktemp("site")) as (url, _), chromium() as browser:
-        yield url, browser
-
-
-@pytest.fixture
-def visit(site):
-    url, browser = site
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    context.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request.url))
-    context.on("weberror", lambda error: faults.append(error.error))
-
-    def open_link(link):
-        page = context.new_page()
-        page.goto(f"{url}/{link}")
-        return page
-
-    yield open_link
-    context.close()
-    assert not faults
 
 
 def chart(page, title):
@@ -93,6 +65,7 @@ def test_run_more_keeps_the_runs_and_charts_download(visit):
             chart(page, "Particles").get_by_role("button", name=kind).click()
         saved[kind] = download.value.path().read_text()
     assert saved["SVG"].count("<path") > 4_000 and "<image" not in saved["SVG"]
+    assert all(f">{words}<" in saved["SVG"] for words in ("Particles on Flat", "x1", "x2"))
     assert len(saved["CSV"].splitlines()) == 1 + 2 * 2_040
 
 

@@ -46,7 +46,7 @@ def test_a_count_chosen_after_a_look_is_exploratory_until_confirmed():
 def test_new_seed_keeps_the_last_curves_faint():
     app = click(open_page(link=QUICK), "New seed")
     names = [trace["name"] for trace in json.loads(charts(app)[1]["figure"])["data"]]
-    assert names[:2] == ["A, earlier seed", "B, earlier seed"]
+    assert names[:2] == ["A, earlier seed 1", "B, earlier seed 1"]
 
 
 def test_a_recipe_loads_into_a_side_and_a_bad_one_changes_nothing():

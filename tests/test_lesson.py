@@ -1,9 +1,11 @@
+import re
 from dataclasses import replace
 
 import pytest
 
 from helpers import make
-from pages_helpers import charts, click, link_of, open_page, words
+from pages_helpers import change, charts, click, link_of, open_page, words
+from swarmlens.analysis.comparison import Comparison
 from swarmlens.display.glossary import explained
 from swarmlens.teaching.lesson import STEPS
 
@@ -22,8 +24,36 @@ def test_a_step_tells_the_truth_when_chance_goes_the_other_way():
     lucky, same = make(budget=8_000, swarm_size=15, runs=60), make(budget=8_000, swarm_size=15, runs=60, seed=2)
     unlucky = replace(same, table=make(budget=8_000, swarm_size=100, runs=60).table)
     itself, bits = STEPS[4].conclude, STEPS[5].conclude
-    assert itself([lucky, unlucky])[0] == 2 and "fooled" in itself([lucky, unlucky])[1]
-    assert itself([lucky, lucky])[0] == 0 and "no difference" in bits([lucky, lucky])[1]
+    fooled, tie = itself(Comparison.of([lucky, unlucky])), itself(Comparison.of([lucky, lucky]))
+    assert (fooled.guess, tie.guess) == (2, 0) and "fooled" in fooled.lesson
+    coarse = replace(lucky, recipe=lucky.recipe.replace(word_size=3))
+    assert "no difference" in bits(Comparison.of([lucky, coarse])).lesson
+    assert "plays no part" in bits(Comparison.of([lucky, unlucky])).lesson
+
+
+def banner(app):
+    return next(words for each in app.get("html") if "Rule" in (words := each.proto.body))
+
+
+def test_the_banners_follow_the_controls():
+    app = click(open_page("bias.py", "lesson=1"), "Reveal")
+    assert "favourite places, where" in banner(app)
+    assert "finds no favourite places" in banner(change(app, "bias:a.optimiser", "random"))
+    assert "A&#x27;s optimiser Random search" in " ".join(each.proto.body for each in app.get("html"))
+    app = click(open_page("how_many_runs.py", "lesson=3&source=spring&replays=5&length=20&study=10"), "Reveal")
+    low, high = map(float, re.search(r"report from ([\d.]+) % to ([\d.]+) %", words(app)).groups())
+    assert f"5 studies of 10 runs each lie {high - low:g} points apart" in banner(app)
+
+
+def test_a_step_that_is_stopped_ends():
+    app = open_page("lab.py", "lesson=5&preset=itself&pace=600")
+    next(button for button in app.button if button.label == "Reveal").click().run()
+    experiment = app.session_state.session.held("lab")
+    assert experiment.job.wait(60)
+    experiment.skip_to(20)
+    experiment.refresh()
+    next(button for button in app.button if button.label == "Stop").click().run()
+    assert re.search(r"Stopped after 2\d of 300 runs. The same algorithm scored", banner(app))
 
 
 def test_terms_are_explained_once_and_text_stays_text():

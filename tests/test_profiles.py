@@ -66,7 +66,9 @@ def test_the_chance_to_cheat_is_that_of_all_possible_tables():
     steady, gambler = [2, 3, 4, 5], [0, 1, 3, 30]
     comparison = compare(steady, gambler)
     tables = list(itertools.product(itertools.combinations(steady, 2), itertools.combinations(gambler, 2)))
-    assert best_of_n.cheating_chances(comparison, 2)[2] == pytest.approx(np.mean([min(b) < min(a) for a, b in tables]))
+    assert best_of_n.cheating_chances(comparison, comparison.sides[1], 2)[2] == pytest.approx(
+        np.mean([min(b) < min(a) for a, b in tables])
+    )
     assert [each.tolist() for each in best_of_n.best_runs(comparison, 2).values()] == [[2, 4], [0, 3]]
 
 
@@ -74,7 +76,7 @@ def test_an_even_cloud_has_its_fair_share_everywhere():
     cloud = np.array(list(itertools.product(np.arange(-0.975, 1, 0.05), repeat=2)))
     assert positions.density(cloud, 1)[1] == pytest.approx(np.ones((20, 20)))
     assert positions.marginal(cloud[:, 0])[1] == pytest.approx(np.ones(20))
-    assert positions.shares(cloud) == (0.25, 0, 0)
+    assert [each.value for each in positions.shares([cloud, cloud])] == [0.25, 0, 0]
 
 
 def test_a_count_is_planned_only_if_it_was_fixed_before_the_first_look():

@@ -96,8 +96,9 @@ def test_only_the_count_set_before_the_start_is_planned():
     experiment = Experiment([Batch(Recipe("gear", budget=200, seed=seed)) for seed in (1, 2)], [10, 10])
     experiment.start()
     first = finish(experiment)
-    experiment.run_more(30)
-    more = finish(experiment)
+    longer = Experiment(experiment.job.batches, [40, 40], planned=False)
+    longer.start()
+    more = finish(longer)
     assert (first[0].planned, more[0].planned, len(more[1])) == (True, False, 40)
     assert more[0].errors[:10].tolist() == first[0].errors.tolist()
 

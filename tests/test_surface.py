@@ -38,8 +38,10 @@ def surface():
 
 
 def test_the_public_surface_is_pinned():
+    released, added = (json.loads((STORED / f"{name}.json").read_text()) for name in ("surface", "surface-added"))
     assert surface() == {
-        name: listed.split() for name, listed in json.loads((STORED / "surface.json").read_text()).items()
+        name: sorted([*listed.split(), *added[name].split()]) if name in added else listed.split()
+        for name, listed in released.items()
     }
 
 

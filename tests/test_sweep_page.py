@@ -9,7 +9,7 @@ def test_a_sweep_fills_a_map_and_its_leaders_can_be_confirmed():
     assert "16 cells × 20 runs = 320 runs, which should take" in words(app) and not charts(app)
     click(app, "Start")
     assert "on 20 runs a cell" in words(app) and "still in the race" in words(app)
-    assert "After Holm" in words(click(app, "Confirm")) and "<td>100</td>" in words(app)
+    assert "after Holm" in words(click(app, "Confirm")) and "<td>100</td>" in words(app)
 
 
 def test_cells_open_in_compare_as_exploratory():

@@ -140,7 +140,7 @@ def test_reproduce_reports_every_figure(command):
 @pytest.mark.parametrize(
     ("page", "link", "said"),
     [
-        ("bias.py", "", "SPSO 2011 is not uniform"),
+        ("bias.py", "", "A (SPSO 2011) has favourite places"),
         ("bias.py", "b.optimiser=spso2011&b.confinement=none&b.start-low=0.5", "no confinement"),
         ("bias.py", "tab=optimum&repeats=5&criterion=evaluations", "by the place of the optimum"),
         ("bias.py", "tab=step&law=volume", "hears from"),

@@ -35,7 +35,7 @@ def test_compare_takes_the_labs_runs_and_confirms_them():
         ("how_many_runs.py", "tab=levy", "This mean does not exist"),
         ("how_many_runs.py", "tab=levy&start=bounded", "This mean exists"),
         ("best_of_n.py", "runs=400", "σ²/N gives"),
-        ("best_of_n.py", "tab=cheat&runs=400", "with the worse mean, wins"),
+        ("best_of_n.py", "tab=cheat&runs=400", "A has the worse mean, and wins"),
         ("best_of_n.py", "tab=restart&repeats=40", "best of 10 ×"),
     ],
 )

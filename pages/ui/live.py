@@ -15,7 +15,7 @@ from swarmlens.server.experiment import Experiment
 from swarmlens.server.routes import Feed
 from ui import show, visitors
 from ui.form import row
-from ui.session import session
+from ui.session import redraw, session
 
 COMPILING = "Starting the engine. The first time, it is compiled for this computer, which takes some seconds."
 
@@ -41,7 +41,7 @@ def repeat_while(running: bool, still: Callable[[], bool], draw: Callable[[], ob
     def update() -> None:
         session()
         if running and not still():
-            st.rerun()
+            redraw()
         with show.failures():
             draw()
 

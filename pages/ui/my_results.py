@@ -24,7 +24,7 @@ from ui import comparison as view
 from ui import grids, show
 from ui.form import Form, choice, row
 from ui.recipes import FOLD_WIDTH
-from ui.session import session
+from ui.session import redraw, session
 
 FIELDS = {
     **{name: (setting, None) for name, setting in HINTS.items()},
@@ -65,7 +65,7 @@ def _facts(form: Form, problems: list[str]) -> None:
         typed.update(
             {(problem, name): cell for name in cells for problem, cell in zip(problems, cells[name], strict=False)}
         )
-        st.rerun()
+        redraw()
 
     with form.fold("What else is known", _KNOWN, own, help="The audit asks for these."):
         with st.container(horizontal=True, width=FOLD_WIDTH):

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import streamlit as st
 
@@ -135,3 +135,9 @@ def session() -> Session:
         st.session_state.session = Session()
     visitors.attend(st.session_state.session)
     return st.session_state.session
+
+
+def redraw() -> NoReturn:
+    """The whole page again. A click or Back that is waiting goes first, since `st.rerun` would take its place."""
+    session()  # Streamlit looks for one whenever its state is read
+    st.rerun()

@@ -17,7 +17,7 @@ from ui import show
 from ui.live import COMPILING
 from ui.session import session
 
-LEAST = 366  # pixels, which leave each square at least 240
+LEAST = 376  # pixels, which leave each square at least 240
 
 
 def view(where: str, recipes: Sequence[Recipe], names: Sequence[str], below: int, moving: bool) -> None:
