@@ -81,7 +81,7 @@ class View {
   fit() {
     const group = this.root.closest("[class*=st-key-charts]") ?? this.root, main = this.root.closest("[data-testid=stMain]");
     const top = Math.round(group.getBoundingClientRect().top + (main?.scrollTop ?? 0)), { least, below, rows } = this.data;
-    for (const [name, value] of Object.entries({ top: `${top}px`, least: `${least}px`, below: `${below}px`, rows }))
+    for (const [name, value] of Object.entries({ top: `${top}px`, least: `${least}px`, below: `${below / 15}em`, rows }))
       this.root.style.setProperty(`--${name}`, value);
   }
 

@@ -70,7 +70,7 @@ def load_figure(number: str) -> None:
 
 def on_flat() -> None:
     with (top := learn.controls()):
-        with st.container(gap="xsmall", width=790):
+        with st.container(gap="xsmall", width=830):
             for index, prefix in enumerate(SIDES.values()):
                 with side_row(form, index, ON_FLAT):
                     boxes = {

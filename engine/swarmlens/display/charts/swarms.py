@@ -40,7 +40,7 @@ def panels(names: Sequence[str], reach: float, box: Floats = _SQUARE) -> dict[st
         ticks = [box[0, d], middle[d], box[1, d]]
         marks = {"tickvals": ticks, "ticktext": list(map(figure, ticks)), "ticklabeloverflow": "allow"}
         ends = [middle[d] - reach * half[d], middle[d] + reach * half[d]]
-        return axis(range=ends, showgrid=False, constrain="domain", **marks, **more)
+        return axis(range=ends, showgrid=False, ticks="", constrain="domain", **marks, **more)
 
     for index, name in enumerate(names):
         x, y = on_panel(index).values()
@@ -84,9 +84,15 @@ def on_flat(recipes: Sequence[Recipe], films: Sequence[Floats], names: Sequence[
 def on_landscape(land: Landscape, films: Sequence[Floats], trails: Sequence[Floats], names: Sequence[str]) -> Chart:
     """One run of each side. Its trail is its best point after each iteration."""
     box, traces, said = np.array([[land.x[0], land.y[0]], [land.x[-1], land.y[-1]]]), list[Trace](), []
-    contours: Trace = {"type": "contour", "x": land.x, "y": land.y, "z": land.heights.round(4), "hoverinfo": "skip"}
+    contours: Trace = {
+        "type": "contour",
+        "x": land.x,
+        "y": land.y,
+        "z": np.cbrt(land.heights).round(4),
+        "hoverinfo": "skip",
+    }
     contours |= {"colorscale": [[0, faint(GREY, 0.07)], [1, faint(GREY, 0.07)]], "showscale": False}
-    contours |= {"contours": {"start": 0.02, "end": 0.9, "size": 0.125}, "line": {"color": faint(GREY, 0.7)}}
+    contours |= {"contours": {"start": 0.15, "end": 0.96, "size": 0.1}, "line": {"color": faint(GREY, 0.7)}}
     lowest = "the optimum" if land.known else "the lowest point of the map"
     for index, (frames, trail, name) in enumerate(zip(films, trails, names, strict=True)):
         on, short = on_panel(index), name.partition(":")[0]

@@ -63,19 +63,19 @@ def mean_against_success(comparison: Comparison, goal: int) -> Chart:
         *_lead(counts, 100 * success[at], f"success, {a.name} − {b.name} (points)", "y"),
         *_lead(counts, mean[at], f"mean, {b.name} − {a.name}", "y2"),
     ]
-    sentence = "No runs yet." if not runs else "Mean and success agree at every count of runs."
+    sentence = "No runs yet." if not runs else "Mean and success never disagree in these runs."
     if runs and comparison.tolerance is None:
         sentence = "Only the mean can be shown."
     elif split.any():
         why = "The last such stretch is real" if real else "Grey could be luck"
         sentence = f"Mean and success disagree at {int(split.sum()):,} of {runs:,} counts. {why}."
-    zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 4}
+    zero = {"zeroline": True, "zerolinewidth": 1.5, "nticks": 5}
     layout = {
         "showlegend": False,
         "margin": {"l": 10, "r": 14, "t": 10, "b": 10},
         "xaxis": axis("runs", range=[0, goal], anchor="y2"),
-        "yaxis": axis("success (points)", domain=[0.56, 1], range=_reach(100 * success), **zero),
-        "yaxis2": axis("mean error", domain=[0, 0.44], range=_reach(mean), **zero),
+        "yaxis": axis("gap in success", ticksuffix=" pt", domain=[0.56, 1], range=_reach(100 * success), **zero),
+        "yaxis2": axis("gap in mean", domain=[0, 0.44], range=_reach(mean), **zero),
         "yaxis3": {"overlaying": "free", "range": [0, 1], "visible": False, "fixedrange": True, "anchor": "x"},
         "annotations": [_ahead(on, index, side.name) for on in ("y", "y2") for index, side in enumerate((a, b))],
     }
