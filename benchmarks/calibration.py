@@ -61,11 +61,24 @@ def watched(a: Pool, b: Pool, cap: int, times: int) -> float:
 
 
 def means_called_different(skewed: Floats, sizes: tuple[int, int], times: int) -> float:
-    """Against a narrow, symmetric rival with exactly the same mean."""
-    rival = skewed.mean() * np.linspace(0.8, 1.2, 1_001)
-    return float(
-        np.mean(["mean" in each.established(each.pairs[0]) for each in comparisons(skewed, rival, sizes, None, times)])
-    )
+    """Against a narrow, symmetric rival with exactly the same mean, before Holm's correction makes it rarer."""
+    found = comparisons(skewed, skewed.mean() * np.linspace(0.8, 1.2, 1_001), sizes, None, times)
+    return float(np.mean([each.pairs[0].tests["mean"].p <= estimates.ALPHA for each in found]))
+
+
+def mean_coverage(errors: Floats, runs: int, times: int) -> float:
+    spans = (each.sides[0].mean for each in comparisons(errors, errors, (runs, runs), None, times))
+    return float(np.mean([span.low <= errors.mean() <= span.high for span in spans]))
+
+
+def mean_power(a: Pool, b: Pool, runs: int, times: int) -> tuple[float, float]:
+    """How often the test of means finds the true difference: alone, and as one of the verdict's three."""
+    found = [
+        (each.pairs[0].tests["mean"].p <= estimates.ALPHA, "mean" in each.established(each.pairs[0]))
+        for each in comparisons(a.errors, b.errors, (runs, runs), a.tolerance, times)
+    ]
+    alone, in_family = np.mean(found, axis=0).tolist()
+    return alone, in_family
 
 
 def coverage(source: Pool, runs: int, times: int) -> dict[str, float]:
@@ -73,7 +86,6 @@ def coverage(source: Pool, runs: int, times: int) -> dict[str, float]:
     checks: dict[str, tuple[float, Callable[[Comparison], estimates.Estimate]]] = {
         "success rate": (hits.mean(), lambda each: each.sides[0].rate),
         "mean": (errors.mean(), lambda each: each.sides[0].mean),
-        "standard deviation": (errors.std(), lambda each: each.sides[0].sd),
         "median": (np.quantile(errors, 0.5, method="inverted_cdf"), lambda each: each.sides[0].median),
         "95th percentile": (
             np.quantile(errors, 0.95, method="inverted_cdf"),
@@ -102,8 +114,17 @@ def main(times: int = 2_000) -> None:
         for runs in (10, 30, 100):
             say(f"A = B, {name}, {runs} runs", declared(each, each, runs, times))
         say(f"A = B, {name}, watched to 1,000", watched(each, each, 1_000, times))
-    for sizes in ((30, 30), (30, 300), (100, 100), (100, 300), (300, 100)):
-        say(f"equal means, skewed against narrow, {sizes}", means_called_different(rosenbrock.errors, sizes, times))
+    pools = {"rosenbrock": rosenbrock, "spring": spring, "vessel": pool("vessel", 2_000), "gear": gear}
+    for name, each in pools.items():
+        for sizes in ((30, 30), (30, 300), (100, 100), (100, 300), (300, 100)):
+            say(f"equal means, {name} against narrow, {sizes}", means_called_different(each.errors, sizes, times))
+        for runs in (10, 30, 100):
+            say(f"coverage of the mean, {name}, {runs} runs", mean_coverage(each.errors, runs, times))
+    steady = pool("spring", 2_000, budget=8_000, swarm_size=100, seed=2)
+    for runs in (30, 100):
+        alone, in_family = mean_power(spring, steady, runs, times)
+        say(f"power of the mean on the real reversal, {runs} runs, alone", alone)
+        say("the same after Holm's correction with success and ranks", in_family)
     for runs in (30, 100):
         for what, share in coverage(rosenbrock, runs, times).items():
             say(f"coverage, {what}, {runs} runs", share)

@@ -11,7 +11,7 @@ from swarmlens.display.charts import sweep as drawing
 from swarmlens.recipes.recipe import changed_settings, spell_recipes
 from swarmlens.recipes.seeds import confirmation
 from swarmlens.running.run import Setup
-from swarmlens.running.scheduler import CORES
+from swarmlens.running.threads import CORES
 from swarmlens.server import shelf
 from swarmlens.studies import export
 from swarmlens.studies.plan import SYNTAX, Plan

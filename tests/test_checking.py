@@ -166,7 +166,7 @@ def test_the_page_asks_then_remembers_the_files():
         "algorithm,metric,value\n" + "A,HV,1\nB,HV,2\nA,EP,3\nB,EP,4\n" * 6,
     )
     assert "never pooled" in words(app)
-    assert "A is better than B" in words(click(app, "HV"))
+    assert "B is better than A" in words(click(app, "HV")) and "Higher is taken as better" in words(app)
     app.query_params.clear()
     app.switch_page("best_of_n.py").run()
     app.query_params.clear()

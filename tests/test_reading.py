@@ -196,7 +196,7 @@ AB = {"A": [0.5, 1.25, 2.5], "B": [3.5, 4.75, 6.5]}
         "Algorithm,1,2,3\nA,0.5,1.25,2.5\nB,3.5,4.75,6.5",
         "A,0.5,1.25,2.5\nB,3.5,4.75,6.5",
         "A,0.5\nA,1.25\nA,2.5\nB,3.5\nB,4.75\nB,6.5",
-        "Wer;Ergebnis\nA;0,5\n;1,25\n;2,5\nB;3,5\nb;4,75\nB;6,5",
+        "Wer;Ergebnis\nA;0,5\n;1,25\n;2,5\nB;3,5\nB ;4,75\nB;6,5",
         "method,run,time,error\nA,1,9,0.5\nA,2,9,1.25\nA,3,9,2.5\nA,mean,9,1.4\nB,1,9,3.5\nB,2,9,4.75\nB,3,9,6.5",
     ],
 )
@@ -320,7 +320,7 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
         ("A,B\n1,2\n3,oops\n4,5", "row 3 has 'oops'"),
         ("A,B\n1,0.5 s\n2,0.7 s", "row 2 has '0.5 s'"),
         ("A,B\n1,(0.5)\n2,(0.7)\n3,0.9", "which is not a number"),
-        ("A,a\n1,2\n3,4", "two columns called"),
+        ("A,A \n1,2\n3,4", "two columns called"),
         ("A,B\n1,2\nF2,\n3,4", "row 3 has 'F2'"),
         ("iteration,best\n" + "\n".join(f"{i},{9 - i}.5" for i in range(9)), "one run step by step"),
         ("1;value\nA;A\nB;B", "no column of results"),

@@ -10,7 +10,7 @@ from scipy import stats
 from helpers import compare
 from swarmlens.base.wording import figure, p_value, percent
 from swarmlens.stats import best_of_n, bootstrap, classical, estimates, planning, ranking, sequential
-from swarmlens.stats.permutation import studentised_tests
+from swarmlens.stats.permutation import ENOUGH, studentised_tests
 from swarmlens.teaching.levy import levy_search
 from swarmlens.teaching.presets import TABLE_1
 
@@ -62,16 +62,39 @@ def test_studentised_tests_agree_with_scipy_on_normal_data(m, n):
     rng = np.random.default_rng(1)
     a, b = rng.normal(0, 1, m), rng.normal(2 / m**0.5, 2, n)
     mean, rank = studentised_tests(a, b)
-    assert mean.p == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue, abs=0.02)
-    assert rank.p == pytest.approx(stats.brunnermunzel(a, b).pvalue, abs=0.02)
+    for ours, p in ((mean, stats.ttest_ind(a, b, equal_var=False).pvalue), (rank, stats.brunnermunzel(a, b).pvalue)):
+        error = p * math.sqrt((1 - p) / ENOUGH) if "resamples" in ours.how else 0.001  # Besag and Clifford's
+        assert ours.p == pytest.approx(p, abs=3 * error)
 
 
-@pytest.mark.parametrize("runs", [200, 2_500])
-def test_bca_agrees_with_scipy(runs):
-    values = np.random.default_rng(2).exponential(size=runs)
-    expected = stats.bootstrap((values,), np.mean, rng=3).confidence_interval
-    ours = bootstrap.mean_interval(bootstrap.resample(values))
-    assert ours[1:] == pytest.approx(tuple(expected), abs=0.04 * (expected.high - expected.low))
+def test_resampling_stops_once_the_answer_is_plain_and_only_then():
+    a, b = np.random.default_rng(1).normal(size=(2, 51))
+    assert all(int(test.how.split()[0].replace(",", "")) < 1_000 for test in studentised_tests(a, a[::-1] + 0.01))
+    assert set(studentised_tests(a, b + 3)) == {(1e-4, "9,999 resamples", True)}
+
+
+def test_millions_of_values_overflow_nothing():
+    a, b = np.random.default_rng(1).random((2, 2_100_000))
+    mean, rank = studentised_tests(a, b)
+    assert mean.p == pytest.approx(stats.ttest_ind(a, b).pvalue, rel=1e-3)
+    assert rank.p == pytest.approx(stats.mannwhitneyu(a, b).pvalue, rel=1e-3)
+
+
+@pytest.mark.parametrize("runs", [30, 200, 2_500])
+def test_the_interval_of_a_mean_is_the_bootstrap_t(runs):
+    rng = np.random.default_rng(2)
+    values = rng.exponential(size=runs)
+    drawn = rng.choice(values, (8_000, runs))
+    t = np.quantile((drawn.mean(axis=1) - values.mean()) / stats.sem(drawn, axis=1), [0.975, 0.025])
+    low, high = values.mean() - t * stats.sem(values)
+    ours = bootstrap.mean_interval(bootstrap.margins(values))
+    assert ours[1:] == pytest.approx((low, high), abs=0.04 * (high - low))
+
+
+@pytest.mark.parametrize("runs", range(2, 12))
+def test_a_means_interval_only_widens_with_its_level(runs):
+    _, below, above = bootstrap.margins(np.random.default_rng(runs).exponential(size=runs))
+    assert (below[:-1] >= below[1:]).all() and (above[:-1] >= above[1:]).all()
 
 
 def test_tiny_and_huge_values_keep_their_digits():

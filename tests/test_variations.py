@@ -77,7 +77,7 @@ def test_a_kept_list_repeats_its_run_whatever_the_seed_and_is_one_run():
     drawn = make(rng="list", list_length=23, budget=600, runs=3)
     kept = make(rng="list", numbers=tracing.drawn_list(drawn.recipe, 2), budget=600, runs=4, seed=99)
     assert set(kept.errors) == {drawn.errors[1]}
-    assert "one run" in verdict(Comparison.of([kept, drawn])).detail
+    assert "one run" in verdict(Comparison.of([kept, drawn])).headline
 
 
 def test_a_stuck_list_is_a_failed_run_among_many_and_an_error_alone():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from helpers import compare, make
 from swarmlens import InputError
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.notes import notes, why_they_disagree
+from swarmlens.analysis.notes import why_they_disagree
 from swarmlens.analysis.sample import Sample
 from swarmlens.analysis.verdict import verdict
 from swarmlens.display.reports.formats import to_markdown
@@ -53,33 +53,26 @@ def test_stopped_runs_are_censored_at_their_tolerance(reversal):
         replace(comparison, tolerance=1e-11)
     assert verdict(replace(comparison, tolerance=1e-3)).winner is None
     outside = Comparison([comparison.samples[0], Sample("B", np.arange(9.0))])
-    assert "spend their budget" in verdict(outside).detail
+    assert "spend their budget" in verdict(outside).headline
 
 
 @pytest.mark.parametrize("change", [{"problem": "gear"}, {"budget": 300}, {"tolerance": 0.5}])
 def test_no_winner_across_different_tasks(change):
     sides = [make(**{"budget": 200, "runs": 5, "tolerance": 0.1} | each) for each in ({}, change)]
     result = verdict(Comparison.of(sides))
-    assert result.kind == "blocked" and next(iter(change)) in result.detail
+    assert result.kind == "blocked" and next(iter(change)) in result.headline
 
 
 def test_a_chained_bit_file_that_cycles_gets_no_interval_or_test(bits_file):
     bits = load_bits(bits_file)
     cycling = make(rng="q", streams="chained", bits=bits, bits_sha256=bits.sha256, budget=400, runs=400)
     comparison = Comparison.of([cycling, make(budget=400, runs=400)])
-    assert "starts where run" in verdict(comparison).detail and math.isnan(comparison.sides[0].rate.low)
+    assert "starts where run" in verdict(comparison).headline and math.isnan(comparison.sides[0].rate.low)
 
 
 @pytest.mark.parametrize(("maximise", "winner"), [(False, "A"), (True, "B")])
 def test_direction(maximise, winner):
     assert verdict(compare([1, 2, 3, 4, 5], [6, 7, 8, 9], maximise=maximise)).winner == winner
-
-
-def test_skewed_means_of_few_runs_decide_nothing():
-    comparison = compare([0] * 25 + [50] * 5, [30] * 25 + [80] * 5)
-    pair = comparison.pairs[0]
-    assert pair.tests["mean"].p < 0.001 and list(comparison.established(pair)) == ["rank"]
-    assert "decides nothing" in " ".join(notes(comparison))
 
 
 def test_one_family_over_all_pairs_or_against_a_control():

@@ -9,7 +9,8 @@ from unittest.mock import Mock
 
 from pages_helpers import click, open_page, words
 from swarmlens import Recipe
-from swarmlens.running.scheduler import Batch, Job, _Pool
+from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.threads import Pool
 from ui import visitors
 
 
@@ -72,7 +73,7 @@ def test_a_slow_page_is_passed():
 
 
 def test_urgent_turns_come_first_and_the_others_in_order():
-    pool, gate, log = _Pool(1), threading.Event(), []
+    pool, gate, log = Pool(1), threading.Event(), []
     pool.queue(lambda: (log.append("busy"), gate.wait()), False)
     until(lambda: log)
     for name in ("first", "second", "urgent"):

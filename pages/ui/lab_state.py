@@ -160,7 +160,7 @@ class Lab:
 
     def load_recipe(self, prefix: str, content: bytes) -> None:
         """Its task becomes that of both sides."""
-        recipe, planned = read_recipe(content)
+        recipe, planned, _ = read_recipe(content)
         if recipe.names_code:
             raise InputError("This recipe names Python code, which pages never run: use the command line.")
         self._kept["looks"].picked([] if planned else [recipe])

@@ -30,8 +30,8 @@ FIELDS = {
     **{name: (setting, None) for name, setting in HINTS.items()},
     **{name: (setting, checking.DEFAULTS[name]) for name, setting in checking.OPTIONS.items()},
     **{name: (checking.FIGURES[name], None) for name in ("target", "budget")},
-    "better": choice("Better is", "Errors and costs are minimised; accuracy and hypervolume are maximised.",
-                     lower="lower", higher="higher"),
+    "better": choice("Better is", "Unless you say, lower is better, except for names such as accuracy and hypervolume.",
+                     auto="auto", lower="lower", higher="higher"),
 }  # fmt: skip
 
 
@@ -90,7 +90,10 @@ def _judge(form: Form, own: list[Runs], hints: Hints, read: Reading) -> tuple[Su
     for (problem, name), cell in st.session_state.get("by problem", {}).items():
         if cell:
             options[name][problem] = grids.number(cell, f"The {name} of {problem}")
-    choices, percentile = (form["better"] == "higher", form["count"] == "explored", options), form["percentile"]
+    choices, percentile = (
+        ({"higher": True, "lower": False}.get(form["better"]), form["count"] == "explored", options),
+        form["percentile"],
+    )
 
     def judge() -> tuple[Suite, list[str]]:
         suite, told = checking.judge(Reading([*map(inputs.own_series, own), *read.series], read.told), hints, *choices)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.pair import Pair
 from swarmlens.base.wording import count, figure, listing, points
@@ -26,11 +27,13 @@ class Finding(NamedTuple):
 
 
 def budgets(comparison: Comparison) -> Finding:
-    known = {sample.name: sample.evaluations for sample in comparison.samples if sample.evaluations}
-    if any(a.unequal_budget(b) for a, b in itertools.combinations(comparison.samples, 2)):
+    known = {side.name: budget for side in comparison.sides if (budget := checks.budget_of(side))}
+    if any(itertools.starmap(checks.unequal_budgets, itertools.combinations(comparison.sides, 2))):
         spent = listing([f"{name} {figure(budget)}" for name, budget in known.items()][:8])
         found = f"The budgets differ: {spent} evaluations."
         return Finding("caution", found, "Rerun at one budget. No winner is named across different ones.")
+    if early := next(filter(None, map(checks.early_return, comparison.sides)), None):
+        return Finding("caution", early, "Let it spend its budget, by a restart if need be.")
     if len(known) < len(comparison.samples):
         found = "The budgets are not stated. Did every run get the same number of evaluations?"
         return Finding("unknown", found, "State the budget. If they differed, rerun at one.")
@@ -91,7 +94,9 @@ def significant(comparison: Comparison) -> Finding:
     if not comparison.pairs:
         return Finding("unknown", "There is nothing to compare with.", "Add the runs of another algorithm.")
     if blocked := next((pair.blocked for pair in comparison.pairs if pair.blocked), None):
-        return Finding("unknown", blocked, "Bring at least two independent runs of each, on the same task.")
+        return Finding(
+            "unknown", f"No test applies: {blocked}", "Bring at least two independent runs of each, on the same task."
+        )
     if undecided := [pair for pair in comparison.pairs if not comparison.established(pair)]:
         return Finding(
             "caution", f"None is established in {_of(undecided, comparison)}.", _fresh_study(comparison, undecided)
@@ -149,7 +154,7 @@ def seeds(comparison: Comparison) -> Finding:
         sample = side.sample
         if side.dependent:
             return Finding("caution", f"For {side.name}, {side.dependent}.", advice)
-        if again := len(sample.seeds) - len(set(sample.seeds)) or sample.twins:
+        if again := len(sample.seeds) - len(set(sample.seeds)) or side.repeats:
             return Finding(
                 "caution",
                 f"{side.name} has {count(again, 'run')} with the {'seed' if sample.seeds else 'whole curve'} of an "

@@ -3,16 +3,20 @@
 import itertools
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from swarmlens.analysis import checks
+from swarmlens.analysis.checks import SOLVED
 from swarmlens.analysis.pair import Pair
-from swarmlens.analysis.sample import Sample, Side, samples_of
+from swarmlens.analysis.sample import Resolution, Sample, Side, samples_of
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import figure
 from swarmlens.results.runs import Runs
+from swarmlens.running.threads import CORES
 from swarmlens.stats.bootstrap import RESAMPLES
 from swarmlens.stats.classical import holm
 from swarmlens.stats.estimates import ALPHA
@@ -75,20 +79,39 @@ class Comparison:
         return ALPHA / max(len(self.samples), self.among, 1)
 
     @cached_property
+    def resolution(self) -> Resolution | None:
+        """One side's benchmark sets it for all, if the values are errors."""
+        errors = not (self.maximise or self.target or any((each.values < -SOLVED).any() for each in self.samples))
+        return next((each.resolution for each in self.samples if each.resolution and errors), None)
+
+    @cached_property
     def sides(self) -> list[Side]:
-        watched = None if self.planned else self.band_alpha
-        sides = []
-        for sample in self.samples:
-            values = np.maximum(sample.values[~np.isnan(sample.values)], self.floor)
-            if self.tolerance is None:
-                successes = None
-            elif self.target is None:
-                successes = self.sign * values <= self.sign * self.tolerance
-            else:  # 0.31 is within 0.01 of 0.3, whatever binary fractions make of it
-                slack = 2 * np.spacing(abs(self.target)) if self.target and self.tolerance else 0.0
-                successes = self.sign * (values - self.target) <= self.tolerance + slack
-            sides.append(Side(sample, values, successes, watched))
-        return sides
+        return list(map(self._side, self.samples))
+
+    def _side(self, sample: Sample) -> Side:
+        values, tolerance = (
+            np.maximum(sample.values[~np.isnan(sample.values) & ~sample.repeated], self.floor),
+            self.tolerance,
+        )
+        if rule := self.resolution:
+            values = np.where(values <= rule.limit, rule.counts_as, values)
+            tolerance = None if tolerance is None else max(tolerance, rule.counts_as)
+        if tolerance is None:
+            successes = None
+        elif self.target is None:
+            successes = self.sign * values <= self.sign * tolerance
+        else:  # 0.31 is within 0.01 of 0.3, whatever binary fractions make of it
+            slack = 2 * np.spacing(abs(self.target)) if self.target and tolerance else 0.0
+            successes = self.sign * (values - self.target) <= tolerance + slack
+        return Side(sample, values, successes, None if self.planned else self.band_alpha)
+
+    @cached_property
+    def caveats(self) -> list[str]:
+        """What the verdict must say besides its result."""
+        found, rule = checks.caveats(self.sides), self.resolution
+        if rule and any(((each.values <= rule.limit) & (each.values != rule.counts_as)).any() for each in self.samples):
+            found.append(f"As in {rule.source}, errors up to {figure(rule.limit)} count as {figure(rule.counts_as)}.")
+        return found
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -103,9 +126,13 @@ class Comparison:
 
     @cached_property
     def adjusted(self) -> dict[tuple[Pair, str], float]:
-        """Holm's p-values. A mean that may not decide stays in the family, at 1."""
-        family = [(pair, name) for pair in self.pairs if self.tested and not pair.blocked for name in pair.criteria]
-        raw = [pair.tests[name].p if pair.decides(name) else 1.0 for pair, name in family]
+        """Holm's p-values. A mean that is infinite stays in the family, at 1."""
+        pairs = [pair for pair in self.pairs if self.tested and not pair.blocked]
+        if len(pairs) > 1:
+            with ThreadPoolExecutor(CORES) as pool:  # resampling does not hold the GIL
+                list(pool.map(lambda pair: pair.tests, pairs))
+        family = [(pair, name) for pair in pairs for name in pair.criteria]
+        raw = [test.p if (test := pair.deciding(name)) else 1.0 for pair, name in family]
         return dict(zip(family, holm(raw), strict=True)) if family else {}
 
     def established(self, pair: Pair) -> dict[str, Side]:

@@ -5,11 +5,13 @@ import itertools
 import numpy as np
 
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.sample import ENOUGH_FOR_SKEW, Side
+from swarmlens.analysis.sample import Side
 from swarmlens.base.wording import count, figure, listing, percent
 from swarmlens.optimisers.state import DIVERGED, STUCK
 from swarmlens.problems.formula import INFEASIBLE
-from swarmlens.results.runs import Runs
+from swarmlens.results.runs import REMARKS, Runs
+
+TAIL = 1 / 3  # of the runs, at most
 
 
 def notes(comparison: Comparison, skew: bool = True) -> list[str]:
@@ -21,7 +23,7 @@ def notes(comparison: Comparison, skew: bool = True) -> list[str]:
         )
     for side in comparison.sides:
         if side.missing:
-            found.append(f"{side.name} has {count(side.missing, 'run')} without a value, left out of every figure.")
+            found.append(f"{side.name} has {count(side.missing, 'run')} without a value, left out of its estimates.")
         if infinite := int(np.isinf(side.values).sum()):
             found.append(f"{side.name} has {count(infinite, 'infinite value')}, so its mean is not finite.")
         if side.sample.runs is not None:
@@ -47,7 +49,8 @@ def run_notes(runs: Runs) -> list[str]:
     if runs.recipe.constraints and (number := int(np.count_nonzero(best >= INFEASIBLE))):
         found.append(f"{count(number, 'run')} never met the constraints, and {figure(INFEASIBLE)} or more is recorded.")
     if target is not None and best.min(initial=np.inf) < target - (runs.tolerance or 0):
-        found.append(f"a run reached {figure(best.min())}, below the target of {figure(target)}: is that the optimum?")
+        found.append(f"a run reached {figure(best.min())}, beyond the target of {figure(target)}, which is a success.")
+    found += [REMARKS[remark] for remark in sorted(runs.remarks)]
     if runs.dependence:
         found.append(f"{runs.dependence}, so no interval or test applies.")
     if runs.recipe.bits_sha256:
@@ -64,19 +67,19 @@ def _skew(sides: list[Side]) -> list[str]:
     if not skewed:
         return []
     names = listing([f"{side.name} (skewness {figure(side.skewness, 2)})" for side in skewed])
-    note = f"Mean ± sd misleads for {names}: read the median and quartiles."
-    if not all(side.mean_is_testable for side in skewed):
-        note += f" With under {ENOUGH_FOR_SKEW} such runs, the test of means is shown but decides nothing."
-    return [note]
+    return [f"Mean ± sd misleads for {names}: read the median and quartiles."]
 
 
 def dragging(side: Side, rival: Side, sign: int) -> list[int]:
-    """The fewest of a side's worst runs without which its mean would match its rival's, as indices, worst first."""
+    """The fewest of a side's worst runs without which its mean would match its rival's, as indices, worst first.
+
+    None if they are too many to be called a tail.
+    """
     order = np.argsort(sign * side.values, kind="stable")
     with np.errstate(invalid="ignore", over="ignore"):
         means = np.cumsum(sign * side.values[order]) / np.arange(1, len(order) + 1)
     kept = int(np.count_nonzero(means <= sign * rival.average))
-    return order[kept:][::-1].tolist() if kept else []
+    return order[kept:][::-1].tolist() if len(order) - kept <= TAIL * len(order) else []
 
 
 def why_they_disagree(comparison: Comparison) -> str | None:
@@ -88,7 +91,7 @@ def why_they_disagree(comparison: Comparison) -> str | None:
     side = pair.other(leader) if leader else None
     if not (leader and side and (worst := dragging(side, leader, comparison.sign))):
         return "The criteria look at different parts of the same runs, and the two distributions cross."
-    numbers = np.flatnonzero(~np.isnan(side.sample.values))[worst] + 1
+    numbers = np.flatnonzero(~np.isnan(side.sample.values) & ~side.sample.repeated)[worst] + 1
     named = [str(number) for number in numbers[:6]] + ([f"{len(worst) - 6:,} more"] if len(worst) > 6 else [])
     rest = np.delete(side.values, worst)
     return (

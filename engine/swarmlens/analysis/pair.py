@@ -1,9 +1,10 @@
 """Two sides set against each other: who is ahead on each criterion, by how much, and the tests."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from swarmlens.analysis import checks
 from swarmlens.analysis.sample import Side
 from swarmlens.stats import bootstrap, classical, estimates
 from swarmlens.stats.estimates import Estimate
@@ -16,16 +17,12 @@ class Pair:
     b: Side
     sign: int  # 1 where lower values are better, −1 where higher ones are
     resamples: int
+    _tests: dict[str, PValue] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def blocked(self) -> str | None:
         """Why no test may be run and no winner named, if that is so."""
-        for side in (self.a, self.b):
-            if len(side) < 2:
-                return f"{side.name} has {'only one run' if len(side) else 'no runs'}, and a test needs at least two."
-            if side.dependent:
-                return f"The runs of {side.name} are no random sample: {side.dependent}."
-        return self.a.sample.mismatch(self.b.sample)
+        return checks.obstacle(self.a, self.b)
 
     @property
     def criteria(self) -> tuple[str, ...]:
@@ -52,19 +49,41 @@ class Pair:
 
     @property
     def bands_apart(self) -> bool:
-        a, b = self.a.rate, self.b.rate
-        return a.low > b.high or b.low > a.high
+        if not (leader := self.leaders.get("success")):
+            return False
+        return leader.with_lost_runs(self.sign).rate.low > self.other(leader).rate.high
 
-    @cached_property
+    @property
     def tests(self) -> dict[str, PValue]:
         """Two-sided and uncorrected. An infinite mean has none."""
-        a, b = self.a, self.b
-        mean, rank = studentised_tests(a.values, b.values, self.resamples)
-        success = None if a.successes is None else classical.fisher(a.wins, len(a), b.wins, len(b))
-        return {name: test for name, test in (("success", success), ("mean", mean), ("rank", rank)) if test}
+        if not self._tests:  # not a cached property, which in Python 3.11 lets only one thread work at a time
+            a, b, found = self.a, self.b, {}
+            if a.successes is not None:
+                found["success"] = classical.fisher(a.wins, len(a), b.wins, len(b))
+            mean, found["rank"] = studentised_tests(a.values, b.values, self.resamples)
+            if mean and a.margins and b.margins:  # on skewed runs, permutation alone is too eager
+                level = bootstrap.difference_level(a.margins, b.margins)
+                found["mean"] = mean if mean.p >= level else PValue(level, "by its interval")
+            self._tests.update(found)
+        return self._tests
 
-    def decides(self, criterion: str) -> bool:
-        return criterion != "mean" or (self.a.mean_is_testable and self.b.mean_is_testable)
+    @cached_property
+    def handicapped(self) -> dict[Side, "Pair"]:
+        """For a side with runs that have no value: this pair, with those counted as the worst."""
+        return {
+            side: Pair(side.with_lost_runs(self.sign), self.other(side), self.sign, self.resamples)
+            for side in (self.a, self.b)
+            if side.missing
+        }
+
+    def deciding(self, criterion: str) -> PValue | None:
+        """The test that counts. No result may hang on lost runs, so a leader must also lead with its handicap."""
+        test, leader = self.tests.get(criterion), self.leaders.get(criterion)
+        if test is None or leader is None or not leader.missing:
+            return test
+        worst = self.handicapped[leader]
+        still = worst.tests.get(criterion) if worst.leaders.get(criterion) is worst.a else None
+        return max(test, PValue(still.p if still else 1.0, "lost runs as the worst"), key=lambda each: each.p)
 
     @cached_property
     def mann_whitney(self) -> tuple[float, PValue]:
@@ -76,8 +95,8 @@ class Pair:
 
     @cached_property
     def mean_difference(self) -> Estimate:
-        if self.a.resampled and self.b.resampled:
-            return bootstrap.difference_interval(self.a.resampled, self.b.resampled)
+        if self.a.margins and self.b.margins:
+            return bootstrap.difference_interval(self.a.margins, self.b.margins)
         return Estimate(self.a.average - self.b.average)
 
     @cached_property

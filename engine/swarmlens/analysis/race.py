@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.notes import first_notes, run_notes
 from swarmlens.analysis.pair import Pair
@@ -18,6 +19,7 @@ from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.studies.study import Study
 
 _MOST_WORK = 3e8  # resampled runs; past this, the tests take their large-sample form
+_MOST_RESAMPLED = 100  # cells; with more, the intervals of means take their large-sample form
 _TESTS = {"success": "success", "mean": "mean", "median": "rank"}  # evaluations to target only describe
 
 
@@ -36,7 +38,8 @@ class Race:
             comparison = Comparison(samples, all_runs[heat[0]].tolerance)
             watched = None if self.planned else ALPHA / len(all_runs)
             sides |= {
-                i: replace(side, watched=watched, resamples=0) for i, side in zip(heat, comparison.sides, strict=True)
+                i: replace(side, watched=watched, resampled=len(all_runs) <= _MOST_RESAMPLED)
+                for i, side in zip(heat, comparison.sides, strict=True)
             }
         self.sides = [sides[index] for index in range(len(all_runs))]
         self._found: dict[str, list[Estimate]] = {}
@@ -44,13 +47,21 @@ class Race:
 
     @classmethod
     def of(cls, study: Study) -> "Race":
-        return cls([cell.name for cell in study.cells], study.summaries())
+        all_runs = study.summaries()
+        for index, cell in enumerate(study.cells):
+            if cell.recipe.optimiser_code:  # only whole curves show whether it repeats itself
+                all_runs[index] = study.runs(index)
+        return cls([cell.name for cell in study.cells], all_runs)
 
     @property
     def notes(self) -> list[str]:
         own = [(side.name, side.sample.runs) for side in self.sides if side.sample.runs is not None]
         found = [*dict.fromkeys(filter(None, (special_warning(runs.recipe) for _, runs in own)))]
         found += [f"{name}: {note}" for name, runs in own for note in run_notes(runs)]
+        found += [caveat for side in self.sides for caveat in checks.caveats([side])]
+        found += [
+            why[0].upper() + why[1:] for side in self.sides if side.repeats and (why := checks.obstacle(side, side))
+        ]
         if any(side.sample.floor > -math.inf for side in self.sides):
             found.append("Runs stopped once they succeeded, so an error below the tolerance counts as the tolerance.")
         return first_notes(found)
@@ -90,10 +101,14 @@ class Race:
         """Bonferroni's correction over all pairs and criteria, since any pair could have been the one tested."""
         resamples = max(RESAMPLES, 120 * pairs)
         pair = Pair(leader, side, 1, resamples if resamples * 2 * len(side) * len(self.sides) <= _MOST_WORK else 0)
-        if pair.leaders.get(test) is not leader or not pair.decides(test):
+        if pair.leaders.get(test) is not leader or pair.blocked:
             return False
-        p = classical.fisher(leader.wins, len(leader), side.wins, len(side)) if test == "success" else pair.tests[test]
-        return p.p <= ALPHA / (pairs * len(pair.criteria))
+        p = (
+            classical.fisher(leader.wins, len(leader), side.wins, len(side))
+            if test == "success"
+            else pair.tests.get(test)
+        )
+        return p is not None and p.p <= ALPHA / (pairs * len(pair.criteria))
 
     def leaders(self, criterion: str, most: int) -> list[int]:
         """The best cells of the first heat that are still in the race, and at least two if it has them."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -11,13 +11,20 @@ import numpy as np
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import figure, percent
 from swarmlens.recipes.labels import differences
-from swarmlens.results.runs import Runs
+from swarmlens.results.runs import Runs, repeats
 from swarmlens.stats import bootstrap, estimates
 from swarmlens.stats.estimates import Estimate
 from swarmlens.stats.sequential import confidence_sequence
 
 SKEWED = 1.0  # past this skewness, mean ± sd misleads
-ENOUGH_FOR_SKEW = 100  # runs; with fewer, a test of skewed means rejects far too often
+
+
+class Resolution(NamedTuple):
+    """A benchmark's own rule for errors too small to mean anything."""
+
+    source: str
+    limit: float
+    counts_as: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +36,12 @@ class Sample:
     label: str = ""  # what sets it apart
     runs: Runs | None = None  # where our own engine made them; the rest is what is known of others' runs
     budget: float | None = None
+    spent: bool = False  # that budget is only what the runs are seen to have spent
     seeds: tuple[str, ...] = ()
-    twins: int = 0  # runs whose whole curve repeats another's
+    twins: Bools | None = None  # the runs whose whole curve repeats an earlier one's
+    resolution: Resolution | None = None
+    doubt: str | None = None  # why its values cannot be set against others' until the user says more
+    caveats: tuple[str, ...] = ()  # what was assumed about them
     optimum: str | None = None  # special or generic
     generator: str = ""
     word_size: str = ""
@@ -51,29 +62,15 @@ class Sample:
     def own_seeds(self) -> tuple[str, ...]:
         return self.seeds if self.runs is None else (f"study {self.runs.recipe.seed}",)
 
-    def unequal_budget(self, other: "Sample") -> bool:
-        """Outside optimisers often finish a generation past their budget, so theirs may be a little apart."""
-        slack = 0 if self.runs is not None and other.runs is not None else 0.02
-        return bool(
-            self.evaluations
-            and other.evaluations
-            and not math.isclose(self.evaluations, other.evaluations, rel_tol=slack)
-        )
-
-    def mismatch(self, other: "Sample") -> str | None:
-        """Why the two did not face the same task, if they did not."""
-        both = f"{self.name} and {other.name}"
-        if self.runs is not None and other.runs is not None:
-            tasks = zip(
-                ("problems", "budgets", "tolerances"), self.runs.recipe.task, other.runs.recipe.task, strict=True
-            )
-            return next((f"{both} had different {what}." for what, own, others in tasks if own != others), None)
-        if stopped := next((sample for sample in (self, other) if sample.floor > -math.inf), None):
-            return (
-                f"{stopped.name} stopped at its tolerance, and a comparison with outside runs needs runs that spend "
-                "their budget."
-            )
-        return f"{both} had different budgets." if self.unequal_budget(other) else None
+    @cached_property
+    def repeated(self) -> Bools:
+        """The runs that are an earlier one again: by their whole curve, or by their seed and value."""
+        if self.runs is not None:
+            return self.runs.repeated
+        again = np.zeros(len(self.values), bool) if self.twins is None else self.twins
+        if len(self.seeds) != len(self.values) or len(set(self.seeds)) == len(self.seeds):
+            return again
+        return again | repeats(np.column_stack([np.unique(self.seeds, return_inverse=True)[1], self.values]))
 
 
 def samples_of(all_runs: Sequence[Runs], names: Sequence[str] | None = None) -> list[Sample]:
@@ -89,10 +86,10 @@ class Side:
     """A sample as a comparison sees it. Each estimate is worked out when first asked for."""
 
     sample: Sample
-    values: Floats  # without NaN, and raised to the comparison's floor
+    values: Floats  # without NaN and repeated runs, and raised to the comparison's floor
     successes: Bools | None  # None where success is left out
     watched: float | None  # the error rate of a band that is valid under watching; None for a planned count
-    resamples: int = bootstrap.RESAMPLES  # none gives the large-sample form
+    resampled: bool = True  # or else its mean's interval takes the large-sample form
 
     def __len__(self) -> int:
         return len(self.values)
@@ -103,7 +100,16 @@ class Side:
 
     @property
     def missing(self) -> int:
-        return len(self.sample.values) - len(self)
+        return int(np.isnan(self.sample.values).sum())
+
+    @property
+    def repeats(self) -> int:
+        return len(self.sample.values) - self.missing - len(self)
+
+    def with_lost_runs(self, sign: int) -> "Side":
+        """With its runs that have no value counted as the worst."""
+        failed = None if self.successes is None else np.append(self.successes, np.zeros(self.missing, bool))
+        return replace(self, values=np.append(self.values, np.full(self.missing, sign * np.inf)), successes=failed)
 
     @property
     def wins(self) -> int:
@@ -135,20 +141,13 @@ class Side:
         return estimates.mean(self.values)
 
     @cached_property
-    def resampled(self) -> bootstrap.Resampled | None:
-        return (
-            bootstrap.resample(self.values, self.resamples)
-            if self.inferable and np.isfinite(self.values).all()
-            else None
-        )
+    def margins(self) -> bootstrap.Margins | None:
+        usable = self.inferable and np.isfinite(self.values).all()
+        return bootstrap.margins(self.values, self.resampled) if usable else None
 
     @cached_property
     def mean(self) -> Estimate:
-        return bootstrap.mean_interval(self.resampled) if self.resampled else Estimate(self.average)
-
-    @cached_property
-    def sd(self) -> Estimate:
-        return bootstrap.sd_interval(self.resampled) if self.resampled else Estimate(estimates.sd(self.values))
+        return bootstrap.mean_interval(self.margins) if self.margins else Estimate(self.average)
 
     @cached_property
     def median(self) -> Estimate:
@@ -171,6 +170,8 @@ class Side:
             or not np.array_equal(self.successes, runs.successes)
         ):
             return None
+        if not runs.costs.all():  # stored when passing a target did not yet count as a hit
+            return None
         estimate = estimates.expected_running_time(runs.costs, runs.successes)
         return estimate if self.inferable else Estimate(estimate.value)
 
@@ -181,10 +182,6 @@ class Side:
     @property
     def skewed(self) -> bool:
         return abs(self.skewness) > SKEWED
-
-    @property
-    def mean_is_testable(self) -> bool:
-        return math.isfinite(self.skewness) and not (self.skewed and len(self) < ENOUGH_FOR_SKEW)
 
 
 class Criterion(NamedTuple):

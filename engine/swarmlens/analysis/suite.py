@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 import scipy
 
+from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.verdict import Verdict
+from swarmlens.analysis.verdict import Verdict, blocked, with_caveats
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import count, figure, listing, p_value
 from swarmlens.stats import ranking
@@ -43,12 +44,12 @@ class Suite:
     def planned(self) -> bool:
         return all(each.tested for each in self.problems.values())
 
-    def _costs(self, comparison: Comparison) -> list[float]:
-        """Lower is better."""
-        return [
-            comparison.sign * (side.average if self.summary == "mean" else side.median.value)
-            for side in comparison.sides
+    def _costs(self, comparison: Comparison, handicapped: str | None = None) -> list[float]:
+        """Lower is better. The runs without a value of one algorithm may be counted as the worst."""
+        sides = [
+            side.with_lost_runs(comparison.sign) if side.name == handicapped else side for side in comparison.sides
         ]
+        return [comparison.sign * (side.average if self.summary == "mean" else side.median.value) for side in sides]
 
     @cached_property
     def unranked(self) -> dict[str, str]:
@@ -56,18 +57,24 @@ class Suite:
         found = {}
         for problem, each in self.problems.items():
             valued = {side.name for side, cost in zip(each.sides, self._costs(each), strict=True) if not np.isnan(cost)}
-            couples = itertools.combinations(each.samples, 2)
+            couples = itertools.combinations(each.sides, 2)
             if absent := [name for name in self.names if name not in valued]:
                 found[problem] = f"{listing(absent[:4])} {'has' if len(absent) == 1 else 'have'} no result."
-            elif mismatch := next(filter(None, (a.mismatch(b) for a, b in couples)), None):
+            elif mismatch := next(filter(None, itertools.starmap(checks.mismatch, couples)), None):
                 found[problem] = mismatch
         return found
 
     @cached_property
     def costs(self) -> Floats:
         """A row a ranked problem, a column an algorithm."""
+        return self._table()
+
+    def _table(self, handicapped: str | None = None) -> Floats:
         ranked = (each for problem, each in self.problems.items() if problem not in self.unranked)
-        rows = [dict(zip((side.name for side in each.sides), self._costs(each), strict=True)) for each in ranked]
+        rows = [
+            dict(zip((side.name for side in each.sides), self._costs(each, handicapped), strict=True))
+            for each in ranked
+        ]
         return np.array([[row[name] for name in self.names] for row in rows]).reshape(-1, len(self.names))
 
     @property
@@ -98,13 +105,26 @@ class Suite:
     @cached_property
     def tests(self) -> list[tuple[float, int]]:
         """For each pair: its corrected p-value, and 1 if the test favours the first, −1 if the second."""
-        if self.post_hoc == "nemenyi":
-            gaps = [float(self.mean_ranks[b] - self.mean_ranks[a]) for a, b in self.pairs]
-            return list(
-                zip(ranking.nemenyi(np.abs(gaps), *self.costs.shape), np.sign(gaps).astype(int).tolist(), strict=True)
+        found = self._pair_tests(self.costs)
+        for name in self._with_lost_runs:  # its leads must stand with those counted as the worst
+            for at, ((a, b), (p, lead)) in enumerate(zip(self.pairs, self._pair_tests(self._table(name)), strict=True)):
+                if found[at][1] and self.names[a if found[at][1] > 0 else b] == name:
+                    found[at] = max(found[at][0], p if lead == found[at][1] else 1.0), found[at][1]
+        return found
+
+    @cached_property
+    def _with_lost_runs(self) -> list[str]:
+        return list(
+            dict.fromkeys(
+                side.name for each in self.problems.values() for side in each.sides if side.missing and len(side)
             )
+        )
+
+    def _pair_tests(self, costs: Floats) -> list[tuple[float, int]]:
+        if self.post_hoc == "nemenyi":
+            return ranking.nemenyi(costs, self.pairs)
         test = ranking.sign_test if self.post_hoc == "sign" else ranking.wilcoxon
-        raw, leads = zip(*(test(self.costs[:, a], self.costs[:, b]) for a, b in self.pairs), strict=True)
+        raw, leads = zip(*(test(costs[:, a], costs[:, b]) for a, b in self.pairs), strict=True)
         return list(zip(holm(raw), leads, strict=True))
 
     @cached_property
@@ -127,13 +147,16 @@ class Suite:
 
     @property
     def verdict(self) -> Verdict:
+        caveats = [caveat for each in self.problems.values() for caveat in each.caveats]
+        if self.tested and (names := listing(self._with_lost_runs[:6])):
+            caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
+        return with_caveats(self._verdict(), list(dict.fromkeys(caveats)))
+
+    def _verdict(self) -> Verdict:
         if not self.rankable:
-            why = next((f" On {problem}: {why}" for problem, why in self.unranked.items()), "")
-            return Verdict(
-                "blocked",
-                "No verdict over the problems.",
-                f"Ranks need two algorithms with results on the same two problems.{why}",
-            )
+            needs = "Ranks need two algorithms with results on the same two problems."
+            why = next((f"on {problem}, {why} {needs}" for problem, why in self.unranked.items()), None)
+            return blocked(why or needs[0].lower() + needs[1:])
         first, (_, test) = int(self.mean_ranks.argmin()), self.friedman
         tied = [name for name, rank in zip(self.names, self.mean_ranks, strict=True) if rank == self.mean_ranks[first]]
         lead = (

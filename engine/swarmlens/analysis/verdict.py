@@ -4,9 +4,11 @@ import math
 from typing import Literal, NamedTuple
 
 from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.notes import first_notes
 from swarmlens.analysis.pair import Pair
 from swarmlens.analysis.sample import Side
 from swarmlens.base.wording import count, figure, listing, p_value, percent, points
+from swarmlens.stats.estimates import ALPHA
 
 Kind = Literal["winner", "reversal", "undecided", "exploratory", "blocked"]
 NOUNS = {"success": "success", "mean": "the mean", "median": "the median", "rank": "ranks"}
@@ -26,14 +28,33 @@ class Verdict(NamedTuple):
 def verdict(comparison: Comparison) -> Verdict:
     pairs = comparison.pairs
     if not pairs:
-        return Verdict("blocked", "No verdict.", "A comparison needs at least two algorithms.")
-    return pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _overall(comparison)
+        return blocked("a comparison needs at least two algorithms.")
+    found = pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _overall(comparison)
+    return with_caveats(found, comparison.caveats)
+
+
+def blocked(why: str) -> Verdict:
+    """Its first sentence gives the reason."""
+    reason, _, rest = why.partition(". ")
+    return Verdict("blocked", f"No verdict: {reason.removesuffix('.')}.", rest)
+
+
+def with_caveats(found: Verdict, caveats: list[str]) -> Verdict:
+    return found._replace(detail=" ".join([found.detail, *first_notes(caveats, 4)]).strip())
 
 
 def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
     if pair.blocked:
-        return Verdict("blocked", "No verdict.", pair.blocked)
+        return blocked(pair.blocked)
     return _tested(comparison, pair) if comparison.tested else _exploratory(comparison, pair)
+
+
+def _hangs(pair: Pair) -> Side | None:
+    """A side that leads only for as long as its runs without a value are left out."""
+    for name, test in pair.tests.items():
+        if test.p <= ALPHA and (deciding := pair.deciding(name)) and deciding.p > ALPHA:
+            return pair.leaders[name]
+    return None
 
 
 def _tested(comparison: Comparison, pair: Pair) -> Verdict:
@@ -42,7 +63,10 @@ def _tested(comparison: Comparison, pair: Pair) -> Verdict:
     def wins(side: Side) -> str:
         return listing([f"{_WINS[name]} ({_figures(pair, name, side)})" for name in shown if shown[name] is side])
 
-    tests = [f"{p_value(comparison.adjusted[pair, name], pair.tests[name].bound)} for {NOUNS[name]}" for name in shown]
+    tests = [
+        f"{p_value(comparison.adjusted[pair, name], (pair.deciding(name) or pair.tests[name]).bound)} for {NOUNS[name]}"
+        for name in shown
+    ]
     holm = f"After Holm's correction, {listing(tests)}."
     if winner:
         loser = pair.other(winner)
@@ -53,6 +77,10 @@ def _tested(comparison: Comparison, pair: Pair) -> Verdict:
     if shown:
         detail = f"{pair.a.name} {wins(pair.a)}; {pair.b.name} {wins(pair.b)}. {holm}"
         return Verdict("reversal", "A real reversal: it depends on the criterion.", detail)
+    if side := _hangs(pair):
+        lost = f"its {count(side.missing, 'run')} without a value"
+        detail = "It is ahead if they are left out, but is not shown to be if they count as the worst."
+        return Verdict("undecided", f"No winner: the lead of {side.name} hangs on {lost}.", detail)
     ways = f"The estimates point different ways, within noise: {_ahead(pair, '')}. " if pair.criteria_disagree else ""
     return Verdict("undecided", "No difference is established.", ways + _missed(pair))
 
@@ -84,8 +112,10 @@ def _overall(comparison: Comparison) -> Verdict:
     decided = sum(winner is not None for winner in winners.values())
     detail = f"A winner is established in {decided} of {count(len(comparison.pairs), 'pair')}"
     detail += f", and a reversal in {reversals}" * bool(reversals) + f", {how}."
-    if blocked := [pair for pair in comparison.pairs if pair.blocked]:
-        detail += f" {count(len(blocked), 'pair')} cannot be judged: {blocked[0].blocked}"
+    if barred := [pair for pair in comparison.pairs if pair.blocked]:
+        detail += f" {count(len(barred), 'pair')} cannot be judged: {barred[0].blocked}"
+    if comparison.tested and (hanging := {side.name: None for pair in pairs if (side := _hangs(pair))}):
+        detail += f" A lead of {listing(list(hanging))} hangs on runs without a value, and does not count."
     for side in comparison.sides:
         if sum(winner is side for winner in winners.values()) == len(comparison.sides) - 1:
             better = "is better" if comparison.tested else "succeeds more often"
@@ -131,8 +161,8 @@ def _missed(pair: Pair) -> str:
     if pair.a.successes is not None:
         gaps.append(f"{points(max(-pair.rate_difference.low, pair.rate_difference.high))} points in success")
     mean = max(-pair.mean_difference.low, pair.mean_difference.high)
-    if math.isfinite(mean) and mean > 0:
-        gaps.append(f"about {figure(mean, 2)} in the mean")
+    if mean > 0:
+        gaps.append(f"{f'about {figure(mean, 2)}' if math.isfinite(mean) else 'any size'} in the mean")
     if gaps:
         return f"These runs could have missed a difference of up to {listing(gaps)}."
     rare = 1 - 0.05 ** (1 / min(len(pair.a), len(pair.b)))

@@ -15,7 +15,7 @@ from swarmlens.analysis.sample import Sample
 from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
 from swarmlens.analysis.verdict import Verdict, verdict
 from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import check_writable, write_text
+from swarmlens.base.files import check_output, write_text
 from swarmlens.base.settings import Setting
 from swarmlens.display.reports import report as one
 from swarmlens.display.reports import suite as several
@@ -79,7 +79,7 @@ class Findings:
 
     def report(self, path: str | Path) -> None:
         """Write it as .html, .md or .tex."""
-        check_writable(Path(path))
+        check_output(Path(path))
         write_text(Path(path), format_of(Path(path))(document(self._suite, self._told)))
 
     def __str__(self) -> str:
@@ -113,8 +113,11 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     The options are the flags of `swarmlens compare`. `tolerance` and `target` may be dictionaries by problem, and
     `budget` by algorithm.
     """
-    if unknown := options.keys() - {*FIGURES, *OPTIONS, *HINTS}:
+    if unknown := options.keys() - {*FIGURES, *OPTIONS, *HINTS, "minimise"}:
         raise InputError(f"There is no option called {quoted(min(unknown))}.")
+    if maximise and options.get("minimise"):
+        raise InputError("The values cannot be both maximised and minimised.")
+    higher = True if maximise else False if options.get("minimise") else None
     given = list(data) if isinstance(data, list | tuple) else [data]
     listed = [_as_series(name, values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
     frames = {f"frame {n}": each for n, each in enumerate(given, 1) if not isinstance(each, str | Path | Mapping)}
@@ -125,12 +128,12 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     if files or not any(each.series for each in readings):
         readings.append(inputs.read(files, hints))
     whole = Reading([one for each in readings for one in each.series], [one for each in readings for one in each.told])
-    suite, told = judge(whole, hints, maximise, explored, options)
+    suite, told = judge(whole, hints, higher, explored, options)
     return Findings(suite, told)
 
 
 def judge(
-    reading: Reading, hints: Hints, maximise: bool, explored: bool, options: Mapping[str, Any]
+    reading: Reading, hints: Hints, maximise: bool | None, explored: bool, options: Mapping[str, Any]
 ) -> tuple[Suite, list[str]]:
     """And what to tell the user about how the files were understood."""
     chosen = {

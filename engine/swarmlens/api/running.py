@@ -8,17 +8,17 @@ from typing import Any
 import pandas as pd
 
 from swarmlens.analysis.looks import Looks
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import read_bytes
+from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.base.settings import Setting, flag
-from swarmlens.problems.own import OwnFunction, identity
+from swarmlens.problems.naming import identity
+from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bits import load_bits
-from swarmlens.readers import own_runs
+from swarmlens.readers import inputs
 from swarmlens.recipes.attachments import Attachments, PythonOptimiser
 from swarmlens.recipes.recipe import Recipe, Stored, changed_settings, checked
 from swarmlens.recipes.relevance import TASK_SETTINGS
 from swarmlens.results import frames
-from swarmlens.results.runs import Runs
+from swarmlens.results.runs import REMARKS, Runs, changed_since
 from swarmlens.running.python_optimiser import CountedProblem
 from swarmlens.running.run import Task
 from swarmlens.running.scheduler import Batch, Job, stuck
@@ -52,6 +52,7 @@ def run(
     """
     work = Work({"problem": problem, **settings}, recipe, bits_file, workers, until_width)
     work.complete()
+    _tell([work.runs()])
     return frames.to_frame(work.runs())
 
 
@@ -74,7 +75,13 @@ def sweep(
         path = Path(study or Path(folder, "study"))
         begun = begin_sweep({"problem": problem, **settings}, vary, path, recipe, bits_file, workers, scheduler)
         begun.complete()
+        _tell(begun.study.summaries())
         return pd.concat(export.frames(begun.study), ignore_index=True)
+
+
+def _tell(all_runs: list[Runs]) -> None:
+    for remark in sorted({remark for runs in all_runs for remark in runs.remarks}):
+        caution(f"{REMARKS[remark][0].upper()}{REMARKS[remark][1:]}")
 
 
 def begin_sweep(
@@ -86,7 +93,7 @@ def begin_sweep(
     workers: object,
     scheduler: str | None,
 ) -> Sweep:
-    given, axes, stored = dict(settings), dict(vary), stored_recipe(recipe)[0]
+    given, axes, stored = dict(settings), dict(vary), found.recipe if (found := stored_recipe(recipe)) else None
     if both := [name for name in map(axis_name, axes) if given.get(name) is not None]:
         raise InputError(f"The setting {flag(both[0])} is both fixed and varied.")
     for name in ("problem", "optimiser"):
@@ -119,7 +126,7 @@ def gather(
     function, optimiser = changes.get("problem"), changes.get("optimiser")
     attachments = Attachments(
         None if bits_file is None else load_bits(bits_file),
-        OwnFunction(function) if callable(function) else None,
+        PythonFunction(function) if callable(function) else None,
         PythonOptimiser(optimiser, identity(optimiser)) if callable(optimiser) else None,
     )
     changes |= {name: "python" for name in ("problem", "optimiser") if callable(changes.get(name))}
@@ -144,7 +151,7 @@ class Work:
         width: object,
     ) -> None:
         self.width: float | None = WIDTH.check(width)
-        stored, planned = stored_recipe(recipe)
+        stored, planned, origin = stored_recipe(recipe) or (None, True, "")
         changes, self.attachments = gather(settings, bits_file, stored)
         cap = {"runs": DEFAULT_CAP} if self.width else {}
         self.recipe = stored.replace(**changes) if stored else Recipe.from_settings(cap | changes)
@@ -153,6 +160,8 @@ class Work:
         self._planned = not self.width and looks.planned([self.recipe])
         if self.width and self.recipe.goal is None:
             raise InputError("Running until the success rate has converged needs a target or a threshold.")
+        if changed := changed_since(origin):
+            caution(f"The recipe's runs were made with {changed}. Their last digits, and so their course, may differ.")
         self.converged_at: int | None = None
         self._batch = Batch(self.recipe, self.attachments)
         self._job = Job([self._batch], [self.recipe.runs], WORKERS.check(workers))
@@ -177,12 +186,11 @@ class Work:
         return self._batch.runs(self.converged_at, planned=self._job.done and self._planned)
 
 
-def stored_recipe(recipe: object) -> tuple[Recipe | None, bool]:
-    """And whether its number of runs was planned."""
+def stored_recipe(recipe: object) -> Stored | None:
     if recipe is None or isinstance(recipe, Recipe):
-        return recipe, True
+        return Stored(recipe) if recipe else None
     if isinstance(recipe, str | Path):
-        return own_runs.read_recipe(read_bytes(recipe, "recipe", own_runs.MAX_BYTES))
+        return inputs.load_recipe(Path(recipe))
     if isinstance(recipe, Mapping):
         return Stored.from_dict(dict(recipe))
     raise InputError(f"The recipe must be a Recipe, a dictionary or a file's path, not {quoted(recipe)}.")

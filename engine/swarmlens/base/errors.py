@@ -1,6 +1,7 @@
 """The errors that users are meant to see."""
 
 import re
+import warnings
 
 
 class InputError(ValueError):
@@ -26,3 +27,11 @@ def quoted(value: object, limit: int = 40) -> str:
 def printable(text: str) -> str:
     """Without the control characters that would act on a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+class Caution(UserWarning):
+    """The work goes on, but there is something that its user should know."""
+
+
+def caution(message: str) -> None:
+    warnings.warn(message, Caution, stacklevel=2)

@@ -1,12 +1,16 @@
 """Reading and writing users' files, with failures put into words."""
 
 import os
+import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from swarmlens.base.errors import InputError, quoted
+
+SQLITE = b"SQLite format 3\0"  # how a study begins
 
 
 def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
@@ -20,6 +24,15 @@ def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
     return content
 
 
+def head_of(path: Path, size: int) -> bytes:
+    """Nothing, unless it is a plain file that can be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(size)
+    return b""
+
+
 def decode(content: bytes, what: str) -> str:
     """Text as editors save it. The library ranks what fits by its likeness to prose, which garbles a table's −∞."""
     fits = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1e9)
@@ -27,6 +40,17 @@ def decode(content: bytes, what: str) -> str:
         raise InputError(f"The {what} is not text.")
     likeliest = min(fits, key=lambda fit: ("\0" in str(fit), fit.encoding != "utf_8", fit.encoding != "cp1252"))
     return str(likeliest).removesuffix("\x1a")
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse to write over what the work needs, under any of its names, or over a study."""
+    check_writable(path)
+    if any(
+        path.resolve() == each.resolve() or (path.exists() and each.exists() and path.samefile(each)) for each in inputs
+    ):
+        raise InputError(f"{_name(path)} is given twice, and would be overwritten.")
+    if head_of(path, len(SQLITE)) == SQLITE:
+        raise InputError(f"{_name(path)} is a study or another database, and would be overwritten.")
 
 
 def check_writable(path: Path) -> None:
@@ -53,6 +77,9 @@ def write_text(path: Path, text: str | Iterable[str]) -> None:
         target = path.resolve()
         draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
+            if target.exists():  # before anything is written, in case it is private
+                draft.touch()
+                shutil.copymode(target, draft)
             write(draft)
             draft.replace(target)
         finally:

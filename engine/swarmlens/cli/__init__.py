@@ -1,13 +1,18 @@
 """The `swarmlens` command. Bad input gets one sentence and exit status 2."""
 
 import argparse
+import errno
+import signal
 import sys
-from collections.abc import Container, Sequence
+import threading
+import warnings
+from collections.abc import Container, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.metadata import version
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from swarmlens.base.errors import InputError, printable
+from swarmlens.base.errors import Caution, InputError, printable
 from swarmlens.cli import dashboard
 
 
@@ -44,17 +49,53 @@ def parser(wanted: Container[str] = COMMANDS) -> argparse.ArgumentParser:
     return top
 
 
+class _Terminated(KeyboardInterrupt):
+    """A scheduler's SIGTERM keeps the finished runs, as Ctrl-C does."""
+
+
+def _terminate(*signalled: object) -> NoReturn:
+    raise _Terminated
+
+
+def exit_status(interrupt: KeyboardInterrupt) -> int:
+    return 128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT)
+
+
+def _say(message: object) -> None:
+    print(f"swarmlens: {printable(str(message))}", file=sys.stderr)
+
+
+@contextmanager
+def _as_a_command() -> Iterator[None]:
+    """With our cautions as plain sentences, and SIGTERM as an interrupt."""
+    with warnings.catch_warnings(action="always", category=Caution), ExitStack() as undo:
+        usual: Any = warnings.showwarning
+        warnings.showwarning = lambda message, kind, *more: (
+            _say(message) if kind is Caution else usual(message, kind, *more)
+        )
+        if threading.current_thread() is threading.main_thread():
+            undo.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _terminate))
+        yield
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
     try:
         arguments = parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
-        return arguments.act(arguments)
+        with _as_a_command():
+            status = arguments.act(arguments)
+        print(end="", flush=True)
+        return status
     except InputError as error:
-        print(f"swarmlens: {printable(str(error))}", file=sys.stderr)
+        _say(error)
         return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        sys.stdout = None
-        return 141
+    except KeyboardInterrupt as interrupt:
+        return exit_status(interrupt)
+    except OSError as error:  # files say their own failures, so these are standard output's
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            raise
+        sys.stdout = None  # or Python would try to write the rest as it ends
+        if error.errno != errno.EPIPE:
+            _say(f"The output cannot be written: {str(error.strerror).lower()}.")
+        return 141 if error.errno == errno.EPIPE else 2

@@ -7,13 +7,14 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from tqdm import tqdm
 
 from swarmlens.api.running import WORKERS
 from swarmlens.base.errors import InputError, RunError, quoted
-from swarmlens.base.files import check_writable, read_bytes, write_text
+from swarmlens.base.files import check_output, read_bytes, write_text
 from swarmlens.base.settings import flag
 from swarmlens.display.reports.document import Document
 from swarmlens.display.reports.formats import format_of
@@ -72,14 +73,22 @@ def declare_report(parser: argparse.ArgumentParser) -> None:
 
 def check_outputs(out: Path | None, report: Path | None, inputs: Sequence[Path | None] = ()) -> None:
     """Before any work is done."""
-    taken = {path.resolve() for path in inputs if path}
+    taken = [path for path in inputs if path]
     for path in filter(None, (out, report)):
-        check_writable(path)
-        if path.resolve() in taken:
-            raise InputError(f"{quoted(str(path), 200)} is given twice, and would be overwritten.")
-        taken.add(path.resolve())
+        check_output(path, taken)
+        taken.append(path)
     if report:
         format_of(report)
+
+
+def input_files(arguments: argparse.Namespace) -> list[Path | None]:
+    """All that a run reads: the files that flags name, and those of the modules that are loaded."""
+    named = [
+        spelt.rpartition(":")[0] for spelt in (arguments.function, arguments.problem, arguments.optimiser) if spelt
+    ]
+    modules = [vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
+    code = [Path(name) for name in (*named, *modules) if isinstance(name, str) and name.endswith(".py")]
+    return [arguments.bits_file, arguments.numbers_file, arguments.recipe, *code]
 
 
 def write_report(path: Path | None, document: Callable[[], Document]) -> None:

@@ -18,6 +18,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         each = f" Give NAME=X for one {'algorithm' if name == 'budget' else 'problem'}."
         parser.add_argument(f"--{name}", metavar="X", action="append", default=[], help=setting.help + each)
     parser.add_argument("--maximise", "--maximize", action="store_true", help="Higher values are better.")
+    parser.add_argument("--minimise", "--minimize", action="store_true", help="Lower ones are, whatever their name.")
     parser.add_argument("--explored", action="store_true", help="The number of runs was chosen after a look at them.")
     parser.add_argument("--json", action="store_true", help="Print only the figures, as JSON.")
     common.declare_report(parser)
@@ -30,7 +31,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def act(arguments: argparse.Namespace) -> int:
     common.check_outputs(None, arguments.report, arguments.files)
-    options = {name: getattr(arguments, name) for name in (*OPTIONS, *HINTS)}
+    options = {name: getattr(arguments, name) for name in (*OPTIONS, *HINTS, "minimise")}
     options |= {name: dict(given.rpartition("=")[::2] for given in getattr(arguments, name)) for name in FIGURES}
     findings = compare(arguments.files, maximise=arguments.maximise, explored=arguments.explored, **options)
     if arguments.report:

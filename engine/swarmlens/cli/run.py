@@ -8,7 +8,7 @@ from swarmlens.api.running import DEFAULT_CAP, WIDTH, Work
 from swarmlens.base.errors import RunError
 from swarmlens.base.files import write_text
 from swarmlens.base.wording import count, points
-from swarmlens.cli import common
+from swarmlens.cli import common, exit_status
 from swarmlens.display.reports.document import Block, Paragraph
 from swarmlens.display.reports.formats import to_text
 from swarmlens.display.reports.report import report, summary
@@ -28,15 +28,17 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def act(arguments: argparse.Namespace) -> int:
     settings = common.given_settings(arguments)
     work = Work(settings, arguments.recipe, arguments.bits_file, arguments.workers, arguments.until_width)
-    common.check_outputs(arguments.out, arguments.report, [arguments.bits_file, arguments.recipe])
+    common.check_outputs(
+        arguments.out, arguments.report, common.input_files(arguments) if arguments.out or arguments.report else []
+    )
     said, status = [f"{headline(work.recipe)}; {precision(work.recipe)}.", special_warning(work.recipe)], 0
     if bits := work.attachments.bits:
         said += [bits.summary, bits.warning]
     try:
         with common.progress(work.recipe.runs) as show:
             work.complete(show)
-    except KeyboardInterrupt:
-        status = 130
+    except KeyboardInterrupt as interrupt:
+        status = exit_status(interrupt)
     except RunError:
         if arguments.out and len(work.runs()):  # a costly function's finished runs are worth keeping
             write_text(arguments.out, frames.to_csv(work.runs()))

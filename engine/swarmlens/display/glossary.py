@@ -43,7 +43,7 @@ TERMS = {
     r"Lévy": "A law of chance with rare, enormous jumps.",
     r"Wilson|Newcombe": "A formula for the interval of a rate, or of a difference of rates, that also holds near "
     "0 and 100 %.",
-    r"BCa": "An interval found by drawing from the runs again and again, corrected for their lopsidedness.",
+    r"bootstrap-t": "An interval found by drawing from the runs again and again, which allows for their lopsidedness.",
     r"order statistics": "The interval's ends are two of the runs themselves.",
     r"Fisher": "The exact test of whether two success rates differ.",
     r"studentised permutation": "A test that shuffles the runs between the sides to see what chance alone gives.",

@@ -7,6 +7,7 @@ changes. Here the cached name carries a digest of every folder that may hold com
 import hashlib
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -48,11 +49,17 @@ def _once(function: Callable[..., Any], build: Callable[[bool], Any]) -> Any:
         with _lock:
             if function not in _built:
                 function.__qualname__ += "_" + source_digest(Path(__file__).parents[1])
-                try:
-                    _built[function] = build(True)
-                except (RuntimeError, OSError):  # nowhere to write a cache
-                    _built[function] = build(False)
+                _built[function] = _cached(function, build)
     return _built[function]
+
+
+def _cached(function: Callable[..., Any], build: Callable[[bool], Any]) -> Any:
+    with suppress(Exception):  # a damaged cache fails in many ways
+        return build(True)
+    with suppress(Exception):  # there may be nowhere to write one
+        numba.njit(cache=True)(function).recompile()  # this empties it
+        return build(True)
+    return build(False)
 
 
 @cache

@@ -111,7 +111,7 @@ def evaluate(search: Search, objective: Objective, s: int) -> bool:
 
 @inlined
 def succeeds(f: float, rules: Record) -> bool:
-    return (abs(f - rules.target) if rules.targeted else f) <= rules.tolerance
+    return (abs(f - rules.target) if rules.exact else f - rules.target) <= rules.tolerance
 
 
 @inlined

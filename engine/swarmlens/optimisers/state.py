@@ -25,7 +25,7 @@ RULES = np.dtype(
         ("adapt", "i8"),  # what an improvement adds to the word size; any other iteration takes it away
         ("fewest_bits", "i8"),
         ("most_bits", "i8"),
-        ("targeted", "?"),  # without a target, the tolerance is a threshold
+        ("exact", "?"),  # the target is the optimum; any other may be beaten
         ("clamp", "?"),
         ("gridded", "?"),
         ("stop_at_tolerance", "?"),

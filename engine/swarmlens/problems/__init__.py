@@ -26,12 +26,12 @@ PROBLEMS = {
     "sphere": Problem(
         "Sphere", "One smooth bowl, shifted off centre.",
         functions.sphere, np.full(30, -100.0), np.full(30, 100.0), target=-450.0, tolerance=1e-6, budget=14_000,
-        data=_SPHERE_OFFSET, movable=True,
+        shift=_SPHERE_OFFSET, movable=True,
     ),
     "rosenbrock": Problem(
         "Rosenbrock", "A long, curved valley, shifted off centre.",
         functions.rosenbrock, np.full(10, -100.0), np.full(10, 100.0), target=390.0, tolerance=0.01, budget=90_000,
-        data=_ROSENBROCK_OFFSET, movable=True,
+        shift=_ROSENBROCK_OFFSET, movable=True,
     ),
     "spring": Problem(
         "Compression spring", "The lightest spring that carries a load: 3 variables, 2 of them on a grid.",

@@ -1,21 +1,13 @@
-"""Users' own problems: a formula, or a Python function."""
+"""Users' own problems: their search space, and a formula as compiled code."""
 
-import ctypes
-import dis
-import hashlib
-import inspect
 import threading
-import warnings
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numba
 import numpy as np
-from numba import carray, types
 
-from swarmlens.base.arrays import Floats
-from swarmlens.base.errors import InputError, RunError
+from swarmlens.base.errors import InputError
 from swarmlens.base.wording import shortened
 from swarmlens.problems.formula import parse_formula
 from swarmlens.problems.problem import OBJECTIVE, Objective, Problem, pointer_form
@@ -24,8 +16,6 @@ BUDGET, TOLERANCE = 20_000, 1e-6
 MAX_FORMULAS = 200  # compiled code is never freed
 _formulas: dict[str, Objective] = {}
 _compiling = threading.Lock()
-_DOUBLES = ctypes.POINTER(ctypes.c_double)
-C_OBJECTIVE = ctypes.CFUNCTYPE(ctypes.c_int32, _DOUBLES, ctypes.c_ssize_t, _DOUBLES, ctypes.c_ssize_t, _DOUBLES)
 Bounds = Sequence[float] | None
 
 
@@ -70,132 +60,21 @@ def own_problem(
     return Problem(label, "", source, lows, highs, target, TOLERANCE, BUDGET, step if step.any() else None)
 
 
+def check_room(sources: Iterable[str]) -> None:
+    if len(wanted := set(sources)) > MAX_FORMULAS:
+        raise InputError(f"That makes {len(wanted):,} different formulas, past the limit of {MAX_FORMULAS}.")
+    if len(wanted | _formulas.keys()) > MAX_FORMULAS:
+        raise InputError(f"This process would pass its limit of {MAX_FORMULAS} formulas: restart it for more.")
+
+
 def formula_objective(source: str) -> Objective:
     """Compiled once for each formula, whatever its dimension and bounds."""
     if source not in _formulas:
         with _compiling:
             if source not in _formulas:
-                if len(_formulas) >= MAX_FORMULAS:
-                    raise InputError(
-                        f"This process has compiled its limit of {MAX_FORMULAS} formulas: restart it for more."
-                    )
+                check_room([source])
                 scope: dict[str, Any] = {"np": np}
                 exec(source, scope)  # written by `parse_formula`, from its own vocabulary
-                jitted = numba.njit(error_model="numpy", inline="always")(scope["formula"])
+                jitted = numba.njit(error_model="numpy", forceinline=True)(scope["formula"])
                 _formulas[source] = numba.cfunc(OBJECTIVE, error_model="numpy")(pointer_form(jitted))
     return _formulas[source]
-
-
-def identity(function: Callable[..., Any]) -> str:
-    """How a recipe names Python code: `name@hash`, of its source and of the constants bound into it."""
-    bound: list[Any] = []
-    while isinstance(function, partial):
-        bound += [*function.args, *sorted(function.keywords.items())]
-        function = function.func
-    function = getattr(function, "py_func", function)
-    named = function if hasattr(function, "__name__") else type(function)
-    parts = (_essence(named, set()), _constants(bound))
-    return f"{named.__name__[:100]}@{hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
-
-
-def _essence(function: Any, seen: set[Any]) -> list[Any]:
-    """Its source, the constants that it reads, and the same of the functions from its own file that it calls."""
-    code = getattr(function, "__code__", None)
-    try:
-        source = inspect.getsource(function)
-    except (OSError, TypeError):
-        source = repr((code.co_code, code.co_names, _constants(code.co_consts))) if code else function.__name__
-    if code is None or code in seen:
-        return [source]
-    seen.add(code)
-    steps = [step for each in (code, *filter(inspect.iscode, code.co_consts)) for step in dis.get_instructions(each)]
-    written = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}  # counters and the like
-    scope = function.__globals__ | inspect.getclosurevars(function).nonlocals
-    loaded = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF")} - written)
-    read = [getattr(scope.get(name), "py_func", scope.get(name)) for name in loaded]
-    helpers = [
-        _essence(each, seen)
-        for each in read
-        if inspect.isfunction(each) and each.__code__.co_filename == code.co_filename
-    ]
-    return [source, _constants([*(function.__defaults__ or ()), *read]), helpers]
-
-
-def _constants(values: Sequence[Any]) -> list[Any]:
-    kept = (value for value in values if isinstance(value, int | float | str | tuple | np.ndarray))
-    return [
-        value.tobytes() if isinstance(value, np.ndarray) else _constants(value) if isinstance(value, tuple) else value
-        for value in kept
-    ]
-
-
-class OwnFunction:
-    """Jitted with bounds checks if it can be, and called plainly if not. It is always given a copy of the point."""
-
-    def __init__(self, function: Callable[[Floats], float]) -> None:
-        self.function, self.name = function, identity(function)
-        self._jitted: Callable[[Floats], float] | None = None
-        self._raised = threading.local()
-        self._lock = threading.Lock()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return OwnFunction, (self.function,), {"name": self.name}
-
-    @property
-    def objective(self) -> Objective:
-        with self._lock:
-            return self._objective
-
-    @cached_property
-    def _objective(self) -> Any:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                plain = getattr(self.function, "py_func", self.function)
-                jitted = numba.njit(types.float64(types.float64[::1]), boundscheck=True)(plain)
-                compiled = numba.cfunc(OBJECTIVE)(_guarded(jitted))
-        except Exception:  # Numba says no in many ways
-            return _Plain(C_OBJECTIVE(self._call))
-        self._jitted = jitted
-        return compiled
-
-    def _call(self, x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
-        try:
-            value[0] = float(self.function(np.array(x[:dimension])))
-        except BaseException as error:
-            self._raised.error = error
-            return 0
-        return 1
-
-    def failure(self, point: Floats) -> RunError:
-        """For the thread on which the objective has just reported one."""
-        cause = getattr(self._raised, "error", None)
-        if self._jitted:
-            try:
-                self._jitted(point.copy())
-            except Exception as error:
-                cause = error
-        return RunError(f"The function {self.name.partition('@')[0]} failed at x = {point.tolist()}", cause)
-
-
-def _guarded(jitted: Callable[[Floats], float]) -> Objective:
-    def objective(x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
-        try:
-            value[0] = jitted(carray(x, dimension).copy())
-        except Exception:
-            return 0
-        return 1
-
-    return objective
-
-
-class _Plain(types.WrapperAddressProtocol):  # type: ignore[misc]
-    """A Python callback that a kernel takes for compiled code."""
-
-    def __init__(self, callback: Any) -> None:
-        self.ctypes = callback
-
-    def __wrapper_address__(self) -> int | None:
-        return ctypes.cast(self.ctypes, ctypes.c_void_p).value
-
-    def signature(self) -> Any:
-        return OBJECTIVE

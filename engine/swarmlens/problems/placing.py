@@ -1,6 +1,7 @@
 """Moving a problem's optimum and turning its landscape about it (Rule 1)."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import scipy
@@ -23,25 +24,29 @@ def uniform(count: int, *seed: int) -> Floats:
     return ((np.random.PCG64(seed).random_raw(count) >> 12) + 0.5) / 2**52
 
 
+def _rotation(dimension: int, instance: int) -> Floats:
+    q, r = np.linalg.qr(scipy.special.ndtri(uniform(dimension**2, instance, 1)).reshape(dimension, dimension))
+    return q * np.sign(np.diag(r))
+
+
 def placed(problem: Problem, dimension: int, place: str, instance: int, rotated: bool) -> Problem:
     """A movable problem in any dimension. Its bounds are the same either side of zero."""
     reach, first = problem.high[0], np.arange(dimension) == 0
     generic = reach * (1.6 * uniform(dimension, instance) - 0.8)
     optimum = {
-        "own": np.concatenate([problem.data, reach * (1.6 * uniform(dimension, 0) - 0.8)])[:dimension],
+        "own": np.concatenate([problem.shift, reach * (1.6 * uniform(dimension, 0) - 0.8)])[:dimension],
         "centre": np.zeros(dimension),
         "axis": 0.6 * reach * first,
         "diagonal": np.full(dimension, 0.6 * reach),
         "boundary": np.where(np.arange(dimension) % 2, generic, reach * np.sign(generic)),
         "generic": generic,
     }[place]
-    data, label = optimum, f"{problem.label} {dimension}D"
+    label = f"{problem.label} {dimension}D"
     if place != "own":
         label += f", optimum {PLACES[place]}"
     if rotated:
-        q, r = np.linalg.qr(scipy.special.ndtri(uniform(dimension**2, instance, 1)).reshape(dimension, dimension))
-        data, label = np.concatenate([optimum, (q * np.sign(np.diag(r))).ravel()]), f"{label}, rotated"
+        label += ", rotated"
     if instance != 1:
         label += f", instance {instance}"
-    bound = np.full(dimension, reach)
-    return replace(problem, label=label, low=-bound, high=bound, data=data, optimum=optimum)
+    bound, rotation = np.full(dimension, reach), partial(_rotation, dimension, instance) if rotated else None
+    return replace(problem, label=label, low=-bound, high=bound, shift=optimum, rotation=rotation, optimum=optimum)

@@ -1,5 +1,6 @@
 """What a problem is, and how a kernel calls it."""
 
+import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -31,13 +32,24 @@ class Problem:
     budget: int
     step: Floats | None = None  # each coordinate's grid step; 0 for none
     normalised: bool = False  # searched in [0, 1]^D, and mapped to the bounds only to be evaluated
-    data: Floats = field(default_factory=lambda: np.zeros(0))  # shifts and the like
+    shift: Floats = field(default_factory=lambda: np.zeros(0))
+    rotation: Callable[[], Floats] | None = None  # made only for a run, since it can take long and be large
     optimum: Floats | None = None  # where it is, if one place is known
     movable: bool = False  # a function of `shifted`, in any dimension
 
     @property
+    def exact(self) -> bool:
+        """Whether its target is the optimum, as in the catalogue, and not a user's aim that may be beaten."""
+        return callable(self.function)
+
+    @property
     def dimension(self) -> int:
         return len(self.low)
+
+    @cached_property
+    def data(self) -> Floats:
+        """What its function is given besides the point."""
+        return np.concatenate([self.shift, self.rotation().ravel()]) if self.rotation else self.shift
 
     @cached_property
     def space(self) -> Floats:
@@ -63,8 +75,9 @@ class Problem:
         return "on a diagonal" if self.dimension > 1 and np.ptp(offset) < 1e-9 else None
 
     def errors(self, values: Floats) -> Floats:
-        """Without a target, the values themselves."""
-        return values if self.target is None else np.abs(values - self.target)
+        """Without a target, the values themselves. Beyond a user's target, they are negative."""
+        errors = values - (self.target or 0.0)
+        return np.abs(errors) if self.exact else errors
 
     def from_space(self, x: Floats) -> Floats:
         """A point of the searched space in the problem's own units."""
@@ -83,3 +96,10 @@ def pointer_form(function: Function) -> Objective:
 
     objective.__qualname__ = function.__name__
     return objective
+
+
+def value_at(objective: Any, point: Floats, data: Floats) -> float | None:
+    """Call an objective from Python. None if it failed."""
+    value, call = ctypes.c_double(), objective.ctypes
+    x, more = (each.ctypes.data_as(call.argtypes[0]) for each in (point, data))
+    return value.value if call(x, len(point), more, len(data), ctypes.byref(value)) else None

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.sample import Sample
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.wording import count, listing
-from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed
+from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
 from swarmlens.readers.series import Reading, Series
 from swarmlens.recipes.labels import differences, phrases
 
@@ -27,7 +28,7 @@ class Facts:
     tolerance: Mapping[str, float] = field(default_factory=dict)
     target: Mapping[str, float] = field(default_factory=dict)
     budget: Mapping[str, float] = field(default_factory=dict)
-    maximise: bool = False
+    maximise: bool | None = None  # None where the user has not said
     control: str | None = None
     explored: bool = False  # the number of runs was chosen after a look
     optimum: str | None = None  # special or generic
@@ -38,10 +39,9 @@ class Facts:
 def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Comparison], list[str]]:
     """The comparisons by problem, and what is to be told besides the reading's own sentences."""
     series, told = _one_metric(_name_own(reading.series), hints)
-    series = [
-        each for each in series if not any(is_listed(name, hints.ignore) for name in (each.sample.name, each.problem))
-    ]
-    problems = _merge(_separate(series, hints, told), hints)
+    exact = {each.sample.name for each in series} & set(map(tidy, (hints.ignore or "").split(",")))
+    series = [each for each in series if not _is_ignored(each, hints, exact)]
+    problems = _merge(_spelt(_separate(series, hints, told), told), hints)
     algorithms = list(dict.fromkeys(name for found in problems.values() for name in found))
     _check_size(problems, algorithms, bool(facts.control))
     facts = replace(
@@ -55,6 +55,13 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
         problem: _comparison(problem, [found[name] for name in algorithms if name in found], facts, 1 / len(problems))
         for problem, found in problems.items()
     }, told
+
+
+def _is_ignored(series: Series, hints: Hints, exact: set[str]) -> bool:
+    """Where a name is listed as it is spelt, one that differs from it in case stays."""
+    name = series.sample.name
+    listed = name in exact if fold(name) in map(fold, exact) else is_listed(name, hints.ignore)
+    return listed or is_listed(series.problem, hints.ignore)
 
 
 def _check_size(problems: Mapping[str, Sized], algorithms: Sized, controlled: bool) -> None:
@@ -76,21 +83,36 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
     tolerance = _figure("tolerance", facts.tolerance, problem, series)
     target = _figure("target", facts.target, problem, series)
     own = [each.sample.runs for each in series if each.sample.runs is not None]
-    maximise = facts.maximise or any(each.maximise for each in series)
-    if maximise and (own or any(each.maximise is False for each in series)):
+    maximise, caveats = _direction(problem, series, facts.maximise)
+    if tolerance is not None and tolerance < 0 and target is not None:
+        raise InputError("With a target, the tolerance cannot be negative.")
+    samples = [replace(_with_facts(each.sample, facts), caveats=caveats) for each in series]
+    if ours := next((runs.recipe.definition for runs in own if runs.recipe.definition.target is not None), None):
+        samples = [
+            sample
+            if sample.runs is not None
+            else checks.as_errors(sample, each.metric, ours.target or 0.0, target, ours.exact)
+            for sample, each in zip(samples, series, strict=True)
+        ]
+        target = None  # ours are errors already
+    planned = not facts.explored and all(runs.planned for runs in own)
+    return Comparison(samples, tolerance, planned, maximise, target, facts.control, share=share, stated=True)
+
+
+def _direction(problem: str, series: Sequence[Series], said: bool | None) -> tuple[bool, tuple[str, ...]]:
+    """Whether higher is better, and what the verdict must say of that. The user's word comes before a metric's name."""
+    stated = {False if each.sample.runs is not None else each.maximise for each in series} | {said}
+    if {True, False} <= stated:
         raise InputError(
             f"The files and the request disagree on whether {problem or 'the problem'} is minimised or maximised."
         )
-    if tolerance is not None and tolerance < 0 and target is not None:
-        raise InputError("With a target, the tolerance cannot be negative.")
-    samples = [_with_facts(each.sample, facts) for each in series]
-    if target is not None and any(runs.recipe.definition.target is not None for runs in own):  # ours are errors already
-        samples = [
-            replace(each, values=np.abs(each.values - target)) if each.runs is None else each for each in samples
-        ]
-        target = None
-    planned = not facts.explored and all(runs.planned for runs in own)
-    return Comparison(samples, tolerance, planned, maximise, target, facts.control, share=share, stated=True)
+    metric = next((each.metric for each in series if each.metric), "")
+    if stated != {None}:
+        return True in stated, ()
+    if checks.higher_is_better(metric):
+        return True, (f"Higher is taken as better, because the metric is called {quoted(metric)}.",)
+    doubt = f"Lower is taken as better, which may be wrong for a metric called {quoted(metric)}."
+    return False, (doubt,) * ("score" in metric.lower())
 
 
 def _respelt(figures: Mapping[str, float], known: Sequence[str], what: str) -> dict[str, float]:
@@ -121,6 +143,7 @@ def _with_facts(sample: Sample, facts: Facts) -> Sample:
     return replace(
         sample,
         budget=budget,
+        spent=sample.spent and not facts.budget.keys() & {sample.name, EVERY},
         optimum=facts.optimum,
         generator=facts.generator or sample.generator,
         word_size=facts.word_size or sample.word_size,
@@ -192,13 +215,32 @@ def _separate(series: list[Series], hints: Hints, told: list[str]) -> list[Serie
     return series
 
 
+def _spelt(series: list[Series], told: list[str]) -> list[Series]:
+    """Each problem and algorithm as it is first spelt. Names that differ in case stay apart if they ever meet."""
+    met, first, spellings = defaultdict(set), dict[tuple[str, str], str](), defaultdict[str, dict[str, None]](dict)
+    for each in series:
+        met[fold(each.problem), fold(each.sample.name)].add(tidy(each.sample.name))
+        spellings[fold(each.sample.name)][tidy(each.sample.name)] = None
+    apart = {name for (_, name), found in met.items() if len(found) > 1}
+    for name, found in spellings.items():
+        if len(found) > 1:
+            taken = "kept apart" if name in apart else "taken for one algorithm, since they share no problem"
+            told.append(f"{listing(list(map(quoted, found)))} differ only in case, and are {taken}.")
+
+    def respelt(each: Series) -> Series:
+        name = each.sample.name
+        name = first.setdefault(("algorithm", tidy(name) if fold(name) in apart else fold(name)), name)
+        problem = first.setdefault(("problem", fold(each.problem)), each.problem)
+        return each._replace(problem=problem, sample=replace(each.sample, name=name))
+
+    return list(map(respelt, series))
+
+
 def _merge(series: list[Series], hints: Hints) -> dict[str, dict[str, Series]]:
     problems: dict[str, dict[str, Series]] = defaultdict(dict)
-    spelt: dict[tuple[str, str], str] = {}
     for each in series:
-        problem = spelt.setdefault(("problem", fold(each.problem)), each.problem)
-        name = spelt.setdefault(("algorithm", fold(each.sample.name)), each.sample.name)
-        sample, earlier = replace(each.sample, name=name), problems[problem].get(name)
+        problem, name, sample = each.problem, each.sample.name, each.sample
+        earlier = problems[problem].get(name)
         if earlier:
             cause = (
                 f"{quoted(name)} has results for {problem or 'the problem'} in both {quoted(earlier.part)} and "
@@ -215,7 +257,7 @@ def _merge(series: list[Series], hints: Hints) -> dict[str, dict[str, Series]]:
                 old,
                 values=np.concatenate([old.values, sample.values]),
                 seeds=old.seeds + sample.seeds,
-                twins=old.twins + sample.twins,
+                twins=np.concatenate([old.repeated, sample.repeated]),
             )
         problems[problem][name] = each._replace(sample=sample)
     return problems

@@ -8,7 +8,7 @@ from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.wording import listing
 from swarmlens.readers import names
 from swarmlens.readers.grid import EMPTY
-from swarmlens.readers.hints import Ambiguous, Hints, fold
+from swarmlens.readers.hints import Ambiguous, Hints, fold, tidy
 from swarmlens.readers.records import Records
 from swarmlens.readers.roles import PROBLEM, Roles
 
@@ -59,7 +59,7 @@ class Columns:
         return name, f"{problem} {group}".strip()
 
     def _check_headings(self) -> None:
-        headings = [fold(" ".join(self.heading(column, "", ""))) for column in self.values]
+        headings = [tidy(" ".join(self.heading(column, "", ""))) for column in self.values]
         if self.layout != "rows" and len(set(headings)) < len(headings):
             twice = self._table.name(next(each for at, each in enumerate(self.values) if headings[at] in headings[:at]))
             raise InputError(f"{self._where} has two columns called {quoted(twice)}: give each its own name.")

@@ -67,9 +67,14 @@ class Ambiguous(InputError):
         super().__init__(f"{cause}: say which with --{hint.replace('_', '-')} {' or '.join(map(repr, self.answers))}.")
 
 
+def tidy(name: str) -> str:
+    """Names that differ only in spacing or Unicode form are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
 def fold(name: str) -> str:
-    """Names that differ only in case, spacing or Unicode form are the same name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """And so are those that differ in case, except for algorithms that meet: jDE is not JDE."""
+    return tidy(name).casefold()
 
 
 def is_listed(name: str, listed: str | None) -> bool:

@@ -1,5 +1,6 @@
 """Files, folders, zip files and pasted text, each sent to its reader."""
 
+import csv
 import io
 import re
 import zipfile
@@ -15,19 +16,21 @@ import pandas as pd
 
 from swarmlens.analysis.sample import Sample
 from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import decode, read_bytes
+from swarmlens.base.files import SQLITE, decode, head_of, read_bytes
 from swarmlens.base.wording import count, listing
 from swarmlens.readers import cells, grid, numbers
 from swarmlens.readers.finding import NoTable, find_table
 from swarmlens.readers.hints import Ambiguous, Hints, is_listed
 from swarmlens.readers.ioh import read_ioh
 from swarmlens.readers.layouts import read_table
-from swarmlens.readers.own_runs import MAX_BYTES, own_runs
+from swarmlens.readers.own_runs import only_recipe, own_runs, read_recipe
 from swarmlens.readers.series import Reading, Series
+from swarmlens.recipes.recipe import FORMAT, Stored
 from swarmlens.results.runs import Runs
-from swarmlens.studies.study import MAGIC, Study
+from swarmlens.studies.study import Study
 
-MAX_FILES = 20_000  # with MAX_BYTES in all, also after unzipping
+MAX_FILES, MAX_BYTES = 20_000, 400 * 2**20  # in all, also after unzipping
+_STREAMED = 20 * 2**20  # bytes
 _DATA = {".csv", ".tsv", ".txt", ".out", ".dat", ".tab", ".xlsx", ".json", ".sqlite", ".db", ""}
 Part = tuple[str, list[Series], str]  # a file's or sheet's name, its results, and how it was read
 
@@ -36,6 +39,7 @@ class InputFile(NamedTuple):
     name: str  # its path, with forward slashes
     content: bytes
     packed: bool = False  # found in a folder or zip file, beside things that are no results
+    path: Path | None = None  # in place of the content, for what is read where it lies
 
 
 def _check_size(sizes: Sequence[int], what: str) -> None:
@@ -65,8 +69,38 @@ def load(paths: Sequence[Path]) -> list[InputFile]:
             if each.is_file()
         ]
         files += [(path / name, True) for name in _wanted(inside)] if path.is_dir() else [(path, False)]
-    _check_size([path.stat().st_size for path, _ in files if path.is_file()], "The files hold")
-    return [InputFile(path.as_posix(), read_bytes(path, "file", MAX_BYTES), packed) for path, packed in files]
+    ours = {path for path, _ in files if _is_as_written(path)}
+    _check_size([0 if path in ours else path.stat().st_size for path, _ in files if path.is_file()], "The files hold")
+    return [
+        InputFile(path.as_posix(), b"", packed, path)
+        if path in ours
+        else InputFile(path.as_posix(), read_bytes(path, "file", MAX_BYTES), packed)
+        for path, packed in files
+    ]
+
+
+def _is_as_written(path: Path) -> bool:
+    """A study, whose journal must count; or a large table of runs as we write it. Neither has a limit on its size."""
+    head = head_of(path, 2**20)
+    table = b",status,x1," in head.partition(b"\n")[0] and FORMAT.encode() in head and b"\r" not in head
+    return head.startswith(SQLITE) or (table and path.stat().st_size > _STREAMED)
+
+
+def _stored_runs(path: Path, where: str) -> list[Runs]:
+    if head_of(path, len(SQLITE)) == SQLITE:
+        (study := Study(path, where.strip("'"))).verify()
+        return [study.runs(index) for index in range(len(study.cells))]
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        try:
+            return own_runs(csv.reader(file), f"file {where}")
+        except csv.Error as error:
+            raise InputError(f"{where} is not a valid table: {error}.") from None
+
+
+def load_recipe(path: Path) -> Stored:
+    if _is_as_written(path) and (found := _stored_runs(path, quoted(path.name, 120))):
+        return only_recipe(found)
+    return read_recipe(read_bytes(path, "recipe", MAX_BYTES))
 
 
 def _unpack(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
@@ -82,6 +116,10 @@ def _unpack(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
             if "mimetype" in members:
                 raise InputError(f"{quoted(source.name, 200)} is an OpenDocument file: save it as .xlsx or .csv.")
             for name in () if workbook else chosen:
+                if f"{name}-journal" in members:
+                    raise InputError(
+                        f"The study {quoted(name, 200)} was zipped in the middle of a write: unzip it first."
+                    )
                 with archive.open(members[name]) as file:
                     content = file.read(members[name].file_size)
                 yield from _unpack_inner(InputFile(f"{source.name}/{name}", content, True), sizes)
@@ -150,11 +188,12 @@ def _parts(source: InputFile, part: str, where: str, hints: Hints) -> Iterator[P
     content = source.content
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{where} is an old Excel file, or a locked one: save it as .xlsx or .csv.")
-    if content.startswith(MAGIC):
+    if source.path:
+        yield _own(part, where, _stored_runs(source.path, where))
+    elif content.startswith(SQLITE):
         with TemporaryDirectory() as folder:
             Path(folder, "study").write_bytes(content)
-            study = Study(Path(folder, "study"), where.strip("'"))
-            yield _own(part, where, [study.runs(index) for index in range(len(study.cells))])
+            yield _own(part, where, _stored_runs(Path(folder, "study"), where))
     elif content.startswith(b"PK\3\4"):
         yield from _sheets(content, part, where, hints)
     elif (text := decode(content, f"file {where}")).lstrip().startswith("{"):

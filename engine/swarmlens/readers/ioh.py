@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 
-from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.checks import SOLVED
+from swarmlens.analysis.sample import Resolution, Sample
 from swarmlens.base.errors import InputError
 from swarmlens.readers.finding import NoTable
 from swarmlens.readers.series import Series, budget_from
@@ -29,6 +30,8 @@ def read_ioh(text: str, where: str) -> list[Series]:
                 " ".join(str(stored["algorithm"]["name"]).split()),
                 values,
                 budget=budget_from(spent),
+                spent=True,
+                resolution=Resolution("IOHprofiler", SOLVED, SOLVED),
             )
             problem = f"f{stored['function_id']} {stored['function_name']} {scenario['dimension']}D"
             found.append(Series(sample, " ".join(problem.split()), maximise=stored["maximization"] is True))

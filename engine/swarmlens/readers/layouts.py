@@ -11,13 +11,14 @@ from swarmlens.base.wording import listing
 from swarmlens.readers import matrices, names, numbers
 from swarmlens.readers.columns import Columns
 from swarmlens.readers.grid import EMPTY, NUMBER
-from swarmlens.readers.hints import LAYOUTS, Ambiguous, Hints, fold
+from swarmlens.readers.hints import LAYOUTS, Ambiguous, Hints, fold, is_listed, tidy
 from swarmlens.readers.records import Records
 from swarmlens.readers.series import Series, budget_from
 
 
 def read_table(table: Records, part: str, hints: Hints) -> tuple[list[Series], str]:
     """The series, and a sentence on how they were understood. `part` names the file or sheet."""
+    _refuse_trials(table, hints)
     where, matrix, more = table.grid.where, _matrix(table, hints), ""
     if matrix is not None and (layout := matrices.orientation(matrix, part, where, hints)):
         series, left_out = matrices.read_matrix(matrix, layout, part)
@@ -38,6 +39,17 @@ def read_table(table: Records, part: str, hints: Hints) -> tuple[list[Series], s
     if series and all(_only_falls(each.sample.values) for each in series):
         told += " The values only fall from row to row: if they follow one run step by step, they cannot be compared."
     return series, told
+
+
+def _refuse_trials(table: Records, hints: Hints) -> None:
+    """A tuner such as Optuna writes a row for each point that one search has tried."""
+    heads = {names.plain(name) for name in table.names or () if not is_listed(name, hints.ignore)}
+    numbered, tuned = heads & {"number", "trialnumber"}, any(head.startswith("params") for head in heads)
+    if numbered and tuned and ("state" in heads or "algorithm" not in map(names.role, heads)):
+        raise InputError(
+            f"{table.grid.where} holds the trials of one search, which together are one run: a comparison needs the "
+            "best value of each of many searches."
+        )
 
 
 def _only_falls(values: Floats) -> bool:
@@ -67,7 +79,7 @@ def _groups(table: Records, columns: Columns, part: str) -> dict[tuple[str, ...]
     ]
     groups, spelt = defaultdict(list), dict[tuple[str, ...], tuple[str, ...]]()
     for row, key in enumerate(zip(*labels, strict=True)):
-        groups[key if key in groups else spelt.setdefault(tuple(map(fold, key)), key)].append(row)
+        groups[key if key in groups else spelt.setdefault((tidy(key[0]), *map(fold, key[1:])), key)].append(row)
     return groups
 
 
@@ -172,8 +184,10 @@ def _with_facts(
         return next(iter(found), None)
 
     budget, target, tolerance = map(figure, ("budget", "target", "tolerance"))
-    if not budget:
+    if inferred := not budget:
         budget = None if (spent := one("evaluations")) is None else budget_from(grid.values[rows, spent])
     generator, word_size = ("; ".join(dict.fromkeys(cells(role))) for role in ("generator", "word_size"))
-    sample = Sample(algorithm, values, budget=budget, seeds=cells("seed"), generator=generator, word_size=word_size)
+    sample = Sample(
+        algorithm, values, budget=budget, spent=inferred, seeds=cells("seed"), generator=generator, word_size=word_size
+    )
     return Series(sample, problem, metric, target, tolerance)

@@ -4,10 +4,12 @@ import re
 
 import numpy as np
 
-from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.checks import SOLVED
+from swarmlens.analysis.sample import Resolution, Sample
 from swarmlens.base.arrays import Floats
 from swarmlens.readers.hints import Ambiguous, Hints
 from swarmlens.readers.series import Series
+from swarmlens.results.runs import repeats
 
 _NAME = re.compile(r"(?i)(.+?)[_ ](?:F?(\d{1,3})[_ ]D?([1-9]\d*)D?|F(\d+))")
 _CHECKPOINTS = {11, 14, 16, 1_000}  # as the competitions' rules ask
@@ -66,10 +68,10 @@ def read_matrix(matrix: Floats, layout: str, part: str) -> tuple[list[Series], l
     """The series, and what was left out."""
     curves, counted = _trimmed(matrix if layout == "runs-across" else matrix.T)
     reached = np.maximum.accumulate(np.where(np.isnan(curves), 0, np.arange(len(curves))[:, None]))[-1]
-    moving = curves[:, (curves[0] != curves[-1])]
     algorithm, problem = named(part)
-    twins = moving.shape[1] - np.unique(moving, axis=1).shape[1] if moving.size else 0
-    sample = Sample(algorithm, curves[reached, np.arange(curves.shape[1])], twins=twins)
+    twins = repeats(np.nan_to_num(curves.T)) & (curves[0] != curves[-1])
+    competition = Resolution("CEC", SOLVED, 0.0) if problem.endswith("D") or len(curves) in _CHECKPOINTS else None
+    sample = Sample(algorithm, curves[reached, np.arange(curves.shape[1])], twins=twins, resolution=competition)
     line = "row" if layout == "runs-across" else "column"
     return [Series(sample, problem, maximise=False)], [
         f"{len(curves) - 1:,} earlier checkpoints",

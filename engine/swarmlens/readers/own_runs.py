@@ -1,8 +1,10 @@
 """Our own table of runs, also after a spreadsheet has saved it again."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from swarmlens.recipes.recipe import FORMAT, Recipe, Stored, parse_json
 from swarmlens.results.frames import array_columns
 from swarmlens.results.runs import Runs, row_type
 
-MAX_BYTES = 400 * 2**20  # holds 100,000 runs
+_AT_ONCE = 500  # rows
 _TITLES = 1_000  # the names stand within so many rows of the top
 
 
@@ -28,28 +30,34 @@ def read_recipe(content: bytes) -> Stored:
         raise InputError("The recipe file is empty.")
     is_table = FORMAT in text and not text.lstrip().startswith("{")
     found = own_runs(from_text(text, "The recipe file", Hints()), "recipe file") if is_table else []
+    return only_recipe(found) if found else Stored.from_dict(parse_json(text))
+
+
+def only_recipe(found: list[Runs]) -> Stored:
     if len(found) > 1:
         raise InputError(f"The recipe file holds runs of {len(found):,} different recipes.")
-    return found[0].stored if found else Stored.from_dict(parse_json(text))
+    return found[0].stored
 
 
-def own_runs(cells: Cells, what: str) -> list[Runs]:
-    """A result for each recipe; none if the table is not ours."""
-    head = next(
-        (at for at, row in enumerate(cells[:_TITLES]) if "draws" in (str(c).strip().lower() for c in row)), None
-    )
-    if head is None or not any(FORMAT in str(cell) for row in cells[head : head + _TITLES] for cell in row):
+def own_runs(cells: Iterable[Sequence[Cell]], what: str) -> list[Runs]:
+    """A result for each recipe; none if the table is not ours. Only a few rows at a time are held as text."""
+    rows = iter(cells)
+    head = next((row for row in islice(rows, _TITLES) if "draws" in (str(cell).strip().lower() for cell in row)), ())
+    names, some = [re.sub(r"\W+", "_", str(cell).strip().lower()) for cell in head], list(islice(rows, _AT_ONCE))
+    if not ({"best", "recipe"} <= set(names) and any(FORMAT in str(cell) for row in some for cell in row)):
         return []
-    names, by_recipe = [re.sub(r"\W+", "_", str(cell).strip().lower()) for cell in cells[head]], dict[str, list[Any]]()
-    if not {"best", "recipe"} <= set(names):
-        return []
-    whole = _Columns(names, cells[head + 1 :], what)
-    for row, run, recipe in zip(cells[head + 1 :], whole.words("run"), whole.words("recipe"), strict=True):
-        if recipe.startswith("{"):
-            by_recipe.setdefault(recipe, []).append(row)
-        elif numbers.is_number(run):
-            raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
-    return [_runs(Recipe.from_json(recipe), _Columns(names, rows, what)) for recipe, rows in by_recipe.items()]
+    pieces: dict[str, list[_Piece]] = {}
+    while some:
+        whole, by_recipe = _Columns(names, some, what), dict[str, list[Sequence[Cell]]]()
+        for row, run, recipe in zip(some, whole.words("run"), whole.words("recipe"), strict=True):
+            if recipe.startswith("{"):
+                by_recipe.setdefault(recipe, []).append(row)
+            elif numbers.is_number(run):
+                raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
+        for recipe, these in by_recipe.items():
+            pieces.setdefault(recipe, []).append(_piece(recipe, _Columns(names, these, what)))
+        some = list(islice(rows, _AT_ONCE))
+    return [_joined(each, what) for each in pieces.values()]
 
 
 class _Columns:
@@ -87,13 +95,16 @@ class _Columns:
         return np.array(values, float)
 
 
-def _runs(recipe: Recipe, columns: _Columns) -> Runs:
-    what, numbered = columns.what, columns.counts("run")
-    order, count = np.argsort(numbered, kind="stable"), len(numbered)
-    if not np.array_equal(numbered[order], np.arange(1, count + 1)):
-        raise InputError(f"The {what} must hold runs 1 to {count:,} once each: a selection would bias the result.")
+class _Piece(NamedTuple):
+    runs: Runs  # in the file's order
+    numbers: Floats
+    successes: Floats  # as the file has them
 
-    table = np.zeros(count, row_type(recipe))
+
+def _piece(spelt: str, columns: _Columns) -> _Piece:
+    stored: Any = parse_json(spelt)
+    recipe, numbered = Recipe.from_dict(stored), columns.counts("run")
+    table = np.zeros(len(numbered), row_type(recipe))
     table["best"] = columns.values("best")
     for name in ("evaluations", "first_hit", "draws"):
         table[name] = np.nan_to_num(columns.counts(name)).clip(0, 2**62)
@@ -101,13 +112,25 @@ def _runs(recipe: Recipe, columns: _Columns) -> Runs:
         table[field] = np.column_stack([columns.values(name) for name in names])
     statuses = [word.lower() for word in columns.words("status")]
     if unknown := set(statuses) - set(STATUS_NAMES):
-        raise InputError(f"The {what} has an unknown status, {quoted(min(unknown))}.")
+        raise InputError(f"The {columns.what} has an unknown status, {quoted(min(unknown))}.")
     table["status"] = list(map(STATUS_NAMES.index, statuses))
+    planned, cycle = bool(columns.counts("planned").all()), columns.counts("cycle")[0]
+    version, platform = (columns.words(name)[0] for name in ("version", "platform"))
+    runs = Runs(recipe, table, planned, int(cycle) if 1 <= cycle < 2**62 else None, version, platform)
+    return _Piece(runs.with_checks(stored.get("checks")), numbered, np.nan_to_num(columns.counts("success")))
 
-    planned, cycle = bool(columns.counts("planned").all()) and count == recipe.runs, columns.counts("cycle")[0]
-    origin = [columns.words(name)[0] for name in ("version", "platform")]
-    runs = Runs(recipe.replace(runs=count), table[order], planned, int(cycle) if 1 <= cycle < 2**62 else None, *origin)
-    if (differs := (runs.successes != np.nan_to_num(columns.counts("success")[order])) & ~np.isnan(runs.errors)).any():
+
+def _joined(pieces: list[_Piece], what: str) -> Runs:
+    first, numbered = pieces[0].runs, np.concatenate([each.numbers for each in pieces])
+    order, count = np.argsort(numbered, kind="stable"), len(numbered)
+    if not np.array_equal(numbered[order], np.arange(1, count + 1)):
+        raise InputError(f"The {what} must hold runs 1 to {count:,} once each: a selection would bias the result.")
+    planned = all(each.runs.planned for each in pieces) and count == first.recipe.runs
+    table = np.concatenate([each.runs.table for each in pieces])[order]
+    runs = replace(first, recipe=first.recipe.replace(runs=count), table=table, planned=planned)
+    differs = runs.successes != np.concatenate([each.successes for each in pieces])[order]
+    passed = (runs.errors < 0) & (runs.recipe.target is not None)  # which older files count as a failure
+    if (differs := differs & ~np.isnan(runs.errors) & ~passed).any():
         run = differs.argmax() + 1
         raise InputError(f"In the {what}, run {run}'s best value and success disagree: was it rounded?")
     return runs

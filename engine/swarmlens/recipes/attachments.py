@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from swarmlens.base.errors import InputError
-from swarmlens.problems.own import OwnFunction
+from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.recipe import Recipe
 
@@ -18,7 +18,7 @@ class PythonOptimiser(NamedTuple):
 
 class Attachments(NamedTuple):
     bits: Bits | None = None
-    function: OwnFunction | None = None
+    function: PythonFunction | None = None
     optimiser: PythonOptimiser | None = None
 
     def names(self) -> dict[str, str]:

@@ -143,7 +143,8 @@ class Recipe:
         None, "Grid steps", "Coordinates are multiples of their step: 1 for whole numbers, 0 for any number.",
         "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1e100, noun="grid step"))
     target: float | None = declare(
-        None, "Target", "The optimal value, if you know it. Errors are measured from it.",
+        None, "Target", "The optimal value, or the one to aim for. Errors are measured from it, and to pass it is "
+        "a success.",
         "number", -1e99, 1e99, unset="none")
     threshold: float | None = declare(
         None, "Threshold", "With no target, a run succeeds at or below this value. "
@@ -319,16 +320,18 @@ class Stored(NamedTuple):
 
     recipe: Recipe
     planned: bool = True  # False if its number of runs was chosen after a look at them, which running it again repeats
+    origin: str = ""  # the versions that made its runs
 
     def to_dict(self) -> dict[str, Any]:
-        return self.recipe.to_dict() | ({} if self.planned else {"planned": False})
+        about: dict[str, Any] = {} if self.planned else {"planned": False}
+        return self.recipe.to_dict() | about | ({"made_with": self.origin} if self.origin else {})
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2) + "\n"
 
     @classmethod
     def from_dict(cls, stored: Any) -> "Stored":
-        return cls(Recipe.from_dict(stored), stored.get("planned") is not False)
+        return cls(Recipe.from_dict(stored), stored.get("planned") is not False, str(stored.get("made_with", ""))[:500])
 
 
 def parse_json(text: str) -> object:

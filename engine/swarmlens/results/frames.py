@@ -7,7 +7,7 @@ import pandas as pd
 
 from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.recipes.labels import generator_label, precision
-from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.recipe import Recipe, Stored
 from swarmlens.results.runs import Runs, checkpoints
 
 
@@ -23,7 +23,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "evaluations": table["evaluations"],
             "draws": table["draws"],
             "success": runs.successes.astype(int) if runs.tolerance is not None else np.nan,
-            "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(runs.successes),
+            "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(runs.successes & (table["first_hit"] > 0)),
             "status": np.array(STATUS_NAMES)[table["status"]],
             **dict(zip(position, table["position"].T, strict=True)),
             **dict(zip(curve, table["curve"].T, strict=True)),
@@ -33,10 +33,12 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "cycle": pd.Series([runs.cycle] * len(runs), dtype="Int64"),
             "version": runs.version,
             "platform": runs.platform,
-            "recipe": json.dumps(recipe.to_dict(), separators=(",", ":")),
+            "recipe": json.dumps(
+                recipe.to_dict() | ({"checks": runs.checks} if runs.checks else {}), separators=(",", ":")
+            ),
         }
     )
-    frame.attrs["recipe"] = runs.stored.to_dict()
+    frame.attrs["recipe"] = Stored(recipe, runs.planned).to_dict()
     return frame
 
 

@@ -1,7 +1,10 @@
 """Finished runs, together with everything needed to repeat them."""
 
 import platform
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
@@ -10,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
+from swarmlens.base.wording import listing
 from swarmlens.optimisers.state import STUCK
 from swarmlens.recipes.recipe import Recipe, Stored
 
@@ -37,6 +41,25 @@ class Outcome(NamedTuple):
     curve: Floats
 
 
+REMARKS = {
+    "plain": "compiled, the function gave other values than it does in Python, so it was called plainly.",
+    "remade": "at some runs' best points the compiled function gave other values than Python, so those runs were made "
+    "again with the plain one.",
+    "noisy": "the function draws random numbers, so it was called plainly, and the recipe does not repeat these runs.",
+}
+
+
+def checks_of(remarks: Iterable[str], probe: tuple[float, ...]) -> dict[str, Any]:
+    return {"remarks": sorted(remarks), "probe": list(map(repr, probe))} if remarks or probe else {}
+
+
+def repeats(rows: Floats) -> Bools:
+    """The rows that equal an earlier one."""
+    again = np.ones(len(rows), bool)
+    again[np.unique(rows, axis=0, return_index=True)[1]] = False
+    return again
+
+
 def row_type(recipe: Recipe) -> np.dtype[Any]:
     """One run as a table's row. The fields are those of `Outcome`."""
     position = ("position", "f8", (recipe.definition.dimension,))
@@ -50,7 +73,20 @@ def this_version() -> str:
 
 @cache
 def this_platform() -> str:
-    return f"{platform.system()} {platform.machine()}, Numba {version('numba')}, NumPy {version('numpy')}"
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("Numba", "NumPy", "SciPy"))
+    return f"{platform.system()} {platform.machine()}, {libraries}, Python {platform.python_version()}"
+
+
+def origin_of(version: str, platform: str) -> str:
+    return f"swarmlens {version.replace(' and ', ' and swarmlens ')}, {platform}"
+
+
+def changed_since(origin: str) -> str | None:
+    """What made some runs, as far as it is not what is here now."""
+    now = origin_of(this_version(), this_platform()).split(", ")
+    other = [part for part in dict.fromkeys(re.split(", | and ", origin)) if part and part not in now]
+    here = [part for part in now if any(part.split()[0] == each.split(" ")[0] for each in other)]
+    return f"{listing(other)}, where this is {listing(here or now[1:2])}" if other else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +99,30 @@ class Runs:
     cycle: int | None = None  # draws in one lap of the source, if a study can get that far
     version: str = field(default_factory=this_version)
     platform: str = field(default_factory=this_platform)
+    remarks: frozenset[str] = frozenset()  # keys of REMARKS
+    probe: tuple[float, ...] = ()  # a Python function's values at some fixed points, which tell it from another
 
     def __len__(self) -> int:
         return len(self.table)
 
     @property
     def stored(self) -> Stored:
-        return Stored(self.recipe, self.planned)
+        return Stored(self.recipe, self.planned, origin_of(self.version, self.platform))
+
+    @property
+    def checks(self) -> dict[str, Any]:
+        """The remarks and the probe, as JSON stores them. Runs without a Python function have none."""
+        return checks_of(self.remarks, self.probe)
+
+    def with_checks(self, stored: Any) -> "Runs":
+        """What cannot be understood of them is left out."""
+        with suppress(TypeError, ValueError, KeyError):
+            return replace(
+                self,
+                remarks=frozenset(REMARKS.keys() & set(stored["remarks"])),
+                probe=tuple(map(float, stored["probe"])),
+            )
+        return self
 
     @property
     def errors(self) -> Floats:
@@ -105,6 +158,18 @@ class Runs:
     def censored(self) -> Floats:
         """The errors as statistics may use them."""
         return np.maximum(self.errors, self.floor)
+
+    @property
+    def repeated(self) -> Bools:
+        """The runs of a Python optimiser that are an earlier one again, as when it has a seed of its own.
+
+        Honest runs that never improve on a fixed first point are alike too, so those count only if all are.
+        """
+        if not (self.recipe.optimiser_code and len(self) and "curve" in (self.table.dtype.names or ())):
+            return np.zeros(len(self), bool)
+        curve = self.table["curve"]
+        again = repeats(np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]])))
+        return again if again[1:].all() else again & (curve[:, 0] != curve[:, -1])
 
     @property
     def laps(self) -> float:

@@ -1,6 +1,5 @@
 """Problems as plain callables, for optimisers written in Python."""
 
-import ctypes
 from collections.abc import Callable
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, RunError
 from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT
-from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP
+from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP, value_at
 from swarmlens.results.runs import Outcome
 from swarmlens.running.run import Setup, Task
 
@@ -70,14 +69,13 @@ class CountedProblem:
         return np.minimum(np.maximum(x, problem.low), problem.high)
 
     def _value(self, point: Floats) -> float:
-        value, data, call = ctypes.c_double(), self._task.problem.data, self._task.objective.ctypes
-        vector = call.argtypes[0]
-        if not call(
-            point.ctypes.data_as(vector), len(point), data.ctypes.data_as(vector), len(data), ctypes.byref(value)
-        ):
-            self._failure = self._task.failure(point)
+        task = self._task
+        if (value := value_at(task.objective, point, task.problem.data)) is None and task.compiled:
+            value = value_at(task.plainly().objective, point, task.problem.data)
+        if value is None:
+            self._failure = task.failure(point)
             raise self._failure
-        return value.value
+        return value
 
 
 class _PutDown(BaseException):
@@ -88,7 +86,7 @@ class PythonRun:
     """One run of a user's `optimiser(problem, rng)`."""
 
     def __init__(self, setup: Setup, number: int) -> None:
-        self._setup, self._number = setup, number
+        self._setup, self._number, self._problem = setup, number, CountedProblem(setup)
 
     def advance(self, moves: int, wanted: Callable[[], bool] = lambda: True) -> bool:
         """The whole run, for as long as it is wanted. True if it has to be made again."""

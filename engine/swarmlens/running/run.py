@@ -1,6 +1,8 @@
 """A recipe made ready to run, and one run of it in progress."""
 
-from typing import Any
+import copy
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from swarmlens.base.errors import RunError
 from swarmlens.optimisers import OPTIMISERS, state
 from swarmlens.problems.own import formula_objective
 from swarmlens.problems.problem import catalogue_objective
+from swarmlens.problems.python_function import Examined
 from swarmlens.randomness import GENERATORS, Source, list_source, q_source
 from swarmlens.randomness.stream import BLOCK, FULL, Stream, draws_read
 from swarmlens.recipes.attachments import NONE, Attachments
@@ -31,14 +34,41 @@ class Task:
         self.recipe, self.attachments, self.problem = recipe, attachments, recipe.definition
         self.checkpoints = checkpoints(recipe.budget)
         self.tolerance = np.nan if recipe.goal is None else recipe.goal
+        self.remarks: set[str] = set()  # on a Python function, like the probe, once it has been examined
+        self.probe: tuple[float, ...] = ()
+        self._plain = False
+
+    @cached_property
+    def examined(self) -> Examined | None:
+        """None unless the problem is a Python function."""
+        if not (self.recipe.function and self.attachments.function):
+            return None
+        found = self.attachments.function.examined(self.problem)
+        self.remarks |= {found.remark} if found.remark else set()
+        self.probe = found.probe
+        return found
+
+    @property
+    def compiled(self) -> bool:
+        """Whether a Python function's compiled form stands in for it."""
+        return bool(self.recipe.function and not self._plain and self.examined and self.examined.compiled)
+
+    def plainly(self) -> Self:
+        other = copy.copy(self)
+        other._plain = True
+        return other
 
     @property
     def objective(self) -> Any:
-        function = self.problem.function
-        if function is None:
-            assert self.attachments.function
-            return self.attachments.function.objective
-        return formula_objective(function) if isinstance(function, str) else catalogue_objective(function)
+        if (function := self.problem.function) is not None:
+            return formula_objective(function) if isinstance(function, str) else catalogue_objective(function)
+        assert self.examined and self.attachments.function
+        return self.examined.compiled if self.compiled else self.attachments.function.plain
+
+    def confirms(self, value: float, point: Floats) -> bool:
+        """Whether the Python function has this value there."""
+        assert self.examined and self.attachments.function
+        return self.attachments.function.gives(value, point, self.examined.slack)
 
     def failure(self, point: Floats) -> RunError:
         """Only a user's function can fail."""
@@ -58,7 +88,7 @@ class Setup(Task):
             start_low=recipe.start_low,
             start_high=recipe.start_high,
             target=self.problem.target or 0.0,
-            targeted=self.problem.target is not None,
+            exact=self.problem.exact,
             tolerance=self.tolerance,
             uses=state.USES[recipe.word_use],
             adapt={"off": 0, "fewer": -1, "more": 1}[recipe.adaptive],

@@ -1,12 +1,9 @@
 """From recipes to runs, in short pieces that can be stopped, on one pool of threads that all callers share."""
 
 import heapq
-import os
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,32 +15,15 @@ from swarmlens.recipes.attachments import NONE, Attachments
 from swarmlens.recipes.labels import generator_label
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Outcome, Runs, row_type
-from swarmlens.running.python_optimiser import PythonRun
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.checked import AnyRun, begin
+from swarmlens.running.run import Setup
+from swarmlens.running.threads import CORES, Pool
 
-AnyRun = Run | PythonRun
 TURN = 0.05  # seconds that a worker keeps a thread before it queues again, behind other jobs
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 HEAD_START = 0.5  # seconds of work for which a job with nothing to show yet goes before the others
 
 
-class _Pool:
-    """Threads that give turns in the order asked for, but urgent ones first."""
-
-    def __init__(self, threads: int) -> None:
-        self._threads, self._turns = ThreadPoolExecutor(threads, "swarmlens"), deque[Callable[[], None]]()
-
-    def queue(self, turn: Callable[[], None], urgent: bool) -> None:
-        (self._turns.appendleft if urgent else self._turns.append)(turn)
-        self._threads.submit(lambda: self._turns.popleft()())
-
-
-_SHARED = _Pool(CORES)
-
-
-def begin(setup: Setup, number: int) -> AnyRun:
-    """One of a recipe's independent runs."""
-    return PythonRun(setup, number) if setup.recipe.optimiser == "python" else Run(setup, setup.stream(number))
+_SHARED = Pool(CORES)
 
 
 class Batch:
@@ -72,7 +52,14 @@ class Batch:
         with self._lock:
             table = self._table[: self.count if count is None else min(count, self.count)]
         recipe = self.setup.recipe.replace(runs=max(len(table), 1))
-        return Runs(recipe, table, planned, self.setup.source.cycle)
+        return Runs(
+            recipe,
+            table,
+            planned,
+            self.setup.source.cycle,
+            remarks=frozenset(self.setup.remarks),
+            probe=self.setup.probe,
+        )
 
     def unstored(self) -> tuple[int, NDArray[np.void]]:
         """The number of the first run that is not forgotten, and the runs from there."""
@@ -103,10 +90,9 @@ class Batch:
             return self._started, None
 
     def begin(self, number: int) -> AnyRun:
-        if self.setup.recipe.streams == "independent":
-            return begin(self.setup, number)
-        self._chain = self._chain or self.setup.stream()
-        return Run(self.setup, self._chain)
+        if self.setup.recipe.streams == "chained":
+            self._chain = self._chain or self.setup.stream()
+        return begin(self.setup, number, self._chain)
 
     def suspend(self, number: int, run: AnyRun) -> None:
         with self._lock:
@@ -132,7 +118,7 @@ class Job:
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], workers: int | None = None) -> None:
         self.batches, self.goals = list(batches), list(goals)
         self.wanted = False  # between `start` and `pause`
-        self._pool = _SHARED if workers is None else _Pool(workers)
+        self._pool = _SHARED if workers is None else Pool(workers)
         self.workers = workers or CORES
         self._busy = 0
         self._spent = 0.0
@@ -226,11 +212,7 @@ class Job:
                 self.pause()
             if time.perf_counter() > deadline:
                 self._spent += TURN
-                try:
-                    self._queue_turn()
-                    return
-                except RuntimeError:  # Python is shutting down
-                    self.pause()
+                return self._queue_turn()
 
     def _fly(self, batch: Batch, number: int, run: AnyRun, deadline: float) -> None:
         while True:
@@ -238,7 +220,7 @@ class Job:
             if not run.advance(moves, lambda: self.wanted):
                 return batch.finish(number, run.outcome())
             now = time.perf_counter()
-            batch.moves = max(1, int(moves * min(4.0, TURN / max(now - began, 1e-6))))
+            batch.moves = min(max(1, int(moves * min(4.0, TURN / max(now - began, 1e-6)))), 10**8)
             if now > deadline or not self.wanted:
                 return batch.suspend(number, run)
 

@@ -1,82 +1,98 @@
-"""BCa intervals for means and standard deviations. They are approximate, and too narrow on few, skewed runs."""
+"""Equal-tailed bootstrap-t intervals for a mean, and for the difference of two.
+
+On few, skewed runs an upper end can be huge or infinite, which is the honest answer. No method sees a tail that no run
+has shown.
+"""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from scipy import special
 
 from swarmlens.base.arrays import Floats
-from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
+from swarmlens.jit.compiling import inlined, kernel
+from swarmlens.stats.estimates import ALPHA, Estimate, deviations, mean, scale_of, sd, skewness
 
 RESAMPLES = 9_999
-LARGE = 2_000  # runs; past this, BCa's large-sample form (ABC) takes the place of resampling
-_CELLS = 2_000_000  # resampled values held at a time
+LARGE = 2_000  # runs; past this, Hall's large-sample form takes the place of resampling
+_FINEST = 2 / (RESAMPLES + 1)  # the least level that resampling can tell
+LEVELS = np.union1d(np.geomspace(1e-300, _FINEST, 300), [*np.geomspace(_FINEST, 1, 900), ALPHA])
+_USUAL = int(np.searchsorted(LEVELS, ALPHA))
+_SIGNATURE = types.void(types.float64[::1], types.float64[::1])
 
 
-class Resampled(NamedTuple):
-    """One sample of two or more finite values, and how its moments vary between resamples, in units of `scale`."""
+class Margins(NamedTuple):
+    """How far below and above a sample's mean its interval reaches, at each of the LEVELS."""
 
-    values: Floats
-    scale: float
-    centred: Floats
-    mean_shifts: Floats | None
-    variance_shifts: Floats | None
+    mean: float
+    below: Floats
+    above: Floats
 
 
-def resample(values: Floats, resamples: int = RESAMPLES) -> Resampled:
-    """Seeded, and on sorted values: the same data in any order give the same intervals."""
-    scale, n = scale_of(values), len(values)
-    centred = np.sort(deviations(values, scale))
-    if n > LARGE or not resamples:
-        return Resampled(values, scale, centred, None, None)
-    rng, means, variances = np.random.default_rng(0), [], []
-    for done in range(0, resamples, _CELLS // n):
-        drawn = centred[rng.integers(n, size=(min(_CELLS // n, resamples - done), n))]
-        means.append(drawn.mean(axis=1))
-        variances.append(drawn.var(axis=1))
-    return Resampled(values, scale, centred, np.concatenate(means), np.concatenate(variances) - np.var(centred))
+def margins(values: Floats, resampled: bool = True) -> Margins:
+    """Of two or more finite values. Seeded, and on sorted values: the same data in any order give the same."""
+    n, error = len(values), sd(values) / math.sqrt(len(values))
+    if not error:
+        return Margins(mean(values), np.zeros(len(LEVELS)), np.zeros(len(LEVELS)))
+    z, skew = np.abs(special.stdtrit(n - 1, LEVELS / 2)).clip(max=1e100), skewness(values) / math.sqrt(n)
+    high, low = _hall(z, skew), _hall(-z, skew)
+    if resampled and n <= LARGE:
+        t, centred = np.empty(RESAMPLES), np.sort(deviations(values, scale_of(values)))
+        kernel(_resample_t, _SIGNATURE)(centred / np.abs(centred).max(), t)
+        t.sort()
+        rank, told = (LEVELS / _FINEST + 1e-9).astype(int).clip(1), LEVELS >= _FINEST
+        high = np.where(told, t[-rank], np.maximum(high, t[-1]))
+        low = np.where(told, t[rank - 1], np.minimum(low, t[0]))
+    with np.errstate(over="ignore"):
+        return Margins(mean(values), np.maximum(high, 0) * error, np.maximum(-low, 0) * error)
 
 
-def mean_interval(sample: Resampled) -> Estimate:
-    value = mean(sample.values)
-    low, high = _bca(sample.centred / len(sample.centred), sample.mean_shifts)
-    return Estimate(value, value + low * sample.scale, value + high * sample.scale)
+def _hall(z: Floats, skew: float) -> Floats:
+    """The quantiles of the t statistic of skewed values, from those that it has when they are normal."""
+    root = np.cbrt(1 + skew * (z - skew / 6))
+    return 3 * (z - skew / 6) / (root**2 + root + 1)
 
 
-def sd_interval(sample: Resampled) -> Estimate:
-    n, variance = len(sample.centred), float(np.var(sample.centred))
-    shifts = _bca((sample.centred**2 - variance) / n, sample.variance_shifts)
-    low, high = (math.sqrt(max(variance + shift, 0.0) * n / (n - 1)) * sample.scale for shift in shifts)
-    return Estimate(sd(sample.values), low, high)
+def _resample_t(centred: Floats, t: Floats) -> None:
+    n = len(centred)
+    state: Any = np.uint64(0)
+    for resample in range(len(t)):
+        total = squares = 0.0
+        for _ in range(n):
+            state, index = draw_below(state, n)
+            total += centred[index]
+            squares += centred[index] ** 2
+        spread = squares - total * total / n
+        if spread > 1e-13 * squares:
+            t[resample] = total / math.sqrt(spread * n / (n - 1))
+        else:  # all of its values are equal
+            t[resample] = math.copysign(math.inf, total) if abs(total) > 1e-13 else 0.0
 
 
-def difference_interval(a: Resampled, b: Resampled) -> Estimate:
-    """Of a's mean less b's."""
-    scale = max(a.scale, b.scale)
-    unit_a, unit_b = a.scale / scale, b.scale / scale
-    influence = np.concatenate([a.centred * unit_a / len(a.centred), -b.centred * unit_b / len(b.centred)])
-    shifts = None
-    if a.mean_shifts is not None and b.mean_shifts is not None:
-        shifts = a.mean_shifts * unit_a - b.mean_shifts[::-1] * unit_b  # reversed, because both came from one seed
-    value = mean(a.values) - mean(b.values)
-    low, high = _bca(influence, shifts)
-    return Estimate(value, value + low * scale, value + high * scale)
+@inlined
+def draw_below(state: Any, count: int) -> tuple[Any, Any]:
+    """SplitMix64's next state, and a whole number from 0 to count − 1, for a count under 2²³."""
+    state += np.uint64(0x9E3779B97F4A7C15)
+    z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state, ((z >> np.uint64(24)) * np.uint64(count)) >> np.uint64(40)
 
 
-def _bca(influence: Floats, shifts: Floats | None) -> tuple[float, float]:
-    """The interval's ends less the estimate, from each run's influence on it and its shift in each resample."""
-    error = math.sqrt(float(np.sum(influence**2)))
-    if error == 0:
-        return (0.0, 0.0) if shifts is None else (min(float(np.quantile(shifts, special.ndtr(-Z))), 0.0), 0.0)
-    acceleration = float(np.sum((influence / error) ** 3)) / 6
-    if shifts is None:
-        w = acceleration + np.array([-Z, Z])
-        low, high = error * w / (1 - acceleration * w) ** 2
-        return float(low), float(high)
-    noise = 1e-9 * error  # a resample that equals the sample but for rounding counts as a tie
-    below = (np.count_nonzero(shifts < -noise) + np.count_nonzero(shifts <= noise) + 1) / (2 * len(shifts) + 2)
-    bias = special.ndtri(below)
-    w = bias + np.array([-Z, Z])
-    low, high = np.quantile(shifts, special.ndtr(bias + w / (1 - acceleration * w)))
-    return min(float(low), 0.0), max(float(high), 0.0)
+def mean_interval(sample: Margins) -> Estimate:
+    return Estimate(sample.mean, sample.mean - float(sample.below[_USUAL]), sample.mean + float(sample.above[_USUAL]))
+
+
+def difference_interval(a: Margins, b: Margins) -> Estimate:
+    """Of a's mean less b's. It joins the sides' own limits, as Newcombe's does for rates."""
+    below, above = math.hypot(a.below[_USUAL], b.above[_USUAL]), math.hypot(a.above[_USUAL], b.below[_USUAL])
+    return Estimate(difference := a.mean - b.mean, difference - below, difference + above)
+
+
+def difference_level(a: Margins, b: Margins) -> float:
+    """The least level at which that interval leaves zero."""
+    higher, lower = (a, b) if a.mean > b.mean else (b, a)
+    with np.errstate(over="ignore"):
+        leaves = np.hypot(higher.below, lower.above) < higher.mean - lower.mean
+    return float(LEVELS[leaves].min(initial=1.0))

@@ -1,7 +1,7 @@
 """Studentised permutation tests of two samples: of their means, and of their ranks (Brunner-Munzel).
 
 A split marks which of the sorted, pooled runs go to the smaller sample, so the order of the runs and of the samples
-plays no part.
+plays no part. Resampling stops by Besag and Clifford's rule, whose p-value is valid at every level.
 """
 
 import math
@@ -13,11 +13,12 @@ from scipy import special
 
 from swarmlens.base.arrays import Floats
 from swarmlens.jit.compiling import inlined, kernel
-from swarmlens.stats.bootstrap import RESAMPLES
+from swarmlens.stats.bootstrap import RESAMPLES, draw_below
 from swarmlens.stats.estimates import scale_of
 
 EXACT = 200_000  # splits; up to this many, all are tried
 MOST_DISTINCT, MOST_RUNS = 2_000, 25_000  # past either, the large-sample t distribution stands in
+ENOUGH = 100  # splits as extreme; with so many, p is known to a tenth of itself, and resampling stops
 _FLOOR = 1e-7  # of the pooled variance: the least that a split's counts as, so that separated samples have a statistic
 _AS_FLOAT = np.array([0.0, 1.0])
 _SIGNATURE = types.void(*[types.float64[::1]] * 3, types.int64, types.int64, types.boolean, types.float64[:, ::1])
@@ -49,23 +50,24 @@ def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple
     exact = m <= 10 and math.comb(m + n, m) <= min(EXACT, 500 * EXACT // (m + n))
     large = not exact and (not resamples or last.sum() > MOST_DISTINCT or m + n > MOST_RUNS)
     splits = math.comb(m + n, m) if exact else 0 if large else resamples
-    found = np.zeros((2, 4))  # for the means and the ranks: the observed moments, and the splits as extreme
+    found = np.zeros((2, 5))  # for the means and the ranks: the observed moments, the splits as extreme, and all
     kernel(_count_extreme, _SIGNATURE)(values, last, (order < m).astype(float), m, splits, exact, found)
-    mean, rank = (
-        _large_sample((effect, first, second), m, n)
-        if large
-        else PValue(extreme / splits, "exact")
-        if exact
-        else PValue((extreme + 1) / (splits + 1), f"{splits:,} resamples", extreme == 0)
-        for effect, first, second, extreme in found.tolist()
-    )
+
+    def p_value(effect: float, first: float, second: float, extreme: float, tried: float) -> PValue:
+        if large:
+            return _large_sample((effect, first, second), m, n)
+        if exact or extreme == ENOUGH:
+            return PValue(extreme / tried, "exact" if exact else f"{tried:,.0f} resamples")
+        return PValue((extreme + 1) / (tried + 1), f"{tried:,.0f} resamples", extreme == 0)
+
+    mean, rank = (p_value(*row) for row in found.tolist())
     return mean if finite else None, rank
 
 
 def _count_extreme(
     values: Floats, last: Floats, split: Floats, m: int, splits: int, exact: bool, found: Floats
 ) -> None:
-    mean, rank = _moments(values, last, split, m)
+    mean, rank = _moments(values, last, split, float(m))
     for i in range(3):
         found[0, i], found[1, i] = mean[i], rank[i]
     seen_mean, seen_rank = _t(mean, m) * (1 - 1e-8), _t(rank, m) * (1 - 1e-8)
@@ -77,15 +79,19 @@ def _count_extreme(
             _next_split(split)
         else:
             state = _random_split(split, m, state)
-        mean, rank = _moments(values, last, split, m)
-        found[0, 3] += _t(mean, m) >= seen_mean
-        found[1, 3] += _t(rank, m) >= seen_rank
+        mean, rank = _moments(values, last, split, float(m))
+        for test, extreme in enumerate((_t(mean, m) >= seen_mean, _t(rank, m) >= seen_rank)):
+            if exact or found[test, 3] < ENOUGH:
+                found[test, 3] += extreme
+                found[test, 4] += 1
+        if not exact and min(found[0, 3], found[1, 3]) == ENOUGH:
+            return
 
 
 @inlined
-def _moments(values: Floats, last: Floats, split: Floats, m: int) -> tuple[Moments, Moments]:
+def _moments(values: Floats, last: Floats, split: Floats, m: float) -> tuple[Moments, Moments]:
     """The values sum to 0 and their squares to m + n. A run's placement counts the other sample's runs below it."""
-    n = len(values) - m
+    n = len(values) - m  # as floats, since m·n·n would overflow an integer
     total = squares = placed_x = squares_x = squares_y = x = y = below_x = below_y = 0.0
     for i in range(len(values)):
         total += split[i] * values[i]
@@ -130,13 +136,11 @@ def _next_split(split: Floats) -> None:
 
 @inlined
 def _random_split(split: Floats, m: int, state: Any) -> Any:
-    """Knuth's selection sampling, on the draws of SplitMix64."""
+    """Knuth's selection sampling."""
     wanted = m
     for i in range(len(split)):
-        state += np.uint64(0x9E3779B97F4A7C15)
-        z = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        chosen = int((np.int64(z >> np.uint64(24)) * (len(split) - i)) >> 40 < wanted)
+        state, drawn = draw_below(state, len(split) - i)
+        chosen = int(np.int64(drawn) < wanted)
         split[i] = _AS_FLOAT[chosen]  # a conversion would become a branch, which cannot be predicted
         wanted -= chosen
     return state

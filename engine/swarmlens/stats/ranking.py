@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import scipy
@@ -12,6 +13,7 @@ from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.permutation import PValue
 
 FEW_PROBLEMS = 10
+_MOST_SUMS = 200_000
 
 
 def friedman(summaries: Floats) -> tuple[float, PValue]:
@@ -25,9 +27,26 @@ def friedman(summaries: Floats) -> tuple[float, PValue]:
     if problems >= FEW_PROBLEMS:
         p = float(scipy.stats.chi2.sf(statistic, algorithms - 1))
         return statistic, PValue(max(p, 1e-300), "χ² approximation", p < 1e-300)
+    if (exact := _exact_friedman(ranks, observed)) is not None:
+        return statistic, PValue(exact, "exact")
     shuffled = np.random.default_rng(0).permuted(np.tile(ranks, (RESAMPLES, 1, 1)), axis=2)
     extreme = int(np.count_nonzero(np.sum(shuffled.sum(axis=1) ** 2, axis=1) >= observed))
     return statistic, PValue((extreme + 1) / (RESAMPLES + 1), f"{RESAMPLES:,} resamples", extreme == 0)
+
+
+def _exact_friedman(ranks: Floats, observed: float) -> float | None:
+    """Follows the chance of each set of rank sums from problem to problem. None where that would take long."""
+    if ranks.shape[1] > 7:
+        return None
+    sums: Floats = np.sort(ranks[:1])
+    chances: Any = np.ones(1)
+    for row in ranks[1:]:
+        orders = np.array(list(set(itertools.permutations(row))))
+        if len(sums) * len(orders) > _MOST_SUMS:
+            return None
+        sums, same = np.unique(np.sort(sums[:, None] + orders).reshape(-1, len(row)), axis=0, return_inverse=True)
+        chances = np.bincount(same.ravel(), np.repeat(chances / len(orders), len(orders)))
+    return min(float(chances[np.sum(sums**2, axis=1) >= observed].sum()), 1.0)
 
 
 def sign_test(a: Floats, b: Floats) -> tuple[float, int]:
@@ -57,9 +76,18 @@ def _rank_error(problems: int, algorithms: int) -> float:
     return (algorithms * (algorithms + 1) / (12 * problems)) ** 0.5
 
 
-def nemenyi(gaps: Floats, problems: int, algorithms: int) -> list[float]:
-    """The p-values of differences in mean rank, which allow for all pairs."""
-    return scipy.stats.studentized_range.sf(gaps / _rank_error(problems, algorithms), algorithms, np.inf).tolist()
+def nemenyi(summaries: Floats, pairs: Sequence[tuple[int, int]]) -> list[tuple[float, int]]:
+    """Like `sign_test`, for some pairs of columns, by their mean ranks. The p-values allow for all pairs.
+
+    The formula is for many problems. So none is less than a win on every problem would get, and two algorithms get the
+    sign test, which it approximates.
+    """
+    (problems, algorithms), ranks = summaries.shape, scipy.stats.rankdata(summaries, axis=1).mean(axis=0)
+    if algorithms == 2:
+        return [sign_test(summaries[:, a], summaries[:, b]) for a, b in pairs]
+    gaps = np.array([ranks[b] - ranks[a] for a, b in pairs])
+    p = scipy.stats.studentized_range.sf(np.abs(gaps) / _rank_error(problems, algorithms), algorithms, np.inf)
+    return list(zip(np.maximum(p, 2.0 ** (1 - problems)).tolist(), np.sign(gaps).astype(int).tolist(), strict=True))
 
 
 def critical_difference(problems: int, algorithms: int) -> float:

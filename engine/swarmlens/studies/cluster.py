@@ -2,20 +2,31 @@
 
 import heapq
 import pickle
+import re
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import Outcome, this_version
+from swarmlens.results.runs import Outcome, this_platform, this_version
+from swarmlens.running.checked import begin
 from swarmlens.running.run import Setup
-from swarmlens.running.scheduler import Batch, Job, begin
+from swarmlens.running.scheduler import Batch, Job
 
 TASK_SECONDS = 0.5
+
+
+class _Flown(NamedTuple):
+    outcomes: list[Outcome]
+    seconds: float
+    remarks: set[str]
+    probe: tuple[float, ...]
+    platform: str
 
 
 class ClusterJob(Job):
@@ -34,19 +45,33 @@ class ClusterJob(Job):
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], client: Any) -> None:
         super().__init__(batches, goals)
-        self._client, self.workers = client, max(sum(client.nthreads().values()), 1)
+        self._client, self._waiting = client, False
+        self.platforms: set[str] = set()  # of the workers that made runs
+        self._count_workers()
 
     def complete(self, watch: Callable[[], object] = lambda: None) -> None:
         from cloudpickle import dumps
 
         try:
             self._drive(self._client.submit(bytes, dumps(self.batches[0].setup.attachments)), watch)
-        except InputError:
-            raise
         except Exception as error:  # Dask has many ways to say that the cluster is gone
+            if missing := re.search(r"No module named '([\w.]+)'", "".join(traceback.format_exception(error))):
+                raise InputError(
+                    f"A worker lacks the module {missing[1]}: install it on every worker, or send them its file with "
+                    "Dask's upload_file. The runs stored so far are kept."
+                ) from error
+            if isinstance(error, InputError):
+                raise
             raise InputError(
                 f"The cluster failed ({type(error).__name__}: {error}); the runs stored so far are kept."
             ) from error
+
+    def _count_workers(self) -> None:
+        """A cluster may grow, and shrink to nothing."""
+        threads = sum(self._client.nthreads().values())
+        if not threads and not self._waiting:
+            caution("The Dask scheduler has no workers. Waiting for one: start it with `dask worker ADDRESS`.")
+        self.workers, self._waiting = max(threads, 1), not threads
 
     def _drive(self, attachments: Any, watch: Callable[[], object]) -> None:
         from distributed import wait
@@ -56,8 +81,9 @@ class ClusterJob(Job):
         )
         sizes, pending, counted = [1] * len(self.batches), dict[Any, tuple[int, int]](), time.monotonic()
         while queue or pending:
-            if time.monotonic() > counted + 2:  # a cluster may grow
-                self.workers, counted = max(sum(self._client.nthreads().values()), 1), time.monotonic()
+            if time.monotonic() > counted + 2:
+                counted = time.monotonic()
+                self._count_workers()
             while queue and len(pending) < 3 * self.workers:
                 sent, index = heapq.heappop(queue)
                 numbers = range(sent + 1, min(sent + sizes[index], self.goals[index]) + 1)
@@ -71,9 +97,12 @@ class ClusterJob(Job):
             with suppress(TimeoutError), self._client.as_current():
                 wait(list(pending), 0.1, "FIRST_COMPLETED")
             for future in [future for future in pending if future.done()]:
-                (index, first), (outcomes, seconds) = pending.pop(future), future.result()
-                sizes[index] = max(1, int(len(outcomes) * min(8, TASK_SECONDS / seconds)))
-                for number, outcome in enumerate(outcomes, first):
+                (index, first), flown = pending.pop(future), future.result()
+                sizes[index] = max(1, int(len(flown.outcomes) * min(8, TASK_SECONDS / flown.seconds)))
+                self.platforms.add(flown.platform)
+                self.batches[index].setup.remarks |= flown.remarks
+                self.batches[index].setup.probe = flown.probe
+                for number, outcome in enumerate(flown.outcomes, first):
                     self.batches[index].finish(number, outcome)
             watch()
 
@@ -83,7 +112,7 @@ def _unpack(attachments: bytes) -> Attachments:
     return pickle.loads(attachments)  # from the user's own client
 
 
-def _fly(version: str, recipe: str, attachments: bytes, numbers: range) -> tuple[list[Outcome], float]:
+def _fly(version: str, recipe: str, attachments: bytes, numbers: range) -> _Flown:
     if version != this_version():
         raise InputError(f"A worker has swarmlens {this_version()}, but this sweep runs on {version}.")
     setup, began, outcomes = Setup(Recipe.from_json(recipe), _unpack(attachments)), time.perf_counter(), []
@@ -92,4 +121,4 @@ def _fly(version: str, recipe: str, attachments: bytes, numbers: range) -> tuple
         while run.advance(10**6):
             pass
         outcomes.append(run.outcome())
-    return outcomes, time.perf_counter() - began + 1e-9
+    return _Flown(outcomes, time.perf_counter() - began + 1e-9, setup.remarks, setup.probe, this_platform())

@@ -12,6 +12,7 @@ from swarmlens.studies.study import Study
 
 def frames(study: Study) -> Iterator[pd.DataFrame]:
     """A frame a cell, all with the same columns: one for each axis, then those of a plain table of runs."""
+    study.verify()
     arrays = [array_columns(cell.recipe) for cell in study.cells]
     position = max((names for names, _ in arrays), key=len)
     curve = sorted({name for _, names in arrays for name in names}, key=lambda name: (len(name), name))

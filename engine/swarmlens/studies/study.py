@@ -1,9 +1,10 @@
 """A study: one SQLite file that holds a sweep's plan, recipes, bit files and runs."""
 
+import functools
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,6 @@ from swarmlens.running.run import source_of
 from swarmlens.studies.plan import Cell, Plan
 
 APPLICATION, VERSION = int.from_bytes(b"swlz"), 1
-MAGIC = b"SQLite format 3\0"
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {VERSION};
@@ -43,6 +43,7 @@ class Study:
         self.path, self.name = Path(path), quoted(name or str(path), 200)
         self._check_format()
         with self._connect() as db:
+            self._check_whole(db)
             base, axes, runs, planned, version, platform = db.execute("SELECT * FROM plan").fetchone()
             self.plan = Plan.of(json.loads(base) | {"runs": runs}, json.loads(axes))
             self.planned, self.origin = bool(planned), (str(version), str(platform))
@@ -77,9 +78,7 @@ class Study:
         """Runs that are asked for after some have been seen make the count one that was chosen after a look."""
         whole = self.plan.extended(plan)
         now = (this_version(), this_platform())
-        origin = [
-            old if new in old.split(" and ") else f"{old} and {new}" for old, new in zip(self.origin, now, strict=True)
-        ]
+        origin = list(map(_joined, self.origin, now))
         if (whole.axes, whole.runs) == (self.plan.axes, self.plan.runs) and (
             tuple(origin) == self.origin or self.finished
         ):
@@ -98,6 +97,46 @@ class Study:
         ):
             return db.execute("SELECT * FROM plan").fetchone()
         return None
+
+    def record(self, checks: Mapping[int, dict[str, Any]], platforms: Iterable[str]) -> None:
+        """What was found of a Python function, by cell; and on what a cluster's workers made their runs."""
+        stored, platform = self._checks(), functools.reduce(_joined, platforms, self.origin[1])
+        merged = {
+            self.ids[index]: new
+            | {"remarks": sorted({*new["remarks"], *stored.get(self.ids[index], {}).get("remarks", ())})}
+            for index, new in checks.items()
+        }
+        if merged.items() <= stored.items() and platform == self.origin[1]:
+            return
+        with self._connect() as db:
+            db.execute("CREATE TABLE IF NOT EXISTS checks (cell INTEGER PRIMARY KEY REFERENCES cells, found TEXT)")
+            db.executemany(
+                "REPLACE INTO checks VALUES (?, ?)", [(id_, json.dumps(each)) for id_, each in merged.items()]
+            )
+            db.execute("UPDATE plan SET platform = ?", [platform])
+        self.origin = self.origin[0], platform
+
+    def _checks(self) -> dict[int, Any]:
+        """Only a study of a Python function has that table."""
+        with self._connect() as db:
+            there = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'checks'").fetchone()
+            return {id_: json.loads(found) for id_, found in db.execute("SELECT * FROM checks")} if there else {}
+
+    def verify(self) -> None:
+        """Read all of it. That takes a moment, so it is done before its runs are handed on or added to."""
+        with self._connect() as db:
+            if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise ValueError(" ".join(str(found).split()[-12:]))
+            query = "SELECT count(*), max(run), count(details.id) FROM runs LEFT JOIN details USING (id) GROUP BY cell"
+            if any(len(set(counts)) > 1 for counts in db.execute(query)):
+                raise ValueError("some of its runs are missing")
+
+    def _check_whole(self, db: sqlite3.Connection) -> None:
+        """SQLite reads the lost end of a file as zeros, without a word."""
+        db.execute("SELECT * FROM plan")
+        pages, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+        if (lost := pages * size - self.path.stat().st_size) > 0:
+            raise ValueError(f"it has lost its last {lost:,} bytes")
 
     def snapshot(self) -> bytes:
         """The whole file, as it is between two changes."""
@@ -144,7 +183,8 @@ class Study:
             first, end = np.searchsorted(new["cell"], [id_, id_ + 1])
             if end > first:
                 self._summaries[id_] = np.concatenate([old, new[list(_FIELDS)][first:end].astype(SUMMARY)])
-        return [self._runs(cell.recipe, self._summaries[id_]) for cell, id_ in zip(self.cells, self.ids, strict=True)]
+        checks, cells = self._checks(), zip(self.cells, self.ids, strict=True)
+        return [self._runs(cell.recipe, self._summaries[id_]).with_checks(checks.get(id_)) for cell, id_ in cells]
 
     def runs(self, index: int) -> Runs:
         """One cell's runs in full."""
@@ -158,11 +198,13 @@ class Study:
             table = np.fromiter(
                 ((*row[:-2], *(np.frombuffer(blob, "<f8") for blob in row[-2:])) for row in rows), row_type(recipe)
             )
-        return self._runs(recipe.replace(runs=max(len(table), 1)), table)
+        checks = self._checks().get(self.ids[index]) if recipe.function else None
+        return self._runs(recipe.replace(runs=max(len(table), 1)), table).with_checks(checks)
 
     def _runs(self, recipe: Recipe, table: Rows) -> Runs:
         planned = self.planned and len(table) == self.plan.runs
-        return Runs(recipe, table, planned, source_of(recipe, Attachments(self.bits)).cycle, *self.origin)
+        version, platform = self.origin
+        return Runs(recipe, table, planned, source_of(recipe, Attachments(self.bits)).cycle, version, platform)
 
     def _check_format(self) -> None:
         """Without taking a lock or mending anything, so that somebody else's file stays untouched."""
@@ -198,6 +240,10 @@ class Study:
             ) from None
         except (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError) as error:
             raise InputError(f"The study {self.name} is damaged: {error}.") from None
+
+
+def _joined(old: str, new: str) -> str:
+    return old if new in old.split(" and ") else f"{old} and {new}"
 
 
 def _write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: bool, origin: Iterable[str]) -> None:

@@ -7,14 +7,18 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.base.files import check_writable
+from swarmlens.problems.own import check_room
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.running.python_optimiser import PythonRun
-from swarmlens.running.run import Run, Setup
-from swarmlens.running.scheduler import Batch, Job, begin
+from swarmlens.results.runs import changed_since, checks_of, origin_of
+from swarmlens.running.checked import begin
+from swarmlens.running.run import Setup
+from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.threads import interruptibly
 from swarmlens.studies.cluster import ClusterJob
 from swarmlens.studies.plan import Plan
+from swarmlens.studies.replay import replay
 from swarmlens.studies.study import Study
 
 STORE_EVERY = 0.3  # seconds
@@ -29,12 +33,17 @@ class Sweep:
     ) -> None:
         check_writable(path)
         path = path.resolve()
-        if path.exists():
-            stored = Study(path)
-            stored.plan.extended(plan)
-            attachments = attachments._replace(bits=attachments.bits or stored.bits)
-        for cell in plan.cells:
+        stored = Study(path) if path.exists() else None
+        whole = stored.plan.extended(plan) if stored else plan
+        attachments = attachments._replace(bits=attachments.bits or (stored.bits if stored else None))
+        for cell in whole.cells:
             attachments.check(cell.recipe)
+        check_room(source for cell in whole.cells if isinstance(source := cell.recipe.definition.function, str))
+        if stored:
+            stored.verify()
+            if (changed := changed_since(origin_of(*stored.origin))) and 0 < sum(stored.counts()) < whole.total:
+                caution(f"The study's runs so far were made with {changed}. It records both.")
+            replay(stored, attachments)
         with ExitStack() as held:
             try:
                 held.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False))
@@ -58,7 +67,7 @@ class Sweep:
 
     def seconds_left(self) -> float:
         left = [(batch.setup, goal - batch.count) for batch, goal in zip(self.job.batches, self.job.goals, strict=True)]
-        return estimate(left) / self.job.workers
+        return interruptibly(lambda: estimate(left)) / self.job.workers
 
     def complete(self, progress: Callable[[int], object] = lambda done: None) -> None:
         """However this ends, the runs that have finished are stored."""
@@ -83,6 +92,10 @@ class Sweep:
     def _store(self) -> None:
         new = [batch.unstored() for batch in self.job.batches]
         if any(len(rows) for _, rows in new):
+            setups = enumerate(batch.setup for batch in self.job.batches)
+            checks = {index: found for index, setup in setups if (found := checks_of(setup.remarks, setup.probe))}
+            if checks or isinstance(self.job, ClusterJob):
+                self.study.record(checks, self.job.platforms if isinstance(self.job, ClusterJob) else ())
             counts = self.study.counts()  # an interrupt may have come between a store and the forgetting below
             self.study.append(
                 (count + 1, rows[count + 1 - first :]) for count, (first, rows) in zip(counts, new, strict=True)
@@ -103,12 +116,12 @@ def _seconds_an_evaluation(setup: Setup) -> float:
     setup.objective  # noqa: B018 (compiling is not part of the speed)
     began, moves = time.perf_counter(), 1
     run = begin(setup, 1)
-    if isinstance(run, Run):
+    if not setup.recipe.optimiser_code:
         began = time.perf_counter()
 
     def wanted() -> bool:
         return time.perf_counter() < began + _PILOT_SECONDS or (
-            isinstance(run, PythonRun) and not run.outcome().evaluations
+            bool(setup.recipe.optimiser_code) and not run.outcome().evaluations
         )
 
     while going := run.advance(moves, wanted):

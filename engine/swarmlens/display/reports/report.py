@@ -6,7 +6,6 @@ import numpy as np
 
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.notes import notes, why_they_disagree
-from swarmlens.analysis.sample import ENOUGH_FOR_SKEW
 from swarmlens.analysis.verdict import verdict
 from swarmlens.base.wording import count, figure, listing, percent
 from swarmlens.display.charts.comparing import all_charts
@@ -31,7 +30,8 @@ def summary(comparison: Comparison) -> list[Block]:
         blocks.append(pairs_table(comparison))
     elif comparison.pairs and (tests := tests_table(comparison, comparison.pairs[0])):
         blocks.append(tests)
-    return blocks + [Paragraph(note) for note in notes(comparison)]
+    alone = [] if comparison.pairs else comparison.caveats  # which otherwise are in the verdict
+    return blocks + [Paragraph(note) for note in (*alone, *notes(comparison))]
 
 
 def report(comparison: Comparison) -> Document:
@@ -79,9 +79,7 @@ def methods(comparison: Comparison) -> str:
         said.append(f"A run counts as a success if it ends {goal} {figure(comparison.tolerance, 12)}.")
     if comparison.floor > -np.inf:
         said.append(f"Runs stopped at the tolerance, so errors below {figure(comparison.floor)} were raised to it.")
-    said.append(
-        "Intervals are from the BCa bootstrap for means, which is approximate, and from order statistics for quantiles."
-    )
+    said.append("Intervals are from the bootstrap-t for means, and from order statistics for quantiles.")
     return " ".join([*said, inference(comparison), f"The analysis was made with swarmlens {this_version()}."])
 
 
@@ -96,8 +94,8 @@ def inference(comparison: Comparison) -> str:
         return wilson + "No test was run."
     fisher = "success rates with Fisher's exact test, " * success
     return (
-        f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means with a studentised permutation "
-        f"test, and ranks with the Brunner-Munzel test. All {len(comparison.adjusted)} tests were two-sided, and "
-        f"corrected together by Holm's method at the {percent(ALPHA)} level. Means of fewer than {ENOUGH_FOR_SKEW} "
-        "strongly skewed runs decided nothing."
+        f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means by the larger of two p-values (a "
+        "studentised permutation test's, and the level at which the interval of their difference leaves zero), and "
+        f"ranks with the Brunner-Munzel test. All {len(comparison.adjusted)} tests were two-sided, and corrected "
+        f"together by Holm's method at the {percent(ALPHA)} level."
     )

@@ -20,7 +20,7 @@ def _tested(comparison: Comparison) -> Finding:
     if not comparison.pairs:
         return Finding("unknown", "There is nothing to compare with.")
     if blocked := next((pair.blocked for pair in comparison.pairs if pair.blocked), None):
-        return Finding("caution", blocked)
+        return Finding("caution", f"No test applies: {blocked}")
     if comparison.tested:
         return Finding("fine", "One family of tests, corrected by Holm's method.")
     if all(comparison.established(pair) for pair in comparison.pairs):

@@ -10,7 +10,7 @@ from swarmlens.analysis.verdict import pair_verdict
 from swarmlens.base.wording import count, figure, ordinal, p_value, percent, points
 from swarmlens.display.reports.document import Table
 from swarmlens.stats import classical
-from swarmlens.stats.estimates import ALPHA, Estimate
+from swarmlens.stats.estimates import ALPHA, Estimate, sd
 from swarmlens.stats.permutation import PValue
 
 
@@ -27,8 +27,8 @@ def estimates_table(comparison: Comparison) -> Table:
     rate = "Wilson" if comparison.planned else f"{percent(1 - comparison.band_alpha)} confidence sequence"
     rows: list[tuple[str, str, Callable[[Side], str]]] = [
         ("Runs", "", lambda side: f"{len(side):,}"),
-        ("Mean", "BCa, approximate", lambda side: interval(side.mean)),
-        ("Standard deviation", "BCa, approximate", lambda side: interval(side.sd)),
+        ("Mean", "bootstrap-t", lambda side: interval(side.mean)),
+        ("Standard deviation", "none that holds", lambda side: figure(sd(side.values))),
         ("Median", "order statistics", lambda side: interval(side.median)),
         ("Lower quartile", "order statistics", lambda side: interval(side.quantile(0.25))),
         ("Upper quartile", "order statistics", lambda side: interval(side.quantile(0.75))),
@@ -41,6 +41,7 @@ def estimates_table(comparison: Comparison) -> Table:
     if any(side.running_time for side in sides):
         rows.append(("Evaluations to target", "Wilson and t, joined", lambda side: interval(side.running_time)))
     caption = "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it."
+    caption += " No interval allows for a tail that no run has shown."
     if not comparison.planned:
         caption += " The number of runs was not fixed beforehand, so only the success rate's interval keeps its level."
     cells = [[name, *map(show, sides), method] for name, method, show in rows]
@@ -56,18 +57,17 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
     a, b, shown = pair.a.name, pair.b.name, comparison.established(pair)
     described: dict[str, tuple[str, str, Callable[[], str]]] = {
         "success": ("Success", "Fisher", lambda: f"{interval(pair.rate_difference, points)} points"),
-        "mean": ("Mean (approximate)", "studentised permutation", lambda: interval(pair.mean_difference)),
+        "mean": ("Mean", "studentised permutation and bootstrap-t", lambda: interval(pair.mean_difference)),
         "rank": ("Ranks", "Brunner-Munzel", lambda: f"A12 = {interval(pair.a12, lambda share: figure(share, 3))}"),
     }
     rows = []
     for name in pair.criteria:
-        (title, test, effect), result = described[name], pair.tests.get(name)
+        (title, test, effect), result = described[name], pair.deciding(name)
         if result is None:
             rows.append([title, "none: a value is infinite", effect(), "", "", "decides nothing"])
             continue
-        holm = p_figure(result._replace(p=comparison.adjusted[pair, name])) if pair.decides(name) else ""
+        holm = p_figure(result._replace(p=comparison.adjusted[pair, name]))
         outcome = f"{shown[name].name} wins" if name in shown else "not established"
-        outcome = outcome if pair.decides(name) else "too skewed to decide"
         rows.append([title, f"{test} ({result.how})", effect(), p_figure(result), holm, outcome])
     u, mann_whitney = pair.mann_whitney
     statistic = f"U = {u:,.1f}".removesuffix(".0")
@@ -80,8 +80,8 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
         usable = "for the record" if all(p >= ALPHA for p in normal) else "its assumptions fail"
         rows.append(["Mean", "Welch's t", check, p_figure(welch), "", usable])
     caption = (
-        f"Differences are {a} less {b}, with 95 % intervals (Newcombe, BCa). A12 is the chance that a run of {a} ends "
-        f"better than one of {b}. All p-values are two-sided; only those after Holm's correction decide."
+        f"Differences are {a} less {b}, with 95 % intervals (Newcombe, bootstrap-t). A12 is the chance that a run "
+        f"of {a} ends better than one of {b}. All p-values are two-sided; only those after Holm's correction decide."
     )
     return Table(["Criterion", "Test", "Effect size", "p", "After Holm", "Outcome"], rows, caption)
 
@@ -92,8 +92,8 @@ def pairs_table(comparison: Comparison) -> Table:
     rows = []
     for pair in comparison.pairs:
         holm = [
-            p_figure(pair.tests[name]._replace(p=comparison.adjusted[pair, name]))
-            if not pair.blocked and pair.decides(name)
+            p_figure(test._replace(p=comparison.adjusted[pair, name]))
+            if not pair.blocked and (test := pair.deciding(name))
             else "n/a"
             for name in criteria
         ]
