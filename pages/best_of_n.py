@@ -1,5 +1,6 @@
 """Best of N: Birattari and Dorigo."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -10,7 +11,7 @@ from swarmlens.display.charts import comparing
 from swarmlens.display.charts.figure import colour
 from swarmlens.display.reports.tables import estimates_table
 from swarmlens.recipes.labels import headline, tasks
-from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.recipe import SETTINGS, Recipe
 from swarmlens.recipes.seeds import next_seed
 from swarmlens.results.runs import Runs
 from swarmlens.teaching import conclusions
@@ -18,7 +19,7 @@ from swarmlens.teaching.charts import restarts
 from swarmlens.teaching.presets import GAMBLER_AND_STEADY
 from ui import learn, show
 from ui.form import Form, choice, whole
-from ui.lab_state import RECIPES, borrowed
+from ui.lab_state import COUNT, RECIPES, borrowed
 from ui.learn import Tab
 from ui.live import live
 from ui.session import session
@@ -35,12 +36,17 @@ FIELDS = {
     "study": whole("Study number", "Each number is another honest study, with runs of its own.", 1, 20_000, 1),
     "restarts": whole("Restarts N", "How many short runs share the budget.", 2, 50, 10),
     "repeats": whole("Repeats M", "How many times the whole strategy is tried.", 10, 2_000, 200),
+    "count": COUNT,
+    "seed": (replace(SETTINGS["seed"], unset="none"), None),  # of a confirmation
 }  # fmt: skip
 
 
 def both(runs: int) -> list[Recipe]:
     recipes = borrowed(form, form["source"] == "lab") or GAMBLER_AND_STEADY
-    return [recipe.replace(stop="budget", runs=runs) for recipe in (recipes[0], recipes[-1])]
+    sides = [recipe.replace(stop="budget", runs=runs) for recipe in (recipes[0], recipes[-1])]
+    if form["seed"] is None:
+        return sides
+    return [each.replace(seed=next_seed(each, f"{side} {form['seed']}")) for side, each in enumerate(sides)]
 
 
 def one(runs: int) -> Recipe:
@@ -100,7 +106,7 @@ def cheat() -> None:
         with right:
             show.chart(restarts.cheating(comparison, n))
 
-    live("cheat", recipes, draw, least=max(n, 2))
+    learn.tested(form, "cheat", recipes, draw, least=max(n, 2))
 
 
 def restart() -> None:
@@ -120,7 +126,7 @@ def restart() -> None:
         with st.expander("The estimates"):
             show.blocks([estimates_table(comparison)])
 
-    live("restart", [short, long], draw, least=n)
+    learn.tested(form, "restart", [short, long], draw, least=n)
 
 
 st.title("Why not report the best of N runs?")

@@ -25,7 +25,7 @@ from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1
 from ui import comparison as view
 from ui import grids, my_results, show, uploads
 from ui.form import Form, choice, row, whole
-from ui.lab_state import RECIPES, borrowed
+from ui.lab_state import COUNT, RECIPES, borrowed
 from ui.live import live
 from ui.session import session
 
@@ -34,8 +34,7 @@ FIELDS = {
     "source": choice("Source", "Where the runs come from.", table_1="The paper's Table 1", reversal="A real reversal",
                      lab="The Lab's A and B", files="My results", chosen="Chosen runs", cells="Cells of a sweep"),
     "recipes": RECIPES,
-    "count": choice("Number of runs", "Tests hold only for a number of runs that was fixed before anyone looked.",
-                    planned="fixed beforehand", explored="chosen after a look"),
+    "count": COUNT,
     "tolerance": (FIGURES["tolerance"], None),
     "percentile": whole("Percentile", "The 95th is the error that only one run in twenty exceeds.", 1, 99, 95),
     "a": (_COLUMN, None),
@@ -61,8 +60,8 @@ def table_1() -> None:
         )
 
     top = st.container()
-    (left, right), below = st.columns([1, 4.6], gap="medium"), st.container()
-    with left:
+    (cells_at, right), below = st.columns([1, 4.6], gap="medium"), st.container()
+    with cells_at:
         grids.edit(form, "table", columns(), take, row_height=27, height=350)
         show.caption("The final error of each run. Edit, add or paste values.")
     with top, show.failures():
@@ -172,13 +171,17 @@ def files() -> None:
 
 
 def switch_source() -> None:
-    """What the user has said about their files stays with the files, whatever else this page shows meanwhile."""
-    form.reset(source=form["source"], **(my_results.said() if form["source"] == "files" else {}))
+    """Each source is found as it was left, but the Lab's runs are always its latest."""
+    source = form["source"]
+    form.reset(**{"source": source} | {"files": my_results.said(), "lab": {}}.get(source, left.get(source, {})))
 
 
-form = Form("compare", FIELDS)
+form, left = Form("compare", FIELDS), st.session_state.setdefault("sources", {})
 with row():
     st.title("Which is better, and by what measure?", width="stretch")
-    offered = {name: FIELDS["source"][0].choices[name] for name in (*ALWAYS_OFFERED, form["source"])}
+    offered = {name: FIELDS["source"][0].choices[name] for name in (*ALWAYS_OFFERED, *left, form["source"])}
     form.widget("source", "buttons", switch_source, labels=offered, label_visibility="collapsed", wrap=True)
-{"table-1": table_1, "files": files}.get(form["source"], own_runs)()
+try:
+    {"table-1": table_1, "files": files}.get(form["source"], own_runs)()
+finally:
+    left[form["source"]] = dict(form.values)

@@ -26,6 +26,7 @@ from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.presets import GENERATOR_FIGURES
 from ui import learn, show
 from ui.form import Form, choice, whole
+from ui.lab_state import COUNT
 from ui.learn import Tab
 from ui.live import live
 from ui.recipes import bit_file, list_file
@@ -41,6 +42,7 @@ FIELDS = {
     "problem": (PROBLEM, "sphere"),
     "runs": whole("Runs", "Of each variant.", 2, 10_000, 100),
     "seed": (SETTINGS["seed"], 1),
+    "count": COUNT,
     "budget": (SETTINGS["budget"], None),
     "sources": (Setting("Generators", "Type to search, such as 5-bit.", "list", 0, 8, item=SOURCE),
                 GENERATOR_FIGURES["2.5"][1]),
@@ -79,7 +81,7 @@ def race(place: str, recipes: list[Recipe], look: int) -> Experiment:
             show.chart(variants.by_criterion(comparison, "evaluations"), revision=revision)
             show.chart(variants.output(draws, generator_label(recipes[look]), colour(look)), revision=look)
 
-    return live(place, recipes, draw)
+    return learn.tested(form, place, recipes, draw)
 
 
 def load_figure(number: str) -> None:
@@ -169,7 +171,7 @@ def against(
         charts = [variants.by_criterion(comparison, criterion) for criterion in ("success", "evaluations")]
         show.charts([*first, *charts], revision=hash(tuple(named.values())))
 
-    return live(place, list(named.values()), draw)
+    return learn.tested(form, place, list(named.values()), draw)
 
 
 def adaptive() -> Experiment:

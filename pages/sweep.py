@@ -38,7 +38,7 @@ def controls() -> None:
     rest, idle = [name for name in FIXED if name not in page.varied], page.idle()
     further = [f"{name} {values}" for n in NUMBERS[2:] if (name := form[f"axis{n}"]) for values in [form[f"values{n}"]]]
     with row():
-        control(form, "problem", width=185)
+        control(form, "problem", width=185, disabled="problem" in page.varied)
         axis(1)
         axis(2)
         control(form, "runs", label="Runs a cell", width=105)

@@ -9,7 +9,7 @@ import pytest
 import swarmlens
 from pages_helpers import change, charts, click, control, link_of, open_page, reload, settle, visit, words
 from swarmlens import InputError, Recipe
-from swarmlens.recipes.recipe import Stored
+from swarmlens.recipes.recipe import Stored, spell_recipes
 from swarmlens.studies.study import Study
 from test_checking import upload
 from test_sweeps import FORMAT_1
@@ -181,3 +181,48 @@ def test_another_visitor_extends_a_copy_and_an_interruption_is_told(tmp_path):
     longer = study.extend(study.plan.of({**study.plan.base, "runs": 5}, study.plan.axes), None)
     owner.file_uploader(key="study file").set_value(("s.db", longer.snapshot(), "application/octet-stream")).run()
     assert "interrupted at 16 of 20 runs" in words(owner)
+
+
+def test_an_emptied_box_goes_back_to_its_default():
+    app = change(open_page(link=LAB), "lab:budget", "")
+    assert not app.error and "budget" not in link_of(app)
+    assert link_of(change(app, "lab:budget", "1,000"))["budget"] == "1000"
+
+
+@pytest.mark.parametrize(("name", "value"), [("stop", "budget"), ("budget", "501"), ("tolerance", "0.001")])
+def test_a_look_outlasts_a_change_of_where_the_same_runs_end(name, value):
+    app = click(change(open_page(link=LAB), "lab:runs", "40"), "Start")
+    assert link_of(click(change(app, f"lab:{name}", value), "Start"))["upto"] == "40"
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "key"),
+    [
+        ("best_of_n.py", "tab=restart&restarts=2&repeats=10", "best-of-n:repeats"),
+        ("randomness.py", "problem=gear&budget=300&runs=10", "randomness:runs"),
+    ],
+)
+def test_a_learn_page_notices_a_look_keeps_it_in_its_link_and_confirms_on_new_runs(page, link, key):
+    app = open_page(page, link)
+    assert "Exploratory" not in words(app)
+    app = reload(change(app, key, "14"))
+    assert "Exploratory" in words(app) and not app.session_state.session.active.planned
+    seen = said(app)
+    assert "Exploratory" not in words(click(app, "Confirm")) and "count" not in link_of(app) and said(app) != seen
+
+
+def test_each_source_is_found_as_it_was_left():
+    chosen = spell_recipes([Recipe("gear", runs=4, budget=99)] * 2)
+    for link in ({"source": "table-1", "a": "1;2;3;"}, {"source": "chosen", "recipes": chosen}):
+        app = change(open_page("compare.py", "&".join(map("=".join, link.items()))), "compare:source", "files")
+        assert link_of(app) == {"source": "files"}
+        assert link_of(change(app, "compare:source", link["source"])) == link
+
+
+def test_one_problems_tolerance_is_its_own_and_outlasts_other_files():
+    suite = "problem,algorithm,value\n" + "".join(f"F{p},{a},{n}.5\n" for p in "12" for a in "AB" for n in range(4))
+    app = upload(upload(open_page("compare.py", "source=files"), "suite.csv", suite), "junk.csv", "?")
+    app.session_state["by problem"] = {("F2", "tolerance"): "0.2", ("gone", "tolerance"): "1"}
+    app = settle(app.run().button("remove junk.csv").click().run())
+    assert "tolerance 0.2 on F2" in words(app) and not app.error
+    assert control(app, "compare:tolerance").placeholder == "none"

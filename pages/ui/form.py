@@ -30,6 +30,7 @@ class Form:
         """`expand` adds what a link implies to what it gives. A bad link is refused whole."""
         self.page, self.fields, self._expand = page, fields, expand
         self.defaults = {name: default for name, (_, default) in fields.items()}
+        self.linked = False  # whether a link has just set the values
         held = session()
         self._kept = st.session_state.setdefault(f"form {page}", {"values": dict(self.defaults), "controls": {}})
         held.form, held.address.link = self, self.link
@@ -45,7 +46,7 @@ class Form:
         if link and (first or link != {name: [value] for name, value in self.link().items()}):
             try:
                 self.set(**self.read(link))
-                self._kept["entry"] = "link"
+                self._kept["entry"], self.linked = "link", True
             except InputError as refusal:
                 self._kept |= {"refusal": str(refusal), "entry": "refused"}
 
@@ -121,7 +122,8 @@ class Form:
             self.entered(name, (new, labels))
             new = tuple(new) if several else spelt[new] if labels else new
             with suppress(InputError):  # a bad value stays as typed, and is refused where it is used
-                new = self.defaults[name] if new == "" and not setting.unset else setting.check(new)
+                emptied = isinstance(new, str) and not new.strip()
+                new = (None if setting.unset else self.defaults[name]) if emptied else setting.check(new)
             self.values[name] = new
             if then:
                 then()
@@ -169,7 +171,9 @@ class Form:
 
     def copy_link(self) -> None:
         with st.popover("Copy link", icon=":material/link:"):
-            st.caption("This link repeats what you see. Uploaded files are not in it.")
+            stopped = (active := session().active) and active.state == "stopped" and "upto" not in self.fields
+            does = "makes all the runs, and does not stop where you did" if stopped else "repeats what you see"
+            st.caption(f"This link {does}. Uploaded files are not in it.")
             st.code(urljoin(st.context.url or "", url(session().address.page, self.link())), None, wrap_lines=True)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from swarmlens.analysis.looks import Looks
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.readers.own_runs import read_recipe
@@ -30,6 +29,8 @@ FIELDS = {
     "view": choice("Swarms on", "", flat="Flat", problem="This problem"),
 }  # fmt: skip
 RECIPES = (Setting("Recipes", "The settings of each side.", "text", 0, 100_000, unset="none"), None)  # as a field
+COUNT = choice("Number of runs", "Tests hold only for a number of runs that was fixed before anyone looked.",
+               planned="fixed beforehand", explored="chosen after a look")  # fmt: skip
 FIRST_PRESET = "3-bits"
 KEPT_SEEDS = 6
 
@@ -65,7 +66,7 @@ def borrowed(form: Form, wanted: bool) -> list[Recipe]:
     if wanted and not form.values["recipes"]:
         recipes, planned = lab_now()
         form.set(recipes=spell_recipes(recipes))
-        if "count" in form.fields:
+        if form.page == "compare":
             form.set(count="planned" if planned else "explored", tolerance=None)
     return read_recipes(form["recipes"], 26) if wanted else []
 
@@ -80,7 +81,7 @@ class Lab:
     """The page's actions. They run as callbacks, before the page is drawn."""
 
     def __init__(self) -> None:
-        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "looks": Looks(), "seen": 0})
+        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "seen": 0})
         self.form = Form("lab", FIELDS, _with_preset)
         entry, first = self.form.entry()
         if first and entry == "menu":
@@ -105,9 +106,8 @@ class Lab:
 
     def experiment(self) -> Experiment:
         """The experiment of the present settings, started if an action asked for that."""
-        held, form, recipes, looks = session(), self.form, self.recipes, self._kept["looks"]
-        if (before := held.held("lab")) and all(before.counts):
-            looks.saw(held.recipes("lab"))
+        held, form, recipes = session(), self.form, self.recipes
+        before, looks = held.held("lab"), held.looks("lab")
         experiment = held.experiment("lab", recipes, fresh=self._kept["go"])
         go, seen = self._kept["go"], self._kept["seen"]
         self._kept |= {"go": False, "seen": 0}
@@ -163,6 +163,6 @@ class Lab:
         recipe, planned, _ = read_recipe(content)
         if recipe.names_code:
             raise InputError("This recipe names Python code, which pages never run: use the command line.")
-        self._kept["looks"].picked([] if planned else [recipe])
+        session().looks("lab").picked([] if planned else [recipe])
         values = values_of(recipe, recipe)
         self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})

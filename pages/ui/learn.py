@@ -1,16 +1,20 @@
 """The frame of a Learn page: its tabs, each with its lesson, its place in a paper, and its link."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from swarmlens.display.charts.figure import colour
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.seeds import fresh_seeds
+from swarmlens.results.runs import Runs
 from swarmlens.server.experiment import Experiment
 from swarmlens.teaching.conclusions import Conclusion
 from ui import lesson, show
 from ui.comparison import open_in_compare
 from ui.form import Form, row
+from ui.live import live
 from ui.session import session
 
 
@@ -44,6 +48,21 @@ def tabs(form: Form, views: Mapping[str, Tab]) -> None:
 def controls(**options: Any) -> Any:
     """The row of a tab's controls, which the lesson folds away."""
     return row(**{"key": "controls", "gap": "small"} | options)
+
+
+def tested(
+    form: Form, place: str, recipes: Sequence[Recipe], draw: Callable[[list[Runs]], object], least: int = 2
+) -> Experiment:
+    """`live`, for runs that are tested. The form's `count` carries a look into its link, and its `seed` ends it."""
+    looks = session().looks(place)
+    looks.picked(recipes if form.linked and form["count"] == "explored" else [])
+    planned = session().experiment(place, recipes).planned = looks.planned(recipes)
+    form.set(count="planned" if planned else "explored")
+    if not planned:
+        with row(vertical_alignment="center"):
+            st.button("Confirm", on_click=lambda: form.set(seed=fresh_seeds(1)[0]), type="primary", size="small")
+            st.caption("Exploratory: this count was chosen after a look at the same runs. Confirm tests on new ones.")
+    return live(place, recipes, draw, least)
 
 
 def figures(label: str, numbers: Iterable[str], load: Callable[[str], object]) -> None:

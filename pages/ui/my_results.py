@@ -1,11 +1,13 @@
 """The Compare page for results that a user brings."""
 
+from collections.abc import Container
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.suite import Suite
 from swarmlens.api import checking
 from swarmlens.base.errors import InputError
@@ -84,24 +86,25 @@ def _reading(hints: Hints) -> tuple[Reading, dict[str, str]]:
     return held.memo("reading", (tuple(files), hints), lambda: (inputs.read(files, hints, refused), refused))
 
 
-def _judge(form: Form, own: list[Runs], hints: Hints, read: Reading) -> tuple[Suite, list[str]]:
+def _judge(
+    form: Form, own: list[Runs], hints: Hints, read: Reading, problems: Container[str] = ()
+) -> tuple[Suite, list[str]]:
+    """With the figures that were typed for these single problems."""
     options: dict[str, Any] = {name: form[name] for name in (*checking.OPTIONS, "budget")}
     options |= {name: {EVERY: form[name]} for name in _BY_PROBLEM}
     for (problem, name), cell in st.session_state.get("by problem", {}).items():
-        if cell:
+        if cell and problem in problems:
             options[name][problem] = grids.number(cell, f"The {name} of {problem}")
-    choices, percentile = (
-        ({"higher": True, "lower": False}.get(form["better"]), form["count"] == "explored", options),
-        form["percentile"],
-    )
+    higher = {"higher": True, "lower": False}.get(form["better"])
+    choices, percentile = (higher, form["count"] == "explored", options), form["percentile"]
 
     def judge() -> tuple[Suite, list[str]]:
         suite, told = checking.judge(Reading([*map(inputs.own_series, own), *read.series], read.told), hints, *choices)
         problems = {name: replace(each, percentile=percentile) for name, each in suite.problems.items()}
         return replace(suite, problems=problems), told
 
-    runs = tuple((each.recipe, each.planned) for each in own)
-    return session().memo("judged", (tuple(session().files.items()), hints, repr(choices), percentile, runs), judge)
+    key = tuple(session().files.items()), hints, repr(choices), percentile, [(one.recipe, one.planned) for one in own]
+    return session().memo("judged" if problems else "as filed", key, judge)
 
 
 def results(form: Form, own: list[Runs]) -> None:
@@ -117,7 +120,7 @@ def results(form: Form, own: list[Runs]) -> None:
             "Upload or paste the runs to set beside ours." if own else "Upload or paste your results.",
         )
         return
-    controls, suite = row(), None
+    controls, suite, filed = row(), None, dict[str, Comparison]()
     try:
         with st.spinner("Reading."):
             hints = Hints(**{name: form[name] for name in HINTS})
@@ -125,8 +128,9 @@ def results(form: Form, own: list[Runs]) -> None:
             for why in refused.values():
                 show.error(f"{why} That file is left out.")
             if read.series:
-                suite, told = _judge(form, own, hints, read)
-                st.session_state.problems = list(suite.problems)
+                filed = dict(_judge(form, own, hints, read)[0].problems)  # which tests nothing yet
+                st.session_state.problems = list(filed)
+                suite, told = _judge(form, own, hints, read, filed)
     except Ambiguous as question:
         show.warning(f"{question.cause}. Which is meant?")
         with row():
@@ -138,8 +142,8 @@ def results(form: Form, own: list[Runs]) -> None:
     with controls:
         form.widget("better", width=100)
         for name in ("tolerance", "target"):  # what the files say is in force until another is typed
-            stated = {getattr(each, name) for each in suite.problems.values()} - {None} if suite else set()
-            placeholder = "several" if len(stated) > 1 else figure(*stated) if stated else "none"
+            stated = {getattr(each, name) for each in filed.values()}
+            placeholder = "several" if len(stated) > 1 else figure(*stated) if stated - {None} else "none"
             form.widget(name, width=110, placeholder=placeholder)
         names = {name: name for name in suite.names} if suite else {}
         form.widget("control", labels={None: "all pairs"} | names, width=160)

@@ -2,11 +2,13 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import streamlit as st
 
+from swarmlens.analysis.looks import Looks
 from swarmlens.base.errors import InputError
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.attachments import Attachments
@@ -42,8 +44,9 @@ class Session:
         self.files: dict[str, bytes] = {}  # results that were uploaded or pasted, by name
         self.bits: dict[str, Bits] = {}
         self._experiments: dict[str, tuple[tuple[Recipe, ...], Experiment]] = {}  # one for each place on a page
+        self._looks = defaultdict[str, Looks](Looks)
         self._batches: dict[Recipe, Batch] = {}  # the last used comes last
-        self._memos: dict[str, tuple[Hashable, Any]] = {}
+        self._memos: dict[str, tuple[object, Any]] = {}
 
     def turn_to(self, page: str) -> None:
         """Work that nobody can see any more is put down."""
@@ -74,6 +77,7 @@ class Session:
             raise InputError(
                 f"These runs would take more than a page's limit of {MOST_BYTES >> 20} MB: use the command line."
             )
+        self.looks(place)
         if self._experiments.pop(place, None) and held:
             held[1].pause()
             held[1].job.wait(1)
@@ -83,6 +87,12 @@ class Session:
         self._experiments[place] = tuple(recipes), experiment
         self._forget()
         return experiment
+
+    def looks(self, place: str) -> Looks:
+        """What has been seen there, up to now."""
+        if (experiment := self.held(place)) and all(experiment.counts):
+            self._looks[place].saw(self.recipes(place))
+        return self._looks[place]
 
     def held(self, place: str) -> Experiment | None:
         return self._experiments[place][1] if place in self._experiments else None
@@ -97,7 +107,7 @@ class Session:
     def attachments(self, recipe: Recipe) -> Attachments:
         return Attachments(self.bits.get(recipe.bits_sha256 or ""))
 
-    def memo(self, place: str, key: Hashable, make: Callable[[], T]) -> T:
+    def memo(self, place: str, key: object, make: Callable[[], T]) -> T:
         """What `make` gave when this place last had this key."""
         if place not in self._memos or self._memos[place][0] != key:
             self._memos[place] = key, make()

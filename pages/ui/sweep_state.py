@@ -28,6 +28,7 @@ _AXIS = Setting(
     "The setting to try several values of.",
     "choice",
     unset="nothing",
+    noun="setting to vary",
     choices={flag(name): SETTINGS[name].label for name in AXES},
 )
 _VALUES = Setting("Values", "", "text", 0, 20_000, noun="axis's values")

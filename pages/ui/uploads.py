@@ -45,9 +45,8 @@ def manage(form: Form) -> None:
             held.files.pop(name, None)
         if not held.files:
             form.reset(source="files", recipes=form["recipes"], count=form["count"] if form["recipes"] else "planned")
-            state.said, state.problems = {}, []
+            state.said, state.problems, state["by problem"] = {}, [], {}
         form.set(control=None)
-        state["by problem"] = {}
 
     with row(vertical_alignment="center", gap="small"):
         many: dict[str, Any] = {"accept_multiple_files": True, "label_visibility": "collapsed", "width": "stretch"}

@@ -6,7 +6,7 @@ from swarmlens.recipes.recipe import Recipe
 
 
 class Looks:
-    """Which runs somebody has seen, and at which planned count. A new start from the same seed is no new run."""
+    """Which runs somebody has seen, and at which planned count."""
 
     def __init__(self) -> None:
         self._plans: dict[Recipe, int | None] = {}
@@ -14,11 +14,16 @@ class Looks:
     def saw(self, recipes: Sequence[Recipe]) -> None:
         """Some of these runs, on the way to their recipes' counts. Only the first look can have had a plan."""
         for recipe in recipes:
-            self._plans.setdefault(recipe.replace(runs=1), recipe.runs)
+            self._plans.setdefault(_course(recipe), recipe.runs)
 
     def picked(self, recipes: Sequence[Recipe]) -> None:
         """These runs, or their count, were chosen by their results. No count of them can be planned any more."""
-        self._plans |= dict.fromkeys(recipe.replace(runs=1) for recipe in recipes)
+        self._plans |= dict.fromkeys(map(_course, recipes))
 
     def planned(self, recipes: Sequence[Recipe]) -> bool:
-        return all(self._plans.get(recipe.replace(runs=1), recipe.runs) == recipe.runs for recipe in recipes)
+        return all(self._plans.get(_course(recipe), recipe.runs) == recipe.runs for recipe in recipes)
+
+
+def _course(recipe: Recipe) -> Recipe:
+    """A new start from the same seed is no new run, wherever it ends and however it is judged."""
+    return recipe.replace(runs=1, stop="budget", budget=None, tolerance=None, threshold=None)

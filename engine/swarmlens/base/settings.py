@@ -78,6 +78,8 @@ class Setting:
     def _number(self, value: object) -> float | None:
         if isinstance(value, bool) or not isinstance(value, str | Real):
             return None
+        if self.kind == "integer" and isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", value):
+            value = value.replace(",", "")  # as the pages write it
         try:
             number = float(value)
         except (ValueError, OverflowError):

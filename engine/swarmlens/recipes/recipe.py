@@ -108,7 +108,7 @@ class Recipe:
         "integer", 2, 32, noun="highest adaptive word size")
     numbers: tuple[float, ...] | None = declare(
         None, "List", "The only random numbers that the generator list gives, round and round.",
-        "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1, noun="list's every number"))
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1, noun="entry of a list"))
     list_length: int | None = declare(
         None, "List length", "Without a list, each run draws one of this length: 100 unless set.",
         "integer", 1, 1_000, unset="default")

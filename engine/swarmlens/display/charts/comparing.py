@@ -114,8 +114,9 @@ def _who_leads(sides: list[Side], costs: Floats, at: Floats, what: str) -> str:
     (_, first), (turn, last) = leads[0], leads[-1]
     if len(leads) == 1:
         return f"In these runs, {sides[first].name} is ahead or level at every {what}."
+    often = "once" if len(leads) == 2 else count(len(leads) - 1, "time")
     return (
-        f"The lead changes {count(len(leads) - 1, 'time')} with the {what}: {sides[first].name} is ahead first, and "
+        f"The lead changes {often} with the {what}: {sides[first].name} is ahead first, and "
         f"{sides[last].name} from {figure(at[turn], 3)} on."
     )
 

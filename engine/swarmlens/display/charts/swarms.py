@@ -106,6 +106,11 @@ def on_landscape(land: Landscape, films: Sequence[Floats], trails: Sequence[Floa
             traces.append(dots(x, y, f"{lowest} ({short})", _MARK, 15, "star", meta={"mark": True}, **on))
             said.append(f"{figure(float(np.linalg.norm(trail[-1] - land.lowest)), 2)} for {short}")
     sentence = "One run each, so this shows how they search and not which is better. The line follows the best point"
-    sentence += f"; it ends this far from ★, {lowest}: {listing(said)}." if said else ", and the map is level."
+    if land.known:
+        sentence += f"; it ends this far from ★, {lowest}: {listing(said)}."
+    elif said:
+        sentence += f". ★ is the lowest of the map's {land.heights.size:,} points; the optimum may lie between them."
+    else:
+        sentence += ", and the map has no values." if np.isnan(land.heights).all() else ", and the map is level."
     strays = any(((frames < box[0]) | (frames > box[1])).any() for frames in films)
     return Chart(f"Particles on {land.label}", sentence, traces, panels(names, 1.4 if strays else 1.03, box))

@@ -91,8 +91,12 @@ def _ahead(on: str, index: int, name: str) -> dict[str, object]:
 def _lead(runs: Floats, lead: Floats, name: str, on: str) -> list[Trace]:
     """A difference, filled in the colour of whoever it favours."""
     quiet = {"yaxis": on, "fill": "tozeroy", "hoverinfo": "skip", "meta": {"decoration": True}}
-    halves = [np.maximum(lead, 0), np.minimum(lead, 0)]
-    fills = [line(runs, half, "", GREY, 0, fillcolor=faint(colour(i), 0.55), **quiet) for i, half in enumerate(halves)]
+    turns = np.flatnonzero(np.sign(lead[:-1]) * np.sign(lead[1:]) < 0)  # a fill ends where the line crosses zero
+    with np.errstate(all="ignore"):
+        shares = np.nan_to_num(1 / (1 - lead[turns + 1] / lead[turns]))
+    at, gap = np.insert(runs, turns + 1, runs[turns] + shares * np.diff(runs)[turns]), np.insert(lead, turns + 1, 0)
+    halves = [np.maximum(gap, 0), np.minimum(gap, 0)]
+    fills = [line(at, half, "", GREY, 0, fillcolor=faint(colour(i), 0.55), **quiet) for i, half in enumerate(halves)]
     return [*fills, line(runs, lead, name, "#6b7280", 1.5, yaxis=on)]
 
 
@@ -100,7 +104,7 @@ def _marks(found: list[tuple[int, int]], name: str, hue: str) -> Trace:
     corners = [(first + 0.5, first + 0.5, last + 1.5, last + 1.5, np.nan) for first, last in found]
     heights = [0, 1, 1, 0, np.nan] * len(found)
     shade = {"yaxis": "y3", "fill": "toself", "fillcolor": faint(hue, 0.22), "hoverinfo": "name"}
-    return line(np.ravel(corners), heights, name, hue, 0, **shade)
+    return line(np.ravel(corners), heights, name, hue, 0, meta={"decoration": True}, **shade)
 
 
 def _reach(lead: Floats) -> list[float]:
