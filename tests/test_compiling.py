@@ -47,3 +47,12 @@ def test_what_is_compiled_does_not_wait_for_what_is_compiling():
         other.start()
         other.join(30)
         assert found == [ready]
+
+
+def test_a_damaged_cache_is_compiled_again(tmp_path):
+    expected = draws(tmp_path)
+    for suffix in ("nbc", "nbi"):
+        for path in tmp_path.rglob(f"*.{suffix}"):
+            path.write_bytes(path.read_bytes()[:40])
+        assert draws(tmp_path) == expected
+    assert all(path.stat().st_size > 40 for path in tmp_path.rglob("*.nbi"))

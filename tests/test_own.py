@@ -153,3 +153,8 @@ def test_a_study_is_not_resumed_after_a_constant_or_a_helper_has_changed(command
             f"SHIFT = {shift}\ndef g(x): return x[0] ** {power}\ndef f(x): return g(x) + SHIFT\n"
         )
         assert command(line, runs)[0] == status
+
+
+def test_more_sums_than_compile_in_seconds_are_refused():
+    with pytest.raises(FormulaError, match="more than 150 sums"):
+        parse_formula("+".join(["sum(x)"] * 100), "+".join(["sum(x)"] * 51) + "<=1")

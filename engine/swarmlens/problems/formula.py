@@ -17,7 +17,7 @@ _PAIRWISE = {"min": "np.minimum", "max": "np.maximum"}
 _LOOPS = {"sum": ("0.0", "+"), "mean": ("0.0", "+"), "prod": ("1.0", "*")}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**", ast.Mod: "%"}
 _TYPED = {"^": "**", "−": "-", "×": "*", "·": "*", "π": "pi", "≤": "<=", "≥": ">=", "²": "**2", "³": "**3"}
-_DEEPEST = 150
+_DEEPEST, _MOST_LOOPS = 150, 150  # each loop takes a twentieth of a second to compile
 
 
 class Formula(NamedTuple):
@@ -163,6 +163,8 @@ class _Writer:
             self._fail(at, f"{name} takes {'two or more values' if name in _PAIRWISE else 'one value'}")
         if name in FUNCTIONS:
             return f"{FUNCTIONS[name]}({self.expression(arguments[0])})"
+        if len(self.lines) >= 3 * _MOST_LOOPS:
+            self._fail(at, f"there are more than {_MOST_LOOPS} sums, means and products")
         outer, self._shifts = self._shifts, {0}
         term = self.expression(arguments[0])
         span, self._shifts = f"range({-min(self._shifts)}, len(x) - {max(self._shifts)})", outer

@@ -212,6 +212,9 @@ def _separate(series: list[Series], hints: Hints, told: list[str]) -> list[Serie
             each._replace(problem=f"{each.problem} {each.part}".strip()) if hints.parts or not each.problem else each
             for each in series
         ]
+    if parts and any(each.problem for each in series):
+        told.append(f"No problem is named in {listing(sorted(map(quoted, parts)))}, which is taken for a further one.")
+        return [each._replace(problem=each.problem or "unnamed") for each in series]
     return series
 
 
