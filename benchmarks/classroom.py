@@ -85,14 +85,12 @@ class Visitor:
                 self._timer = None
             elif kind == "auto_rerun":
                 self._timer = message.auto_rerun.interval, message.auto_rerun.fragment_id
-            elif kind == "page_info_changed":
-                self.link = message.page_info_changed.query_string
             elif kind == "script_finished":
                 self._idle.set()
             elif element.HasField("button") and not element.button.disabled:
                 self.buttons[element.button.label] = element.button.id
             elif element.HasField("bidi_component"):
-                self._feed = json.loads(element.bidi_component.json)["feed"] or self._feed
+                self._feed = json.loads(element.bidi_component.json).get("feed") or self._feed
                 self._see(element.bidi_component.json)
 
     def _see(self, text: str) -> None:
