@@ -170,7 +170,7 @@ def test_the_page_asks_then_remembers_the_files():
     app.query_params.clear()
     app.switch_page("best_of_n.py").run()
     app.query_params.clear()
-    assert "A is better than B" in words(app.switch_page("compare.py").run())
+    assert "B is better than A" in words(app.switch_page("compare.py").run())
 
 
 def test_the_page_ranks_several_problems():

@@ -86,7 +86,7 @@ def against_random(optimiser):
 
 def test_identical_runs_are_one_run():
     found = against_random(own_seed)
-    assert found["winner"] is None and "one and the same run" in found["verdict"]
+    assert found["winner"] is None and "count as one" in found["verdict"]
     assert "twice" not in json.dumps(found["audit"]) and found["pairs"][0]["mann_whitney_p"] is None
 
 
@@ -99,6 +99,8 @@ def test_stopping_at_the_target_is_no_smaller_budget():
     table = long("error", A=1e-9 * STEPS, B=1 + STEPS).assign(evaluations=[300] * 12 + [5_000] * 12)
     assert judged(table)["winner"] == "A"
     assert "different budgets" in judged(table.assign(error=table.error + 0.5))["verdict"]
+    found = judged(table.assign(error=[*(1e-4 + STEPS / 1e3), *(1e-9 * STEPS)]), tolerance=1e-3)
+    assert found["winner"] is None and "equally good" in found["verdict"]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +135,9 @@ def test_a_metrics_name_sets_the_direction_unless_the_user_does(metric, command)
 def test_a_score_is_minimised_with_a_warning():
     found = judged(long("score", low=STEPS, high=0.5 + STEPS))
     assert found["winner"] == "low" and "may be wrong" in found["verdict"]
-    assert not any(map(higher_is_better, ["accuracy loss", "hypervolume_gap", "reach", "best"]))
+    assert {higher_is_better(name) for name in ("accuracy loss", "hypervolume_gap", "reach", "best")} == {False}
+    assert {higher_is_better(name) for name in ("1-accuracy", "-AUC", "neg_reward", "time_to_accuracy", "R2")} == {None}
+    assert judged(long("accuracy", low=STEPS, high=206 + STEPS))["winner"] == "low"
 
 
 def test_a_searchs_trials_are_no_runs():
@@ -165,3 +169,41 @@ def test_few_skewed_runs_can_decide_on_the_mean_and_its_p_is_the_one_shown():
     found = judged({"A": gambler, "B": steady})["pairs"][0]["holm_p"]["mean"]
     assert comparison.established(comparison.pairs[0])["mean"].name == "B"
     assert found == comparison.adjusted[comparison.pairs[0], "mean"] <= 0.05 and verdict(comparison).kind != "undecided"
+
+
+def test_a_win_on_a_mean_that_rests_on_few_runs_says_so():
+    assert "rarer, worse ones" in judged({"A": [0.0] * 90 + [*range(1, 11)], "B": 50 + np.arange(100.0)})["verdict"]
+
+
+def test_a_master_seed_makes_no_run_a_repeat_but_a_runs_own_seed_does():
+    table = long("value", A=[0.0] * 40 + [*(5 + STEPS)], B=1 + np.arange(52) / 100)
+    assert judged(table.assign(seed=42), tolerance=1e-8)["algorithms"]["A"]["successes"] == 40
+    twice = pd.concat([long("value", A=STEPS, B=1 + STEPS).assign(seed=range(24))] * 2)
+    assert judged(twice)["algorithms"]["A"]["runs"] == 12
+
+
+def test_values_called_errors_are_not_measured_from_a_target_unasked(sphere):
+    theirs = long("error", DE=1e-10 * STEPS)
+    assert judged([sphere, theirs])["winner"] == "DE"
+    assert "may be errors" in judged([sphere, theirs.assign(target=-450)])["verdict"]
+    assert judged([sphere, long("value", DE=-450 + 1e-10 * STEPS).assign(target=-449.999)])["winner"] == "DE"
+    raw = swarmlens.run("formula", formula="x1^2+100", low=-1, high=1, budget=99, runs=9, stop="budget")
+    assert "ours are raw values" in judged([raw, long("error", DE=1 + STEPS)])["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("lost", "winner"), [(lambda problem, run: problem > 6, None), (lambda problem, run: run == 3, "A")]
+)
+def test_across_problems_a_lead_must_stand_with_its_lost_runs(lost, winner):
+    rows = [
+        (name, f"F{problem}", 100 + run if name == "B" else math.nan if lost(problem, run) else run / 100)
+        for problem in range(20)
+        for run in range(10)
+        for name in "AB"
+    ]
+    found = judged(pd.DataFrame(rows, columns=["algorithm", "problem", "value"]))
+    assert found["winner"] == winner and ("hangs on" in found["verdict"]) == (winner is None)
+
+
+def test_a_column_that_ends_early_is_told():
+    assert "A ends early" in judged(pd.DataFrame({"A": [*STEPS[:6], *[math.nan] * 6], "B": 1 + STEPS}))["verdict"]

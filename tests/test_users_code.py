@@ -35,15 +35,19 @@ def wrong_near_its_optimum(x):
     return distance + 2 ** -int(1 + distance) if distance < 0.05 else distance + 1
 
 
+def hidden_basin(x):
+    return np.sum((x - 1) ** 2) - (100 * 2 ** -len(x) if np.sum((x + 3) ** 2) < 1 else 0)
+
+
 def plain_values(function, runs):
     return [function(point) for point in runs[["x1", "x2"]].to_numpy()]
 
 
-@pytest.mark.parametrize("function", [katsuura, wrapping])
+@pytest.mark.parametrize("function", [katsuura, wrapping, hidden_basin])
 def test_a_function_that_compiles_to_another_is_called_plainly(function):
     with pytest.warns(Caution, match="called plainly"):
         runs = swarmlens.run(
-            function, target=0, tolerance=1e-12, **BOX | {"low": -4.9, "high": 4.7}
+            function, target=-99 * (function is hidden_basin), tolerance=1e-12, **BOX | {"low": -4.9, "high": 4.7}
         )  # Katsuura is 0 at halves
     assert list(runs.best) == plain_values(function, runs) and not runs.success.any()
     assert "called plainly" in str(swarmlens.compare(runs))
@@ -61,11 +65,16 @@ def noisy(x):
     return np.sum(x**2) + np.random.random()
 
 
-def test_a_noisy_function_is_told_and_resumes_with_a_warning(tmp_path):
+def noisy_near_its_optimum(x):
+    return np.sum(x**2) + np.random.random() if np.sum(x**2) < 0.01 else 1 + np.sum(x**2)
+
+
+@pytest.mark.parametrize("noisy", [noisy, noisy_near_its_optimum])
+def test_a_noisy_function_is_told_and_resumes_with_a_warning(noisy, tmp_path):
     with pytest.warns(Caution, match="recipe does not repeat"):
-        swarmlens.sweep(noisy, vary={"k": "1"}, study=tmp_path / "s", **BOX)
+        swarmlens.sweep(noisy, vary={"k": "1"}, study=tmp_path / "s", **BOX | {"budget": 2_000})
     with pytest.warns(Caution) as told:
-        assert len(swarmlens.sweep(noisy, vary={"k": "1,2"}, study=tmp_path / "s", **BOX)) == 8
+        assert len(swarmlens.sweep(noisy, vary={"k": "1,2"}, study=tmp_path / "s", **BOX | {"budget": 2_000})) == 8
     assert any("cannot be checked" in str(each.message) for each in told)
 
 
@@ -96,12 +105,19 @@ def numpy_scalar(shift):
     return lambda x: np.sum((x - by) ** 2)
 
 
+def pit(shift):
+    depth = [100 * (shift - 1)]
+    return lambda x: np.sum((x - 1) ** 2) - depth[0] * (np.sum((x + 3) ** 2) < 2)
+
+
 def listed(shift):
     by = [shift]
     return lambda x: min(np.sum((x - by[0]) ** 2), 1.0)
 
 
-@pytest.mark.parametrize("make", [Shifted, lambda shift: Shifted(shift).method, keyword_only, numpy_scalar, listed])
+@pytest.mark.parametrize(
+    "make", [Shifted, lambda shift: Shifted(shift).method, keyword_only, numpy_scalar, listed, pit]
+)
 def test_a_study_is_resumed_only_with_the_function_that_made_it(make, tmp_path):
     sweep = functools.partial(swarmlens.sweep, vary={"k": "1,2"}, study=tmp_path / "s", **BOX)
     first, stored = sweep(make(1)), (tmp_path / "s").read_bytes()
@@ -140,3 +156,19 @@ def test_a_comparison_tells_functions_apart_or_says_that_it_cannot():
 def test_what_was_found_of_a_function_is_stored_with_its_runs(name):
     with warnings.catch_warnings(action="error"):
         assert "called plainly" in str(swarmlens.compare(STORED / name))
+
+
+def test_the_longest_runs_of_an_optimiser_are_the_ones_replayed(tmp_path):
+    def late(step):
+        steps = [step]
+
+        def search(problem, rng):
+            while True:
+                problem(rng.normal(0, steps[0] if problem.evaluations > 20 else 9, problem.dimension))
+
+        return search
+
+    sweep = functools.partial(swarmlens.sweep, "ackley", vary={"budget": [10, 200]}, study=tmp_path / "s", runs=2)
+    sweep(optimiser=late(9))
+    with pytest.raises(InputError, match="This optimiser"):
+        sweep(optimiser=late(1))

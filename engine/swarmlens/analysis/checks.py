@@ -16,10 +16,16 @@ from swarmlens.base.wording import count, figure, listing
 from swarmlens.optimisers.state import RETURNED
 
 SOLVED = 1e-8  # the error at which the field's benchmarks stop a run
+_SLACK = 0.02  # of a budget
 _HIGHER = (
     r"acc(uracy)?|(roc|pr)?auc(roc)?|auroc|hv|hypervolume|rewards?|recall|f1score|fscore|fmeasure|r2score|profit"
     r"|utility|throughput|successrate|winrate"
 )
+_NEUTRAL = (  # words that leave a metric's direction as it is
+    r"test(ing)?|train(ing)?|val(id(ation)?)?|cv|mean|avg|average|median|best|max|final|total|cumulative|episode"
+    r"|balanced|macro|micro|weighted|classification|top[1-9]?|roc|pr|score|value|indicator|percent|pct"
+)
+_MAYBE_HIGHER = r".*score|f1|r2|map|acc\d|precision|(log)?likelihood|iou|dice|psnr|ssim|bleu|return|yield|quality"
 _LOWER = r"errors?|err|loss|gap|regret|cost|diff(erence)?|deficit"
 
 
@@ -28,7 +34,7 @@ def obstacle(a: Side, b: Side) -> str | None:
         if side.sample.doubt:
             return side.sample.doubt
         if len(side) == 1 and side.repeats:
-            return f"all {side.repeats + 1:,} runs of {side.name} are one and the same run, as with a fixed seed."
+            return f"all {side.repeats + 1:,} runs of {side.name} are alike, as with a fixed seed, and count as one."
         if len(side) < 2:
             return f"{side.name} has {'only one run' if len(side) else 'no runs'}, and a test needs at least two."
         if side.dependent:
@@ -60,7 +66,7 @@ def budget_of(side: Side) -> float | None:
 
 def unequal_budgets(a: Side, b: Side) -> bool:
     """Outside optimisers often finish a generation past their budget, so theirs may be a little apart."""
-    slack = 0 if a.sample.runs is not None and b.sample.runs is not None else 0.02
+    slack = 0 if a.sample.runs is not None and b.sample.runs is not None else _SLACK
     (less, thrifty), (more, _) = sorted(((side.sample.evaluations or 0, side) for side in (a, b)), key=lambda x: x[0])
     return bool(less and budget_of(thrifty) and not math.isclose(less, more, rel_tol=slack))
 
@@ -74,6 +80,12 @@ def early_return(side: Side) -> str | None:
         return None
     after = f"typically after {figure(float(np.median(spent[early])))} of {budget:,} evaluations"
     return f"{side.name} returned early and unsolved in {count(int(early.sum()), 'run')}, {after}."
+
+
+def stopped_at_goal(sides: Sequence[Side]) -> bool:
+    """Whether outside runs spent less than others because they had succeeded. They say nothing of better values."""
+    most = max((side.sample.evaluations or 0 for side in sides), default=0)
+    return any(0 < (side.sample.evaluations or 0) < (1 - _SLACK) * most and not budget_of(side) for side in sides)
 
 
 def caveats(sides: Sequence[Side]) -> list[str]:
@@ -100,27 +112,37 @@ def _alike(sides: Sequence[Side]) -> list[str]:
     return found
 
 
-def higher_is_better(metric: str) -> bool:
-    """By its name, as in accuracy, test_auc or meanReward, but not accuracy loss."""
+def higher_is_better(metric: str) -> bool | None:
+    """By its name, as in accuracy, test_auc or meanReward. None where it may be, as in score or 1 - AUC."""
     words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric).lower())
-    higher, lower = (any(re.fullmatch(names, word) for word in (*words, "".join(words))) for names in (_HIGHER, _LOWER))
-    return higher and not lower
+    rest = [word for word in words if not re.fullmatch(_NEUTRAL, word)]
+    if not metric.startswith(("-", "−")) and any(re.fullmatch(_HIGHER, "".join(each)) for each in (words, rest)):
+        return True
+    maybe, lower = (
+        any(re.fullmatch(names, word) for word in words) for names in (f"{_HIGHER}|{_MAYBE_HIGHER}", _LOWER)
+    )
+    return None if maybe and not lower else False
 
 
-def as_errors(sample: Sample, metric: str, target: float, stated: float | None, exact: bool) -> Sample:
-    """Outside values beside our own errors, which are measured from `target`. They may be errors too, or raw values.
+def as_ours(sample: Sample, metric: str, target: float | None, stated: float | None, exact: bool) -> Sample:
+    """Outside values beside our own, which are measured from `target` if there is one. They may be errors, or raw.
 
     The user may have `stated` what to measure them from. An `exact` target is an optimum, which nothing passes.
     """
-    values, name = sample.values, sample.name
-    least, slack = np.fmin.reduce(values, initial=np.inf), 0.01 * abs(target) + SOLVED  # for rounded values
-    raw, errors = not exact or least >= target - slack, not exact or least >= -SOLVED
-    if stated is None and target and raw and errors and not re.search(r"(?i)\berr(or)?s?\b|_err", metric):
-        question = f"Give the target: {figure(target, 12)} if they are raw values, or 0 if they are errors."
-        return replace(sample, doubt=f"the values of {name} may be errors, like ours, or raw values. {question}")
-    if stated is None and raw and not errors:
+    values, name, called = sample.values, sample.name, bool(re.search(r"(?i)\berr(or)?s?\b|_err", metric))
+    if target is None:
+        why = f"the values of {name} are called errors, and ours are raw values. If the optimum is 0, give that target."
+        return replace(sample, doubt=why) if called and stated is None else sample
+    least, near = np.fmin.reduce(values, initial=np.inf), 0.01 * abs(target) + SOLVED
+    raw, errors = not exact or least >= target - near, not exact or least >= -SOLVED
+    if target and raw and errors and (stated if called else stated is None):
+        answers = f"{figure(target, 12)} if they are raw values{' (and rename their column)' * called}"
+        why = f"the values of {name} may be errors, like ours, or raw values."
+        return replace(sample, doubt=f"{why} Give the target: {answers}, or 0 if they are errors.")
+    if (raw and not errors) if stated is None else (exact and stated and 0 < abs(stated - target) <= near):
         told = f"The values of {name} are taken as raw, and measured from the target of {figure(target, 12)}."
         sample, stated = replace(sample, caveats=(*sample.caveats, told)), target
-    if exact and least < (stated or 0) - slack * bool(stated) - SOLVED:
-        return replace(sample, doubt=f"{name} has a value below the optimum, {figure(least)}: is it another problem?")
-    return replace(sample, values=np.abs(values - (stated or 0)) if exact else values - (stated or 0))
+    origin = stated or 0.0
+    if exact and least < origin - 1e-5 * abs(origin) - SOLVED:  # by more than rounding
+        return replace(sample, doubt=f"{name} has a value below the optimum, {figure(least)}. Is it another problem?")
+    return replace(sample, values=np.abs(values - origin) if exact else values - origin)

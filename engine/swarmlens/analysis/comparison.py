@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -86,7 +86,14 @@ class Comparison:
 
     @cached_property
     def sides(self) -> list[Side]:
-        return list(map(self._side, self.samples))
+        sides = list(map(self._side, self.samples))
+        return list(map(self._up_to_goal, sides)) if checks.stopped_at_goal(sides) else sides
+
+    def _up_to_goal(self, side: Side) -> Side:
+        """All its successes are alike."""
+        tolerance = SOLVED if self.tolerance is None else self.tolerance
+        goal = tolerance if self.target is None else self.target + self.sign * tolerance
+        return replace(side, values=np.where(self.sign * side.values < self.sign * goal, goal, side.values))
 
     def _side(self, sample: Sample) -> Side:
         values, tolerance = (
@@ -109,6 +116,8 @@ class Comparison:
     def caveats(self) -> list[str]:
         """What the verdict must say besides its result."""
         found, rule = checks.caveats(self.sides), self.resolution
+        if checks.stopped_at_goal(self.sides):
+            found.append("Some runs spent less because they had succeeded, so all successes count as equally good.")
         if rule and any(((each.values <= rule.limit) & (each.values != rule.counts_as)).any() for each in self.samples):
             found.append(f"As in {rule.source}, errors up to {figure(rule.limit)} count as {figure(rule.counts_as)}.")
         return found

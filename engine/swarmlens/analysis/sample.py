@@ -70,7 +70,9 @@ class Sample:
         again = np.zeros(len(self.values), bool) if self.twins is None else self.twins
         if len(self.seeds) != len(self.values) or len(set(self.seeds)) == len(self.seeds):
             return again
-        return again | repeats(np.column_stack([np.unique(self.seeds, return_inverse=True)[1], self.values]))
+        seeds = np.unique(self.seeds, return_inverse=True)[1]
+        same = repeats(np.column_stack([seeds, np.nan_to_num(self.values)]))
+        return again | same if (~same).sum() == seeds.max() + 1 else again  # one seed with two values names no run
 
 
 def samples_of(all_runs: Sequence[Runs], names: Sequence[str] | None = None) -> list[Sample]:
@@ -106,10 +108,11 @@ class Side:
     def repeats(self) -> int:
         return len(self.sample.values) - self.missing - len(self)
 
-    def with_lost_runs(self, sign: int) -> "Side":
-        """With its runs that have no value counted as the worst."""
+    def with_lost_runs(self, sign: int, worst: float | None = None) -> "Side":
+        """With its runs that have no value counted as that `worst`, or else as worse than any."""
+        lost = np.full(self.missing, sign * np.inf if worst is None or not len(self) else worst)
         failed = None if self.successes is None else np.append(self.successes, np.zeros(self.missing, bool))
-        return replace(self, values=np.append(self.values, np.full(self.missing, sign * np.inf)), successes=failed)
+        return replace(self, values=np.append(self.values, lost), successes=failed)
 
     @property
     def wins(self) -> int:
@@ -162,17 +165,14 @@ class Side:
     @cached_property
     def running_time(self) -> Estimate | None:
         """Evaluations for each success. Known only for our own runs, at the tolerance that they were made with."""
-        runs = self.sample.runs
-        if (
-            runs is None
-            or not len(runs)
-            or self.successes is None
-            or not np.array_equal(self.successes, runs.successes)
-        ):
+        runs, kept = self.sample.runs, ~self.sample.repeated
+        if runs is None or not len(runs) or self.successes is None:
+            return None
+        if not np.array_equal(self.successes, runs.successes[kept]):
             return None
         if not runs.costs.all():  # stored when passing a target did not yet count as a hit
             return None
-        estimate = estimates.expected_running_time(runs.costs, runs.successes)
+        estimate = estimates.expected_running_time(runs.costs[kept], self.successes)
         return estimate if self.inferable else Estimate(estimate.value)
 
     @cached_property

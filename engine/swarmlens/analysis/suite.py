@@ -45,11 +45,12 @@ class Suite:
         return all(each.tested for each in self.problems.values())
 
     def _costs(self, comparison: Comparison, handicapped: str | None = None) -> list[float]:
-        """Lower is better. The runs without a value of one algorithm may be counted as the worst."""
-        sides = [
-            side.with_lost_runs(comparison.sign) if side.name == handicapped else side for side in comparison.sides
-        ]
-        return [comparison.sign * (side.average if self.summary == "mean" else side.median.value) for side in sides]
+        """Lower is better. The runs without a value of one algorithm may be counted as the worst run of any."""
+        sign, sides = comparison.sign, comparison.sides
+        if handicapped:
+            worst = sign * max((sign * side.values).max(initial=-np.inf) for side in sides)
+            sides = [side.with_lost_runs(sign, worst) if side.name == handicapped else side for side in sides]
+        return [sign * (side.average if self.summary == "mean" else side.median.value) for side in sides]
 
     @cached_property
     def unranked(self) -> dict[str, str]:
@@ -70,7 +71,12 @@ class Suite:
         return self._table()
 
     def _table(self, handicapped: str | None = None) -> Floats:
-        ranked = (each for problem, each in self.problems.items() if problem not in self.unranked)
+        def lost(each: Comparison) -> bool:
+            """All of that algorithm's runs on it, and no other's."""
+            empty = [side.name for side in each.sides if not len(side)]
+            return empty == [handicapped] and len(each.sides) == len(self.names)
+
+        ranked = (each for problem, each in self.problems.items() if problem not in self.unranked or lost(each))
         rows = [
             dict(zip((side.name for side in each.sides), self._costs(each, handicapped), strict=True))
             for each in ranked
@@ -114,11 +120,7 @@ class Suite:
 
     @cached_property
     def _with_lost_runs(self) -> list[str]:
-        return list(
-            dict.fromkeys(
-                side.name for each in self.problems.values() for side in each.sides if side.missing and len(side)
-            )
-        )
+        return list(dict.fromkeys(side.name for each in self.problems.values() for side in each.sides if side.missing))
 
     def _pair_tests(self, costs: Floats) -> list[tuple[float, int]]:
         if self.post_hoc == "nemenyi":
@@ -178,6 +180,8 @@ class Suite:
                 detail,
                 self.names[best[0]],
             )
+        if not self.beats.any() and test.p <= ALPHA and any(p <= ALPHA for p, _ in self._pair_tests(self.costs)):
+            return Verdict("undecided", "No winner: the lead hangs on runs without a value.", detail)
         if not self.beats.any() and test.p <= ALPHA and len(self.names) > 2:
             return Verdict(
                 "undecided", "The ranks differ, but no single pair is established.", f"{detail} {self._missed()}"

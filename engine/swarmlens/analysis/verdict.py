@@ -25,6 +25,9 @@ class Verdict(NamedTuple):
         return f"{self.headline} {self.detail}".strip()
 
 
+HEAVY = 2.0  # a skewness
+
+
 def verdict(comparison: Comparison) -> Verdict:
     pairs = comparison.pairs
     if not pairs:
@@ -68,6 +71,8 @@ def _tested(comparison: Comparison, pair: Pair) -> Verdict:
         for name in shown
     ]
     holm = f"After Holm's correction, {listing(tests)}."
+    if (lower := shown.get("mean")) and comparison.sign * lower.skewness > HEAVY:
+        holm += f" The mean of {lower.name} rests on a few bad runs, and rarer, worse ones may not have shown yet."
     if winner:
         loser = pair.other(winner)
         contrary = listing([NOUNS[name] for name, side in pair.leaders.items() if side is loser])

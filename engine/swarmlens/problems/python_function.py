@@ -7,9 +7,11 @@ form stands in for the function only where the two are seen to agree.
 import ctypes
 import math
 import threading
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numba
@@ -22,7 +24,8 @@ from swarmlens.problems.naming import identity
 from swarmlens.problems.placing import uniform
 from swarmlens.problems.problem import OBJECTIVE, STEP, Objective, Problem, value_at
 
-PROBED, COMPARED = 3, 12  # points at which any function is called twice; at which its compiled form is checked
+PROBED = 3  # points at which any function is called twice
+COMPARED, MOST_COMPARED, SECONDS = 12, 1_000, 0.2  # its compiled form is checked at so many, or more if time allows
 _DOUBLES = ctypes.POINTER(ctypes.c_double)
 _C_OBJECTIVE = ctypes.CFUNCTYPE(ctypes.c_int32, _DOUBLES, ctypes.c_ssize_t, _DOUBLES, ctypes.c_ssize_t, _DOUBLES)
 
@@ -54,7 +57,7 @@ class PythonFunction:
             return self._examined[space]
 
     def _examine(self, problem: Problem) -> Examined:
-        shares, step = uniform(COMPARED * problem.dimension, 2).reshape(COMPARED, -1), problem.space[STEP]
+        shares, step = uniform(MOST_COMPARED * problem.dimension, 2).reshape(MOST_COMPARED, -1), problem.space[STEP]
         points = problem.low + shares * (problem.high - problem.low)
         points = np.where(step > 0, step * np.rint(points / np.where(step > 0, step, 1)), points)
         probe, again = ([self.value(point) for point in points[:PROBED]] for _ in range(2))
@@ -63,7 +66,7 @@ class PythonFunction:
         slack = 1e-12 * min((abs(value) for value in probe if math.isfinite(value)), default=0.0)
         if (compiled := self._compiled) is None:
             return Examined(None, None, tuple(probe), slack)
-        same = all(self.gives(value_at(compiled, point, problem.data), point, slack) for point in points)
+        same = all(self.gives(value_at(compiled, point, problem.data), point, slack) for point in _in_time(points))
         return Examined(compiled if same else None, None if same else "plain", tuple(probe), slack)
 
     def value(self, point: Floats) -> float:
@@ -73,6 +76,10 @@ class PythonFunction:
                 return float(self.function(point.copy()))
         except (Exception, SystemExit):
             return math.nan
+
+    def is_noisy_at(self, point: Floats) -> bool:
+        first, points = self.value(point), _in_time(np.tile(point, (MOST_COMPARED, 1)))
+        return not all(np.isclose(self.value(each), first, 1e-12, 0, equal_nan=True) for each in points)
 
     def gives(self, value: float | None, point: Floats, slack: float) -> bool:
         """Whether Python has this value there, but for rounding. None, NaN and infinity all mean that there is none."""
@@ -103,6 +110,12 @@ class PythonFunction:
         """For the thread on which the objective has just reported one."""
         where = f"The function {self.name.partition('@')[0]} failed at x = {point.tolist()}"
         return RunError(where, vars(self._raised).pop("error", None))
+
+
+def _in_time(points: Floats) -> Iterator[Floats]:
+    yield from points[:COMPARED]
+    deadline = time.monotonic() + SECONDS
+    yield from takewhile(lambda _: time.monotonic() < deadline, points[COMPARED:])
 
 
 def _guarded(jitted: Callable[[Floats], float]) -> Objective:

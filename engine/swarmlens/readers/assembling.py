@@ -86,15 +86,13 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
     maximise, caveats = _direction(problem, series, facts.maximise)
     if tolerance is not None and tolerance < 0 and target is not None:
         raise InputError("With a target, the tolerance cannot be negative.")
-    samples = [replace(_with_facts(each.sample, facts), caveats=caveats) for each in series]
-    if ours := next((runs.recipe.definition for runs in own if runs.recipe.definition.target is not None), None):
+    samples = [replace(_with_facts(each.sample, facts), caveats=each.sample.caveats + caveats) for each in series]
+    if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
         samples = [
-            sample
-            if sample.runs is not None
-            else checks.as_errors(sample, each.metric, ours.target or 0.0, target, ours.exact)
+            sample if sample.runs is not None else checks.as_ours(sample, each.metric, ours.target, target, ours.exact)
             for sample, each in zip(samples, series, strict=True)
         ]
-        target = None  # ours are errors already
+        target = target if ours.target is None else None  # or else ours are errors already
     planned = not facts.explored and all(runs.planned for runs in own)
     return Comparison(samples, tolerance, planned, maximise, target, facts.control, share=share, stated=True)
 
@@ -109,10 +107,13 @@ def _direction(problem: str, series: Sequence[Series], said: bool | None) -> tup
     metric = next((each.metric for each in series if each.metric), "")
     if stated != {None}:
         return True in stated, ()
-    if checks.higher_is_better(metric):
+    higher = checks.higher_is_better(metric)
+    if "acc" in metric.lower() and any((each.sample.values > 100).any() for each in series):  # it may mean an error
+        higher = higher and None
+    if higher:
         return True, (f"Higher is taken as better, because the metric is called {quoted(metric)}.",)
     doubt = f"Lower is taken as better, which may be wrong for a metric called {quoted(metric)}."
-    return False, (doubt,) * ("score" in metric.lower())
+    return False, (doubt,) * (higher is None)
 
 
 def _respelt(figures: Mapping[str, float], known: Sequence[str], what: str) -> dict[str, float]:

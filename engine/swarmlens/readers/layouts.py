@@ -1,6 +1,7 @@
 """From a table to series of runs: which column is what."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -101,8 +102,15 @@ def _series(table: Records, columns: Columns, part: str) -> list[Series]:
                 (*columns.heading(column, algorithm, problem), metric, _until_last(values[:, at], kinds[:, at]))
                 for at, column in enumerate(columns.values)
             ]
-        found += [_with_facts(table, columns, rows, *cell) for cell in cells if len(cell[-1])]
+        longest = max((len(cell[-1]) for cell in cells), default=0)
+        found += [_ending(_with_facts(table, columns, rows, *cell), longest) for cell in cells if len(cell[-1])]
     return found
+
+
+def _ending(series: Series, longest: int) -> Series:
+    """A column that ends early may have lost its last runs."""
+    told = f"The column of {series.sample.name} ends early, which is taken as fewer runs and not as failed ones."
+    return series._replace(sample=replace(series.sample, caveats=(told,) * (len(series.sample.values) < longest)))
 
 
 def _until_last(values: Floats, kinds: np.typing.NDArray[np.int8]) -> Floats:

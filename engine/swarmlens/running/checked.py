@@ -24,9 +24,10 @@ class CheckedRun:
             found = self._run.outcome()
             if not found.evaluations or self._setup.confirms(found.best, found.position):
                 return False
+            noisy = "noisy" in self._setup.remarks or self._setup.is_noisy_at(found.position)
         except RunError:  # Python may have a value there, or else says why not
-            pass
-        self._setup.remarks.add("remade")
+            noisy = False
+        self._setup.remarks.add("noisy" if noisy else "remade")
         self._run, self._again = self._make(self._setup.plainly()), True
         return True
 

@@ -70,6 +70,10 @@ class Task:
         assert self.examined and self.attachments.function
         return self.attachments.function.gives(value, point, self.examined.slack)
 
+    def is_noisy_at(self, point: Floats) -> bool:
+        assert self.attachments.function
+        return self.attachments.function.is_noisy_at(point)
+
     def failure(self, point: Floats) -> RunError:
         """Only a user's function can fail."""
         assert self.attachments.function

@@ -1,5 +1,6 @@
 """Before a study's runs are reused, its Python code must give them again. A name and a hash can miss a difference."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -7,13 +8,13 @@ import numpy as np
 from swarmlens.base.errors import InputError, caution
 from swarmlens.optimisers.state import SOLVED
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.results.runs import Outcome, Runs
+from swarmlens.results.runs import Outcome, Runs, changed_since, origin_of
 from swarmlens.running.checked import begin
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.run import Setup
 from swarmlens.running.threads import interruptibly
 from swarmlens.studies.study import Study
 
-CELLS, POINTS, EVALUATIONS = 6, 4, 60  # how many cells are tried; in each, best points and first evaluations
+CELLS, POINTS, EVALUATIONS, SECONDS = 6, 4, 60, 0.5  # cells to try; in each, best points, and how far to repeat a run
 
 
 def replay(study: Study, attachments: Attachments) -> None:
@@ -24,6 +25,7 @@ def replay(study: Study, attachments: Attachments) -> None:
         ("optimiser_code", "optimiser", _same_optimiser),
     ):
         cells = [index for index, cell in enumerate(study.cells) if counts[index] and getattr(cell.recipe, named)]
+        cells.sort(key=lambda index: -study.cells[index].recipe.budget)
         for index in cells[:: -(-len(cells) // CELLS) or 1][: CELLS if what == "function" else 1]:
             setup, runs = Setup(study.cells[index].recipe, attachments), study.runs(index)
             if (found := None if noisy else interruptibly(partial(same, setup, runs))) is None:
@@ -31,7 +33,8 @@ def replay(study: Study, attachments: Attachments) -> None:
             elif not found:
                 raise InputError(
                     f"This {what} has the name and source of the study's, but does not give its stored runs again: "
-                    "it may have other attributes, defaults or data. The study is untouched; use a new file."
+                    "it may have other attributes, defaults or data, or have been compiled wrongly then. The study is "
+                    "untouched; use a new file."
                 )
     if noisy:
         caution(
@@ -47,12 +50,20 @@ def _same_function(setup: Setup, runs: Runs) -> bool | None:
         return False if runs.probe else None
     if runs.probe and not np.allclose(runs.probe, setup.probe, 1e-9, 0, equal_nan=True):
         return False
-    if not all(setup.confirms(row["best"], row["position"]) for row in runs.table[:POINTS] if row["evaluations"]):
-        return False
-    if runs.probe or setup.recipe.optimiser == "python":
+    rows = [row for row in runs.table[:POINTS] if row["evaluations"]]
+    if all(setup.confirms(row["best"], row["position"]) for row in rows) and _same_first_run(setup, runs):
         return True
-    run = Run(setup.plainly(), setup.stream(1))  # two functions may differ everywhere but at their optimum
-    run.advance(EVALUATIONS)
+    return None if any(setup.is_noisy_at(row["position"]) for row in rows) else False
+
+
+def _same_first_run(setup: Setup, runs: Runs) -> bool:
+    """Two functions may differ anywhere but at their best points. Other libraries may round, and so stray, later on."""
+    if setup.recipe.optimiser == "python":
+        return True
+    run, elsewhere = begin(setup, 1), changed_since(origin_of(runs.version, runs.platform))
+    deadline = time.monotonic() + (0 if elsewhere else SECONDS)
+    while run.advance(EVALUATIONS) and time.monotonic() < deadline:
+        pass
     return _same_course(run.outcome(), runs.table[0], setup)
 
 
