@@ -54,6 +54,7 @@ READ = """() => {
   const pressable = (label) => all("button:enabled").some((button) => button.innerText.endsWith(label));
   return {
     busy: !document.querySelector("[data-test-script-state=notRunning] h1")
+      || all("[data-testid=stSkeleton]").length > 0 // a control whose code is still loading
       || pressable("Stop") && !pressable("Resume"),
     errors: all("[data-testid=stAlertContentError], [data-testid=stException]").map((each) => each.innerText),
     controls: all(".stSelectbox, .stTextInput, .stMultiSelect, .stSlider, .stButtonGroup")
