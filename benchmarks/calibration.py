@@ -115,6 +115,7 @@ def main(times: int = 2_000) -> None:
             say(f"A = B, {name}, {runs} runs", declared(each, each, runs, times))
         say(f"A = B, {name}, watched to 1,000", watched(each, each, 1_000, times))
     pools = {"rosenbrock": rosenbrock, "spring": spring, "vessel": pool("vessel", 2_000), "gear": gear}
+    pools["vessel, other seeds"] = pool("vessel", 2_000, seed=2)  # `STRICTER` was chosen on runs of seed 1
     for name, each in pools.items():
         for sizes in ((30, 30), (30, 300), (100, 100), (100, 300), (300, 100)):
             say(f"equal means, {name} against narrow, {sizes}", means_called_different(each.errors, sizes, times))

@@ -1,5 +1,6 @@
 """A quick version of benchmarks/calibration.py."""
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -31,3 +32,10 @@ def test_intervals_that_claim_to_be_valid_cover(spring):
     covered = calibration.coverage(spring, 30, 1_000)
     for what in ("success rate", "median", "95th percentile", "difference of rates", "evaluations to target"):
         assert covered[what] >= stats.binom.ppf(0.002, 1_000, 0.95) / 1_000, what
+
+
+def test_a_mean_that_rests_on_the_few_unsolved_runs_is_covered():
+    """Nine runs in ten are solved, and the rest have a long tail, as on vessel."""
+    errors = np.concatenate([np.zeros(9_000), stats.lognorm.ppf((np.arange(1_000) + 0.5) / 1_000, 1.8)])
+    assert calibration.mean_coverage(errors, 100, 600) >= stats.binom.ppf(0.01, 600, 0.95) / 600
+    assert calibration.mean_coverage(-errors, 100, 600) >= stats.binom.ppf(0.01, 600, 0.95) / 600

@@ -120,7 +120,12 @@ def test_a_hung_function_does_not_block_the_exit(command, after):
 def test_a_full_standard_output_gets_a_sentence(command):
     with Path("/dev/full").open("w") as full:
         running = started("run --problem gear --budget 99 --runs 2 --out r.csv", stdout=full)
-    assert running.communicate()[1] == "swarmlens: The output cannot be written: no space left on device.\n"
+    said = [
+        line
+        for line in running.communicate()[1].splitlines()
+        if line.strip() and "run/s" not in line and "s/run" not in line
+    ]
+    assert said == ["swarmlens: The output cannot be written: no space left on device."]  # a slow start shows progress
     assert running.returncode == 2 and Path("r.csv").exists()
 
 

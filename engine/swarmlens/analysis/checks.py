@@ -14,6 +14,7 @@ import numpy as np
 from swarmlens.analysis.sample import Sample, Side
 from swarmlens.base.wording import count, figure, listing
 from swarmlens.optimisers.state import RETURNED
+from swarmlens.results.runs import probes_differ
 
 SOLVED = 1e-8  # the error at which the field's benchmarks stop a run
 _SLACK = 0.02  # of a budget
@@ -48,7 +49,7 @@ def mismatch(a: Side, b: Side) -> str | None:
     if doubt := a.sample.doubt or b.sample.doubt:
         return doubt
     if ours is not None and theirs is not None:
-        if ours.probe and theirs.probe and not np.allclose(ours.probe, theirs.probe, 1e-9, 0, equal_nan=True):
+        if probes_differ(ours.probe, theirs.probe):
             return f"{both} had different problems: their functions give other values at the same points."
         tasks = zip(("problems", "budgets", "tolerances"), ours.recipe.task, theirs.recipe.task, strict=True)
         return next((f"{both} had different {what}." for what, own, others in tasks if own != others), None)

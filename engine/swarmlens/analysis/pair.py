@@ -17,7 +17,7 @@ class Pair:
     b: Side
     sign: int  # 1 where lower values are better, −1 where higher ones are
     resamples: int
-    _tests: dict[str, PValue] = field(default_factory=dict, init=False, repr=False)
+    _tests: dict[str, PValue | None] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def blocked(self) -> str | None:
@@ -55,17 +55,23 @@ class Pair:
 
     @property
     def tests(self) -> dict[str, PValue]:
-        """Two-sided and uncorrected. An infinite mean has none."""
-        if not self._tests:  # not a cached property, which in Python 3.11 lets only one thread work at a time
-            a, b, found = self.a, self.b, {}
-            if a.successes is not None:
-                found["success"] = classical.fisher(a.wins, len(a), b.wins, len(b))
-            mean, found["rank"] = studentised_tests(a.values, b.values, self.resamples)
+        """Two-sided and uncorrected."""
+        return {criterion: test for criterion in self.criteria if (test := self._test(criterion))}
+
+    def _test(self, criterion: str) -> PValue | None:
+        """An infinite mean has none. No cached property: in Python 3.11, that lets one thread work at a time."""
+        a, b = self.a, self.b
+        if criterion == "success" and criterion not in self._tests:
+            self._tests["success"] = classical.fisher(a.wins, len(a), b.wins, len(b))
+        elif criterion not in self._tests:
+            mean, rank = studentised_tests(a.values, b.values, self.resamples)
             if mean and a.margins and b.margins:  # on skewed runs, permutation alone is too eager
                 level = bootstrap.difference_level(a.margins, b.margins)
-                found["mean"] = mean if mean.p >= level else PValue(level, "by its interval")
-            self._tests.update(found)
-        return self._tests
+                mean = mean if mean.p >= level else PValue(level, "by its interval")
+            else:
+                mean = None
+            self._tests.update(mean=mean, rank=rank)
+        return self._tests[criterion]
 
     @cached_property
     def handicapped(self) -> dict[Side, "Pair"]:
@@ -78,11 +84,11 @@ class Pair:
 
     def deciding(self, criterion: str) -> PValue | None:
         """The test that counts. No result may hang on lost runs, so a leader must also lead with its handicap."""
-        test, leader = self.tests.get(criterion), self.leaders.get(criterion)
+        test, leader = self._test(criterion) if criterion in self.criteria else None, self.leaders.get(criterion)
         if test is None or leader is None or not leader.missing:
             return test
         worst = self.handicapped[leader]
-        still = worst.tests.get(criterion) if worst.leaders.get(criterion) is worst.a else None
+        still = worst._test(criterion) if worst.leaders.get(criterion) is worst.a else None
         return max(test, PValue(still.p if still else 1.0, "lost runs as the worst"), key=lambda each: each.p)
 
     @cached_property

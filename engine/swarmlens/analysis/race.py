@@ -13,7 +13,6 @@ from swarmlens.analysis.sample import CRITERIA, Sample, Side
 from swarmlens.base.wording import count
 from swarmlens.recipes.labels import special_warning
 from swarmlens.results.runs import Runs
-from swarmlens.stats import classical
 from swarmlens.stats.bootstrap import RESAMPLES
 from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.studies.study import Study
@@ -103,11 +102,7 @@ class Race:
         pair = Pair(leader, side, 1, resamples if resamples * 2 * len(side) * len(self.sides) <= _MOST_WORK else 0)
         if pair.leaders.get(test) is not leader or pair.blocked:
             return False
-        p = (
-            classical.fisher(leader.wins, len(leader), side.wins, len(side))
-            if test == "success"
-            else pair.tests.get(test)
-        )
+        p = pair.deciding(test)
         return p is not None and p.p <= ALPHA / (pairs * len(pair.criteria))
 
     def leaders(self, criterion: str, most: int) -> list[int]:

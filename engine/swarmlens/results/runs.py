@@ -53,6 +53,10 @@ def checks_of(remarks: Iterable[str], probe: tuple[float, ...]) -> dict[str, Any
     return {"remarks": sorted(remarks), "probe": list(map(repr, probe))} if remarks or probe else {}
 
 
+def probes_differ(these: tuple[float, ...], those: tuple[float, ...]) -> bool:
+    return bool(these and those) and not np.allclose(these, those, 1e-9, 0, equal_nan=True)
+
+
 def repeats(rows: Floats) -> Bools:
     """The rows that equal an earlier one."""
     again = np.ones(len(rows), bool)

@@ -52,3 +52,10 @@ def begin(setup: Setup, number: int, chain: Stream | None = None) -> AnyRun:
         )
 
     return CheckedRun(setup, make) if setup.compiled else make(setup)
+
+
+def whole_run(setup: Setup, number: int) -> Outcome:
+    run = begin(setup, number)
+    while run.advance(10**6):
+        pass
+    return run.outcome()

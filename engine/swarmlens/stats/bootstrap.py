@@ -1,7 +1,8 @@
 """Equal-tailed bootstrap-t intervals for a mean, and for the difference of two.
 
 On few, skewed runs an upper end can be huge or infinite, which is the honest answer. No method sees a tail that no run
-has shown.
+has shown. Where most runs tie at one end, as solved runs do, the few others are all that shows of the tail, and the
+interval reaches further that way.
 """
 
 import math
@@ -17,6 +18,7 @@ from swarmlens.stats.estimates import ALPHA, Estimate, deviations, mean, scale_o
 
 RESAMPLES = 9_999
 LARGE = 2_000  # runs; past this, Hall's large-sample form takes the place of resampling
+STRICTER = 4  # the level is divided by this on the side of such a tail; docs/statistics.md has its calibration
 _FINEST = 2 / (RESAMPLES + 1)  # the least level that resampling can tell
 LEVELS = np.union1d(np.geomspace(1e-300, _FINEST, 300), [*np.geomspace(_FINEST, 1, 900), ALPHA])
 _USUAL = int(np.searchsorted(LEVELS, ALPHA))
@@ -36,17 +38,23 @@ def margins(values: Floats, resampled: bool = True) -> Margins:
     n, error = len(values), sd(values) / math.sqrt(len(values))
     if not error:
         return Margins(mean(values), np.zeros(len(LEVELS)), np.zeros(len(LEVELS)))
-    z, skew = np.abs(special.stdtrit(n - 1, LEVELS / 2)).clip(max=1e100), skewness(values) / math.sqrt(n)
-    high, low = _hall(z, skew), _hall(-z, skew)
+    t, skew = None, skewness(values) / math.sqrt(n)
     if resampled and n <= LARGE:
         t, centred = np.empty(RESAMPLES), np.sort(deviations(values, scale_of(values)))
         kernel(_resample_t, _SIGNATURE)(centred / np.abs(centred).max(), t)
         t.sort()
-        rank, told = (LEVELS / _FINEST + 1e-9).astype(int).clip(1), LEVELS >= _FINEST
-        high = np.where(told, t[-rank], np.maximum(high, t[-1]))
-        low = np.where(told, t[rank - 1], np.minimum(low, t[0]))
-    with np.errstate(over="ignore"):
-        return Margins(mean(values), np.maximum(high, 0) * error, np.maximum(-low, 0) * error)
+
+    def reach(sign: int, opposite: float) -> Floats:
+        """How far t goes in one direction. `opposite` is the sample's extreme at the other end of the interval."""
+        levels = LEVELS / STRICTER if 2 * np.count_nonzero(values == opposite) > n else LEVELS
+        far = _hall(np.abs(special.stdtrit(n - 1, levels / 2)).clip(max=1e100), sign * skew)
+        if t is not None:
+            ordered, rank = sign * t[::sign], (levels / _FINEST + 1e-9).astype(int).clip(1)
+            far = np.where(levels >= _FINEST, ordered[-rank], np.maximum(far, ordered[-1]))
+        with np.errstate(over="ignore"):
+            return np.maximum(far, 0) * error
+
+    return Margins(mean(values), reach(1, values.max()), reach(-1, values.min()))
 
 
 def _hall(z: Floats, skew: float) -> Floats:

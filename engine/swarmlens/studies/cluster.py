@@ -14,7 +14,7 @@ from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Outcome, this_platform, this_version
-from swarmlens.running.checked import begin
+from swarmlens.running.checked import whole_run
 from swarmlens.running.run import Setup
 from swarmlens.running.scheduler import Batch, Job
 
@@ -115,10 +115,6 @@ def _unpack(attachments: bytes) -> Attachments:
 def _fly(version: str, recipe: str, attachments: bytes, numbers: range) -> _Flown:
     if version != this_version():
         raise InputError(f"A worker has swarmlens {this_version()}, but this sweep runs on {version}.")
-    setup, began, outcomes = Setup(Recipe.from_json(recipe), _unpack(attachments)), time.perf_counter(), []
-    for number in numbers:
-        run = begin(setup, number)
-        while run.advance(10**6):
-            pass
-        outcomes.append(run.outcome())
+    setup, began = Setup(Recipe.from_json(recipe), _unpack(attachments)), time.perf_counter()
+    outcomes = [whole_run(setup, number) for number in numbers]
     return _Flown(outcomes, time.perf_counter() - began + 1e-9, setup.remarks, setup.probe, this_platform())

@@ -8,8 +8,8 @@ import numpy as np
 from swarmlens.base.errors import InputError, caution
 from swarmlens.optimisers.state import SOLVED
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.results.runs import Outcome, Runs, changed_since, origin_of
-from swarmlens.running.checked import begin
+from swarmlens.results.runs import Outcome, Runs, changed_since, origin_of, probes_differ
+from swarmlens.running.checked import begin, whole_run
 from swarmlens.running.run import Setup
 from swarmlens.running.threads import interruptibly
 from swarmlens.studies.study import Study
@@ -48,7 +48,7 @@ def _same_function(setup: Setup, runs: Runs) -> bool | None:
     assert setup.examined
     if not setup.probe:
         return False if runs.probe else None
-    if runs.probe and not np.allclose(runs.probe, setup.probe, 1e-9, 0, equal_nan=True):
+    if probes_differ(runs.probe, setup.probe):
         return False
     rows = [row for row in runs.table[:POINTS] if row["evaluations"]]
     if all(setup.confirms(row["best"], row["position"]) for row in rows) and _same_first_run(setup, runs):
@@ -70,18 +70,11 @@ def _same_first_run(setup: Setup, runs: Runs) -> bool:
 def _same_optimiser(setup: Setup, runs: Runs) -> bool | None:
     """By its longest run. None if it draws random numbers of its own."""
     index = int(runs.table["evaluations"].argmax())
-    stored, again = runs.table[index], _whole_run(setup, index + 1)
+    stored, again = runs.table[index], whole_run(setup, index + 1)
     passed = again.status == SOLVED and runs.errors[index] < 0  # stored when passing a target did not end a run
     if _same_course(again, stored, setup) and (passed or again.evaluations == stored["evaluations"]):
         return True
-    return False if np.array_equal(_whole_run(setup, index + 1).curve, again.curve) else None
-
-
-def _whole_run(setup: Setup, number: int) -> Outcome:
-    run = begin(setup, number)
-    while run.advance(10**6):
-        pass
-    return run.outcome()
+    return False if np.array_equal(whole_run(setup, index + 1).curve, again.curve) else None
 
 
 def _same_course(again: Outcome, stored: np.void, setup: Setup) -> bool:
