@@ -116,17 +116,18 @@ def restart() -> None:
         form.widget("restarts", "slider", width=220)
         form.widget("repeats", width=110)
         n, repeats = form["restarts"], form["repeats"]
-        short = one(n * repeats)
-    long = short.replace(budget=n * short.budget, runs=repeats, seed=next_seed(short, "long"))
+        short = one(repeats)
+    restarting = short.replace(budget=n * short.budget, restarts=n * short.restarts)
+    long = short.replace(budget=n * short.budget, seed=next_seed(short, "long"))
 
     def draw(runs: list[Runs]) -> None:
-        comparison = best_of_n.restart_against_long(independent(runs)[0], runs[1], n)
+        comparison = best_of_n.restart_against_long(*independent(runs))
         show.verdict(comparison)
         show.charts([comparing.every_run(comparison), comparing.success_against_tolerance(comparison)], below=120)
         with st.expander("The estimates"):
             show.blocks([estimates_table(comparison)])
 
-    learn.tested(form, "restart", [short, long], draw, least=n)
+    learn.tested(form, "restart", [restarting, long], draw)
 
 
 st.title("Why not report the best of N runs?")

@@ -8,12 +8,12 @@ from swarmlens.base.settings import Setting
 from swarmlens.base.wording import figure
 from swarmlens.display.charts.figure import Chart
 from swarmlens.display.reports.document import Table
-from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems import PROBLEMS
 from swarmlens.recipes.labels import differences, phrases
 from swarmlens.recipes.recipe import SETTINGS, Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
+from swarmlens.server import offered
 from swarmlens.teaching import conclusions, variations
 from swarmlens.teaching.charts import flat, stepping, variants
 from swarmlens.teaching.conclusions import Conclusion
@@ -27,6 +27,8 @@ from ui.recipes import CRITERION, SIDES, fields, recipe_of, side_row
 
 ON_FLAT = {"optimiser": 150, "confinement": 200, "word_size": 190}
 MOVABLE = {name: problem.label for name, problem in PROBLEMS.items() if problem.movable}
+RIVALS = Setting("Optimisers", "Those to set against each other.", "list", 1, 8, item=offered.OPTIMISER,
+                 noun="choice of optimisers")  # fmt: skip
 ITERATIONS, PARTICLES = 60, 20
 FIELDS = {
     "tab": choice("Tab", "", flat="Where does a swarm like to look?", optimum="Does it matter where the optimum is?",
@@ -35,6 +37,7 @@ FIELDS = {
     **fields([*ON_FLAT, "start_low"], "b.", optimiser="random"),
     "seed": (SETTINGS["seed"], 1),
     "landscape": (Setting("Problem", "One whose optimum can be moved.", "choice", choices=MOVABLE), "sphere"),
+    "rivals": (RIVALS, ("spso2011", "spso2007", "random")),
     "variables": whole("Dimension", "The number of variables.", 2, 50, 30),
     "evaluations": whole("Budget", SETTINGS["budget"].help, 40, 10**6, 1_000),
     "turned": (SETTINGS["rotate"], "no"),
@@ -54,11 +57,12 @@ def start_box(share: float) -> str:
 def flat_views(recipes: tuple[Recipe, ...]) -> tuple[Conclusion, list[Chart], Table]:
     labels = differences(recipes, always=["optimiser"])
     names = [
-        f"{name}: " + label.replace(phrases(recipe)["start_low"], f"starts in {start_box(recipe.start_low)}")
+        f"{name}: "
+        + label.replace(phrases(recipe).get("start_low", "start box"), f"starts in {start_box(recipe.start_low)}")
         for name, label, recipe in zip(SIDES, labels, recipes, strict=True)
     ]
-    surveys = list(map(Survey, recipes))
-    short = [f"{name} ({OPTIMISERS[recipe.optimiser].label})" for name, recipe in zip(SIDES, recipes, strict=True)]
+    surveys = [Survey(recipe, offered.attachments(recipe)) for recipe in recipes]
+    short = [f"{name} ({phrases(recipe)['optimiser']})" for name, recipe in zip(SIDES, recipes, strict=True)]
     charts = [draw(surveys, names) for draw in (flat.particles, flat.density, flat.marginals)]
     return conclusions.favourite_places(surveys, short), charts, flat.shares_table(surveys, names)
 
@@ -77,7 +81,10 @@ def on_flat() -> None:
                         share: start_box(share) for share in (0.0, 0.25, 0.5, 0.75, form.values[prefix + "start_low"])
                     }
                     about = "The box that the particles start in, in both coordinates."
-                    form.widget(prefix + "start_low", label="Starts in", help=about, labels=boxes, width=205)
+                    own = form.values[prefix + "optimiser"] in offered.OFFERED
+                    form.widget(
+                        prefix + "start_low", label="Starts in", help=about, labels=boxes, width=205, disabled=own
+                    )
         learn.figures("The paper's figures", FLAT_FIGURES, load_figure)
         form.widget("seed", width=80)
     recipes = [recipe_of(form, side, problem="flat", seed=form["seed"] ^ n) for n, side in enumerate(SIDES.values())]
@@ -95,14 +102,17 @@ def move_the_optimum() -> None:
     with learn.controls():
         for name in ("landscape", "variables", "evaluations", "repeats", "turned", "criterion", "seed"):
             form.widget(name, width={"landscape": 150, "criterion": 200}.get(name, 105))
+        with form.fold("Optimisers", ["rivals"]):
+            form.widget("rivals", labels=offered.MENU, select_all=False, width=420)
     size = {"dimension": form["variables"], "budget": form["evaluations"], "runs": form["repeats"]}
     base = Recipe(form["landscape"], rotate=form["turned"], seed=form["seed"], **size)
+    rivals = list(dict.fromkeys(form["rivals"]))
     changes = {
-        f"{place} {name}": {**where, "optimiser": name}
+        f"{place} {name}": {**where, "optimiser": name} | (offered.settings_of(name) if name in offered.OFFERED else {})
         for place, where in variations.OPTIMA.items()
-        for name in OPTIMISERS
+        for name in rivals
     }
-    names = [optimiser.label for optimiser in OPTIMISERS.values()]
+    names = [offered.MENU[name] for name in rivals]
 
     def draw(runs: list[Runs]) -> None:
         groups = [Comparison.of(runs[first : first + len(names)], names) for first in range(0, len(runs), len(names))]

@@ -16,10 +16,12 @@ from swarmlens.api.checking import FIGURES
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.display.charts.watching import success_against_runs
-from swarmlens.recipes.recipe import MAX_RUNS, Recipe, read_recipes, spell_recipes
+from swarmlens.recipes.recipe import MAX_RUNS, Recipe
 from swarmlens.recipes.seeds import confirmation
+from swarmlens.recipes.stored import read_recipes, spell_recipes
 from swarmlens.results.runs import Runs
-from swarmlens.studies.plan import MAX_CELLS
+from swarmlens.server.offered import can_run
+from swarmlens.studies.axes import MAX_CELLS
 from swarmlens.studies.study import Study
 from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1
 from ui import comparison as view
@@ -85,7 +87,7 @@ def take(recipes: list[Recipe], **changes: Any) -> None:
 
 def actions(comparison: Comparison) -> None:
     recipes = [sample.runs.recipe for sample in comparison.samples if sample.runs is not None]
-    if any(recipe.names_code for recipe in recipes):
+    if not all(map(can_run, recipes)):
         return
     whole_budget = [recipe.replace(stop="budget") for recipe in recipes]
     count = "planned" if comparison.planned else "explored"

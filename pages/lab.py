@@ -10,7 +10,7 @@ from swarmlens.analysis.verdict import verdict
 from swarmlens.base.errors import InputError
 from swarmlens.display.charts import watching
 from swarmlens.display.charts.figure import Chart
-from swarmlens.recipes.recipe import Stored
+from swarmlens.recipes.stored import Stored
 from swarmlens.results.frames import to_csv
 from swarmlens.server.experiment import Experiment
 from ui import lesson, show, swarms, visitors
@@ -96,7 +96,7 @@ def footer(lab: Lab, experiment: Experiment) -> None:
         st.caption("Exploratory: this count was  \nchosen after a look.", width="content")
     st.space("stretch")
     if not lesson.current():
-        about = "Eight steps, each with a prediction."
+        about = "Nine steps, each with a prediction."
         st.button("Start the lesson", icon=":material/school:", help=about, on_click=lesson.go_to, args=(1,))
     if settled and (found := notes(experiment.comparison())):
         with st.popover(f"Notes ({len(found)})"):

@@ -8,15 +8,15 @@ import streamlit as st
 from swarmlens.analysis.race import Race
 from swarmlens.base.wording import count, duration
 from swarmlens.display.charts import sweep as drawing
-from swarmlens.recipes.recipe import changed_settings, spell_recipes
 from swarmlens.recipes.seeds import confirmation
-from swarmlens.running.run import Setup
-from swarmlens.running.threads import CORES
-from swarmlens.server import shelf
+from swarmlens.recipes.stored import spell_recipes
+from swarmlens.running.estimating import estimate
+from swarmlens.running.scheduler import Batch, Job
+from swarmlens.server import offered, shelf
 from swarmlens.studies import export
-from swarmlens.studies.plan import SYNTAX, Plan
+from swarmlens.studies.axes import SYNTAX
+from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
-from swarmlens.studies.sweeping import estimate
 from ui import show
 from ui.form import row
 from ui.lab_state import lab_now, open_in_lab
@@ -47,7 +47,7 @@ def controls() -> None:
                 with row():
                     axis(number)
             grid(form, rest, idle=idle)
-            st.button("Take the Lab's problem and A", on_click=lambda: page.take(changed_settings(lab_now()[0][0])))
+            st.button("Take the Lab's problem and A", on_click=lambda: page.take_recipe(lab_now()[0][0]))
     formula_row(form, idle)
 
 
@@ -82,8 +82,8 @@ def start_row(path: Path | None) -> None:
         plan = page.plan()
         stored = page.stored_runs(plan)
         with st.spinner(COMPILING):
-            work = [(Setup(cell.recipe, session().attachments(cell.recipe)), plan.runs) for cell in plan.cells]
-            seconds = session().memo("estimate", repr(plan), lambda: estimate(work) / CORES)
+            batches = [Batch(cell.recipe, session().attachments(cell.recipe)) for cell in plan.cells]
+            seconds = session().memo("estimate", repr(plan), lambda: estimate(Job(batches, [plan.runs] * len(batches))))
         label, done = "Resume" if 0 < stored < plan.total else "Start", stored == plan.total
         if st.button(label, type="primary", icon=":material/play_arrow:", disabled=done):
             page.start(plan)
@@ -114,7 +114,7 @@ def next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
     leaders = tuple(index + 1 for index in race.leaders(form["criterion"], MOST_LEADERS))
     picked = [race.sides[n - 1].sample.runs for n in (leaders if form.values["cells"] is None else form["cells"])]
     recipes = [runs.recipe.replace(runs=len(runs)) for runs in picked if runs is not None]
-    runnable, go = bool(recipes) and not any(recipe.names_code for recipe in recipes), session().address.go
+    runnable, go = bool(recipes) and all(map(offered.can_run, recipes)), session().address.go
     with row():
         if names:
             form.widget("cells", labels=names, value=leaders, max_selections=8, select_all=False, width="stretch")

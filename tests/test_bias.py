@@ -14,7 +14,7 @@ from swarmlens.teaching.steps import record_steps
 
 def p_of(runs, **settings):
     recipe = tracing.on_flat(Recipe("flat", **settings))
-    return uniformity(tracing.sampled_positions(recipe, runs), tracing.start_grid(recipe)).p
+    return uniformity(tracing.Camera(recipe).sampled_positions(runs), tracing.start_grid(recipe)).p
 
 
 @pytest.mark.parametrize("optimiser", ["spso2011", "spso2007"])

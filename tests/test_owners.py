@@ -9,7 +9,7 @@ import pytest
 import swarmlens
 from pages_helpers import change, charts, click, control, link_of, open_page, reload, settle, visit, words
 from swarmlens import InputError, Recipe
-from swarmlens.recipes.recipe import Stored, spell_recipes
+from swarmlens.recipes.stored import Stored, spell_recipes
 from swarmlens.studies.study import Study
 from test_checking import upload
 from test_sweeps import FORMAT_1

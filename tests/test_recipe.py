@@ -5,15 +5,16 @@ import pytest
 from swarmlens import InputError, Recipe
 from swarmlens.optimisers import OPTIMISERS, PARAMETERS
 from swarmlens.recipes.labels import differences, generator_label, phrases, precision
-from swarmlens.recipes.recipe import SETTINGS, changed_settings, read_recipes, spell_recipes
+from swarmlens.recipes.recipe import SETTINGS, changed_settings
 from swarmlens.recipes.relevance import idle_settings
-from swarmlens.studies.plan import AXES
+from swarmlens.recipes.stored import read_recipes, spell_recipes
+from swarmlens.studies.axes import AXES
 
 
 def test_a_recipe_stores_every_setting_and_its_version():
     recipe = Recipe("spring", rng="q", q_bits=3, seed=2**53 - 1, w=0.1 + 0.2)
     stored = json.loads(recipe.to_json())
-    assert (stored["version"], list(stored["settings"])) == (1, list(SETTINGS))
+    assert (stored["version"], list(stored["settings"])) == (2, list(SETTINGS))
     assert Recipe.from_json(recipe.to_json()) == recipe == Recipe(**changed_settings(recipe))
     assert read_recipes(spell_recipes([recipe, recipe]), 2) == [recipe, recipe]
 
@@ -51,7 +52,10 @@ def test_sides_are_labelled_by_what_differs_and_simulated_bits_always():
 
 @pytest.mark.parametrize("name", OPTIMISERS)
 def test_an_optimiser_is_described_by_its_own_parameters_alone(name):
-    own, recipe = OPTIMISERS[name].parameters, Recipe("gear", optimiser=name, w=0.5, radius="volume", swarm_size=9)
+    own, recipe = (
+        OPTIMISERS[name].parameters,
+        Recipe("gear", optimiser=name, w=0.5, radius="volume", swarm_size=9, offspring=9),
+    )
     assert list(recipe.parameter_values) == list(own) and recipe.population == 9
     assert set(PARAMETERS) - set(idle_settings(recipe.settings())) == set(own) <= set(AXES)
     assert set(PARAMETERS) & set(phrases(recipe)) == set(own) - {"k"}

@@ -160,7 +160,7 @@ def test_the_map_is_lowest_at_the_marked_optimum_and_the_trail_ends_near_it(sett
     land = landscape(recipe)
     up, across = np.unravel_index(land.heights.argmin(), land.heights.shape)
     assert [land.x[across], land.y[up]] == pytest.approx(land.lowest, abs=0.06)
-    assert tracing.trail(recipe)[-1] == pytest.approx(land.lowest, abs=0.06)
+    assert tracing.Camera(recipe).film()[1][-1] == pytest.approx(land.lowest, abs=0.06)
 
 
 @pytest.mark.parametrize("settings", [{"problem": "spring"}, {"formula": "x1 + x3", "low": -1, "high": 1}])

@@ -39,10 +39,12 @@ def surface():
 
 def test_the_public_surface_is_pinned():
     released, added = (json.loads((STORED / f"{name}.json").read_text()) for name in ("surface", "surface-added"))
-    assert surface() == {
-        name: sorted([*listed.split(), *added[name].split()]) if name in added else listed.split()
-        for name, listed in released.items()
-    }
+    now = surface()
+    assert now.keys() == released.keys() | added.keys()
+    for name, found in now.items():
+        old, new = (each.get(name, "").split() for each in (released, added))
+        assert sorted(found) == sorted(old + new) and [each for each in found if each in old] == old, name
+    assert now["Recipe"][: len(released["Recipe"].split())] == released["Recipe"].split()  # they may be given in order
 
 
 def test_a_recipe_of_format_1_opens_whole_and_gives_its_runs():

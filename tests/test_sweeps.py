@@ -18,8 +18,10 @@ from swarmlens.analysis.race import Race
 from swarmlens.api.running import begin_sweep
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.results.runs import SUMMARY, Runs
+from swarmlens.running.placement import Placement
+from swarmlens.studies.axes import axis_values
 from swarmlens.studies.export import to_csv
-from swarmlens.studies.plan import Plan, axis_values
+from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweeping import Sweep
 
@@ -110,7 +112,7 @@ def test_other_settings_other_files_and_a_second_writer_leave_the_file_untouched
         db.execute("CREATE TABLE t (x)")
     shutil.copy("s.db", "newer.db")
     with sqlite3.connect("newer.db") as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     writer = Sweep(Path("s.db"), Study("s.db").plan, Attachments())
     for name, flags, cause in [
         ("s.db", "--w 0.5", "made with w"),
@@ -210,8 +212,7 @@ def test_dask_gives_the_same_results_though_a_worker_is_killed(tmp_path):
             tmp_path / "s.db",
             None,
             None,
-            None,
-            cluster.scheduler_address,
+            Placement(scheduler=cluster.scheduler_address),
         )
         sweep.complete(lambda done: 0 < done < 80 and victims and os.kill(victims.pop(), 9))
     assert not victims and pd.read_csv(io.StringIO(exported(tmp_path / "s.db"))).best.tolist() == expected.best.tolist()

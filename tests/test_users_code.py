@@ -131,7 +131,7 @@ def test_a_study_is_resumed_only_with_the_optimiser_that_made_it(tmp_path):
         return swarmlens.sweep("ackley", vary={"optimiser": [optimiser]}, study=tmp_path / name, budget=50, runs=3)
 
     first = sweep(Shifted(1).search, "s")
-    with pytest.raises(InputError, match="This optimiser"):
+    with pytest.raises(InputError, match="The optimiser search has the name"):
         sweep(Shifted(2).search, "s")
     assert list(sweep(Shifted(1).search, "s").best) == list(first.best)
 
@@ -170,5 +170,5 @@ def test_the_longest_runs_of_an_optimiser_are_the_ones_replayed(tmp_path):
 
     sweep = functools.partial(swarmlens.sweep, "ackley", vary={"budget": [10, 200]}, study=tmp_path / "s", runs=2)
     sweep(optimiser=late(9))
-    with pytest.raises(InputError, match="This optimiser"):
+    with pytest.raises(InputError, match="The optimiser search has the name"):
         sweep(optimiser=late(1))

@@ -14,7 +14,7 @@ from swarmlens.display.reports.report import report
 from swarmlens.display.reports.rules import audit_table, rules_table
 from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
 from swarmlens.recipes.labels import tasks
-from swarmlens.recipes.recipe import spell_recipes
+from swarmlens.recipes.stored import spell_recipes
 from swarmlens.results.runs import Runs
 from swarmlens.server.experiment import Experiment
 from ui import show

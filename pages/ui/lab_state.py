@@ -9,8 +9,10 @@ import streamlit as st
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.readers.own_runs import read_recipe
-from swarmlens.recipes.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings, read_recipes, spell_recipes
+from swarmlens.recipes.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
 from swarmlens.recipes.seeds import confirmation, fresh_seeds
+from swarmlens.recipes.stored import read_recipes, spell_recipes
+from swarmlens.server import offered
 from swarmlens.server.experiment import Experiment
 from swarmlens.teaching.presets import LAB_PRESETS
 from ui.form import Form, Values, choice, link_of
@@ -38,7 +40,10 @@ KEPT_SEEDS = 6
 @lru_cache(64)
 def values_of(a: Recipe, b: Recipe) -> Mapping[str, Any]:
     """The Lab's fields for two recipes with one task."""
-    typed = {prefix: DEFAULTS | changed_settings(recipe) for prefix, recipe in zip(SIDES.values(), (a, b), strict=True)}
+    typed = {
+        prefix: DEFAULTS | changed_settings(recipe) | {"optimiser": offered.value_of(recipe)}
+        for prefix, recipe in zip(SIDES.values(), (a, b), strict=True)
+    }
     return {name: typed["a."][name] for name in TASK} | {
         side + name: typed[side][name] for side in typed for name in SEARCH
     }
@@ -161,8 +166,7 @@ class Lab:
     def load_recipe(self, prefix: str, content: bytes) -> None:
         """Its task becomes that of both sides."""
         recipe, planned, _ = read_recipe(content)
-        if recipe.names_code:
-            raise InputError("This recipe names Python code, which pages never run: use the command line.")
+        offered.attachments(recipe)  # refuses other code
         session().looks("lab").picked([] if planned else [recipe])
         values = values_of(recipe, recipe)
         self.form.set(**{name: value for name, value in values.items() if name in TASK or name.startswith(prefix)})

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import streamlit as st
 
 from swarmlens.analysis.sample import CRITERIA
 from swarmlens.base.errors import InputError
+from swarmlens.base.parameters import Parameters
 from swarmlens.base.settings import Setting
 from swarmlens.base.wording import figure
 from swarmlens.display.charts.figure import colour
@@ -15,15 +17,16 @@ from swarmlens.problems import PROBLEMS
 from swarmlens.problems.formula import parse_formula
 from swarmlens.randomness import bits
 from swarmlens.readers.lists import parse_list
-from swarmlens.recipes.recipe import CODE, DEFAULTS, SETTINGS, Recipe
-from swarmlens.recipes.relevance import TASK_SETTINGS, idle_settings, implied_defaults
+from swarmlens.recipes.recipe import CODE, DEFAULTS, OWN_NAMES, SETTINGS, Recipe
+from swarmlens.recipes.relevance import TASK_SETTINGS, idle_settings, implied_defaults, usual_generator
+from swarmlens.server import offered
 from swarmlens.teaching.presets import FORMULA
 from ui import show
 from ui.form import Form, row
 from ui.session import session
 
 SIDES = {"A": "a.", "B": "b."}
-_PAGE_SETTINGS = [name for name in SETTINGS if name not in CODE]  # pages run no Python
+_PAGE_SETTINGS = [name for name in SETTINGS if name not in (*CODE, *OWN_NAMES)]  # pages take no code
 TASK = tuple(name for name in _PAGE_SETTINGS if name in (*TASK_SETTINGS, "runs"))
 SEARCH = tuple(name for name in _PAGE_SETTINGS if name not in TASK)  # what the sides of a comparison need not share
 CRITERION = Setting(
@@ -39,19 +42,19 @@ OWN_IN_VIEW = {
     "tolerance": 100,
 }
 FOLD_WIDTH = 545  # pixels: three controls
-_WIDE = {"formula": "stretch", "constraints": "stretch", "numbers": "stretch"}
+_WIDE = {"formula": "stretch", "constraints": "stretch", "numbers": "stretch", "parameters": "stretch"}
 _WIDTHS = {width: f"{width} bits" for width in range(2, 33)}
 
 
 def fields(names: Iterable[str], prefix: str = "", **defaults: Any) -> dict[str, tuple[Setting, Any]]:
-    return {prefix + name: (SETTINGS[name], defaults.get(name, DEFAULTS[name])) for name in names}
+    settings = SETTINGS | {"optimiser": offered.OPTIMISER}
+    return {prefix + name: (settings[name], defaults.get(name, DEFAULTS[name])) for name in names}
 
 
 def settings_of(form: Form, prefix: str = "") -> dict[str, Any]:
     """As typed. A side's own settings come before the page's."""
-    return DEFAULTS | {
-        name: form.values[key] for name in SETTINGS for key in (name, prefix + name) if key in form.values
-    }
+    typed = {name: form.values[key] for name in SETTINGS for key in (name, prefix + name) if key in form.values}
+    return DEFAULTS | typed | offered.settings_of(typed.get("optimiser", DEFAULTS["optimiser"]))
 
 
 def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
@@ -68,9 +71,12 @@ def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None
         return
     if name == "bits_sha256":
         return bit_file(form, prefix + name)
-    if name in ("problem", "optimiser"):
+    if name == "optimiser" and prefix + "parameters" in form.values:
+        options["then"] = lambda: form.set(**{prefix + "parameters": None})
+    elif name == "parameters" and (own := offered.OFFERED.get(form.values[prefix + "optimiser"])):
+        options["placeholder"] = str(Parameters({k: v for k, v in (own.keywords or {}).items() if isinstance(v, Real)}))
+    elif name == "problem":
         options["labels"] = {value: label for value, label in SETTINGS[name].choices.items() if value != "python"}
-    if name == "problem":
         about = PROBLEMS[settings["problem"]].about if settings["problem"] in PROBLEMS else SETTINGS["formula"].help
         options = {"help": about, "then": lambda: _own_defaults(form), **options}
     elif name == "formula":
@@ -82,7 +88,7 @@ def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None
         options |= {"labels": _WIDTHS, "value": implied_defaults(settings).get(name)}
     elif name == "rng":
         options["labels"] = {**SETTINGS["rng"].choices, "q": "Q (file)" if settings["bits_sha256"] else "Q (simulated)"}
-        options["then"] = lambda: _follow_generator(form, prefix)
+        options |= {"then": lambda: _follow_generator(form, prefix), "value": usual_generator(settings)}
     form.widget(prefix + name, **options)
     if name == "numbers":
         list_file(form, prefix + name)
@@ -134,6 +140,8 @@ def _follow_generator(form: Form, prefix: str) -> None:
     """Q has a number of bits of its own, which a word size left from another generator would cut."""
     if form.values[f"{prefix}rng"] == "q":
         form.set(**{f"{prefix}word_size": None})
+    elif form.values[f"{prefix}rng"] == usual_generator(settings_of(form, prefix)):
+        form.set(**{f"{prefix}rng": None})
 
 
 def _own_defaults(form: Form) -> None:

@@ -15,6 +15,7 @@ from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import MAX_RUNS, Recipe
 from swarmlens.results.runs import row_type
 from swarmlens.running.scheduler import Batch
+from swarmlens.server import offered
 from swarmlens.server.experiment import Experiment
 from swarmlens.server.routes import VISITOR
 from swarmlens.server.shelf import Shelf
@@ -105,7 +106,7 @@ class Session:
         self.bits = dict([*self.bits.items(), (bits.sha256, bits)][-KEPT_BIT_FILES:])
 
     def attachments(self, recipe: Recipe) -> Attachments:
-        return Attachments(self.bits.get(recipe.bits_sha256 or ""))
+        return offered.attachments(recipe, self.bits.get(recipe.bits_sha256 or ""))
 
     def memo(self, place: str, key: object, make: Callable[[], T]) -> T:
         """What `make` gave when this place last had this key."""

@@ -13,6 +13,7 @@ from swarmlens.display.charts.figure import Chart
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.running import tracing
+from swarmlens.server import offered
 from ui import show
 from ui.live import COMPILING
 from ui.session import session
@@ -29,12 +30,16 @@ def view(where: str, recipes: Sequence[Recipe], names: Sequence[str], below: int
     def draw() -> Chart:
         given = [(recipe, session().attachments(recipe)) for recipe in shown]
         with st.spinner(COMPILING, show_time=True):
-            films = [tracing.film(*each) for each in given]
+            cameras = [tracing.Camera(*each) for each in given]
             if where == "problem":
-                return swarms.on_landscape(landscape(shown[0]), films, [tracing.trail(*each) for each in given], names)
-            return swarms.on_flat(shown, films, names, [_shares(*each) for each in given])
+                films, trails = zip(*(camera.film() for camera in cameras), strict=True)
+                return swarms.on_landscape(landscape(shown[0]), films, trails, names)
+            return swarms.on_flat(cameras, names, [_shares(*each) for each in given])
 
-    chart = session().memo("swarms", (where, tuple(shown), tuple(names)), draw)
+    try:
+        chart = session().memo("swarms", (where, tuple(shown), tuple(names)), draw)
+    except InputError as failure:
+        return show.error(str(failure))
     show.chart(chart, LEAST, below, key="swarms", revision=hash(tuple(shown)), moving=moving)
 
 
@@ -46,4 +51,4 @@ def _shares(recipe: Recipe, attachments: Attachments) -> Shares:
 
 @lru_cache(256)
 def _common_shares(recipe: Recipe) -> Shares:
-    return Survey(recipe).shares
+    return Survey(recipe, offered.attachments(recipe)).shares

@@ -8,14 +8,16 @@ from typing import Any
 
 from swarmlens.analysis.race import Race
 from swarmlens.base.errors import InputError
+from swarmlens.base.parameters import split_values
 from swarmlens.base.settings import Setting, flag
 from swarmlens.base.wording import shortened
 from swarmlens.recipes.attachments import NAMES, Attachments
 from swarmlens.recipes.labels import phrases
-from swarmlens.recipes.recipe import DEFAULTS, SETTINGS
+from swarmlens.recipes.recipe import DEFAULTS, OWN_NAMES, SETTINGS, Recipe, changed_settings
 from swarmlens.recipes.relevance import idle_settings, implied_defaults
-from swarmlens.server import shelf
-from swarmlens.studies.plan import AXES, MAX_CELLS, Plan, axis_values, describe, spell, suggested_values
+from swarmlens.server import offered, shelf
+from swarmlens.studies.axes import AXES, MAX_CELLS, PARAMETER, Named, axis_values, describe, spell, suggested_values
+from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from ui.form import Form
 from ui.recipes import CRITERION, SEARCH, TASK, fields, settings_of
@@ -23,13 +25,17 @@ from ui.session import session
 
 NUMBERS = (1, 2, 3, 4)
 FIXED = [name for name in (*TASK, *SEARCH) if name != "streams"]
+_KEYWORDS = {  # of the offered optimisers, by the value in the menu of axes
+    flag(PARAMETER + name).lower(): name for each in offered.OFFERED.values() for name in each.keywords or ()
+}
 _AXIS = Setting(
     "Vary",
     "The setting to try several values of.",
     "choice",
     unset="nothing",
     noun="setting to vary",
-    choices={flag(name): SETTINGS[name].label for name in AXES},
+    choices={flag(name): SETTINGS[name].label for name in AXES}
+    | {value: f"Parameter {name}" for value, name in _KEYWORDS.items()},
 )
 _VALUES = Setting("Values", "", "text", 0, 20_000, noun="axis's values")
 _CELL = Setting("", "", "integer", 1, MAX_CELLS, noun="cell's number")
@@ -52,33 +58,40 @@ class SweepPage:
                 self.open(latest)
 
     @property
-    def varied(self) -> dict[str, str]:
-        return {
-            self.form[f"axis{n}"].replace("-", "_"): self.form[f"values{n}"] for n in NUMBERS if self.form[f"axis{n}"]
-        }
+    def varied(self) -> dict[str, Any]:
+        axes = {_axis(self.form[f"axis{n}"]): self.form[f"values{n}"] for n in NUMBERS if self.form[f"axis{n}"]}
+        if "optimiser" in axes:
+            axes["optimiser"] = [_optimiser(value) for value in split_values(axes["optimiser"])]
+        return axes
 
     def plan(self) -> Plan:
         """A control is out of sight, and plays no part, if it has no effect in any cell."""
         if len(self.varied) < sum(bool(self.form[f"axis{n}"]) for n in NUMBERS):
             raise InputError("An axis is given twice.")
-        settings = settings_of(self.form)
-        return Plan.of(
-            {name: value for name, value in settings.items() if name not in self.idle()}, self.varied, shelf.MOST_RUNS
-        )
+        unset = self.idle() | ({"optimiser_code"} if "optimiser" in self.varied else set())
+        settings = {name: value for name, value in settings_of(self.form).items() if name not in unset}
+        return Plan.of(settings, self.varied, shelf.MOST_RUNS)
 
     def idle(self) -> set[str]:
         settings = settings_of(self.form)
         tried = [settings]
         for name, text in self.varied.items():
             with suppress(InputError):
-                tried += [settings | {name: value} for value in axis_values(name, text)]
+                tried += [
+                    settings | (dict(value.settings) if isinstance(value, Named) else {name: value})
+                    for value in axis_values(name, text)
+                ]
         return set.intersection(*(set(idle_settings(each)) for each in tried))
 
     def suggest(self, number: int) -> None:
         if axis := self.form[f"axis{number}"]:
-            name, settings = axis.replace("-", "_"), settings_of(self.form)
-            usual = settings[name] if settings[name] is not None else implied_defaults(settings).get(name)
-            self.form.set(**{f"values{number}": suggested_values(name, usual)})
+            name, settings = _axis(axis), settings_of(self.form)
+            usual = settings.get(name) if settings.get(name) is not None else implied_defaults(settings).get(name)
+            values = ",".join(offered.MENU) if name == "optimiser" else suggested_values(name, usual)
+            self.form.set(**{f"values{number}": values})
+
+    def take_recipe(self, recipe: Recipe) -> None:
+        self.take(changed_settings(recipe) | {"optimiser": offered.value_of(recipe)})
 
     def take(self, settings: dict[str, Any]) -> None:
         self.form.set(**{name: settings.get(name, DEFAULTS[name]) for name in FIXED if name != "runs"})
@@ -98,7 +111,7 @@ class SweepPage:
     def shows(self, study: Study) -> bool:
         with suppress(InputError):
             return self.plan() == study.plan
-        return study.plan.names_code
+        return not _editable(study.plan)
 
     def _continues(self, plan: Plan) -> Study | None:
         """The study on show, if the plan is its own or extends it."""
@@ -114,8 +127,11 @@ class SweepPage:
     def start(self, plan: Plan) -> None:
         """Someone else's study is continued in a copy."""
         study, own = self._continues(plan), session().shelf
+        for cell in plan.cells:
+            offered.attachments(cell.recipe)  # refuses what a page may not ask for
         path = own.new_path() if not study else study.path if own.owns(study.path) else own.add(study.snapshot())
-        own.start(path, plan, Attachments(session().bits.get(plan.base.get("bits_sha256", ""))))
+        bits = session().bits.get(plan.base.get("bits_sha256", ""))
+        own.start(path, plan, Attachments(bits, (), tuple(offered.OFFERED.values())))
         self.form.set(
             study=path.stem, cells=self.form.values["cells"] if study and study.plan.axes == plan.axes else None
         )
@@ -128,10 +144,12 @@ class SweepPage:
     def open(self, name: str) -> None:
         self.form.set(study=name, cells=None)
         plan = self._open(session().shelf.find(name)).plan
-        if plan.names_code:  # it can be looked at, but only Python can run it
+        if not _editable(plan):  # it can be looked at, but only Python can run it
             return
-        self.take({**plan.base, **({"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {})})
-        axes = [(flag(axis), _listed(axis, values)) for axis, values in plan.axes.items()]
+        first = {"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {}
+        own = {"optimiser": offered.value_of(plan.cells[0].recipe)} if "optimiser_code" in plan.base else {}
+        self.take({**plan.base, **first, **own})
+        axes = [(flag(axis).lower(), _listed(axis, values)) for axis, values in plan.axes.items()]
         for number, (axis, values) in zip(NUMBERS, [*axes, *[(None, "")] * len(NUMBERS)], strict=False):
             self.form.set(**{f"axis{number}": axis, f"values{number}": values})
         self.form.set(runs=plan.runs)
@@ -166,6 +184,30 @@ class SweepPage:
         state = "running, at" if shelf.is_running(study.path) else "interrupted at"
         size = f"{plan.total:,} runs" if stored == plan.total else f"{state} {stored:,} of {plan.total:,} runs"
         return "; ".join(filter(None, [changed, " × ".join(map(shortened, axes)), ", ".join(fixed), size]))
+
+
+def _axis(value: str) -> str:
+    return PARAMETER + _KEYWORDS[value] if value in _KEYWORDS else value.replace("-", "_")
+
+
+def _optimiser(typed: str) -> str | Named:
+    if not (own := offered.OFFERED.get(value := typed.lower())):
+        return typed
+    return Named(offered.MENU[value], offered.settings_of(value), None if own.keywords is None else list(own.keywords))
+
+
+def _editable(plan: Plan) -> bool:
+    """Whether the page's controls can spell it."""
+    own, values = (
+        [each.name for each in offered.OFFERED.values()],
+        [each for axis in plan.axes.values() for each in axis],
+    )
+    return (
+        not (plan.numpy_draws or "python" in values or plan.base.keys() & {"function", *OWN_NAMES})
+        and plan.base.get("optimiser_code") in (None, *own)
+        and all(flag(axis).lower() in _AXIS.choices for axis in plan.axes)
+        and all(each == _optimiser(each.name) for each in values if isinstance(each, Named))
+    )
 
 
 def _listed(axis: str, values: tuple[Any, ...]) -> str:

@@ -44,13 +44,14 @@ def _middle(centre: float, studies: Floats) -> Estimate:
     return Estimate(centre, float(low), float(high))
 
 
-def restart_against_long(short: Runs, long: Runs, n: int) -> Comparison:
-    """A^N, which keeps the best of N short runs, against one run with the budget of all N."""
-    restarts = Sample(
-        "Restarting", groups(short.errors, n).min(axis=1), f"best of {n} × {short.recipe.budget:,} evaluations"
-    )
-    one = Sample("Running long", long.errors, f"once {long.recipe.budget:,} evaluations")
-    return Comparison([restarts, one], short.tolerance, short.planned and long.planned)
+def restart_against_long(restarting: Runs, long: Runs) -> Comparison:
+    """A^N, which keeps the best of N short searches, against one search with the budget of all N."""
+    n, budget = restarting.recipe.restarts // long.recipe.restarts, long.recipe.budget
+    samples = [
+        Sample("Restarting", restarting.errors, f"best of {n} × {budget // n:,} evaluations", runs=restarting),
+        Sample("Running long", long.errors, f"once {budget:,} evaluations", runs=long),
+    ]
+    return Comparison(samples, long.tolerance, restarting.planned and long.planned)
 
 
 def solved_alike(all_runs: list[Runs]) -> Comparison:

@@ -14,7 +14,8 @@ import numpy as np
 from swarmlens.analysis.sample import Sample, Side
 from swarmlens.base.wording import count, figure, listing
 from swarmlens.optimisers.state import RETURNED
-from swarmlens.results.runs import probes_differ
+from swarmlens.recipes.labels import generator_label, phrases
+from swarmlens.results.runs import Runs, probes_differ
 
 SOLVED = 1e-8  # the error at which the field's benchmarks stop a run
 _SLACK = 0.02  # of a budget
@@ -83,6 +84,17 @@ def early_return(side: Side) -> str | None:
     return f"{side.name} returned early and unsolved in {count(int(early.sum()), 'run')}, {after}."
 
 
+def unused_generator(runs: Runs | None) -> str | None:
+    """Of a Python optimiser that was given a generator of ours, and took little more than a seed from it."""
+    if runs is None or not runs.recipe.optimiser_code or runs.recipe.numpy_generator or not runs.seldom_draws:
+        return None
+    name, draws = phrases(runs.recipe)["optimiser"], count(round(float(runs.table["draws"].mean())), "number")
+    return (
+        f"{name} draws only {draws} a run from {generator_label(runs.recipe)}. It may seed a generator of its own, so "
+        "these runs say nothing about the generator or the word size."
+    )
+
+
 def stopped_at_goal(sides: Sequence[Side]) -> bool:
     """Whether outside runs spent less than others because they had succeeded. They say nothing of better values."""
     most = max((side.sample.evaluations or 0 for side in sides), default=0)
@@ -90,7 +102,12 @@ def stopped_at_goal(sides: Sequence[Side]) -> bool:
 
 
 def caveats(sides: Sequence[Side]) -> list[str]:
-    found = [caveat for side in sides for caveat in (*side.sample.caveats, early_return(side)) if caveat]
+    found = [
+        caveat
+        for side in sides
+        for caveat in (*side.sample.caveats, early_return(side), unused_generator(side.sample.runs))
+        if caveat
+    ]
     found += [
         f"{count(side.repeats, 'run')} of {side.name} only repeat others, and are counted once."
         for side in sides

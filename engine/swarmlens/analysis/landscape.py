@@ -9,8 +9,9 @@ from swarmlens.base.errors import InputError
 from swarmlens.base.wording import count
 from swarmlens.recipes.attachments import NONE
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.python_optimiser import CountedProblem
+from swarmlens.running.counting import CountedProblem
 from swarmlens.running.run import Task
+from swarmlens.running.tracing import for_a_film
 
 GRID = 101  # points along each side
 
@@ -25,12 +26,12 @@ class Landscape(NamedTuple):
 
 
 def in_two_dimensions(recipe: Recipe) -> Recipe:
-    """The same optimiser and randomness, with a budget that does not get in the way."""
+    """The same optimiser and randomness, for a film."""
     problem = recipe.definition
     if problem.dimension == 2 or problem.movable or (recipe.formula and problem.dimension > 2):
         try:
             plane = recipe if problem.dimension == 2 else recipe.replace(dimension=2)
-            return plane.replace(stop="budget", budget=10**9, runs=1)
+            return for_a_film(plane)
         except InputError:  # its formula or its bounds name further coordinates
             pass
     name = "This formula" if recipe.formula else problem.label
@@ -41,9 +42,9 @@ def in_two_dimensions(recipe: Recipe) -> Recipe:
 
 def landscape(recipe: Recipe) -> Landscape:
     """Of a recipe that `in_two_dimensions` gave."""
-    problem, f = recipe.definition, CountedProblem(Task(recipe, NONE))
+    problem, f = recipe.definition, CountedProblem(Task(recipe.replace(budget=10**9), NONE))
     x, y = np.linspace(problem.low, problem.high, GRID).T
-    values = np.array([[f((across, up)) for across in x] for up in y])
+    values = f(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)).reshape(GRID, GRID)
     ordered = np.sort(values[~np.isnan(values)])
     heights = np.where(np.isnan(values), np.nan, np.searchsorted(ordered, values) / max(len(ordered), 1))
     level = not len(ordered) or ordered[0] == ordered[-1]

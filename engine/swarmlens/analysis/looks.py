@@ -26,4 +26,4 @@ class Looks:
 
 def _course(recipe: Recipe) -> Recipe:
     """A new start from the same seed is no new run, wherever it ends and however it is judged."""
-    return recipe.replace(runs=1, stop="budget", budget=None, tolerance=None, threshold=None)
+    return recipe.replace(runs=1, restarts=1, stop="budget", budget=None, tolerance=None, threshold=None)

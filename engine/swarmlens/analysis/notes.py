@@ -7,7 +7,7 @@ import numpy as np
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.sample import Side
 from swarmlens.base.wording import count, figure, listing, percent
-from swarmlens.optimisers.state import DIVERGED, STUCK
+from swarmlens.optimisers.state import DIVERGED, FAILED, STUCK
 from swarmlens.problems.formula import INFEASIBLE
 from swarmlens.results.runs import REMARKS, Runs
 
@@ -45,11 +45,16 @@ def run_notes(runs: Runs) -> list[str]:
     for status, what in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
         if number := int(np.count_nonzero(runs.table["status"] == status)):
             found.append(f"{count(number, 'run')} {what}, and ended early with the best found by then.")
+    if number := int(np.count_nonzero(runs.table["status"] == FAILED)):
+        found.append(f"the process of {count(number, 'run')} hung or died, which leaves no value.")
+    if runs.recipe.optimiser_code and (clamped := runs.table["clamped"].clip(0).sum()):
+        share = percent(clamped / runs.table["evaluations"].sum())
+        found.append(f"{share} of its points lay outside the bounds, and were clamped to them.")
     best, target = runs.table["best"], runs.recipe.target
     if runs.recipe.constraints and (number := int(np.count_nonzero(best >= INFEASIBLE))):
         found.append(f"{count(number, 'run')} never met the constraints, and {figure(INFEASIBLE)} or more is recorded.")
-    if target is not None and best.min(initial=np.inf) < target - (runs.tolerance or 0):
-        found.append(f"a run reached {figure(best.min())}, beyond the target of {figure(target)}, which is a success.")
+    if target is not None and (least := np.fmin.reduce(best, initial=np.inf)) < target - (runs.tolerance or 0):
+        found.append(f"a run reached {figure(least)}, beyond the target of {figure(target)}, which is a success.")
     found += [REMARKS[remark] for remark in sorted(runs.remarks)]
     if runs.dependence:
         found.append(f"{runs.dependence}, so no interval or test applies.")

@@ -55,10 +55,13 @@ class Survey:
     attachments: Attachments = NONE
 
     @cached_property
+    def camera(self) -> tracing.Camera:
+        return tracing.Camera(self.recipe.replace(streams="independent"), self.attachments)
+
+    @cached_property
     def runs(self) -> list[Floats]:
         """Each one's positions after its start."""
-        recipe = self.recipe.replace(streams="independent")
-        return [tracing.film(recipe, self.attachments, n + 1)[1:].reshape(-1, 2) for n in range(RUNS)]
+        return [self.camera.film(n + 1)[0][1:].reshape(-1, 2) for n in range(RUNS)]
 
     @cached_property
     def cloud(self) -> Floats:
@@ -70,7 +73,9 @@ class Survey:
 
     @cached_property
     def test(self) -> Uniformity:
-        positions = tracing.sampled_positions(self.recipe, SAMPLED, self.attachments)
+        positions = self.camera.sampled_positions(
+            SAMPLED // 5 if self.recipe.optimiser_code else SAMPLED
+        )  # Python is slow
         return uniformity(positions, tracing.start_grid(self.recipe))
 
 

@@ -4,6 +4,6 @@ from swarmlens.api.checking import compare
 from swarmlens.api.running import problem, run, sweep
 from swarmlens.base.errors import InputError
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.python_optimiser import RunOver
+from swarmlens.running.counting import RunOver
 
 __all__ = ["InputError", "Recipe", "RunOver", "compare", "problem", "run", "sweep"]

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.parameters import read_parameters
 
 MOST_NAMED = 15  # choices in a message
 
@@ -18,7 +19,7 @@ MOST_NAMED = 15  # choices in a message
 class Setting:
     label: str
     help: str
-    kind: Literal["choice", "integer", "number", "digest", "text", "list"]
+    kind: Literal["choice", "integer", "number", "digest", "text", "list", "parameters"]
     low: float = 0
     high: float = 0
     choices: Mapping[str, str] = field(default_factory=dict)  # value: label
@@ -32,6 +33,8 @@ class Setting:
             return None
         if self.unset and self.kind in ("text", "list") and isinstance(value, str) and not value.strip():
             return None
+        if self.kind == "parameters":
+            return read_parameters(value)
         read = self._list if self.item else self._number if self.kind in ("integer", "number") else self._text
         checked = read(value)
         if checked is None:
@@ -52,6 +55,8 @@ class Setting:
             return f"text of at most {int(self.high):,} characters"
         if self.item:
             return f"a list of {int(self.low):,} to {int(self.high):,} items, each {self.item.expected}"
+        if self.kind == "parameters":
+            return "NAME=VALUE, with commas between several"
         if self.kind == "digest":
             return "64 hexadecimal digits"
         if self.kind == "integer":

@@ -83,6 +83,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
     try:
         arguments = parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
+        if arguments.offered and arguments.act is not dashboard.act:
+            raise InputError("Put --optimiser after the command's name.")
         with _as_a_command():
             status = arguments.act(arguments)
         print(end="", flush=True)

@@ -1,8 +1,6 @@
 """Flags and output that several commands share."""
 
 import argparse
-import importlib
-import runpy
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,17 +10,19 @@ from typing import Any
 
 from tqdm import tqdm
 
-from swarmlens.api.running import WORKERS
-from swarmlens.base.errors import InputError, RunError, quoted
+from swarmlens.base.errors import InputError
 from swarmlens.base.files import check_output, read_bytes, write_text
+from swarmlens.base.parameters import read_parameter
 from swarmlens.base.settings import flag
+from swarmlens.cli.loading import load_code
 from swarmlens.display.reports.document import Document
 from swarmlens.display.reports.formats import format_of
 from swarmlens.readers.lists import parse_list
 from swarmlens.recipes.attachments import NAMES
-from swarmlens.recipes.recipe import DEFAULTS, SETTINGS
+from swarmlens.recipes.recipe import DEFAULTS, OWN_NAMES, SETTINGS
+from swarmlens.running.placement import OPTIONS, Placement
 
-FLAGGED = [name for name in SETTINGS if name not in NAMES]
+FLAGGED = [name for name in SETTINGS if name not in (*NAMES, *OWN_NAMES, "parameters")]
 
 
 def declare_settings(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +36,21 @@ def declare_settings(parser: argparse.ArgumentParser) -> None:
         "--function", metavar="FILE.py:NAME", help="Minimise this Python function; MODULE:NAME also does."
     )
     parser.add_argument("--recipe", metavar="FILE", type=Path, help="A recipe, or a CSV of runs. Flags override it.")
-    parser.add_argument("--workers", metavar="N", help=WORKERS.help)
+    parser.add_argument(
+        "--set", metavar="NAME=VALUE", action="append", default=[], help="A keyword parameter of the optimiser."
+    )
+    for name, setting in OPTIONS.items():
+        parser.add_argument(f"--{name}", metavar="N", help=setting.help)
+
+
+def placement(arguments: argparse.Namespace) -> Placement:
+    return Placement(arguments.workers, arguments.processes, arguments.timeout, vars(arguments).get("scheduler"))
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = {name: value for name in FLAGGED if (value := getattr(arguments, name)) is not None}
+    if arguments.set:
+        settings["parameters"] = dict(map(read_parameter, arguments.set))
     if arguments.numbers_file:
         settings["numbers"] = parse_list(read_bytes(arguments.numbers_file, "list", 2**20))
     if arguments.function:
@@ -50,21 +60,6 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     return settings | {
         name: load_code(settings[name]) for name in ("problem", "optimiser") if ":" in settings.get(name, "")
     }
-
-
-def load_code(spelt: str) -> Callable[..., Any]:
-    """Code is loaded only where a flag names it, never because a recipe or a study does."""
-    place, _, name = spelt.rpartition(":")
-    if not name:
-        raise InputError(f"Name a function as FILE.py:NAME or MODULE:NAME, not {quoted(place)}.")
-    sys.path.append(str(Path(place).parent.resolve()) if place.endswith(".py") else ".")
-    try:
-        found = (runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))).get(name)
-    except (Exception, SystemExit) as error:
-        raise RunError(f"{quoted(place, 200)} cannot be loaded", error) from error
-    if not callable(found):
-        raise InputError(f"{quoted(place, 200)} has no function called {quoted(name)}.")
-    return found
 
 
 def declare_report(parser: argparse.ArgumentParser) -> None:

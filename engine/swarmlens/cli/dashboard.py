@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from swarmlens.base.settings import Setting
+from swarmlens.cli.loading import by_name, load_code
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
 
@@ -15,6 +16,14 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--headless", action="store_true", help="Do not open a browser.")
     parser.add_argument(
         "--open", metavar="STUDY", action="append", default=[], help="Offer this study on the Sweep page."
+    )
+    parser.add_argument(
+        "--optimiser",
+        metavar="FILE.py:NAME",
+        dest="offered",
+        action="append",
+        default=[],
+        help="Offer this Python optimiser in the menus. Every visitor can then run it.",
     )
     parser.set_defaults(act=act)
 
@@ -28,11 +37,14 @@ def app_path() -> Path:
 def act(arguments: argparse.Namespace) -> int:
     from streamlit.web.cli import main  # slow to load, and `--help` needs neither
 
+    from swarmlens.server import offered
     from swarmlens.studies.study import Study
 
     options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
     if arguments.open:
         os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
+    for name, spelt in by_name(arguments.offered).items():
+        offered.offer(load_code(spelt), name)
     main(
         ["run", str(app_path()), *(f"--server.{name}={value}" for name, value in options.items() if value)], "streamlit"
     )

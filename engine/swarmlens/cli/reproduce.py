@@ -5,13 +5,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from swarmlens.api.running import WORKERS
 from swarmlens.base.settings import Setting
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats import to_text
 from swarmlens.recipes.recipe import SETTINGS, Recipe
 from swarmlens.results.runs import Runs
+from swarmlens.running.placement import OPTIONS
 from swarmlens.running.scheduler import Batch, Job
 from swarmlens.teaching import paper
 
@@ -28,14 +28,14 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     size.add_argument("--runs", metavar="N", help=RUNS.help)
     parser.add_argument("--seed", metavar="N", default=1, help=SETTINGS["seed"].help)
-    parser.add_argument("--workers", metavar="N", help=WORKERS.help)
+    parser.add_argument("--workers", metavar="N", help=OPTIONS["workers"].help)
     common.declare_report(parser)
     parser.set_defaults(act=act, report=Path("reproduction.html"))
 
 
 def act(arguments: argparse.Namespace) -> int:
     runs, seed = RUNS.check(arguments.runs or paper.FULL), SETTINGS["seed"].check(arguments.seed)
-    workers = WORKERS.check(arguments.workers)
+    workers = OPTIONS["workers"].check(arguments.workers)
     common.check_outputs(None, arguments.report)
 
     def run(recipes: list[Recipe]) -> list[Runs]:

@@ -27,7 +27,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def act(arguments: argparse.Namespace) -> int:
     settings = common.given_settings(arguments)
-    work = Work(settings, arguments.recipe, arguments.bits_file, arguments.workers, arguments.until_width)
+    work = Work(settings, arguments.recipe, arguments.bits_file, common.placement(arguments), arguments.until_width)
     common.check_outputs(
         arguments.out, arguments.report, common.input_files(arguments) if arguments.out or arguments.report else []
     )

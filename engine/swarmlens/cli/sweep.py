@@ -7,12 +7,14 @@ from swarmlens.analysis.race import Race
 from swarmlens.analysis.sample import CRITERIA
 from swarmlens.api.running import begin_sweep
 from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.parameters import split_values
 from swarmlens.base.wording import count, duration
 from swarmlens.cli import common
+from swarmlens.cli.loading import by_name, load_code
 from swarmlens.display.reports.document import Block, Paragraph, Table
 from swarmlens.display.reports.formats import to_text
 from swarmlens.display.reports.tables import interval
-from swarmlens.studies.plan import SYNTAX, split_values
+from swarmlens.studies.axes import SYNTAX
 from swarmlens.studies.study import Study
 
 SHOWN = 30  # cells
@@ -27,15 +29,14 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def act(arguments: argparse.Namespace) -> int:
-    vary: dict[str, list[object]] = {}
+    vary: dict[str, object] = {}
     for axis in arguments.vary:
         name, equals, values = axis.partition("=")
         if not equals or name in vary:
             raise InputError(f"Give each axis once, as in word-size=3,5,7, not {quoted(axis)}.")
-        code = name in ("problem", "optimiser")
-        vary[name] = [common.load_code(value) if code and ":" in value else value for value in split_values(values)]
-    settings, options = common.given_settings(arguments), (arguments.workers, arguments.scheduler)
-    sweep = begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, *options)
+        vary[name] = _with_code(split_values(values)) if name in ("problem", "optimiser") else values
+    settings, placement = common.given_settings(arguments), common.placement(arguments)
+    sweep = begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, placement)
     plan, done = sweep.study.plan, sweep.job.finished_runs
     try:
         size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
@@ -54,6 +55,16 @@ def act(arguments: argparse.Namespace) -> int:
         sweep.close()
     print(to_text(summary(sweep.study)))
     return 0
+
+
+def _with_code(values: list[str]) -> object:
+    def loaded(value: str) -> object:
+        return load_code(value) if ":" in value else value
+
+    named = by_name(values)
+    if any("=" in value for value in values) or named.keys() - {value.rpartition(":")[2] for value in values}:
+        return {name: loaded(value) for name, value in named.items()}
+    return list(map(loaded, values))
 
 
 def summary(study: Study) -> list[Block]:

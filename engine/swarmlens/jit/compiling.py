@@ -34,9 +34,14 @@ def called(function: F) -> F:
     return cast(F, register_jitable(forceinline=False, **_OPTIONS)(function))  # unsaid, it would be inherited
 
 
-def kernel(function: Callable[..., Any], signature: Any) -> Callable[..., Any]:
-    """`function` compiled for exactly these argument types, which are not checked again. It releases the GIL."""
-    return _once(function, lambda cached: numba.njit(nogil=True, cache=cached, **_OPTIONS)(function).compile(signature))
+def kernel(function: Callable[..., Any], signature: Any, nogil: bool = True) -> Callable[..., Any]:
+    """`function` compiled for exactly these argument types, which are not checked again.
+
+    It releases the GIL, unless it is so short that getting that back would take longer than the work.
+    """
+    return _once(
+        function, lambda cached: numba.njit(nogil=nogil, cache=cached, **_OPTIONS)(function).compile(signature)
+    )
 
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:

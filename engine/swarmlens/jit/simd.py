@@ -190,6 +190,7 @@ least = _function(types.float64, lambda builder, values: _across(builder, values
 smaller = _function(_LANES, _smaller)
 larger = _function(_LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 sqrt = _function(_LANES, lambda builder, values: _llvm(builder, "sqrt", values))
+absolute = _function(_LANES, lambda builder, values: _llvm(builder, "fabs", values))
 floor = _function(_LANES, lambda builder, values: _llvm(builder, "floor", values))
 copysign = _function(_LANES, lambda builder, size, sign: _llvm(builder, "copysign", size, sign))
 fused = _function(_LANES, lambda builder, a, b, c: _llvm(builder, "fmuladd", a, b, c))  # a·b + c, which may round once
@@ -219,8 +220,31 @@ def copy(source: Floats, to: Floats) -> None:
 
 
 @inlined
+def dot(these: Floats, those: Floats) -> float:
+    a, b, products = lanes(these), lanes(those), spread(0.0)
+    for d in in_lanes(len(these)):
+        products = fused(a[d], b[d], products)
+    return total(products)
+
+
+@inlined
 def norm(vector: Floats) -> float:
-    x, squares = lanes(vector), spread(0.0)
+    return math.sqrt(dot(vector, vector))
+
+
+@inlined
+def scale(vector: Floats, factor: float) -> None:
     for d in in_lanes(len(vector)):
-        squares = fused(x[d], x[d], squares)
-    return math.sqrt(total(squares))
+        lanes(vector)[d] = factor * lanes(vector)[d]
+
+
+@inlined
+def clear(vector: Floats) -> None:
+    for d in in_lanes(len(vector)):
+        lanes(vector)[d] = spread(0.0)
+
+
+@inlined
+def add_multiple(vector: Floats, factor: float, other: Floats) -> None:
+    for d in in_lanes(len(vector)):
+        lanes(vector)[d] = fused(factor, lanes(other)[d], lanes(vector)[d])

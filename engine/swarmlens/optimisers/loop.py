@@ -5,21 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from swarmlens.base.arrays import Record
-from swarmlens.jit.compiling import inlined
+from swarmlens.base.arrays import Floats, Record
+from swarmlens.jit.compiling import called, inlined
 from swarmlens.jit.simd import ALL, copy, in_lanes, lanes
-from swarmlens.optimisers.state import DIVERGED, FAILED, PAUSED, SOLVED, SPENT, STUCK, Search, set_word_size
+from swarmlens.optimisers.state import DIVERGED, FAILED, PAUSED, SOLVED, SPENT, STUCK, TARGETS, Search, set_word_size
 from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP, Objective
-from swarmlens.randomness.stream import Fill, Stream
+from swarmlens.randomness.stream import Fill, Stream, draw
 
 MAX_IDLE = 1_000  # iterations without an evaluation; after that the points have left for good
 Move = Callable[[Search, Any, Stream, Fill, int], bool | None]
+HitWall = Callable[[Search, Any, int, int], None]
 
 
 @inlined
 def iterate(
     search: Search, state: Any, stream: Stream, fill: Fill, objective: Objective, moves: int,
-    place: Move, move: Move, hit_wall: Callable[[Any, int, int], None], learn: Callable[[Search, Any, int], None],
+    place: Move, move: Move, hit_wall: HitWall, learn: Callable[[Search, Any, int], None],
 ) -> int:  # fmt: skip
     """The loop of every optimiser. Step numbers follow docs/algorithm.md.
 
@@ -42,10 +43,34 @@ def iterate(
             if not evaluate(search, objective, s):
                 return FAILED
             learn(search, state, s)
+        if now.traced < len(search.trace):
+            _trace(search.trace[now.traced], search.space, search.x[s], search.value[0] if inside else np.nan)
+            now.traced += 1
         status = pass_turn(search)  # 3
         if status != PAUSED:
             return status
     return PAUSED
+
+
+@called
+def _trace(row: Floats, space: Floats, x: Floats, value: float) -> None:
+    for d in range(len(row) - 1):
+        row[d] = space[ORIGIN, d] + space[SPAN, d] * x[d]
+    row[-1] = value
+
+
+@inlined
+def sample_start(search: Search, state: Any, stream: Stream, fill: Fill, s: int) -> bool:
+    """Point s, uniformly in the start box."""
+    for d in range(search.now.dimension):
+        low, high = start_box(search, d)
+        search.x[s, d] = low + draw(stream, fill, search.now.start_bits) * (high - low)
+    return True
+
+
+@inlined
+def ignore(*what: object) -> None:
+    """For an optimiser with nothing to do at a wall, or nothing to learn."""
 
 
 @inlined
@@ -64,7 +89,7 @@ def snap(search: Search, s: int) -> None:
 
 
 @inlined
-def confine(search: Search, state: Any, s: int, hit_wall: Callable[[Any, int, int], None]) -> bool:
+def confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
     """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
     snap(search, s)
     x, low, high = search.x[s], search.space[LOW], search.space[HIGH]
@@ -76,7 +101,8 @@ def confine(search: Search, state: Any, s: int, hit_wall: Callable[[Any, int, in
     for d in range(len(x)):
         if not low[d] <= x[d] <= high[d]:
             x[d] = high[d] if x[d] > high[d] else low[d]
-            hit_wall(state, s, d)
+            hit_wall(search, state, s, d)
+    search.now.clamped += 1
     snap(search, s)
     return True
 
@@ -101,8 +127,11 @@ def evaluate(search: Search, objective: Objective, s: int) -> bool:
         copy(search.point, search.best_point)
     if f < now.best:
         now.best = f
-        if now.first_hit == 0 and succeeds(f, search.rules):
+        if now.first_hit == 0 and error(f, search.rules) <= search.rules.tolerance:
             now.first_hit = now.evaluations
+        while now.targets_hit < len(TARGETS) and error(f, search.rules) <= TARGETS[now.targets_hit]:
+            search.hits[now.targets_hit] = now.evaluations
+            now.targets_hit += 1
     if now.evaluations == search.checkpoints[now.checkpoint]:
         search.curve[now.checkpoint] = now.best
         now.checkpoint += 1
@@ -110,8 +139,8 @@ def evaluate(search: Search, objective: Objective, s: int) -> bool:
 
 
 @inlined
-def succeeds(f: float, rules: Record) -> bool:
-    return (abs(f - rules.target) if rules.exact else f - rules.target) <= rules.tolerance
+def error(f: float, rules: Record) -> float:
+    return abs(f - rules.target) if rules.exact else f - rules.target
 
 
 @inlined
@@ -119,7 +148,7 @@ def pass_turn(search: Search) -> int:
     """After the last point, close the iteration and say whether the run goes on."""
     now, rules = search.now, search.rules
     now.s += 1
-    if now.s < len(search.x):
+    if now.s < now.size:
         return PAUSED
     started = now.iteration > 0
     now.improved = started and now.best < now.best_before
@@ -131,7 +160,7 @@ def pass_turn(search: Search) -> int:
     if rules.adapt:
         change = rules.adapt if now.improved else -rules.adapt
         set_word_size(now, rules.uses, min(max(now.word_size + change, rules.fewest_bits), rules.most_bits))
-    if rules.stop_at_tolerance and succeeds(now.best, rules):
+    if rules.stop_at_tolerance and error(now.best, rules) <= rules.tolerance:
         return SOLVED
     if now.evaluations >= rules.budget:
         return SPENT

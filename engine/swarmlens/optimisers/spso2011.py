@@ -16,7 +16,7 @@ from swarmlens.optimisers.optimiser import Optimiser, Parameter
 from swarmlens.optimisers.state import Search
 from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
-from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, gaussians
+from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, draw_index, gaussians
 
 
 def advance(search: Search, swarm: Swarm, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
@@ -69,13 +69,13 @@ def _draw_another(search: Search, stream: Stream, fill: Fill, s: int) -> bool:
     """The original picks a particle other than s and never uses it. The draws count all the same."""
     size = len(search.x)
     for _ in range(MAX_REJECTIONS):  # noqa: SIM110 (Numba compiles no generator expressions)
-        if min(int(draw(stream, fill, search.now.link_bits) * size), size - 1) != s:
+        if draw_index(stream, fill, search.now.link_bits, size) != s:
             return True
     return False
 
 
 @inlined
-def _bounce_back(swarm: Swarm, s: int, d: int) -> None:
+def _bounce_back(search: Search, swarm: Swarm, s: int, d: int) -> None:
     swarm.v[s, d] = -swarm.v[s, d] / 2
 
 

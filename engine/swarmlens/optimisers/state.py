@@ -14,6 +14,9 @@ PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED, RETURNED = range(7)  # the last:
 STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed", "returned")
 USES = {"all": 15, "start": 1, "links": 2, "direction": 4, "radius": 8}  # of randomness, as bits of a mask
 
+TARGETS = np.array([10.0 ** (fifths / 5) for fifths in range(10, -41, -1)])  # COCO's errors, from 100 down to 1e-8
+UNTRACED = np.zeros((0, 1))
+
 RULES = np.dtype(
     [
         ("start_low", "f8"),  # the start box, as shares of each range
@@ -37,8 +40,12 @@ _NOW = np.dtype(
     [
         ("dimension", "i8"),
         ("iteration", "i8"),  # 0 while the start is evaluated
+        ("size", "i8"),  # the points that this iteration moves
         ("s", "u4"),  # the point that moves next; an unsigned index needs no test for counting from the end
         ("evaluations", "i8"),
+        ("clamped", "i8"),  # points that were stopped at a wall
+        ("traced", "u4"),  # rows of the trace that are filled
+        ("targets_hit", "u4"),
         ("first_hit", "i8"),  # 0 until the best is within the tolerance
         ("best", "f8"),
         ("best_before", "f8"),  # when this iteration began
@@ -64,6 +71,8 @@ class Search(NamedTuple):
     data: Floats  # the problem's shifts and the like
     checkpoints: Ints  # evaluation counts, rising, the last being the budget
     curve: Floats  # the best value at each
+    hits: Ints  # the evaluation at which each of the TARGETS was first reached, or 0
+    trace: Floats  # for as long as it has room, a row a move: the point in the problem's units, and its value
     x: Floats  # S × D positions
     point: Floats  # the latest one evaluated, in the problem's units
     value: Floats  # f there
@@ -74,12 +83,13 @@ def padded_rows(count: int, dimension: int) -> Floats:
     return aligned_zeros(count * padded(dimension)).reshape(count, -1)
 
 
-def new_search(problem: Problem, rules: Record, checkpoints: Ints, size: int) -> Search:
-    rows = padded_rows(7 + size, problem.dimension)
+def new_search(problem: Problem, rules: Record, checkpoints: Ints, size: int, room: int, trace: Floats) -> Search:
+    rows = padded_rows(7 + max(size, room), problem.dimension)
     space, point, best_point, x = rows[:5], rows[5], rows[6], rows[7:]
     space[:, : problem.dimension] = problem.space
-    now, curve = record(_NOW, dimension=problem.dimension, best=np.inf), np.empty(len(checkpoints))
-    return Search(now, rules, space, problem.data, checkpoints, curve, x, point, np.empty(1), best_point)
+    now = record(_NOW, dimension=problem.dimension, size=size, best=np.inf)
+    curve, hits = np.empty(len(checkpoints)), np.zeros(len(TARGETS), np.int64)
+    return Search(now, rules, space, problem.data, checkpoints, curve, hits, trace, x, point, np.empty(1), best_point)
 
 
 @inlined

@@ -69,5 +69,10 @@ PROBLEMS = {
         functions.griewank, np.full(10, -600.0), np.full(10, 600.0), target=0.0, tolerance=0.01, budget=50_000,
         movable=True,
     ),
+    "ellipsoid": Problem(
+        "Ellipsoid", "A smooth bowl, a thousand times narrower one way than another, shifted off centre.",
+        functions.ellipsoid, np.full(10, -100.0), np.full(10, 100.0), target=0.0, tolerance=1e-6, budget=50_000,
+        movable=True,
+    ),
 }
 # fmt: on

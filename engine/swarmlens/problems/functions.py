@@ -1,4 +1,4 @@
-"""The objective functions: those of Clerc's paper, corrected as docs/algorithm.md says, and three classics."""
+"""The objective functions: those of Clerc's paper, corrected as docs/algorithm.md says, and four classics."""
 
 import math
 
@@ -32,6 +32,15 @@ def sphere(x: Floats, data: Floats) -> float:
     f = -450.0
     for d in range(len(x)):
         f += shifted(x, data, d) ** 2
+    return f
+
+
+@inlined
+def ellipsoid(x: Floats, data: Floats) -> float:
+    f, weight, growth = 0.0, 1.0, 1e6 ** (1 / max(len(x) - 1, 1))
+    for d in range(len(x)):
+        f += weight * shifted(x, data, d) ** 2
+        weight *= growth
     return f
 
 

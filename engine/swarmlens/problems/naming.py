@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 
-def identity(function: Callable[..., Any]) -> str:
+def identity(function: Callable[..., Any], name: str = "") -> str:
     """How a recipe names Python code: `name@hash`, of its source and of the constants bound into it."""
     bound: list[Any] = []
     while isinstance(function, partial):
@@ -19,7 +19,15 @@ def identity(function: Callable[..., Any]) -> str:
     function = getattr(function, "py_func", function)
     named = function if hasattr(function, "__name__") else type(function)
     parts = (_essence(named, set()), _constants(bound))
-    return f"{named.__name__[:100]}@{hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
+    return f"{(name or named.__name__)[:100]}@{hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
+
+
+def called(identity: str) -> str:
+    return identity.rpartition("@")[0] or identity
+
+
+def digest(identity: str) -> str:
+    return identity.rpartition("@")[2]
 
 
 def _essence(function: Any, seen: set[Any]) -> list[Any]:

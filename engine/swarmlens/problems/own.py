@@ -10,6 +10,7 @@ import numpy as np
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import shortened
 from swarmlens.problems.formula import parse_formula
+from swarmlens.problems.naming import called
 from swarmlens.problems.problem import OBJECTIVE, Objective, Problem, pointer_form
 
 BUDGET, TOLERANCE = 20_000, 1e-6
@@ -55,7 +56,7 @@ def own_problem(
         lows[d], highs[d] = step[d] * np.ceil(lows[d] / step[d] - 1e-9), step[d] * np.floor(highs[d] / step[d] + 1e-9)
         if lows[d] > highs[d]:
             raise InputError(f"No multiple of the grid step of x{d + 1} lies within its bounds.")
-    label = f"{shortened(formula or str(function).partition('@')[0])} in {dimension}D"
+    label = f"{shortened(formula or called(str(function)))} in {dimension}D"
     source = parsed.source if parsed else None
     return Problem(label, "", source, lows, highs, target, TOLERANCE, BUDGET, step if step.any() else None)
 

@@ -29,8 +29,14 @@ def _rotation(dimension: int, instance: int) -> Floats:
     return q * np.sign(np.diag(r))
 
 
-def placed(problem: Problem, dimension: int, place: str, instance: int, rotated: bool) -> Problem:
-    """A movable problem in any dimension. Its bounds are the same either side of zero."""
+def _away(dimension: int, instance: int) -> Floats:
+    """0.75 to 2 ranges in each coordinate, either way, so that zero lies well outside the box."""
+    signed = 2 * uniform(dimension, instance, 2) - 1
+    return np.sign(signed) * (0.75 + 1.25 * np.abs(signed))
+
+
+def placed(problem: Problem, dimension: int, place: str, instance: int, rotated: bool, moved: bool) -> Problem:
+    """A movable problem in any dimension. Its bounds are the same either side of zero, unless its box is `moved`."""
     reach, first = problem.high[0], np.arange(dimension) == 0
     generic = reach * (1.6 * uniform(dimension, instance) - 0.8)
     optimum = {
@@ -46,7 +52,11 @@ def placed(problem: Problem, dimension: int, place: str, instance: int, rotated:
         label += f", optimum {PLACES[place]}"
     if rotated:
         label += ", rotated"
+    if moved:
+        label += ", box moved"
     if instance != 1:
         label += f", instance {instance}"
     bound, rotation = np.full(dimension, reach), partial(_rotation, dimension, instance) if rotated else None
-    return replace(problem, label=label, low=-bound, high=bound, shift=optimum, rotation=rotation, optimum=optimum)
+    middle = 2 * reach * _away(dimension, instance) if moved else 0.0
+    low, high, optimum = middle - bound, middle + bound, middle + optimum
+    return replace(problem, label=label, low=low, high=high, shift=optimum, rotation=rotation, optimum=optimum)

@@ -20,7 +20,7 @@ from numba import carray, types
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import RunError
-from swarmlens.problems.naming import identity
+from swarmlens.problems.naming import called, identity
 from swarmlens.problems.placing import uniform
 from swarmlens.problems.problem import OBJECTIVE, STEP, Objective, Problem, value_at
 
@@ -40,8 +40,8 @@ class Examined(NamedTuple):
 class PythonFunction:
     """It is always given a copy of the point."""
 
-    def __init__(self, function: Callable[[Floats], float]) -> None:
-        self.function, self.name = function, identity(function)
+    def __init__(self, function: Callable[[Floats], float], name: str = "") -> None:
+        self.function, self.name = function, identity(function, name)
         self.plain = _Plain(_C_OBJECTIVE(self._call))
         self._examined: dict[bytes, Examined] = {}
         self._raised, self._lock = threading.local(), threading.Lock()
@@ -99,16 +99,21 @@ class PythonFunction:
             return None
 
     def _call(self, x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
+        if (found := self.call(np.array(x[:dimension]))) is not None:
+            value[0] = found
+        return found is not None
+
+    def call(self, point: Floats) -> float | None:
+        """On a point that it may keep or change. None if it failed."""
         try:
-            value[0] = float(self.function(np.array(x[:dimension])))
+            return float(self.function(point))
         except BaseException as error:
             self._raised.error = error
-            return 0
-        return 1
+            return None
 
     def failure(self, point: Floats) -> RunError:
         """For the thread on which the objective has just reported one."""
-        where = f"The function {self.name.partition('@')[0]} failed at x = {point.tolist()}"
+        where = f"The function {called(self.name)} failed at x = {point.tolist()}"
         return RunError(where, vars(self._raised).pop("error", None))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import SeedSequence
@@ -28,7 +29,7 @@ class Source:
     table: Words = field(default_factory=lambda: np.zeros(1, np.uint64))
 
     @property
-    def compiled(self) -> Fill:
+    def compiled(self) -> Any:
         return callback(self.fill, FILL)
 
     def independent(self, seed: int, number: int, block: int = BLOCK) -> Stream:

@@ -40,3 +40,15 @@ def _high_product(a: uint64, b: uint64) -> uint64:
     middle = (a >> half) * (b & mask) + ((a & mask) * (b & mask) >> half)
     other = (a & mask) * (b >> half) + (middle & mask)
     return (a >> half) * (b >> half) + (middle >> half) + (other >> half)
+
+
+def distance(start: dict[str, int], end: dict[str, int]) -> int:
+    """The steps between two of NumPy's states, found a bit at a time."""
+    state, term, factor, steps = start["state"], start["inc"], int(FACTOR_HIGH) << 64 | int(FACTOR_LOW), 0
+    for bit in range(128):
+        if state == end["state"]:
+            break
+        if (state ^ end["state"]) >> bit & 1:
+            state, steps = (state * factor + term) % 2**128, steps | 1 << bit
+        term, factor = (factor + 1) * term % 2**128, factor * factor % 2**128
+    return steps

@@ -58,6 +58,16 @@ def draws_read(stream: Stream) -> int:
     return int(stream.at["before"] + stream.at["cursor"])
 
 
+def bookmark(stream: Stream) -> Callable[[], None]:
+    """A function that puts the stream back to where it is now."""
+    state, block, at = stream.state.copy(), stream.block.copy(), stream.at.item()
+
+    def go_back() -> None:
+        stream.state[:], stream.block[:], (stream.at["cursor"], stream.at["before"]) = state, block, at
+
+    return go_back
+
+
 @inlined
 def reserve(stream: Stream, fill: Fill, count: int) -> int:
     """The cursor, with at least so many draws in the block from there."""
@@ -99,6 +109,20 @@ def draw(stream: Stream, fill: Fill, bits: int) -> float:
     u = stream.block[np.uint64(reserve(stream, fill, 1))]
     stream.at.cursor += 1
     return coarse(u, bits)
+
+
+@inlined
+def draw_lanes(stream: Stream, fill: Fill, bits: int, wanted: int) -> Lanes:
+    """The next draws. If fewer are wanted than there are lanes, the other lanes hold draws that stay unread."""
+    at = reserve(stream, fill, WIDTH)
+    stream.at.cursor += min(wanted, WIDTH)
+    return coarse_lanes(lanes(stream.block)[at], bits)
+
+
+@inlined
+def draw_index(stream: Stream, fill: Fill, bits: int, count: int) -> int:
+    """One of 0 to count − 1."""
+    return min(int(draw(stream, fill, bits) * count), count - 1)
 
 
 @inlined

@@ -174,9 +174,11 @@ def _name_own(series: list[Series]) -> list[Series]:
         labels = [phrases(recipes[0])["optimiser"]]
         if len(recipes) > 1:
             labels = differences(recipes, always=["optimiser"] if outside else [])
+        by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
         for index, label in zip(heat, labels, strict=True):
             sample = series[index].sample
-            sample = replace(sample, label=label) if sample.name and not several else replace(sample, name=label)
+            kept = sample.name and not several and not (by_user and re.fullmatch(r"frame \d+", sample.name))
+            sample = replace(sample, label=label) if kept else replace(sample, name=label)
             named[index] = series[index]._replace(problem=problem, sample=sample)
     return named
 

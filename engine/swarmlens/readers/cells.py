@@ -14,7 +14,7 @@ import pandas as pd
 from swarmlens.base.errors import InputError
 from swarmlens.readers import numbers
 from swarmlens.readers.hints import Ambiguous, Hints
-from swarmlens.recipes.recipe import FORMAT
+from swarmlens.recipes.envelope import FORMAT
 
 Cell = str | float
 Cells = Sequence[Sequence[Cell]]

@@ -25,7 +25,8 @@ from swarmlens.readers.ioh import read_ioh
 from swarmlens.readers.layouts import read_table
 from swarmlens.readers.own_runs import only_recipe, own_runs, read_recipe
 from swarmlens.readers.series import Reading, Series
-from swarmlens.recipes.recipe import FORMAT, Stored
+from swarmlens.recipes.envelope import FORMAT
+from swarmlens.recipes.stored import Stored
 from swarmlens.results.runs import Runs
 from swarmlens.studies.study import Study
 

@@ -15,9 +15,11 @@ from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.readers import numbers
 from swarmlens.readers.cells import Cell, Cells, from_text
 from swarmlens.readers.hints import Hints
-from swarmlens.recipes.recipe import FORMAT, Recipe, Stored, parse_json
+from swarmlens.recipes.envelope import FORMAT, parse_json
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.stored import Stored
 from swarmlens.results.frames import array_columns
-from swarmlens.results.runs import Runs, row_type
+from swarmlens.results.runs import UNKNOWN, Runs, row_type
 
 _AT_ONCE = 500  # rows
 _TITLES = 1_000  # the names stand within so many rows of the top
@@ -63,6 +65,9 @@ def own_runs(cells: Iterable[Sequence[Cell]], what: str) -> list[Runs]:
 class _Columns:
     def __init__(self, names: list[str], rows: Cells, what: str) -> None:
         self._names, self._rows, self.what = names, rows, what
+
+    def has(self, name: str) -> bool:
+        return name in self._names
 
     def _cells(self, name: str) -> list[Cell]:
         if name not in self._names:
@@ -110,6 +115,13 @@ def _piece(spelt: str, columns: _Columns) -> _Piece:
         table[name] = np.nan_to_num(columns.counts(name)).clip(0, 2**62)
     for field, names in zip(("position", "curve"), array_columns(recipe), strict=True):
         table[field] = np.column_stack([columns.values(name) for name in names])
+    table["clamped"], table["hits"] = UNKNOWN, UNKNOWN
+    if columns.has("clamped"):
+        table["clamped"] = np.nan_to_num(columns.counts("clamped"), nan=UNKNOWN).clip(UNKNOWN, 2**62)
+    for row, spelt in zip(table["hits"], columns.words("hits") if columns.has("hits") else (), strict=False):
+        if spelt.startswith("["):
+            hits = [int(hit) for hit in re.findall(r"\d{1,9}0?", spelt)][: len(row)]
+            row[:] = [min(hit, recipe.budget) for hit in hits] + [0] * (len(row) - len(hits))
     statuses = [word.lower() for word in columns.words("status")]
     if unknown := set(statuses) - set(STATUS_NAMES):
         raise InputError(f"The {columns.what} has an unknown status, {quoted(min(unknown))}.")

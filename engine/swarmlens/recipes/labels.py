@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from swarmlens.optimisers import OPTIMISERS, PARAMETERS
+from swarmlens.base.parameters import spell_value
+from swarmlens.optimisers import OPTIMISERS
+from swarmlens.problems.naming import called, digest
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.relevance import idle_settings
+from swarmlens.recipes.relevance import idle_settings, usual_generator
 
 
 def generator_label(recipe: Recipe) -> str:
-    if recipe.optimiser == "python":
+    if recipe.numpy_generator:
         return "NumPy's PCG64"
     name, bits = GENERATORS[recipe.rng].label, recipe.word_size
     if recipe.rng == "q":
@@ -27,7 +29,7 @@ def generator_label(recipe: Recipe) -> str:
 
 def precision(recipe: Recipe) -> str:
     source = GENERATORS[recipe.rng].source
-    bits = source.bits if source and recipe.optimiser != "python" else recipe.q_bits or 53
+    bits = source.bits if source else recipe.q_bits or 53
     fewest, most = (
         (recipe.adaptive_low, recipe.adaptive_high) if recipe.adaptive != "off" else [recipe.word_size or bits] * 2
     )
@@ -38,12 +40,15 @@ def precision(recipe: Recipe) -> str:
 def phrases(recipe: Recipe) -> dict[str, str]:
     """The settings that have an effect, but for the seed and the number of runs, as short phrases."""
     idle, code, own = idle_settings(recipe.settings()), recipe.optimiser_code, recipe.parameter_values
+    declared = {} if code else OPTIMISERS[recipe.optimiser].parameters
     said = {
-        "problem": recipe.definition.label,
-        "optimiser": code.partition("@")[0] if code else OPTIMISERS[recipe.optimiser].label,
+        "problem": recipe.problem_name or recipe.definition.label,
+        "optimiser": recipe.optimiser_name or (called(code) if code else OPTIMISERS[recipe.optimiser].label),
+        **{f"optimiser.{name}": f"{name} = {spell_value(value)}" for name, value in (recipe.parameters or {}).items()},
+        "restarts": "no restart" if recipe.restarts == 1 else f"{recipe.restarts:,} restarts",
         "generator": generator_label(recipe),
         "confinement": "clamp" if recipe.confinement == "clamp" else "no confinement",
-        **{name: phrase(own) for name in own if (phrase := PARAMETERS[name].phrase)},
+        **{name: phrase(own) for name in own if (phrase := declared[name].phrase)},
         "start_low": f"start box {recipe.start_low:g} to {recipe.start_high:g}",
         "budget": f"budget {recipe.budget:,}",
         "tolerance": f"tolerance {recipe.goal or 0:g}",
@@ -62,6 +67,12 @@ def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Seq
     differing = {
         key for own in all_phrases for key in own if any(each.get(key, own[key]) != own[key] for each in all_phrases)
     }
+    differing |= {
+        key for own in all_phrases for key in own if key.startswith("optimiser.") and _unshared(key, all_phrases)
+    }
+    differing -= _go_with_the_optimiser(recipes)
+    if "optimiser" not in differing and len({digest(each.optimiser_code or "") for each in recipes}) > 1 and not only:
+        differing.add("optimiser")
     if "problem" in differing:  # these follow from it
         differing -= {"budget", "tolerance"}
     differing |= set(always)
@@ -69,13 +80,33 @@ def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Seq
     for recipe, own in zip(recipes, all_phrases, strict=True):
         simulated = recipe.rng == "q" and not recipe.bits_sha256
         parts = [phrase for key, phrase in own.items() if key in differing or (simulated and key == "generator")]
-        labels.append(", ".join(parts if differing else [*parts, f"seed {recipe.seed}"]))
+        labels.append(", ".join(parts if differing else [*parts, f"seed {recipe.seed}"]) or own.get("optimiser", ""))
     return [label if labels.count(label) == 1 else f"{label} ({n})" for n, label in enumerate(labels, 1)]
+
+
+def _unshared(key: str, all_phrases: Sequence[dict[str, str]]) -> bool:
+    """Whether an optimiser has this parameter set in one recipe, and not in another."""
+    with_it, without = ({each["optimiser"] for each in all_phrases if (key in each) is has} for has in (True, False))
+    return bool(with_it & without)
+
+
+def _go_with_the_optimiser(recipes: Sequence[Recipe]) -> set[str]:
+    """Phrases that differ only because each optimiser has its own word, or its own default."""
+    found = set()
+    if len({recipe.parameter_values.get("swarm_size") for recipe in recipes} - {None}) == 1:
+        found.add("swarm_size")
+    if all(
+        each.rng == usual_generator(each.settings()) and not each.word_size and each.adaptive == "off"
+        for each in recipes
+    ):
+        found.add("generator")
+    return found
 
 
 def headline(recipe: Recipe) -> str:
     words, size = phrases(recipe), "" if recipe.optimiser_code else OPTIMISERS[recipe.optimiser].size
-    rest = [words[name] for name in ("generator", size, "budget", "tolerance", "threshold") if name in words]
+    own = [*(name for name in words if name.startswith("optimiser.")), *["restarts"] * (recipe.restarts > 1)]
+    rest = [words[name] for name in ("generator", size, *own, "budget", "tolerance", "threshold") if name in words]
     return f"{words['optimiser']} on {words['problem']} with {', '.join(rest)}, seed {recipe.seed}"
 
 

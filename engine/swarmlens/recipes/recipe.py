@@ -3,10 +3,10 @@
 import copy
 import dataclasses
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import MISSING, dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.settings import Setting, declare, flag
@@ -16,21 +16,30 @@ from swarmlens.problems import PROBLEMS, Problem
 from swarmlens.problems.own import own_problem
 from swarmlens.problems.placing import PLACES, placed
 from swarmlens.randomness import GENERATORS
-from swarmlens.recipes.relevance import MISLEADING, OWN_PROBLEM, PROBLEM_SETTINGS, idle_settings, implied_defaults
+from swarmlens.recipes.envelope import envelope, open_envelope, parse_json
+from swarmlens.recipes.relevance import (
+    KERNEL_SETTINGS,
+    MISLEADING,
+    OWN_PROBLEM,
+    PROBLEM_SETTINGS,
+    idle_settings,
+    implied_defaults,
+)
 
 T = TypeVar("T")
-FORMAT, VERSION = "swarmlens-recipe", 1
 _OWN_PROBLEMS = {"formula": "Your own formula", "python": "A Python function"}
 CODE = ("function", "optimiser_code")  # the settings that name a user's Python code
+OWN_NAMES = ("problem_name", "optimiser_name")  # what a user calls something of ours
 MAX_RUNS = 100_000
 MAX_SEED = 2**53 - 1  # the largest that JSON readers and browsers keep exactly
 
 
 def _with_parameters(cls: type[T]) -> type[T]:
-    """The optimisers' own parameters become fields too, at the place where the released signature has them."""
-    shared = list(cls.__annotations__.items())
-    at = list(cls.__annotations__).index("start_low")
-    cls.__annotations__ = dict([*shared[:at], *dict.fromkeys(PARAMETERS, Any).items(), *shared[at:]])
+    """The optimisers' own parameters become fields too. Only SPSO's stand among the others, as they were released."""
+    shared, early = list(cls.__annotations__), OPTIMISERS["spso2011"].parameters
+    at = shared.index("start_low")
+    order = [*shared[:at], *early, *shared[at:], *PARAMETERS]
+    cls.__annotations__ = {name: cls.__annotations__.get(name, Any) for name in order}
     for name, parameter in PARAMETERS.items():
         setattr(cls, name, dataclasses.field(default=parameter.default, metadata={"setting": parameter.setting}))
     return cls
@@ -52,9 +61,9 @@ class Recipe:
         DEFAULT_OPTIMISER, "Optimiser", ABOUT,
         "choice", choices={name: each.label for name, each in OPTIMISERS.items()} | {"python": "Python code"})
     rng: str = declare(
-        "kiss", "Generator", "Where the random numbers come from. "
+        None, "Generator", "Where the random numbers come from: KISS unless set, or PCG64 for your own optimiser. "
         "Q reads a file of bits, or simulated bits without one.",
-        "choice", choices={name: generator.label for name, generator in GENERATORS.items()})
+        "choice", choices={name: generator.label for name, generator in GENERATORS.items()}, unset="default")
     word_size: int | None = declare(
         None, "Word size", "How many bits of each random number are kept: 3 bits leave only 8 different numbers.",
         "integer", 2, 32, unset="full")
@@ -123,7 +132,7 @@ class Recipe:
         "no", "Rotated", "Turn the landscape about its optimum, so that its valleys no longer follow the axes.",
         "choice", choices={"no": "no", "yes": "yes"}, noun="rotation")
     instance: int = declare(
-        1, "Instance", "Each number gives another generic place and another rotation.",
+        1, "Instance", "Each number gives another generic place, rotation and moved box.",
         "integer", 1, 10**6)
     formula: str | None = declare(
         None, "Formula", "What to minimise, in x1, x2 and so on. In sum(...), mean(...) and prod(...), x is each "
@@ -156,6 +165,22 @@ class Recipe:
     optimiser_code: str | None = declare(
         None, "Optimiser's code", "The name and source hash of a Python optimiser.",
         "text", 0, 200, unset="none")
+    parameters: Mapping[str, Any] | None = declare(
+        None, "Parameters", "The keyword arguments that your own optimiser is called with, as in F=0.7, CR=0.2.",
+        "parameters", unset="none")
+    restarts: int = declare(
+        1, "Restarts", "So many independent searches share the budget equally, and the best of them counts.",
+        "integer", 1, 1_000, noun="number of restarts")
+    box: str = declare(
+        "origin", "Box", "Move the search space far from zero, together with its optimum. It stays the same problem, "
+        "so a fair optimiser cannot tell.",
+        "choice", choices={"origin": "about the origin", "moved": "moved away"}, noun="place of the box")
+    problem_name: str | None = declare(
+        None, "Problem's name", "What a sweep calls it.",
+        "text", 0, 100, unset="none")
+    optimiser_name: str | None = declare(
+        None, "Optimiser's name", "What a sweep calls it.",
+        "text", 0, 100, unset="none")
     # fmt: on
 
     if TYPE_CHECKING:  # which cannot see the parameters
@@ -185,9 +210,10 @@ class Recipe:
         if self.problem == "rosenbrock" and self.dimension == 1:
             raise InputError("Rosenbrock needs a dimension of at least 2.")
         self.definition  # noqa: B018 (checks the formula and the bounds)
-        if self.optimiser != "python" and self.budget < self.population:
-            size = SETTINGS[OPTIMISERS[self.optimiser].size].label.lower()
-            raise InputError(f"The budget ({self.budget:,}) must be at least the {size} ({self.population:,}).")
+        if self.optimiser != "python":
+            self._check_kernel()
+        if self.budget < self.restarts:
+            raise InputError(f"The budget ({self.budget:,}) cannot be shared by {self.restarts:,} restarts.")
         if self.start_low >= self.start_high:
             raise InputError(f"The start box is empty: it runs from {self.start_low:g} to {self.start_high:g}.")
         if (
@@ -201,14 +227,28 @@ class Recipe:
         if self.streams == "chained" and self.seed >> seed_bits:
             raise InputError(f"A chained {self.rng} stream takes a seed of at most {2**seed_bits - 1:,}.")
 
+    def _check_kernel(self) -> None:
+        chosen, share = OPTIMISERS[self.optimiser], self.budget // self.restarts
+        size = SETTINGS[chosen.size].noun or SETTINGS[chosen.size].label.lower()
+        if self.population < chosen.fewest:
+            raise InputError(f"The {size} must be at least {chosen.fewest} with the optimiser {self.optimiser}.")
+        if share < self.population:
+            budget = "The budget" if self.restarts == 1 else "A restart's share of the budget"
+            raise InputError(f"{budget} ({share:,}) must be at least the {size} ({self.population:,}).")
+        if self.word_use not in chosen.uses:
+            raise InputError(
+                f"The optimiser {self.optimiser} draws no {self.word_use}: its word size can apply to "
+                f"{', '.join(chosen.uses)}."
+            )
+
     @property
     def problem_settings(self) -> tuple[Any, ...]:
         return tuple(getattr(self, name) for name in PROBLEM_SETTINGS)
 
     @property
-    def names_code(self) -> bool:
-        """Whether it can be run only with a user's Python code, which pages never take."""
-        return any(getattr(self, name) for name in CODE)
+    def numpy_generator(self) -> bool:
+        """Whether a Python optimiser gets `numpy.random.default_rng` itself."""
+        return self.optimiser == "python" and self.rng == "pcg64" and not self.word_size
 
     @property
     def definition(self) -> Problem:
@@ -233,8 +273,8 @@ class Recipe:
 
     @property
     def population(self) -> int:
-        """How many points an iteration of a built-in optimiser moves."""
-        return getattr(self, OPTIMISERS[self.optimiser].size)
+        """How many points the first iteration of a built-in optimiser moves."""
+        return OPTIMISERS[self.optimiser].population(self.parameter_values, self.definition.dimension)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some settings changed. Another problem brings its own defaults, and idle settings are dropped."""
@@ -244,7 +284,9 @@ class Recipe:
             return other
         kept = self.settings()
         if "problem" in changes and SETTINGS["problem"].check(changes["problem"]) != self.problem:
-            kept = DEFAULTS | changed_settings(self)
+            kept = DEFAULTS | changed_settings(self) | {"problem_name": None}
+        if "optimiser" in changes and SETTINGS["optimiser"].check(changes["optimiser"]) != self.optimiser:
+            kept |= {"rng": changed_settings(self).get("rng"), "optimiser_name": None}
         idle = idle_settings(checked(kept | changes))
         return self.from_settings({name: value for name, value in kept.items() if name not in idle} | changes)
 
@@ -256,17 +298,15 @@ class Recipe:
         return cls(**checked(settings))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, "settings": self.settings()}
+        others = KERNEL_SETTINGS if self.optimiser == "python" else ()
+        return envelope({name: value for name, value in self.settings().items() if name not in others})
 
     def to_json(self) -> str:
-        return Stored(self).to_json()
+        return json.dumps(self.to_dict(), indent=2) + "\n"
 
     @classmethod
     def from_dict(cls, stored: object) -> Self:
-        settings = open_envelope(stored, FORMAT, VERSION).get("settings")
-        if not isinstance(settings, dict):
-            raise InputError("The recipe has no settings.")
-        return cls.from_settings(settings)
+        return cls.from_settings(open_envelope(stored))
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -294,7 +334,7 @@ def _define(values: tuple[Any, ...]) -> Problem:
     if problem is None:
         return own_problem(**{name: settings[name] for name in ("dimension", *OWN_PROBLEM)})
     place = (settings["dimension"], settings["optimum"], settings["instance"], settings["rotate"] == "yes")
-    return placed(problem, *place) if problem.movable else problem
+    return placed(problem, *place, settings["box"] == "moved") if problem.movable else problem
 
 
 def changed_settings(recipe: Recipe) -> dict[str, Any]:
@@ -303,53 +343,11 @@ def changed_settings(recipe: Recipe) -> dict[str, Any]:
     return {name: value for name, value in recipe.settings().items() if value != defaults[name]}
 
 
-def spell_recipes(recipes: Sequence[Recipe]) -> str:
-    """Short enough for a link."""
-    return json.dumps([changed_settings(recipe) for recipe in recipes], separators=(",", ":"))
-
-
-def read_recipes(text: str, most: int) -> list[Recipe]:
-    listed = parse_json(text)
-    if not (isinstance(listed, list) and 1 <= len(listed) <= most and all(isinstance(each, dict) for each in listed)):
-        raise InputError(f"The recipes must be a list of 1 to {most} sets of settings.")
-    return [Recipe.from_settings(settings) for settings in listed]
-
-
-class Stored(NamedTuple):
-    """A recipe as a file holds it."""
-
-    recipe: Recipe
-    planned: bool = True  # False if its number of runs was chosen after a look at them, which running it again repeats
-    origin: str = ""  # the versions that made its runs
-
-    def to_dict(self) -> dict[str, Any]:
-        about: dict[str, Any] = {} if self.planned else {"planned": False}
-        return self.recipe.to_dict() | about | ({"made_with": self.origin} if self.origin else {})
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2) + "\n"
-
-    @classmethod
-    def from_dict(cls, stored: Any) -> "Stored":
-        return cls(Recipe.from_dict(stored), stored.get("planned") is not False, str(stored.get("made_with", ""))[:500])
-
-
-def parse_json(text: str) -> object:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"The recipe is not valid JSON (line {error.lineno}, column {error.colno}).") from None
-    except (ValueError, RecursionError):
-        raise InputError("The recipe is not valid JSON.") from None
-
-
-def open_envelope(stored: object, name: str, newest: int) -> dict[str, Any]:
-    """Stored JSON, once its format and version are known to be ours."""
-    if not isinstance(stored, dict) or stored.get("format") != name:
-        raise InputError(f'This is not a swarmlens recipe: its "format" is not "{name}".')
-    version = stored.get("version")
-    if type(version) is not int or version < 1:
-        raise InputError(f"The recipe's version must be a whole number from 1, not {quoted(version)}.")
-    if version > newest:
-        raise InputError(f"The recipe has version {quoted(version)}, and needs a newer swarmlens.")
-    return stored
+def parameter_settings(optimiser: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that give an optimiser these parameters. Ours have them as settings, such as f for F."""
+    if optimiser == "python" or not parameters:
+        return {"parameters": parameters or None}
+    own = OPTIMISERS[optimiser].parameters
+    if unknown := [name for name in parameters if name.lower() not in own]:
+        raise InputError(f"The optimiser {optimiser} has no parameter {quoted(unknown[0])}, only {', '.join(own)}.")
+    return {name.lower(): value for name, value in parameters.items()}

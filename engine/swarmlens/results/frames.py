@@ -7,8 +7,9 @@ import pandas as pd
 
 from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.recipes.labels import generator_label, precision
-from swarmlens.recipes.recipe import Recipe, Stored
-from swarmlens.results.runs import Runs, checkpoints
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.stored import Stored
+from swarmlens.results.runs import UNKNOWN, Runs, checkpoints
 
 
 def to_frame(runs: Runs) -> pd.DataFrame:
@@ -36,10 +37,19 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "recipe": json.dumps(
                 recipe.to_dict() | ({"checks": runs.checks} if runs.checks else {}), separators=(",", ":")
             ),
+            "clamped": pd.Series(table["clamped"], dtype="Int64").where(table["clamped"] != UNKNOWN),
+            "hits": _hits(runs),
         }
     )
     frame.attrs["recipe"] = Stored(recipe, runs.planned).to_dict()
     return frame
+
+
+def _hits(runs: Runs) -> list[str]:
+    """A JSON list a run, which ends with the last target that it hit. Without a target there are no errors to hit."""
+    if runs.recipe.definition.target is None:
+        return [""] * len(runs)
+    return ["" if row[0] == UNKNOWN else str([hit for hit in row if hit]) for row in runs.table["hits"].tolist()]
 
 
 def to_csv(runs: Runs) -> str:

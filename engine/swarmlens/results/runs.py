@@ -14,10 +14,14 @@ from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.base.wording import listing
-from swarmlens.optimisers.state import STUCK
-from swarmlens.recipes.recipe import Recipe, Stored
+from swarmlens.optimisers.state import FAILED, STUCK, TARGETS
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.stored import Stored
 
-SUMMARY = np.dtype([("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8")])
+SUMMARY = np.dtype(
+    [("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8"), ("clamped", "i8")]
+)
+UNKNOWN = -1  # in place of a count that format 1 did not keep
 
 
 CHECKPOINTS = 64
@@ -37,8 +41,16 @@ class Outcome(NamedTuple):
     first_hit: int  # 0 for none
     draws: int
     status: int
+    clamped: int  # points that had to be stopped at a wall
     position: Floats
     curve: Floats
+    hits: Ints  # the evaluation at which each of the TARGETS was first reached; 0 for never
+
+
+def lost(recipe: Recipe) -> Outcome:
+    """A run whose worker hung or died. It counts as one without a value."""
+    row = np.zeros(1, row_type(recipe))[0]
+    return Outcome(np.nan, 0, 0, 0, FAILED, 0, row["position"] + np.nan, row["curve"] + np.nan, row["hits"])
 
 
 REMARKS = {
@@ -67,7 +79,8 @@ def repeats(rows: Floats) -> Bools:
 def row_type(recipe: Recipe) -> np.dtype[Any]:
     """One run as a table's row. The fields are those of `Outcome`."""
     position = ("position", "f8", (recipe.definition.dimension,))
-    return np.dtype([*SUMMARY.descr, position, ("curve", "f8", (len(checkpoints(recipe.budget)),))])
+    curve, hits = ("curve", "f8", (len(checkpoints(recipe.budget)),)), ("hits", "i4", (len(TARGETS),))
+    return np.dtype([*SUMMARY.descr, position, curve, hits])
 
 
 @cache
@@ -174,6 +187,11 @@ class Runs:
         curve = self.table["curve"]
         again = repeats(np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]])))
         return again if again[1:].all() else again & (curve[:, 0] != curve[:, -1])
+
+    @property
+    def seldom_draws(self) -> bool:
+        """Under one draw in ten evaluations."""
+        return bool(10 * self.table["draws"].sum() < self.table["evaluations"].sum())
 
     @property
     def laps(self) -> float:

@@ -2,18 +2,32 @@
 
 from collections.abc import Callable
 
+from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import RunError
-from swarmlens.randomness.stream import Stream
+from swarmlens.optimisers.state import UNTRACED
+from swarmlens.randomness.stream import Stream, bookmark
 from swarmlens.results.runs import Outcome
 from swarmlens.running.python_optimiser import PythonRun
+from swarmlens.running.restarts import RestartedRun
 from swarmlens.running.run import Run, Setup
 
 _PLAIN_MOVES = 20  # at a time: the caller's number suits the compiled function, which is far quicker
 
 
+Unchecked = Run | PythonRun | RestartedRun
+
+
 class CheckedRun:
-    def __init__(self, setup: Setup, make: Callable[[Setup], Run | PythonRun]) -> None:
+    def __init__(self, setup: Setup, make: Callable[[Setup], Unchecked]) -> None:
         self._setup, self._make, self._run, self._again = setup, make, make(setup), False
+
+    @property
+    def evaluations(self) -> int:
+        return self._run.evaluations
+
+    @property
+    def traced(self) -> int:
+        return self._run.traced
 
     def advance(self, moves: int, wanted: Callable[[], bool] = lambda: True) -> bool:
         if self._again:
@@ -35,27 +49,32 @@ class CheckedRun:
         return self._run.outcome()
 
 
-AnyRun = Run | PythonRun | CheckedRun
+AnyRun = Unchecked | CheckedRun
 
 
-def begin(setup: Setup, number: int, chain: Stream | None = None) -> AnyRun:
-    """An independent run, or the next one of a `chain`."""
-    start = chain and (chain.state.copy(), chain.block.copy(), chain.at.item())
+def begin(setup: Setup, number: int, chain: Stream | None = None, trace: Floats = UNTRACED) -> AnyRun:
+    """An independent run, or the next one of a `chain`. It records its first points in the `trace`."""
+    recipe, go_back = setup.recipe, chain and bookmark(chain)
 
-    def make(setup: Setup) -> Run | PythonRun:
-        if chain and start:
-            chain.state[:], chain.block[:], (chain.at["cursor"], chain.at["before"]) = start
-        return (
-            PythonRun(setup, number)
-            if setup.recipe.optimiser == "python"
-            else Run(setup, chain or setup.stream(number))
-        )
+    def make(setup: Setup) -> Unchecked:
+        if go_back:
+            go_back()
+        stream = None if recipe.numpy_generator else chain or setup.stream(number)
+
+        def search(share: Setup, restart: int, trace: Floats) -> Run | PythonRun:
+            if stream and not recipe.optimiser_code:
+                return Run(share, stream, trace)
+            return PythonRun(share, (number, restart) if restart else (number,), stream, trace)
+
+        return search(setup, 0, trace) if recipe.restarts == 1 else RestartedRun(setup, search, trace)
 
     return CheckedRun(setup, make) if setup.compiled else make(setup)
 
 
-def whole_run(setup: Setup, number: int) -> Outcome:
+def whole_run(setup: Setup, number: int, begun: Callable[[int, AnyRun], object] | None = None) -> Outcome:
     run = begin(setup, number)
+    if begun:
+        begun(number, run)
     while run.advance(10**6):
         pass
     return run.outcome()

@@ -32,7 +32,8 @@ class Task:
 
     def __init__(self, recipe: Recipe, attachments: Attachments) -> None:
         self.recipe, self.attachments, self.problem = recipe, attachments, recipe.definition
-        self.checkpoints = checkpoints(recipe.budget)
+        self.function = attachments.functions[0] if recipe.function else None
+        self.budget, self.checkpoints = recipe.budget, checkpoints(recipe.budget)
         self.tolerance = np.nan if recipe.goal is None else recipe.goal
         self.remarks: set[str] = set()  # on a Python function, like the probe, once it has been examined
         self.probe: tuple[float, ...] = ()
@@ -41,9 +42,9 @@ class Task:
     @cached_property
     def examined(self) -> Examined | None:
         """None unless the problem is a Python function."""
-        if not (self.recipe.function and self.attachments.function):
+        if not self.function:
             return None
-        found = self.attachments.function.examined(self.problem)
+        found = self.function.examined(self.problem)
         self.remarks |= {found.remark} if found.remark else set()
         self.probe = found.probe
         return found
@@ -62,30 +63,29 @@ class Task:
     def objective(self) -> Any:
         if (function := self.problem.function) is not None:
             return formula_objective(function) if isinstance(function, str) else catalogue_objective(function)
-        assert self.examined and self.attachments.function
-        return self.examined.compiled if self.compiled else self.attachments.function.plain
+        assert self.examined and self.function
+        return self.examined.compiled if self.compiled else self.function.plain
 
     def confirms(self, value: float, point: Floats) -> bool:
         """Whether the Python function has this value there."""
-        assert self.examined and self.attachments.function
-        return self.attachments.function.gives(value, point, self.examined.slack)
+        assert self.examined and self.function
+        return self.function.gives(value, point, self.examined.slack)
 
     def is_noisy_at(self, point: Floats) -> bool:
-        assert self.attachments.function
-        return self.attachments.function.is_noisy_at(point)
+        assert self.function
+        return self.function.is_noisy_at(point)
 
     def failure(self, point: Floats) -> RunError:
         """Only a user's function can fail."""
-        assert self.attachments.function
-        return self.attachments.function.failure(point)
+        assert self.function
+        return self.function.failure(point)
 
 
 class Setup(Task):
     """What all runs of a recipe share."""
 
     def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
-        attachments.check(recipe)
-        super().__init__(recipe, attachments)
+        super().__init__(recipe, attachments.of(recipe))
         self.source = source_of(recipe, attachments)
         self.rules = record(
             state.RULES,
@@ -104,6 +104,14 @@ class Setup(Task):
             stop_at_tolerance=recipe.stop == "tolerance",
         )
 
+    def share(self, spent: int, budget: int) -> Self:
+        """For a restart, which has this budget and begins after so many evaluations."""
+        other, counts = copy.copy(self), self.checkpoints - spent
+        other.budget, other.checkpoints = budget, np.append(counts[(counts > 0) & (counts < budget)], budget)
+        other.rules = self.rules.copy()
+        other.rules["budget"] = budget
+        return other
+
     def stream(self, number: int = 1, block: int = BLOCK) -> Stream:
         """The stream of run `number`; in a chain, the stream as the first run finds it."""
         if self.recipe.streams == "chained":
@@ -114,16 +122,26 @@ class Setup(Task):
 class Run:
     """One run of a kernel, which can be advanced by any number of moves at a time."""
 
-    def __init__(self, setup: Setup, stream: Stream) -> None:
+    def __init__(self, setup: Setup, stream: Stream, trace: Floats = state.UNTRACED) -> None:
         recipe, optimiser, self._dimension = setup.recipe, OPTIMISERS[setup.recipe.optimiser], setup.problem.dimension
         self.setup, self.stream, self.status = setup, stream, state.PAUSED
-        self.search = state.new_search(setup.problem, setup.rules, setup.checkpoints, recipe.population)
+        self.search = state.new_search(
+            setup.problem, setup.rules, setup.checkpoints, recipe.population, optimiser.room, trace
+        )
         self.state = optimiser.new_state(recipe.parameter_values, self._dimension)
         self.x = self.unpadded(self.search.x)
         bits = recipe.word_size or (FULL if recipe.adaptive == "off" else recipe.adaptive_high)
         state.set_word_size(self.search.now, state.USES[recipe.word_use], bits)
         self._draws_before, self._kernel = draws_read(stream), optimiser.compiled
         self._arguments = (self.search, self.state, stream, setup.source.compiled, setup.objective)
+
+    @property
+    def evaluations(self) -> int:
+        return int(self.search.now["evaluations"])
+
+    @property
+    def traced(self) -> int:
+        return int(self.search.now["traced"])
 
     def unpadded(self, vectors: Floats) -> Floats:
         return vectors[..., : self._dimension]
@@ -141,10 +159,12 @@ class Run:
         search.curve[now["checkpoint"] :] = now["best"]
         return Outcome(
             best=float(now["best"]),
-            evaluations=int(now["evaluations"]),
+            evaluations=self.evaluations,
             first_hit=int(now["first_hit"]),
             draws=draws_read(self.stream) - self._draws_before,
             status=self.status,
+            clamped=int(now["clamped"]),
             position=self.unpadded(search.best_point).copy(),
             curve=search.curve,
+            hits=search.hits,
         )

@@ -17,7 +17,7 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Outcome, Runs, row_type
 from swarmlens.running.checked import AnyRun, begin
 from swarmlens.running.run import Setup
-from swarmlens.running.threads import CORES, Pool
+from swarmlens.running.threads import CORES, Pool, interruptibly
 
 TURN = 0.05  # seconds that a worker keeps a thread before it queues again, behind other jobs
 HEAD_START = 0.5  # seconds of work for which a job with nothing to show yet goes before the others
@@ -35,7 +35,8 @@ class Batch:
         self.count = self._started = self._first = stored or 0  # the n above; runs before the table's first
         self.error: Exception | None = None  # why run n + 1 will never come
         self.moves = 1 if recipe.function else 500  # in one piece; follows the measured speed
-        self._strict = stored is None and recipe.rng != "list"  # otherwise a stuck source is a failed run
+        self._strict = stored is None and recipe.rng != "list" and not recipe.optimiser_code  # or a stuck run fails
+        self.holds_gil = bool(recipe.optimiser_code and not recipe.function)  # a user's function may let go of it
         self._lock = threading.Lock()
         self._table = np.zeros(2, row_type(recipe))
         self._early: dict[int, Outcome] = {}  # finished before a run with a lower number
@@ -122,9 +123,13 @@ class Job:
         self.workers = workers or CORES
         self._busy = 0
         self._spent = 0.0
+        self.platforms: set[str] = set()  # of the other processes that made runs
         self._changed = threading.Condition()
         self._queue: list[tuple[int, int]] = []  # a heap of (next run, batch) for those that may have work
         self._queued: set[tuple[int, int]] = set()
+        self._behind: set[int] | None = None  # while a run holds the GIL: the batches whose runs would only slow it
+        if all(batch.holds_gil for batch in batches):
+            self.workers = 1
 
     @property
     def done(self) -> bool:
@@ -174,6 +179,13 @@ class Job:
         if self.error:
             raise self.error
 
+    def try_out(self, trial: Callable[[Setup], float], index: int) -> float | None:
+        """Run a short trial of a batch, where its runs would be made. None if it did not end."""
+        return interruptibly(lambda: trial(self.batches[index].setup))
+
+    def close(self) -> None:
+        """Let go of the workers."""
+
     def _queue_turn(self) -> None:
         self._pool.queue(self._work, self._spent < HEAD_START and not all(batch.count for batch in self.batches))
 
@@ -190,7 +202,10 @@ class Job:
                 self._queued.remove(entry)
                 if number != self.batches[index].next:  # it has been taken up since
                     self._enqueue(index)
+                elif self._behind is not None and self.batches[index].holds_gil:
+                    self._behind.add(index)
                 elif claimed := self.batches[index].claim(self.goals[index]):
+                    self._behind = set() if self.batches[index].holds_gil else self._behind
                     self._enqueue(index)
                     return index, *claimed
             self._busy -= 1
@@ -207,7 +222,9 @@ class Job:
             except Exception as error:  # whoever waits for the job reports it
                 batch.error = error
             with self._changed:
-                self._enqueue(index)
+                waiting, self._behind = (self._behind, None) if batch.holds_gil else (None, self._behind)
+                for each in {index, *(waiting or ())}:
+                    self._enqueue(each)
             if batch.error and batch.count < self.goals[index]:
                 self.pause()
             if time.perf_counter() > deadline:

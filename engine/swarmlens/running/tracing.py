@@ -1,57 +1,95 @@
-"""Swarms to look at. They come from the same kernels as every run, paused between moves."""
+"""Searches to look at. They are runs like any other, which record their first points."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from swarmlens.base.arrays import Floats, Ints
+from swarmlens.base.errors import InputError
+from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.stream import FULL, coarse
 from swarmlens.recipes.attachments import NONE, Attachments
 from swarmlens.recipes.recipe import Recipe
+from swarmlens.running.checked import begin
 from swarmlens.running.run import Run, Setup
 
 POSITIONS = 2_000  # as in Clerc's Figure 2.1
+_FRAME = 40  # points of a Python optimiser that are shown together, since its iterations cannot be seen
+
+
+class Trace(NamedTuple):
+    points: Floats  # a row a move, in the problem's units
+    values: Floats  # NaN for a point that was not evaluated
+
+
+def frame_size(recipe: Recipe) -> int:
+    return _FRAME if recipe.optimiser_code else recipe.population
+
+
+def _moves(recipe: Recipe) -> int:
+    """A start, and then about as many as Clerc drew."""
+    size = frame_size(recipe)
+    return size * (max(-(-POSITIONS // size), 5) + 1)
+
+
+def for_a_film(recipe: Recipe) -> Recipe:
+    """With a budget that just outlasts the film, since some optimisers pace themselves by it."""
+    size = frame_size(recipe)
+    budget = _moves(recipe) + size
+    return recipe.replace(budget=budget, restarts=min(recipe.restarts, budget // size), stop="budget", runs=1)
 
 
 def on_flat(recipe: Recipe) -> Recipe:
-    """The same optimiser and randomness on the Flat problem, with a budget that does not get in the way."""
-    return recipe.replace(problem="flat", budget=10**9, tolerance=None, runs=1)
+    """The same optimiser and randomness on the Flat problem."""
+    return for_a_film(recipe.replace(problem="flat", budget=10**9, tolerance=None))
 
 
-def _iterations(recipe: Recipe, attachments: Attachments, number: int) -> Iterator[Run]:
-    """A run after its start and after each iteration, for about as many moves as Clerc drew, or until it ends."""
-    setup, size = Setup(recipe, attachments), recipe.population
-    run = Run(setup, setup.stream(number))
-    for _ in range(max(-(-POSITIONS // size), 5) + 1):
-        going = run.advance(size)
-        yield run
-        if not going:
-            return
+def trace(setup: Setup, number: int, moves: int) -> Trace:
+    """The first moves of a run, or all that it makes."""
+    rows = np.empty((moves, setup.problem.dimension + 1))
+    run = begin(setup, number, trace=rows)
+    while run.traced < moves and run.advance(moves - run.traced, lambda: run.traced < moves):
+        pass
+    return Trace(rows[: run.traced, :-1], rows[: run.traced, -1])
 
 
-def film(recipe: Recipe, attachments: Attachments = NONE, number: int = 1) -> Floats:
-    """Its positions, as iterations × particles × coordinates."""
-    return np.array([run.x.copy() for run in _iterations(recipe, attachments, number)])
+class Camera:
+    """Records the runs of one recipe. An optimiser that gives up on Flat is recorded on pure noise."""
 
+    def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
+        self.recipe, self._setup, self.size = recipe, Setup(recipe, attachments), frame_size(recipe)
+        self.on_noise, moves = False, _moves(recipe)
+        if recipe.optimiser_code and recipe.problem == "flat":
+            self.on_noise = len(self._trace(1, moves).points) < moves - self.size
 
-def trail(recipe: Recipe, attachments: Attachments = NONE) -> Floats:
-    """The best point so far, in each frame of the film."""
-    return np.array([run.outcome().position for run in _iterations(recipe, attachments, 1)])
+    def _trace(self, number: int, moves: int) -> Trace:
+        if not self.on_noise:
+            return trace(self._setup, number, moves)
+        values = np.random.default_rng([self.recipe.seed, number, 2])
+        noise = PythonFunction(lambda x: values.random())
+        recipe = self.recipe.replace(problem="python", function=noise.name, dimension=2, low=-1, high=1)
+        return trace(Setup(recipe, self._setup.attachments._replace(functions=(noise,))), number, moves)
 
+    def film(self, number: int = 1) -> tuple[Floats, Floats]:
+        """A run's positions, as frames × points × coordinates; and in each frame, its best point so far."""
+        points, values = self._trace(number, _moves(self.recipe))
+        if not len(points):
+            raise InputError("The optimiser evaluated no point, so there is nothing to show.")
+        size = min(self.size, len(points))
+        ends, values = np.arange(size, len(points) + 1, size), np.nan_to_num(values, nan=np.inf, posinf=np.inf)
+        return points[: ends[-1]].reshape(len(ends), size, -1), points[[values[:end].argmin() for end in ends]]
 
-def sampled_positions(recipe: Recipe, runs: int, attachments: Attachments = NONE) -> Floats:
-    """From each independent run, the position after one move, which a separate generator picks.
+    def sampled_positions(self, runs: int) -> Floats:
+        """From each independent run, the position after one move, which a separate generator picks.
 
-    Positions within one run depend on each other; a run's best, or one fixed particle, would hide the bias.
-    """
-    setup, size = Setup(recipe.replace(streams="independent"), attachments), recipe.population
-    moves = np.random.default_rng([recipe.seed, 1]).integers(POSITIONS, size=runs)
-    positions = np.full((runs, recipe.definition.dimension), np.inf)  # a swarm that has left for good is outside
-    for number, move in enumerate(moves.tolist()):
-        run = Run(setup, setup.stream(number + 1))
-        if run.advance(size + move + 1):
-            positions[number] = run.x[move % size]
-    return positions
+        Positions within one run depend on each other; a run's best, or one fixed particle, would hide the bias.
+        """
+        moves = self.size + np.random.default_rng([self.recipe.seed, 1]).integers(POSITIONS, size=runs)
+        positions = np.full((runs, self.recipe.definition.dimension), np.inf)  # a run that has ended is nowhere inside
+        for number, move in enumerate(moves.tolist()):
+            if len(points := self._trace(number + 1, move + 1).points) > move:
+                positions[number] = points[move]
+        return positions
 
 
 def start_grid(recipe: Recipe) -> Floats | None:

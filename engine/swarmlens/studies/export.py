@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from swarmlens.recipes.recipe import SETTINGS
 from swarmlens.results.frames import array_columns, to_frame
+from swarmlens.studies.axes import PARAMETER, spell
 from swarmlens.studies.study import Study
 
 
@@ -27,7 +27,8 @@ def frames(study: Study) -> Iterator[pd.DataFrame]:
 def _value(name: str, value: Any) -> Any:
     if isinstance(value, tuple) and len(value) == 1:
         return value[0]
-    spelt = value if isinstance(value, int | float) else SETTINGS[name].spell(value)
+    plain = isinstance(value, int | float) or (isinstance(value, str) and name.startswith(PARAMETER))
+    spelt = value if plain else spell(name, value)
     runs_in_a_spreadsheet = isinstance(spelt, str) and spelt.startswith(tuple("=+-@"))
     return f"'{spelt}" if runs_in_a_spreadsheet else spelt
 

@@ -1,12 +1,14 @@
 """Before a study's runs are reused, its Python code must give them again. A name and a hash can miss a difference."""
 
 import time
+from collections import defaultdict
 from functools import partial
 
 import numpy as np
 
 from swarmlens.base.errors import InputError, caution
-from swarmlens.optimisers.state import SOLVED
+from swarmlens.optimisers.state import FAILED, SOLVED
+from swarmlens.problems.naming import called
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.results.runs import Outcome, Runs, changed_since, origin_of, probes_differ
 from swarmlens.running.checked import begin, whole_run
@@ -24,22 +26,27 @@ def replay(study: Study, attachments: Attachments) -> None:
         ("function", "function", _same_function),
         ("optimiser_code", "optimiser", _same_optimiser),
     ):
-        cells = [index for index, cell in enumerate(study.cells) if counts[index] and getattr(cell.recipe, named)]
-        cells.sort(key=lambda index: -study.cells[index].recipe.budget)
-        for index in cells[:: -(-len(cells) // CELLS) or 1][: CELLS if what == "function" else 1]:
-            setup, runs = Setup(study.cells[index].recipe, attachments), study.runs(index)
-            if (found := None if noisy else interruptibly(partial(same, setup, runs))) is None:
-                noisy.append(what)
-            elif not found:
-                raise InputError(
-                    f"This {what} has the name and source of the study's, but does not give its stored runs again: "
-                    "it may have other attributes, defaults or data, or have been compiled wrongly then. The study is "
-                    "untouched; use a new file."
-                )
+        by_code = defaultdict(list)
+        for index, cell in sorted(enumerate(study.cells), key=lambda each: -each[1].recipe.budget):
+            if counts[index] and (code := getattr(cell.recipe, named)):
+                by_code[code].append(index)
+        for code, cells in by_code.items():
+            most = max(CELLS // len(by_code), 1) if what == "function" else 1
+            for index in cells[:: -(-len(cells) // most)]:
+                setup, runs = Setup(study.cells[index].recipe, attachments), study.runs(index)
+                found = None if setup.recipe.function in noisy else interruptibly(partial(same, setup, runs))
+                if found is None:
+                    noisy.append(code)
+                elif not found:
+                    raise InputError(
+                        f"The {what} {called(code)} has the name and source of the study's, but does not give its "
+                        "stored runs again: it may have other attributes, defaults or data, or have been compiled "
+                        "wrongly then. The study is untouched; use a new file."
+                    )
     if noisy:
         caution(
-            f"The {noisy[0]} gives other results each time, so it cannot be checked against the study's stored runs. "
-            "They are reused on your word that it is the same."
+            f"{called(noisy[0])} gives other results each time, so it cannot be checked against the study's stored "
+            "runs. They are reused on your word that it is the same."
         )
 
 
@@ -58,7 +65,7 @@ def _same_function(setup: Setup, runs: Runs) -> bool | None:
 
 def _same_first_run(setup: Setup, runs: Runs) -> bool:
     """Two functions may differ anywhere but at their best points. Other libraries may round, and so stray, later on."""
-    if setup.recipe.optimiser == "python":
+    if setup.recipe.optimiser == "python" or not runs.table[0]["evaluations"]:
         return True
     run, elsewhere = begin(setup, 1), changed_since(origin_of(runs.version, runs.platform))
     deadline = time.monotonic() + (0 if elsewhere else SECONDS)
@@ -70,6 +77,8 @@ def _same_first_run(setup: Setup, runs: Runs) -> bool:
 def _same_optimiser(setup: Setup, runs: Runs) -> bool | None:
     """By its longest run. None if it draws random numbers of its own."""
     index = int(runs.table["evaluations"].argmax())
+    if runs.table[index]["status"] == FAILED:  # it would hang or die again, and this time in the caller's process
+        return True
     stored, again = runs.table[index], whole_run(setup, index + 1)
     passed = again.status == SOLVED and runs.errors[index] < 0  # stored when passing a target did not end a run
     if _same_course(again, stored, setup) and (passed or again.evaluations == stored["evaluations"]):

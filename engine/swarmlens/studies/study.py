@@ -16,23 +16,12 @@ from swarmlens.base.errors import InputError, quoted
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import SUMMARY, Runs, row_type, this_platform, this_version
+from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type, this_platform, this_version
 from swarmlens.running.run import source_of
+from swarmlens.studies import schema
 from swarmlens.studies.plan import Cell, Plan
 
-APPLICATION, VERSION = int.from_bytes(b"swlz"), 1
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {VERSION};
-CREATE TABLE plan (base TEXT, axes TEXT, runs INTEGER, planned INTEGER, version TEXT, platform TEXT);
-CREATE TABLE cells (id INTEGER PRIMARY KEY, key TEXT UNIQUE, recipe TEXT);
-CREATE TABLE bits (sha256 TEXT PRIMARY KEY, count INTEGER, packed BLOB);
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY, cell INTEGER REFERENCES cells, run INTEGER,
-    best REAL, evaluations INTEGER, first_hit INTEGER, draws INTEGER, status INTEGER, UNIQUE (cell, run));
-CREATE TABLE details (id INTEGER PRIMARY KEY REFERENCES runs, position BLOB, curve BLOB);
-"""
-_FIELDS = ("best", "evaluations", "first_hit", "draws", "status")
+_FIELDS = list(SUMMARY.names or ())
 Rows = NDArray[np.void]
 
 
@@ -44,13 +33,12 @@ class Study:
         self._check_format()
         with self._connect() as db:
             self._check_whole(db)
-            base, axes, runs, planned, version, platform = db.execute("SELECT * FROM plan").fetchone()
-            self.plan = Plan.of(json.loads(base) | {"runs": runs}, json.loads(axes))
-            self.planned, self.origin = bool(planned), (str(version), str(platform))
-            stored = {key: (id_, recipe) for id_, key, recipe in db.execute("SELECT * FROM cells")}
+            self.plan, self.planned, self.origin = schema.read_plan(db)
+            self._current = schema.is_current(db)
+            stored = {key: (id_, recipe) for id_, key, recipe in db.execute("SELECT id, key, recipe FROM cells")}
             self.ids = [stored[cell.key][0] for cell in self.plan.cells]
             self.cells = [Cell(cell.values, Recipe.from_json(stored[cell.key][1])) for cell in self.plan.cells]
-            self.bits = next((_unpack(*row) for row in db.execute("SELECT count, packed FROM bits")), None)
+            self.bits = schema.read_bits(db)
         self._summaries = {id_: np.zeros(0, SUMMARY) for id_ in self.ids}
         self._read = 0
 
@@ -61,9 +49,9 @@ class Study:
         try:
             draft.unlink(missing_ok=True)
             with closing(sqlite3.connect(draft)) as db:
-                db.executescript("PRAGMA journal_mode = MEMORY;" + _SCHEMA)
+                db.executescript("PRAGMA journal_mode = MEMORY;" + schema.FORMAT_1)
                 with db:
-                    _write_plan(db, plan, bits, True, (this_version(), this_platform()))
+                    schema.write_plan(db, plan, bits, True, (this_version(), this_platform()))
             for stale in ("-journal", "-wal"):  # of an earlier file of this name, which SQLite would apply to this one
                 Path(f"{path}{stale}").unlink(missing_ok=True)
             draft.replace(path)
@@ -80,12 +68,12 @@ class Study:
         now = (this_version(), this_platform())
         origin = list(map(_joined, self.origin, now))
         if (whole.axes, whole.runs) == (self.plan.axes, self.plan.runs) and (
-            tuple(origin) == self.origin or self.finished
+            (tuple(origin) == self.origin and self._current) or self.finished
         ):
             return self
         planned = self.planned and (whole.runs == self.plan.runs or not any(self.counts()))
         with self._connect() as db:
-            _write_plan(db, whole, bits, planned, origin)
+            schema.write_plan(db, whole, bits, planned, origin)
         return Study(self.path)
 
     @staticmethod
@@ -109,7 +97,6 @@ class Study:
         if merged.items() <= stored.items() and platform == self.origin[1]:
             return
         with self._connect() as db:
-            db.execute("CREATE TABLE IF NOT EXISTS checks (cell INTEGER PRIMARY KEY REFERENCES cells, found TEXT)")
             db.executemany(
                 "REPLACE INTO checks VALUES (?, ?)", [(id_, json.dumps(each)) for id_, each in merged.items()]
             )
@@ -117,7 +104,7 @@ class Study:
         self.origin = self.origin[0], platform
 
     def _checks(self) -> dict[int, Any]:
-        """Only a study of a Python function has that table."""
+        """Format 1 may lack that table."""
         with self._connect() as db:
             there = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'checks'").fetchone()
             return {id_: json.loads(found) for id_, found in db.execute("SELECT * FROM checks")} if there else {}
@@ -168,36 +155,33 @@ class Study:
                     range(first, first + len(rows)),
                     *(rows[name].tolist() for name in _FIELDS),
                 )
-                db.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
-                arrays = (map(bytes, np.ascontiguousarray(rows[name], "<f8")) for name in ("position", "curve"))
-                db.executemany("INSERT INTO details VALUES (?, ?, ?)", zip(numbers, *arrays, strict=True))
+                db.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
+                arrays = (map(bytes, np.ascontiguousarray(rows[name], kind)) for name, kind in schema.ARRAYS.items())
+                db.executemany("INSERT INTO details VALUES (?, ?, ?, ?)", zip(numbers, *arrays, strict=True))
 
     def summaries(self) -> list[Runs]:
         """Each cell's runs, without positions and curves. Only what is new since the last call is read."""
-        query = f"SELECT id, cell, {', '.join(_FIELDS)} FROM runs WHERE id > ? ORDER BY id"
         with self._connect() as db:
+            query = f"SELECT id, cell, {schema.columns(db, _FIELDS)} FROM runs WHERE id > ? ORDER BY id"
             new = np.fromiter(db.execute(query, [self._read]), np.dtype([("id", "i8"), ("cell", "i8"), *SUMMARY.descr]))
         self._read = int(new["id"].max(initial=self._read))
         new = new[np.argsort(new["cell"], kind="stable")]
         for id_, old in self._summaries.items():
             first, end = np.searchsorted(new["cell"], [id_, id_ + 1])
             if end > first:
-                self._summaries[id_] = np.concatenate([old, new[list(_FIELDS)][first:end].astype(SUMMARY)])
+                self._summaries[id_] = np.concatenate([old, new[_FIELDS][first:end].astype(SUMMARY)])
         checks, cells = self._checks(), zip(self.cells, self.ids, strict=True)
         return [self._runs(cell.recipe, self._summaries[id_]).with_checks(checks.get(id_)) for cell, id_ in cells]
 
     def runs(self, index: int) -> Runs:
         """One cell's runs in full."""
         recipe = self.cells[index].recipe
-        query = (
-            f"SELECT {', '.join(_FIELDS)}, position, curve FROM runs JOIN details USING (id) WHERE cell = ? "
-            "ORDER BY run"
-        )
         with self._connect() as db:
-            rows = db.execute(query, [self.ids[index]])
-            table = np.fromiter(
-                ((*row[:-2], *(np.frombuffer(blob, "<f8") for blob in row[-2:])) for row in rows), row_type(recipe)
+            wanted = schema.columns(db, [*_FIELDS, *schema.ARRAYS])
+            rows = db.execute(
+                f"SELECT {wanted} FROM runs JOIN details USING (id) WHERE cell = ? ORDER BY run", [self.ids[index]]
             )
+            table = np.fromiter(map(_row, rows), row_type(recipe))
         checks = self._checks().get(self.ids[index]) if recipe.function else None
         return self._runs(recipe.replace(runs=max(len(table), 1)), table).with_checks(checks)
 
@@ -219,11 +203,11 @@ class Study:
             application, version = (
                 db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
             )
-        if application != APPLICATION:
+        if application != schema.APPLICATION:
             raise InputError(
                 f"{self.name} is not a swarmlens study{'' if os.access(self.path, os.R_OK) else ' that can be read'}."
             )
-        if version > VERSION:
+        if version > schema.VERSION:
             raise InputError(f"The study {self.name} has format {version}, and needs a newer swarmlens.")
 
     @contextmanager
@@ -246,19 +230,6 @@ def _joined(old: str, new: str) -> str:
     return old if new in old.split(" and ") else f"{old} and {new}"
 
 
-def _write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: bool, origin: Iterable[str]) -> None:
-    db.execute("DELETE FROM plan")
-    db.execute(
-        "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?)",
-        [json.dumps(plan.base), json.dumps(plan.axes), plan.runs, planned, *origin],
-    )
-    cells = [(cell.key, json.dumps(cell.recipe.to_dict())) for cell in plan.cells]
-    db.executemany(
-        "INSERT INTO cells (key, recipe) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET recipe = excluded.recipe", cells
-    )
-    if bits:
-        db.execute("INSERT OR IGNORE INTO bits VALUES (?, ?, ?)", [bits.sha256, bits.count, bits.words.tobytes()])
-
-
-def _unpack(count: int, packed: Any) -> Bits:
-    return Bits.from_digits(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")[:count])
+def _row(stored: tuple[Any, ...]) -> tuple[Any, ...]:
+    blobs = zip(stored[len(_FIELDS) :], schema.ARRAYS.values(), strict=True)
+    return *stored[: len(_FIELDS)], *(UNKNOWN if blob is None else np.frombuffer(blob, kind) for blob, kind in blobs)

@@ -60,7 +60,7 @@ def moved_optimum(groups: dict[str, Comparison], criterion: str) -> Conclusion:
     leads: dict[str, list[str]] = {}
     for place, each in found.items():
         for name in each:
-            if all(_better(each[name], each[other], sign) for other in each if other != name):
+            if len(each) > 1 and all(_better(each[name], each[other], sign) for other in each if other != name):
                 leads.setdefault(name, []).append(place)
     first = next(iter(found["centre"]))
     centre, generic = found["centre"][first], found["generic 1"][first]

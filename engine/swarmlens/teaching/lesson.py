@@ -59,5 +59,10 @@ STEPS = (
          "Which will usually win such a table?",
          ("The one with the better mean", "The one with the worse mean"),
          "best_of_n", {"tab": "cheat"}),
+    Step("Rule 1, for any optimiser",
+         "With the optimum at the very centre, the grey wolves crush SPSO 2011.",
+         "What happens to the wolves once the optimum is moved?",
+         ("They do just as well", "They do far worse", "They do better still"),
+         "bias", {"tab": "optimum", "rivals": "gwo,spso2011", "variables": "10", "evaluations": "4000"}),
 )
 # fmt: on

@@ -73,7 +73,7 @@ def _flat(runs: int, seed: int, run: Runner) -> Part:
             said = "Many positions lie exactly on the boundary"
             yield Claim(where, said, f"{interval(boundary, percent)}, where uniform gives none", above(boundary, 0.01))
         if number == "2.2b":
-            middle = estimates.quantile(tracing.sampled_positions(survey.recipe, 10 * runs)[:, 0], 0.5)
+            middle = estimates.quantile(survey.camera.sampled_positions(10 * runs)[:, 0], 0.5)
             said = "The swarm stays nearer the centre of its start (0.5) than of the space (0)"
             measured = f"median coordinate {interval(middle, lambda x: figure(x, 2))}"
             yield Claim(where, said, measured, above(middle, 0.25))

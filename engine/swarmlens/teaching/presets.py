@@ -22,6 +22,7 @@ def _preset(label: str, a: Recipe, **b: object) -> Preset:
     return Preset(label, (a, a.replace(**{"seed": 2} | b)))
 
 
+_WOLVES = Recipe("sphere", "gwo", dimension=10, budget=4_000, tolerance=0.01)
 LAB_PRESETS = {
     "3-bits": _preset("Full KISS against 3 bits", Recipe("rosenbrock"), word_size=3),
     "figure-2.3": _preset(
@@ -29,6 +30,8 @@ LAB_PRESETS = {
     ),
     "reversal": _preset("A real reversal", Recipe("spring", budget=8_000, swarm_size=15, runs=300), swarm_size=100),
     "itself": _preset("A against itself", Recipe("spring", budget=8_000, swarm_size=15, runs=300)),
+    "wolves": _preset("Wolves crush SPSO", _WOLVES.replace(optimum="centre"), optimiser="spso2011"),
+    "wolves-moved": _preset("Wolves, optimum moved", _WOLVES.replace(optimum="generic"), optimiser="spso2011"),
 }
 
 

@@ -11,7 +11,7 @@ from swarmlens.analysis.positions import CENTRE, RUNS, Shares
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import figure, listing, percent
 from swarmlens.display.charts.figure import GREY, Chart, Trace, axis, colour, dots, faint, line, text
-from swarmlens.recipes.recipe import Recipe
+from swarmlens.running.tracing import Camera
 
 _SQUARE = np.array([[-1.0, -1.0], [1.0, 1.0]])
 _MARK = "#d6336c"
@@ -62,9 +62,9 @@ def _swarm(index: int, frames: Floats, name: str, span: float = 2) -> Trace:
     return dots(x, y, name, colour(index), 3, meta={"swarm": frames.shape[1]}, **on_panel(index))
 
 
-def on_flat(recipes: Sequence[Recipe], films: Sequence[Floats], names: Sequence[str], found: Sequence[Shares]) -> Chart:
+def on_flat(cameras: Sequence[Camera], names: Sequence[str], found: Sequence[Shares]) -> Chart:
     """One run of each recipe, with what a survey of it has found."""
-    traces = [_swarm(index, frames, name) for index, (frames, name) in enumerate(zip(films, names, strict=True))]
+    traces = [_swarm(index, camera.film()[0], names[index]) for index, camera in enumerate(cameras)]
     short = [name.partition(":")[0] for name in names]
     centre = listing([f"{percent(each.centre.value)} for {name}" for each, name in zip(found, short, strict=True)])
     strays = any(each.outside.value for each in found)
@@ -73,9 +73,10 @@ def on_flat(recipes: Sequence[Recipe], films: Sequence[Floats], names: Sequence[
         f"dashed middle. Over {RUNS} runs{', counting those inside the box,' * strays} it is {centre}."
     )
     layout = panels(names, 1.7 if strays else 1.03)
-    for index, recipe in enumerate(recipes):
+    for index, camera in enumerate(cameras):
+        sentence += f" {short[index]} gives up on Flat, so it is shown on pure noise." * camera.on_noise
         layout["shapes"].append(_outline(index, CENTRE * _SQUARE, "dash"))
-        if (start := (recipe.start_low, recipe.start_high)) != (0, 1):
+        if (start := (camera.recipe.start_low, camera.recipe.start_high)) != (0, 1):
             layout["shapes"].append(_outline(index, 2 * np.outer(start, [1, 1]) - 1, "dot"))
             sentence += f" {short[index]} starts in the dotted box."
     return Chart("Particles on Flat", sentence, traces, layout)

@@ -9,9 +9,10 @@ from swarmlens.analysis.race import Race
 from swarmlens.analysis.sample import CRITERIA
 from swarmlens.display.charts import figure as draw
 from swarmlens.display.charts.figure import GREY, Chart, Scale, colour, dots, text
-from swarmlens.recipes.recipe import SETTINGS
+from swarmlens.problems.naming import called
 from swarmlens.stats.estimates import Estimate
-from swarmlens.studies.plan import Plan, describe, spell
+from swarmlens.studies.axes import axis_title, describe, spell
+from swarmlens.studies.plan import Plan
 
 MOST_FACETS = 24
 _HUE = colour(2)
@@ -31,8 +32,10 @@ def charts(plan: Plan, race: Race, criterion: str) -> list[Chart]:
 def _axis(plan: Plan, index: int) -> dict[str, object]:
     name, values = list(plan.axes.items())[index]
     simulated = "q" in plan.axes.get("rng", [plan.base.get("rng")]) and "bits_sha256" not in plan.base
-    title = SETTINGS[name].label + " (q is simulated)" * (simulated and name in ("rng", "q_bits"))
-    return draw.category_axis([spell(name, value) for value in values], title={"text": title, "standoff": 6})
+    title = axis_title(name) + " (q is simulated)" * (simulated and name in ("rng", "q_bits"))
+    code = plan.base.get({"problem": "function", "optimiser": "optimiser_code"}.get(name, ""))
+    ticks = [called(code) if code and value == "python" else spell(name, value) for value in values]
+    return draw.category_axis(ticks, title={"text": text(title), "standoff": 6})
 
 
 def _curve(plan: Plan, race: Race, criterion: str) -> Chart:

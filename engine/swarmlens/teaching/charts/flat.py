@@ -11,12 +11,10 @@ from swarmlens.display.charts.figure import Chart, axis, colour, dots, line, rul
 from swarmlens.display.charts.swarms import on_flat, on_panel, panels
 from swarmlens.display.reports.document import Table
 from swarmlens.display.reports.tables import interval
-from swarmlens.running.tracing import film
 
 
 def particles(surveys: Sequence[Survey], names: Sequence[str]) -> Chart:
-    recipes = [survey.recipe for survey in surveys]
-    return on_flat(recipes, list(map(film, recipes)), names, [survey.shares for survey in surveys])
+    return on_flat([survey.camera for survey in surveys], names, [survey.shares for survey in surveys])
 
 
 def density(surveys: Sequence[Survey], names: Sequence[str]) -> Chart:

@@ -1,0 +1,37 @@
+"""Users' Python code, as flags name it."""
+
+import importlib
+import runpy
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from swarmlens.base.errors import InputError, RunError, quoted
+
+
+def load_code(spelt: str) -> Callable[..., Any]:
+    """Code is loaded only where a flag names it, never because a recipe or a study does."""
+    place, _, name = spelt.rpartition(":")
+    if not name:
+        raise InputError(f"Name a function as FILE.py:NAME or MODULE:NAME, not {quoted(place)}.")
+    sys.path.append(str(Path(place).parent.resolve()) if place.endswith(".py") else ".")
+    try:
+        found = (runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))).get(name)
+    except (Exception, SystemExit) as error:
+        raise RunError(f"{quoted(place, 200)} cannot be loaded", error) from error
+    if not callable(found):
+        raise InputError(f"{quoted(place, 200)} has no function called {quoted(name)}.")
+    return found
+
+
+def by_name(spelt: Sequence[str]) -> dict[str, str]:
+    """Each is NAME=WHAT, or just WHAT. Code takes its function's name, or its file's where those are alike."""
+    stated = [each.partition("=")[::2] if "=" in each else ("", each) for each in spelt]
+    functions = [what.rpartition(":")[2] for _, what in stated]
+    found: dict[str, str] = {}
+    for (name, what), function in zip(stated, functions, strict=True):
+        name = name.strip() or (function if functions.count(function) == 1 else Path(what.rpartition(":")[0]).stem)
+        if found.setdefault(name or what, what.strip()) != what.strip():
+            raise InputError(f"Two of them would be called {quoted(name)}: name them, as in Mine={what}.")
+    return found

@@ -1,0 +1,38 @@
+"""How long a job will take, from short trials."""
+
+import time
+
+from swarmlens.running.checked import begin
+from swarmlens.running.run import Setup
+from swarmlens.running.scheduler import Job
+
+_TRIALS, _SECONDS = 8, 0.015  # for the built-in optimisers together; each Python optimiser has one of its own
+
+
+def estimate(job: Job) -> float:
+    """Seconds for the runs that are left. Runs that succeed early take less."""
+    work: dict[str | None, dict[int, int]] = {}  # by Python optimiser, the evaluations of each batch
+    for index, (batch, goal) in enumerate(zip(job.batches, job.goals, strict=True)):
+        if batch.count < goal:
+            work.setdefault(batch.setup.recipe.optimiser_code, {})[index] = (goal - batch.count) * batch.setup.budget
+    seconds = 0.0
+    for code, left in work.items():
+        tried = list(left)[:: -(-len(left) // (max(_TRIALS // len(work) // 2, 1) if code else _TRIALS))]
+        speeds = [speed for index in tried if (speed := job.try_out(_seconds_an_evaluation, index))]
+        seconds += sum(speeds) / max(len(speeds), 1) * sum(left.values())
+    return seconds / job.workers
+
+
+def _seconds_an_evaluation(setup: Setup) -> float:
+    """A Python optimiser's clock starts at its first evaluation, since it may import a library before that."""
+    run, moves, python = begin(setup, 1), 1, bool(setup.recipe.optimiser_code)
+    began = time.perf_counter()
+
+    def wanted() -> bool:
+        nonlocal began
+        began = time.perf_counter() if python and not run.evaluations else began
+        return time.perf_counter() < began + _SECONDS * (5 if python else 1)
+
+    while (going := run.advance(moves, wanted)) and wanted():
+        moves *= 2
+    return (time.perf_counter() - began) / (max(run.evaluations, 1) if going else setup.budget)

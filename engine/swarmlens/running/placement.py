@@ -1,0 +1,54 @@
+"""Where a job's runs are made: on threads, on processes or on a cluster. The runs are the same."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from swarmlens.base.errors import InputError, caution
+from swarmlens.base.settings import Setting
+from swarmlens.running.cluster import ClusterJob
+from swarmlens.running.processes import FUNCTION_TIMEOUT, TIMEOUT, ProcessJob, Unsendable
+from swarmlens.running.scheduler import Batch, Job
+
+# fmt: off
+OPTIONS = {
+    "workers": Setting("Workers", "Threads to run on: one a core unless set.",
+                       "integer", 1, 256, unset="default", noun="number of workers"),
+    "processes": Setting("Processes", "Run on so many processes, and not on threads. Python code needs them to use "
+                         "more than one core.", "integer", 1, 256, unset="default", noun="number of processes"),
+    "timeout": Setting("Timeout", "On processes, a run that makes no evaluation for so many seconds is given up: "
+                       f"{TIMEOUT} unless set, or {FUNCTION_TIMEOUT} with a function of your own.",
+                       "number", 1, 10**7, unset="default"),
+}
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Placement:
+    workers: int | None = None
+    processes: int | None = None
+    timeout: float | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, setting in OPTIONS.items():
+            object.__setattr__(self, name, setting.check(getattr(self, name)))
+        if self.processes and self.scheduler:
+            raise InputError("Give either a number of processes or a scheduler.")
+        if self.timeout and not self.processes:
+            raise InputError("A timeout needs processes, since a thread cannot be stopped from outside.")
+
+    def job(self, batches: Sequence[Batch], goals: Sequence[int]) -> Job:
+        """Close it afterwards."""
+        if self.scheduler:
+            return ClusterJob(batches, goals, self.scheduler)
+        if self.processes and any(batch.setup.recipe.streams == "chained" for batch in batches):
+            caution("Chained runs follow one another, so they are made in this process.")
+        elif self.processes and any(batch.count < goal for batch, goal in zip(batches, goals, strict=True)):
+            try:
+                return ProcessJob(batches, goals, self.processes, self.timeout)
+            except Unsendable as why:
+                caution(f"Your code cannot be sent to other processes ({why}), so it runs in this one.")
+        return Job(batches, goals, self.workers)
+
+
+ON_THREADS = Placement()
