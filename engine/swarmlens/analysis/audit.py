@@ -47,7 +47,7 @@ def optimum(comparison: Comparison) -> Finding:
         "Shift the optimum to a generic place, rotate the problem, and run again.",
     )
     if special := next((problem for problem in problems if problem.special), None):
-        return Finding("caution", f"The optimum of {special.label} lies {special.special}.", advice)
+        return Finding("caution", f"The optimum of {special.label.partition(',')[0]} lies {special.special}.", advice)
     if told == "special":
         return Finding("caution", "The optimum is said to lie at a special place.", advice)
     if told or (problems and all(problem.optimum is not None for problem in problems)):

@@ -123,6 +123,6 @@ def special_warning(recipe: Recipe) -> str | None:
     """Rule 1."""
     problem = recipe.definition
     return problem.special and (
-        f"The optimum of {problem.label} lies {problem.special}, a place that some optimisers favour: "
+        f"The optimum of {problem.label.partition(',')[0]} lies {problem.special}, a place that some optimisers favour: "
         "do not trust a comparison on this problem alone."
     )

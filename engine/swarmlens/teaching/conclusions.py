@@ -64,7 +64,7 @@ def moved_optimum(groups: dict[str, Comparison], criterion: str) -> Conclusion:
                 leads.setdefault(name, []).append(place)
     first = next(iter(found["centre"]))
     centre, generic = found["centre"][first], found["generic 1"][first]
-    figures = " ".join(f"{name} leads at: {listing(places)}." for name, places in leads.items())
+    figures = " ".join(f"The lead goes to {name} at: {listing(places)}." for name, places in leads.items())
     figures += f" {title} of {first}: {show(centre.value)} at the centre, {show(generic.value)} at generic 1."
     guess = 1 if _better(centre, generic, sign) else 2 if _better(generic, centre, sign) else 0
     if len(leads) > 1:

@@ -22,7 +22,7 @@ def _preset(label: str, a: Recipe, **b: object) -> Preset:
     return Preset(label, (a, a.replace(**{"seed": 2} | b)))
 
 
-_WOLVES = Recipe("sphere", "gwo", dimension=10, budget=4_000, tolerance=0.01)
+_WOLVES = Recipe("sphere", "gwo", dimension=10, budget=4_000)
 LAB_PRESETS = {
     "3-bits": _preset("Full KISS against 3 bits", Recipe("rosenbrock"), word_size=3),
     "figure-2.3": _preset(
