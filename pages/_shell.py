@@ -14,6 +14,7 @@ from ui.session import session
 PAGES = {
     "": [
         st.Page("lab.py", title="Lab", icon=":material/science:", default=True),
+        st.Page("examine.py", title="Examine", icon=":material/fact_check:"),
         st.Page("compare.py", title="Compare", icon=":material/balance:"),
         st.Page("sweep.py", title="Sweep", icon=":material/grid_view:"),
     ],

@@ -15,13 +15,13 @@ from swarmlens.results.frames import to_csv
 from swarmlens.server.experiment import Experiment
 from ui import lesson, show, swarms, visitors
 from ui.comparison import compare_link
+from ui.examine_state import does_it_hold
 from ui.form import row
 from ui.lab_state import PACES, Lab
 from ui.live import feed, repeat
-from ui.recipes import SEARCH, SIDES, TASK, control, folded, formula_row, grid, side_row, upload
+from ui.recipes import IN_VIEW, SEARCH, SIDES, TASK, control, folded, formula_row, grid, side_row, upload
 from ui.session import most_runs, session
 
-IN_VIEW = {"optimiser": 140, "rng": 222, "q_bits": 140, "word_size": 180, "confinement": 190}
 BELOW = 108  # pixels under the charts, for the verdict and the buttons
 
 
@@ -102,6 +102,9 @@ def footer(lab: Lab, experiment: Experiment) -> None:
         with st.popover(f"Notes ({len(found)})"):
             for note in found:
                 show.caption(note)
+    about = "Try the claim that A beats B again, with one thing changed at a time."
+    if not lesson.current() and st.button("Does it hold?", icon=":material/fact_check:", help=about):
+        does_it_hold(lab.form)
     if st.button("Open in Compare", icon=":material/balance:", disabled=not settled):
         session().address.go("compare", compare_link(all_runs, "lab"))
     lab.form.copy_link()

@@ -232,3 +232,32 @@ def test_one_that_gives_up_on_flat_is_watched_on_noise():
 
     camera = survey(impatient).camera
     assert camera.on_noise and camera.film()[0].shape == (51, 40, 2)
+
+
+@pytest.mark.parametrize("vary", [{"f": [0.1, 0.5]}, {"cr": [0.1], "optimiser.CR": [0.2]}])
+def test_a_setting_that_is_also_given_as_a_parameter_is_refused(vary):
+    with pytest.raises(InputError, match="given twice"):
+        swarmlens.sweep("sphere", optimiser="de", parameters={"F": 0.9}, vary=vary, **SMALL)
+    with pytest.raises(InputError, match="given twice"):
+        swarmlens.run("sphere", optimiser="de", parameters={"F": 0.9}, f=0.1, **SMALL)
+
+
+def test_a_setting_that_reaches_only_our_side_is_told_and_named():
+    def mine(problem, rng, sigma=1):
+        guess(problem, rng)
+
+    with pytest.warns(UserWarning) as told:
+        runs = swarmlens.sweep(
+            "sphere", vary={"optimiser": {"M": mine, "C": "cmaes"}}, start_low=0.9, sigma=0.1, **SMALL
+        )
+    said = " ".join(str(each.message) for each in told)
+    assert "start-low reaches only our optimisers, and not M" in said and "optimiser.sigma" in said
+    assert list(swarmlens.compare(runs).to_dict()["algorithms"]) == ["M", "C, start box 0.9 to 1"]
+
+
+def test_one_that_never_evaluates_is_told():
+    with pytest.warns(UserWarning, match="never called the problem"):
+        runs = swarmlens.run("sphere", optimiser=lambda problem, rng: None, **SMALL)
+    assert swarmlens.compare(runs).to_dict()["algorithms"]["<lambda>"]["runs"] == 3
+    with pytest.raises(InputError, match="without yield"):
+        swarmlens.run("sphere", optimiser=lambda problem, rng: (yield), **SMALL)

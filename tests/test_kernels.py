@@ -105,6 +105,12 @@ def test_cmaes_needs_as_many_evaluations_as_pycma_and_ignores_the_axes():
     assert turned.success.all() and turned.first_hit.median() == pytest.approx(plain.first_hit.median(), rel=0.15)
 
 
+def test_the_walls_do_not_make_cmaes_need_the_axes():
+    settings = {"optimiser": "cmaes", "optimum": "generic", "instances": "1:150", "budget": 4_000, "runs": 150}
+    plain, turned = (np.log10(swarmlens.run("ellipsoid", rotate=how, **settings).error).mean() for how in ("no", "yes"))
+    assert abs(turned - plain) < 0.6
+
+
 def test_cmaes_keeps_true_axes_of_a_narrow_valley():
     setup = Setup(Recipe("ellipsoid", "cmaes", rotate="yes", dimension=3, stop="budget"))
     (run := Run(setup, setup.stream())).advance(7 * 100 + 1)

@@ -11,7 +11,7 @@ from pages_helpers import open_page
 from test_docs import parsers
 
 STORED = Path(__file__).parent / "stored"
-PAGES = ("lab", "compare", "sweep", "bias", "how_many_runs", "best_of_n", "randomness")
+PAGES = ("lab", "examine", "compare", "sweep", "bias", "how_many_runs", "best_of_n", "randomness")
 
 
 def public(thing):
@@ -25,11 +25,12 @@ def link_parameters(page):
 
 
 def surface():
-    functions = ("Recipe", "compare", "problem", "run", "sweep")
+    functions = ("Recipe", "compare", "examine", "problem", "run", "sweep")
     return {
         "names": swarmlens.__all__,
         **{name: list(inspect.signature(getattr(swarmlens, name)).parameters) for name in functions},
         "findings": public(swarmlens.compare({"A": [1, 2]})),
+        "examination": public(swarmlens.examine("de", only="repeats", budget=40, runs=2)),
         "counted problem": public(swarmlens.problem("gear")),
         "columns": [name for name in swarmlens.run("flat", budget=40, runs=1) if not name.startswith("best_at_")],
         **{f"swarmlens {name}".strip(): sorted(parser._option_string_actions) for name, parser in parsers().items()},

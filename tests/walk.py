@@ -22,6 +22,7 @@ from swarmlens.recipes.recipe import SETTINGS, Recipe
 from swarmlens.recipes.relevance import idle_settings
 
 QUICK = {
+    "Examine": "/examine?examine=claim&dimension=2&budget=400&runs=3",
     "Compare": "/compare?source=table-1",
     "Sweep": "/sweep?problem=gear&budget=400&runs=4&values1=10,20&values2=3,full",
     "Bias": "/bias?tab=step&repeats=5&variables=3&evaluations=200",

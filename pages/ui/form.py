@@ -163,10 +163,17 @@ class Form:
             said.append(f"{label} {shortened(str(spelt))}")
         return said
 
-    def fold(self, label: str, names: Sequence[str], also: Sequence[str] = (), **options: Any) -> Any:
+    def fold(
+        self,
+        label: str,
+        names: Sequence[str],
+        also: Sequence[str] = (),
+        usual: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Any:
         """A popover for these settings. Those that differ from their defaults are named beside it."""
         popover = st.popover(label, **options)
-        show.folded([*self.differing(names), *also])
+        show.folded([*self.differing(names, usual), *also])
         return popover
 
     def copy_link(self) -> None:

@@ -51,7 +51,12 @@ def controls(**options: Any) -> Any:
 
 
 def tested(
-    form: Form, place: str, recipes: Sequence[Recipe], draw: Callable[[list[Runs]], object], least: int = 2
+    form: Form,
+    place: str,
+    recipes: Sequence[Recipe],
+    draw: Callable[[list[Runs]], object],
+    least: int = 2,
+    warn: bool = True,
 ) -> Experiment:
     """`live`, for runs that are tested. The form's `count` carries a look into its link, and its `seed` ends it."""
     looks = session().looks(place)
@@ -62,7 +67,7 @@ def tested(
         with row(vertical_alignment="center"):
             st.button("Confirm", on_click=lambda: form.set(seed=fresh_seeds(1)[0]), type="primary", size="small")
             st.caption("Exploratory: this count was chosen after a look at the same runs. Confirm tests on new ones.")
-    return live(place, recipes, draw, least)
+    return live(place, recipes, draw, least, warn=warn)
 
 
 def figures(label: str, numbers: Iterable[str], load: Callable[[str], object]) -> None:

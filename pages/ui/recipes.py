@@ -32,6 +32,7 @@ SEARCH = tuple(name for name in _PAGE_SETTINGS if name not in TASK)  # what the 
 CRITERION = Setting(
     "Criterion", "What to judge the runs by.", "choice", choices={name: each.title for name, each in CRITERIA.items()}
 )
+IN_VIEW = {"optimiser": 140, "rng": 222, "q_bits": 140, "word_size": 180, "confinement": 190}  # of a side
 OWN_IN_VIEW = {
     "formula": "stretch",
     "dimension": 95,

@@ -117,12 +117,12 @@ def special_optima(recipes: Iterable[Recipe]) -> None:
         warning(text)
 
 
-def report_menu(document: Callable[[], Document], comparison: Comparison) -> None:
+def report_menu(document: Callable[[], Document], comparison: Comparison | None = None) -> None:
     """Each format is made when it is asked for."""
     with st.popover("Report", icon=":material/description:"):
         for (suffix, write), name in zip(FORMATS.items(), ("HTML, with charts", "Markdown", "LaTeX"), strict=True):
             download(name, f"report{suffix}", lambda write=write: write(document()))  # type: ignore[misc]
-        for number, sample in enumerate(comparison.samples, 1):
+        for number, sample in enumerate(comparison.samples if comparison else (), 1):
             if sample.runs is not None:
                 download(markdown_text(f"Recipe of {sample.name}"), f"recipe-{number}.json", sample.runs.stored.to_json)
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from swarmlens.analysis.sample import Sample, Side
+from swarmlens.base.arrays import Bools
 from swarmlens.base.wording import count, figure, listing
 from swarmlens.optimisers.state import RETURNED
 from swarmlens.recipes.labels import generator_label, phrases
@@ -73,13 +74,15 @@ def unequal_budgets(a: Side, b: Side) -> bool:
     return bool(less and budget_of(thrifty) and not math.isclose(less, more, rel_tol=slack))
 
 
+def gave_up(runs: Runs) -> Bools:
+    """The runs of a Python optimiser that returned unsolved, with over a tenth of their budget left."""
+    return (runs.table["status"] == RETURNED) & ~runs.successes & (runs.table["evaluations"] < 0.9 * runs.recipe.budget)
+
+
 def early_return(side: Side) -> str | None:
-    """Of a Python optimiser that gave up with over a tenth of its budget left."""
-    if (runs := side.sample.runs) is None:
+    if (runs := side.sample.runs) is None or not (early := gave_up(runs)).any():
         return None
     spent, budget = runs.table["evaluations"], runs.recipe.budget
-    if not (early := (runs.table["status"] == RETURNED) & ~runs.successes & (spent < 0.9 * budget)).any():
-        return None
     after = f"typically after {figure(float(np.median(spent[early])))} of {budget:,} evaluations"
     return f"{side.name} returned early and unsolved in {count(int(early.sum()), 'run')}, {after}."
 

@@ -128,6 +128,6 @@ class Race:
         others = []
         for other in self.criteria:
             best, found = self.ranked(other, self.heats[0])[:1], self.estimates(other)
-            if best and found[best[0]].value != found[order[0]].value:
+            if best and math.isfinite(found[best[0]].value) and found[best[0]].value != found[order[0]].value:
                 others.append(f"{CRITERIA[other].title.lower()} prefers {self.sides[best[0]].name}")
         return f"{said} But {'; '.join(others)}." if others else f"{said} No criterion prefers another cell."

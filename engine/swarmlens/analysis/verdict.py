@@ -77,6 +77,9 @@ def _tested(comparison: Comparison, pair: Pair) -> Verdict:
         loser = pair.other(winner)
         contrary = listing([NOUNS[name] for name, side in pair.leaders.items() if side is loser])
         caveat = f" {loser.name} is ahead on {contrary}, but that is not established." if contrary else ""
+        if winner.missing:
+            lost = count(winner.missing, "run")
+            caveat += f" These figures leave out its {lost} without a value, which the tests count as the worst."
         detail = f"It {wins(winner)}.{caveat} {holm}"
         return Verdict("winner", f"{winner.name} is better than {loser.name}.", detail, winner.name)
     if shown:

@@ -1,6 +1,5 @@
 """Checking results that a user brings, for scripts, the command line and the Compare page."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +16,7 @@ from swarmlens.analysis.verdict import Verdict, verdict
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.files import check_output, write_text
 from swarmlens.base.settings import Setting
+from swarmlens.base.wording import json_number
 from swarmlens.display.reports import report as one
 from swarmlens.display.reports import suite as several
 from swarmlens.display.reports.document import Document, Heading, Paragraph
@@ -167,19 +167,14 @@ def _as_series(name: object, values: Any) -> Series:
         raise InputError(f"The results of {quoted(name)} must be a list of numbers.") from None
 
 
-def _number(value: float) -> float | str | None:
-    """JSON has no infinity and no NaN."""
-    return value if math.isfinite(value) else None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-
-
 def _problem_dict(comparison: Comparison) -> dict[str, Any]:
     algorithms = {
         side.name: {
             "runs": len(side),
             "missing": side.missing,
-            "mean": _number(side.average),
-            "median": _number(side.median.value),
-            "sd": _number(sd(side.values)),
+            "mean": json_number(side.average),
+            "median": json_number(side.median.value),
+            "sd": json_number(sd(side.values)),
             "successes": None if side.successes is None else side.wins,
         }
         for side in comparison.sides

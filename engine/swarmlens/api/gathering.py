@@ -12,6 +12,7 @@ from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bits import load_bits
 from swarmlens.readers import inputs
 from swarmlens.recipes.attachments import Attachments, PythonOptimiser
+from swarmlens.recipes.envelope import parse_json
 from swarmlens.recipes.recipe import DEFAULTS, SETTINGS, Recipe, changed_settings, parameter_settings
 from swarmlens.recipes.stored import Stored
 from swarmlens.studies.axes import PARAMETER, Named, axis_name
@@ -24,6 +25,8 @@ CODE_OF = {"problem": "function", "optimiser": "optimiser_code"}  # the setting 
 def stored_recipe(recipe: object) -> Stored | None:
     if recipe is None or isinstance(recipe, Recipe):
         return Stored(recipe) if recipe else None
+    if isinstance(recipe, str) and recipe.lstrip().startswith('{"'):  # a frame's cell
+        return Stored.from_dict(parse_json(recipe))
     if isinstance(recipe, str | Path):
         return inputs.load_recipe(Path(recipe))
     if isinstance(recipe, Mapping):
@@ -64,7 +67,9 @@ def recipe_from(changes: Mapping[str, Any], stored: Recipe | None) -> Recipe:
     changes = dict(changes)
     if parameters := SETTINGS["parameters"].check(changes.get("parameters")):
         optimiser = changes.get("optimiser", stored.optimiser if stored else DEFAULTS["optimiser"])
-        changes |= {"parameters": None} | parameter_settings(SETTINGS["optimiser"].check(optimiser), parameters)
+        changes |= {"parameters": None} | parameter_settings(
+            SETTINGS["optimiser"].check(optimiser), parameters, changes
+        )
     return stored.replace(**changes) if stored else Recipe.from_settings(changes)
 
 

@@ -14,6 +14,7 @@ from swarmlens.api.gathering import GivenRecipe, gather, plan_from, recipe_from,
 from swarmlens.base.errors import InputError, caution
 from swarmlens.base.settings import Setting, flag
 from swarmlens.optimisers import PARAMETERS
+from swarmlens.problems.naming import called
 from swarmlens.recipes.recipe import DEFAULTS, SETTINGS, Recipe, checked
 from swarmlens.recipes.relevance import KERNEL_SETTINGS, TASK_SETTINGS, idle_settings
 from swarmlens.results import frames
@@ -93,11 +94,19 @@ def begin_sweep(
     placement: Placement,
 ) -> Sweep:
     plan, attachments = plan_from(settings, vary, recipe, bits_file, Study(path).plan if path.exists() else None)
-    _tell_idle(settings, [cell.recipe for cell in plan.cells])
+    tell_idle(settings, [cell.recipe for cell in plan.cells])
+    for optimiser in attachments.optimisers if "optimiser" in plan.axes else ():
+        own = {name.lower(): name for name in optimiser.keywords or ()}
+        for name in (name for name in KERNEL_SETTINGS if name in plan.axes or name in plan.base):
+            if name in own or name not in PARAMETERS:
+                hint = f" Its parameter is the axis {PARAMETER}{own.get(name)}." * (name in own)
+                caution(
+                    f"The setting {flag(name)} reaches only our optimisers, and not {called(optimiser.name)}.{hint}"
+                )
     return Sweep(path, plan, attachments, placement)
 
 
-def _tell_idle(settings: Mapping[str, Any], recipes: list[Recipe]) -> None:
+def tell_idle(settings: Mapping[str, Any], recipes: list[Recipe]) -> None:
     """Of settings that were asked for, but belong to other optimisers than these."""
     idle = [idle_settings(recipe.settings()) for recipe in recipes]
     for name in (
@@ -111,6 +120,11 @@ def _tell_idle(settings: Mapping[str, Any], recipes: list[Recipe]) -> None:
 def _tell(all_runs: list[Runs]) -> None:
     for remark in sorted({remark for runs in all_runs for remark in runs.remarks}):
         caution(f"{REMARKS[remark][0].upper()}{REMARKS[remark][1:]}")
+    if idle := next(
+        (runs for runs in all_runs if runs.recipe.optimiser_code and len(runs) and not runs.table["evaluations"].any()),
+        None,
+    ):
+        caution(f"The optimiser {called(str(idle.recipe.optimiser_code))} never called the problem.")
     for told in dict.fromkeys(filter(None, map(unused_generator, all_runs))):
         caution(told)
 
@@ -138,7 +152,7 @@ class Work:
         changes, self.attachments = gather(settings, bits_file, stored)
         cap = {"runs": DEFAULT_CAP} if self.width else {}
         self.recipe = recipe_from(changes if stored else cap | changes, stored)
-        _tell_idle(settings, [self.recipe])
+        tell_idle(settings, [self.recipe])
         looks = Looks()
         looks.picked([stored] if stored and not planned else [])
         self._planned = not self.width and looks.planned([self.recipe])

@@ -11,6 +11,7 @@ import numpy as np
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.parameters import read_parameters
+from swarmlens.base.ranges import spell_ranges
 
 MOST_NAMED = 15  # choices in a message
 
@@ -19,7 +20,7 @@ MOST_NAMED = 15  # choices in a message
 class Setting:
     label: str
     help: str
-    kind: Literal["choice", "integer", "number", "digest", "text", "list", "parameters"]
+    kind: Literal["choice", "integer", "number", "digest", "text", "list", "ranges", "parameters"]
     low: float = 0
     high: float = 0
     choices: Mapping[str, str] = field(default_factory=dict)  # value: label
@@ -31,12 +32,12 @@ class Setting:
         """The value in its proper type. Text is read as it would be typed in a flag or a link."""
         if self.unset and (value is None or (isinstance(value, str) and value.strip().lower() == self.unset)):
             return None
-        if self.unset and self.kind in ("text", "list") and isinstance(value, str) and not value.strip():
+        if self.unset and self.kind in ("text", "list", "ranges") and isinstance(value, str) and not value.strip():
             return None
         if self.kind == "parameters":
             return read_parameters(value)
         read = self._list if self.item else self._number if self.kind in ("integer", "number") else self._text
-        checked = read(value)
+        checked = spell_ranges(value, self.low, self.high) if self.kind == "ranges" else read(value)
         if checked is None:
             raise InputError(f"The {self.noun or self.label.lower()} must be {self.expected}, not {quoted(value)}.")
         return checked
@@ -57,6 +58,8 @@ class Setting:
             return f"a list of {int(self.low):,} to {int(self.high):,} items, each {self.item.expected}"
         if self.kind == "parameters":
             return "NAME=VALUE, with commas between several"
+        if self.kind == "ranges":
+            return f"up to 1,000 whole numbers from {int(self.low):,} to {int(self.high):,}, such as 1:5,9"
         if self.kind == "digest":
             return "64 hexadecimal digits"
         if self.kind == "integer":

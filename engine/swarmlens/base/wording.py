@@ -69,3 +69,8 @@ def shortened(name: str) -> str:
 
 def ordinal(number: int) -> str:
     return f"{number}" + ("th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th"))
+
+
+def json_number(value: float) -> float | str | None:
+    """JSON has no infinity and no NaN."""
+    return value if math.isfinite(value) else None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"

@@ -31,6 +31,7 @@ COMMANDS = {
     "sweep": "Run every combination of some settings into a study, or resume or extend one.",
     "export": "Write a study's runs as a CSV file with a row a run.",
     "compare": "Compare and audit results from any optimisers.",
+    "examine": "Put an optimiser, or the claim that it beats another, through the rules of both papers.",
     "reproduce": "Rerun every figure of Clerc's paper, and judge each of its claims.",
 }
 

@@ -2,13 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-
-from tqdm import tqdm
 
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import check_output, read_bytes, write_text
@@ -89,12 +86,3 @@ def input_files(arguments: argparse.Namespace) -> list[Path | None]:
 def write_report(path: Path | None, document: Callable[[], Document]) -> None:
     if path:
         write_text(path, format_of(path)(document()))
-
-
-@contextmanager
-def progress(total: int, about: str = "", done: int = 0) -> Iterator[Callable[[int], object]]:
-    """Yields a function to call with the number of runs done. A short job, or one that fails at once, shows none."""
-    with tqdm(
-        total=total, desc=about, initial=done, unit="run", delay=0.5, mininterval=0.5, miniters=0, leave=False
-    ) as bar:
-        yield lambda now: bar.update(now - bar.n)

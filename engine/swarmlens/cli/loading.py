@@ -2,6 +2,7 @@
 
 import importlib
 import runpy
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -23,6 +24,22 @@ def load_code(spelt: str) -> Callable[..., Any]:
     if not callable(found):
         raise InputError(f"{quoted(place, 200)} has no function called {quoted(name)}.")
     return found
+
+
+def trial_load(spelt: str, seconds: float) -> InputError | None:
+    """Load it in a process of its own. The error says why it would hang or end this one; it may still raise."""
+    script = (
+        f"import sys, {__name__} as this\ntry: this.load_code(sys.argv[1])\nexcept this.InputError: pass\nsys.exit(77)"
+    )
+    place, silent = (
+        quoted(spelt.rpartition(":")[0], 200),
+        dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
+    )
+    try:
+        ended = subprocess.run([sys.executable, "-P", "-c", script, spelt], timeout=seconds, **silent)  # type: ignore[call-overload]
+    except subprocess.TimeoutExpired:
+        return InputError(f"{place} cannot be loaded: it hangs, or takes over {seconds:g} seconds.")
+    return None if ended.returncode == 77 else InputError(f"{place} cannot be loaded: it ends the process.")
 
 
 def by_name(spelt: Sequence[str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from swarmlens.base.progress import progress
 from swarmlens.base.settings import Setting
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Paragraph
@@ -40,7 +41,7 @@ def act(arguments: argparse.Namespace) -> int:
 
     def run(recipes: list[Recipe]) -> list[Runs]:
         job = Job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes], workers)
-        with common.progress(sum(job.goals), recipes[0].definition.label) as show:
+        with progress(sum(job.goals), recipes[0].definition.label) as show:
             job.complete(lambda: show(job.finished_runs))
         return [batch.runs(planned=True) for batch in job.batches]
 

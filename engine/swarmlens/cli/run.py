@@ -7,6 +7,7 @@ from swarmlens.analysis.comparison import Comparison
 from swarmlens.api.running import DEFAULT_CAP, WIDTH, Work
 from swarmlens.base.errors import RunError
 from swarmlens.base.files import write_text
+from swarmlens.base.progress import progress
 from swarmlens.base.wording import count, points
 from swarmlens.cli import common, exit_status
 from swarmlens.display.reports.document import Block, Paragraph
@@ -35,7 +36,7 @@ def act(arguments: argparse.Namespace) -> int:
     if bits := work.attachments.bits:
         said += [bits.summary, bits.warning]
     try:
-        with common.progress(work.recipe.runs) as show:
+        with progress(work.recipe.runs) as show:
             work.complete(show)
     except KeyboardInterrupt as interrupt:
         status = exit_status(interrupt)

@@ -8,6 +8,7 @@ from swarmlens.analysis.sample import CRITERIA
 from swarmlens.api.running import begin_sweep
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.parameters import split_values
+from swarmlens.base.progress import progress
 from swarmlens.base.wording import count, duration
 from swarmlens.cli import common
 from swarmlens.cli.loading import by_name, load_code
@@ -44,7 +45,7 @@ def act(arguments: argparse.Namespace) -> int:
             f"{size}, of which {done:,} are stored. The rest should take up to {duration(sweep.seconds_left())}.",
             flush=True,
         )
-        with common.progress(plan.total, done=done) as show:
+        with progress(plan.total, done=done) as show:
             sweep.complete(show)
     except KeyboardInterrupt:
         print(

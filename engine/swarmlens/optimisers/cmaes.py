@@ -25,6 +25,7 @@ from swarmlens.problems.problem import HIGH, LOW, Objective
 from swarmlens.randomness.stream import Fill, Stream, gaussians
 
 MOST = 2_048  # offspring; the population is not doubled past this
+_PENALTY = 100  # Hansen's is 2, but then the walls mislead it in a rotated valley, and it seems to need the axes
 _RATES = ("mu_eff", "c_sigma", "d_sigma", "c_c", "c_1", "c_mu", "sum_w")
 _NOW = np.dtype(
     [
@@ -34,7 +35,6 @@ _NOW = np.dtype(
         ("generation", "i8"),  # since the last fresh start
         ("decomposed", "i8"),  # the generation in which B and D last followed C
         ("started", "i8"),
-        ("walled", "i8"),  # the latest offspring was stopped at a wall
     ]
 )
 
@@ -49,7 +49,7 @@ class Strategy(NamedTuple):
     D: Floats  # their lengths
     y: Floats  # a row an offspring
     f: Floats  # their values; infinite for one that was not evaluated
-    outside: Floats  # how far each was sampled outside the box, which ranks those without a value
+    outside: Floats  # the square of how far each was sampled outside the box
     length: Floats  # ‖z‖² of each
     w: Floats  # the weights, by rank
     order: Ints  # the offspring, by rank
@@ -73,7 +73,7 @@ def new_strategy(values: Values, dimension: int) -> Strategy:
 
 def advance(search: Search, es: Strategy, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
     search.now.iteration = max(search.now.iteration, 1)  # it has no start to evaluate
-    return iterate(search, es, stream, fill, objective, moves, ignore, _sample, _shorten, _note)
+    return iterate(search, es, stream, fill, objective, moves, ignore, _sample, ignore, _note)
 
 
 @inlined
@@ -88,7 +88,7 @@ def _sample(search: Search, es: Strategy, stream: Stream, fill: Fill, s: int) ->
     x, m, low, high = lanes(search.x[s]), lanes(es.m), lanes(search.space[LOW]), lanes(search.space[HIGH])
     for d in in_lanes(n):
         x[d] = m[d] + es.now.sigma * (high[d] - low[d]) * lanes(y)[d]  # 40
-    es.f[s], es.outside[s] = np.inf, 0.0 if search.rules.clamp else _distance_outside(search.x[s], search.space)
+    es.f[s], es.outside[s] = np.inf, _distance_outside(search.x[s], search.space)
     return bool(es.length[s] >= 0)
 
 
@@ -103,29 +103,16 @@ def _distance_outside(x: Floats, space: Floats) -> float:
 
 
 @inlined
-def _shorten(search: Search, es: Strategy, s: int, d: int) -> None:
-    """It learns from the step that was taken, up to the wall."""
-    span = search.space[HIGH, d] - search.space[LOW, d]
-    if span > 0:
-        es.y[s, d], es.now.walled = (search.x[s, d] - es.m[d]) / (es.now.sigma * span), 1
-
-
-@inlined
 def _note(search: Search, es: Strategy, s: int) -> None:
-    """A step that a wall has bent may be very long for C, and is then cut (Hansen, arXiv:1110.4181)."""
-    es.f[s], es.outside[s] = search.value[0] if search.value[0] < np.inf else np.inf, 0.0
-    if es.now.walled:
-        n, length, es.now.walled = search.now.dimension, 0.0, 0
-        for i in range(n):
-            length += (dot(es.B[i], es.y[s]) / es.D[i]) ** 2
-        es.length[s] = min(length, (math.sqrt(n) + 2 * n / (n + 2)) ** 2)
-        scale(es.y[s], math.sqrt(es.length[s] / length) if length else 1.0)
+    es.f[s] = search.value[0] if search.value[0] < np.inf else np.inf
 
 
 @called
 def _next_generation(search: Search, es: Strategy, stream: Stream, fill: Fill) -> None:
     size = search.now.size
     if es.now.started:
+        _rank(es, size)
+        _penalise(es, size)
         _rank(es, size)
         _update(es, search.space, size)
         if not _converged(es, search.space, size):
@@ -173,6 +160,17 @@ def _rank(es: Strategy, lam: int) -> None:
         while at > 0 and (f[k], outside[k]) < (f[order[at - 1]], outside[order[at - 1]]):
             order[at], at = order[at - 1], at - 1
         order[at] = k
+
+
+@inlined
+def _penalise(es: Strategy, lam: int) -> None:
+    """It learns from its steps as drawn, so one that a wall has stopped must cost more (Hansen et al., 2009)."""
+    spread, variance = es.f[es.order[3 * lam // 4]] - es.f[es.order[lam // 4]], 0.0
+    for d in range(len(es.C)):
+        variance += es.now.sigma**2 * es.C[d, d]
+    for k in range(lam):
+        if es.outside[k] > 0 and spread < np.inf:
+            es.f[k] += _PENALTY * spread * es.outside[k] / variance
 
 
 @inlined

@@ -14,7 +14,7 @@ from swarmlens.randomness.stream import Fill, Stream, draw
 
 MAX_IDLE = 1_000  # iterations without an evaluation; after that the points have left for good
 Move = Callable[[Search, Any, Stream, Fill, int], bool | None]
-HitWall = Callable[[Search, Any, int, int], None]
+HitWall = Callable[[Any, int, int], None]
 
 
 @inlined
@@ -101,7 +101,7 @@ def confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
     for d in range(len(x)):
         if not low[d] <= x[d] <= high[d]:
             x[d] = high[d] if x[d] > high[d] else low[d]
-            hit_wall(search, state, s, d)
+            hit_wall(state, s, d)
     search.now.clamped += 1
     snap(search, s)
     return True

@@ -46,7 +46,7 @@ def _weights(stream: Stream, fill: Fill, bits: int, coordinates: int, alone: boo
 
 
 @inlined
-def _halt(search: Search, swarm: Swarm, s: int, d: int) -> None:
+def _halt(swarm: Swarm, s: int, d: int) -> None:
     swarm.v[s, d] = 0.0
 
 

@@ -75,7 +75,7 @@ def _draw_another(search: Search, stream: Stream, fill: Fill, s: int) -> bool:
 
 
 @inlined
-def _bounce_back(search: Search, swarm: Swarm, s: int, d: int) -> None:
+def _bounce_back(swarm: Swarm, s: int, d: int) -> None:
     swarm.v[s, d] = -swarm.v[s, d] / 2
 
 

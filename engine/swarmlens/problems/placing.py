@@ -54,8 +54,6 @@ def placed(problem: Problem, dimension: int, place: str, instance: int, rotated:
         label += ", rotated"
     if moved:
         label += ", box moved"
-    if instance != 1:
-        label += f", instance {instance}"
     bound, rotation = np.full(dimension, reach), partial(_rotation, dimension, instance) if rotated else None
     middle = 2 * reach * _away(dimension, instance) if moved else 0.0
     low, high, optimum = middle - bound, middle + bound, middle + optimum

@@ -34,6 +34,8 @@ class PythonOptimiser(NamedTuple):
         }
 
     def check(self, given: Sequence[str]) -> None:
+        if inspect.isgeneratorfunction(self.function) or inspect.iscoroutinefunction(self.function):
+            raise InputError(f"The optimiser {called(self.name)} must be a plain function, without yield or async.")
         if (own := self.keywords) is None:
             return
         if unknown := [name for name in given if name not in own]:

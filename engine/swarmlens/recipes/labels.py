@@ -70,6 +70,9 @@ def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Seq
     differing |= {
         key for own in all_phrases for key in own if key.startswith("optimiser.") and _unshared(key, all_phrases)
     }
+    if any(recipe.optimiser_code for recipe in recipes) and not only:  # which these do not reach
+        differing |= {"start_low" for each in recipes if (each.start_low, each.start_high) != (0, 1)}
+        differing |= {"confinement" for each in recipes if each.confinement != "clamp"}
     differing -= _go_with_the_optimiser(recipes)
     if "optimiser" not in differing and len({digest(each.optimiser_code or "") for each in recipes}) > 1 and not only:
         differing.add("optimiser")
@@ -80,7 +83,14 @@ def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Seq
     for recipe, own in zip(recipes, all_phrases, strict=True):
         simulated = recipe.rng == "q" and not recipe.bits_sha256
         parts = [phrase for key, phrase in own.items() if key in differing or (simulated and key == "generator")]
-        labels.append(", ".join(parts if differing else [*parts, f"seed {recipe.seed}"]) or own.get("optimiser", ""))
+        labels.append(
+            ", ".join(
+                parts
+                if differing
+                else [*parts, *[own["optimiser"]] * bool(recipe.optimiser_code and not only), f"seed {recipe.seed}"]
+            )
+            or own.get("optimiser", "")
+        )
     return [label if labels.count(label) == 1 else f"{label} ({n})" for n, label in enumerate(labels, 1)]
 
 
@@ -123,6 +133,6 @@ def special_warning(recipe: Recipe) -> str | None:
     """Rule 1."""
     problem = recipe.definition
     return problem.special and (
-        f"The optimum of {problem.label.partition(',')[0]} lies {problem.special}, a place that some optimisers favour: "
-        "do not trust a comparison on this problem alone."
+        f"The optimum of {problem.label.partition(',')[0]} lies {problem.special}, a place that some optimisers "
+        "favour: do not trust a comparison on this problem alone."
     )

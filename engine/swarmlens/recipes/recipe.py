@@ -3,12 +3,13 @@
 import copy
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import MISSING, dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.ranges import numbers_in
 from swarmlens.base.settings import Setting, declare, flag
 from swarmlens.optimisers import ABOUT, DEFAULT_OPTIMISER, OPTIMISERS, PARAMETERS
 from swarmlens.optimisers.state import USES
@@ -175,6 +176,9 @@ class Recipe:
         "origin", "Box", "Move the search space far from zero, together with its optimum. It stays the same problem, "
         "so a fair optimiser cannot tell.",
         "choice", choices={"origin": "about the origin", "moved": "moved away"}, noun="place of the box")
+    instances: str | None = declare(
+        None, "Instances", "The runs take these instances in turn, so that each has another: 1:15, for example.",
+        "ranges", 1, 10**6, unset="none")
     problem_name: str | None = declare(
         None, "Problem's name", "What a sweep calls it.",
         "text", 0, 100, unset="none")
@@ -252,8 +256,15 @@ class Recipe:
 
     @property
     def definition(self) -> Problem:
-        """The problem that these settings describe."""
-        return _define(self.problem_settings)
+        """The problem that these settings describe. Of several instances, it is the first."""
+        return _define(self.problem_settings, self.instance_of(1))
+
+    def definition_of(self, run: int) -> Problem:
+        return _define(self.problem_settings, self.instance_of(run))
+
+    def instance_of(self, run: int) -> int:
+        numbers = numbers_in(self.instances) if self.instances else (self.instance,)
+        return numbers[(run - 1) % len(numbers)]
 
     @property
     def task(self) -> tuple[Any, ...]:
@@ -321,20 +332,31 @@ def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
     """All settings, each valid on its own."""
     for name in settings:
         if name not in SETTINGS:
-            raise InputError(f"There is no setting called {quoted(name)}.")
+            hint = " Your optimiser's own go in parameters." * (settings.get("optimiser") == "python")
+            raise InputError(f"There is no setting called {quoted(name)}.{hint}")
     if settings.get("problem") is None:
         raise InputError(f"No problem is given: it must be one of {', '.join(PROBLEMS)}, or a formula.")
     return {name: SETTINGS[name].check(value) for name, value in (DEFAULTS | dict(settings)).items()}
 
 
 @lru_cache(64)
-def _define(values: tuple[Any, ...]) -> Problem:
+def _define(values: tuple[Any, ...], instance: int) -> Problem:
     settings = dict(zip(PROBLEM_SETTINGS, values, strict=True))
     problem = PROBLEMS.get(settings["problem"])
     if problem is None:
         return own_problem(**{name: settings[name] for name in ("dimension", *OWN_PROBLEM)})
-    place = (settings["dimension"], settings["optimum"], settings["instance"], settings["rotate"] == "yes")
-    return placed(problem, *place, settings["box"] == "moved") if problem.movable else problem
+    place = (
+        settings["dimension"],
+        settings["optimum"],
+        instance,
+        settings["rotate"] == "yes",
+        settings["box"] == "moved",
+    )
+    which = (
+        f", instances {settings['instances']}" if settings["instances"] else f", instance {instance}" * (instance != 1)
+    )
+    problem = placed(problem, *place) if problem.movable else problem
+    return dataclasses.replace(problem, label=problem.label + which)
 
 
 def changed_settings(recipe: Recipe) -> dict[str, Any]:
@@ -343,11 +365,17 @@ def changed_settings(recipe: Recipe) -> dict[str, Any]:
     return {name: value for name, value in recipe.settings().items() if value != defaults[name]}
 
 
-def parameter_settings(optimiser: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings that give an optimiser these parameters. Ours have them as settings, such as f for F."""
+def parameter_settings(optimiser: str, parameters: Mapping[str, Any], beside: Container[str]) -> dict[str, Any]:
+    """The settings that give an optimiser these parameters. Ours have them as settings, such as f for F.
+
+    `beside` names the settings that are given too.
+    """
     if optimiser == "python" or not parameters:
         return {"parameters": parameters or None}
     own = OPTIMISERS[optimiser].parameters
     if unknown := [name for name in parameters if name.lower() not in own]:
         raise InputError(f"The optimiser {optimiser} has no parameter {quoted(unknown[0])}, only {', '.join(own)}.")
-    return {name.lower(): value for name, value in parameters.items()}
+    names = [name.lower() for name in parameters]
+    if twice := [name for name in names if name in beside or names.count(name) > 1]:
+        raise InputError(f"The setting {flag(twice[0])} of {optimiser} is given twice, also as a parameter.")
+    return dict(zip(names, parameters.values(), strict=True))

@@ -6,7 +6,7 @@ from typing import Any
 from swarmlens.optimisers import OPTIMISERS, PARAMETERS
 from swarmlens.problems import PROBLEMS, own
 
-PLACING = ("optimum", "rotate", "box", "instance")
+PLACING = ("optimum", "rotate", "box", "instance", "instances")
 OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")
 PROBLEM_SETTINGS = ("problem", "dimension", *PLACING, *OWN_PROBLEM)
 TASK_SETTINGS = (*PROBLEM_SETTINGS, "budget", "tolerance", "threshold", "stop")  # what sides must share
@@ -54,7 +54,8 @@ def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
     mark(problem and not problem.movable, f"with the problem {name}", "dimension")
     mark(not (problem and problem.movable), f"with the problem {name}", *PLACING)
     drawn = settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes" or settings["box"] == "moved"
-    mark(not drawn, "without a generic optimum, a rotation or a moved box", "instance")
+    mark(not drawn, "without a generic optimum, a rotation or a moved box", "instance", "instances")
+    mark(settings["instances"], "once several instances are given", "instance")
     mark(name == "python", "with a Python function", "formula", "constraints")
     mark(name == "formula", "with a formula", "function")
     mark(not problem and settings["target"] is None, "without a target: set that, or a threshold", "tolerance")

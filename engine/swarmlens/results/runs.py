@@ -186,6 +186,7 @@ class Runs:
             return np.zeros(len(self), bool)
         curve = self.table["curve"]
         again = repeats(np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]])))
+        again &= self.table["evaluations"] > 0
         return again if again[1:].all() else again & (curve[:, 0] != curve[:, -1])
 
     @property

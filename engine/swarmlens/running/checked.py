@@ -54,7 +54,7 @@ AnyRun = Unchecked | CheckedRun
 
 def begin(setup: Setup, number: int, chain: Stream | None = None, trace: Floats = UNTRACED) -> AnyRun:
     """An independent run, or the next one of a `chain`. It records its first points in the `trace`."""
-    recipe, go_back = setup.recipe, chain and bookmark(chain)
+    setup, recipe, go_back = setup.of_run(number), setup.recipe, chain and bookmark(chain)
 
     def make(setup: Setup) -> Unchecked:
         if go_back:

@@ -1,6 +1,7 @@
 """How long a job will take, from short trials."""
 
 import time
+from itertools import takewhile
 
 from swarmlens.running.checked import begin
 from swarmlens.running.run import Setup
@@ -18,7 +19,7 @@ def estimate(job: Job) -> float:
     seconds = 0.0
     for code, left in work.items():
         tried = list(left)[:: -(-len(left) // (max(_TRIALS // len(work) // 2, 1) if code else _TRIALS))]
-        speeds = [speed for index in tried if (speed := job.try_out(_seconds_an_evaluation, index))]
+        speeds = list(takewhile(bool, (job.try_out(_seconds_an_evaluation, index, 5) or 0.0 for index in tried)))
         seconds += sum(speeds) / max(len(speeds), 1) * sum(left.values())
     return seconds / job.workers
 

@@ -21,11 +21,11 @@ from swarmlens.results.runs import lost, this_version
 from swarmlens.running.checked import AnyRun, begin
 from swarmlens.running.remote import Flown, Piece, RemoteJob, fly, unpack
 from swarmlens.running.run import Setup
-from swarmlens.running.scheduler import Batch
+from swarmlens.running.scheduler import Batch, T
 
 TIMEOUT, FUNCTION_TIMEOUT = 30, 600  # seconds without an evaluation; one of a user's function may itself take long
 START = 120  # seconds that a worker may take to start and to compile
-MOST_LOST = 3  # runs of a recipe, before any has finished
+MOST_LOST = 3  # runs of a recipe, or of some code, before any has finished
 
 
 class Unsendable(Exception):
@@ -75,7 +75,8 @@ class ProcessJob(RemoteJob):
             super().__init__(batches, goals)
         except Exception as error:  # pickling fails in many ways
             raise Unsendable(f"{type(error).__name__}: {error}") from None
-        self.workers, self._timeout, self._lost = processes, timeout, Counter[int]()
+        self.workers, self._timeout, self._lost = processes, timeout, Counter[Batch]()
+        self._ended = {batch for batch in batches if batch.count}  # those that have finished a run
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
         self._workers = [self._hire(slot) for slot in range(processes)]
         try:
@@ -104,13 +105,13 @@ class ProcessJob(RemoteJob):
             pass
         return worker.trouble(timeout)
 
-    def try_out(self, trial: Callable[[Setup], float], index: int) -> float | None:
+    def try_out(self, trial: Callable[[Setup], T], index: int, seconds: float) -> T | None:
         worker = self._workers[0]
         worker.submit(_try_out, trial, self.batches[index].setup.recipe.to_json(), self.packed[index])
-        if self._wait_for(worker, min(self._patience(index), 5)):
+        if self._wait_for(worker, seconds):
             self._replace(worker)
         elif not worker.future.exception():
-            return float(worker.future.result())
+            return worker.future.result()
         return None
 
     def close(self) -> None:
@@ -136,17 +137,25 @@ class ProcessJob(RemoteJob):
                 yield piece, None
             elif worker.future in done:
                 worker.piece = None
+                self._ended.add(self.batches[piece.batch])
                 yield piece, worker.future.result()
 
     def _lose(self, piece: Piece, number: int, trouble: str) -> None:
         """The piece's other runs are made again."""
         batch = self.batches[piece.batch]
-        self._lost[piece.batch] += 1
+        self._lost[batch] += 1
         name = phrases(batch.setup.recipe)["optimiser"]
         longer = " If it is only slow, raise the timeout." * ("seconds" in trouble)
-        if self._lost[piece.batch] >= min(MOST_LOST, self.goals[piece.batch]) and self._lost[piece.batch] >= number:
-            batch.error = batch.error or RunError(f"No run of {name} has ended: in run {number}, {trouble}.{longer}")
-            return
+        kin = [
+            each for each, packed in zip(self.batches, self.packed, strict=True) if packed is self.packed[piece.batch]
+        ]
+        for group, least in ((kin, MOST_LOST), ([batch], min(MOST_LOST, self.goals[piece.batch]))):
+            if sum(self._lost[each] for each in group) >= least and not self._ended.intersection(group):
+                for each in group:
+                    each.error = each.error or RunError(
+                        f"No run of {name} has ended: in run {number}, {trouble}.{longer}"
+                    )
+                return
         caution(f"Run {number} of {name} is lost: {trouble}. It counts as a run without a value.{longer}")
         batch.finish(number, lost(batch.setup.recipe))
         self._put_back(piece._replace(last=number - 1))
@@ -159,6 +168,7 @@ _shown: dict[str, Any] = {}
 
 def _enlist(path: Path) -> None:
     parent = os.getppid()
+    os.dup2(2, 1)  # what the user's code prints must not spoil the command's own output
     _shown.update(progress=np.memmap(path, np.int64, "r+"), run=None)
 
     def report() -> None:
@@ -185,7 +195,7 @@ def _receive(packed: list[bytes]) -> str | None:
     return None
 
 
-def _try_out(trial: Callable[[Setup], float], recipe: str, attachments: bytes) -> float:
+def _try_out(trial: Callable[[Setup], T], recipe: str, attachments: bytes) -> T:
     setup = Setup(Recipe.from_json(recipe), unpack(attachments))
     begin(setup, 1)  # compiles
     _show(1, None)

@@ -49,9 +49,11 @@ class PythonRun:
                 problem._status = STUCK
             draws.renew()
 
+        given = setup.recipe.parameters or {}
+        parameters = {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
         self._problem = problem = CountedProblem(setup, self._trace, watch)
         try:
-            setup.attachments.optimisers[0].function(problem, draws.generator, **setup.recipe.parameters or {})
+            setup.attachments.optimisers[0].function(problem, draws.generator, **parameters)
         except _PutDown:
             return True
         except (Exception, SystemExit) as error:

@@ -104,6 +104,14 @@ class Setup(Task):
             stop_at_tolerance=recipe.stop == "tolerance",
         )
 
+    def of_run(self, number: int) -> Self:
+        """Instances differ in nothing that the rules hold."""
+        if not self.recipe.instances:
+            return self
+        other = copy.copy(self)
+        other.problem = self.recipe.definition_of(number)
+        return other
+
     def share(self, spent: int, budget: int) -> Self:
         """For a restart, which has this budget and begins after so many evaluations."""
         other, counts = copy.copy(self), self.checkpoints - spent

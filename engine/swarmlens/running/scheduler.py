@@ -4,6 +4,8 @@ import heapq
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,7 @@ from swarmlens.running.checked import AnyRun, begin
 from swarmlens.running.run import Setup
 from swarmlens.running.threads import CORES, Pool, interruptibly
 
+T = TypeVar("T")
 TURN = 0.05  # seconds that a worker keeps a thread before it queues again, behind other jobs
 HEAD_START = 0.5  # seconds of work for which a job with nothing to show yet goes before the others
 
@@ -118,6 +121,7 @@ class Job:
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], workers: int | None = None) -> None:
         self.batches, self.goals = list(batches), list(goals)
+        self.persevering = False  # a batch's error then ends only that batch
         self.wanted = False  # between `start` and `pause`
         self._pool = _SHARED if workers is None else Pool(workers)
         self.workers = workers or CORES
@@ -137,8 +141,11 @@ class Job:
 
     @property
     def error(self) -> Exception | None:
-        pairs = zip(self.batches, self.goals, strict=True)
-        return next((batch.error for batch, goal in pairs if batch.error and batch.count < goal), None)
+        """The one that has ended the job."""
+        errors = (batch.error for batch, goal in zip(self.batches, self.goals, strict=True) if batch.count < goal)
+        return next(
+            (error for error in errors if error and not (self.persevering and isinstance(error, InputError))), None
+        )
 
     @property
     def running(self) -> bool:
@@ -179,9 +186,11 @@ class Job:
         if self.error:
             raise self.error
 
-    def try_out(self, trial: Callable[[Setup], float], index: int) -> float | None:
-        """Run a short trial of a batch, where its runs would be made. None if it did not end."""
-        return interruptibly(lambda: trial(self.batches[index].setup))
+    def try_out(self, trial: Callable[[Setup], T], index: int, seconds: float) -> T | None:
+        """Run a trial of a batch, where its runs would be made. None if it failed, or was given up after so long."""
+        with suppress(InputError):
+            return interruptibly(lambda: trial(self.batches[index].setup))
+        return None
 
     def close(self) -> None:
         """Let go of the workers."""
@@ -225,7 +234,7 @@ class Job:
                 waiting, self._behind = (self._behind, None) if batch.holds_gil else (None, self._behind)
                 for each in {index, *(waiting or ())}:
                     self._enqueue(each)
-            if batch.error and batch.count < self.goals[index]:
+            if batch.error and self.error:
                 self.pause()
             if time.perf_counter() > deadline:
                 self._spent += TURN

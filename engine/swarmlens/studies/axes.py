@@ -1,9 +1,11 @@
 """What a sweep can vary, and the values along an axis."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,10 @@ from swarmlens.recipes.attachments import NAMES
 from swarmlens.recipes.recipe import OWN_NAMES, SETTINGS
 
 MAX_CELLS = 2_000
-AXES = [name for name in SETTINGS if name not in ("seed", "runs", "streams", "parameters", *NAMES, *OWN_NAMES)]
+AXES = [
+    name for name in SETTINGS if name not in ("seed", "runs", "streams", "parameters", "instances", *NAMES, *OWN_NAMES)
+]
+CONDITION = "condition"  # an axis of named values, each of which is a whole cell
 PARAMETER = "optimiser."  # begins the name of an axis over one of an optimiser's parameters
 SYNTAX = "A list (3,5,full), a range (2:8, or 10:100:10 with a step), or a log range (10:1000:log5 has 5 values)."
 
@@ -41,6 +46,8 @@ def axis_name(spelt: str) -> str:
         )
     if name in AXES:
         return name
+    if name not in SETTINGS and len(name) > 6 and (near := get_close_matches(name, AXES, 1, 0.88)):
+        raise InputError(f"{quoted(spelt)} cannot be an axis: is it {flag(near[0])}? A parameter is {PARAMETER}{name}.")
     if name not in SETTINGS and name.removeprefix(PARAMETER).isidentifier():
         return PARAMETER + name.removeprefix(PARAMETER)
     why = "a sweep has independent streams" if name == "streams" else "it is no setting that can vary"
@@ -69,7 +76,7 @@ def axis_values(name: str, given: str | Iterable[Any]) -> tuple[Any, ...]:
     if not values:
         raise InputError(f"The axis {flag(name)} has no values.")
     names = [spell(name, value) for value in values]
-    if twice := next((each for each in names if names.count(each) > 1), None):
+    if twice := next((each for each, times in Counter(names).items() if times > 1), None):
         raise InputError(f"The axis {flag(name)} has two different values called {quoted(twice)}: use another name.")
 
     def place(value: Any) -> tuple[int, Any]:

@@ -14,9 +14,9 @@ from swarmlens.base.settings import flag
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems.naming import called
 from swarmlens.recipes.envelope import from_format_1
-from swarmlens.recipes.recipe import DEFAULTS, Recipe, checked, parameter_settings
+from swarmlens.recipes.recipe import DEFAULTS, Recipe, changed_settings, checked, parameter_settings
 from swarmlens.recipes.relevance import MISLEADING, idle_settings
-from swarmlens.studies.axes import MAX_CELLS, PARAMETER, Named, axis_name, axis_values, describe, spell
+from swarmlens.studies.axes import CONDITION, MAX_CELLS, PARAMETER, Named, axis_name, axis_values, describe, spell
 
 MAX_TOTAL = 2_000_000
 
@@ -49,7 +49,8 @@ class Plan:
         cls, settings: Mapping[str, Any], vary: Mapping[str, Any], most_runs: int = MAX_TOTAL, numpy_draws: bool = False
     ) -> "Plan":
         """Checked in every cell. An axis takes the place of a setting of its name."""
-        axes = {axis_name(spelt): axis_values(axis_name(spelt), given) for spelt, given in vary.items()}
+        names = [spelt if spelt == CONDITION and _all_named(vary[spelt]) else axis_name(spelt) for spelt in vary]
+        axes = {name: axis_values(name, given) for name, given in zip(names, vary.values(), strict=True)}
         if len(axes) < max(len(vary), 1):
             raise InputError("An axis is given twice." if axes else "A sweep needs at least one axis to vary.")
         some = (
@@ -71,6 +72,16 @@ class Plan:
         plan._check_effects()
         plan.cells  # noqa: B018 (checks them)
         return plan
+
+    @classmethod
+    def of_recipes(cls, recipes: Mapping[str, Recipe]) -> "Plan":
+        """Cells that lie on no grid. They keep their own seeds, and must have one number of runs."""
+        (runs,) = {recipe.runs for recipe in recipes.values()}
+        cells = [
+            Named(name, changed_settings(recipe.replace(runs=DEFAULTS["runs"])) | {"seed": recipe.seed})
+            for name, recipe in recipes.items()
+        ]
+        return cls.of({"problem": "flat", "runs": runs}, {CONDITION: cells})
 
     def _check_effects(self) -> None:
         grid = self._grid()
@@ -107,7 +118,7 @@ class Plan:
             elif name in DEFAULTS:
                 settings[name] = value
         parameters = {name: value for name, value in self._parameters(values).items() if self._takes(values, name)}
-        settings |= parameter_settings(settings["optimiser"], parameters)
+        settings |= parameter_settings(settings["optimiser"], parameters, {*self.base, *values}) if parameters else {}
         return from_format_1(settings) if self.numpy_draws else settings
 
     @cached_property
@@ -124,7 +135,8 @@ class Plan:
         digest = hashlib.sha256(json.dumps([settings["seed"], values], sort_keys=True, default=str).encode()).digest()
         idle = idle_settings(settings)
         kept = {name: value for name, value in settings.items() if name not in idle}
-        return Cell(values, Recipe.from_settings(kept | {"seed": int.from_bytes(digest[:8]) >> 11, "runs": self.runs}))
+        seed = settings["seed"] if CONDITION in values else int.from_bytes(digest[:8]) >> 11
+        return Cell(values, Recipe.from_settings(kept | {"seed": seed, "runs": self.runs}))
 
     def extended(self, other: "Plan", tell: bool = False) -> "Plan":
         """With the other's axis values and runs too, if it describes the same experiment."""
@@ -139,7 +151,8 @@ class Plan:
         for cell in self.cells:
             values = {axis: named.get((axis, str(value)), value) for axis, value in cell.values.items()}
             old, new = cell.recipe.settings(), other.cell(values).recipe.settings()
-            old["seed"], new["seed"] = (plan.base.get("seed", DEFAULTS["seed"]) for plan in (self, other))
+            if CONDITION not in values:
+                old["seed"], new["seed"] = (plan.base.get("seed", DEFAULTS["seed"]) for plan in (self, other))
             if name := next((name for name in old if name != "runs" and old[name] != new[name]), None):
                 was, now = (quoted(spell(name, each[name])) for each in (old, new))
                 raise InputError(
@@ -152,3 +165,7 @@ class Plan:
             )
         axes = {name: (*values, *other.axes[name]) for name, values in self.axes.items()}
         return Plan.of({**other.base, "runs": max(self.runs, other.runs)}, axes, numpy_draws=self.numpy_draws)
+
+
+def _all_named(values: object) -> bool:
+    return isinstance(values, list | tuple) and all(isinstance(value, Named) for value in values)

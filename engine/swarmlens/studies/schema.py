@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from swarmlens.randomness.bits import Bits
+from swarmlens.recipes.recipe import SETTINGS
 from swarmlens.results.runs import UNKNOWN, checkpoints
 from swarmlens.studies.axes import Named
 from swarmlens.studies.plan import Plan
@@ -56,7 +57,10 @@ def read_plan(db: sqlite3.Connection) -> tuple[Plan, bool, tuple[str, str]]:
 
 
 def _value(stored: Any) -> Any:
-    return Named(str(stored["name"]), dict(stored["settings"]), stored["takes"]) if isinstance(stored, dict) else stored
+    if not isinstance(stored, dict):
+        return stored
+    settings = {name: SETTINGS[name].check(value) for name, value in stored["settings"].items()}
+    return Named(str(stored["name"]), settings, stored["takes"])
 
 
 def write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: bool, origin: Iterable[str]) -> None:

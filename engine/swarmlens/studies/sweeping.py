@@ -57,8 +57,10 @@ class Sweep:
     def seconds_left(self) -> float:
         return estimate(self.job)
 
-    def complete(self, progress: Callable[[int], object] = lambda done: None) -> None:
-        """However this ends, the runs that have finished are stored."""
+    def complete(
+        self, progress: Callable[[int], object] = lambda done: None, then: Callable[[], object] = lambda: None
+    ) -> None:
+        """However this ends, the runs that have finished are stored. `then` is called while the workers are there."""
         stored = time.monotonic()
 
         def watch() -> None:
@@ -73,6 +75,7 @@ class Sweep:
                 self.job.complete(watch)
             finally:
                 self._store()
+            then()
 
     def close(self) -> None:
         self._held.close()

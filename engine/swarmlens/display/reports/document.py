@@ -24,7 +24,29 @@ class Code(NamedTuple):
     text: str
 
 
-Block = Heading | Paragraph | Table | Code | Chart
+class Tile(NamedTuple):
+    title: str
+    mark: str  # a word for its finding
+    hue: str
+    text: str
+    note: str
+    chart: Chart | None
+
+
+class Tiles(NamedTuple):
+    """Side by side in HTML."""
+
+    tiles: list[Tile]
+
+    @property
+    def table(self) -> Table:
+        return Table(
+            ["Check", "Finding", "What was seen", "Rule, and what to do"],
+            [[each.title, each.mark, each.text, each.note] for each in self.tiles],
+        )
+
+
+Block = Heading | Paragraph | Table | Tiles | Code | Chart
 
 
 class Document(NamedTuple):

@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 from swarmlens.base.errors import InputError, printable, quoted
 from swarmlens.display.charts.figure import Chart
 from swarmlens.display.glossary import explained
-from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table, Tile, Tiles
 from swarmlens.display.reports.latex import to_latex
 
 _STYLE = """
@@ -22,6 +22,15 @@ th { border-bottom: 1px solid } th, td { padding: .25rem .8rem; text-align: left
 caption, figcaption { caption-side: bottom; text-align: left; color: #555e6b; font-size: .9rem; padding-top: .4rem }
 abbr { text-decoration: underline dotted #8a8f98 }
 pre { background: #f3f5f8; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }
+body:has(.tiles) { max-width: 88rem; margin-block: 1rem } body:has(.tiles) h1 { margin: 0; font-size: 1.6rem }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: .6rem }
+.tile { border-left: 4px solid var(--hue); padding: .2rem .7rem; font-size: .85rem; line-height: 1.3;
+  break-inside: avoid; min-width: 0 }
+.tile h3 { margin: 0; font-size: 1rem } .tile p { margin: .2rem 0 }
+.tile .plot { height: 125px } .tile small { color: #555e6b }
+.mark { float: right; padding: 0 .5rem; border-radius: 1rem;
+  background: color-mix(in srgb, var(--hue) 22%, white); font-size: .8rem }
+@media print { body:has(.tiles) { zoom: .62; width: 70rem } }
 """
 _DRAW = """
 for (const plot of document.querySelectorAll(".plot"))
@@ -32,7 +41,7 @@ for (const plot of document.querySelectorAll(".plot"))
 
 def to_html(document: Document) -> str:
     """One file that needs no network."""
-    charts = any(isinstance(block, Chart) for block in document.blocks)
+    charts = any(isinstance(block, Chart | Tiles) for block in document.blocks)
     scripts = f"<script>{get_plotlyjs()}</script><script>{_DRAW}</script>" if charts else ""
     title, body = escape(document.title), "\n".join(map(html_block, document.blocks))
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
@@ -52,6 +61,8 @@ def html_block(block: Block) -> str:
             )
         case Code(text):
             return f"<pre>{escape(text)}</pre>"
+        case Tiles(tiles):
+            return f'<div class="tiles">{"".join(map(_tile, tiles))}</div>'
         case Table(header, rows, caption):
             head, *body = (
                 "<tr>" + "".join(f"<{tag}>{_cell(cell)}</{tag}>" for cell in row) + "</tr>"
@@ -59,8 +70,29 @@ def html_block(block: Block) -> str:
             )
             note = f"<caption>{explained(caption)}</caption>" if caption else ""
             return f'<div class="table"><table>{note}<thead>{head}</thead><tbody>{"".join(body)}</tbody></table></div>'
-    plot = f'<div class="plot" data-figure="{escape(block.json)}"></div>'
-    return f"<figure><h3>{escape(block.title)}</h3>{plot}<figcaption>{explained(block.sentence)}</figcaption></figure>"
+    caption = f"<figcaption>{explained(block.sentence)}</figcaption>"
+    return f"<figure><h3>{escape(block.title)}</h3>{_plot(block)}{caption}</figure>"
+
+
+def _plot(chart: Chart | None) -> str:
+    return f'<div class="plot" data-figure="{escape(chart.json)}"></div>' if chart else ""
+
+
+def tile_head(tile: Tile) -> str:
+    mark = f'<span class="mark">{escape(tile.mark)}</span>' * bool(tile.mark)
+    return f'<h3 class="tile-head" style="--hue: {tile.hue}">{mark}{escape(tile.title)}</h3>'
+
+
+def _tile(tile: Tile) -> str:
+    words = f"<p>{explained(tile.text)}</p><p><small>{explained(tile.note)}</small></p>"
+    return f'<section class="tile" style="--hue: {tile.hue}">{tile_head(tile)}{_plot(tile.chart)}{words}</section>'
+
+
+def for_a_notebook(blocks: Sequence[Block]) -> str:
+    """Without charts, whose script would add megabytes to every cell."""
+    plain = (block.table if isinstance(block, Tiles) else block for block in blocks if not isinstance(block, Chart))
+    style = "<style>.swarmlens :is(td, th, caption) { text-align: left !important }</style>"
+    return f'<div class="swarmlens">{style}{"".join(map(html_block, plain))}</div>'
 
 
 def _cell(text: str) -> str:
@@ -88,6 +120,8 @@ def _markdown_block(block: Block) -> str:
             return f"**{markdown_text(lead)}** {markdown_text(text)}".strip() if lead else markdown_text(text)
         case Code(text):
             return textwrap.indent(text.rstrip(), "    ", lambda line: True)
+        case Tiles():
+            return _markdown_block(block.table)
         case Table(header, rows, caption):
             head, *body = ("| " + " | ".join(map(markdown_text, row)) + " |" for row in (header, *rows))
             return "\n".join([head, "|" + "---|" * len(header), *body, "", markdown_text(caption)]).rstrip()
@@ -103,6 +137,11 @@ def to_text(blocks: Sequence[Block]) -> str:
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             parts.append("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
             parts += [textwrap.fill(printable(block.caption), 110)] if block.caption else []
+        elif isinstance(block, Tiles):
+            said = [
+                (f"[{each.mark}] " * bool(each.mark) + each.title, f"{each.text} {each.note}") for each in block.tiles
+            ]
+            parts.append(to_text([Paragraph(text, lead) for lead, text in said]))
         elif not isinstance(block, Chart):
             parts.append(textwrap.fill(printable(" ".join(reversed(block))).strip(), 110))
     return "\n\n".join(parts)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table, Tiles
 
 # fmt: off
 _SIGNS = {
@@ -60,6 +60,8 @@ def latex_block(block: Block) -> str:
             return rf"{{\small\ttfamily\raggedright {latex_text(text)}\par}}"
         case Table():
             return _table(block)
+        case Tiles():
+            return _table(block.table)
     return latex_block(Paragraph(block.sentence, f"{block.title}."))
 
 

@@ -1,0 +1,131 @@
+"""Whether "A beats B" holds: the usual three tests under every condition, all in one Holm family."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis.checks import SOLVED
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.examining.conditions import AS_GIVEN, Trial
+from swarmlens.analysis.examining.effect import ratio
+from swarmlens.analysis.pair import Pair
+from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.verdict import NOUNS
+from swarmlens.base.wording import count, listing
+from swarmlens.results.runs import Runs
+from swarmlens.stats.classical import holm
+from swarmlens.stats.estimates import ALPHA, Estimate
+
+
+class Row(NamedTuple):
+    name: str
+    winner: int | None  # 0 for A, 1 for B
+    effect: Estimate
+    p: float | None  # the least of Holm's
+    why: str
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    names: tuple[str, str]
+    trial: Trial
+    runs: Mapping[str, tuple[Runs, Runs]]  # by condition
+    failures: Mapping[str, str] = field(default_factory=dict)  # by condition, why it lacks some of its runs
+
+    @cached_property
+    def by_ratio(self) -> bool:
+        """Whether an effect is B's error over A's. Values that may be negative get the chance that A ends better."""
+        errors = np.concatenate([runs.errors for both in self.runs.values() for runs in both])
+        return self.trial.recipes[AS_GIVEN][0].definition.target is not None and not (errors < -SOLVED).any()
+
+    @cached_property
+    def planned(self) -> bool:
+        return all(runs.planned for name, both in self.runs.items() for runs in both if name not in self.failures)
+
+    @cached_property
+    def comparisons(self) -> dict[str, Comparison]:
+        return {name: self._compared(*both) for name, both in self.runs.items() if name not in self.failures}
+
+    def _compared(self, a: Runs, b: Runs) -> Comparison:
+        """Digits far below the tolerance would rank only rounding."""
+        floor = min(SOLVED, a.tolerance or SOLVED) if self.by_ratio else -np.inf
+        samples = [
+            Sample(name, np.maximum(runs.errors, floor), runs=runs)
+            for name, runs in zip(self.names, (a, b), strict=True)
+        ]
+        return replace(Comparison.of([a, b]), samples=samples)
+
+    @cached_property
+    def _adjusted(self) -> dict[tuple[Pair, str], float]:
+        pairs = [each.pairs[0] for each in self.comparisons.values() if self.planned and not each.pairs[0].blocked]
+        family = [(pair, criterion) for pair in pairs for criterion in pair.criteria]
+        raw = [test.p if (test := pair.deciding(criterion)) else 1.0 for pair, criterion in family]
+        return dict(zip(family, holm(raw), strict=True)) if family else {}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [self._row(name) for name in self.runs]
+
+    def _row(self, name: str) -> Row:
+        if name in self.failures:
+            return Row(name, None, Estimate(np.nan), None, self.failures[name])
+        pair = self.comparisons[name].pairs[0]
+        effect = Estimate(np.nan)
+        if min(len(pair.a), len(pair.b)) >= 2:
+            effect = ratio(*(side.with_lost_runs(1).values for side in (pair.a, pair.b))) if self.by_ratio else pair.a12
+        if not self.planned or pair.blocked:
+            return Row(name, None, effect, None, f"No test: {pair.blocked}" if self.planned else "No test yet.")
+        ps = {criterion: self._adjusted[pair, criterion] for criterion in pair.criteria}
+        shown = {
+            criterion: pair.leaders[criterion]
+            for criterion in ps
+            if ps[criterion] <= ALPHA and criterion in pair.leaders
+        }
+        on = {
+            side: listing([NOUNS[each] for each in shown if shown[each] is side])
+            for side in dict.fromkeys(shown.values())
+        }
+        why = "; ".join(f"{side.name} on {criteria}" for side, criteria in on.items()) or "not established"
+        return Row(name, int(pair.b in on) if len(on) == 1 else None, effect, min(ps.values()), why)
+
+    @property
+    def holds(self) -> bool:
+        """Established as given, and reversed nowhere. A condition without a winner is no reversal."""
+        return self.rows[0].winner == 0 and all(row.winner != 1 for row in self.rows)
+
+    @property
+    def failure(self) -> str | None:
+        return self.failures.get(AS_GIVEN)
+
+    @property
+    def caveats(self) -> list[str]:
+        return list(dict.fromkeys(caveat for each in self.comparisons.values() for caveat in each.caveats))
+
+    @property
+    def headline(self) -> str:
+        (a, b), (given, *others) = self.names, self.rows
+        claim = f"The claim “{a} beats {b}”"
+        if self.failure:
+            return f"{claim} could not be tried. {self.failure}"
+        if not self.planned:
+            return f"{claim} has no verdict yet: its tests are made once, at the planned number of runs."
+        won, lost, open_ = ([row.name for row in others if row.winner == side] for side in (0, 1, None))
+        of = f"of {count(len(others), 'other condition')}"
+        parts = [f"reverses under {_some(lost, of)}"] * bool(lost)
+        if given.winner == 0:
+            start = "holds: it is established as given" if self.holds else "does not hold: it is established as given"
+            parts = [f"under {_some(won, of)}"] * bool(won) + parts
+            end = f" It is not established under {_some(open_, of)}." * bool(open_)
+            joined = "".join(f", but {part}" if part.startswith("rev") else f" and {part}" for part in parts)
+            return f"{claim} {start}{joined}{', and reverses nowhere' * (self.holds and bool(others))}.{end}"
+        state = "is reversed as given" if given.winner == 1 else "is not established as given"
+        wins = [f"{name} wins under {_some(where, of)}" for name, where in ((a, won), (b, lost)) if where]
+        blocked = f" {given.why}" * given.why.startswith("No test")
+        return f"{claim} does not hold: it {state}.{blocked}" + f" {'; '.join(wins)}." * bool(wins)
+
+
+def _some(names: list[str], of: str) -> str:
+    return f"{len(names)} {of} ({'; '.join(names)})" if len(names) <= 6 else f"{len(names)} {of}"

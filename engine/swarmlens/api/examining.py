@@ -1,0 +1,260 @@
+"""Examining optimisers, for scripts and the command line. It is a study like any other."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from swarmlens.analysis.examining import conditions
+from swarmlens.analysis.examining.card import Card
+from swarmlens.analysis.examining.checks import CHECKS
+from swarmlens.analysis.examining.claim import Claim
+from swarmlens.analysis.examining.conditions import Design, Trial
+from swarmlens.analysis.examining.looking import look
+from swarmlens.api.gathering import GivenRecipe, attach, gather, recipe_from, stored_recipe
+from swarmlens.api.running import tell_idle
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.files import check_output, write_text
+from swarmlens.base.progress import progress
+from swarmlens.base.wording import count, duration
+from swarmlens.display.reports import examination
+from swarmlens.display.reports.examination import Result
+from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
+from swarmlens.optimisers import OPTIMISERS
+from swarmlens.problems import PROBLEMS
+from swarmlens.problems.naming import called, identity
+from swarmlens.recipes.labels import phrases
+from swarmlens.recipes.recipe import SETTINGS, Recipe, changed_settings
+from swarmlens.running.placement import Placement
+from swarmlens.running.threads import CORES
+from swarmlens.studies.axes import CONDITION
+from swarmlens.studies.plan import Plan
+from swarmlens.studies.study import Study
+from swarmlens.studies.sweeping import Sweep
+
+TIMEOUT, CLAIM_RUNS = 15, 30
+Optimiser = str | Callable[..., Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Examination:
+    """What `examine` returns. Print it, or use `headline`, `to_dict` and `report`."""
+
+    _results: dict[str, Result]  # by the user's names
+    _rival: str
+
+    @property
+    def headline(self) -> str:
+        return examination.summary(self._results)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `swarmlens examine --json` prints."""
+        found = {name: examination.as_dict(name, each, (name, self._rival)) for name, each in self._results.items()}
+        return next(iter(found.values())) if len(found) == 1 else {"headline": self.headline, "optimisers": found}
+
+    def report(self, path: str | Path) -> None:
+        """Write it as .html, .md or .tex."""
+        check_output(Path(path))
+        write_text(Path(path), format_of(Path(path))(examination.document(self._results)))
+
+    def __repr__(self) -> str:
+        return to_text(examination.document(self._results).blocks)
+
+    def _repr_html_(self) -> str:
+        return for_a_notebook(examination.document(self._results).blocks)
+
+
+def examine(
+    optimiser: Optimiser | Sequence[Optimiser] | Mapping[str, Optimiser],
+    against: Optimiser | None = None,
+    *,
+    only: str | Iterable[str] | None = None,
+    study: str | Path | None = None,
+    recipe: GivenRecipe = None,
+    bits_file: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    processes: int | None = None,
+    timeout: float | None = None,
+    **settings: Any,
+) -> Examination:
+    """Put an optimiser through the checks of its card, or try the claim that it beats the one it is `against`.
+
+    A list or a dictionary of optimisers gives a table. The settings are those of `run`, and the rest those of `sweep`.
+    """
+    given = [optimiser] if isinstance(optimiser, str) or callable(optimiser) else optimiser
+    named = dict(given) if isinstance(given, Mapping) else {_name(each): each for each in given}
+    if not named or len(named) < len(given):
+        raise InputError("Give one optimiser or more, and in a dictionary if two have the same name.")
+    request = Request(settings, recipe, bits_file, only, None if against is None else (_name(against), against))
+    return request.run(named, study, workers=workers, scheduler=scheduler, processes=processes, timeout=timeout)
+
+
+def _name(optimiser: object) -> str:
+    if not (isinstance(optimiser, str) or callable(optimiser)):
+        raise InputError(f"An optimiser must be a name or a function, not {quoted(optimiser)}.")
+    return called(identity(optimiser)) if callable(optimiser) else optimiser
+
+
+class _Subject(NamedTuple):
+    titles: tuple[str, str]  # of A and B
+    design: Design | Trial
+    cells: dict[tuple[str, int], str]  # by condition and side, the name in the study
+
+
+class Request:
+    """What all optimisers of one examination share."""
+
+    def __init__(
+        self,
+        settings: Mapping[str, Any],
+        recipe: GivenRecipe,
+        bits_file: str | Path | None,
+        only: str | Iterable[str] | None,
+        rival: tuple[str, Optimiser] | None,
+    ) -> None:
+        known = conditions.CLAIM_KEYS if rival else CHECKS
+        self._keys = [
+            key.strip().replace("-", "_") for key in (only.split(",") if isinstance(only, str) else only or known)
+        ]
+        if unknown := [key for key in self._keys if key not in known]:
+            raise InputError(f"There is no check called {quoted(unknown[0])}, only {', '.join(known)}.")
+        stored = found.recipe if (found := stored_recipe(recipe)) else None
+        changes, self._attachments = gather(settings, bits_file, stored)
+        given = (changed_settings(stored) if stored else {}) | changes
+        self._given, self._rival, self._settings = given, rival, _with_defaults(given, bool(rival))
+        self._recipes: dict[str, Recipe] = {}  # by the cell's name
+        self._parameters = SETTINGS["parameters"].check(given.get("parameters")) or {}
+        self._taken: set[str] = set()
+
+    def _recipe(self, name: str, optimiser: Optimiser, alone: bool) -> Recipe:
+        """Beside others, it gets only those of the parameters that it has."""
+        own: dict[str, Any]
+        if callable(optimiser):
+            self._attachments, code = attach(self._attachments, "optimiser", optimiser, name)
+            own, takes = {"optimiser": "python", "optimiser_code": code}, self._attachments.optimisers[-1].keywords
+            has = [each for each in self._parameters if takes is None or each in takes]
+        else:
+            ours = SETTINGS["optimiser"].check(optimiser)
+            own = {"optimiser": ours, "optimiser_code": None, "optimiser_name": None if name == optimiser else name}
+            has = [
+                each for each in self._parameters if ours in OPTIMISERS and each.lower() in OPTIMISERS[ours].parameters
+            ]
+        self._taken.update(has)
+        parameters = self._parameters if alone else {each: self._parameters[each] for each in has}
+        recipe = recipe_from(self._settings | own | {"parameters": parameters}, None)
+        self._attachments.of(recipe)
+        return recipe
+
+    def _subject(self, name: str, recipe: Recipe, rival: Recipe | None) -> _Subject:
+        title = phrases(recipe)["optimiser"]
+        design: Design | Trial
+        if rival is None:
+            if recipe.definition.target is None:
+                raise InputError("A card measures errors, so its problem needs a target.")
+            design, other = conditions.card_design(recipe, self._keys), ""
+            recipes = {(condition, 0): each for condition, each in design.recipes.items()}
+        else:
+            design, other = conditions.claim_trial(recipe, rival, self._keys), phrases(rival)["optimiser"]
+            recipes = {(condition, n): both[n] for condition, both in design.recipes.items() for n in (0, 1)}
+        cells = {(condition, side): f"{'the rival' if side else name}: {condition}" for condition, side in recipes}
+        self._recipes |= {cells[key]: each for key, each in recipes.items()}
+        return _Subject((title, other + " again" * (other == title)), design, cells)
+
+    def run(
+        self,
+        named: Mapping[str, Optimiser | InputError],
+        study: str | Path | None,
+        keep: Callable[[Study], object] = id,
+        **where: Any,
+    ) -> Examination:
+        """An error in place of an optimiser is why it could not be loaded. `keep` is given the finished study."""
+        alone = len(named) == 1 and not self._rival
+        rival = self._recipe(*self._rival, alone=False) if self._rival else None
+        results, subjects, bases = dict[str, Result](), dict[str, _Subject](), [rival] if rival else []
+        for name, optimiser in named.items():
+            try:
+                if isinstance(optimiser, InputError):
+                    raise optimiser
+                bases.append(self._recipe(name, optimiser, alone))
+                subjects[name] = self._subject(name, bases[-1], rival)
+            except InputError as why:
+                if len(named) == 1 or isinstance(optimiser, str):
+                    raise
+                results[name] = str(why)
+        if subjects and (unused := self._parameters.keys() - self._taken):
+            raise InputError(f"None of the optimisers has the parameter {quoted(min(unused))}.")
+        if subjects:
+            tell_idle(self._given, bases)
+            with TemporaryDirectory() as folder:
+                results |= self._study(subjects, Path(study or Path(folder, "study")), _placement(bases, **where), keep)
+        rival_name = self._rival[0] + " again" * (self._rival[0] in named) if self._rival else ""
+        return Examination({name: results[name] for name in named}, rival_name)
+
+    def _study(
+        self, subjects: dict[str, _Subject], path: Path, placement: Placement, keep: Callable[[Study], object]
+    ) -> dict[str, Result]:
+        if not self._recipes:
+            return {
+                name: Card(each.titles[0], each.design, {})
+                for name, each in subjects.items()
+                if isinstance(each.design, Design)
+            }
+        with closing(Sweep(path, Plan.of_recipes(self._recipes), self._attachments, placement)) as sweep:
+            job, plan, looks = sweep.job, sweep.study.plan, dict[str, Any]()
+            places = {str(cell.values[CONDITION]): index for index, cell in enumerate(plan.cells)}
+            job.persevering, seconds = True, sweep.seconds_left()
+            left = count(plan.total - job.finished_runs, "run")
+            print(
+                f"Examining: {left} to make, which should take up to {duration(seconds)}.", file=sys.stderr, flush=True
+            )
+
+            def look_at_each() -> None:
+                for name, subject in subjects.items():
+                    index = places.get(subject.cells.get((conditions.AS_SET, 0), ""))
+                    if index is not None and not job.batches[index].error:
+                        looks[name] = job.try_out(look, index, 2 * TIMEOUT + seconds)
+
+            with progress(plan.total, done=job.finished_runs) as show:
+                sweep.complete(show, look_at_each)
+        keep(sweep.study)
+        results: dict[str, Result] = {}
+        for name, (titles, design, cells) in subjects.items():
+            runs = {key: sweep.study.runs(places[cell]) for key, cell in cells.items()}
+            errors = {key[0]: error for key, cell in cells.items() if (error := job.batches[places[cell]].error)}
+            failures = {condition: f"{str(error).removesuffix('.')}." for condition, error in errors.items()}
+            if isinstance(design, Design):
+                results[name] = Card(
+                    titles[0], design, {key[0]: each for key, each in runs.items()}, failures, looks.get(name)
+                )
+            else:
+                both = {condition: (runs[condition, 0], runs[condition, 1]) for condition in design.recipes}
+                results[name] = Claim(titles, design, both, failures)
+        return results
+
+
+def _with_defaults(given: dict[str, Any], claim: bool) -> dict[str, Any]:
+    """A claim on a problem that is named has that problem's own size, as `run` has."""
+    if given.get("streams") == "chained":
+        raise InputError("An examination cannot use chained streams: each run must stand alone.")
+    if SETTINGS["runs"].check(given.get("runs", 2)) < 2:
+        raise InputError("An examination needs at least 2 runs a condition.")
+    problem = PROBLEMS.get(given.get("problem", "sphere"))
+    size = {"budget": conditions.BUDGET} | ({"dimension": conditions.DIMENSION} if problem and problem.movable else {})
+    usual = {"problem": "sphere", "stop": "budget", "runs": CLAIM_RUNS if claim else conditions.RUNS}
+    if claim:
+        return usual | ({} if "problem" in given else size) | given
+    return usual | size | conditions.on_generic_sphere(given)
+
+
+def _placement(recipes: list[Recipe], **where: Any) -> Placement:
+    """Python code runs on processes, unless the user has said where."""
+    python = any(recipe.optimiser_code or recipe.function for recipe in recipes)
+    if python and not (where["workers"] or where["scheduler"]):
+        where["processes"] = where["processes"] or CORES
+    placement = Placement(**where)
+    short = placement.processes and not any(recipe.function for recipe in recipes)
+    return replace(placement, timeout=placement.timeout or (TIMEOUT if short else None))
