@@ -7,7 +7,9 @@ import streamlit as st
 
 from swarmlens.analysis.race import Race
 from swarmlens.base.wording import count, duration
+from swarmlens.display.charts import anytime
 from swarmlens.display.charts import sweep as drawing
+from swarmlens.display.reports import suite as several
 from swarmlens.recipes.seeds import confirmation
 from swarmlens.recipes.stored import spell_recipes
 from swarmlens.running.estimating import estimate
@@ -23,9 +25,11 @@ from ui.lab_state import lab_now, open_in_lab
 from ui.live import COMPILING, live, repeat_while
 from ui.recipes import CRITERION, control, folded, formula_row, grid, upload
 from ui.session import redraw, session
+from ui.suite import in_full
 from ui.sweep_state import FIXED, NUMBERS, SweepPage
 
 MOST_LEADERS = 4
+SUITES = {"bbob": "BBOB: COCO's 24 functions", "clerc": "The six problems of Clerc's paper"}
 
 
 def axis(number: int) -> None:
@@ -153,7 +157,8 @@ def example() -> None:
 
 
 def stored(study: Study) -> None:
-    criterion(page.race(study))
+    if not page.suite(study):
+        criterion(page.race(study))
     if failure := shelf.failure(study.path):
         show.error(failure)
     if not page.shows(study):
@@ -166,11 +171,17 @@ def stored(study: Study) -> None:
         if running:
             done = sum(map(len, race.sides))
             st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
-        picture(study.plan, race, study.path)
+        if (suite := page.suite(study)) and (makers := anytime.charts(suite)).keys() >= {"ecdf", "lead"}:
+            show.charts([makers["ecdf"](), makers["lead"]()], below=110, revision=study.path)
+        else:
+            picture(study.plan, race, study.path)
 
     repeat_while(running, partial(shelf.is_running, study.path), draw, 0.4)
     if not running:
         next_steps(page.race(study), study.plan, study)
+    if not running and (suite := page.suite(study)):
+        show.report_menu(lambda: several.report(suite))
+        in_full(suite, next(iter(suite.problems)), lead=False)
 
 
 page = SweepPage()
@@ -181,6 +192,13 @@ with show.failures():
 running = study is not None and shelf.is_running(study.path)  # asked once, so that the whole page agrees
 with heading:
     st.title("Which settings work best?", width="stretch")
+    st.menu_button(
+        "Suite",
+        list(SUITES),
+        key="load suite",
+        format_func=SUITES.__getitem__,
+        on_click=lambda: page.load_suite(st.session_state["load suite"]),
+    )
     studies()
 with settings:
     controls()

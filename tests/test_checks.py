@@ -10,7 +10,6 @@ import pytest
 
 import swarmlens
 from helpers import compare, make
-from swarmlens import InputError
 from swarmlens.analysis.checks import higher_is_better
 from swarmlens.analysis.notes import why_they_disagree
 from swarmlens.analysis.verdict import verdict
@@ -141,8 +140,8 @@ def test_a_score_is_minimised_with_a_warning():
 
 
 def test_a_searchs_trials_are_no_runs():
-    with pytest.raises(InputError, match="one run"):
-        judged(pd.DataFrame({"number": range(12), "value": STEPS, "params_x": STEPS, "state": "COMPLETE"}))
+    trials = pd.DataFrame({"number": range(12), "value": STEPS, "params_x": STEPS, "state": "COMPLETE"})
+    assert "only one run" in swarmlens.compare({"A": trials, "B": trials.assign(value=STEPS + 9)}).verdict
 
 
 def test_digits_under_a_benchmarks_floor_name_no_winner(command):

@@ -172,7 +172,7 @@ def test_the_wolves_beat_spso_at_the_centre_and_lose_once_it_is_moved(command):
 def test_a_claim_holds_when_no_condition_reverses_it_and_leaves_out_what_cannot_change():
     found = swarmlens.examine("de", "random", problem="vessel", budget=2_000, runs=40, swarm_size=10).to_dict()
     assert found["holds"] and {row["winner"] for row in found["conditions"]} <= {"de", None}
-    assert "no effect with the problem vessel" in found["left_out"]["rotated"]
+    assert "cannot be changed with the problem vessel" in found["left_out"]["rotated"]
     assert not swarmlens.examine(
         "random", "de", problem="vessel", budget=2_000, swarm_size=10, only="budget"
     ).to_dict()["holds"]
@@ -264,3 +264,15 @@ def test_the_lab_asks_whether_it_holds_and_a_row_leads_back():
     assert "word size is what sets A and B apart" in words(app)
     app = settle(app.get("menu_button")[0].click("4 restarts").run())
     assert link_of(app).items() >= {"a.restarts": "4", "b.restarts": "4", "b.word-size": "3", "upto": "8"}.items()
+
+
+def test_failures_and_missing_values_are_in_the_headline():
+    def needs_zero(problem, rng):
+        assert problem.bounds[0][0] < 0 < problem.bounds[0][1]
+        fair(problem, rng)
+
+    idle = swarmlens.examine(lambda problem, rng: None, **QUICK)
+    assert "could not be examined" in idle.headline and "passed" not in str(idle.to_dict()["checks"])
+    assert "fails under “box moved”" in swarmlens.examine(needs_zero, only="origin,repeats", **QUICK).headline
+    assert "A side fails under “box moved”" in swarmlens.examine(needs_zero, "random", only="box", **QUICK).headline
+    assert "3 runs a side are too few" in swarmlens.examine("de", "random", only="box", runs=3).headline

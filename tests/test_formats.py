@@ -10,6 +10,7 @@ import pytest
 
 import swarmlens
 from stored.walker import walk
+from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints
 from swarmlens.results.frames import to_frame
@@ -29,7 +30,7 @@ def version(path):
 def test_a_python_optimisers_stored_runs_are_repeated(name, generator):
     stored, again = pd.read_csv(STORED / name), swarmlens.run(recipe=STORED / name, optimiser=walk)
     assert again.best.tolist() == pytest.approx(stored.best.tolist(), rel=1e-12) and again.generator[0] == generator
-    read = to_frame(inputs.read(inputs.load([STORED / name]), Hints()).series[0].sample.runs)
+    read = to_frame(inputs.read(input_files.load([STORED / name]), Hints()).series[0].sample.runs)
     if "hits" in stored:
         assert read[["hits", "clamped"]].equals(again[["hits", "clamped"]])
     else:

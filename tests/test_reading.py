@@ -16,6 +16,7 @@ import swarmlens
 from swarmlens import InputError
 from swarmlens.api.checking import judge
 from swarmlens.base.files import decode
+from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Ambiguous, Hints
 from swarmlens.readers.numbers import number
@@ -25,7 +26,7 @@ def read(files, **hints):
     """The values by problem and algorithm."""
     files = files if isinstance(files, dict) else {"results.csv": files}
     given = [
-        inputs.InputFile(name, content.encode() if isinstance(content, str) else content)
+        input_files.InputFile(name, content.encode() if isinstance(content, str) else content)
         for name, content in files.items()
     ]
     suite, _ = judge(inputs.read(given, Hints(**hints)), Hints(**hints), False, False, {})
@@ -250,7 +251,7 @@ def test_tables_that_are_easy_to_misread(text, expected):
 def test_values_that_only_fall_may_be_curves_which_is_told():
     def told(order):
         rows = "A,B\n" + "\n".join(f"{n}.5,{n}.25" for n in order)
-        return inputs.read([inputs.InputFile("r.csv", rows.encode())], Hints()).told[0]
+        return inputs.read([input_files.InputFile("r.csv", rows.encode())], Hints()).told[0]
 
     assert "step by step" in told(range(12, 0, -1))
     assert "step by step" not in told([*range(12, 0, -1), 5])
@@ -322,14 +323,13 @@ def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
         ("A,B\n1,(0.5)\n2,(0.7)\n3,0.9", "which is not a number"),
         ("A,A \n1,2\n3,4", "two columns called"),
         ("A,B\n1,2\nF2,\n3,4", "row 3 has 'F2'"),
-        ("iteration,best\n" + "\n".join(f"{i},{9 - i}.5" for i in range(9)), "one run step by step"),
         ("1;value\nA;A\nB;B", "no column of results"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
         (b"PK\3\4broken", "damaged"),
-        (b"\xd0\xcf\x11\xe0", "old Excel"),
+        (b"\xd0\xcf\x11\xe0", "not a workbook"),
         ("1\n" * 5_000_001, "limit"),
     ],
-    ids=range(12),
+    ids=range(11),
 )
 def test_bad_files_name_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
@@ -342,7 +342,7 @@ def test_names_without_rows_are_refused():
 
 
 def test_a_zip_file_is_refused_by_its_unzipped_size(monkeypatch):
-    monkeypatch.setattr(inputs, "MAX_BYTES", 10**5)
+    monkeypatch.setattr(input_files, "MAX_BYTES", 10**5)
     with pytest.raises(InputError, match="Unzipped"):
         read({"a.zip": zipped({"a.csv": "1\n" * 10**5})})
 

@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from swarmlens.api import InputError, Recipe, RunOver, compare, examine, problem, run, sweep
+    from swarmlens.api import InputError, Recipe, RunOver, benchmark, compare, examine, problem, run, sweep
 
-__all__ = ["InputError", "Recipe", "RunOver", "compare", "examine", "problem", "run", "sweep"]
+__all__ = ["InputError", "Recipe", "RunOver", "benchmark", "compare", "examine", "problem", "run", "sweep"]
 
 
 def __getattr__(name: str) -> Any:

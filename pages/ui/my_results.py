@@ -12,18 +12,16 @@ from swarmlens.analysis.suite import Suite
 from swarmlens.api import checking
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import figure
-from swarmlens.display.charts.ranks import rank_diagram
-from swarmlens.display.reports import suite as several
-from swarmlens.display.reports.document import Paragraph, Table
+from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats import markdown_text
-from swarmlens.display.reports.rules import audit_table, rules_table
 from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY
+from swarmlens.readers.files import InputFile
 from swarmlens.readers.hints import HINTS, Ambiguous, Hints
-from swarmlens.readers.series import Reading
+from swarmlens.readers.series import Preview, Reading, Series
 from swarmlens.results.runs import Runs
-from ui import comparison as view
-from ui import grids, show
+from ui import grids, roles, show
+from ui import suite as suite_view
 from ui.form import Form, choice, row
 from ui.recipes import FOLD_WIDTH
 from ui.session import redraw, session
@@ -52,12 +50,6 @@ def forget_answers(form: Form) -> None:
     st.session_state["by problem"] = {}
 
 
-def _corrections(form: Form) -> None:
-    with form.fold("Read differently", list(HINTS)), st.container(horizontal=True, width=FOLD_WIDTH):
-        for name in HINTS:
-            form.widget(name, width=250)
-
-
 def _facts(form: Form, problems: list[str]) -> None:
     typed = st.session_state.setdefault("by problem", {})  # by problem and column
     own = [f"{name} {cell} on {problem}" for (problem, name), cell in typed.items() if cell]
@@ -79,11 +71,18 @@ def _facts(form: Form, problems: list[str]) -> None:
             grids.edit(form, "figures", columns, take, rows=problems)
 
 
-def _reading(hints: Hints) -> tuple[Reading, dict[str, str]]:
-    """And why the files that are left out cannot be read."""
-    held, refused = session(), dict[str, str]()
-    files = [inputs.InputFile(*each) for each in held.files.items()]
-    return held.memo("reading", (tuple(files), hints), lambda: (inputs.read(files, hints, refused), refused))
+def _reading(hints: Hints) -> tuple[Reading | InputError, dict[str, str], list[Preview]]:
+    """And why the files that are left out cannot be read, and the top of the first table."""
+    held, refused, previews = session(), dict[str, str](), list[Preview]()
+    files = [InputFile(*each) for each in held.files.items()]
+
+    def read() -> Reading | InputError:
+        try:
+            return inputs.read(files, hints, refused, previews)
+        except InputError as question:
+            return question
+
+    return held.memo("reading", (tuple(files), hints), lambda: (read(), refused, previews))
 
 
 def _judge(
@@ -114,17 +113,21 @@ def results(form: Form, own: list[Runs]) -> None:
     }
     if not session().files:
         show.finding(
-            "CSV, text or XLSX with a column an algorithm, or a row a run; tables of problems by algorithms; "
-            "CEC matrices; zipped IOHprofiler folders; swarmlens's own runs and studies. "
+            "Text or workbooks with a column an algorithm, or a row a run; a paper's table, also in LaTeX; "
+            "CEC matrices; zipped folders of COCO or IOHprofiler; Optuna's trials; swarmlens's own runs and studies. "
             "Files stay on this server, and only for your visit.",
             "Upload or paste the runs to set beside ours." if own else "Upload or paste your results.",
         )
         return
     controls, suite, filed = row(), None, dict[str, Comparison]()
+    hints, previews, series = Hints(), list[Preview](), list[Series]()
     try:
         with st.spinner("Reading."):
             hints = Hints(**{name: form[name] for name in HINTS})
-            read, refused = _reading(hints)
+            read, refused, previews = _reading(hints)
+            if isinstance(read, InputError):
+                raise read
+            series = read.series
             for why in refused.values():
                 show.error(f"{why} That file is left out.")
             if read.series:
@@ -137,6 +140,8 @@ def results(form: Form, own: list[Runs]) -> None:
             for answer in question.answers:
                 label = markdown_text(HINTS[question.hint].choices.get(answer, answer))
                 st.button(label, f"answer {answer}", on_click=form.set, kwargs={question.hint: answer})
+        for shown in previews:
+            roles.preview(shown, [], hints)
     except InputError as refusal:
         show.error(refusal)
     with controls:
@@ -147,11 +152,13 @@ def results(form: Form, own: list[Runs]) -> None:
             form.widget(name, width=110, placeholder=placeholder)
         names = {name: name for name in suite.names} if suite else {}
         form.widget("control", labels={None: "all pairs"} | names, width=160)
-        if suite and len(suite.problems) > 1:
+        if suite and not suite.only:
             form.widget("summary", width=140)
             form.widget("post_hoc", width=125)
         form.widget("percentile", width=90)
-        _corrections(form)
+        if form.values["runs"] or any(each.sample.printed for each in series):
+            form.widget("runs", width=190)
+        roles.editor(form, hints, previews, series)
         _facts(form, st.session_state.get("problems", []))  # also when a figure there is the reason for a refusal
         if suite:
             show.report_menu(partial(checking.document, suite, told), next(iter(suite.problems.values())))
@@ -159,27 +166,4 @@ def results(form: Form, own: list[Runs]) -> None:
         show.blocks([Paragraph(told[0], "Understood:")])
         show.caption(*told[1:])
         with st.spinner("Testing."):
-            (_several if len(suite.problems) > 1 else _one)(suite, next(iter(suite.problems)))
-
-
-def _one(suite: Suite, problem: str) -> None:
-    comparison = suite.problems[problem]
-    view.verdict_and_why(comparison)
-    view.pictures(comparison)
-    view.numbers(comparison)
-
-
-def _several(suite: Suite, first: str) -> None:
-    st.html(show.verdict_html(suite.verdict, suite.names))
-    if suite.rankable:
-        show.chart(rank_diagram(suite), 160 + 30 * len(suite.names), 2_000, revision=id(suite))
-    across, audit, single = st.tabs(["The paper's table", "Audit", "One problem"], key="suite", on_change="rerun")
-    if across.open:
-        with across:
-            show.blocks(block for block in several.summary(suite)[1:] if isinstance(block, Table | Paragraph))
-    elif audit.open:
-        with audit:
-            show.blocks([audit_table(suite.problems), rules_table(suite.problems, suite.tested)])
-    else:
-        with single:
-            _one(suite, st.selectbox("Problem", list(suite.problems), width=300) or first)
+            (suite_view.one if suite.of_runs else suite_view.in_full)(suite, next(iter(suite.problems)))

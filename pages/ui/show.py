@@ -123,7 +123,7 @@ def report_menu(document: Callable[[], Document], comparison: Comparison | None 
         for (suffix, write), name in zip(FORMATS.items(), ("HTML, with charts", "Markdown", "LaTeX"), strict=True):
             download(name, f"report{suffix}", lambda write=write: write(document()))  # type: ignore[misc]
         for number, sample in enumerate(comparison.samples if comparison else (), 1):
-            if sample.runs is not None:
+            if sample.runs is not None and not sample.runs.parts:
                 download(markdown_text(f"Recipe of {sample.name}"), f"recipe-{number}.json", sample.runs.stored.to_json)
 
 

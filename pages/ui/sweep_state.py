@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from swarmlens.analysis.race import Race
+from swarmlens.analysis.suite import Suite
+from swarmlens.api.checking import judge
 from swarmlens.base.errors import InputError
 from swarmlens.base.parameters import split_values
 from swarmlens.base.settings import Setting, flag
 from swarmlens.base.wording import shortened
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.inputs import own_series
+from swarmlens.readers.series import Reading
 from swarmlens.recipes.attachments import NAMES, Attachments
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import DEFAULTS, OWN_NAMES, SETTINGS, Recipe, changed_settings
@@ -19,6 +24,7 @@ from swarmlens.server import offered, shelf
 from swarmlens.studies.axes import AXES, MAX_CELLS, PARAMETER, Named, axis_values, describe, spell, suggested_values
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
+from swarmlens.studies.suites import suite_sweep
 from ui.form import Form
 from ui.recipes import CRITERION, SEARCH, TASK, fields, settings_of
 from ui.session import session
@@ -89,6 +95,30 @@ class SweepPage:
             usual = settings.get(name) if settings.get(name) is not None else implied_defaults(settings).get(name)
             values = ",".join(offered.MENU) if name == "optimiser" else suggested_values(name, usual)
             self.form.set(**{f"values{number}": values})
+
+    def load_suite(self, name: str) -> None:
+        """At a size that a class can wait for."""
+        small = {"dimension": 2, "instances": "1:5", "budget_per_dimension": 500} if name == "bbob" else {}
+        settings, axes = suite_sweep(name, None, None, small)
+        values = {
+            "axis1": "optimiser",
+            "values1": "spso2011,de,cmaes",
+            "axis2": "problem",
+            "values2": ",".join(axes["problem"]),
+        }
+        self.form.reset(**settings | small | values, problem=axes["problem"][0])
+
+    def suite(self, study: Study) -> Suite | None:
+        """Where optimisers meet on several problems."""
+        if "optimiser" not in study.plan.axes or len(study.plan.axes.get("problem", ())) < 2:
+            return None
+
+        def judged() -> Suite | None:
+            all_runs = [runs for index in range(len(study.cells)) if len(runs := study.runs(index))]
+            found = judge(Reading(list(map(own_series, all_runs))), Hints(), None, False, {})[0] if all_runs else None
+            return found if found and not found.only else None
+
+        return session().memo("suite", (study, sum(study.counts())), judged)
 
     def take_recipe(self, recipe: Recipe) -> None:
         self.take(changed_settings(recipe) | {"optimiser": offered.value_of(recipe)})

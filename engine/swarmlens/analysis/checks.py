@@ -53,12 +53,22 @@ def mismatch(a: Side, b: Side) -> str | None:
     if ours is not None and theirs is not None:
         if probes_differ(ours.probe, theirs.probe):
             return f"{both} had different problems: their functions give other values at the same points."
-        tasks = zip(("problems", "budgets", "tolerances"), ours.recipe.task, theirs.recipe.task, strict=True)
+        tasks = zip(
+            ("problems", "budgets", "tolerances"),
+            ours.recipe.task_on_any_instance,
+            theirs.recipe.task_on_any_instance,
+            strict=True,
+        )
         return next((f"{both} had different {what}." for what, own, others in tasks if own != others), None)
-    if stopped := next((side for side in (a, b) if side.sample.floor > -math.inf), None):
+    if stopped := next((side for side in (a, b) if side.sample.floor > max(_known_to(a), _known_to(b))), None):
         needs = "a comparison with outside runs needs runs that spend their budget"
         return f"{stopped.name} stopped at its tolerance, and {needs}."
     return f"{both} had different budgets." if unequal_budgets(a, b) else None
+
+
+def _known_to(side: Side) -> float:
+    """A benchmark's logs tell nothing below their limit either."""
+    return side.sample.resolution.limit if side.sample.resolution else -math.inf
 
 
 def budget_of(side: Side) -> float | None:
@@ -116,6 +126,8 @@ def caveats(sides: Sequence[Side]) -> list[str]:
         for side in sides
         if side.repeats and len(side) > 1
     ]
+    if len(sets := {frozenset(side.sample.instances): side.name for side in sides if side.sample.instances}) > 1:
+        found.append(f"{listing(list(sets.values())[:2])} ran on different instances, which may differ in difficulty.")
     return list(dict.fromkeys([*found, *_alike(sides)]))
 
 
@@ -145,12 +157,16 @@ def higher_is_better(metric: str) -> bool | None:
     return None if maybe and not lower else False
 
 
+def is_error(metric: str) -> bool:
+    return bool(re.search(r"(?i)\berr(or)?s?\b|_err", metric))
+
+
 def as_ours(sample: Sample, metric: str, target: float | None, stated: float | None, exact: bool) -> Sample:
     """Outside values beside our own, which are measured from `target` if there is one. They may be errors, or raw.
 
     The user may have `stated` what to measure them from. An `exact` target is an optimum, which nothing passes.
     """
-    values, name, called = sample.values, sample.name, bool(re.search(r"(?i)\berr(or)?s?\b|_err", metric))
+    values, name, called = sample.values, sample.name, is_error(metric)
     if target is None:
         why = f"the values of {name} are called errors, and ours are raw values. If the optimum is 0, give that target."
         return replace(sample, doubt=why) if called and stated is None else sample
@@ -166,4 +182,5 @@ def as_ours(sample: Sample, metric: str, target: float | None, stated: float | N
     origin = stated or 0.0
     if exact and least < origin - 1e-5 * abs(origin) - SOLVED:  # by more than rounding
         return replace(sample, doubt=f"{name} has a value below the optimum, {figure(least)}. Is it another problem?")
-    return replace(sample, values=np.abs(values - origin) if exact else values - origin)
+    course = sample.course and sample.course.less(origin)
+    return replace(sample, values=np.abs(values - origin) if exact else values - origin, course=course)

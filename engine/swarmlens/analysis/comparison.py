@@ -110,7 +110,10 @@ class Comparison:
         else:  # 0.31 is within 0.01 of 0.3, whatever binary fractions make of it
             slack = 2 * np.spacing(abs(self.target)) if self.target and tolerance else 0.0
             successes = self.sign * (values - self.target) <= tolerance + slack
-        return Side(sample, values, successes, None if self.planned else self.band_alpha)
+        level = max(tolerance or 0.0, rule.limit) if rule else tolerance
+        level = level if level is None or self.target is None else self.target + self.sign * level
+        goal = None if level is None else (level, self.sign)
+        return Side(sample, values, successes, None if self.planned else self.band_alpha, goal=goal)
 
     @cached_property
     def caveats(self) -> list[str]:

@@ -28,7 +28,7 @@ class Landscape(NamedTuple):
 def in_two_dimensions(recipe: Recipe) -> Recipe:
     """The same optimiser and randomness, for a film."""
     problem = recipe.definition
-    if problem.dimension == 2 or problem.movable or (recipe.formula and problem.dimension > 2):
+    if problem.dimension == 2 or problem.scalable or (recipe.formula and problem.dimension > 2):
         try:
             plane = recipe if problem.dimension == 2 else recipe.replace(dimension=2)
             return for_a_film(plane)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.pair import Pair
-from swarmlens.base.arrays import Bools, Floats, Ints
+from swarmlens.base.arrays import Bools, Floats
 from swarmlens.results.runs import Runs, checkpoints
 from swarmlens.stats.estimates import column_quantiles
 from swarmlens.stats.sequential import replays, running_mean, thinned
@@ -26,22 +27,45 @@ def success_profile(comparison: Comparison) -> SuccessProfile:
 
 
 class ErrorProfile(NamedTuple):
-    evaluations: Ints
+    evaluations: Floats  # or whatever steps outside runs count
     low: Floats  # the quartiles of one side's errors after so many
     median: Floats
     high: Floats
 
 
+def in_evaluations(comparison: Comparison) -> bool:
+    return all(
+        sample.runs is not None or (sample.course and sample.course.in_evaluations) for sample in comparison.samples
+    )
+
+
+def has_curves(comparison: Comparison) -> bool:
+    """Whether all sides have, and in one unit."""
+    in_steps = all(sample.course and not sample.course.in_evaluations for sample in comparison.samples)
+    return (in_steps or in_evaluations(comparison)) and all(map(len, comparison.sides))
+
+
 def error_profiles(comparison: Comparison) -> list[ErrorProfile]:
-    """None unless all sides are our own runs."""
-    own = [side.sample.runs for side in comparison.sides if side.sample.runs is not None]
-    return [
-        ErrorProfile(
-            checkpoints(runs.recipe.budget),
-            *column_quantiles(np.maximum(runs.error_curves, comparison.floor), [0.25, 0.5, 0.75]),
-        )
-        for runs in own * (len(own) == len(comparison.sides))
-    ]
+    if not has_curves(comparison):
+        return []
+    courses = [sample.course for sample in comparison.samples if sample.course]
+    grid = np.unique(np.concatenate([np.zeros(0), *(steps for each in courses for steps in each.steps)]))
+    grid = grid[np.unique(np.geomspace(1, len(grid), 80).round().astype(int)) - 1] if len(grid) > 80 else grid
+    floor, found = max(comparison.floor, comparison.resolution.limit if comparison.resolution else -np.inf), []
+    for side, sample in zip(comparison.sides, comparison.samples, strict=True):
+        if sample.runs is not None:
+            steps, curves = checkpoints(sample.runs.recipe.budget).astype(float), sample.runs.error_curves
+        elif sample.course:
+            ends = (
+                np.inf
+                if sample.course.spent is None or not sample.course.in_evaluations
+                else max(sample.budget or 0, sample.course.spent.max())
+            )
+            steps = grid if checks.budget_of(side) is None else grid[grid <= ends]
+            curves = sample.course.at(steps)
+        curves = np.where(np.isnan(curves), comparison.sign * np.inf, np.maximum(curves, floor))[~sample.repeated]
+        found.append(ErrorProfile(steps, *column_quantiles(curves, [0.25, 0.5, 0.75])))
+    return found
 
 
 def lead_changes(costs: Floats) -> list[tuple[int, int]]:

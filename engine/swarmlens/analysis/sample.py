@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis.course import Course
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import figure, percent
 from swarmlens.recipes.labels import differences
@@ -27,6 +28,16 @@ class Resolution(NamedTuple):
     counts_as: float
 
 
+class Printed(NamedTuple):
+    """What a paper's table has beside a mean, which is then the sample's one value."""
+
+    sd: float
+    mean_rounding: float  # half a unit of the last digit
+    sd_rounding: float
+    mark: str  # +, − or ≈; or none
+    runs: int | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """A final value for each run, in run order. NaN marks a run without one."""
@@ -38,8 +49,12 @@ class Sample:
     budget: float | None = None
     spent: bool = False  # that budget is only what the runs are seen to have spent
     seeds: tuple[str, ...] = ()
-    twins: Bools | None = None  # the runs whose whole curve repeats an earlier one's
     resolution: Resolution | None = None
+    course: Course | None = None
+    instances: tuple[str, ...] = ()  # of the problem, that the runs were made on
+    printed: Printed | None = None
+    errors: bool = False  # its metric is called an error
+    bbob: bool = False  # a log says that it was made on that suite
     doubt: str | None = None  # why its values cannot be set against others' until the user says more
     caveats: tuple[str, ...] = ()  # what was assumed about them
     optimum: str | None = None  # special or generic
@@ -67,7 +82,7 @@ class Sample:
         """The runs that are an earlier one again: by their whole curve, or by their seed and value."""
         if self.runs is not None:
             return self.runs.repeated
-        again = np.zeros(len(self.values), bool) if self.twins is None else self.twins
+        again = self.course.twins if self.course else np.zeros(len(self.values), bool)
         if len(self.seeds) != len(self.values) or len(set(self.seeds)) == len(self.seeds):
             return again
         seeds = np.unique(self.seeds, return_inverse=True)[1]
@@ -92,6 +107,7 @@ class Side:
     successes: Bools | None  # None where success is left out
     watched: float | None  # the error rate of a band that is valid under watching; None for a planned count
     resampled: bool = True  # or else its mean's interval takes the large-sample form
+    goal: tuple[float, int] | None = None  # the value that outside runs are timed to, and the sign that makes it a cost
 
     def __len__(self) -> int:
         return len(self.values)
@@ -164,8 +180,10 @@ class Side:
 
     @cached_property
     def running_time(self) -> Estimate | None:
-        """Evaluations for each success. Known only for our own runs, at the tolerance that they were made with."""
+        """Evaluations for each success. Our own runs know it at the tolerance that they were made with."""
         runs, kept = self.sample.runs, ~self.sample.repeated
+        if self.sample.course and self.goal:
+            return self._outside_running_time(self.sample.course, *self.goal)
         if runs is None or not len(runs) or self.successes is None:
             return None
         if not np.array_equal(self.successes, runs.successes[kept]):
@@ -173,6 +191,16 @@ class Side:
         if not runs.costs.all():  # stored when passing a target did not yet count as a hit
             return None
         estimate = estimates.expected_running_time(runs.costs[kept], self.successes)
+        return estimate if self.inferable else Estimate(estimate.value)
+
+    def _outside_running_time(self, course: Course, level: float, sign: int) -> Estimate | None:
+        """Without a log of evaluations, only a benchmark's own level can be timed: its runs stop there."""
+        kept, rule = ~self.sample.repeated, self.sample.resolution
+        if course.spent is None or not (course.in_evaluations or (rule and level == rule.limit)):
+            return None
+        hits = course.first_hits(np.array([level]), sign)[kept, 0]
+        costs = np.where((hits > 0) & course.in_evaluations, hits, course.spent[kept])
+        estimate = estimates.expected_running_time(costs.astype(np.int64), hits > 0)
         return estimate if self.inferable else Estimate(estimate.value)
 
     @cached_property

@@ -9,8 +9,10 @@ import numpy as np
 import scipy
 
 from swarmlens.analysis import checks
+from swarmlens.analysis.anytime import Anytime
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.verdict import Verdict, blocked, with_caveats
+from swarmlens.analysis.printed import PrintedTable
+from swarmlens.analysis.verdict import Verdict, blocked, verdict, with_caveats
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import count, figure, listing, p_value
 from swarmlens.stats import ranking
@@ -35,6 +37,24 @@ class Suite:
     @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys(sample.name for each in self.problems.values() for sample in each.samples))
+
+    @cached_property
+    def anytime(self) -> Anytime:
+        return Anytime.of(self.problems, self.names)
+
+    @cached_property
+    def printed(self) -> PrintedTable:
+        return PrintedTable(self.problems)
+
+    @property
+    def only(self) -> Comparison | None:
+        """Where there is one problem."""
+        return next(iter(self.problems.values())) if len(self.problems) == 1 else None
+
+    @property
+    def of_runs(self) -> Comparison | None:
+        """The same, unless it is a paper's table, which is reported as a table even with one row."""
+        return None if self.only and any(sample.printed for sample in self.only.samples) else self.only
 
     @property
     def control(self) -> str | None:
@@ -147,9 +167,13 @@ class Suite:
         group = [index for index in order if not differs[self.names.index(self.control), index]]
         return [group] * (len(group) > 1)
 
-    @property
+    @cached_property
     def verdict(self) -> Verdict:
-        caveats = [caveat for each in self.problems.values() for caveat in each.caveats]
+        if self.only and self.printed.tests:
+            return with_caveats(self.printed.verdict, self.only.caveats)
+        if self.only:
+            return with_caveats(verdict(self.only), self.printed.notes)
+        caveats = [*self.printed.notes, *(caveat for each in self.problems.values() for caveat in each.caveats)]
         if self.tested and (names := listing(self._with_lost_runs[:6])):
             caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
         return with_caveats(self._verdict(), list(dict.fromkeys(caveats)))

@@ -1,7 +1,9 @@
 """Checking results that a user brings, for scripts, the command line and the Compare page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,10 @@ import pandas as pd
 
 from swarmlens.analysis import audit
 from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.printed import Test
 from swarmlens.analysis.sample import Sample
 from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
-from swarmlens.analysis.verdict import Verdict, verdict
+from swarmlens.api import objects
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.files import check_output, write_text
 from swarmlens.base.settings import Setting
@@ -20,13 +23,18 @@ from swarmlens.base.wording import json_number
 from swarmlens.display.reports import report as one
 from swarmlens.display.reports import suite as several
 from swarmlens.display.reports.document import Document, Heading, Paragraph
-from swarmlens.display.reports.formats import format_of, to_text
+from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
 from swarmlens.display.reports.rules import audit_table
 from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
+from swarmlens.readers.files import load
 from swarmlens.readers.hints import HINTS, Hints
 from swarmlens.readers.series import Reading, Series
+from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import sd
+from swarmlens.studies.plan import Plan
+from swarmlens.studies.schema import plan_from
+from swarmlens.studies.study import Study
 
 # fmt: off
 FIGURES = {
@@ -49,32 +57,63 @@ OPTIONS = {
 }
 # fmt: on
 DEFAULTS = dict.fromkeys(OPTIONS) | {"summary": "mean", "post_hoc": "sign"}
-Data = pd.DataFrame | Mapping[str, Sequence[float]] | str | Path
+Data = pd.DataFrame | Mapping[str, Sequence[float] | pd.DataFrame] | str | Path
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """What `compare` returns. Print it, or use `verdict`, `to_dict` and `report`."""
+    """What `compare` returns. Print it, or use `verdict`, `figures`, `tables`, `to_dict` and `report`."""
 
     _suite: Suite
     _told: list[str]
+    _plan: Callable[[], Plan | None]  # of a sweep
+    _own: list[Runs]
+
+    @cached_property
+    def figures(self) -> Mapping[str, Any]:
+        """Plotly figures, by name."""
+        return objects.figures(self._suite, self._plan(), self._own)
+
+    @cached_property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return objects.tables(self._suite)
+
+    def __repr__(self) -> str:
+        return f"{self._told[0]} {self.verdict}"
+
+    def _repr_html_(self) -> str:
+        """A large suite shows its verdict and its ranks. The report has the rest."""
+        suite = self._suite
+        blocks = one.summary(suite.of_runs) if suite.of_runs else several.brief(suite)
+        more = f"Figures: {', '.join(self.figures) or 'none'}. Tables: {', '.join(self.tables)}."
+        return for_a_notebook([Paragraph(self._told[0]), *blocks, Paragraph(more)])
 
     @property
     def verdict(self) -> str:
-        return str(self._verdict)
+        return str(self._suite.verdict)
 
     def to_dict(self) -> dict[str, Any]:
         """What `swarmlens compare --json` prints."""
         suite, problems = self._suite, self._suite.problems
-        said: dict[str, Any] = {"verdict": self.verdict, "winner": self._verdict.winner, "understood": self._told}
+        said: dict[str, Any] = {"verdict": self.verdict, "winner": suite.verdict.winner, "understood": self._told}
         said["audit"] = {
             question: audit.over(problems, answer)._asdict() for question, answer in audit.QUESTIONS.items()
         }
-        if self._only:
-            return _problem_dict(self._only) | said
+        if suite.anytime.entries and not suite.only:
+            said["lead"] = suite.anytime.lead
+        if suite.printed.tests:
+            said["unsupported_marks"] = [
+                {"problem": test.problem, "algorithm": test.a.name} for test in suite.printed.unsupported
+            ]
+        found = {
+            name: _problem_dict(each, [test for test in suite.printed.tests if test.problem == name])
+            for name, each in problems.items()
+        }
+        if suite.only:
+            return next(iter(found.values())) | said
         return {
             "friedman": _friedman_dict(suite),
-            "problems": {name: _problem_dict(each) for name, each in problems.items()},
+            "problems": found,
         } | said
 
     def report(self, path: str | Path) -> None:
@@ -83,7 +122,7 @@ class Findings:
         write_text(Path(path), format_of(Path(path))(document(self._suite, self._told)))
 
     def __str__(self) -> str:
-        summary = one.summary(self._only) if self._only else several.summary(self._suite)
+        summary = one.summary(only) if (only := self._suite.of_runs) else several.summary(self._suite)
         rows = audit_table(self._suite.problems).rows
         findings = [Paragraph(f"{found} {advice}", f"[{state}] {question}") for question, state, found, advice in rows]
         if any(state == "unknown" for _, state, _, _ in rows):
@@ -92,18 +131,9 @@ class Findings:
             )
         return to_text([*map(Paragraph, self._told), *summary, Heading("Audit"), *findings])
 
-    @property
-    def _only(self) -> Comparison | None:
-        return next(iter(self._suite.problems.values())) if len(self._suite.problems) == 1 else None
-
-    @property
-    def _verdict(self) -> Verdict:
-        return verdict(self._only) if self._only else self._suite.verdict
-
 
 def document(suite: Suite, told: list[str]) -> Document:
-    first, *others = suite.problems.values()
-    title, blocks = several.report(suite) if others else one.report(first)
+    title, blocks = one.report(only) if (only := suite.of_runs) else several.report(suite)
     return Document(title, [*blocks, Heading("What was read"), *map(Paragraph, told)])
 
 
@@ -119,17 +149,42 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
         raise InputError("The values cannot be both maximised and minimised.")
     higher = True if maximise else False if options.get("minimise") else None
     given = list(data) if isinstance(data, list | tuple) else [data]
-    listed = [_as_series(name, values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
+    named = [(str(name), values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
+    listed = [_as_series(name, values) for name, values in named if not isinstance(values, pd.DataFrame)]
     frames = {f"frame {n}": each for n, each in enumerate(given, 1) if not isinstance(each, str | Path | Mapping)}
-    certain = {"decimal": "point", "header": "yes", "last_rows": 0} if len(frames) == len(given) else {}
+    frames |= {name: values for name, values in named if isinstance(values, pd.DataFrame)}
+    certain = (
+        {"decimal": "point", "header": "yes", "last_rows": 0}
+        if frames and not any(isinstance(each, str | Path) for each in given)
+        else {}
+    )
     hints = Hints(**certain | {name: options[name] for name in HINTS if options.get(name) is not None})  # type: ignore[arg-type]
-    readings = [Reading(listed), *(inputs.read_frame(frame, name, hints) for name, frame in frames.items())]
-    files = inputs.load([Path(each) for each in given if isinstance(each, str | Path)])
+    readings = [
+        Reading(listed),
+        *(inputs.read_frame(frame, name, hints, name in dict(named)) for name, frame in frames.items()),
+    ]
+    files = load([Path(each) for each in given if isinstance(each, str | Path)])
     if files or not any(each.series for each in readings):
         readings.append(inputs.read(files, hints))
     whole = Reading([one for each in readings for one in each.series], [one for each in readings for one in each.told])
     suite, told = judge(whole, hints, higher, explored, options)
-    return Findings(suite, told)
+    return Findings(
+        suite,
+        told,
+        partial(_plan_of, given),
+        [each.sample.runs for each in whole.series if each.sample.runs is not None],
+    )
+
+
+def _plan_of(given: list[Any]) -> Plan | None:
+    """If all that was given is one sweep."""
+    first, *others = given
+    with suppress(InputError):
+        if isinstance(first, pd.DataFrame) and "plan" in first.attrs and not others:
+            return plan_from(*first.attrs["plan"])
+        if isinstance(first, str | Path) and not others:
+            return Study(first).plan
+    return None
 
 
 def judge(
@@ -167,18 +222,20 @@ def _as_series(name: object, values: Any) -> Series:
         raise InputError(f"The results of {quoted(name)} must be a list of numbers.") from None
 
 
-def _problem_dict(comparison: Comparison) -> dict[str, Any]:
+def _problem_dict(comparison: Comparison, printed: list[Test]) -> dict[str, Any]:
     algorithms = {
         side.name: {
             "runs": len(side),
             "missing": side.missing,
             "mean": json_number(side.average),
             "median": json_number(side.median.value),
-            "sd": json_number(sd(side.values)),
+            "sd": json_number(side.sample.printed.sd if side.sample.printed else sd(side.values)),
             "successes": None if side.successes is None else side.wins,
         }
         for side in comparison.sides
     }
+    for side in comparison.sides:
+        algorithms[side.name] |= {"running_time": json_number(side.running_time.value)} if side.running_time else {}
     pairs = []
     for pair in comparison.pairs:
         tested, winner = comparison.tested and not pair.blocked, comparison.winner(pair)
@@ -192,6 +249,12 @@ def _problem_dict(comparison: Comparison) -> dict[str, Any]:
             "criteria_disagree": pair.criteria_disagree,
             "winner": None if winner is None else winner.name,
         })  # fmt: skip
+        for test in (test for test in printed if {test.a, test.b} == {pair.a, pair.b}):
+            pairs[-1] |= {
+                "welch_p": test.p,
+                "holm_p": {"mean": test.holm},
+                "winner": test.winner.name if test.winner else None,
+            }
     return {"algorithms": algorithms, "pairs": pairs}
 
 

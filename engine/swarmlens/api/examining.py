@@ -1,6 +1,5 @@
 """Examining optimisers, for scripts and the command line. It is a study like any other."""
 
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -14,20 +13,18 @@ from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
 from swarmlens.analysis.examining.conditions import Design, Trial
 from swarmlens.analysis.examining.looking import look
-from swarmlens.api.gathering import GivenRecipe, attach, gather, recipe_from, stored_recipe
-from swarmlens.api.running import tell_idle
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.api.gathering import GivenRecipe, Optimiser, attach, by_names, gather, recipe_from, stored_recipe
+from swarmlens.api.running import announced, tell_idle
+from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.base.files import check_output, write_text
-from swarmlens.base.progress import progress
-from swarmlens.base.wording import count, duration
 from swarmlens.display.reports import examination
 from swarmlens.display.reports.examination import Result
 from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems import PROBLEMS
-from swarmlens.problems.naming import called, identity
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import SETTINGS, Recipe, changed_settings
+from swarmlens.recipes.relevance import PROBLEM_SETTINGS
 from swarmlens.running.placement import Placement
 from swarmlens.running.threads import CORES
 from swarmlens.studies.axes import CONDITION
@@ -36,7 +33,6 @@ from swarmlens.studies.study import Study
 from swarmlens.studies.sweeping import Sweep
 
 TIMEOUT, CLAIM_RUNS = 15, 30
-Optimiser = str | Callable[..., Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,18 +81,10 @@ def examine(
 
     A list or a dictionary of optimisers gives a table. The settings are those of `run`, and the rest those of `sweep`.
     """
-    given = [optimiser] if isinstance(optimiser, str) or callable(optimiser) else optimiser
-    named = dict(given) if isinstance(given, Mapping) else {_name(each): each for each in given}
-    if not named or len(named) < len(given):
-        raise InputError("Give one optimiser or more, and in a dictionary if two have the same name.")
-    request = Request(settings, recipe, bits_file, only, None if against is None else (_name(against), against))
-    return request.run(named, study, workers=workers, scheduler=scheduler, processes=processes, timeout=timeout)
-
-
-def _name(optimiser: object) -> str:
-    if not (isinstance(optimiser, str) or callable(optimiser)):
-        raise InputError(f"An optimiser must be a name or a function, not {quoted(optimiser)}.")
-    return called(identity(optimiser)) if callable(optimiser) else optimiser
+    request = Request(settings, recipe, bits_file, only, None if against is None else by_names([against]).popitem())
+    return request.run(
+        by_names(optimiser), study, workers=workers, scheduler=scheduler, processes=processes, timeout=timeout
+    )
 
 
 class _Subject(NamedTuple):
@@ -118,7 +106,8 @@ class Request:
     ) -> None:
         known = conditions.CLAIM_KEYS if rival else CHECKS
         self._keys = [
-            key.strip().replace("-", "_") for key in (only.split(",") if isinstance(only, str) else only or known)
+            key.strip().replace("-", "_")
+            for key in (only.split(",") if isinstance(only, str) else known if only is None else [*only] or [""])
         ]
         if unknown := [key for key in self._keys if key not in known]:
             raise InputError(f"There is no check called {quoted(unknown[0])}, only {', '.join(known)}.")
@@ -126,6 +115,8 @@ class Request:
         changes, self._attachments = gather(settings, bits_file, stored)
         given = (changed_settings(stored) if stored else {}) | changes
         self._given, self._rival, self._settings = given, rival, _with_defaults(given, bool(rival))
+        if not rival and given.keys() & {*PROBLEM_SETTINGS, "tolerance", "stop"} - {"dimension"}:
+            caution("On a card, the problem that you set is used only by the checks repeats, generator and word_size.")
         self._recipes: dict[str, Recipe] = {}  # by the cell's name
         self._parameters = SETTINGS["parameters"].check(given.get("parameters")) or {}
         self._taken: set[str] = set()
@@ -206,19 +197,15 @@ class Request:
         with closing(Sweep(path, Plan.of_recipes(self._recipes), self._attachments, placement)) as sweep:
             job, plan, looks = sweep.job, sweep.study.plan, dict[str, Any]()
             places = {str(cell.values[CONDITION]): index for index, cell in enumerate(plan.cells)}
-            job.persevering, seconds = True, sweep.seconds_left()
-            left = count(plan.total - job.finished_runs, "run")
-            print(
-                f"Examining: {left} to make, which should take up to {duration(seconds)}.", file=sys.stderr, flush=True
-            )
+            job.persevering = True
 
             def look_at_each() -> None:
                 for name, subject in subjects.items():
                     index = places.get(subject.cells.get((conditions.AS_SET, 0), ""))
                     if index is not None and not job.batches[index].error:
-                        looks[name] = job.try_out(look, index, 2 * TIMEOUT + seconds)
+                        looks[name] = job.try_out(look, index, 2 * TIMEOUT + sweep.seconds_left)
 
-            with progress(plan.total, done=job.finished_runs) as show:
+            with announced(sweep) as show:
                 sweep.complete(show, look_at_each)
         keep(sweep.study)
         results: dict[str, Result] = {}
@@ -243,7 +230,7 @@ def _with_defaults(given: dict[str, Any], claim: bool) -> dict[str, Any]:
     if SETTINGS["runs"].check(given.get("runs", 2)) < 2:
         raise InputError("An examination needs at least 2 runs a condition.")
     problem = PROBLEMS.get(given.get("problem", "sphere"))
-    size = {"budget": conditions.BUDGET} | ({"dimension": conditions.DIMENSION} if problem and problem.movable else {})
+    size = {"budget": conditions.BUDGET} | ({"dimension": conditions.DIMENSION} if problem and problem.scalable else {})
     usual = {"problem": "sphere", "stop": "budget", "runs": CLAIM_RUNS if claim else conditions.RUNS}
     if claim:
         return usual | ({} if "problem" in given else size) | given

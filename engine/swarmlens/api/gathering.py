@@ -1,24 +1,26 @@
 """From what a caller gives to what a recipe spells: files and functions become attachments, which it only names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.settings import flag
 from swarmlens.optimisers import PARAMETERS
+from swarmlens.problems import bbob
 from swarmlens.problems.naming import called, identity
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bits import load_bits
 from swarmlens.readers import inputs
 from swarmlens.recipes.attachments import Attachments, PythonOptimiser
 from swarmlens.recipes.envelope import parse_json
-from swarmlens.recipes.recipe import DEFAULTS, SETTINGS, Recipe, changed_settings, parameter_settings
+from swarmlens.recipes.recipe import DEFAULTS, SETTINGS, Recipe, changed_settings, checked, parameter_settings
 from swarmlens.recipes.stored import Stored
 from swarmlens.studies.axes import PARAMETER, Named, axis_name
 from swarmlens.studies.plan import Plan
 
 GivenRecipe = Recipe | Mapping[str, Any] | str | Path | None
+Optimiser = str | Callable[..., Any]
 CODE_OF = {"problem": "function", "optimiser": "optimiser_code"}  # the setting that names each one's code
 
 
@@ -41,6 +43,8 @@ def gather(
     changes = {name: value for name, value in settings.items() if name != "problem" or value is not None}
     attachments = Attachments(None if bits_file is None else load_bits(bits_file))
     named = {"bits_sha256": attachments.bits.sha256} if attachments.bits else {}
+    if not stored:
+        changes = with_its_own(changes)
     for role in (role for role in CODE_OF if callable(changes.get(role))):
         attachments, named[CODE_OF[role]] = attach(attachments, role, changes[role])
         changes[role] = "python"
@@ -51,6 +55,15 @@ def gather(
     if stored and stored.parameters and changes.get("parameters") and changes.get("optimiser", "python") == "python":
         changes["parameters"] = {**stored.parameters, **SETTINGS["parameters"].check(changes["parameters"])}
     return changes | {name: value for name, value in named.items() if not getattr(stored, name, None)}, attachments
+
+
+def with_its_own(settings: dict[str, Any]) -> dict[str, Any]:
+    """A problem of ioh or cocoex brings its bounds and its target, unless it is given bounds."""
+    if settings.get("low") is not None or settings.get("high") is not None:
+        return settings
+    own = bbob.settings_of(settings.get("problem"))
+    aimed = settings.get("threshold") is not None
+    return {name: value for name, value in own.items() if name in ("low", "high") or not aimed} | settings
 
 
 def attach(attachments: Attachments, role: str, code: Callable[..., Any], name: str = "") -> tuple[Attachments, str]:
@@ -73,20 +86,35 @@ def recipe_from(changes: Mapping[str, Any], stored: Recipe | None) -> Recipe:
     return stored.replace(**changes) if stored else Recipe.from_settings(changes)
 
 
+def by_names(optimisers: Optimiser | Sequence[Optimiser] | Mapping[str, Optimiser]) -> dict[str, Optimiser]:
+    given = list(optimisers) if isinstance(optimisers, list | tuple) else [optimisers]
+    if isinstance(optimisers, Mapping) and optimisers:
+        return dict(optimisers)
+    if wrong := [each for each in given if not (isinstance(each, str) or callable(each))]:
+        raise InputError(f"An optimiser must be a name or a function, not {quoted(wrong[0])}.")
+    named: dict[str, Any] = {called(identity(each)) if callable(each) else str(each): each for each in given}
+    if not named or len(named) < len(given):
+        raise InputError("Give one optimiser or more, and in a dictionary if two have the same name.")
+    return named
+
+
 def named_values(role: str, given: Mapping[Any, Any], attachments: Attachments) -> tuple[list[Named], Attachments]:
-    """Problems or optimisers under the user's names."""
+    """Problems or optimisers under the user's names. Each may be a dictionary of settings."""
     values = []
     for spelt, value in given.items():
         if not (isinstance(spelt, str) and (name := SETTINGS[f"{role}_name"].check(spelt))):
             raise InputError(f"{quoted(spelt)} cannot be the name of {'a' if role == 'problem' else 'an'} {role}.")
+        more = with_its_own(dict(value) if isinstance(value, Mapping) else {role: value})
+        value = more.pop(role, "formula" if "formula" in more else None)
+        more = {key: each for key, each in checked({"problem": "flat"} | more).items() if key in more}
         if callable(value):
             attachments, code = attach(attachments, role, value, name)
             keywords = attachments.optimisers[-1].keywords if role == "optimiser" else None
             values.append(
-                Named(name, {role: "python", CODE_OF[role]: code}, None if keywords is None else list(keywords))
+                Named(name, more | {role: "python", CODE_OF[role]: code}, None if keywords is None else list(keywords))
             )
         else:
-            values.append(Named(name, {role: SETTINGS[role].check(value), f"{role}_name": name}))
+            values.append(Named(name, more | {role: SETTINGS[role].check(value), f"{role}_name": name}))
     return values, attachments
 
 

@@ -1,7 +1,8 @@
 """Running a recipe to its end, for scripts and the command line."""
 
-from collections.abc import Callable, Mapping
-from contextlib import closing
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +13,9 @@ from swarmlens.analysis.checks import unused_generator
 from swarmlens.analysis.looks import Looks
 from swarmlens.api.gathering import GivenRecipe, gather, plan_from, recipe_from, stored_recipe
 from swarmlens.base.errors import InputError, caution
+from swarmlens.base.progress import progress
 from swarmlens.base.settings import Setting, flag
+from swarmlens.base.wording import count, duration
 from swarmlens.optimisers import PARAMETERS
 from swarmlens.problems.naming import called
 from swarmlens.recipes.recipe import DEFAULTS, SETTINGS, Recipe, checked
@@ -26,6 +29,7 @@ from swarmlens.running.scheduler import Batch, stuck
 from swarmlens.stats.sequential import first_narrow
 from swarmlens.studies import export
 from swarmlens.studies.axes import PARAMETER
+from swarmlens.studies.schema import spell_plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweeping import Sweep
 
@@ -80,9 +84,27 @@ def sweep(
         placement = Placement(workers, processes, timeout, scheduler)
         begun = begin_sweep({"problem": problem, **settings}, vary, path, recipe, bits_file, placement)
         begun.complete()
-        _tell(begun.study.summaries())
-        frame = pd.concat(export.frames(begun.study), ignore_index=True)
+        frame = frame_of(begun.study)
     return frame.rename(columns={PARAMETER + name: name for name in vary if name not in frame.columns})
+
+
+@contextmanager
+def announced(sweep: Sweep) -> Iterator[Callable[[int], object]]:
+    """Says how long it will take, and yields what shows its progress."""
+    total, done = sweep.study.plan.total, sweep.job.finished_runs
+    if done < total:
+        left = f"{count(total - done, 'run')} to make, which should take up to {duration(sweep.seconds_left)}."
+        print(left, file=sys.stderr, flush=True)
+    with progress(total, done=done) as show:
+        yield show
+
+
+def frame_of(study: Study) -> pd.DataFrame:
+    """It keeps the plan, from which `compare` draws the heat map."""
+    _tell(study.summaries())
+    frame = pd.concat(export.frames(study), ignore_index=True)
+    frame.attrs["plan"] = spell_plan(study.plan)
+    return frame
 
 
 def begin_sweep(

@@ -2,7 +2,7 @@
 
 import bisect
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 
 def figure(value: float, digits: int = 4) -> str:
@@ -74,3 +74,11 @@ def ordinal(number: int) -> str:
 def json_number(value: float) -> float | str | None:
     """JSON has no infinity and no NaN."""
     return value if math.isfinite(value) else None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+
+
+def one_format(values: Sequence[float]) -> Callable[[float], str]:
+    """For all figures of a table: a fixed number of decimals if that leaves each three digits, or else exponents."""
+    sizes = [abs(value) for value in values if math.isfinite(value) and value]
+    decimals = max(2 - math.floor(math.log10(min(sizes, default=1))), 0) + (max(sizes, default=1) < 10)
+    spelt = f".{decimals}f" if decimals <= 5 and max(sizes, default=1) < 10 ** (7 - decimals) else ".2e"
+    return lambda value: format(value + 0.0, spelt) if math.isfinite(value) else figure(value)

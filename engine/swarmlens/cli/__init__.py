@@ -32,6 +32,7 @@ COMMANDS = {
     "export": "Write a study's runs as a CSV file with a row a run.",
     "compare": "Compare and audit results from any optimisers.",
     "examine": "Put an optimiser, or the claim that it beats another, through the rules of both papers.",
+    "benchmark": "Run optimisers on a suite of problems, such as BBOB, and compare them.",
     "reproduce": "Rerun every figure of Clerc's paper, and judge each of its claims.",
 }
 

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from swarmlens.api.examining import TIMEOUT, Optimiser, Request
+from swarmlens.api.examining import TIMEOUT, Request
+from swarmlens.api.gathering import Optimiser
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import write_text
 from swarmlens.cli import common
-from swarmlens.cli.loading import by_name, load_code, trial_load
+from swarmlens.cli.loading import load_code, named_optimisers, trial_load
 from swarmlens.running.placement import OPTIONS
 from swarmlens.running.threads import CORES
 from swarmlens.studies.export import to_csv
@@ -33,20 +34,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(act=act)
 
 
-def _named(spelt: list[str]) -> dict[str, str]:
-    """A file that stands for its `optimise` is called as the file is, or by its path if that is needed."""
-    stems = [Path(each).stem for each in spelt]
-    whole = [
-        f"{stem if stems.count(stem) == 1 else each.removesuffix('.py')}={each}:optimise"
-        if each.endswith(".py") and "=" not in each
-        else f"{each}:optimise"
-        if each.endswith(".py")
-        else each
-        for each, stem in zip(spelt, stems, strict=True)
-    ]
-    return by_name(whole)
-
-
 def _loaded(named: dict[str, str], timeout: float) -> dict[str, Optimiser | InputError]:
     with ThreadPoolExecutor(CORES) as pool:
         troubles = list(pool.map(lambda spelt: trial_load(spelt, timeout) if ":" in spelt else None, named.values()))
@@ -62,7 +49,10 @@ def _loaded(named: dict[str, str], timeout: float) -> dict[str, Optimiser | Inpu
 def act(arguments: argparse.Namespace) -> int:
     if arguments.optimiser:
         raise InputError("Name the optimiser without --optimiser, as in: swarmlens examine de.")
-    named, against = _named(arguments.optimisers), _named([arguments.against] if arguments.against else [])
+    named, against = (
+        named_optimisers(arguments.optimisers),
+        named_optimisers([arguments.against] if arguments.against else []),
+    )
     patience = OPTIONS["timeout"].check(arguments.timeout) or 2 * TIMEOUT
     with redirect_stdout(sys.stderr):  # what the users' code prints
         optimisers, rival = _loaded(named, patience), next(iter(_loaded(against, patience).items()), None)
@@ -78,7 +68,11 @@ def act(arguments: argparse.Namespace) -> int:
                 write_text(arguments.out, to_csv(study))
 
         where = {name: getattr(arguments, name) for name in (*OPTIONS, "scheduler")}
-        found = request.run(optimisers, arguments.study, keep, **where)
+        try:
+            found = request.run(optimisers, arguments.study, keep, **where)
+        except KeyboardInterrupt:
+            print("Interrupted." + " The same command goes on from the runs stored." * bool(arguments.study))
+            raise
     if arguments.report:
         found.report(arguments.report)
     print(json.dumps(found.to_dict(), indent=2, allow_nan=False) if arguments.json else found)

@@ -52,3 +52,19 @@ def by_name(spelt: Sequence[str]) -> dict[str, str]:
         if found.setdefault(name or what, what.strip()) != what.strip():
             raise InputError(f"Two of them would be called {quoted(name)}: name them, as in Mine={what}.")
     return found
+
+
+def named_optimisers(spelt: list[str]) -> dict[str, str]:
+    """A file that stands for its `optimise` is called as the file is, or by its path if that is needed."""
+    found, stems = dict[str, str](), [Path(each).stem for each in spelt]
+    others = iter(by_name([each for each in dict.fromkeys(spelt) if not _is_file(each)]).items())
+    for each in dict.fromkeys(spelt):
+        own = Path(each).stem if stems.count(Path(each).stem) == 1 else each.removesuffix(".py")
+        name, what = (own, each) if _is_file(each) else next(others)
+        if found.setdefault(name, what := what + ":optimise" * what.endswith(".py")) != what:
+            raise InputError(f"Two of them would be called {quoted(name)}: name them, as in Mine={each}.")
+    return found
+
+
+def _is_file(spelt: str) -> bool:
+    return spelt.endswith(".py") and ("=" not in spelt or Path(spelt).is_file())

@@ -42,7 +42,7 @@ def act(arguments: argparse.Namespace) -> int:
     try:
         size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
         print(
-            f"{size}, of which {done:,} are stored. The rest should take up to {duration(sweep.seconds_left())}.",
+            f"{size}, of which {done:,} are stored. The rest should take up to {duration(sweep.seconds_left)}.",
             flush=True,
         )
         with progress(plan.total, done=done) as show:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmlens.problems import functions
+from swarmlens.problems.bbob import BBOB
 from swarmlens.problems.problem import Problem
 
 __all__ = ["PROBLEMS", "Problem"]
@@ -74,5 +75,6 @@ PROBLEMS = {
         functions.ellipsoid, np.full(10, -100.0), np.full(10, 100.0), target=0.0, tolerance=1e-6, budget=50_000,
         movable=True,
     ),
+    **BBOB,
 }
 # fmt: on

@@ -24,7 +24,7 @@ OBJECTIVE = types.int32(*_VECTOR, *_VECTOR, types.CPointer(types.float64))
 class Problem:
     label: str
     about: str
-    function: Function | str | None  # marked `inlined`; or a formula's source; or None for a user's function
+    function: Function | str | None  # marked `inlined`; or a formula's source; or None for one that Python calls
     low: Floats
     high: Floats
     target: float | None  # the optimal value, if it is known
@@ -36,11 +36,18 @@ class Problem:
     rotation: Callable[[], Floats] | None = None  # made only for a run, since it can take long and be large
     optimum: Floats | None = None  # where it is, if one place is known
     movable: bool = False  # a function of `shifted`, in any dimension
+    bbob: int = 0  # its number, if it is one of COCO's
+    plain: Any = None  # the `Plain` that evaluates it then
 
     @property
     def exact(self) -> bool:
         """Whether its target is the optimum, as in the catalogue, and not a user's aim that may be beaten."""
-        return callable(self.function)
+        return callable(self.function) or bool(self.bbob)
+
+    @property
+    def scalable(self) -> bool:
+        """Whether its dimension can be chosen."""
+        return self.movable or bool(self.bbob)
 
     @property
     def dimension(self) -> int:
@@ -74,9 +81,12 @@ class Problem:
             return "on an axis"
         return "on a diagonal" if self.dimension > 1 and np.ptp(offset) < 1e-9 else None
 
-    def errors(self, values: Floats) -> Floats:
-        """Without a target, the values themselves. Beyond a user's target, they are negative."""
-        errors = values - (self.target or 0.0)
+    def errors(self, values: Floats, targets: Floats | None = None) -> Floats:
+        """Without a target, the values themselves. Beyond a user's target, they are negative.
+
+        Runs on other instances have `targets` of their own, one for each row.
+        """
+        errors = values - (self.target or 0.0) if targets is None else (values.T - targets).T
         return np.abs(errors) if self.exact else errors
 
     def from_space(self, x: Floats) -> Floats:

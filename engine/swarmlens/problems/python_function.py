@@ -37,14 +37,42 @@ class Examined(NamedTuple):
     slack: float  # what rounding may do to a value near zero
 
 
-class PythonFunction:
+class Plain:
+    """A function that kernels call through Python."""
+
+    def __init__(self, function: Callable[[Floats], float], name: str) -> None:
+        self.function, self.name, self._raised = function, name, threading.local()
+
+    @cached_property
+    def plain(self) -> "_Callback":
+        return _Callback(_C_OBJECTIVE(self._call))
+
+    def _call(self, x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
+        if (found := self.call(np.array(x[:dimension]))) is not None:
+            value[0] = found
+        return found is not None
+
+    def call(self, point: Floats) -> float | None:
+        """On a point that it may keep or change. None if it failed."""
+        try:
+            return float(self.function(point))
+        except BaseException as error:
+            self._raised.error = error
+            return None
+
+    def failure(self, point: Floats) -> RunError:
+        """For the thread on which the objective has just reported one."""
+        where = f"The function {called(self.name)} failed at x = {point.tolist()}"
+        return RunError(where, vars(self._raised).pop("error", None))
+
+
+class PythonFunction(Plain):
     """It is always given a copy of the point."""
 
     def __init__(self, function: Callable[[Floats], float], name: str = "") -> None:
-        self.function, self.name = function, identity(function, name)
-        self.plain = _Plain(_C_OBJECTIVE(self._call))
+        super().__init__(function, identity(function, name))
         self._examined: dict[bytes, Examined] = {}
-        self._raised, self._lock = threading.local(), threading.Lock()
+        self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonFunction, (self.function,), {"name": self.name}
@@ -98,24 +126,6 @@ class PythonFunction:
         except Exception:  # Numba says no in many ways
             return None
 
-    def _call(self, x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
-        if (found := self.call(np.array(x[:dimension]))) is not None:
-            value[0] = found
-        return found is not None
-
-    def call(self, point: Floats) -> float | None:
-        """On a point that it may keep or change. None if it failed."""
-        try:
-            return float(self.function(point))
-        except BaseException as error:
-            self._raised.error = error
-            return None
-
-    def failure(self, point: Floats) -> RunError:
-        """For the thread on which the objective has just reported one."""
-        where = f"The function {called(self.name)} failed at x = {point.tolist()}"
-        return RunError(where, vars(self._raised).pop("error", None))
-
 
 def _in_time(points: Floats) -> Iterator[Floats]:
     yield from points[:COMPARED]
@@ -134,7 +144,7 @@ def _guarded(jitted: Callable[[Floats], float]) -> Objective:
     return objective
 
 
-class _Plain(types.WrapperAddressProtocol):  # type: ignore[misc]
+class _Callback(types.WrapperAddressProtocol):  # type: ignore[misc]
     """A Python callback that a kernel takes for compiled code."""
 
     def __init__(self, callback: Any) -> None:

@@ -2,20 +2,19 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.sample import Sample
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.wording import count, listing
+from swarmlens.readers import paths
 from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
+from swarmlens.readers.joining import join
+from swarmlens.readers.own_names import name_own
 from swarmlens.readers.series import Reading, Series
-from swarmlens.recipes.labels import differences, phrases
 
 MAX_ALGORITHMS, MAX_PAIRS = 100, 25_000  # pairs over all problems
 EVERY = ""  # the key of a figure that holds for all problems or algorithms
@@ -38,10 +37,11 @@ class Facts:
 
 def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Comparison], list[str]]:
     """The comparisons by problem, and what is to be told besides the reading's own sentences."""
-    series, told = _one_metric(_name_own(reading.series), hints)
+    told: list[str] = []
+    series = _one_metric(paths.placed(name_own(reading.series), hints, told), hints, told)
     exact = {each.sample.name for each in series} & set(map(tidy, (hints.ignore or "").split(",")))
     series = [each for each in series if not _is_ignored(each, hints, exact)]
-    problems = _merge(_spelt(_separate(series, hints, told), told), hints)
+    problems = join(paths.separated(series, hints, told), hints, told)
     algorithms = list(dict.fromkeys(name for found in problems.values() for name in found))
     _check_size(problems, algorithms, bool(facts.control))
     facts = replace(
@@ -86,10 +86,24 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
     maximise, caveats = _direction(problem, series, facts.maximise)
     if tolerance is not None and tolerance < 0 and target is not None:
         raise InputError("With a target, the tolerance cannot be negative.")
-    samples = [replace(_with_facts(each.sample, facts), caveats=each.sample.caveats + caveats) for each in series]
+    samples = [
+        replace(each.highest, name=each.sample.name) if maximise and each.highest else each.sample for each in series
+    ]
+    samples = [
+        replace(_with_facts(sample, facts), caveats=sample.caveats + caveats, errors=checks.is_error(each.metric))
+        for sample, each in zip(samples, series, strict=True)
+    ]
     if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
         samples = [
-            sample if sample.runs is not None else checks.as_ours(sample, each.metric, ours.target, target, ours.exact)
+            sample
+            if sample.runs is not None
+            else checks.as_ours(
+                sample,
+                each.metric,
+                ours.target,
+                0.0 if target is None and ours.bbob and sample.resolution else target,
+                ours.exact,
+            )
             for sample, each in zip(samples, series, strict=True)
         ]
         target = target if ours.target is None else None  # or else ours are errors already
@@ -151,39 +165,7 @@ def _with_facts(sample: Sample, facts: Facts) -> Sample:
     )
 
 
-def _name_own(series: list[Series]) -> list[Series]:
-    """Our own runs are told apart by their recipes. Each task that two of them share is a problem."""
-    own = {index: each.sample.runs.recipe for index, each in enumerate(series) if each.sample.runs is not None}
-    if not own:
-        return series
-    tasks = defaultdict(list)
-    for index, recipe in own.items():
-        tasks[recipe.task].append(index)
-    outside = {each.problem for index, each in enumerate(series) if index not in own}
-    several = len(tasks) > 1 and (len(tasks) < len(own) or bool(outside))
-    heats = {"": list(own)}  # those that meet on each problem
-    if several or any(outside):
-        firsts = [own[heat[0]] for heat in tasks.values()]
-        titles = differences(firsts, ("problem", "budget", "tolerance", "threshold"), ["problem"])
-        heats = dict(zip(titles, tasks.values(), strict=True))
-    named = list(series)
-    for title, heat in heats.items():
-        recipes = [own[index] for index in heat]
-        spellings = (fold(title), recipes[0].problem, fold(re.sub(r" \d+D$", "", title)))
-        problem = next((name for name in outside if name and fold(name) in spellings), title)
-        labels = [phrases(recipes[0])["optimiser"]]
-        if len(recipes) > 1:
-            labels = differences(recipes, always=["optimiser"] if outside else [])
-        by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
-        for index, label in zip(heat, labels, strict=True):
-            sample = series[index].sample
-            kept = sample.name and not several and not (by_user and re.fullmatch(r"frame \d+", sample.name))
-            sample = replace(sample, label=label) if kept else replace(sample, name=label)
-            named[index] = series[index]._replace(problem=problem, sample=sample)
-    return named
-
-
-def _one_metric(series: list[Series], hints: Hints) -> tuple[list[Series], list[str]]:
+def _one_metric(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
     metrics = list({fold(each.metric): each.metric for each in reversed(series) if each.metric}.values())[::-1]
     chosen = _match(hints.metric, metrics, "metric") if hints.metric and metrics else None
     by_part = {each.part: each.metric for each in series}
@@ -195,78 +177,10 @@ def _one_metric(series: list[Series], hints: Hints) -> tuple[list[Series], list[
         raise Ambiguous(f"The results have {len(metrics)} metrics, which are never pooled", "metric", metrics)
     if chosen and len(metrics) > 1:
         others = listing([quoted(metric) for metric in metrics if metric != chosen][:8])
-        return [each for each in series if fold(each.metric) in (fold(chosen), "")], [
-            f"Compared: {quoted(chosen)}. Left out: {others}."
-        ]
-    return series, [f"Compared: {quoted(metrics[0])}."] if metrics and not alike else []
-
-
-def _separate(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
-    """Files or sheets that name no problem and repeat an algorithm are each taken for a problem, and never pooled."""
-    names = [name for name, _ in {(fold(each.sample.name), each.part) for each in series if not each.problem}]
-    parts = {each.part for each in series if not each.problem}
-    alone = hints.parts is None and len(parts) == len(names)
-    if len(set(names)) < len(names) and alone:  # one column each, under the same heading: the files are the algorithms
-        told.append("Each file or sheet is taken for an algorithm.")
-        return [each if each.problem else each._replace(sample=replace(each.sample, name=each.part)) for each in series]
-    if hints.parts == "problems" or (len(set(names)) < len(names) and hints.parts is None):
-        told.append("Each file or sheet is taken for a problem of its own.")
-        return [
-            each._replace(problem=f"{each.problem} {each.part}".strip()) if hints.parts or not each.problem else each
-            for each in series
-        ]
-    if parts and any(each.problem for each in series):
-        told.append(f"No problem is named in {listing(sorted(map(quoted, parts)))}, which is taken for a further one.")
-        return [each._replace(problem=each.problem or "unnamed") for each in series]
+        told.append(f"Compared: {quoted(chosen)}. Left out: {others}.")
+        return [each for each in series if fold(each.metric) in (fold(chosen), "")]
+    told += [f"Compared: {quoted(metric)}." for metric in metrics[:1] if not alike]
     return series
-
-
-def _spelt(series: list[Series], told: list[str]) -> list[Series]:
-    """Each problem and algorithm as it is first spelt. Names that differ in case stay apart if they ever meet."""
-    met, first, spellings = defaultdict(set), dict[tuple[str, str], str](), defaultdict[str, dict[str, None]](dict)
-    for each in series:
-        met[fold(each.problem), fold(each.sample.name)].add(tidy(each.sample.name))
-        spellings[fold(each.sample.name)][tidy(each.sample.name)] = None
-    apart = {name for (_, name), found in met.items() if len(found) > 1}
-    for name, found in spellings.items():
-        if len(found) > 1:
-            taken = "kept apart" if name in apart else "taken for one algorithm, since they share no problem"
-            told.append(f"{listing(list(map(quoted, found)))} differ only in case, and are {taken}.")
-
-    def respelt(each: Series) -> Series:
-        name = each.sample.name
-        name = first.setdefault(("algorithm", tidy(name) if fold(name) in apart else fold(name)), name)
-        problem = first.setdefault(("problem", fold(each.problem)), each.problem)
-        return each._replace(problem=problem, sample=replace(each.sample, name=name))
-
-    return list(map(respelt, series))
-
-
-def _merge(series: list[Series], hints: Hints) -> dict[str, dict[str, Series]]:
-    problems: dict[str, dict[str, Series]] = defaultdict(dict)
-    for each in series:
-        problem, name, sample = each.problem, each.sample.name, each.sample
-        earlier = problems[problem].get(name)
-        if earlier:
-            cause = (
-                f"{quoted(name)} has results for {problem or 'the problem'} in both {quoted(earlier.part)} and "
-                f"{quoted(each.part)}"
-            )
-            if earlier.part == each.part or sample.runs is not None or earlier.sample.runs is not None:
-                raise InputError(f"{cause}: give each once.")
-            if hints.parts != "runs":
-                raise Ambiguous(cause, "parts", ["runs", "problems"])
-            old = earlier.sample
-            if old.budget != sample.budget:
-                raise InputError(f"{cause}, with different budgets, so they cannot be pooled.")
-            sample = replace(
-                old,
-                values=np.concatenate([old.values, sample.values]),
-                seeds=old.seeds + sample.seeds,
-                twins=np.concatenate([old.repeated, sample.repeated]),
-            )
-        problems[problem][name] = each._replace(sample=sample)
-    return problems
 
 
 def overview(comparisons: Mapping[str, Comparison]) -> str:

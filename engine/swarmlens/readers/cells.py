@@ -1,14 +1,11 @@
-"""Text, a workbook or a frame as rows of cells. Only text has to be split."""
+"""Text or a frame as rows of cells. Only text has to be split."""
 
 import csv
-import io
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import openpyxl
 import pandas as pd
 
 from swarmlens.base.errors import InputError
@@ -39,12 +36,6 @@ def _column(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
     return [word and float(word) for word in _words(values)] if values.dtype.kind == "f" else _words(values)
 
 
-def _workbook_cell(value: object) -> Cell:
-    if type(value) is float:
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else value
-    return "" if value is None else str(value)
-
-
 def from_frame(frame: pd.DataFrame) -> Cells:
     """An index that is more than the rows' numbers comes first. Each level of the columns' names has a row."""
     labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
@@ -54,32 +45,13 @@ def from_frame(frame: pd.DataFrame) -> Cells:
     return [*names, *zip(*map(_column, index), *(_column(column) for _, column in frame.items()), strict=True)]
 
 
-def from_workbook(content: bytes, where: str) -> dict[str, Cells]:
-    """Each visible sheet, by its name."""
-    room, sheets = MAX_CELLS, dict[str, Cells]()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-                sheet.reset_dimensions()
-                sheets[sheet.title] = rows = list[list[Cell]]()
-                for row in sheet.iter_rows(values_only=True):
-                    if (room := room - len(row) - 1) < 0:
-                        raise too_large(where)
-                    rows.append(list(map(_workbook_cell, row)))
-    except InputError:
-        raise
-    except Exception as error:  # a damaged workbook fails in many ways
-        raise InputError(f"{where} is not a workbook that can be read ({type(error).__name__}).") from None
-    return sheets
-
-
 def from_text(text: str, where: str, hints: Hints) -> Cells:
     if "\0" in text:
-        raise InputError(f"{where} is not text, a workbook (.xlsx), a zip file or a study.")
+        raise InputError(f"{where} is not text, a workbook, a zip file or a study.")
     most = MAX_CELLS * (10 if FORMAT in text[:400_000] else 1)  # all that we write can be read back
     if max(map(text.count, "\n\t;,|.")) > most:
         raise too_large(where)
+    text = re.sub(r"\*\*(?=\S)([^*|\n]+)\*\*|__([^_|\n]+)__(?=\s*\|)", r"\1\2", text)  # Markdown's bold
     lines = re.sub(r"\r(\r*\n)?", "\n", text).split("\n")
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):
         lines[0] = ""

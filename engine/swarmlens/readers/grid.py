@@ -24,10 +24,11 @@ class Grid:
     values: Floats
     kinds: NDArray[np.int8]
     lines: Ints  # each row's number in the file
+    mark: str  # before the decimals
 
     def take(self, rows: Any, columns: Any = slice(None)) -> "Grid":
         text, values, kinds = self.text[rows][:, columns], self.values[rows][:, columns], self.kinds[rows][:, columns]
-        return Grid(self.where, text, values, kinds, self.lines[rows])
+        return Grid(self.where, text, values, kinds, self.lines[rows], self.mark)
 
     def first_words(self, row: int) -> str:
         return next((cell for cell in self.text[row] if cell), "")
@@ -52,7 +53,12 @@ def to_grid(rows: Cells, where: str, hints: Hints) -> Grid:
     ]
     text = np.array([" ".join(cell.split()) if isinstance(cell, str) else repr(cell) for cell in cells], object)
     grid = Grid(
-        where, text[codes], np.array(read, float)[codes], np.array(kinds, np.int8)[codes], np.arange(1, len(rows) + 1)
+        where,
+        text[codes],
+        np.array(read, float)[codes],
+        np.array(kinds, np.int8)[codes],
+        np.arange(1, len(rows) + 1),
+        mark,
     )
-    ruled = np.array([bool(re.fullmatch(r":?[-=+]{3,}:?|", cell)) for cell in text])[codes].all(axis=1)
+    ruled = np.array([bool(re.fullmatch(r":?[-=+]{3,}:?|:-+:?|-+:|", cell)) for cell in text])[codes].all(axis=1)
     return grid.take(~ruled, grid.kinds[~ruled].any(axis=0))

@@ -1,21 +1,27 @@
 """What a user can say about a file, and the question that is asked where a file is ambiguous."""
 
 import dataclasses
+import re
+import shlex
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
 
-from swarmlens.base.errors import InputError
+from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.settings import Setting, declare
 
-LAYOUTS = {
-    "columns": "a column an algorithm",
-    "long": "a row a run, with an algorithm column",
-    "problems": "a row a problem, a column an algorithm",
-    "algorithms": "a row an algorithm, a column a problem",
-    "rows": "a row an algorithm, a column a run",
-    "runs-across": "checkpoints down, runs across (CEC)",
-    "runs-down": "runs down, checkpoints across (CEC)",
+ROLES = ("algorithm", "problem", "run", "step", "metric", "value", "ignore")
+PLACES = ("folder", "file", "sheet", "rows", "columns")  # any other name is a column's
+LAYOUTS = {  # in words, and the roles of the columns' names and of the rows
+    "columns": ("a column an algorithm", "algorithm", None),
+    "long": ("a row a run, with an algorithm column", "metric", None),
+    "problems": ("a row a problem, a column an algorithm", "algorithm", "problem"),
+    "algorithms": ("a row an algorithm, a column a problem", "problem", "algorithm"),
+    "rows": ("a row an algorithm, a column a run", "run", "algorithm"),
+    "runs-across": ("checkpoints down, runs across (CEC)", "run", "step"),
+    "runs-down": ("runs down, checkpoints across (CEC)", "step", "run"),
 }
 
 
@@ -25,7 +31,8 @@ class Hints:
 
     # fmt: off
     layout: str | None = declare(
-        None, "Layout", "How the table is arranged.", "choice", choices=LAYOUTS, unset="auto")
+        None, "Layout", "How the table is arranged.",
+        "choice", choices={name: each[0] for name, each in LAYOUTS.items()}, unset="auto")
     decimal: str | None = declare(
         None, "Decimal mark", "What stands before the decimals.",
         "choice", choices={"point": "point", "comma": "comma"}, unset="auto")
@@ -49,11 +56,44 @@ class Hints:
     parts: str | None = declare(
         None, "Files and sheets", "What it means when several hold the same algorithm.",
         "choice", choices={"problems": "each is a problem", "runs": "more runs of the same"}, unset="auto")
+    roles: str | None = declare(
+        None, "Roles", "What each part stands for, as in file=algorithm,columns=problem,rows=run. The parts are "
+        "folder, file, sheet, rows, columns, and any column by its name. The roles are algorithm, problem, run and "
+        "step; or metric, value and ignore.", "text", 0, 5_000, unset="auto")
+    pattern: str | None = declare(
+        None, "Pattern of paths", "What the files' paths say, as in {algorithm}/{problem}_convergence.csv. It may "
+        "also hold {run}, {step} and *.", "text", 0, 300, unset="auto", noun="pattern")
+    runs: int | None = declare(
+        None, "Runs behind each mean", "How many runs a printed mean and standard deviation come from.",
+        "integer", 2, 10**9, unset="auto", noun="number of runs")
     # fmt: on
 
+    @cached_property
+    def stated(self) -> dict[str, str]:
+        """The roles that the user has given, by part. A column's name is folded."""
+        _, across, down = LAYOUTS.get(self.layout or "", ("", None, None))
+        found = {place: role for place, role in (("columns", across), ("rows", down)) if role}
+        for spelt in re.finditer(r"([^=]*)=\s*(\w*)\s*(?:,|$)|.+", self.roles or ""):
+            part, role = fold(spelt[1] or ""), (spelt[2] or "").lower().removesuffix("s")
+            part = next((place for place in PLACES if part.removesuffix("s") == place.removesuffix("s")), part)
+            allowed = (
+                ROLES[:4]
+                if part == "rows"
+                else (*ROLES[:5], *["ignore"] * (part != "columns"))
+                if part in PLACES
+                else ROLES
+            )
+            if not part or role not in allowed:
+                raise InputError(f"Give a role as PART=ROLE, with one of {', '.join(allowed)}, not {quoted(spelt[0])}.")
+            found[part] = role
+        return found
+
     def __post_init__(self) -> None:
+        if isinstance(given := cast(object, self.roles), Mapping):
+            object.__setattr__(self, "roles", ",".join(f"{part}={role}" for part, role in given.items()))
         for name, setting in HINTS.items():
             object.__setattr__(self, name, setting.check(getattr(self, name)))
+        self.stated  # noqa: B018 (checks them)
 
 
 HINTS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in dataclasses.fields(Hints)}
@@ -64,7 +104,8 @@ class Ambiguous(InputError):
 
     def __init__(self, cause: str, hint: str, answers: Sequence[str]) -> None:
         self.cause, self.hint, self.answers = cause, hint, list(answers)[:20]
-        super().__init__(f"{cause}: say which with --{hint.replace('_', '-')} {' or '.join(map(repr, self.answers))}.")
+        flags = [f"--{hint.replace('_', '-')} {shlex.quote(answer)}" for answer in self.answers]
+        super().__init__(f"{cause}: say which with {' or '.join(flags)}.")
 
 
 def tidy(name: str) -> str:

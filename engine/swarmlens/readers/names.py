@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _ROLES = {
     "algorithm": r"alg|algo|algorith?m(us|e|o)?|method(e|o)?|metodo|optimi[sz]er|solver|(meta)?heuristic|approach"
     r"|classifier|model|variant|config(uration)?|strategy|technique|verfahren",
-    "problem": r"(test|benchmark)?(problem[ae]?|fun[ck]tion|func?|fn|fcn|benchmark|case|task)|fonction|funcion|fid"
+    "problem": r"(test|benchmark)?(problem[ae]?|fun[ck]tion|func?|fn|fcn|benchmark|case|task)|fonction|funcion|fid|objf"
     r"|dataset|data",
     "instance": r"instance|inst|iid",
     "dimension": r"dim|dims|dimensions?|dimensionality|ndim|nvars?|size|radius|noise",
@@ -23,7 +24,7 @@ _ROLES = {
     "word_size": r"wordsize|bits",
     "metric": r"metric|measure|indicator|criterion",
     "other": r"(run|cpu|wall|elapsed|execution)?time(s|ms|sec|seconds|stamp)?|seconds|duration|elapsed|date|notes?"
-    r"|comments?|remarks?|status|success|solved",
+    r"|comments?|remarks?|status|success|solved|converged|feasible",
     "value": r"(metric|indicator|objective|function|final|best|min|mean)?(value|val|error|err|fitness|result|score"
     r"|objective|obj|cost|loss|fx|fval|wert|fehler|valeur|valor)|(final)?best(f|y|sofar|found)?|fbest|fmin|rawy"
     r"|hv|hypervolume|igd|igdplus|accuracy|auc|r?mse|makespan|reward",
@@ -33,6 +34,11 @@ _SUMMARY = (
     r"|standarderror|stderr|sem|var|variance|best|worst|min(imum)?|max(imum)?|sum|total|count|iqr|q[13]|range|ranks?"
     r"|ranking|wins?|ties|losses|wtl|pvalue|successrate|sr|mittelwert|mittel|summe|gesamt|stabw|standardabweichung"
     r"|moyenne|mediane|ecarttype|media|promedio)(s|ps|values?|error|ranks?|ranking|fitness|result|std|sd|dev)?"
+)
+_FUNCTIONS = (
+    "sphere|rosenbrock|rastrigin|ackley|griewan[kg]|schwefel|levy$|michalewicz|zakharov|schaffer|himmelblau|beale|booth"
+    "|matyas|easom|eggholder|styblinski|bohachevsky|branin|hartmann?|shekel|alpine|salomon|weierstrass|katsuura|ellip"
+    "|bentcigar|cigar|discus|quartic|dixon|goldstein|sixhump|dropwave|happycat|hgbat|lunacek|onemax|leadingones"
 )
 
 
@@ -54,7 +60,7 @@ def role(name: str) -> str | None:
 
 def is_summary(label: str) -> bool:
     worded = " " in label and re.search(r"(?i)\b(average|avg|mean|median|std|ranks?|ranking|wins)\b", label)
-    signs = re.fullmatch(r"[-+−≈=~]( ?/ ?[-+−≈=~]){2}|(25|50|75) ?%", label)
+    signs = re.fullmatch(r"(?i)[-+−≈=~wtlbe]( ?[/|] ?[-+−≈=~wtlbe]){2}|(25|50|75) ?%", label)
     return bool(worded or signs or re.fullmatch(_SUMMARY, plain(label)))
 
 
@@ -62,10 +68,29 @@ def is_mean(label: str) -> bool:
     return bool(re.fullmatch(r"(mean|average|avg|ave|mittelwert|moyenne)(value|error|fitness)?", plain(label)))
 
 
+def is_spread(label: str) -> bool:
+    return bool(re.fullmatch(r"(std?|stde?v|sd|standarddeviation|stabw|ecarttype)(dev|value|fitness)?", plain(label)))
+
+
+def is_step(label: str) -> bool:
+    return bool(
+        re.fullmatch(r"(iter|iteration|it|gen|generation|step|epoch|checkpoint|n?fes?|evals?|bestat)\d+", plain(label))
+    )
+
+
 def is_run(label: str) -> bool:
     return bool(re.fullmatch(r"(run|trial|rep|seed|execution|lauf)\d+|r\d\d?", plain(label)))
 
 
 def is_problem(label: str) -> bool:
-    numbered = r"(f|p|fun|func|function|problem|instance|cec|zdt|dtlz|wfg|uf)\d+.{0,12}"
-    return bool(re.fullmatch(rf"{numbered}|(sphere|rosenbrock|rastrigin|ackley|griewank|schwefel).*", plain(label)))
+    """F0.5 and P=10 are settings."""
+    numbered = r"(f|p|fun|func|function|problem|instance|cec|zdt|dtlz|wfg|uf|maf|bbobf?)\d+.{0,12}"
+    setting = re.search(r"=|\d[.,]\d", label)
+    return bool(
+        re.fullmatch(rf"({_FUNCTIONS}).*", plain(label)) or (re.fullmatch(numbered, plain(label)) and not setting)
+    )
+
+
+def are_problems(labels: Sequence[str]) -> bool:
+    """At least half of them are known as such."""
+    return bool(labels) and 2 * sum(map(is_problem, labels)) >= max(len(labels), min(2 * len(labels), 3))

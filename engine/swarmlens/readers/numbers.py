@@ -4,18 +4,22 @@ import math
 import re
 from collections.abc import Iterable
 
+from swarmlens.analysis.sample import Printed
 from swarmlens.base.errors import quoted
 from swarmlens.readers.hints import Ambiguous
 
 _MISSING = re.compile(
-    r"(?i)[-+]?nan|n\.?/?a\.?|<na>|null|none|nil|missing|fail(ed)?|crash(ed)?|time ?out|dnf|[-–—?.]+|#[a-z/0]+[!?]?"
+    r"(?i)[-+]?nan|nan ?(\(nan\)|± ?nan) ?[-+−≈=]?|n\.?/?a\.?|<na>|null|none|nil|missing|fail(ed)?|crash(ed)?|time ?out"
+    r"|dnf|[-–—?.]+|#[a-z/0]+[!?]?"
 )
 _INFINITE = re.compile(r"(?i)([-+]?)(inf(inity)?|∞)")
 _NUMBER = re.compile(r"([-+]?)([0-9.,' ]*[0-9][.,]?)(?:(?:[eEdD]| ?[x×*] ?10\^)([-+]?[0-9]+))? ?(%?)")
-_MARK = (
-    r"(?: ?[+≈=~*†]| -|(?<=[)\]])-|(?<=[eE][-+]\d\d)-)"  # of significance. A bare 2.5- may be negative, so is refused
-)
+# Of significance. A bare 2.5- may be negative, so it is refused.
+_MARK = r"(?: ?\([-+≈=~]\)| ?[+≈=~*†]| -|(?<=[)\]])-|(?<=[eE][-+]\d\d)-)"
 _SPREAD = re.compile(rf"(\S+?) ?(?:(?:(?:±|\+/-) ?\S+?|\([^()a-df-z]+\)|\[[^\[\]a-df-z]+\]){_MARK}?|{_MARK})")
+_PRINTED = re.compile(
+    r"(?P<mean>.*?[\d%]) ?(?P<first>[-+≈=~])?[*†]*(?: ?(?:±|\+/-|\() ?(?P<sd>\d.*?)\)?)? ?\(?(?P<last>[-+≈=~])?\)?[*†]*"
+)
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 is a thousand, or about one
@@ -25,9 +29,24 @@ _GROUPED = {
 }
 
 
-def has_spread(text: str) -> bool:
-    """As in 0.12 ± 0.03, 0.12 (0.03) or 0.12+, which are read as 0.12."""
-    return bool(_SPREAD.fullmatch(text.translate(_SIGNS)))
+def printed(text: str, mark: str) -> Printed | None:
+    """What stands beside a mean, as in 1.20 ± 0.50 or 1.20e+00 (5.00e-01) +. None if nothing does."""
+    found = _PRINTED.fullmatch(text.translate(_SIGNS))
+    if not (found and (sd := number(found["sd"] or "nan", mark)) is not None):
+        return None
+    sign = (found["first"] or found["last"] or "").translate(str.maketrans("-=~", "−≈≈"))
+    return (
+        Printed(sd, _rounding(found["mean"], mark), _rounding(found["sd"] or "", mark), sign)
+        if found["sd"] or sign
+        else None
+    )
+
+
+def _rounding(text: str, mark: str) -> float:
+    if not (found := _match(text)):
+        return 0.0
+    places = int(found[3] or 0) - len(found[2].partition(mark)[2]) - 2 * bool(found[4])
+    return float(f"0.5e{places}") if float(re.sub(r"\D", "", found[2])) else 0.0  # a printed 0.00e+00 is exact
 
 
 def _match(text: str) -> re.Match[str] | None:

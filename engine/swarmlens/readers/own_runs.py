@@ -12,9 +12,11 @@ from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.files import decode
 from swarmlens.optimisers.state import STATUS_NAMES
+from swarmlens.problems.naming import called
 from swarmlens.readers import numbers
 from swarmlens.readers.cells import Cell, Cells, from_text
-from swarmlens.readers.hints import Hints
+from swarmlens.readers.hints import Hints, fold, is_listed
+from swarmlens.readers.names import role as role_of
 from swarmlens.recipes.envelope import FORMAT, parse_json
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.stored import Stored
@@ -22,6 +24,7 @@ from swarmlens.results.frames import array_columns
 from swarmlens.results.runs import UNKNOWN, Runs, row_type
 
 _AT_ONCE = 500  # rows
+_NO_HINTS = Hints()
 _TITLES = 1_000  # the names stand within so many rows of the top
 
 
@@ -35,31 +38,60 @@ def read_recipe(content: bytes) -> Stored:
     return only_recipe(found) if found else Stored.from_dict(parse_json(text))
 
 
-def only_recipe(found: list[Runs]) -> Stored:
+def only_recipe(found: Sequence["Labelled"]) -> Stored:
     if len(found) > 1:
         raise InputError(f"The recipe file holds runs of {len(found):,} different recipes.")
-    return found[0].stored
+    return found[0].runs.stored
 
 
-def own_runs(cells: Iterable[Sequence[Cell]], what: str) -> list[Runs]:
-    """A result for each recipe; none if the table is not ours. Only a few rows at a time are held as text."""
+class Labelled(NamedTuple):
+    runs: Runs
+    algorithm: str = ""  # as columns of the user's name them
+    problem: str = ""
+
+
+def own_runs(cells: Iterable[Sequence[Cell]], what: str, hints: Hints = _NO_HINTS) -> list[Labelled]:
+    """A result for each recipe and label; none if the table is not ours. Only a few rows at a time are held as text."""
     rows = iter(cells)
     head = next((row for row in islice(rows, _TITLES) if "draws" in (str(cell).strip().lower() for cell in row)), ())
     names, some = [re.sub(r"\W+", "_", str(cell).strip().lower()) for cell in head], list(islice(rows, _AT_ONCE))
     if not ({"best", "recipe"} <= set(names) and any(FORMAT in str(cell) for row in some for cell in row)):
         return []
-    pieces: dict[str, list[_Piece]] = {}
+    pieces: dict[tuple[str, ...], list[_Piece]] = {}
+    labels = [_label_columns(head, role, hints) for role in ("algorithm", "problem")]
     while some:
-        whole, by_recipe = _Columns(names, some, what), dict[str, list[Sequence[Cell]]]()
+        whole, by_recipe = _Columns(names, some, what), dict[tuple[str, ...], list[Sequence[Cell]]]()
         for row, run, recipe in zip(some, whole.words("run"), whole.words("recipe"), strict=True):
             if recipe.startswith("{"):
-                by_recipe.setdefault(recipe, []).append(row)
+                named = (" ".join(str(row[at]).strip() for at in columns if at < len(row)) for columns in labels)
+                by_recipe.setdefault((recipe, *named), []).append(row)
             elif numbers.is_number(run):
                 raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
-        for recipe, these in by_recipe.items():
-            pieces.setdefault(recipe, []).append(_piece(recipe, _Columns(names, these, what)))
+        for key, these in by_recipe.items():
+            pieces.setdefault(key, []).append(_piece(key[0], _Columns(names, these, what)))
         some = list(islice(rows, _AT_ONCE))
-    return [_joined(each, what) for each in pieces.values()]
+    found = [Labelled(_joined(each, what), *key[1:]) for key, each in pieces.items()]
+    for role, setting in (("algorithm", "optimiser"), ("problem", "problem")):
+        if all(getattr(each, role) in _as_a_sweep_writes(each.runs.recipe, setting) for each in found):
+            found = [each._replace(**{role: ""}) for each in found]  # type: ignore[arg-type]
+    return found
+
+
+def _label_columns(head: Sequence[Cell], role: str, hints: Hints) -> list[int]:
+    """A sweep's own column counts only where the user has added none."""
+    listed, spelt = hints.algorithm_column if role == "algorithm" else hints.problem_columns, list(map(str, head))
+    stated = [at for at, name in enumerate(spelt) if is_listed(name, listed) or hints.stated.get(fold(name)) == role]
+    found = [
+        at
+        for at, name in enumerate(spelt)
+        if role_of(name) == role and not is_listed(name, hints.ignore) and fold(name) not in hints.stated
+    ]
+    return stated or ([at for at in found if spelt[at] not in ("optimiser", "problem")] or found)[:1]
+
+
+def _as_a_sweep_writes(recipe: Recipe, setting: str) -> set[str]:
+    code = recipe.optimiser_code if setting == "optimiser" else recipe.function
+    return {"", getattr(recipe, setting), getattr(recipe, f"{setting}_name") or "", called(code or "")}
 
 
 class _Columns:

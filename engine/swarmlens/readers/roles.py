@@ -15,6 +15,15 @@ from swarmlens.readers.records import Records
 
 PROBLEM = ("problem", "instance", "dimension")
 _COUNTS = ("run", "step", "evaluations", "seed", "algorithm", "problem")  # as numbers, these are whole
+_RUNS_BEHIND = (
+    "n",
+    "runs",
+    "nruns",
+    "numruns",
+    "trials",
+    "repetitions",
+    "count",
+)  # a mean; before it, n is a dimension
 _LETTERS = {"d": "dimension", "n": "dimension", "f": "problem", "i": "run"}  # which are also names of algorithms
 
 
@@ -35,10 +44,35 @@ class Roles(dict[int, str | None]):
             self._appoint(hints.algorithm_column, ("algorithm",))
         if hints.problem_columns:
             self._appoint(hints.problem_columns, PROBLEM)
-        if hints.layout == "problems" and not self.having(*PROBLEM) and not self.unknown_words:
-            if (run := self.one("run")) is None:
+        self.stated = {column: role for column in self if (role := hints.stated.get(fold(table.name(column))))}
+        for column, role in self.items():
+            if role in ("algorithm", "step") and role in self.stated.values():
+                self[column] = None if column in self.numeric else "other"
+        self.update({column: role.replace("ignore", "other") for column, role in self.stated.items()})
+        down = hints.stated.get("rows")
+        if down == "problem" and not self.having(*PROBLEM) and not self.unknown_words:
+            if (run := self.one("run", "step")) is None:
                 raise InputError(f"{table.grid.where} has no column that names the problems.")
             self[run] = "problem"
+        elif down in (None, "step") and not self.having("step") and (step := self._counts_steps()) is not None:
+            self[step] = "step"
+
+    def _counts_steps(self) -> int | None:
+        """A column of no known name that counts upwards, perhaps again and again, while all results fall."""
+        table, results = self._table, self.possible_results
+        unnamed = [column for column in self.having("run") if table.names and not table.names[column]]
+        step, *results = [*unnamed[:1], *results] or [0]
+        rising = np.diff(table.grid.values[:, step]) > 0
+        changes = np.diff(table.grid.values[:, results], axis=0)[rising]
+        labels = table.grid.text[:, [column for column in self._filled if column not in self.numeric]]
+        steady = ((labels[1:] == labels[:-1]) | (labels[1:] == ""))[rising].all()
+        falls = (
+            steady
+            and rising.sum() > 0.6 * len(rising)
+            and not (changes > 0).any()
+            and np.count_nonzero(changes < 0) >= 10
+        )
+        return step if len(table) > 2 and falls and step not in self.stated else None
 
     def having(self, *roles: str | None) -> list[int]:
         return [column for column, role in self.items() if role in roles]
@@ -66,6 +100,13 @@ class Roles(dict[int, str | None]):
     def _of_numbers(self, column: int, name: str) -> str | None:
         table, role = self._table, names.role(name) if name else None
         values = table.grid.values[:, column]
+        counts_runs = names.plain(name) in _RUNS_BEHIND and any(
+            map(names.is_mean, (table.names or ())[: column if len(name) == 1 else None])
+        )
+        if (counts_runs and any(map(names.is_spread, table.names or ()))) or (
+            names.plain(name) in _RUNS_BEHIND[1:] and len(set(values)) == 1 < len(values)
+        ):
+            return "runs"
         whole = bool(np.isfinite(values).any()) and not _has_fractions(values)
         if role in _COUNTS and not whole:
             return "value" if names.plain(name) == "fun" else None  # SciPy's name for it

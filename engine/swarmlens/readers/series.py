@@ -1,16 +1,24 @@
 """What readers produce."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis.course import Course
 from swarmlens.analysis.sample import Sample
 from swarmlens.base.arrays import Floats
 
 
+class Place(NamedTuple):
+    """Where a table of the general reader lies."""
+
+    path: str  # with forward slashes
+    sheet: str = ""  # if its workbook has several
+
+
 class Series(NamedTuple):
-    """One algorithm's runs on one problem, from one file or sheet."""
+    """One algorithm's runs on one problem, from one file or sheet. What a table leaves unnamed, its place may name."""
 
     sample: Sample
     problem: str = ""
@@ -19,6 +27,28 @@ class Series(NamedTuple):
     tolerance: float | None = None
     maximise: bool | None = None  # where the file says
     part: str = ""  # the name of its file or sheet
+    place: Place | None = None
+    run: str = ""  # names these runs, if other files hold more
+    step: float | None = None  # which these values are at, if other files hold the others
+    variant: str = ""  # tells it from another algorithm of the same name
+    named: bool = False  # our own runs, under a name that the user gave them
+    highest: Sample | None = None  # takes the sample's place where higher values are better
+
+
+Found = tuple[
+    list[Series], str, tuple[str, str]
+]  # and how they were read, in words and as the roles of columns and rows
+
+
+class Preview(NamedTuple):
+    """The top of a table, and the role that each of its parts was given."""
+
+    where: str
+    names: list[str]
+    rows: list[list[str]]
+    roles: list[str]  # of each column; empty where that is still a question
+    across: str = ""  # the role of the names of the columns of values
+    down: str = ""  # that of the rows
 
 
 @dataclass
@@ -31,3 +61,8 @@ def budget_from(spent: Floats) -> float | None:
     """The most evaluations that a run spent, if most runs came close. Otherwise they may all have stopped early."""
     spent = spent[np.isfinite(spent)]
     return float(spent.max()) if len(spent) > 1 and np.median(spent) >= 0.9 * spent.max() > 0 else None
+
+
+def from_course(name: str, course: Course, **more: Any) -> Sample:
+    """Each run's result is its last value."""
+    return Sample(name, np.array([run[-1] if len(run) else np.nan for run in course.values]), course=course, **more)

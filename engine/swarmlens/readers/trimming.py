@@ -15,6 +15,7 @@ from swarmlens.readers.records import Records
 Labels = dict[int, str]  # of summary rows, by row
 Hinted = list[str | None]  # what each column's name says
 _SPREAD = re.compile(r"|[(\[±].*\d[)\]]?")  # of the value in the row above
+_TALLY = re.compile(r"\d{1,3}( ?[/|] ?\d{1,3}){2}")
 _UNIT = re.compile(r"|-|[(\[].*[)\]]")
 _MOST_UNLABELLED = 6
 
@@ -27,8 +28,15 @@ def drop_labelled_rows(table: Records) -> None:
     keep[list(summaries)] = False
 
     means = [row for row, label in summaries.items() if names.is_mean(label)]
-    if len(means) > 1 and not (numeric & keep).any():  # a paper's table: Mean, Std and so on for each problem
-        _unlabel(table, grid.text[means[0]].tolist().index(summaries[means[0]]))
+    column = grid.text[means[0]].tolist().index(summaries[means[0]]) if means else 0
+    if means and _all_statistics(grid, summaries, means, column, numeric & keep):
+        summaries |= {row: grid.text[row, column] for row in np.flatnonzero(numeric & keep).tolist()}
+        keep[list(summaries)] = False
+        for row, end in zip(means, [*means[1:], len(table)], strict=True):
+            for below in [each for each in range(row, end) if names.is_spread(summaries.get(each, ""))][:1]:
+                _join_spreads(grid, row, below)
+                del summaries[below]
+        _unlabel(table, column)
         keep[means], summaries = True, {row: label for row, label in summaries.items() if row not in means}
 
     last = _last_run(numeric, keep)
@@ -44,6 +52,20 @@ def drop_labelled_rows(table: Records) -> None:
         first = quoted(grid.first_words(int(asides.argmax())))
         table.notes.append(f"{count(int(asides.sum()), 'row')} of words or spreads, from {first}")
     table.grid = grid.take(keep & ~asides)
+
+
+def _all_statistics(grid: Grid, summaries: Labels, means: list[int], column: int, others: Bools) -> bool:
+    """Whether it is a paper's table, with rows such as Mean and Std and no runs. Some labels may be unknown ones."""
+    rows = np.flatnonzero(others)
+    worded = all(grid.kinds[row, column] == TEXT and not names.is_problem(grid.text[row, column]) for row in rows)
+    return bool(len(summaries) > 1 and len(rows) <= len(summaries) and (rows > means[0]).all() and worded)
+
+
+def _join_spreads(grid: Grid, row: int, below: int) -> None:
+    """So that the cells read mean ± sd, like any other that has both."""
+    for column in np.flatnonzero((grid.kinds[row] == NUMBER) & (grid.kinds[below] != EMPTY)):
+        spread = grid.text[below, column]
+        grid.text[row, column] += f" {spread}" if spread[0] in "(±[" else f" ± {spread}"
 
 
 def _last_run(numeric: Bools, keep: Bools) -> int:
@@ -105,7 +127,10 @@ def _asides(table: Records, keep: Bools, numeric: Bools) -> Bools:
         footnote = row > last and (alone or not worded.any())
         heading = alone and worded[0] and worded.sum() == 1 and np.count_nonzero(grid.text[:, 0] == cells[0]) == 1
         remark = not numeric[row] and (footnote or heading or cells[0].startswith("#"))
-        asides[row] = bool(names_again or remark or all(map(_SPREAD.fullmatch, cells)))
+        tally = any(map(_TALLY.fullmatch, cells[1:])) and not numeric[row]
+        if spreads := all(map(_SPREAD.fullmatch, cells)):
+            _join_spreads(grid, int(row) - 1, int(row))
+        asides[row] = bool(names_again or remark or tally or spreads)
     if table.names and not numeric[0] and all(map(_UNIT.fullmatch, grid.text[0])):
         asides[0] = True
     return asides

@@ -8,12 +8,16 @@ from dataclasses import MISSING, dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+import numpy as np
+
+from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.ranges import numbers_in
 from swarmlens.base.settings import Setting, declare, flag
 from swarmlens.optimisers import ABOUT, DEFAULT_OPTIMISER, OPTIMISERS, PARAMETERS
 from swarmlens.optimisers.state import USES
 from swarmlens.problems import PROBLEMS, Problem
+from swarmlens.problems.bbob import instance_of, optimal_value
 from swarmlens.problems.own import own_problem
 from swarmlens.problems.placing import PLACES, placed
 from swarmlens.randomness import GENERATORS
@@ -133,7 +137,7 @@ class Recipe:
         "no", "Rotated", "Turn the landscape about its optimum, so that its valleys no longer follow the axes.",
         "choice", choices={"no": "no", "yes": "yes"}, noun="rotation")
     instance: int = declare(
-        1, "Instance", "Each number gives another generic place, rotation and moved box.",
+        1, "Instance", "Each number gives another generic place, rotation and moved box, or another BBOB instance.",
         "integer", 1, 10**6)
     formula: str | None = declare(
         None, "Formula", "What to minimise, in x1, x2 and so on. In sum(...), mean(...) and prod(...), x is each "
@@ -179,6 +183,9 @@ class Recipe:
     instances: str | None = declare(
         None, "Instances", "The runs take these instances in turn, so that each has another: 1:15, for example.",
         "ranges", 1, 10**6, unset="none")
+    budget_per_dimension: int | None = declare(
+        None, "Budget per dimension", "In place of a budget: so many evaluations for each variable.",
+        "integer", 1, 10**9, unset="none")
     problem_name: str | None = declare(
         None, "Problem's name", "What a sweep calls it.",
         "text", 0, 100, unset="none")
@@ -201,6 +208,11 @@ class Recipe:
         implied = implied_defaults(values)
         for name, value in values.items():
             object.__setattr__(self, name, implied.get(name) if value is None else value)
+        if per_dimension := self.budget_per_dimension:  # which is kept only as the budget that it gives
+            if values["budget"] is not None:
+                raise InputError("Give either a budget or a budget per dimension.")
+            object.__setattr__(self, "budget", SETTINGS["budget"].check(per_dimension * self.definition.dimension))
+            object.__setattr__(self, "budget_per_dimension", None)
         self._check_together()
 
     def _check_together(self) -> None:
@@ -262,14 +274,29 @@ class Recipe:
     def definition_of(self, run: int) -> Problem:
         return _define(self.problem_settings, self.instance_of(run))
 
+    def targets(self, runs: int) -> Floats | None:
+        """Of the first runs, where each instance has an optimal value of its own."""
+        if not (self.instances and (number := self.definition.bbob)):
+            return None
+        return np.resize([optimal_value(number, instance) for instance in numbers_in(self.instances)[:runs]], runs)
+
     def instance_of(self, run: int) -> int:
         numbers = numbers_in(self.instances) if self.instances else (self.instance,)
         return numbers[(run - 1) % len(numbers)]
 
     @property
     def task(self) -> tuple[Any, ...]:
-        """What runs must share to be compared."""
+        """What the cells of a sweep must share to race."""
         return self.problem_settings, self.budget, self.goal
+
+    @property
+    def problem_on_any_instance(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in PROBLEM_SETTINGS if not name.startswith("instance"))
+
+    @property
+    def task_on_any_instance(self) -> tuple[Any, ...]:
+        """A problem's instances are its runs."""
+        return self.problem_on_any_instance, self.budget, self.goal
 
     @property
     def goal(self) -> float | None:
@@ -296,6 +323,8 @@ class Recipe:
         kept = self.settings()
         if "problem" in changes and SETTINGS["problem"].check(changes["problem"]) != self.problem:
             kept = DEFAULTS | changed_settings(self) | {"problem_name": None}
+        if changes.get("budget_per_dimension"):
+            kept["budget"] = None
         if "optimiser" in changes and SETTINGS["optimiser"].check(changes["optimiser"]) != self.optimiser:
             kept |= {"rng": changed_settings(self).get("rng"), "optimiser_name": None}
         idle = idle_settings(checked(kept | changes))
@@ -355,7 +384,8 @@ def _define(values: tuple[Any, ...], instance: int) -> Problem:
     which = (
         f", instances {settings['instances']}" if settings["instances"] else f", instance {instance}" * (instance != 1)
     )
-    problem = placed(problem, *place) if problem.movable else problem
+    if problem.scalable:
+        problem = instance_of(problem, settings["dimension"], instance) if problem.bbob else placed(problem, *place)
     return dataclasses.replace(problem, label=problem.label + which)
 
 

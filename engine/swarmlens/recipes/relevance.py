@@ -9,7 +9,14 @@ from swarmlens.problems import PROBLEMS, own
 PLACING = ("optimum", "rotate", "box", "instance", "instances")
 OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")
 PROBLEM_SETTINGS = ("problem", "dimension", *PLACING, *OWN_PROBLEM)
-TASK_SETTINGS = (*PROBLEM_SETTINGS, "budget", "tolerance", "threshold", "stop")  # what sides must share
+TASK_SETTINGS = (
+    *PROBLEM_SETTINGS,
+    "budget",
+    "budget_per_dimension",
+    "tolerance",
+    "threshold",
+    "stop",
+)  # what sides must share
 GENERATOR_SETTINGS = {"q": ("q_bits", "bits_sha256"), "list": ("numbers", "list_length")}
 KERNEL_SETTINGS = (
     "confinement",
@@ -51,10 +58,16 @@ def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
     name, rng, optimiser = settings["problem"], settings["rng"] or usual_generator(settings), settings["optimiser"]
     problem = PROBLEMS.get(name)
     mark(problem, f"with the problem {name}", *OWN_PROBLEM, "threshold")
-    mark(problem and not problem.movable, f"with the problem {name}", "dimension")
-    mark(not (problem and problem.movable), f"with the problem {name}", *PLACING)
+    mark(problem and not problem.scalable, f"with the problem {name}", "dimension")
+    mark(not (problem and problem.scalable), f"with the problem {name}", *PLACING)
+    mark(problem and problem.bbob, f"with the problem {name}", "optimum", "rotate", "box")
     drawn = settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes" or settings["box"] == "moved"
-    mark(not drawn, "without a generic optimum, a rotation or a moved box", "instance", "instances")
+    mark(
+        not (drawn or (problem and problem.bbob)),
+        "without a generic optimum, a rotation or a moved box",
+        "instance",
+        "instances",
+    )
     mark(settings["instances"], "once several instances are given", "instance")
     mark(name == "python", "with a Python function", "formula", "constraints")
     mark(name == "formula", "with a formula", "function")

@@ -2,7 +2,7 @@
 
 import platform
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -16,6 +16,7 @@ from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.base.wording import listing
 from swarmlens.optimisers.state import FAILED, STUCK, TARGETS
 from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.relevance import idle_settings
 from swarmlens.recipes.stored import Stored
 
 SUMMARY = np.dtype(
@@ -118,6 +119,22 @@ class Runs:
     platform: str = field(default_factory=this_platform)
     remarks: frozenset[str] = frozenset()  # keys of REMARKS
     probe: tuple[float, ...] = ()  # a Python function's values at some fixed points, which tell it from another
+    parts: tuple["Runs", ...] = ()  # of runs that are pooled; only their recipes repeat them
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Runs"]) -> "Runs":
+        """Of recipes that differ only in their seeds and instances."""
+        table, planned = np.concatenate([runs.table for runs in parts]), all(runs.planned for runs in parts)
+        remarks = frozenset().union(*(runs.remarks for runs in parts))
+        return replace(parts[0], table=table, planned=planned, remarks=remarks, parts=tuple(parts))
+
+    @property
+    def instances(self) -> list[int]:
+        """Those that the runs were made on. None at all, if the problem has only one."""
+        if self.parts:
+            return sorted({instance for runs in self.parts for instance in runs.instances})
+        drawn = self.recipe.instances or "instance" not in idle_settings(self.recipe.settings())
+        return sorted({self.recipe.instance_of(run + 1) for run in range(min(len(self), 1_000))}) if drawn else []
 
     def __len__(self) -> int:
         return len(self.table)
@@ -143,7 +160,12 @@ class Runs:
 
     @property
     def errors(self) -> Floats:
-        return self.recipe.definition.errors(self.table["best"])
+        return self._errors("best")
+
+    def _errors(self, field: str) -> Floats:
+        if self.parts:
+            return np.concatenate([runs._errors(field) for runs in self.parts])
+        return self.recipe.definition.errors(self.table[field], self.recipe.targets(len(self)))
 
     @property
     def tolerance(self) -> float | None:
@@ -156,7 +178,7 @@ class Runs:
     @property
     def error_curves(self) -> Floats:
         """A row a run: its error at each of the budget's checkpoints. A run that ended keeps its last."""
-        return self.recipe.definition.errors(self.table["curve"])
+        return self._errors("curve")
 
     @property
     def costs(self) -> Ints:

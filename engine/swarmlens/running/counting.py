@@ -75,7 +75,7 @@ class CountedProblem:
     @cached_property
     def _caller(self) -> Caller:
         task = self._task
-        return Caller(task.problem, None if task.function and not task.compiled else task.objective)
+        return Caller(task.problem, None if task.plain and not task.compiled else task.objective)
 
     def _rows(self, points: Floats) -> Floats:
         if points.shape[1:] != self._shape:
@@ -86,7 +86,7 @@ class CountedProblem:
         return np.fromiter(map(self, points), float, len(points))
 
     def _plainly(self) -> float:
-        function, point = self._task.function, self._caller.point
+        function, point = self._task.plain, self._caller.point
         assert function
         if (value := function.call(point.copy())) is None:
             self._failure = function.failure(point)

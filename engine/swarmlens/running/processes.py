@@ -145,7 +145,7 @@ class ProcessJob(RemoteJob):
         batch = self.batches[piece.batch]
         self._lost[batch] += 1
         name = phrases(batch.setup.recipe)["optimiser"]
-        longer = " If it is only slow, raise the timeout." * ("seconds" in trouble)
+        longer = " Does it catch RunOver? If it is only slow, raise the timeout." * ("seconds" in trouble)
         kin = [
             each for each, packed in zip(self.batches, self.packed, strict=True) if packed is self.packed[piece.batch]
         ]

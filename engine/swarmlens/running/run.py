@@ -11,7 +11,7 @@ from swarmlens.base.errors import RunError
 from swarmlens.optimisers import OPTIMISERS, state
 from swarmlens.problems.own import formula_objective
 from swarmlens.problems.problem import catalogue_objective
-from swarmlens.problems.python_function import Examined
+from swarmlens.problems.python_function import Examined, Plain
 from swarmlens.randomness import GENERATORS, Source, list_source, q_source
 from swarmlens.randomness.stream import BLOCK, FULL, Stream, draws_read
 from swarmlens.recipes.attachments import NONE, Attachments
@@ -32,7 +32,7 @@ class Task:
 
     def __init__(self, recipe: Recipe, attachments: Attachments) -> None:
         self.recipe, self.attachments, self.problem = recipe, attachments, recipe.definition
-        self.function = attachments.functions[0] if recipe.function else None
+        self.function = attachments.functions[0] if recipe.function else None  # the user's
         self.budget, self.checkpoints = recipe.budget, checkpoints(recipe.budget)
         self.tolerance = np.nan if recipe.goal is None else recipe.goal
         self.remarks: set[str] = set()  # on a Python function, like the probe, once it has been examined
@@ -50,6 +50,11 @@ class Task:
         return found
 
     @property
+    def plain(self) -> Plain | None:
+        """What Python must call, unless there is compiled code for it."""
+        return self.problem.plain or self.function
+
+    @property
     def compiled(self) -> bool:
         """Whether a Python function's compiled form stands in for it."""
         return bool(self.recipe.function and not self._plain and self.examined and self.examined.compiled)
@@ -63,8 +68,8 @@ class Task:
     def objective(self) -> Any:
         if (function := self.problem.function) is not None:
             return formula_objective(function) if isinstance(function, str) else catalogue_objective(function)
-        assert self.examined and self.function
-        return self.examined.compiled if self.compiled else self.function.plain
+        assert self.plain
+        return self.examined.compiled if self.examined and self.compiled else self.plain.plain
 
     def confirms(self, value: float, point: Floats) -> bool:
         """Whether the Python function has this value there."""
@@ -76,9 +81,8 @@ class Task:
         return self.function.is_noisy_at(point)
 
     def failure(self, point: Floats) -> RunError:
-        """Only a user's function can fail."""
-        assert self.function
-        return self.function.failure(point)
+        assert self.plain  # nothing else can fail
+        return self.plain.failure(point)
 
 
 class Setup(Task):
@@ -105,11 +109,12 @@ class Setup(Task):
         )
 
     def of_run(self, number: int) -> Self:
-        """Instances differ in nothing that the rules hold."""
+        """With that run's instance."""
         if not self.recipe.instances:
             return self
         other = copy.copy(self)
-        other.problem = self.recipe.definition_of(number)
+        other.problem, other.rules = self.recipe.definition_of(number), self.rules.copy()
+        other.rules["target"] = other.problem.target
         return other
 
     def share(self, spent: int, budget: int) -> Self:

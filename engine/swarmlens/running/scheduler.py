@@ -39,7 +39,9 @@ class Batch:
         self.error: Exception | None = None  # why run n + 1 will never come
         self.moves = 1 if recipe.function else 500  # in one piece; follows the measured speed
         self._strict = stored is None and recipe.rng != "list" and not recipe.optimiser_code  # or a stuck run fails
-        self.holds_gil = bool(recipe.optimiser_code and not recipe.function)  # a user's function may let go of it
+        self.holds_gil = (
+            bool(recipe.optimiser_code or recipe.definition.bbob) and not recipe.function
+        )  # which may free it
         self._lock = threading.Lock()
         self._table = np.zeros(2, row_type(recipe))
         self._early: dict[int, Outcome] = {}  # finished before a run with a lower number

@@ -16,11 +16,16 @@ def frames(study: Study) -> Iterator[pd.DataFrame]:
     arrays = [array_columns(cell.recipe) for cell in study.cells]
     position = max((names for names, _ in arrays), key=len)
     curve = sorted({name for _, names in arrays for name in names}, key=lambda name: (len(name), name))
+    drawn = any(cell.recipe.instances for cell in study.cells)
     for index, cell in enumerate(study.cells):
         frame, (own_position, own_curve) = to_frame(study.runs(index)), arrays[index]
         names = list(frame.columns)
         before, after = names[: names.index(own_position[0])], names[names.index(own_curve[-1]) + 1 :]
         axes = pd.DataFrame({name: [_value(name, value)] * len(frame) for name, value in cell.values.items()})
+        if cell.recipe.instances:
+            axes["instance"] = [cell.recipe.instance_of(run + 1) for run in range(len(frame))]
+        elif drawn and "instance" not in axes:
+            axes["instance"] = None
         yield pd.concat([axes, frame.reindex(columns=[*before, *position, *curve, *after])], axis=1)
 
 

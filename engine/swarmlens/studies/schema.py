@@ -50,10 +50,17 @@ def columns(db: sqlite3.Connection, names: Iterable[str]) -> str:
 def read_plan(db: sqlite3.Connection) -> tuple[Plan, bool, tuple[str, str]]:
     """Also whether its count was planned, and the versions and platforms that made its runs."""
     base, axes, runs, planned, version, platform, *numpy_draws = db.execute("SELECT * FROM plan").fetchone()
-    base = json.loads(base)
+    numpy = bool(numpy_draws[0]) if numpy_draws else "optimiser_code" in json.loads(base)
+    return plan_from(base, axes, runs, numpy), bool(planned), (str(version), str(platform))
+
+
+def spell_plan(plan: Plan) -> tuple[str, str, int, bool]:
+    return json.dumps(plan.base), json.dumps(plan.axes, default=asdict), plan.runs, plan.numpy_draws
+
+
+def plan_from(base: str, axes: str, runs: int, numpy_draws: bool) -> Plan:
     vary = {name: [_value(each) for each in values] for name, values in json.loads(axes).items()}
-    numpy = bool(numpy_draws[0]) if numpy_draws else "optimiser_code" in base
-    return Plan.of(base | {"runs": runs}, vary, numpy_draws=numpy), bool(planned), (str(version), str(platform))
+    return Plan.of(json.loads(base) | {"runs": runs}, vary, numpy_draws=numpy_draws)
 
 
 def _value(stored: Any) -> Any:
@@ -69,7 +76,7 @@ def write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: b
         db.execute(step)
     db.execute(
         "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [json.dumps(plan.base), json.dumps(plan.axes, default=asdict), plan.runs, planned, *origin, plan.numpy_draws],
+        [*spell_plan(plan)[:3], planned, *origin, plan.numpy_draws],
     )
     db.executemany(
         "INSERT INTO cells (key, recipe, checkpoints) VALUES (?, ?, ?) "

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -54,6 +55,7 @@ class Sweep:
             self.study = stored.extend(plan, attachments.bits) if stored else Study.create(path, plan, attachments.bits)
             self._held = held.pop_all()
 
+    @cached_property
     def seconds_left(self) -> float:
         return estimate(self.job)
 

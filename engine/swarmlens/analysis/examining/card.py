@@ -1,6 +1,5 @@
 """One optimiser's card: a finding for each check, from rank tests in one Holm family."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 from swarmlens.analysis.checks import gave_up
 from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.conditions import AGAIN, FIRST, Couple, Design
-from swarmlens.analysis.examining.effect import Effect, alike, effect, spell_factor
+from swarmlens.analysis.examining.effect import Effect, alike, barren, effect, spell_factor, too_few
 from swarmlens.analysis.examining.looking import Look
 from swarmlens.base.wording import count, listing, p_value, percent
 from swarmlens.results.runs import Runs
@@ -35,8 +34,12 @@ class Card:
     name: str
     design: Design
     runs: Mapping[str, Runs]  # by condition
-    failures: Mapping[str, str] = field(default_factory=dict)  # by condition, why it lacks some of its runs
+    errors: Mapping[str, str] = field(default_factory=dict)  # by condition, why it lacks some of its runs
     look: Look | None = None
+
+    @cached_property
+    def failures(self) -> dict[str, str]:
+        return {name: why for name, runs in self.runs.items() if (why := self.errors.get(name) or barren(runs))}
 
     @cached_property
     def effects(self) -> dict[str, dict[Couple, Effect]]:
@@ -90,6 +93,10 @@ class Card:
             return f"{self.name} could not be examined. {self.failure}"
         if not self.planned:
             return f"No finding on {self.name} yet: its tests are made once, at the planned number of runs."
+        failed = f" It fails under {listing([f'“{name}”' for name in self.failures][:6])}." * bool(self.failures)
+        return self._checks_made() + failed
+
+    def _checks_made(self) -> str:
         by = {state: [key for key in CHECKS if self.findings[key].finding == state] for state in ("passed", "flagged")}
         made = len(by["passed"]) + len(by["flagged"])
         if not made:
@@ -174,7 +181,7 @@ class Card:
             said = "It makes under one draw from rng in ten evaluations, so another generator would not reach it."
             return Finding("not checked", said)
         runs = len(next(iter(effects.values())).before)
-        if 2 / math.comb(2 * runs, runs) * max(len(self.adjusted), 1) > ALPHA:
+        if too_few(runs, len(self.adjusted)):
             return Finding("not checked", f"{count(runs, 'run')} a condition are too few for a test. {figures}")
         large = [couple for couple, each in effects.items() if _matters(key, each)]
         shown = [couple for couple in large if self.adjusted.get(couple, 1) <= ALPHA]

@@ -14,7 +14,7 @@ class Check(NamedTuple):
 # fmt: off
 CHECKS = {
     "repeats": Check(
-        "Does a seed decide the run?", "is not decided by its seed", "Clerc's Rule 5",
+        "Does a seed decide the run?", "does not follow the seed that it is given", "Clerc's Rule 5",
         "Draw every random number from rng, and set no seed of your own."),
     "budget": Check(
         "Does it spend its budget?", "leaves its budget unspent", "Birattari and Dorigo: equal effort",

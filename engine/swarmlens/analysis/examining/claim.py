@@ -9,8 +9,8 @@ import numpy as np
 
 from swarmlens.analysis.checks import SOLVED
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.examining.conditions import AS_GIVEN, Trial
-from swarmlens.analysis.examining.effect import ratio
+from swarmlens.analysis.examining.conditions import AS_GIVEN, SAME, Trial
+from swarmlens.analysis.examining.effect import barren, ratio, too_few
 from swarmlens.analysis.pair import Pair
 from swarmlens.analysis.sample import Sample
 from swarmlens.analysis.verdict import NOUNS
@@ -33,7 +33,13 @@ class Claim:
     names: tuple[str, str]
     trial: Trial
     runs: Mapping[str, tuple[Runs, Runs]]  # by condition
-    failures: Mapping[str, str] = field(default_factory=dict)  # by condition, why it lacks some of its runs
+    errors: Mapping[str, str] = field(default_factory=dict)  # by condition, why it lacks some of its runs
+
+    @cached_property
+    def failures(self) -> dict[str, str]:
+        return {
+            name: why for name, (a, b) in self.runs.items() if (why := self.errors.get(name) or barren(a) or barren(b))
+        }
 
     @cached_property
     def by_ratio(self) -> bool:
@@ -106,25 +112,38 @@ class Claim:
 
     @property
     def headline(self) -> str:
-        (a, b), (given, *others) = self.names, self.rows
-        claim = f"The claim “{a} beats {b}”"
+        claim, given = f"The claim “{self.names[0]} beats {self.names[1]}”", self.rows[0]
         if self.failure:
             return f"{claim} could not be tried. {self.failure}"
         if not self.planned:
             return f"{claim} has no verdict yet: its tests are made once, at the planned number of runs."
+        if blocked := self.comparisons[AS_GIVEN].pairs[0].blocked:
+            return f"{claim} could not be tested: {blocked}"
+        if given.winner is None and too_few(runs := len(self.runs[AS_GIVEN][0]), len(self._adjusted)):
+            return f"{claim} could not be tested: {count(runs, 'run')} a side are too few."
+        return " ".join([f"{claim} {self._outcome()}", *self._limits()])
+
+    def _outcome(self) -> str:
+        (a, b), (given, *others) = self.names, [row for row in self.rows if row.name not in self.failures]
         won, lost, open_ = ([row.name for row in others if row.winner == side] for side in (0, 1, None))
         of = f"of {count(len(others), 'other condition')}"
-        parts = [f"reverses under {_some(lost, of)}"] * bool(lost)
-        if given.winner == 0:
-            start = "holds: it is established as given" if self.holds else "does not hold: it is established as given"
-            parts = [f"under {_some(won, of)}"] * bool(won) + parts
-            end = f" It is not established under {_some(open_, of)}." * bool(open_)
-            joined = "".join(f", but {part}" if part.startswith("rev") else f" and {part}" for part in parts)
-            return f"{claim} {start}{joined}{', and reverses nowhere' * (self.holds and bool(others))}.{end}"
-        state = "is reversed as given" if given.winner == 1 else "is not established as given"
-        wins = [f"{name} wins under {_some(where, of)}" for name, where in ((a, won), (b, lost)) if where]
-        blocked = f" {given.why}" * given.why.startswith("No test")
-        return f"{claim} does not hold: it {state}.{blocked}" + f" {'; '.join(wins)}." * bool(wins)
+        if given.winner != 0:
+            wins = [f"{name} wins under {_some(where, of)}" for name, where in ((a, won), (b, lost)) if where]
+            state = "is reversed" if given.winner == 1 else "is not established"
+            return f"does not hold: it {state} as given." + f" {'; '.join(wins)}." * bool(wins)
+        said = f"{'holds' if self.holds else 'does not hold'}: it is established as given"
+        said += f" and under {_some(won, of)}" * bool(won)
+        said += f", but reverses under {_some(lost, of)}." if lost else ", and reverses nowhere." if others else "."
+        return said + f" It is not established under {_some(open_, of)}." * bool(open_)
+
+    def _limits(self) -> list[str]:
+        """What the conditions could not try."""
+        said = [f"A side fails under {listing([f'“{name}”' for name in self.failures][:6])}."] * bool(self.failures)
+        varied = any(name.startswith("generator") or name.endswith(" bits") for name in self.runs)
+        deaf = [name for name, runs in zip(self.names, self.runs[AS_GIVEN], strict=True) if runs.seldom_draws]
+        said += [f"The generator and the word size do not reach {listing(deaf)}."] * bool(varied and deaf)
+        impossible = [name for name, why in self.trial.left_out.items() if why != SAME]
+        return said + [f"{count(len(impossible), 'condition')} could not be applied."] * bool(impossible)
 
 
 def _some(names: list[str], of: str) -> str:

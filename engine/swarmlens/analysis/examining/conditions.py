@@ -13,7 +13,7 @@ DIMENSION, BUDGET, RUNS, RESTARTS = 10, 4_000, 20, 4
 _EACH_RUN = {"instances": "1:1000"}
 _GENERIC = {"optimum": "generic", **_EACH_RUN}
 AS_SET, FIRST, AGAIN = "as set", "one seed", "that seed again"
-AS_GIVEN = "as given"
+AS_GIVEN, SAME = "as given", "That is the comparison as given."
 CLAIM_KEYS = (
     "centre",
     "generic",
@@ -121,6 +121,8 @@ def claim_trial(a: Recipe, b: Recipe, keys: Collection[str] = CLAIM_KEYS) -> Tri
         if key and key not in keys:
             continue
         try:
+            if key == "confinement" and (a.optimiser_code or b.optimiser_code):
+                raise InputError("A Python optimiser is always clamped.")
             if apart := [each for each in change if own[0].get(each) != own[1].get(each)]:
                 raise InputError(
                     f"The {apart[0].replace('_', ' ').replace('rng', 'generator')} is what sets A and B apart."
@@ -128,7 +130,7 @@ def claim_trial(a: Recipe, b: Recipe, keys: Collection[str] = CLAIM_KEYS) -> Tri
             first, second = (_changed(each, change, next_seed(a, f"{side} {name}")) for side, each in enumerate((a, b)))
             if change and [first.replace(seed=a.seed), second.replace(seed=b.seed)] == [a, b]:
                 idle = idle_settings(a.settings()).get(next(iter(change)))
-                raise InputError(f"It has no effect {idle}." if idle else "That is the comparison as given.")
+                raise InputError(f"That cannot be changed {idle}." if idle else SAME)
         except InputError as why:
             trial.left_out[name] = str(why)
         else:

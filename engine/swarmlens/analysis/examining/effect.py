@@ -9,6 +9,7 @@ from scipy import special
 from swarmlens.analysis.checks import SOLVED
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import figure
+from swarmlens.optimisers.state import STUCK
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA, Estimate
 
@@ -64,3 +65,14 @@ def effect(before: Runs, after: Runs) -> Effect:
 def alike(runs: Runs) -> bool:
     """Whether they all took one course."""
     return all((runs.table[part] == runs.table[part][0]).all() for part in ("curve", "position"))
+
+
+def barren(runs: Runs) -> str | None:
+    """Why there is nothing to measure, if no run has a value. A generator that is stuck is a result."""
+    none = len(runs) and not np.isfinite(runs.errors).any() and not (runs.table["status"] == STUCK).any()
+    return "It evaluated no point that has a value." if none else None
+
+
+def too_few(runs: int, tests: int) -> bool:
+    """Whether no rank test on so many runs a side could survive Holm's correction."""
+    return runs < 30 and 2 * max(tests, 1) > ALPHA * math.comb(2 * runs, runs)

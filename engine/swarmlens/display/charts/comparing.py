@@ -1,5 +1,8 @@
 """The charts of one comparison."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from swarmlens.analysis import profiles
@@ -12,11 +15,17 @@ from swarmlens.display.charts import figure as draw
 from swarmlens.display.charts.figure import Chart, Scale, Trace, axis, colour, dots, faint, line, text
 
 
-def all_charts(comparison: Comparison) -> list[Chart]:
+def charts(comparison: Comparison) -> dict[str, Callable[[], Chart]]:
+    """Those that it has, by their names."""
     if not all(np.isfinite(side.values).any() for side in comparison.sides):
-        return []
-    charts = [every_run(comparison), histogram(comparison), success_against_tolerance(comparison)]
-    return [chart for chart in (*charts, error_against_budget(comparison)) if chart]
+        return {}
+    found = {"runs": every_run, "histogram": histogram, "success": success_against_tolerance}
+    found |= {"convergence": error_against_budget} if profiles.has_curves(comparison) else {}
+    return {name: partial(make, comparison) for name, make in found.items()}
+
+
+def all_charts(comparison: Comparison) -> list[Chart]:
+    return [make() for make in charts(comparison).values()]
 
 
 def every_run(comparison: Comparison) -> Chart:
@@ -89,21 +98,24 @@ def success_against_tolerance(comparison: Comparison) -> Chart:
     return Chart("Success against tolerance", sentence, traces, layout | _goal(comparison, scale, low=True))
 
 
-def error_against_budget(comparison: Comparison) -> Chart | None:
-    """None unless all sides are our own runs."""
-    if not (found := profiles.error_profiles(comparison)):
-        return None
+def error_against_budget(comparison: Comparison) -> Chart:
+    found = profiles.error_profiles(comparison)
     scale, traces = Scale(*(each[1:] for each in found)), []
     for index, (side, (spent, low, median, high)) in enumerate(zip(comparison.sides, found, strict=True)):
         traces += draw.band(spent, scale(low), scale(high), side.sample.title, colour(index))
         traces.append(line(spent, scale(median), side.sample.title, colour(index), **scale.exact("y", median)))
     sentence = "Medians, with the middle half of the runs shaded."
-    if len({each.evaluations[-1] for each in found}) == 1:
+    if len({each.evaluations.tobytes() for each in found}) == 1:
         medians = np.array([each.median for each in found])
-        sentence += " " + _who_leads(comparison.sides, medians, found[0].evaluations.astype(float), "budget")
-    layout = {"xaxis": axis("evaluations"), "yaxis": scale.axis("error")}
+        sentence += " " + _who_leads(
+            comparison.sides, comparison.sign * medians, found[0].evaluations.astype(float), "budget"
+        )
+    layout = {
+        "xaxis": axis("evaluations" if profiles.in_evaluations(comparison) else "step"),
+        "yaxis": scale.axis(_noun(comparison)),
+    }
     settled = np.array([each.high[len(each.high) // 8] for each in found])  # before that, penalties can dwarf all else
-    if scale.log and 0 < settled.max() < 1e300:
+    if scale.log and not comparison.maximise and 0 < settled.max() < 1e300:
         layout["yaxis"]["autorangeoptions"] = {"clipmax": 3 * settled.max()}
     return Chart("Error against budget", sentence, traces, layout)
 

@@ -30,6 +30,11 @@ class Chart:
     traces: list[Trace]
     layout: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def height(self) -> int:
+        """In pixels, where no window decides it."""
+        return int(self.layout.get("meta", {}).get("height", 340))
+
     @cached_property
     def json(self) -> str:
         axes = {name: axis() for name in ("xaxis", "yaxis")}

@@ -1,5 +1,7 @@
 """The rank diagram of several problems."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from swarmlens.analysis.suite import Suite
@@ -8,7 +10,15 @@ from swarmlens.display.charts.figure import GREY, Chart, axis, category_axis, co
 from swarmlens.stats.ranking import critical_difference
 
 
-def rank_diagram(suite: Suite) -> Chart:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RankChart(Chart):
+    """It also keeps what it shows, for a format that draws it in its own way."""
+
+    ranks: dict[str, float]  # the best first
+    bars: list[list[int]]  # by their places among those
+
+
+def rank_diagram(suite: Suite) -> RankChart:
     """A row an algorithm, the best on top. A bar joins those whose rows it has a knot on."""
     order, bars = np.argsort(suite.mean_ranks, kind="stable").tolist(), suite.bars if suite.planned else []
     label = {"mode": "markers+text", "textposition": "middle right", "cliponaxis": False}
@@ -38,6 +48,10 @@ def rank_diagram(suite: Suite) -> Chart:
         "xaxis2": {"domain": [0.85, 1], "range": [-0.7, max(len(bars), 4) - 0.3], "visible": False, "fixedrange": True},
         "yaxis": category_axis([suite.names[index] for index in order], range=[len(order) - 0.5, -0.5], showgrid=True),
         "showlegend": False,
-        "meta": {"y": "algorithm"},
+        "meta": {"y": "algorithm", "height": max(110 + 30 * len(order), 240)},
     }
-    return Chart("Ranks across the problems", sentence.strip(), traces, layout)
+    ranks, rows = (
+        {suite.names[at]: float(suite.mean_ranks[at]) for at in order},
+        [sorted(map(order.index, bar)) for bar in bars],
+    )
+    return RankChart("Ranks across the problems", sentence.strip(), traces, layout, ranks=ranks, bars=rows)

@@ -9,6 +9,10 @@ class Heading(NamedTuple):
     text: str
 
 
+class Appendix(Heading):
+    """The heading with which the appendix begins."""
+
+
 class Paragraph(NamedTuple):
     text: str
     lead: str = ""  # in bold, before the text
@@ -18,6 +22,8 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     caption: str = ""
+    bold: frozenset[tuple[int, int]] = frozenset()  # cells, by row and column
+    figures: int = 0  # if its cells are figures in one format: the number of columns of names before them
 
 
 class Code(NamedTuple):

@@ -44,10 +44,13 @@ def summary(results: Mapping[str, Result]) -> str:
     failed = sum(isinstance(each, str) or bool(each.failure) for each in results.values())
     cards = [each for each in results.values() if isinstance(each, Card) and not each.failure]
     flagged = sum(any(found.finding == "flagged" for found in card.findings.values()) for card in cards)
+    failed += sum(bool(card.failures) for card in cards)
     held = sum(isinstance(each, Claim) and each.holds for each in results.values())
     said = f"{flagged} had a check flagged" if cards else f"the claim holds for {held}"
     return (
-        f"Of {count(len(results), 'optimiser')}, {said}" + f", and {failed} could not be examined" * bool(failed) + "."
+        f"Of {count(len(results), 'optimiser')}, {said}"
+        + f", and {failed} failed, in whole or in part" * bool(failed)
+        + "."
     )
 
 
@@ -77,7 +80,8 @@ def card_method(card: Card) -> Paragraph:
     return Paragraph(
         "A factor is a ratio of geometric means, with its 95 % interval. Errors are floored at 1e-8. Each p is from a "
         "rank test, after Holm's correction over the card. Zero, the middle and the axes are flagged from a factor of "
-        f"10, and evaluations from a factor of 2.{as_set}"
+        f"10, and evaluations from a factor of 2. Zero and the middle are tried on Sphere, the axes on an ellipsoid."
+        f"{as_set}"
     )
 
 

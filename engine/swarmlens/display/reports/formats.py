@@ -16,7 +16,7 @@ from swarmlens.display.reports.latex import to_latex
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin-top: 2.2rem } .table { overflow-x: auto } figure { margin: 1.5rem 0 } .plot { height: 340px }
+h2 { margin-top: 2.2rem } .table { overflow-x: auto } figure { margin: 1.5rem 0 } .plot { height: var(--height) }
 table { border-collapse: collapse; border-block: 2px solid; margin: 1rem 0; font-size: .85rem }
 th { border-bottom: 1px solid } th, td { padding: .25rem .8rem; text-align: left; vertical-align: top }
 caption, figcaption { caption-side: bottom; text-align: left; color: #555e6b; font-size: .9rem; padding-top: .4rem }
@@ -63,11 +63,13 @@ def html_block(block: Block) -> str:
             return f"<pre>{escape(text)}</pre>"
         case Tiles(tiles):
             return f'<div class="tiles">{"".join(map(_tile, tiles))}</div>'
-        case Table(header, rows, caption):
-            head, *body = (
-                "<tr>" + "".join(f"<{tag}>{_cell(cell)}</{tag}>" for cell in row) + "</tr>"
-                for tag, row in [("th", header), *(("td", row) for row in rows)]
-            )
+        case Table(header, rows, caption, bold):
+            head = "<tr>" + "".join(f"<th>{_cell(cell)}</th>" for cell in header) + "</tr>"
+            cells = [
+                [f"<b>{_cell(cell)}</b>" if (at, column) in bold else _cell(cell) for column, cell in enumerate(row)]
+                for at, row in enumerate(rows)
+            ]
+            body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in cells)
             note = f"<caption>{explained(caption)}</caption>" if caption else ""
             return f'<div class="table"><table>{note}<thead>{head}</thead><tbody>{"".join(body)}</tbody></table></div>'
     caption = f"<figcaption>{explained(block.sentence)}</figcaption>"
@@ -75,7 +77,11 @@ def html_block(block: Block) -> str:
 
 
 def _plot(chart: Chart | None) -> str:
-    return f'<div class="plot" data-figure="{escape(chart.json)}"></div>' if chart else ""
+    return (
+        f'<div class="plot" style="--height: {chart.height}px" data-figure="{escape(chart.json)}"></div>'
+        if chart
+        else ""
+    )
 
 
 def tile_head(tile: Tile) -> str:
@@ -122,8 +128,15 @@ def _markdown_block(block: Block) -> str:
             return textwrap.indent(text.rstrip(), "    ", lambda line: True)
         case Tiles():
             return _markdown_block(block.table)
-        case Table(header, rows, caption):
-            head, *body = ("| " + " | ".join(map(markdown_text, row)) + " |" for row in (header, *rows))
+        case Table(header, rows, caption, bold):
+            cells = [
+                [
+                    f"**{markdown_text(cell)}**" if (at, column) in bold else markdown_text(cell)
+                    for column, cell in enumerate(row)
+                ]
+                for at, row in enumerate((header, *rows), -1)
+            ]
+            head, *body = ("| " + " | ".join(row) + " |" for row in cells)
             return "\n".join([head, "|" + "---|" * len(header), *body, "", markdown_text(caption)]).rstrip()
     return _markdown_block(Paragraph(block.sentence, f"{block.title}."))
 

@@ -2,8 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table, Tiles
+import numpy as np
+
+from swarmlens.display.charts.ranks import RankChart
+from swarmlens.display.reports.document import Appendix, Block, Code, Document, Heading, Paragraph, Table, Tiles
 
 # fmt: off
 _SIGNS = {
@@ -13,10 +17,13 @@ _SIGNS = {
     "*": "{*}",
     "−": "$-$", "±": r"$\pm$", "≈": r"$\approx$", "≤": r"$\leq$", "≥": r"$\geq$", "∞": r"$\infty$", "×": r"$\times$",
     "…": r"\ldots{}", "²": "$^2$", "·": r"$\cdot$", "–": "--", "—": "---", "’": "'", "√": r"$\surd$",
+    "÷": r"$\div$", "“": "``", "”": "''",
 }
 # fmt: on
+_AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
 _LONG = 35  # lines; a longer table runs over pages
 _LINE = 102  # characters that fit across the page
+_PAPER, _ROWS = 132, 50  # characters across, and rows down, a part of a table for a paper
 _NARROW = 23  # characters; no column wraps to fewer
 _SMALLEST = 0.7  # the scale to which a table may be shrunk
 Column = tuple[str, ...]
@@ -29,13 +36,19 @@ def latex_text(text: str) -> str:
 
 
 def _greek(sign: str) -> str:
-    name = re.fullmatch(r"GREEK SMALL LETTER (?!OMICRON)([A-Z]+)", unicodedata.name(sign, ""))
-    return f"$\\{name[1].lower().replace('lamda', 'lambda')}$" if name else sign
+    """Those that LaTeX has no command for look like Latin letters."""
+    if sign in _AS_LATIN:
+        return _AS_LATIN[sign]
+    name = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER ([A-Z]+)", unicodedata.name(sign.replace("µ", "μ"), ""))
+    spelt = name and name[2].lower().replace("lamda", "lambda")
+    return f"$\\{spelt.capitalize() if name[1] == 'CAPITAL' else spelt}$" if name and spelt else sign
 
 
 def to_latex(document: Document) -> str:
-    """Charts are left out; their sentences stay."""
-    body = "\n\n".join([rf"\section*{{{latex_text(document.title)}}}", *map(latex_block, document.blocks)])
+    """Of the charts, only the rank diagram is drawn."""
+    body = "\n\n".join(
+        [rf"\section*{{{latex_text(document.title)}}}", *filter(None, map(latex_block, document.blocks))]
+    )
     foreign = sorted({ord(sign) for sign in body if not (sign.isascii() or "À" <= sign <= "ÿ")})
     stand_ins = "".join(
         r"\ifcsname "
@@ -44,14 +57,16 @@ def to_latex(document: Document) -> str:
         for code in foreign
     )
     return (
-        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{array,booktabs,graphicx,iftex,longtable}\n"
-        f"\\ifPDFTeX\n\\usepackage[T1]{{fontenc}}\n{stand_ins}\\fi\n\\setlength{{\\parindent}}{{0pt}}\\setlength{{\\parskip}}{{6pt}}\n"
+        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{array,booktabs,graphicx,iftex,longtable,tikz}\n"
+        f"\\ifPDFTeX\n\\usepackage[T1]{{fontenc}}\\IfFileExists{{lmodern.sty}}{{\\usepackage{{lmodern}}}}{{}}\n{stand_ins}\\fi\n\\setlength{{\\parindent}}{{0pt}}\\setlength{{\\parskip}}{{6pt}}\n"
         f"\\begin{{document}}\n{body}\n\\end{{document}}\n"
     )
 
 
 def latex_block(block: Block) -> str:
     match block:
+        case Appendix(text):
+            return rf"\clearpage\appendix\section*{{Appendix}}\subsection*{{{latex_text(text)}}}"
         case Heading(text):
             return rf"\subsection*{{{latex_text(text)}}}"
         case Paragraph(text, lead):
@@ -59,10 +74,75 @@ def latex_block(block: Block) -> str:
         case Code(text):
             return rf"{{\small\ttfamily\raggedright {latex_text(text)}\par}}"
         case Table():
-            return _table(block)
+            return _figures(block) if block.figures else _table(block)
         case Tiles():
             return _table(block.table)
-    return latex_block(Paragraph(block.sentence, f"{block.title}."))
+    return _with_key(_ranks(block), block.sentence) if isinstance(block, RankChart) else ""
+
+
+def _with_key(body: str, key: str) -> str:
+    """No page break comes between them."""
+    lines = [r"\begin{minipage}{\linewidth}", body + r"\par\smallskip", rf"{{\footnotesize {latex_text(key)}\par}}"]
+    return "\n".join([*lines, r"\end{minipage}"])
+
+
+def _ranks(chart: RankChart) -> str:
+    count = len(chart.ranks)
+    lines = [
+        rf"\begin{{tikzpicture}}[x={6 / (count - 1):.3f}cm, y=-0.5cm, font=\small]",
+        rf"\draw (1,0) -- ({count},0);",
+    ]
+    lines += [rf"\draw ({n},0) -- ({n},-0.2) node[above] {{{n}}};" for n in range(1, count + 1, -(-count // 12))]
+    for row, (name, rank) in enumerate(chart.ranks.items(), 1):
+        lines.append(
+            rf"\draw[gray!40] (1,{row}) node[left, black] {{{latex_text(name)}\quad {rank:.2f}~}} -- ({count},{row});"
+        )
+        lines.append(rf"\fill ({rank:.3f},{row}) circle (2.5pt);")
+    for number, bar in enumerate(chart.bars):
+        knots = [f"([xshift={14 + 8 * number}pt]{count},{row + 1})" for row in bar]
+        lines.append(rf"\draw[gray, very thick] {knots[0]} -- {knots[-1]};")
+        lines += [rf"\fill[gray] {knot} circle (2pt);" for knot in knots]
+    return "\n".join([*lines, r"\end{tikzpicture}"])
+
+
+def _evenly(items: Sequence[int], most: int) -> list[list[int]]:
+    """In parts of nearly one size, so that none is left alone."""
+    return [part.tolist() for part in np.array_split(items, -(-len(items) // most))]
+
+
+def _figures(table: Table) -> str:
+    """A table for a paper. It is cut into parts that each fit a page, with the names and the key."""
+    lengths, names = _lengths(list(zip(table.header, *table.rows, strict=True))), table.figures
+    across = max((_PAPER - _width(lengths[:names], 40)) // (2 + max(lengths[names:])), 3)
+    parts = []
+    for columns in _evenly(range(names, len(lengths)), across):
+        kept = [*range(names), *columns]
+        for rows in _evenly(range(len(table.rows)), _ROWS):
+            head = [
+                _cell(table.header[at]) if at < names else rf"\multicolumn{{1}}{{c}}{{{latex_text(table.header[at])}}}"
+                for at in kept
+            ]
+            body = [
+                [
+                    _cell(table.rows[row][at]) if at < names else _figure(table.rows[row][at], (row, at) in table.bold)
+                    for at in kept
+                ]
+                for row in rows
+            ]
+            first, *rest = (" & ".join(cells) + r" \\" for cells in (head, *body))
+            begin = rf"\begin{{tabular}}{{@{{}}{'l' * names}{'r' * len(columns)}@{{}}}}"
+            text = "\n".join([begin, r"\toprule", first, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}"])
+            fitted = r"\footnotesize\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%" + f"\n{text}}}"
+            parts.append(_with_key(fitted, table.caption))
+    return "\n\n".join(parts)
+
+
+def _figure(cell: str, bold: bool) -> str:
+    """Signs and marks take one width each, and bold is no wider, so that the digits stand under each other."""
+    figure, mark = (cell[:-2], cell[-1]) if re.search(" [+−≈±]$", cell) else (cell, "")
+    spelt = re.sub(r"(?<![/\w])-|(?<=e)[-+]", r"$\g<0>$", latex_text(figure).replace("$-$", "−")).replace("−", "$-$")
+    spelt = rf"{{\fontseries{{b}}\selectfont {spelt}}}" if bold else spelt
+    return rf"{spelt}\makebox[1.3em][r]{{{latex_text(mark)}}}"
 
 
 def _table(table: Table) -> str:

@@ -9,12 +9,14 @@ from swarmlens.analysis.notes import notes, why_they_disagree
 from swarmlens.analysis.verdict import verdict
 from swarmlens.base.wording import count, figure, listing, percent
 from swarmlens.display.charts.comparing import all_charts
-from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph
+from swarmlens.display.reports.document import Appendix, Block, Code, Document, Heading, Paragraph
 from swarmlens.display.reports.rules import audit_table, rules_table
 from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
 from swarmlens.recipes.labels import phrases, precision
 from swarmlens.results.runs import this_version
 from swarmlens.stats.estimates import ALPHA
+
+MOST_RECIPES = 26
 
 
 def summary(comparison: Comparison) -> list[Block]:
@@ -39,23 +41,29 @@ def report(comparison: Comparison) -> Document:
     title = " against ".join(names) if len(names) == 2 else f"Results of {count(len(names), 'algorithm')}"
     blocks = [*summary(comparison), *all_charts(comparison)]
     blocks += [
-        Heading("Audit"),
+        Heading("Methods"),
+        Paragraph(methods(comparison)),
+        Appendix("Audit"),
         audit_table({"": comparison}),
         Heading("The five rules"),
         rules_table({"": comparison}),
     ]
-    blocks += [Heading("Methods"), Paragraph(methods(comparison))]
     return Document(title, blocks + recipes(comparison))
 
 
 def recipes(*comparisons: Comparison) -> list[Block]:
     blocks: list[Block] = []
     for sample in (sample for comparison in comparisons for sample in comparison.samples):
-        if (runs := sample.runs) is not None:
+        for runs in () if sample.runs is None else sample.runs.parts or [sample.runs]:
             origin = (
                 f"Made by swarmlens {runs.version} on {runs.platform}. Saved as a file, this recipe repeats the runs."
             )
             blocks += [Paragraph(origin, f"{sample.title}."), Code(json.dumps(runs.stored.to_dict()))]
+    if len(blocks) > 2 * MOST_RECIPES:
+        blocks = [
+            *blocks[:2],
+            Paragraph(f"The other {len(blocks) // 2 - 1:,} recipes are in the study, and in the table of runs."),
+        ]
     return [Heading("Recipes"), *blocks] if blocks else []
 
 

@@ -1,19 +1,22 @@
 """The tables and the report of several problems."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
+from swarmlens.analysis.anytime import Anytime, RunningTime
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.notes import first_notes, notes
 from swarmlens.analysis.sample import Side
 from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
-from swarmlens.base.wording import count, figure, listing
+from swarmlens.base.wording import count, listing, one_format
+from swarmlens.display.charts import anytime as at_any_time
 from swarmlens.display.charts.ranks import rank_diagram
-from swarmlens.display.reports.document import Block, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.document import Appendix, Block, Document, Heading, Paragraph, Table
 from swarmlens.display.reports.report import inference, recipes
 from swarmlens.display.reports.rules import audit_table, rules_table
-from swarmlens.display.reports.tables import p_figure
+from swarmlens.display.reports.tables import p_figure, printed_table
 from swarmlens.results.runs import this_version
 from swarmlens.stats.estimates import sd
 from swarmlens.stats.permutation import PValue
@@ -21,10 +24,29 @@ from swarmlens.stats.permutation import PValue
 
 def paper_table(suite: Suite) -> Table:
     """A row a problem. Each mark sets a column against the control, or else against the first algorithm."""
-    reference, totals, rows = suite.control or suite.names[0], {name: Counter[str]() for name in suite.names}, []
+    reference, totals, rows = (
+        suite.control or suite.names[0],
+        {name: Counter[str]() for name in suite.names},
+        list[list[str]](),
+    )
+    figures = {side: _figures(side, suite.summary) for each in suite.problems.values() for side in each.sides}
+    spell, bold = one_format([value for pair in figures.values() for value in pair]), set()
     for problem, comparison in suite.problems.items():
-        marks, sides = _marks(comparison, reference), {side.name: side for side in comparison.sides}
-        cells = [f"{_cell(sides.get(name), suite.summary)} {marks.get(name, '')}".strip() for name in suite.names]
+        marks, sides = _marks(comparison, reference), {side.name: figures[side] for side in comparison.sides}
+        cells = [
+            f"{_cell(sides.get(name), spell, suite.summary)} {marks.get(name, '')}".strip() for name in suite.names
+        ]
+        costs = [
+            comparison.sign * float(spell(sides[name][0]).replace("∞", "inf").replace("n/a", "nan"))
+            if name in sides
+            else np.nan
+            for name in suite.names
+        ]
+        bold |= {
+            (len(rows), at)
+            for at, cost in enumerate(costs, 1)
+            if cost == np.fmin.reduce(costs) and problem not in suite.unranked
+        }
         rows.append([problem, *cells])
         for name, mark in marks.items():
             totals[name][mark] += 1
@@ -39,18 +61,60 @@ def paper_table(suite: Suite) -> Table:
         )
         caption += " ± is a reversal between criteria." * ("±" in signs)
     elif all(len(side) < 2 for each in suite.problems.values() for side in each.sides):
-        caption = "Each cell is the one value given, so no problem has a test of its own."
+        caption = "Each cell is as it was given" + (
+            "." if suite.printed.tests else ", so no problem has a test of its own."
+        )
     if suite.rankable:
         rows.append(["Mean rank", *(f"{rank:.3f}" for rank in suite.mean_ranks)])
-    return Table(["Problem", *suite.names], rows, caption)
+    return Table(["Problem", *suite.names], rows, f"{caption} The best of a row is in bold.", frozenset(bold), 1)
 
 
-def _cell(side: Side | None, summary: str) -> str:
-    if side is None or len(side) < 2:
-        return figure(side.average) if side else "n/a"
+def _figures(side: Side, summary: str) -> tuple[float, float]:
+    """Its centre and its spread, if it has one."""
+    if len(side) < 2:
+        return side.average, side.sample.printed.sd if side.sample.printed else np.nan
     if summary == "mean":
-        return f"{figure(side.average)} ({figure(sd(side.values), 3)})"
-    return f"{figure(side.median.value)} [{figure(side.quantile(0.75).value - side.quantile(0.25).value, 3)}]"
+        return side.average, sd(side.values)
+    return side.median.value, side.quantile(0.75).value - side.quantile(0.25).value
+
+
+def _cell(figures: tuple[float, float] | None, spell: Callable[[float], str], summary: str) -> str:
+    centre, spread = figures or (np.nan, np.nan)
+    return (
+        spell(centre)
+        if np.isnan(spread)
+        else ("{} ({})" if summary == "mean" else "{} [{}]").format(spell(centre), spell(spread))
+    )
+
+
+def running_times(anytime: Anytime) -> Table:
+    """A row a problem, at the hardest power of ten that any run has hit."""
+    by_problem = defaultdict[str, dict[float, list[RunningTime]]](lambda: defaultdict(list))
+    for each in anytime.running_times():
+        by_problem[each.problem][each.target].append(each)
+    chosen = [
+        found[min((target for target in found if any(each.successes for each in found[target])), default=max(found))]
+        for found in by_problem.values()
+    ]
+    rows = [
+        [
+            row[0].problem,
+            f"{row[0].target:.0e}",
+            *(f"{'∞' if each.ert == np.inf else f'{each.ert:,.0f}'} ({each.successes}/{each.runs})" for each in row),
+        ]
+        for row in chosen
+    ]
+    bold = {
+        (at, column)
+        for at, row in enumerate(chosen)
+        for column, each in enumerate(row, 2)
+        if each.ert == min(one.ert for one in row) < np.inf
+    }
+    caption = (
+        "Expected running times: all evaluations spent, for each run that hit the target, and how many did. The target "
+        "is the hardest power of ten that any run hit. The least is in bold; these figures are not tested."
+    )
+    return Table(["Problem", "Target", *anytime.names], rows, caption, frozenset(bold), 2)
 
 
 def _marks(comparison: Comparison, reference: str) -> dict[str, str]:
@@ -84,16 +148,29 @@ def summary(suite: Suite) -> list[Block]:
     blocks: list[Block] = [Paragraph(suite.verdict.detail, suite.verdict.headline)]
     blocks += [rank_diagram(suite)] if suite.rankable else []
     blocks += [paper_table(suite), *([pairs_across(suite)] if suite.tested else [])]
+    blocks += [Paragraph(suite.anytime.lead)] if suite.anytime.entries and len(suite.names) > 1 else []
+    blocks += [printed_table(suite.printed)] if suite.printed.tests else []
     said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
     said += [f"{problem}: {note}" for problem, each in suite.problems.items() for note in notes(each, skew=False)]
     return blocks + [Paragraph(text) for text in first_notes(said)]
 
 
+def brief(suite: Suite) -> list[Block]:
+    """Without a row for each problem, if there are many."""
+    if len(suite.problems) * len(suite.names) <= 40 or not suite.rankable:
+        return summary(suite)
+    ranks = [[name, f"{rank:.2f}"] for name, rank in rank_diagram(suite).ranks.items()]
+    lead = [Paragraph(suite.anytime.lead)] if suite.anytime.entries else []
+    return [Paragraph(suite.verdict.detail, suite.verdict.headline), Table(["Algorithm", "Mean rank"], ranks), *lead]
+
+
 def report(suite: Suite) -> Document:
     problems = suite.problems
-    blocks = [*summary(suite), Heading("Audit"), audit_table(problems)]
-    blocks += [Heading("The five rules"), rules_table(problems, suite.tested)]
-    blocks += [Heading("Methods"), Paragraph(_methods(suite)), *recipes(*problems.values())]
+    blocks = summary(suite)
+    if charts := [make() for make in at_any_time.charts(suite).values()]:
+        blocks += [Heading("At any time"), *charts, *([running_times(suite.anytime)] if suite.anytime.entries else [])]
+    blocks += [Heading("Methods"), Paragraph(_methods(suite)), Appendix("Audit"), audit_table(problems)]
+    blocks += [Heading("The five rules"), rules_table(problems, suite.tested), *recipes(*problems.values())]
     return Document(f"{count(len(suite.names), 'algorithm')} on {count(len(problems), 'problem')}", blocks)
 
 

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 
+from swarmlens.analysis.checks import SOLVED
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.pair import Pair
+from swarmlens.analysis.printed import PrintedTable
 from swarmlens.analysis.sample import Side
 from swarmlens.analysis.verdict import pair_verdict
 from swarmlens.base.wording import count, figure, ordinal, p_value, percent, points
@@ -39,7 +41,8 @@ def estimates_table(comparison: Comparison) -> Table:
             1, ("Success rate", rate, lambda side: f"{interval(side.rate, percent)}, {count(side.wins, 'run')}")
         )
     if any(side.running_time for side in sides):
-        rows.append(("Evaluations to target", "Wilson and t, joined", lambda side: interval(side.running_time)))
+        to = "target" if comparison.tolerance is not None else figure(SOLVED)
+        rows.append((f"Evaluations to {to}", "Wilson and t, joined", lambda side: interval(side.running_time)))
     caption = "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it."
     caption += " No interval allows for a tail that no run has shown."
     if not comparison.planned:
@@ -106,6 +109,24 @@ def pairs_table(comparison: Comparison) -> Table:
     caption = "A12 is the chance that a run of the first ends better than one of the second."
     return Table(
         header, rows, caption + " All p-values are after Holm's correction over the whole table." * bool(criteria)
+    )
+
+
+def printed_table(printed: PrintedTable) -> Table:
+    rows = []
+    for test in printed.tests:
+        mark = test.a.sample.printed.mark if test.a.sample.printed else ""
+        mark += " not supported" * (test in printed.unsupported)
+        ps = [p_figure(PValue(max(p, 1e-300), "", p < 1e-300)) for p in (test.p, test.holm)]
+        outcome = (test.winner.name if test.winner else "not established") + " (skewed)" * test.skewed
+        rows.append([test.problem, test.a.name, test.b.name, *ps, outcome, mark])
+    caption = (
+        "Approximate tests from the printed figures. The second p allows for their rounding, and has Holm's correction."
+    )
+    if any(row[-1] for row in rows):
+        caption += f" A printed + is taken to say that the {'first' if printed.plus > 0 else 'second'} is the better."
+    return Table(
+        ["Problem", "First", "Second", "Welch's p", "Corrected p", "Better mean", "Printed mark"], rows, caption
     )
 
 

@@ -1,0 +1,209 @@
+"""Results at any time: when runs first hit COCO's targets. These describe, and decide nothing alone."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis import checks
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.sample import Sample
+from swarmlens.base.arrays import Bools, Floats
+from swarmlens.base.wording import figure
+from swarmlens.optimisers.state import TARGETS
+from swarmlens.problems.bbob import FUNCTIONS
+from swarmlens.results.runs import UNKNOWN
+
+_RESAMPLES, _POINTS = 400, 70
+
+
+class Timed(NamedTuple):
+    """One algorithm's runs on one problem."""
+
+    hits: Floats  # a row a run: the evaluation at which it first hit each target; infinite for never
+    spent: Floats
+    budget: float  # infinite where it is not known, but every run hit every target
+
+
+class Entry(NamedTuple):
+    """A problem on which every algorithm is timed."""
+
+    name: str
+    dimension: int | None
+    group: str | None  # of BBOB
+    targets: Floats
+    timed: list[Timed]
+
+
+class Curve(NamedTuple):
+    """The share of (run, target) pairs that are hit, at each point of a grid. NaN past the budget."""
+
+    share: Floats
+    low: Floats
+    high: Floats
+
+
+class RunningTime(NamedTuple):
+    algorithm: str
+    problem: str
+    target: float
+    ert: float
+    successes: int
+    runs: int
+
+
+def _timed(sample: Sample, comparison: Comparison, known: Bools) -> Timed | None:
+    runs, course, budget = sample.runs, sample.course, sample.evaluations
+    if (
+        runs is not None
+        and len(runs)
+        and runs.recipe.definition.target is not None
+        and (runs.table["hits"] != UNKNOWN).all()
+    ):
+        hits, spent = runs.table["hits"][:, known].astype(float), runs.table["evaluations"].astype(float)
+        spent[np.isnan(runs.errors)] = runs.recipe.budget  # a lost run counts as the worst
+    elif course and course.in_evaluations and course.spent is not None and _are_errors(sample, comparison):
+        hits, spent = (
+            course.first_hits((comparison.target or 0) + comparison.sign * TARGETS[known], comparison.sign),
+            course.spent,
+        )
+        budget = (
+            budget if not sample.spent and budget else np.inf if hits.all() else float(spent[hits[:, -1] == 0].max())
+        )
+    else:
+        return None
+    return Timed(np.where(hits > 0, hits, np.inf)[~sample.repeated], spent[~sample.repeated], float(budget or 0))
+
+
+def _are_errors(sample: Sample, comparison: Comparison) -> bool:
+    """Or can be made errors by a target. A tuner's losses, say, have no optimum of 0."""
+    called = sample.resolution or sample.errors
+    return comparison.target is not None or bool(
+        called and not comparison.maximise and not (sample.values < -checks.SOLVED).any()
+    )
+
+
+def _entry(name: str, comparison: Comparison, names: Sequence[str]) -> Entry | None:
+    samples, known = {sample.name: sample for sample in comparison.samples}, comparison.floor <= TARGETS
+    if not known.any() or samples.keys() != set(names) or any(sample.doubt for sample in samples.values()):
+        return None
+    own = [sample.runs for sample in comparison.samples if sample.runs is not None]
+    timed = [found for each in names if (found := _timed(samples[each], comparison, known))]
+    if len(timed) < len(names) or len({runs.recipe.problem_on_any_instance for runs in own}) > 1:
+        return None
+    sized, numbered = re.search(r"\b(\d+)D\b", name), re.match(r"f(\d+) ", name)
+    logged = any(sample.bbob for sample in samples.values()) and numbered
+    number = own[0].recipe.definition.bbob if own else int(logged[1]) if logged else 0
+    dimension = own[0].recipe.definition.dimension if own else int(sized[1]) if sized else None
+    return Entry(name, dimension, FUNCTIONS[number][1] if number in FUNCTIONS else None, TARGETS[known], timed)
+
+
+@dataclass(frozen=True, eq=False)
+class Anytime:
+    names: Sequence[str]
+    entries: list[Entry]
+
+    @classmethod
+    def of(cls, problems: Mapping[str, Comparison], names: Sequence[str]) -> "Anytime":
+        return cls(names, [entry for name, each in problems.items() if (entry := _entry(name, each, names))])
+
+    def by(self, what: str) -> dict[str, "Anytime"]:
+        """By `dimension` or by `group`; nothing unless there are several."""
+        keys = list(dict.fromkeys(getattr(entry, what) for entry in self.entries))
+        if len(keys) < 2 or None in keys:
+            return {}
+        return {
+            f"{key}D" if what == "dimension" else key: Anytime(
+                self.names, [each for each in self.entries if getattr(each, what) == key]
+            )
+            for key in (sorted(keys) if what == "dimension" else keys)
+        }
+
+    @cached_property
+    def per_dimension(self) -> bool:
+        return all(entry.dimension for entry in self.entries)
+
+    @property
+    def unit(self) -> str:
+        return "evaluations per dimension" if self.per_dimension else "evaluations"
+
+    def _scale(self, entry: Entry) -> int:
+        return (self.per_dimension and entry.dimension) or 1
+
+    @cached_property
+    def _ends(self) -> Floats:
+        """Each algorithm's least budget: beyond that, some of its runs tell nothing."""
+        both = [[np.divide([timed.budget, timed.spent.max()], self._scale(entry)) for timed in entry.timed] for entry in self.entries]
+        budgets, spent = np.moveaxis(both, -1, 0)
+        return np.where(np.isfinite(budgets.min(axis=0)), budgets.min(axis=0), spent.max())
+
+    @cached_property
+    def grid(self) -> Floats:
+        first = min(1.0, self._ends.min() / 10) if self._ends.min() > 0 else 1.0
+        return np.union1d(np.geomspace(first, max(self._ends.max(), first), _POINTS), self._ends[self._ends > 0])
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """Each problem weighs the same. The 95 % band resamples the runs within each."""
+        rng, found = np.random.default_rng(0), []
+        for index, end in enumerate(self._ends):
+            total = np.zeros((1 + _RESAMPLES, len(self.grid)))
+            for entry in self.entries:
+                hits = entry.timed[index].hits
+                first = np.searchsorted(self.grid * self._scale(entry) * (1 + 1e-12), hits)
+                shares = np.zeros((len(hits), len(self.grid) + 1))
+                np.add.at(shares, (np.arange(len(hits))[:, None], first), 1 / hits.shape[1])
+                weights = rng.multinomial(len(hits), np.full(len(hits), 1 / len(hits)), _RESAMPLES)
+                total += np.vstack([np.ones(len(hits)), weights]) @ shares.cumsum(axis=1)[:, :-1] / len(hits)
+            total = np.where(self.grid <= end, total / len(self.entries), np.nan)
+            found.append(Curve(total[0], *np.quantile(total[1:], [0.025, 0.975], axis=0)))
+        return found
+
+    @cached_property
+    def areas(self) -> Floats:
+        """Under each curve, on the logarithmic axis and up to the least budget, as a share of the whole."""
+        common = self.grid <= max(self._ends.min(), self.grid[1 % len(self.grid)])
+        at = np.log(self.grid[common])
+        return np.array([np.trapezoid(np.nan_to_num(curve.share[common]), at) for curve in self.curves]) / (
+            np.ptp(at) or 1
+        )
+
+    @cached_property
+    def leads(self) -> list[tuple[int, float, float]]:
+        """In turn: an algorithm whose band lies above all others, and the first and last budget at which it does."""
+        if len(self.names) < 2 or any(len(timed.hits) < 2 for entry in self.entries for timed in entry.timed):
+            return []
+        low, high = (np.array([getattr(curve, end) for curve in self.curves]) for end in ("low", "high"))
+        clear = [
+            (leader, float(self.grid[at]))
+            for at in np.flatnonzero(self.grid <= self._ends.min())
+            if low[leader := int(low[:, at].argmax()), at] > np.delete(high[:, at], leader).max()
+        ]
+        spans = ((leader, [at for _, at in span]) for leader, span in itertools.groupby(clear, lambda each: each[0]))
+        return [(leader, span[0], span[-1]) for leader, span in spans if len(span) > 2]  # a brief one may be luck
+
+    @property
+    def lead(self) -> str:
+        """Who leads at which budget."""
+        if not self.leads:
+            return "No algorithm is clearly ahead of all others at any budget."
+        said = [
+            f"{self.names[leader]} from {figure(float(f'{first:.2g}'))} to {figure(float(f'{last:.3g}'))}"
+            for leader, first, last in self.leads
+        ]
+        if len({leader for leader, _, _ in self.leads}) > 1:
+            return f"The lead changes with the budget. In {self.unit}, ahead is {', then '.join(said)}."
+        return f"The lead does not change with the budget. In {self.unit}, ahead is {', and '.join(said)}."
+
+    def running_times(self) -> Iterator[RunningTime]:
+        """All evaluations spent up to a hit or the end, for each success; at the targets that are powers of ten."""
+        for entry in self.entries:
+            for name, (hits, spent, _) in zip(self.names, entry.timed, strict=True):
+                costs, successes = np.minimum(hits, spent[:, None]).sum(axis=0), np.isfinite(hits).sum(axis=0)
+                for at in range(0, len(entry.targets), 5):
+                    ert = float(costs[at] / successes[at]) if successes[at] else np.inf
+                    yield RunningTime(name, entry.name, float(entry.targets[at]), ert, int(successes[at]), len(hits))

@@ -1,0 +1,137 @@
+"""A comparison's charts as Plotly figures, and its numbers as frames. Each is made when it is first asked for."""
+
+import json
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+import pandas as pd
+from plotly import graph_objects
+
+from swarmlens.analysis.race import Race
+from swarmlens.analysis.suite import Suite
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts import anytime, comparing, sweep
+from swarmlens.display.charts.figure import Chart
+from swarmlens.display.charts.ranks import rank_diagram
+from swarmlens.results.runs import Runs
+from swarmlens.stats.estimates import sd
+from swarmlens.studies.plan import Plan
+
+T = TypeVar("T")
+
+
+class OnDemand(Mapping[str, T]):
+    def __init__(self, makers: Mapping[str, Callable[[], T]]) -> None:
+        self._makers, self._made = makers, dict[str, T]()
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self._makers:
+            raise KeyError(f"These results have no {name!r}, only {', '.join(self._makers) or 'none'}.")
+        if name not in self._made:
+            self._made[name] = self._makers[name]()
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+    def __repr__(self) -> str:
+        return f"<made on demand: {', '.join(self._makers)}>"
+
+
+class Figure(graph_objects.Figure):  # type: ignore[misc]
+    def to_image(self, *arguments: Any, **options: Any) -> Any:
+        _need_kaleido()
+        return super().to_image(*arguments, **options)
+
+    def write_image(self, *arguments: Any, **options: Any) -> Any:
+        _need_kaleido()
+        return super().write_image(*arguments, **options)
+
+
+def _need_kaleido() -> None:
+    if not find_spec("kaleido"):
+        raise InputError(
+            "PDF and PNG files need kaleido: install swarmlens with its extra, [images]. write_html works without it."
+        )
+
+
+def _figure(make: Callable[[], Chart]) -> Figure:
+    """Its title and its sentence are in `layout.meta`, for a caption."""
+    chart = make()
+    figure = Figure(json.loads(chart.json))
+    size = {
+        "width": 1000 if "grid" in chart.layout else 640,
+        "height": max(chart.height, 400 * ("height" not in chart.layout.get("meta", {}))),
+    }
+    figure.update_layout(
+        paper_bgcolor="white", plot_bgcolor="white", meta={"title": chart.title, "caption": chart.sentence}, **size
+    )
+    return figure
+
+
+def figures(suite: Suite, plan: Plan | None, all_runs: Sequence[Runs]) -> OnDemand[Figure]:
+    makers = dict[str, Callable[[], Chart]](ranks=partial(rank_diagram, suite)) if suite.rankable else {}
+    if suite.of_runs:
+        makers |= comparing.charts(suite.of_runs)
+    makers |= anytime.charts(suite)
+    by_recipe = {runs.recipe.replace(runs=1): runs for runs in all_runs}
+    if plan and all(cell.recipe.replace(runs=1) in by_recipe for cell in plan.cells):
+        race = cache(
+            lambda: Race(
+                [cell.name for cell in plan.cells], [by_recipe[cell.recipe.replace(runs=1)] for cell in plan.cells]
+            )
+        )
+        facets = min(math.prod(map(len, list(plan.axes.values())[2:])), sweep.MOST_FACETS)
+        for at in range(facets):
+            makers["heat_map" + f"_{at + 1}" * bool(at)] = partial(_heat_map, plan, race, at)
+    return OnDemand({name: partial(_figure, make) for name, make in makers.items()})
+
+
+def _heat_map(plan: Plan, race: Callable[[], Race], facet: int) -> Chart:
+    """Of the success rate, unless no run has succeeded."""
+    return sweep.charts(plan, race(), "success" if any(side.wins for side in race().sides) else "median")[facet]
+
+
+def tables(suite: Suite) -> OnDemand[pd.DataFrame]:
+    makers: dict[str, Callable[[], pd.DataFrame]] = {"summary": partial(_summary, suite)}
+    if suite.rankable:
+        makers["ranks"] = lambda: pd.DataFrame({"algorithm": suite.names, "mean_rank": suite.mean_ranks})
+    if suite.anytime.entries:
+        makers |= {"ert": lambda: pd.DataFrame(list(suite.anytime.running_times())), "ecdf": partial(_ecdf, suite)}
+    return OnDemand(makers)
+
+
+def _summary(suite: Suite) -> pd.DataFrame:
+    rows = [
+        (
+            side.name,
+            problem,
+            len(side),
+            side.missing,
+            side.average,
+            side.sample.printed.sd if side.sample.printed else sd(side.values),
+            side.median.value,
+            side.rate.value,
+        )
+        for problem, comparison in suite.problems.items()
+        for side in comparison.sides
+    ]
+    return pd.DataFrame(rows, columns=["algorithm", "problem", "runs", "missing", "mean", "sd", "median", "success"])
+
+
+def _ecdf(suite: Suite) -> pd.DataFrame:
+    found, budget = suite.anytime, suite.anytime.unit.replace(" ", "_")
+    frames = [
+        pd.DataFrame({"algorithm": name, budget: found.grid, **curve._asdict()})
+        for name, curve in zip(found.names, found.curves, strict=True)
+    ]
+    return pd.concat(frames).dropna().reset_index(drop=True)

@@ -1,0 +1,84 @@
+"""What our own runs are called in a comparison, and which of them are runs of one algorithm on one problem."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from swarmlens.readers.hints import fold
+from swarmlens.readers.series import Series
+from swarmlens.recipes.labels import differences, phrases
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Runs
+
+
+def name_own(series: list[Series]) -> list[Series]:
+    """The user's names come first. Otherwise recipes tell them apart, and each task that two share is a problem."""
+    series = _pooled(series)
+    own = {index: each.sample.runs.recipe for index, each in enumerate(series) if each.sample.runs is not None}
+    if not own:
+        return series
+    tasks = defaultdict(list)
+    for index, recipe in own.items():
+        tasks[series[index].problem or recipe.task_on_any_instance].append(index)
+    outside = {each.problem for index, each in enumerate(series) if index not in own}
+    labelled = any(series[index].problem for index in own)
+    apart = (
+        len({recipe.problem_on_any_instance for recipe in own.values()}) > 1
+        and len({each.part for each in series}) == 1
+    )
+    several = len(tasks) > 1 and (len(tasks) < len(own) or bool(outside) or labelled or apart)
+    heats = {"": list(own)}  # those that meet on each problem
+    if several or any(outside) or labelled:
+        firsts = [own[heat[0]].replace(instance=1, instances=None) for heat in tasks.values()]
+        titles = differences(firsts, ("problem", "budget", "tolerance", "threshold"), ["problem"])
+        heats = {
+            task if isinstance(task, str) else title: tasks[task] for task, title in zip(tasks, titles, strict=True)
+        }
+    named = list(series)
+    for title, heat in heats.items():
+        recipes = [own[index].replace(instance=1, instances=None) for index in heat]
+        problem = next((name for name in outside if name and _is_called(recipes[0], title, name)), title)
+        labels = [phrases(recipes[0])["optimiser"]]
+        if len(recipes) > 1:
+            labels = differences(recipes, always=["optimiser"] if outside else [])
+        by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
+        for index, label in zip(heat, labels, strict=True):
+            sample = series[index].sample
+            default = by_user and re.fullmatch(r"frame \d+", sample.name)
+            if series[index].named and sum(series[other].sample.name == sample.name for other in heat) > 1:
+                sample = replace(sample, name=f"{sample.name}, {label}")
+            elif series[index].named or (sample.name and not several and not default):
+                sample = replace(sample, label=label)
+            else:
+                sample = replace(sample, name=label)
+            instances = tuple(map(str, sample.runs.instances if sample.runs is not None else ()))
+            named[index] = series[index]._replace(problem=problem, sample=replace(sample, instances=instances))
+    return named
+
+
+def _is_called(recipe: Recipe, title: str, name: str) -> bool:
+    """Whether a file's name for a problem is one for this."""
+    problem = recipe.definition
+    numbered = problem.bbob and re.fullmatch(
+        rf"f{problem.bbob}( .+)? {problem.dimension}D", name
+    )  # as the logs spell it
+    return bool(numbered) or fold(name) in (fold(title), recipe.problem, fold(re.sub(r" \d+D$", "", title)))
+
+
+def _pooled(series: list[Series]) -> list[Series]:
+    """Instances are runs of one problem. So are further seeds, where the user gave them one name."""
+    groups = defaultdict[object, list[Series]](list)
+    for index, each in enumerate(series):
+        runs = each.sample.runs
+        common = runs is not None and runs.recipe.replace(seed=0, runs=1, instance=1, instances=None)
+        groups[(common, each.problem, each.named and each.sample.name) if common else index].append(each)
+    found = []
+    for group in groups.values():
+        parts = [each.sample.runs for each in group if each.sample.runs is not None]
+        instances = {(runs.recipe.instance, runs.recipe.instances) for runs in parts}
+        seeded = {(runs.recipe.seed, runs.recipe.instance, runs.recipe.instances) for runs in parts}
+        if len(parts) > 1 and len(seeded if group[0].named else instances) == len(parts):
+            runs, name = Runs.pooled(parts), group[0].sample.name * group[0].named
+            group = [group[0]._replace(sample=replace(group[0].sample, name=name, values=runs.errors, runs=runs))]
+        found += group
+    return found

@@ -1,0 +1,1 @@
+"""A small reader for each format that some program or competition defines."""

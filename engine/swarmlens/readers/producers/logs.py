@@ -1,0 +1,38 @@
+"""What the logs of COCO and IOHprofiler share: a summary, and data files with a block of improvements for each run."""
+
+import io
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from swarmlens.analysis.checks import SOLVED
+from swarmlens.analysis.course import Course
+from swarmlens.analysis.sample import Resolution, Sample
+from swarmlens.base.arrays import Bools, Floats
+from swarmlens.readers.series import budget_from
+
+Beside = Callable[[str], str | None]  # the text of the data file that a summary names, if that was brought too
+HEADS = ("evaluations raw_y", '"function evaluation"', "% f evaluations", "% function evaluation")
+
+
+def course_of(text: str | None, spent: Floats, maximise: bool) -> Course | None:
+    """None unless the file is there and holds exactly these runs."""
+    if not (text and text.startswith(HEADS)):
+        return None
+    blocks = re.split(r"(?m)^[%\"e].*\n", text + "\n")[1:]
+    column = 1 if text.startswith(HEADS[0]) else 2
+    try:
+        runs = [np.loadtxt(io.StringIO(block), usecols=(0, column), ndmin=2) for block in blocks if block.strip()]
+    except ValueError:
+        return None
+    best = np.fmax if maximise else np.fmin
+    course = Course([run[:, 0] for run in runs], [best.accumulate(run[:, 1]) for run in runs], True, spent)
+    return course if len(runs) == len(spent) else None
+
+
+def sample_of(name: str, values: Floats, spent: Floats, ended_at_best: Bools, producer: str, **more: object) -> Sample:
+    """A run that ended on its best point has stopped at the optimum, so what it spent is no budget."""
+    unsolved = ~ended_at_best & ~((values >= 0) & (values <= SOLVED))
+    budget = budget_from(spent[unsolved if unsolved.sum() > 1 else ~ended_at_best])
+    return Sample(name, values, budget=budget, spent=True, resolution=Resolution(producer, SOLVED, SOLVED), **more)  # type: ignore[arg-type]

@@ -1,0 +1,191 @@
+"""Any assignment of roles reads back what was written under it, and a guess survives plain sense."""
+
+import io
+import itertools
+import re
+import shlex
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import swarmlens
+from swarmlens import InputError
+from swarmlens.readers.hints import Ambiguous
+from test_reading import read, workbook, zipped
+
+LABELS = {
+    "algorithm": ["Kelp", "Lotus"],
+    "problem": ["Hill", "Dale", "Moor"],
+    "run": ["7", "8", "9"],
+    "step": ["2", "10"],
+}
+
+
+@settings(max_examples=120)
+@given(
+    st.permutations(["folder", "file", "sheet", "columns", "rows", "one", "other"]), st.integers(0, 99), st.booleans()
+)
+def test_results_written_under_any_assignment_are_read_back(places, seed, by_pattern):
+    place_of, rng = dict(zip(LABELS, places, strict=False)), np.random.default_rng(seed)
+    role_of = {place: role for role, place in place_of.items()}
+    values = {key: float(rng.normal()) for key in itertools.product(*LABELS.values())}
+    columns = [place for place in ("rows", "one", "other") if place in role_of]
+    books = defaultdict(lambda: defaultdict(lambda: defaultdict(dict)))
+    for key, value in values.items():
+        at = defaultdict(lambda: "x", {place_of[role]: label for role, label in zip(LABELS, key, strict=True)})
+        books[f"{at['folder']}/{at['file']}"][at["sheet"]][tuple(at[each] for each in columns)][at["columns"]] = value
+    files = {}
+    for path, sheets in books.items():
+        tables = {
+            name: [
+                [*(f"by {each}" for each in columns), *next(iter(rows.values()))],
+                *([*labels, *row.values()] for labels, row in rows.items()),
+            ]
+            for name, rows in sheets.items()
+        }
+        files[f"{path}.xlsx"] = workbook(**tables)
+    stated = {f"by {place}" if place in columns else place: role for place, role in role_of.items()}
+    hints = {"header": "yes"}
+    if by_pattern and stated.keys() & {"folder", "file"}:
+        hints["pattern"] = (
+            "/".join(f"{{{stated.pop(part)}}}" if part in stated else "x" for part in ("folder", "file")) + ".xlsx"
+        )
+    found = read({"all.zip": zipped(files)}, roles=stated or None, **hints)
+    assert found == {
+        problem: {
+            name: pytest.approx([values[name, problem, run, "10"] for run in LABELS["run"]])
+            for name in LABELS["algorithm"]
+        }
+        for problem in LABELS["problem"]
+    }
+
+
+RUNS = "0.4\n0.1\n0.9\n"
+
+
+@pytest.mark.parametrize("path", ["{a}_{p}.csv", "{p}_{a}.txt", "{a}/{p}_convergence.csv", "out/{p}/{a}/best fit.csv"])
+def test_a_path_names_the_problem_that_it_plainly_names(path):
+    files = {path.format(a=a, p=p): RUNS for a in ("CMA-ES", "jDE") for p in ("Sphere", "Levy", "Mine")}
+    found = read({"all.zip": zipped(files)})
+    assert {problem: sorted(each) for problem, each in found.items()} == {
+        p: ["CMA-ES", "jDE"] for p in ("Sphere", "Levy", "Mine")
+    }
+
+
+def test_a_file_a_run_is_a_curve():
+    curve = np.linspace(9, 1, 12)
+    files = {f"{a}/seed_{n}.csv": "\n".join(map(str, curve + n + (a == "B"))) for a in "AB" for n in (1, 2, 10)}
+    assert read({"all.zip": zipped(files)}) == {"A": [2, 3, 11], "B": [3, 4, 12]}
+
+
+def test_settings_in_names_stay_algorithms():
+    assert list(read({f"{a}_{n}.csv": RUNS for a in ("DE", "PSO") for n in (10, 20)})) == [
+        "DE_10",
+        "DE_20",
+        "PSO_10",
+        "PSO_20",
+    ]
+    assert list(read("F0.5,F0.9\n0.4,0.2\n0.1,0.3\n")) == ["F0.5", "F0.9"]
+
+
+def test_two_readings_are_offered_as_flags_that_work(command):
+    for a, p in itertools.product(("Kelp", "Lotus"), ("Hill", "Dale")):
+        Path(f"{a}_{p}.csv").write_text(RUNS)
+    status, _, err = command("compare .")
+    first, second, _ = re.findall(r"--pattern '[^']+'", err)
+    assert status == 2 and "(Kelp and Lotus) on 2 problems" in command("compare .", *shlex.split(first))[1]
+    assert "(Dale and Hill) on 2 problems" in command("compare .", *shlex.split(second))[1]
+
+
+def test_a_count_beside_falling_values_is_the_step_and_the_curves_are_kept():
+    rows = [
+        {"method": a, "t": t, "best": 9 / t + run + (a == "B")} for a in "AB" for run in range(3) for t in (1, 3, 9, 27)
+    ]
+    found = swarmlens.compare(pd.DataFrame(rows))
+    assert [each["runs"] for each in found.to_dict()["algorithms"].values()] == [3, 3]
+    assert found.figures["convergence"].data[2].y == pytest.approx([10, 4, 2, 4 / 3])
+    timed = swarmlens.compare(pd.DataFrame(rows).rename(columns={"t": "evaluations"}), tolerance=2).to_dict()[
+        "algorithms"
+    ]
+    assert timed["A"]["running_time"] == (9 + 9 + 27) / 2
+
+
+def test_a_column_that_splits_the_values_is_a_question_and_one_that_does_not_is_none():
+    frame = pd.DataFrame({"algorithm": list("AB") * 24, "knob": [0.5] * 24 + [2.5] * 24})
+    frame["loss"] = np.random.default_rng(0).random(48)
+    assert swarmlens.compare(frame).to_dict()["algorithms"]["A"]["runs"] == 24
+    with pytest.raises(Ambiguous, match="--roles knob=problem or") as question:
+        swarmlens.compare(split := frame.assign(loss=frame.loss + frame.knob))
+    assert len(swarmlens.compare(split, roles=question.value.answers[1]).to_dict()["algorithms"]) == 4
+    assert len(swarmlens.compare(split, roles={"knob": "ignore"}).to_dict()["algorithms"]) == 2
+
+
+def test_instances_are_runs():
+    rows = itertools.product("AB", ("F1", "F2"), (1, 2, 3), (1, 2))
+    frame = pd.DataFrame(rows, columns=["algorithm", "function", "instance", "run"]).assign(error=np.arange(24) / 7)
+    found = swarmlens.compare(frame).to_dict()["problems"]
+    assert list(found) == ["F1", "F2"] and found["F1"]["algorithms"]["A"]["runs"] == 6
+    assert (
+        "different instances"
+        in swarmlens.compare(frame.assign(instance=frame.instance + (frame.algorithm == "A"))).verdict
+    )
+    vary = {"optimiser": ["de", "random"], "instance": "1:12"}
+    ours = swarmlens.compare(swarmlens.sweep("sphere", vary=vary, optimum="generic", budget=400, runs=2)).to_dict()
+    assert {name: each["runs"] for name, each in ours["algorithms"].items()} == {"DE": 24, "Random search": 24}
+
+
+def test_the_users_names_come_before_recipes():
+    a, b, more = (swarmlens.run("gear", budget=99, runs=4, seed=seed) for seed in (1, 2, 3))
+    assert list(swarmlens.compare({"a": a, "b": b}).to_dict()["algorithms"]) == ["a", "b"]
+    labelled = pd.concat([a.assign(method="Mine"), b.assign(method="Theirs"), more.assign(method="Mine")])
+    assert {name: each["runs"] for name, each in swarmlens.compare(labelled).to_dict()["algorithms"].items()} == {
+        "Mine": 8,
+        "Theirs": 4,
+    }
+    plain = {"a": pd.DataFrame({"F1": [0.1, 0.3], "F2": [2.5, 3]}), "b": pd.DataFrame({"F1": [1.5, 2], "F2": [1.5, 9]})}
+    assert swarmlens.compare(plain).to_dict()["problems"]["F2"]["algorithms"]["b"]["mean"] == 5.25
+    assert swarmlens.compare({"a": a[["error"]], "b": b[["error"]]}).to_dict()["algorithms"]["b"][
+        "mean"
+    ] == pytest.approx(b.error.mean())
+
+
+@pytest.mark.parametrize(
+    ("hints", "cause"),
+    [
+        ({"roles": "rows=colour"}, "PART=ROLE"),
+        ({"roles": "nowhere=run"}, "no column"),
+        ({"pattern": "{name}.csv"}, "A pattern has"),
+        ({"pattern": "{run}_x"}, "No file fits"),
+    ],
+)
+def test_roles_that_cannot_be_used_are_refused(hints, cause):
+    with pytest.raises(InputError, match=cause):
+        read("A,B\n1.5,2\n3,4\n", **hints)
+
+
+def test_old_workbooks_and_open_documents_are_read():
+    rows, old = [["A", "B"], [0.1, 2.5], [0.3, 4.0]], xlwt.Workbook()
+    sheet = old.add_sheet("runs")
+    for (row, column), cell in np.ndenumerate(np.array(rows, object)):
+        sheet.write(row, column, cell)
+    old.save(xls := io.BytesIO())
+    pd.DataFrame(rows[1:], columns=rows[0]).to_excel(ods := io.BytesIO(), engine="odf", index=False)
+    assert read({"r.xls": xls.getvalue()}) == read({"r.ods": ods.getvalue()}) == {"A": [0.1, 0.3], "B": [2.5, 4.0]}
+
+
+def test_what_a_workbook_hides_is_told_and_a_formula_in_a_summary_is_no_fault(tmp_path):
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook(runs=[["run", "A", "B"], [1, 0.1, 2.5], [2, 0.3, 4], ["Mean", "=1", "=2"]], old=[[1]]))
+    )
+    book["runs"].row_dimensions[2].hidden = book["runs"].column_dimensions["B"].hidden = True
+    book["old"].sheet_state = "hidden"
+    book.save(tmp_path / "r.xlsx")
+    told = " ".join(swarmlens.compare(tmp_path / "r.xlsx").to_dict()["understood"])
+    assert "2 runs each" in told and "1 hidden row and 1 hidden column" in told and "the sheets 'old'" in told
