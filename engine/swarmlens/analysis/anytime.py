@@ -137,7 +137,10 @@ class Anytime:
     @cached_property
     def _ends(self) -> Floats:
         """Each algorithm's least budget: beyond that, some of its runs tell nothing."""
-        both = [[np.divide([timed.budget, timed.spent.max()], self._scale(entry)) for timed in entry.timed] for entry in self.entries]
+        both = [
+            [np.divide([timed.budget, timed.spent.max()], self._scale(entry)) for timed in entry.timed]
+            for entry in self.entries
+        ]
         budgets, spent = np.moveaxis(both, -1, 0)
         return np.where(np.isfinite(budgets.min(axis=0)), budgets.min(axis=0), spent.max())
 
@@ -192,12 +195,12 @@ class Anytime:
         if not self.leads:
             return "No algorithm is clearly ahead of all others at any budget."
         said = [
-            f"{self.names[leader]} from {figure(float(f'{first:.2g}'))} to {figure(float(f'{last:.3g}'))}"
+            f"{self.names[leader]} leads from {figure(float(f'{first:.2g}'))} to {figure(float(f'{last:.3g}'))}"
             for leader, first, last in self.leads
         ]
         if len({leader for leader, _, _ in self.leads}) > 1:
-            return f"The lead changes with the budget. In {self.unit}, ahead is {', then '.join(said)}."
-        return f"The lead does not change with the budget. In {self.unit}, ahead is {', and '.join(said)}."
+            return f"The lead changes with the budget. In {self.unit}, {', then '.join(said)}."
+        return f"The lead does not change with the budget. In {self.unit}, {', and '.join(said)}."
 
     def running_times(self) -> Iterator[RunningTime]:
         """All evaluations spent up to a hit or the end, for each success; at the targets that are powers of ten."""

@@ -135,7 +135,7 @@ def _ask_if_crossed(places: list[Place], rest: list[list[str]], found: dict[int,
             shape % pair for pair in (("algorithm", "problem"), ("problem", "algorithm"), ("algorithm", "algorithm"))
         ]
         raise Ambiguous(
-            f"In the path of {quoted(places[0].path[-80:], 90)}, {quoted(first)} or {quoted(second)} may name a problem",
+            f"In {quoted(places[0].path[-80:], 90)}, {quoted(first)} or {quoted(second)} may name a problem",
             "pattern",
             answers,
         )

@@ -1,5 +1,6 @@
 """The tables and the report of several problems."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
@@ -88,12 +89,21 @@ def _cell(figures: tuple[float, float] | None, spell: Callable[[float], str], su
 
 
 def running_times(anytime: Anytime) -> Table:
-    """A row a problem, at the hardest power of ten that any run has hit."""
+    """A row a problem, at the hardest power of ten that half of the algorithms have hit."""
     by_problem = defaultdict[str, dict[float, list[RunningTime]]](lambda: defaultdict(list))
     for each in anytime.running_times():
         by_problem[each.problem][each.target].append(each)
     chosen = [
-        found[min((target for target in found if any(each.successes for each in found[target])), default=max(found))]
+        found[
+            min(
+                (
+                    target
+                    for target in found
+                    if 2 * sum(bool(each.successes) for each in found[target]) >= len(anytime.names)
+                ),
+                default=max(found),
+            )
+        ]
         for found in by_problem.values()
     ]
     rows = [
@@ -112,7 +122,7 @@ def running_times(anytime: Anytime) -> Table:
     }
     caption = (
         "Expected running times: all evaluations spent, for each run that hit the target, and how many did. The target "
-        "is the hardest power of ten that any run hit. The least is in bold; these figures are not tested."
+        "is the hardest power of ten that half of the algorithms hit. The least is in bold; these figures are not tested."
     )
     return Table(["Problem", "Target", *anytime.names], rows, caption, frozenset(bold), 2)
 
@@ -151,7 +161,14 @@ def summary(suite: Suite) -> list[Block]:
     blocks += [Paragraph(suite.anytime.lead)] if suite.anytime.entries and len(suite.names) > 1 else []
     blocks += [printed_table(suite.printed)] if suite.printed.tests else []
     said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
-    said += [f"{problem}: {note}" for problem, each in suite.problems.items() for note in notes(each, skew=False)]
+    where = defaultdict(list)
+    for problem, each in suite.problems.items():
+        for note in notes(each, skew=False):
+            where[re.sub(r"[\d.]+ %", "", note)].append((problem, note))
+    said += [
+        f"{found[0][0]}: {found[0][1]}" + f" Likewise on {len(found) - 1:,} more." * (len(found) > 1)
+        for found in where.values()
+    ]
     return blocks + [Paragraph(text) for text in first_notes(said)]
 
 
