@@ -45,13 +45,16 @@ def bare_loop(instances: int) -> float:
 
 
 def ours(instances: int, **placement: Any) -> float:
-    size = {"dimensions": [DIMENSION], "instances": range(1, instances + 1), "budget": BUDGET, "stop": "budget"}
-    return float(swarmlens.benchmark(evolution, **size | placement).evaluations.sum())
+    runs = swarmlens.benchmark(
+        evolution, dimensions=[DIMENSION], instances=range(1, instances + 1), budget=BUDGET, stop="budget", **placement
+    )
+    return float(runs.evaluations.sum())
 
 
 def analyse(study: str) -> None:
     began, found = time.perf_counter(), swarmlens.compare(study)
-    found.to_dict(), found.figures["ecdf"], found.tables["ert"], found.report(f"{study}.tex")  # type: ignore[func-returns-value]
+    assert found.to_dict() and found.figures["ecdf"] and len(found.tables["ert"])
+    found.report(f"{study}.tex")
     print(f"{time.perf_counter() - began:.0f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 
 
@@ -64,12 +67,13 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         for instances in (2, 15, 20):
             study = str(Path(folder, str(instances)))
-            size = {
-                "dimensions": [2, 3, 5, 10, 20, 40],
-                "instances": range(1, instances + 1),
-                "budget_per_dimension": 5,
-            }
-            swarmlens.benchmark(rivals, study=study, **size)  # type: ignore[arg-type]
+            swarmlens.benchmark(
+                rivals,
+                dimensions=[2, 3, 5, 10, 20, 40],
+                instances=range(1, instances + 1),
+                budget_per_dimension=5,
+                study=study,
+            )
             print(f"analysing 10 optimisers on all of BBOB, {instances} instances: ", end="", flush=True)
             subprocess.run([sys.executable, "-m", "benchmarks.suites", study], check=True)
 

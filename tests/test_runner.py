@@ -55,13 +55,13 @@ def test_a_run_to_the_budget_notes_its_first_hit_and_goes_on():
 @pytest.mark.parametrize("name", sorted(PROBLEMS.keys() - {"flat", "lennard-jones"}))
 def test_known_optima_reach_their_targets(name):
     problem = Recipe(name).definition
-    assert problem.function(problem.optimum, problem.data) == pytest.approx(problem.target, rel=1e-6, abs=1e-11)
+    assert swarmlens.problem(name)(problem.optimum) == pytest.approx(problem.target, rel=1e-6, abs=1e-11)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_the_best_position_has_the_best_value(name):
-    run, problem = make(name, budget=500, runs=1).table[0], Recipe(name).definition
-    assert problem.function(run["position"], problem.data) == pytest.approx(run["best"], rel=1e-9)
+    run = make(name, budget=500, runs=1).table[0]
+    assert swarmlens.problem(name)(run["position"]) == pytest.approx(run["best"], rel=1e-9)
 
 
 def test_edges_of_the_problems():

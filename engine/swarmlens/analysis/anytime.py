@@ -141,7 +141,7 @@ class Anytime:
             [np.divide([timed.budget, timed.spent.max()], self._scale(entry)) for timed in entry.timed]
             for entry in self.entries
         ]
-        budgets, spent = np.moveaxis(both, -1, 0)
+        budgets, spent = np.moveaxis(np.array(both), -1, 0)
         return np.where(np.isfinite(budgets.min(axis=0)), budgets.min(axis=0), spent.max())
 
     @cached_property

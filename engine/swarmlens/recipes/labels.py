@@ -101,8 +101,11 @@ def _unshared(key: str, all_phrases: Sequence[dict[str, str]]) -> bool:
 
 
 def _go_with_the_optimiser(recipes: Sequence[Recipe]) -> set[str]:
-    """Phrases that differ only because each optimiser has its own word, or its own default."""
+    """Phrases that differ only because each optimiser has its own word or default, or a name that stands for them."""
     found = set()
+    if len({recipe.optimiser_name for recipe in recipes} - {None, ""}) == len(recipes):
+        found |= {"restarts", *(name for each in recipes for name in each.parameter_values)}
+        found |= {f"optimiser.{name}" for each in recipes for name in each.parameters or {}}
     if len({recipe.parameter_values.get("swarm_size") for recipe in recipes} - {None}) == 1:
         found.add("swarm_size")
     if all(

@@ -122,7 +122,8 @@ def running_times(anytime: Anytime) -> Table:
     }
     caption = (
         "Expected running times: all evaluations spent, for each run that hit the target, and how many did. The target "
-        "is the hardest power of ten that half of the algorithms hit. The least is in bold; these figures are not tested."
+        "is the hardest power of ten that half of the algorithms hit. The least is in bold. "
+        "These figures are not tested."
     )
     return Table(["Problem", "Target", *anytime.names], rows, caption, frozenset(bold), 2)
 
