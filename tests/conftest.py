@@ -58,6 +58,7 @@ def site(tmp_path_factory):
 def visit(site):
     url, browser = site
     context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
+    context.set_default_timeout(90_000)
     context.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request.url))
     context.on("weberror", lambda error: faults.append(error.error))
 

@@ -129,8 +129,8 @@ def test_a_change_of_the_lead_is_said():
         {"Climber": climb, "CMA": "cmaes"}, functions=[2, 10, 11], dimensions=[3], budget_per_dimension=500
     )
     assert "CMA leads" in swarmlens.compare(runs).to_dict()["lead"]
-    rivals = {"Quick": {"optimiser": "de", "swarm_size": 5, "f": 0.6}, "Patient": {"optimiser": "de", "swarm_size": 60}}
-    runs = swarmlens.benchmark(rivals, functions=[1, 2], dimensions=[4], budget_per_dimension=1_500)
+    rivals = {"Quick": climb, "Patient": {"optimiser": "de", "swarm_size": 60}}
+    runs = swarmlens.benchmark(rivals, functions=[1, 8], dimensions=[4], budget_per_dimension=1_500)
     assert re.search(
         "The lead changes .* Quick leads .*, then Patient leads", " ".join(str(swarmlens.compare(runs)).split())
     )

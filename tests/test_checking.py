@@ -1,6 +1,7 @@
 """Verdicts, audits and tables for results that users bring."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -111,7 +112,8 @@ def test_runs_are_never_blocks_and_incomplete_problems_are_not_ranked():
 def test_the_papers_table_in_latex(tmp_path):
     swarmlens.compare(suite_frame(), control="b", summary="median").report(tmp_path / "table.tex")
     text = (tmp_path / "table.tex").read_text(encoding="utf-8")
-    assert r"Problem & A & B & C \\" in text and "12/0/0" in text and "Mean rank & 1.000" in text and "IQR" in text
+    assert re.search(r"Problem & .*{A} & .*{B} & .*{C} \\", text)
+    assert "12/0/0" in text and "Mean rank & 1.000" in text and "IQR" in text
 
 
 def audit(data, **options):

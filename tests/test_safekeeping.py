@@ -17,7 +17,7 @@ import swarmlens
 from swarmlens import InputError
 from swarmlens.base.errors import Caution
 from swarmlens.problems import placing
-from swarmlens.readers import inputs
+from swarmlens.readers import files
 from swarmlens.studies.study import Study
 
 SWEEP = "sweep --problem gear --budget 200 --vary k=1,2 --study s.sqlite --runs"
@@ -88,7 +88,7 @@ def test_runs_that_were_never_committed_are_not_read(command):
 def test_our_own_table_is_read_back_past_the_limits_for_other_files(command, monkeypatch):
     command("run --problem gear --budget 99 --runs 1200 --out r.csv")
     for limit in ("MAX_BYTES", "_STREAMED"):
-        monkeypatch.setattr(inputs, limit, 10_000)
+        monkeypatch.setattr(files, limit, 10_000)
     assert swarmlens.compare("r.csv").to_dict()["algorithms"]["r"]["runs"] == 1_200
 
 

@@ -101,7 +101,8 @@ def significant(comparison: Comparison) -> Finding:
         return Finding(
             "caution", f"None is established in {_of(undecided, comparison)}.", _fresh_study(comparison, undecided)
         )
-    return Finding("fine", "It is, in every pair." if len(comparison.pairs) > 1 else "It is.")
+    where = " on each problem by itself" * (comparison.share < 1)
+    return Finding("fine", f"It is{where}{', in every pair' * (len(comparison.pairs) > 1)}.")
 
 
 def _fresh_study(comparison: Comparison, undecided: list[Pair]) -> str:

@@ -20,7 +20,7 @@ from swarmlens.studies.axes import PARAMETER, Named, axis_name
 from swarmlens.studies.plan import Plan
 
 GivenRecipe = Recipe | Mapping[str, Any] | str | Path | None
-Optimiser = str | Callable[..., Any]
+Optimiser = str | Callable[..., Any] | Mapping[str, Any]  # the last: settings, among them `optimiser`
 CODE_OF = {"problem": "function", "optimiser": "optimiser_code"}  # the setting that names each one's code
 
 

@@ -46,7 +46,12 @@ def axis_name(spelt: str) -> str:
         )
     if name in AXES:
         return name
-    if name not in SETTINGS and len(name) > 6 and (near := get_close_matches(name, AXES, 1, 0.88)):
+    if (
+        name.isidentifier()
+        and name not in SETTINGS
+        and len(name) > 6
+        and (near := get_close_matches(name, AXES, 1, 0.88))
+    ):
         raise InputError(f"{quoted(spelt)} cannot be an axis: is it {flag(near[0])}? A parameter is {PARAMETER}{name}.")
     if name not in SETTINGS and name.removeprefix(PARAMETER).isidentifier():
         return PARAMETER + name.removeprefix(PARAMETER)

@@ -38,10 +38,10 @@ def _falls(curves: Floats) -> bool:
     return bool(len(curves) >= 2 and np.mean(steps > 1.01e-8) <= 0.005 and (steps < 0).any())
 
 
-def _mostly_falls(curves: Floats) -> bool:
-    """Enough, where the name and the number of checkpoints are a competition's too."""
+def _may_be_curves(curves: Floats) -> bool:
+    """Enough, where the name and the number of checkpoints are a competition's too. Nobody makes 1,000 runs there."""
     changes = np.diff(curves, axis=0)
-    return bool(np.count_nonzero(changes > 0) <= 0.25 * np.count_nonzero(changes < 0))
+    return len(curves) == 1_000 or bool(np.count_nonzero(changes > 0) <= 0.25 * np.count_nonzero(changes < 0))
 
 
 def _trimmed(matrix: Floats) -> tuple[Floats, Floats | None, Floats | None]:
@@ -72,7 +72,7 @@ def _orientation(matrix: Floats, competition: bool, where: str) -> str | None:
     usual = [way for way in falling or (ways if competition else ()) if len(ways[way]) in _CHECKPOINTS]
     if len(falling) == 1 and (competition or usual):
         return falling[0]
-    if len(usual) == 1 and competition and (falling or _mostly_falls(ways[usual[0]])):
+    if len(usual) == 1 and competition and (falling or _may_be_curves(ways[usual[0]])):
         return usual[0]
     if competition or any(min(ways[way].shape) >= 4 for way in falling):
         cause = f"The numbers in {where} may be runs at checkpoints, in either direction, or a column an algorithm"
