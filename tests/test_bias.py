@@ -68,6 +68,12 @@ def test_a_moved_and_rotated_optimum_is_still_the_optimum(problem, place):
     assert place in special_warning(recipe) if place not in ("own", "generic") else special_warning(recipe) is None
 
 
+def test_several_special_optima_get_one_warning():
+    recipes = [Recipe(name, optimum="centre", seed=seed) for name in ("sphere", "ackley") for seed in (1, 2)]
+    said = special_warning(*recipes, Recipe("rastrigin", optimum="generic"))
+    assert said.count("Sphere") == said.count("Ackley") == 1 and "Rastrigin" not in said and "these problems" in said
+
+
 def test_rotation_keeps_distances_and_changes_valleys():
     point = np.linspace(-3, 3, 10)
     values = {

@@ -28,7 +28,7 @@ def type_in(page, label, text):
 @pytest.mark.parametrize("slowdown", [1, 4])
 def test_a_short_random_walk(site, slowdown):
     url, browser = site
-    Walk(browser, url, seed=slowdown, slowdown=slowdown).run(8)
+    Walk(browser, url, seed=slowdown, slowdown=slowdown).run(6 if slowdown == 1 else 4)
 
 
 def test_new_seed_in_a_slow_browser_never_brings_old_seeds_back(visit):

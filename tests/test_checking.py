@@ -9,7 +9,7 @@ import pytest
 
 import swarmlens
 from helpers import make
-from pages_helpers import charts, click, open_page, settle, words
+from pages_helpers import change, charts, click, link_of, open_page, settle, words
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.verdict import verdict
 from swarmlens.display.reports.suite import paper_table
@@ -168,11 +168,20 @@ def test_the_page_asks_then_remembers_the_files():
         "algorithm,metric,value\n" + "A,HV,1\nB,HV,2\nA,EP,3\nB,EP,4\n" * 6,
     )
     assert "never pooled" in words(app)
-    assert "B is better than A" in words(click(app, "HV")) and "Higher is taken as better" in words(app)
+    assert "B is better than A" in words(click(app, "Metric: HV")) and "Higher is taken as better" in words(app)
     app.query_params.clear()
     app.switch_page("best_of_n.py").run()
     app.query_params.clear()
     assert "B is better than A" in words(app.switch_page("compare.py").run())
+
+
+def test_a_question_about_a_column_is_answered_in_words_and_its_role_can_be_changed():
+    rows = [f"{name},{noise},{noise + run / 50}" for name in "AB" for noise in (1, 9) for run in range(8)]
+    app = upload(open_page("compare.py", "source=files"), "r.csv", "\n".join(["algorithm,k=3,loss", *rows]))
+    assert "Key:" not in words(app)
+    assert "on 2 problems" in words(click(app, "“k=3”: the problem")) and link_of(app)["roles"] == "k=3=problem"
+    assert '<th class="problem"' in words(app) and "Key:" in words(app)
+    assert "on 1 problem, 16 runs each" in words(change(app, "compare:role k=3", "ignore"))
 
 
 def test_the_page_ranks_several_problems():

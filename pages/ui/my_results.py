@@ -13,7 +13,6 @@ from swarmlens.api import checking
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import figure
 from swarmlens.display.reports.document import Paragraph
-from swarmlens.display.reports.formats import markdown_text
 from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY
 from swarmlens.readers.files import InputFile
@@ -135,13 +134,7 @@ def results(form: Form, own: list[Runs]) -> None:
                 st.session_state.problems = list(filed)
                 suite, told = _judge(form, own, hints, read, filed)
     except Ambiguous as question:
-        show.warning(f"{question.cause}. Which is meant?")
-        with row():
-            for answer in question.answers:
-                label = markdown_text(HINTS[question.hint].choices.get(answer, answer))
-                st.button(label, f"answer {answer}", on_click=form.set, kwargs={question.hint: answer})
-        for shown in previews:
-            roles.preview(shown, [], hints)
+        roles.question(form, question, previews, hints)
     except InputError as refusal:
         show.error(refusal)
     with controls:

@@ -7,12 +7,13 @@ from html import escape
 import streamlit as st
 
 from swarmlens.base.errors import InputError
-from swarmlens.base.wording import shortened
+from swarmlens.base.wording import listing, shortened
 from swarmlens.display.charts.figure import GREY, colour
 from swarmlens.display.reports.formats import markdown_text
 from swarmlens.readers import paths
-from swarmlens.readers.hints import HINTS, ROLES, Hints, fold
+from swarmlens.readers.hints import HINTS, ROLES, Ambiguous, Hints, fold
 from swarmlens.readers.series import Preview, Series
+from ui import show
 from ui.form import Form, row
 
 _HUES = {"algorithm": colour(0), "problem": colour(1), "run": colour(2), "step": colour(3), "metric": colour(5)}
@@ -49,8 +50,28 @@ def preview(shown: Preview, series: Sequence[Series], hints: Hints) -> None:
         for number, cells in enumerate(shown.rows, 1)
     ]
     table = "".join(f"<tr>{''.join(cells)}</tr>" for cells in (["<th></th>", *head], *rows))
-    key = " ".join(_tinted("span", role, role) for role in _HUES)
-    st.html(f'<div class="preview"><p>{" ".join(path)}</p><table>{table}</table><p>Key: {key}</p></div>')
+    key = f"<p>Key: {' '.join(_tinted('span', role, role) for role in _HUES)}</p>" if shown.roles else ""
+    st.html(f'<div class="preview"><p>{" ".join(path)}</p><table>{table}</table>{key}</div>')
+
+
+def question(form: Form, asked: Ambiguous, previews: Sequence[Preview], hints: Hints) -> None:
+    """With a button for each answer."""
+    show.warning(f"{asked.cause}. Which is meant?")
+    with row():
+        for answer in asked.answers:
+            label = markdown_text(_worded(asked.hint, answer, hints))
+            st.button(label, f"answer {answer}", on_click=form.set, kwargs={asked.hint: answer})
+    for shown in previews:
+        preview(shown, [], hints)
+
+
+def _worded(hint: str, answer: str, hints: Hints) -> str:
+    if hint != "roles":
+        return HINTS[hint].choices.get(answer) or f"{HINTS[hint].label}: {answer}"
+    role = answer.rpartition("=")[2]
+    parts = [part.lstrip(",") for part in answer.removeprefix(hints.roles or "").split(f"={role}")[:-1]]
+    named = listing([_PLACES.get(part, f"“{part}”") for part in parts])
+    return f"Leave {named} out" if role == "ignore" else f"{named}: the {role}"
 
 
 def _choice(form: Form, hints: Hints, part: str, label: str, roles: Sequence[str]) -> None:
@@ -63,7 +84,7 @@ def _choice(form: Form, hints: Hints, part: str, label: str, roles: Sequence[str
         form.set(roles=",".join(spelt) or None)
 
     options = list(dict.fromkeys(["auto", *roles, now]))
-    st.selectbox(markdown_text(shortened(label)), options, options.index(now), key=key, on_change=changed, width=140)
+    st.selectbox(markdown_text(shortened(label)), options, options.index(now), key=key, on_change=changed, width=130)
 
 
 def editor(form: Form, hints: Hints, previews: Sequence[Preview], series: Sequence[Series]) -> None:
@@ -74,7 +95,7 @@ def editor(form: Form, hints: Hints, previews: Sequence[Preview], series: Sequen
         with row():
             for part, label in _PLACES.items():
                 _choice(form, hints, part, label, ROLES[:4] if part == "rows" else ROLES[:5])
-            for name in {fold(name): name for shown in previews for name in shown.names if "=" not in name}.values():
+            for name in {fold(name): name for shown in previews for name in shown.names}.values():
                 if fold(name).removesuffix("s") not in (place.removesuffix("s") for place in _PLACES):
                     _choice(form, hints, fold(name), f"“{name}”", ROLES)
         with row():

@@ -113,7 +113,7 @@ def error(text: object) -> None:
 
 
 def special_optima(recipes: Iterable[Recipe]) -> None:
-    for text in dict.fromkeys(map(special_warning, recipes)):
+    if text := special_warning(*recipes):
         warning(text)
 
 

@@ -200,7 +200,7 @@ class Anytime:
         ]
         if len({leader for leader, _, _ in self.leads}) > 1:
             return f"The lead changes with the budget. In {self.unit}, {', then '.join(said)}."
-        return f"The lead does not change with the budget. In {self.unit}, {', and '.join(said)}."
+        return f"No change of the lead is established. In {self.unit}, {', and '.join(said)}."
 
     def running_times(self) -> Iterator[RunningTime]:
         """All evaluations spent up to a hit or the end, for each success; at the targets that are powers of ten."""

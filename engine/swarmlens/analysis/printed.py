@@ -109,7 +109,7 @@ class PrintedTable:
         if not self.tests:
             lacking = any(math.isfinite(_printed(side).sd) and not _printed(side).runs for side in self._sides)
             return [
-                "The table has standard deviations: give the number of runs, --runs N, to test each problem."
+                "The table has standard deviations: give the runs behind each mean (--runs N) to test each problem."
             ] * lacking
         decided = sum(test.winner is not None for test in self.tests)
         said = [

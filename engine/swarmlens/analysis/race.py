@@ -55,7 +55,7 @@ class Race:
     @property
     def notes(self) -> list[str]:
         own = [(side.name, side.sample.runs) for side in self.sides if side.sample.runs is not None]
-        found = [*dict.fromkeys(filter(None, (special_warning(runs.recipe) for _, runs in own)))]
+        found = list(filter(None, [special_warning(*(runs.recipe for _, runs in own))]))
         found += [f"{name}: {note}" for name, runs in own for note in run_notes(runs)]
         found += [caveat for side in self.sides for caveat in checks.caveats([side])]
         found += [

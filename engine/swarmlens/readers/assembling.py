@@ -187,6 +187,8 @@ def overview(comparisons: Mapping[str, Comparison]) -> str:
     sides = [side for comparison in comparisons.values() for side in comparison.sides]
     names, sizes = list(dict.fromkeys(side.name for side in sides)), sorted(map(len, sides))
     runs = count(sizes[0], "run") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} runs"
+    if all(side.sample.printed for side in sides):
+        runs = "a printed mean"
     problems = list(filter(None, comparisons))
     on = f" ({listing(problems) if len(problems) <= 4 else f'{problems[0]} to {problems[-1]}'})" if problems else ""
     better = " or ".join(sorted({"higher" if each.maximise else "lower" for each in comparisons.values()}))

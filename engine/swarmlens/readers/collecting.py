@@ -45,14 +45,13 @@ class Collector:
         across, said = self._as.across, []
         if across != "metric":
             said.append(f"a column {'an' if across == 'algorithm' else 'a'} {across}")
-        said.append(
-            "a row a step, of which the last counts"
-            if self.down == "step"
-            else "a row a run"
-            if across not in ("run", "step")
-            else ""
-        )
-        told = ", ".join(filter(None, said))
+        if self.down == "step":
+            said.append("a row a step, of which the last counts")
+        elif any(each.sample.printed for each in self.series):
+            said.append("printed means")
+        elif across not in ("run", "step"):
+            said.append("a row a run")
+        told = ", ".join(said)
         for role, columns in (("algorithm", self._as.algorithm), ("problem", self._as.problem)):
             if named := list(map(self._table.name, columns)):
                 told += f"; {listing(named)} {'names' if len(named) == 1 else 'name'} the {role}"

@@ -73,7 +73,7 @@ class Hints:
         """The roles that the user has given, by part. A column's name is folded."""
         _, across, down = LAYOUTS.get(self.layout or "", ("", None, None))
         found = {place: role for place, role in (("columns", across), ("rows", down)) if role}
-        for spelt in re.finditer(r"([^=]*)=\s*(\w*)\s*(?:,|$)|.+", self.roles or ""):
+        for spelt in re.finditer(r"(.*?)=\s*(\w*)\s*(?:,|$)|.+", self.roles or ""):
             part, role = fold(spelt[1] or ""), (spelt[2] or "").lower().removesuffix("s")
             part = next((place for place in PLACES if part.removesuffix("s") == place.removesuffix("s")), part)
             allowed = (

@@ -132,10 +132,14 @@ def tasks(recipes: Sequence[Recipe]) -> str:
     return "; ".join(dict.fromkeys(map(", ".join, said)))
 
 
-def special_warning(recipe: Recipe) -> str | None:
+def special_warning(*recipes: Recipe) -> str | None:
     """Rule 1."""
-    problem = recipe.definition
-    return problem.special and (
-        f"The optimum of {problem.label.partition(',')[0]} lies {problem.special}, a place that some optimisers "
-        "favour: do not trust a comparison on this problem alone."
+    problems = [recipe.definition for recipe in recipes if recipe.definition.special]
+    said = list(dict.fromkeys(f"{each.label.partition(',')[0]} lies {each.special}" for each in problems))
+    if not said:
+        return None
+    places, which = ("a place", "this problem") if len(said) == 1 else ("places", "these problems")
+    return (
+        f"The optimum of {', and that of '.join(said)}, {places} that some optimisers favour: do not trust a "
+        f"comparison on {which} alone."
     )
