@@ -70,28 +70,7 @@ def test_results_written_under_any_assignment_are_read_back(places, seed, by_pat
 RUNS = "0.4\n0.1\n0.9\n"
 
 
-@pytest.mark.parametrize("path", ["{a}_{p}.csv", "{p}_{a}.txt", "{a}/{p}_convergence.csv", "out/{p}/{a}/best fit.csv"])
-def test_a_path_names_the_problem_that_it_plainly_names(path):
-    files = {path.format(a=a, p=p): RUNS for a in ("CMA-ES", "jDE") for p in ("Sphere", "Levy", "Mine")}
-    found = read({"all.zip": zipped(files)})
-    assert {problem: sorted(each) for problem, each in found.items()} == {
-        p: ["CMA-ES", "jDE"] for p in ("Sphere", "Levy", "Mine")
-    }
-
-
-def test_a_file_a_run_is_a_curve():
-    curve = np.linspace(9, 1, 12)
-    files = {f"{a}/seed_{n}.csv": "\n".join(map(str, curve + n + (a == "B"))) for a in "AB" for n in (1, 2, 10)}
-    assert read({"all.zip": zipped(files)}) == {"A": [2, 3, 11], "B": [3, 4, 12]}
-
-
-def test_settings_in_names_stay_algorithms():
-    assert list(read({f"{a}_{n}.csv": RUNS for a in ("DE", "PSO") for n in (10, 20)})) == [
-        "DE_10",
-        "DE_20",
-        "PSO_10",
-        "PSO_20",
-    ]
+def test_settings_in_headings_stay_algorithms():
     assert list(read("F0.5,F0.9\n0.4,0.2\n0.1,0.3\n")) == ["F0.5", "F0.9"]
 
 

@@ -1,5 +1,7 @@
 """How a file is read: a preview with each part in the colour of its role, and a choice of role for each."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
@@ -11,6 +13,7 @@ from swarmlens.base.wording import listing, shortened
 from swarmlens.display.charts.figure import GREY, colour
 from swarmlens.display.reports.formats import markdown_text
 from swarmlens.readers import paths
+from swarmlens.readers.guessing import Parts
 from swarmlens.readers.hints import HINTS, ROLES, Ambiguous, Hints, fold
 from swarmlens.readers.series import Preview, Series
 from ui import show
@@ -32,9 +35,9 @@ def _tinted(tag: str, text: str, role: str) -> str:
 
 
 def preview(shown: Preview, series: Sequence[Series], hints: Hints) -> None:
-    parts: paths.Parts = []
+    parts: Parts = []
     with suppress(InputError):  # asked where the results are shown
-        parts = next(iter(paths.roles(series, hints)[0].values()), [])
+        parts = next(iter(paths.roles(series, hints).values()), [])
     unnamed = any(each.place and not each.sample.name for each in series)
     path = [_tinted("span", *part) for part in parts or [(shown.where.strip("'"), "algorithm" * unnamed)]]
     roles = shown.roles or [""] * len(shown.names)
@@ -68,10 +71,13 @@ def question(form: Form, asked: Ambiguous, previews: Sequence[Preview], hints: H
 def _worded(hint: str, answer: str, hints: Hints) -> str:
     if hint != "roles":
         return HINTS[hint].choices.get(answer) or f"{HINTS[hint].label}: {answer}"
-    role = answer.rpartition("=")[2]
-    parts = [part.lstrip(",") for part in answer.removeprefix(hints.roles or "").split(f"={role}")[:-1]]
-    named = listing([_PLACES.get(part, f"“{part}”") for part in parts])
-    return f"Leave {named} out" if role == "ignore" else f"{named}: the {role}"
+    by_role = defaultdict(list)
+    for part, role in re.findall(r",?(.+?)=(\w+)(?=,|$)", answer.removeprefix(hints.roles or "")):
+        by_role[role].append(_PLACES.get(part, f"“{part}”"))
+    return "; ".join(
+        f"Leave {listing(parts)} out" if role == "ignore" else f"{listing(parts)}: the {role}"
+        for role, parts in by_role.items()
+    )
 
 
 def _choice(form: Form, hints: Hints, part: str, label: str, roles: Sequence[str]) -> None:

@@ -88,8 +88,8 @@ class Assignment:
             for *key, label, value in zip(*keys, table.labels(column), np.nan_to_num(values, nan=np.inf), strict=True):
                 groups[tuple(key)][label].append(value)
             if _differ([list(group.values()) for group in groups.values()]):
-                given, name = f"{self._hints.roles}," if self._hints.roles else "", table.name(column)
-                answers = [f"{given}{name}={role}" for role in ("problem", "algorithm", "ignore")]
+                name = table.name(column)
+                answers = [self._hints.with_roles(f"{name}={role}") for role in ("problem", "algorithm", "ignore")]
                 if self.algorithm:
                     answers[1] += "".join(f",{table.name(each)}=algorithm" for each in self.algorithm)
                 raise Ambiguous(
@@ -212,11 +212,8 @@ class Assignment:
             cause = f"In {self._where}, the columns may be problems, runs or different metrics"
             if self.algorithm:
                 raise Ambiguous(cause, "layout", ["algorithms", "rows", "long"])
-            raise Ambiguous(
-                cause,
-                "roles",
-                [f"{self._hints.roles or ''},columns={role}".lstrip(",") for role in ("problem", "run", "metric")],
-            )
+            answers = [self._hints.with_roles(f"columns={role}") for role in ("problem", "run", "metric")]
+            raise Ambiguous(cause, "roles", answers)
         return plain, "metric"
 
     @property

@@ -61,6 +61,8 @@ class Collector:
         """The rows of each algorithm, problem and metric, as these are first spelt."""
         parts = (self._as.algorithm, self._as.problem, self._as.roles.having("metric")[-1:])
         labels = [self._labels(columns, len(columns) > 1 or columns is self._as.problem) for columns in parts]
+        if self._as.down == "problem" and not self._as.problem:
+            labels[1] = [f"row {line}" for line in self._grid.lines]
         groups, spelt = defaultdict(list), dict[Key, Key]()
         for row, key in enumerate(zip(*labels, strict=True)):
             groups[key if key in groups else spelt.setdefault((tidy(key[0]), *map(fold, key[1:])), key)].append(row)

@@ -88,6 +88,9 @@ class Hints:
             found[part] = role
         return found
 
+    def with_roles(self, more: str) -> str:
+        return f"{self.roles},{more}" if self.roles else more
+
     def __post_init__(self) -> None:
         if isinstance(given := cast(object, self.roles), Mapping):
             object.__setattr__(self, "roles", ",".join(f"{part}={role}" for part, role in given.items()))

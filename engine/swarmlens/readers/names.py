@@ -39,6 +39,16 @@ _FUNCTIONS = (
     "sphere|rosenbrock|rastrigin|ackley|griewan[kg]|schwefel|levy$|michalewicz|zakharov|schaffer|himmelblau|beale|booth"
     "|matyas|easom|eggholder|styblinski|bohachevsky|branin|hartmann?|shekel|alpine|salomon|weierstrass|katsuura|ellip"
     "|bentcigar|cigar|discus|quartic|dixon|goldstein|sixhump|dropwave|happycat|hgbat|lunacek|onemax|leadingones"
+    "|pressurevessel|weldedbeam|speedreducer|geartrain|threebartruss|tripod|cantilever"
+)
+_ALGORITHMS = (
+    r"([a-z]|il|sa|cl|co|ipop|bipop|sep)?(de|pso|ga|shade|gwo|woa|abc|aco|cmaes|cma)\d*|jade|jso|es|sa|rs|hho|tlbo|tpe"
+    r"|nsga[i\d]*|moead|spea2|random(search)?|neldermead|l?bfgs|hillclimb(er|ing)|ours|proposed|baseline"
+)
+_VARIANTS = (
+    r"rand|best|bin|exp|ring|star|[gl]best|global|local|adaptive|fixed|static|dynamic|default|tuned|old|new|original"
+    r"|improved|modified|base|(no)?(restarts?|elitism|archive|ls)|small|medium|large|low|high|on|off|with|without"
+    r"|(v|n|p|f|w|c|cr|np|pop|mu|sigma)?\d+"
 )
 
 
@@ -79,12 +89,26 @@ def is_step(label: str) -> bool:
 
 
 def is_run(label: str) -> bool:
-    return bool(re.fullmatch(r"(run|trial|rep|seed|execution|lauf)\d+|r\d\d?", plain(label)))
+    return bool(re.fullmatch(r"(run|trial|rep|seed|study|execution|lauf)\d+|r\d\d?", plain(label)))
+
+
+def is_dimension(label: str) -> bool:
+    return bool(re.fullmatch(r"\d+d(im)?|(d|dim|dimension)\d+", plain(label)))
+
+
+def is_algorithm(label: str) -> bool:
+    """One of the best known."""
+    return bool(re.fullmatch(_ALGORITHMS, plain(label)))
+
+
+def is_variant(label: str) -> bool:
+    """A word that often follows an algorithm's name."""
+    return bool(re.fullmatch(rf"({_VARIANTS}){{1,3}}", plain(label)[:40]))
 
 
 def is_problem(label: str) -> bool:
     """F0.5 and P=10 are settings."""
-    numbered = r"(f|p|fun|func|function|problem|instance|cec|zdt|dtlz|wfg|uf|maf|bbobf?)\d+.{0,12}"
+    numbered = r"(f|p|fun|func|function|problem|task|instance|cec|zdt|dtlz|wfg|uf|maf|bbobf?)\d+.{0,12}"
     setting = re.search(r"=|\d[.,]\d", label)
     return bool(
         re.fullmatch(rf"({_FUNCTIONS}).*", plain(label)) or (re.fullmatch(numbered, plain(label)) and not setting)
@@ -92,5 +116,7 @@ def is_problem(label: str) -> bool:
 
 
 def are_problems(labels: Sequence[str]) -> bool:
-    """At least half of them are known as such."""
+    """At least half of them are known as such. P20 and P50 are sizes of a population."""
+    if all(re.fullmatch(r"p\d\d+", plain(label)) for label in labels) and "p01" not in map(plain, labels):
+        return False
     return bool(labels) and 2 * sum(map(is_problem, labels)) >= max(len(labels), min(2 * len(labels), 3))

@@ -12,12 +12,12 @@ from swarmlens.analysis.course import Course
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.wording import listing
 from swarmlens.readers import names
-from swarmlens.readers.collecting import only_falls
+from swarmlens.readers.guessing import Guess, Parts, are_curves
 from swarmlens.readers.hints import Ambiguous, Hints, fold
 from swarmlens.readers.producers import cec
 from swarmlens.readers.series import Place, Series, from_course
 
-Parts = list[tuple[str, str]]  # of one place: some words, and their role
+_LEVELS = ("folder", "file", "sheet")
 _FIELD = r"\{(algorithm|problem|run|step|metric|ignore)\}"
 
 
@@ -39,20 +39,22 @@ def by_pattern(path: str, pattern: str) -> Parts | None:
     return found and list(zip(found.groups(), re.findall(_FIELD, pattern), strict=True))
 
 
-def roles(series: Sequence[Series], hints: Hints) -> tuple[dict[Place, Parts], str]:
-    """And what to tell of a guess."""
+def roles(series: Sequence[Series], hints: Hints) -> dict[Place, Parts]:
+    if not _are_stated(hints):
+        return {} if hints.parts else _guessed([each for each in series if each.place])
     places = list(dict.fromkeys(each.place for each in series if each.place))
-    stated = [part for part in ("folder", "file", "sheet") if part in hints.stated]
-    if not (stated or hints.pattern):
-        unnamed = [each for each in series if each.place and not each.sample.name and not cec.named(each.part)[1]]
-        return ({}, "") if hints.parts else _guessed(unnamed)
+    stated = [part for part in _LEVELS if part in hints.stated]
     found, folders = {}, _varying([PurePosixPath(place.path).parent.parts for place in places])
     for place, folder in zip(places, folders, strict=True):
         path = PurePosixPath(place.path)
         words = {"folder": "/".join(folder) or path.parent.name, "file": path.stem, "sheet": place.sheet}
         found[place] = [(words[part].removesuffix(".zip"), hints.stated[part]) for part in stated if words[part]]
         found[place] += (hints.pattern and by_pattern(place.path, hints.pattern)) or []
-    return found, ""
+    return found
+
+
+def _are_stated(hints: Hints) -> bool:
+    return bool(hints.pattern or hints.stated.keys() & _LEVELS)
 
 
 def _varying(rows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -61,91 +63,49 @@ def _varying(rows: Sequence[Sequence[str]]) -> list[list[str]]:
     return [[word for word in row if word not in common] for row in rows]
 
 
-def _guessed(series: Sequence[Series]) -> tuple[dict[Place, Parts], str]:
-    """Of tables that name no algorithm. Their paths do, and may also name a problem or a run."""
-    places = list(dict.fromkeys(each.place for each in series if each.place))
-    words = [
-        re.split(
-            r"[/_\s]+|(?<=\w)-(?=\d)|(?<=\d)-",
-            f"{place.path.rpartition('.')[0] or place.path}/{place.sheet}".strip("/"),
-        )
-        for place in places
-    ]
-    if len(places) < 2:
-        return {}, ""
-    depth, one_run = (
-        min(map(len, words)),
-        all(len(each.sample.values) == 1 or only_falls(each.sample.values) for each in series),
-    )
-    stems, folders = ({getattr(PurePosixPath(place.path), part) for place in places} for part in ("stem", "parent"))
-    crossed = 1 < len(stems) < len(places) and len(folders) > 1  # folders hold files of the same names
-    found: dict[int, str] = {}  # by the word's place from the end
-    for at in range(-1, -depth - 1, -1):
-        seen = list({each[at] for each in words})
-        numbered = all(re.fullmatch(r"\d+", word) for word in seen)
-        before = {each[at - 1].lower() for each in words} if at > -depth else set()
-        if len(seen) > 1 and (
-            all(map(names.is_run, seen))
-            or (numbered and (one_run or (before <= {"run", "seed", "trial", "rep"} and before)))
-        ):
-            found[at] = "run"
-        elif len(seen) > 1 and (
-            names.are_problems(seen)
-            or all(re.fullmatch(r"(?i)\d+D|D\d+", word) for word in seen)
-            or (numbered and crossed)
-        ):
-            found[at] = "problem"
-    rest = _varying([[word for at, word in enumerate(each, -len(each)) if at not in found] for each in words])
-    if "problem" not in found.values() and not any(each.problem for each in series):
-        _ask_if_crossed(places, rest, found)
-    if not found:
-        return {}, ""
-    kept = [" ".join(dict.fromkeys(each)).removesuffix(".zip") or _common(places[0], words[0], found) for each in rest]
-    parts = {
-        place: [(name, "algorithm"), *((each[at], found[at]) for at in sorted(found))]
-        for place, name, each in zip(places, kept, words, strict=True)
-    }
-    said = listing([f"{quoted(word)} for the {role}" for word, role in parts[places[0]]])
-    return parts, f"Paths are read like that of {quoted(series[0].part)}: {said}. Say otherwise with --pattern."
-
-
-def _common(place: Place, words: list[str], found: dict[int, str]) -> str:
-    """All are of one algorithm, which is called by the last word that has no other role."""
-    return next(
-        (words[at].removesuffix(".zip") for at in range(-1, -len(words) - 1, -1) if at not in found and words[at]),
-        place.path,
-    )
-
-
-def _ask_if_crossed(places: list[Place], rest: list[list[str]], found: dict[int, str]) -> None:
-    """Two words in every combination are an algorithm and a problem, or one algorithm's name."""
-    if (
-        any(len(each) != 2 or any(re.search(r"^[\d.]+$", word) for word in each) for each in rest)
-        or found
-        or places[0].sheet
-    ):
-        return
-    firsts, seconds = ({each[at] for each in rest} for at in (0, 1))
-    if min(len(firsts), len(seconds)) > 1 and len(firsts) * len(seconds) == len(places):
-        (first, second), path = rest[0], places[0].path
-        head, _, tail = path.rpartition(second)
-        before, _, between = head.rpartition(first)
-        shape = before.rpartition("/")[2] + "{%s}" + between.replace(".zip/", "/") + "{%s}" + tail
-        answers = [
-            shape % pair for pair in (("algorithm", "problem"), ("problem", "algorithm"), ("algorithm", "algorithm"))
-        ]
-        raise Ambiguous(
-            f"In {quoted(places[0].path[-80:], 90)}, {quoted(first)} or {quoted(second)} may name a problem",
-            "pattern",
-            answers,
-        )
+def _guessed(tables: list[Series]) -> dict[Place, Parts]:
+    """The names of a competition's files are left to its rules, unless they turn out to count runs."""
+    tables = [each for each in tables if not each.sample.name] or tables
+    others = [each for each in tables if not cec.named(each.part)[1]]
+    if len(others) < len(tables) and not Guess(tables).names_runs:
+        tables = others
+    return Guess(tables).parts() if len({each.place for each in tables}) > 1 else {}
 
 
 def placed(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
     """Each with all that its place says."""
-    found, guess = roles(series, hints)
-    told += [guess] * bool(guess)
-    return [_placed(each, found.get(each.place)) if each.place else each for each in series]
+    found = roles(series, hints)
+    tables = [each for each in series if each.place in found]
+    if found and not _are_stated(hints):
+        said = listing([f"{quoted(word)} for the {role}" for word, role in next(iter(found.values()))])
+        told.append(f"Paths are read like that of {quoted(tables[0].part)}: {said}. Say otherwise with --pattern.")
+        if any(role == "algorithm" for parts in found.values() for _, role in parts):  # so a common heading is none
+            series = [_called(each, "") if each.place in found else each for each in series]
+    return _followed([_placed(each, found.get(each.place)) if each.place else each for each in series], hints)
+
+
+def _called(series: Series, name: str) -> Series:
+    return series._replace(sample=replace(series.sample, name=name))
+
+
+def _followed(series: list[Series], hints: Hints) -> list[Series]:
+    """The values in the file of one run follow that run."""
+
+    def is_open(each: Series) -> bool:
+        return bool(each.place and each.run and each.step is None and not each.sample.course)
+
+    def followed(each: Series) -> Series:
+        values = each.sample.values
+        course = Course([np.arange(1.0, len(values) + 1)], [values], False)
+        return each._replace(sample=from_course(each.sample.name, course))
+
+    runs = [each for each in series if is_open(each) and len(each.sample.values) > 1]
+    if not runs or "run" in map(hints.stated.get, hints.stated.keys() - {*_LEVELS}):
+        return series
+    if not are_curves(runs):
+        cause = f"{quoted(runs[0].part)} is named as one run, and its values may be that run's steps, or many runs"
+        raise Ambiguous(cause, "roles", [hints.with_roles(f"rows={role}") for role in ("step", "run")])
+    return [followed(each) if is_open(each) else each for each in series]
 
 
 def _joined(words: Iterable[str]) -> str:
@@ -158,19 +118,14 @@ def _placed(series: Series, parts: Parts | None) -> Series:
         for role in ("algorithm", "problem", "run", "step", "metric")
     }
     algorithm, problem = cec.named(series.part) if parts is None else (series.part, "")
-    sample = replace(
-        series.sample, name=_joined([*said["algorithm"], series.sample.name]) or ("results" if parts else algorithm)
-    )
-    if said["run"] and not sample.course and only_falls(sample.values):  # then the file follows that run
-        sample = from_course(sample.name, Course([np.arange(1.0, len(sample.values) + 1)], [sample.values], False))
+    name = _joined([*said["algorithm"], series.sample.name]) or ("results" if parts else algorithm)
     steps = re.findall(r"\d+(?:\.\d+)?", " ".join(said["step"]))
     if said["step"] and not steps:
         raise InputError(f"{quoted(said['step'][0])} is to name a step, but holds no number.")
-    return series._replace(
-        sample=sample,
+    return _called(series, name)._replace(
         problem=_joined([series.problem, *said["problem"]]) or problem,
         metric=_joined(said["metric"]) or series.metric,
-        run=_joined(said["run"]),
+        run=_joined(said["run"]) or series.run,
         step=float(steps[-1]) if steps else None,
     )
 
@@ -179,12 +134,13 @@ def separated(series: list[Series], hints: Hints, told: list[str]) -> list[Serie
     """Files or sheets that name no problem and repeat an algorithm are each a problem, and never pooled."""
     if any(each.run or each.step is not None for each in series if each.place):
         return series
+    _ask_if_swapped([each for each in series if each.place], hints)
     met = [name for name, _ in {(fold(each.sample.name), each.part) for each in series if not each.problem}]
     parts = {each.part for each in series if not each.problem}
     alone = hints.parts is None and len(parts) == len(met)
     if len(set(met)) < len(met) and alone:  # one column each, under the same heading: the files are the algorithms
         told.append("Each file or sheet is taken for an algorithm.")
-        return [each if each.problem else each._replace(sample=replace(each.sample, name=each.part)) for each in series]
+        return [each if each.problem else _called(each, each.part) for each in series]
     if hints.parts == "problems" or (len(set(met)) < len(met) and hints.parts is None):
         told.append("Each file or sheet is taken for a problem of its own.")
         return [
@@ -195,3 +151,20 @@ def separated(series: list[Series], hints: Hints, told: list[str]) -> list[Serie
         told.append(f"No problem is named in {listing(sorted(map(quoted, parts)))}, which is taken for a further one.")
         return [each._replace(problem=each.problem or "unnamed") for each in series]
     return series
+
+
+def _ask_if_swapped(tables: list[Series], hints: Hints) -> None:
+    """Tables with the same columns, where it is the files that look like algorithms."""
+    parts, headings = list(dict.fromkeys(each.part for each in tables)), {each.sample.name for each in tables}
+    met = {(each.problem, each.sample.name) for each in tables}
+    if hints.parts or hints.pattern or hints.stated or not 1 < len(headings) <= len(met) < len(tables):
+        return
+    has_problems = all(each.problem for each in tables)
+    numbered = has_problems and all(map(str.isdecimal, headings))
+    if numbered or (
+        2 * sum(map(names.is_algorithm, parts)) >= len(parts) and not any(map(names.is_algorithm, headings))
+    ):
+        level = "sheet" if tables[0].place and tables[0].place.sheet else "file"
+        across = ("run",) if has_problems else ("problem", "run", "run,rows=problem")
+        answers = [*(f"{level}=algorithm,columns={role}" for role in across), f"{level}=problem,columns=algorithm"]
+        raise Ambiguous(f"{quoted(parts[0])} may be an algorithm, or each of its columns may", "roles", answers)

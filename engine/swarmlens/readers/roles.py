@@ -51,9 +51,8 @@ class Roles(dict[int, str | None]):
         self.update({column: role.replace("ignore", "other") for column, role in self.stated.items()})
         down = hints.stated.get("rows")
         if down == "problem" and not self.having(*PROBLEM) and not self.unknown_words:
-            if (run := self.one("run", "step")) is None:
-                raise InputError(f"{table.grid.where} has no column that names the problems.")
-            self[run] = "problem"
+            if (run := self.one("run", "step")) is not None:
+                self[run] = "problem"
         elif down in (None, "step") and not self.having("step") and (step := self._counts_steps()) is not None:
             self[step] = "step"
 
