@@ -18,6 +18,7 @@ import swarmlens
 from benchmarks.serving import CHROMIUM
 from pages_helpers import charts, click, open_page, settle, words
 from swarmlens import InputError
+from swarmlens.analysis.lead import Lead
 from swarmlens.api import objects
 from test_producers import coco_logs, running_time, search
 
@@ -134,6 +135,76 @@ def test_a_change_of_the_lead_is_said():
     assert re.search(
         "The lead changes .* Quick leads .*, then Patient leads", " ".join(str(swarmlens.compare(runs)).split())
     )
+
+
+def timed(rng, problems, runs, paces):
+    """Each run stalls at one of two depths, as on a multimodal problem. An algorithm's pace is a function of time."""
+    time = np.linspace(0, 1, 70)
+
+    def shares(pace):
+        depth = np.where(rng.random((runs, 1)) < 0.5, 0.2, 1)
+        return np.floor(51 * np.minimum(pace(time) * rng.lognormal(0, 0.2, (runs, 1)), depth)) / 51
+
+    names = list("ABCDE")[: len(paces)]
+    return Lead.of([list(map(shares, paces)) for _ in range(problems)], 10 ** (3 * time), names, "evaluations", False)
+
+
+@pytest.mark.parametrize(("problems", "runs", "sides"), [(1, 15, 2), (6, 2, 2), (6, 5, 3), (40, 1, 2)])
+def test_equal_algorithms_get_no_leader(problems, runs, sides):
+    rng = np.random.default_rng(1)
+    assert sum(bool(timed(rng, problems, runs, [np.sqrt] * sides).spans) for _ in range(100)) <= 5
+
+
+def test_two_may_lead_together_and_few_runs_tell_nothing():
+    rng, early, late = np.random.default_rng(1), lambda time: np.minimum(time, 0.3), lambda time: time**4
+    found = timed(rng, 12, 15, [early, early, late])
+    assert [span.leaders for span in found.spans] == [(0, 1), (2,)] and "lead changes" in found.sentence
+    assert timed(rng, 1, 3, [early, late]).sentence.startswith("There are too few runs")
+    single = swarmlens.compare(swarmlens.benchmark(["de", "random"], functions="1:2", dimensions=2, instances=[1]))
+    assert single.tables["ecdf"].low.isna().all() and "without bands" in str(single.figures["ecdf"].layout.meta)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda f, i: ioh.get_problem(f, i, 2),
+        lambda f, i: cocoex.BareProblem("bbob", f, 2, i),
+        lambda f, i: {"problem": f"bbob-f{f}", "instance": i, "dimension": 2},
+    ],
+)
+def test_instances_under_names_of_their_own_are_runs(make):
+    own = {f"p{f}{i}": make(f, i) for f in (1, 2) for i in (1, 2, 3)}
+    runs = swarmlens.benchmark(["de", "random"], own, budget=100, runs=2)
+    summary = swarmlens.compare(runs).tables["summary"]
+    assert summary.runs.tolist() == [6] * 4 and set(summary.algorithm) == {"de", "random"}
+    assert summary["mean"][0] == pytest.approx(runs.error[:6].mean())
+
+
+def test_a_loop_over_iohs_instances_is_one_problem():
+    runs = [
+        swarmlens.run(ioh.get_problem(1, instance, 2), optimiser=name, budget=100, runs=1, seed=instance)
+        for name, instances in (("de", range(1, 13)), ("random", range(12, 0, -1)))
+        for instance in instances
+    ]
+    found = swarmlens.compare(runs)
+    assert found.tables["summary"].runs.tolist() == [12, 12] and "different" not in found.verdict
+    with pytest.raises(InputError, match="one instance"):
+        swarmlens.run(ioh.get_problem(1, 1, 2), instances="1:5")
+    with pytest.raises(InputError, match="no constraints"):
+        swarmlens.run(cocoex.Suite("bbob-constrained", "instances:1", "dimensions:2 function_indices:1")[0])
+
+
+def test_a_resumed_benchmark_returns_what_was_asked_and_counts_by_problem(tmp_path):
+    def lazy(problem, rng):
+        problem(rng.random(2))
+
+    size = {"dimensions": 2, "instances": "1:3", "budget": 80, "study": tmp_path / "s"}
+    swarmlens.benchmark({"Lazy": lazy, "DE": "de", "Old": "gwo"}, functions="1:2", **size)
+    runs = swarmlens.benchmark({"Lazy": lazy, "DE": "de"}, functions="2:3", **size)
+    assert set(runs.problem) == {"bbob-f2", "bbob-f3"} and set(runs.optimiser) == {"Lazy", "DE"}
+    found = swarmlens.compare(runs)
+    assert "On each of 2 problems: Lazy returned early and unsolved in 3 runs" in found.verdict
+    assert found.figures["heat_map"].data
 
 
 def test_images_need_kaleido_and_say_so(suite, monkeypatch):

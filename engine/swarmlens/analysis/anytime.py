@@ -1,6 +1,5 @@
 """Results at any time: when runs first hit COCO's targets. These describe, and decide nothing alone."""
 
-import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,9 +10,9 @@ import numpy as np
 
 from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.lead import Lead
 from swarmlens.analysis.sample import Sample
 from swarmlens.base.arrays import Bools, Floats
-from swarmlens.base.wording import figure
 from swarmlens.optimisers.state import TARGETS
 from swarmlens.problems.bbob import FUNCTIONS
 from swarmlens.results.runs import UNKNOWN
@@ -149,6 +148,18 @@ class Anytime:
         first = min(1.0, self._ends.min() / 10) if self._ends.min() > 0 else 1.0
         return np.union1d(np.geomspace(first, max(self._ends.max(), first), _POINTS), self._ends[self._ends > 0])
 
+    def _shares(self, entry: Entry, index: int) -> Floats:
+        """A row a run of that algorithm: the share of targets that it has hit at each point of the grid."""
+        hits = entry.timed[index].hits
+        first = np.searchsorted(self.grid * self._scale(entry) * (1 + 1e-12), hits)
+        counts = np.zeros((len(hits), len(self.grid) + 1))
+        np.add.at(counts, (np.arange(len(hits))[:, None], first), 1)
+        return counts.cumsum(axis=1)[:, :-1] / hits.shape[1]
+
+    @cached_property
+    def has_bands(self) -> bool:
+        return all(len(timed.hits) > 1 for entry in self.entries for timed in entry.timed)
+
     @cached_property
     def curves(self) -> list[Curve]:
         """Each problem weighs the same. The 95 % band resamples the runs within each."""
@@ -156,14 +167,12 @@ class Anytime:
         for index, end in enumerate(self._ends):
             total = np.zeros((1 + _RESAMPLES, len(self.grid)))
             for entry in self.entries:
-                hits = entry.timed[index].hits
-                first = np.searchsorted(self.grid * self._scale(entry) * (1 + 1e-12), hits)
-                shares = np.zeros((len(hits), len(self.grid) + 1))
-                np.add.at(shares, (np.arange(len(hits))[:, None], first), 1 / hits.shape[1])
-                weights = rng.multinomial(len(hits), np.full(len(hits), 1 / len(hits)), _RESAMPLES)
-                total += np.vstack([np.ones(len(hits)), weights]) @ shares.cumsum(axis=1)[:, :-1] / len(hits)
+                runs = len(shares := self._shares(entry, index))
+                weights = rng.multinomial(runs, np.full(runs, 1 / runs), _RESAMPLES)
+                total += np.vstack([np.ones(runs), weights]) @ shares / runs
             total = np.where(self.grid <= end, total / len(self.entries), np.nan)
-            found.append(Curve(total[0], *np.quantile(total[1:], [0.025, 0.975], axis=0)))
+            band = np.quantile(total[1:], [0.025, 0.975], axis=0)
+            found.append(Curve(total[0], *np.where(self.has_bands, band, np.nan)))
         return found
 
     @cached_property
@@ -176,31 +185,11 @@ class Anytime:
         )
 
     @cached_property
-    def leads(self) -> list[tuple[int, float, float]]:
-        """In turn: an algorithm whose band lies above all others, and the first and last budget at which it does."""
-        if len(self.names) < 2 or any(len(timed.hits) < 2 for entry in self.entries for timed in entry.timed):
-            return []
-        low, high = (np.array([getattr(curve, end) for curve in self.curves]) for end in ("low", "high"))
-        clear = [
-            (leader, float(self.grid[at]))
-            for at in np.flatnonzero(self.grid <= self._ends.min())
-            if low[leader := int(low[:, at].argmax()), at] > np.delete(high[:, at], leader).max()
-        ]
-        spans = ((leader, [at for _, at in span]) for leader, span in itertools.groupby(clear, lambda each: each[0]))
-        return [(leader, span[0], span[-1]) for leader, span in spans if len(span) > 2]  # a brief one may be luck
-
-    @property
-    def lead(self) -> str:
-        """Who leads at which budget."""
-        if not self.leads:
-            return "No algorithm is clearly ahead of all others at any budget."
-        said = [
-            f"{self.names[leader]} leads from {figure(float(f'{first:.2g}'))} to {figure(float(f'{last:.3g}'))}"
-            for leader, first, last in self.leads
-        ]
-        if len({leader for leader, _, _ in self.leads}) > 1:
-            return f"The lead changes with the budget. In {self.unit}, {', then '.join(said)}."
-        return f"No change of the lead is established. In {self.unit}, {', and '.join(said)}."
+    def lead(self) -> Lead:
+        """Up to the least budget."""
+        common = self.grid <= self._ends.min()
+        shares = ([self._shares(entry, index)[:, common] for index in range(len(self.names))] for entry in self.entries)
+        return Lead.of(shares, self.grid[common], self.names, self.unit, not common.all())
 
     def running_times(self) -> Iterator[RunningTime]:
         """All evaluations spent up to a hit or the end, for each success; at the targets that are powers of ten."""

@@ -51,7 +51,7 @@ def mismatch(a: Side, b: Side) -> str | None:
     if doubt := a.sample.doubt or b.sample.doubt:
         return doubt
     if ours is not None and theirs is not None:
-        if probes_differ(ours.probe, theirs.probe):
+        if ours.recipe.instances == theirs.recipe.instances and probes_differ(ours.probe, theirs.probe):
             return f"{both} had different problems: their functions give other values at the same points."
         tasks = zip(
             ("problems", "budgets", "tolerances"),

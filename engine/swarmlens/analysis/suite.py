@@ -1,7 +1,9 @@
 """Several algorithms on several problems. Each problem counts once, by one summary of each algorithm's runs."""
 
 import itertools
-from collections.abc import Mapping
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -173,10 +175,20 @@ class Suite:
             return with_caveats(self.printed.verdict, self.only.caveats)
         if self.only:
             return with_caveats(verdict(self.only), self.printed.notes)
-        caveats = [*self.printed.notes, *(caveat for each in self.problems.values() for caveat in each.caveats)]
+        caveats = [*self.printed.notes, *self._caveats()]
         if self.tested and (names := listing(self._with_lost_runs[:6])):
             caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
         return with_caveats(self._verdict(), list(dict.fromkeys(caveats)))
+
+    def _caveats(self) -> Iterator[str]:
+        """One that counts runs says where it has counted them."""
+        problems = defaultdict(list)
+        for problem, each in self.problems.items():
+            for caveat in each.caveats:
+                problems[caveat].append(problem)
+        for caveat, where in problems.items():
+            on = where[0] if len(where) == 1 else f"each of {len(where):,} problems"
+            yield f"On {on}: {caveat}" if re.search(r"\d runs?\b", caveat) else caveat
 
     def _verdict(self) -> Verdict:
         if not self.rankable:

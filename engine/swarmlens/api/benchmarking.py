@@ -53,4 +53,4 @@ def benchmark(
         with closing(Sweep(path, plan, attachments, Placement(workers, processes, timeout, scheduler))) as sweep:
             with announced(sweep) as show:
                 sweep.complete(show)
-            return frame_of(sweep.study)
+            return frame_of(sweep.study, plan)

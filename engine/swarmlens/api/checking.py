@@ -100,7 +100,7 @@ class Findings:
             question: audit.over(problems, answer)._asdict() for question, answer in audit.QUESTIONS.items()
         }
         if suite.anytime.entries and not suite.only:
-            said["lead"] = suite.anytime.lead
+            said["lead"] = suite.anytime.lead.sentence
         if suite.printed.tests:
             said["unsupported_marks"] = [
                 {"problem": test.problem, "algorithm": test.a.name} for test in suite.printed.unsupported

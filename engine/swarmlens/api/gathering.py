@@ -58,12 +58,12 @@ def gather(
 
 
 def with_its_own(settings: dict[str, Any]) -> dict[str, Any]:
-    """A problem of ioh or cocoex brings its bounds and its target, unless it is given bounds."""
+    """A problem of ioh or cocoex brings its bounds, its target and its instance, unless it is given bounds."""
     if settings.get("low") is not None or settings.get("high") is not None:
         return settings
     own = bbob.settings_of(settings.get("problem"))
     aimed = settings.get("threshold") is not None
-    return {name: value for name, value in own.items() if name in ("low", "high") or not aimed} | settings
+    return {name: value for name, value in own.items() if not (aimed and name in ("target", "tolerance"))} | settings
 
 
 def attach(attachments: Attachments, role: str, code: Callable[..., Any], name: str = "") -> tuple[Attachments, str]:

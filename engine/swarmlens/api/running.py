@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -29,6 +31,7 @@ from swarmlens.running.scheduler import Batch, stuck
 from swarmlens.stats.sequential import first_narrow
 from swarmlens.studies import export
 from swarmlens.studies.axes import PARAMETER
+from swarmlens.studies.plan import Plan
 from swarmlens.studies.schema import spell_plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweeping import Sweep
@@ -99,11 +102,14 @@ def announced(sweep: Sweep) -> Iterator[Callable[[int], object]]:
         yield show
 
 
-def frame_of(study: Study) -> pd.DataFrame:
-    """It keeps the plan, from which `compare` draws the heat map."""
+def frame_of(study: Study, asked: Plan | None = None) -> pd.DataFrame:
+    """Of all cells, or of those asked for. It keeps the plan, from which `compare` draws the heat map."""
     _tell(study.summaries())
-    frame = pd.concat(export.frames(study), ignore_index=True)
-    frame.attrs["plan"] = spell_plan(study.plan)
+    plan = replace(study.plan, axes=asked.axes) if asked else study.plan
+    kept = {cell.key for cell in plan.cells}
+    frames = compress(export.frames(study), (cell.key in kept for cell in study.cells))
+    frame = pd.concat(frames, ignore_index=True)
+    frame.attrs["plan"] = spell_plan(plan)
     return frame
 
 

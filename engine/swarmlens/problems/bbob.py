@@ -1,5 +1,7 @@
 """The 24 noiseless BBOB functions, which COCO's own code evaluates."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -10,6 +12,7 @@ from swarmlens.base.errors import InputError
 from swarmlens.problems.problem import Problem
 from swarmlens.problems.python_function import Plain
 
+Known = tuple[Sequence[float], Sequence[float], float, str, int]  # the bounds, the target, the name and the instance
 MOST_DIMENSIONS, REACH = 40, 5.0
 GROUPS = {
     "separable": ("Sphere", "Separable ellipsoid", "Separable Rastrigin", "Büche-Rastrigin", "Linear slope"),
@@ -61,21 +64,30 @@ def instance_of(problem: Problem, dimension: int, instance: int) -> Problem:
 def settings_of(function: Any) -> dict[str, Any]:
     """What a problem of ioh or cocoex knows of itself; nothing for any other function."""
     maker = type(function).__module__.partition(".")[0]
-    if maker == "ioh":
-        if function.meta_data.optimization_type.name != "MIN" or function.bounds.lb.dtype.kind != "f":
-            raise InputError("An ioh problem must be one of real variables, to be minimised.")
-        low, high, target = function.bounds.lb, function.bounds.ub, function.optimum.y
-    elif maker == "cocoex" and hasattr(function, "best_value"):
-        low, high, target = [-REACH] * function.dimension, [REACH] * function.dimension, function.best_value()
-    elif maker == "cocoex":
-        low, high, ours = function.lower_bounds, function.upper_bounds, function.id.startswith("bbob_f")
-        target = (
-            optimal_value(function.id_function, function.id_instance)
-            if ours and function.id_function in FUNCTIONS
-            else np.nan
-        )
-    else:
+    if maker not in ("ioh", "cocoex"):
         return {}
-    return {"low": tuple(low), "high": tuple(high)} | (
-        {"target": target, "tolerance": 1e-8} if np.isfinite(target) else {}
-    )
+    low, high, target, name, instance = (_of_ioh if maker == "ioh" else _of_cocoex)(function)
+    aim = {"target": target, "tolerance": 1e-8} if np.isfinite(target) else {}
+    kin = {"problem_name": name, "instances": str(instance)} if instance > 0 else {}
+    return {"low": tuple(low), "high": tuple(high), **aim, **kin}
+
+
+def _of_ioh(problem: Any) -> Known:
+    about, bounds = problem.meta_data, problem.bounds
+    if about.optimization_type.name != "MIN" or bounds.lb.dtype.kind != "f":
+        raise InputError("An ioh problem must be one of real variables, to be minimised.")
+    name = "SBOX " * type(problem).__module__.endswith("sbox") + about.name
+    return bounds.lb, bounds.ub, problem.optimum.y, name, about.instance
+
+
+def _of_cocoex(problem: Any) -> Known:
+    spelt = re.match(r"(.+?)_f(\d+)_i(\d+)", problem.id)
+    bare = hasattr(problem, "best_value")
+    if not spelt or not (bare or (problem.number_of_objectives, problem.number_of_constraints) == (1, 0)):
+        raise InputError("A cocoex problem must have one objective and no constraints.")
+    suite, number, instance = spelt[1], int(spelt[2]), int(spelt[3])
+    name = f"{suite.upper()} f{number}"
+    if bare:
+        return [-REACH] * problem.dimension, [REACH] * problem.dimension, problem.best_value(), name, instance
+    target = optimal_value(number, instance) if suite == "bbob" and number in FUNCTIONS else np.nan
+    return problem.lower_bounds, problem.upper_bounds, target, name, instance

@@ -89,10 +89,6 @@ class Problem:
         errors = values - (self.target or 0.0) if targets is None else (values.T - targets).T
         return np.abs(errors) if self.exact else errors
 
-    def from_space(self, x: Floats) -> Floats:
-        """A point of the searched space in the problem's own units."""
-        return self.space[ORIGIN] + self.space[SPAN] * x
-
 
 @cache
 def catalogue_objective(function: Function) -> Objective:

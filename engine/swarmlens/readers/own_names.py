@@ -29,14 +29,14 @@ def name_own(series: list[Series]) -> list[Series]:
     several = len(tasks) > 1 and (len(tasks) < len(own) or bool(outside) or labelled or apart)
     heats = {"": list(own)}  # those that meet on each problem
     if several or any(outside) or labelled:
-        firsts = [own[heat[0]].replace(instance=1, instances=None) for heat in tasks.values()]
+        firsts = [_for_a_title(series[heat[0]].sample.runs) for heat in tasks.values()]
         titles = differences(firsts, ("problem", "budget", "tolerance", "threshold"), ["problem"])
         heats = {
             task if isinstance(task, str) else title: tasks[task] for task, title in zip(tasks, titles, strict=True)
         }
     named = list(series)
     for title, heat in heats.items():
-        recipes = [own[index].replace(instance=1, instances=None) for index in heat]
+        recipes = [own[index].replace(**own[index].any_instance) for index in heat]
         problem = next((name for name in outside if name and _is_called(recipes[0], title, name)), title)
         labels = [phrases(recipes[0])["optimiser"]]
         if len(recipes) > 1:
@@ -56,6 +56,12 @@ def name_own(series: list[Series]) -> list[Series]:
     return named
 
 
+def _for_a_title(runs: Runs | None) -> Recipe:
+    """A function that is the only instance keeps its name."""
+    assert runs is not None
+    return runs.recipe.replace(**runs.recipe.any_instance | ({} if runs.parts else {"function": runs.recipe.function}))
+
+
 def _is_called(recipe: Recipe, title: str, name: str) -> bool:
     """Whether a file's name for a problem is one for this."""
     problem = recipe.definition
@@ -70,7 +76,7 @@ def _pooled(series: list[Series]) -> list[Series]:
     groups = defaultdict[object, list[Series]](list)
     for index, each in enumerate(series):
         runs = each.sample.runs
-        common = runs is not None and runs.recipe.replace(seed=0, runs=1, instance=1, instances=None)
+        common = runs is not None and runs.recipe.replace(**runs.recipe.any_instance, seed=0, runs=1, problem_name=None)
         groups[(common, each.problem, each.named and each.sample.name) if common else index].append(each)
     found = []
     for group in groups.values():
@@ -79,6 +85,8 @@ def _pooled(series: list[Series]) -> list[Series]:
         seeded = {(runs.recipe.seed, runs.recipe.instance, runs.recipe.instances) for runs in parts}
         if len(parts) > 1 and len(seeded if group[0].named else instances) == len(parts):
             runs, name = Runs.pooled(parts), group[0].sample.name * group[0].named
+            if len({each.recipe.problem_name for each in parts}) > 1:
+                runs = replace(runs, recipe=runs.recipe.replace(problem_name=None))
             group = [group[0]._replace(sample=replace(group[0].sample, name=name, values=runs.errors, runs=runs))]
         found += group
     return found

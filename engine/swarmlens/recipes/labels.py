@@ -42,7 +42,7 @@ def phrases(recipe: Recipe) -> dict[str, str]:
     idle, code, own = idle_settings(recipe.settings()), recipe.optimiser_code, recipe.parameter_values
     declared = {} if code else OPTIMISERS[recipe.optimiser].parameters
     said = {
-        "problem": recipe.problem_name or recipe.definition.label,
+        "problem": (not recipe.function and recipe.problem_name) or recipe.definition.label,
         "optimiser": recipe.optimiser_name or (called(code) if code else OPTIMISERS[recipe.optimiser].label),
         **{f"optimiser.{name}": f"{name} = {spell_value(value)}" for name, value in (recipe.parameters or {}).items()},
         "restarts": "no restart" if recipe.restarts == 1 else f"{recipe.restarts:,} restarts",

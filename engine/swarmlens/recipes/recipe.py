@@ -223,6 +223,8 @@ class Recipe:
         ):
             if chosen and not getattr(self, needed):
                 raise InputError(f"The {SETTINGS[needed].label.lower()} is missing.")
+        if self.function and self.instances and len(numbers_in(self.instances)) > 1:
+            raise InputError("A Python function is one instance, and cannot take several.")
         if self.problem == "rosenbrock" and self.dimension == 1:
             raise InputError("Rosenbrock needs a dimension of at least 2.")
         self.definition  # noqa: B018 (checks the formula and the bounds)
@@ -290,8 +292,15 @@ class Recipe:
         return self.problem_settings, self.budget, self.goal
 
     @property
+    def any_instance(self) -> dict[str, Any]:
+        """The changes that make all instances of a problem alike. Those of ioh and cocoex are a function each."""
+        own = {"function": self.problem_name, "target": None if self.target is None else 0.0}
+        return {"instance": 1, "instances": None} | (own if self.function and self.instances else {})
+
+    @property
     def problem_on_any_instance(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in PROBLEM_SETTINGS if not name.startswith("instance"))
+        alike = self.any_instance
+        return tuple(alike.get(name, getattr(self, name)) for name in PROBLEM_SETTINGS)
 
     @property
     def task_on_any_instance(self) -> tuple[Any, ...]:

@@ -59,14 +59,15 @@ def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
     problem = PROBLEMS.get(name)
     mark(problem, f"with the problem {name}", *OWN_PROBLEM, "threshold")
     mark(problem and not problem.scalable, f"with the problem {name}", "dimension")
-    mark(not (problem and problem.scalable), f"with the problem {name}", *PLACING)
+    one_of_many = name == "python" and settings["problem_name"]  # which says of what the function is an instance
+    numbering = ("instance",) if one_of_many else ("instance", "instances")
+    mark(not (problem and problem.scalable), f"with the problem {name}", "optimum", "rotate", "box", *numbering)
     mark(problem and problem.bbob, f"with the problem {name}", "optimum", "rotate", "box")
     drawn = settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes" or settings["box"] == "moved"
     mark(
         not (drawn or (problem and problem.bbob)),
         "without a generic optimum, a rotation or a moved box",
-        "instance",
-        "instances",
+        *numbering,
     )
     mark(settings["instances"], "once several instances are given", "instance")
     mark(name == "python", "with a Python function", "formula", "constraints")

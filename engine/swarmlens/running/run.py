@@ -110,7 +110,7 @@ class Setup(Task):
 
     def of_run(self, number: int) -> Self:
         """With that run's instance."""
-        if not self.recipe.instances:
+        if not self.recipe.instances or self.recipe.function:
             return self
         other = copy.copy(self)
         other.problem, other.rules = self.recipe.definition_of(number), self.rules.copy()

@@ -66,9 +66,10 @@ def ecdf(anytime: Anytime, problems: int) -> Chart:
     areas = listing([f"{anytime.names[index]} {figure(anytime.areas[index], 2)}" for index in order])
     left_out = problems - len(anytime.entries)
     least = figure(min(entry.targets[-1] for entry in anytime.entries), 2)
+    bands = "with 95 % bands" if anytime.has_bands else "without bands, as one run shows no spread"
     sentence = (
         f"Higher is better: the share of targets, from 100 down to {least}, that runs have hit on "
-        f"{count(len(anytime.entries), 'problem')}, with 95 % bands. The areas under the curves are {areas}."
+        f"{count(len(anytime.entries), 'problem')}, {bands}. The areas under the curves are {areas}."
     ) + f" {count(left_out, 'problem')} cannot be timed for every algorithm." * bool(left_out)
     layout = {"xaxis": _decades(anytime.unit), "yaxis": draw.share_axis("targets hit")}
     return Chart("Targets hit against the budget", sentence, _shares(anytime), layout)
@@ -102,13 +103,13 @@ def lead(anytime: Anytime) -> Chart:
             "line": {"width": 0},
             "layer": "below",
         }
-        | {"fillcolor": draw.faint(colour(leader), 0.13)}
-        for leader, first, last in anytime.leads
+        | {"fillcolor": draw.faint(colour(leaders[0]), 0.13)}
+        for leaders, first, last in anytime.lead.spans
     ]
     y = draw.axis("targets hit, less the average", tickformat="+.0%", zeroline=True)
     return Chart(
         "Who leads at which budget",
-        anytime.lead,
+        anytime.lead.sentence,
         traces,
         {"xaxis": _decades(anytime.unit), "yaxis": y, "shapes": spans},
     )

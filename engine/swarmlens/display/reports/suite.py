@@ -159,7 +159,7 @@ def summary(suite: Suite) -> list[Block]:
     blocks: list[Block] = [Paragraph(suite.verdict.detail, suite.verdict.headline)]
     blocks += [rank_diagram(suite)] if suite.rankable else []
     blocks += [paper_table(suite), *([pairs_across(suite)] if suite.tested else [])]
-    blocks += [Paragraph(suite.anytime.lead)] if suite.anytime.entries and len(suite.names) > 1 else []
+    blocks += [Paragraph(suite.anytime.lead.sentence)] if suite.anytime.entries and len(suite.names) > 1 else []
     blocks += [printed_table(suite.printed)] if suite.printed.tests else []
     said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
     where = defaultdict(list)
@@ -178,7 +178,7 @@ def brief(suite: Suite) -> list[Block]:
     if len(suite.problems) * len(suite.names) <= 40 or not suite.rankable:
         return summary(suite)
     ranks = [[name, f"{rank:.2f}"] for name, rank in rank_diagram(suite).ranks.items()]
-    lead = [Paragraph(suite.anytime.lead)] if suite.anytime.entries else []
+    lead = [Paragraph(suite.anytime.lead.sentence)] if suite.anytime.entries else []
     return [Paragraph(suite.verdict.detail, suite.verdict.headline), Table(["Algorithm", "Mean rank"], ranks), *lead]
 
 
