@@ -25,6 +25,10 @@ class Course:
         steps, values = ([run for part in known for run in getattr(part, name)] for name in ("steps", "values"))
         return cls(steps, values, known[0].in_evaluations, np.concatenate(spent) if spent else None)
 
+    def take(self, runs: Sequence[int]) -> "Course":
+        steps, values = ([each[run] for run in runs] for each in (self.steps, self.values))
+        return Course(steps, values, self.in_evaluations, None if self.spent is None else self.spent[list(runs)])
+
     def less(self, origin: float) -> "Course":
         return replace(self, values=[run - origin for run in self.values])
 

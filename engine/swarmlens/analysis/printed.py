@@ -89,10 +89,26 @@ class PrintedTable:
         return [test._replace(holm=p) for test, p in zip(found, adjusted, strict=True)]
 
     @cached_property
+    def _marks(self) -> list[tuple[int, int]]:
+        """Of each + or −: its sign, and 1 where its own column has a better mean than the unmarked one, else −1."""
+        return [
+            (1 if side.sample.printed.mark == "+" else -1, 1 if each.sign * (side.average - other.average) < 0 else -1)
+            for each in self.problems.values()
+            for other in each.sides
+            if other.name == self._unmarked
+            for side in each.sides
+            if side.sample.printed and side.sample.printed.mark in ("+", "−") and side.average != other.average
+        ]
+
+    @cached_property
     def plus(self) -> int:
         """1 where + says that its own column is the better, as most of the marks do; −1 where it says the opposite."""
-        votes = sum({"+": 1, "−": -1}.get(_printed(test.a).mark, 0) * test.lead for test in self.tests)
-        return -1 if votes < 0 else 1
+        return -1 if sum(mark * lead for mark, lead in self._marks) < 0 else 1
+
+    @property
+    def upside_down(self) -> bool:
+        """Whether the unmarked algorithm, which is the authors' own, would lose most of the marked cells."""
+        return len(self._marks) > 2 and 3 * sum(lead > 0 for _, lead in self._marks) > 2 * len(self._marks)
 
     @cached_property
     def unsupported(self) -> list[Test]:

@@ -7,13 +7,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from swarmlens.analysis import audit
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.printed import Test
-from swarmlens.analysis.sample import Sample
 from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
 from swarmlens.api import objects
 from swarmlens.base.errors import InputError, quoted
@@ -25,11 +23,11 @@ from swarmlens.display.reports import suite as several
 from swarmlens.display.reports.document import Document, Heading, Paragraph
 from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
 from swarmlens.display.reports.rules import audit_table
-from swarmlens.readers import inputs
+from swarmlens.readers import inputs, mappings
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
 from swarmlens.readers.files import load
 from swarmlens.readers.hints import HINTS, Hints
-from swarmlens.readers.series import Reading, Series
+from swarmlens.readers.series import Reading
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import sd
 from swarmlens.studies.plan import Plan
@@ -57,7 +55,7 @@ OPTIONS = {
 }
 # fmt: on
 DEFAULTS = dict.fromkeys(OPTIONS) | {"summary": "mean", "post_hoc": "sign"}
-Data = pd.DataFrame | Mapping[str, Sequence[float] | pd.DataFrame] | str | Path
+Data = pd.DataFrame | Mapping[str, Any] | str | Path
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -149,8 +147,9 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
         raise InputError("The values cannot be both maximised and minimised.")
     higher = True if maximise else False if options.get("minimise") else None
     given = list(data) if isinstance(data, list | tuple) else [data]
+    given = [mappings.as_table(each) if isinstance(each, Mapping) else each for each in given]
     named = [(str(name), values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
-    listed = [_as_series(name, values) for name, values in named if not isinstance(values, pd.DataFrame)]
+    listed = [mappings.as_series(name, values) for name, values in named if not isinstance(values, pd.DataFrame)]
     frames = {f"frame {n}": each for n, each in enumerate(given, 1) if not isinstance(each, str | Path | Mapping)}
     frames |= {name: values for name, values in named if isinstance(values, pd.DataFrame)}
     certain = (
@@ -213,13 +212,6 @@ def _briefly(told: list[str]) -> list[str]:
         where, _, how = sentence.partition("': ")
         alike.setdefault(how or where, []).append(sentence)
     return [found[0] + (f" Likewise {len(found) - 1:,} more." if len(found) > 1 else "") for found in alike.values()]
-
-
-def _as_series(name: object, values: Any) -> Series:
-    try:
-        return Series(Sample(str(name), np.array(values, float).reshape(len(values))), part="the dictionary")
-    except (TypeError, ValueError):
-        raise InputError(f"The results of {quoted(name)} must be a list of numbers.") from None
 
 
 def _problem_dict(comparison: Comparison, printed: list[Test]) -> dict[str, Any]:

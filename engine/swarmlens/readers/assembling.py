@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.printed import PrintedTable
 from swarmlens.analysis.sample import Sample
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.wording import count, listing
@@ -14,6 +15,7 @@ from swarmlens.readers import paths
 from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
 from swarmlens.readers.joining import join
 from swarmlens.readers.own_names import name_own
+from swarmlens.readers.producers.logs import name_logs
 from swarmlens.readers.series import Reading, Series
 
 MAX_ALGORITHMS, MAX_PAIRS = 100, 25_000  # pairs over all problems
@@ -38,7 +40,7 @@ class Facts:
 def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Comparison], list[str]]:
     """The comparisons by problem, and what is to be told besides the reading's own sentences."""
     told: list[str] = []
-    series = _one_metric(paths.placed(name_own(reading.series), hints, told), hints, told)
+    series = _one_metric(paths.placed(name_own(name_logs(reading.series, hints)), hints, told), hints, told)
     exact = {each.sample.name for each in series} & set(map(tidy, (hints.ignore or "").split(",")))
     series = [each for each in series if not _is_ignored(each, hints, exact)]
     problems = join(paths.separated(series, hints, told), hints, told)
@@ -51,10 +53,26 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
         target=_respelt(facts.target, list(problems), "problem"),
         budget=_respelt(facts.budget, algorithms, "algorithm"),
     )
-    return {
+    comparisons = {
         problem: _comparison(problem, [found[name] for name in algorithms if name in found], facts, 1 / len(problems))
         for problem, found in problems.items()
-    }, told
+    }
+    unsaid = facts.maximise is None and any(each.sample.printed for each in series)
+    return _doubting_the_direction(comparisons) if unsaid else comparisons, told
+
+
+def _doubting_the_direction(comparisons: dict[str, Comparison]) -> dict[str, Comparison]:
+    """A paper's table seldom says what it measures, but its marks may show that higher is better."""
+    table = PrintedTable(comparisons)
+    if not table.upside_down or any(each.maximise for each in comparisons.values()):
+        return comparisons
+    why = "the marks suggest that higher is better here. Say which with --maximise or --minimise."
+    warning = "Lower is taken as better, although the unmarked algorithm then loses most cells. If not, say --maximise."
+
+    def doubted(sample: Sample) -> Sample:
+        return replace(sample, doubt=why) if table.plus < 0 else replace(sample, caveats=(*sample.caveats, warning))
+
+    return {name: replace(each, samples=list(map(doubted, each.samples))) for name, each in comparisons.items()}
 
 
 def _is_ignored(series: Series, hints: Hints, exact: set[str]) -> bool:

@@ -24,7 +24,8 @@ _FACTS = ("budget", "evaluations", "target", "tolerance", "generator", "word_siz
 class Assignment:
     def __init__(self, table: Records, hints: Hints) -> None:
         self._table, self._hints, self._where = table, hints, table.grid.where
-        self.roles, self._across, self.down = Roles(table, hints), hints.stated.get("columns"), hints.stated.get("rows")
+        self.roles, self._across = Roles(table, hints), hints.stated.get("columns")
+        self.down = self.roles.down
         self.algorithm = self._algorithm()
         self.values, self.across = self._values()  # the columns of results, and the role of their names
         if not self.values:
@@ -32,7 +33,9 @@ class Assignment:
         self.problem = self._problem()
         self.spreads = {column: found for column in self.values if (found := self._spread_of(column)) is not None}
         self._check_headings()
-        self._check_unused()
+        for column in self.unused():
+            if self.roles[column] is None:
+                self.check_pooled(column)
 
     def unused(self) -> list[int]:
         taken = (*self.algorithm, *self.values, *self.problem, *self.spreads.values())
@@ -77,26 +80,21 @@ class Assignment:
         found = [each for each in self._named(self.roles.numeric, names.is_spread) if groups[each] == groups[column]]
         return found[0] if len(found) == 1 and names.is_mean(self._table.name(column)) else None
 
-    def _check_unused(self) -> None:
+    def check_pooled(self, column: int) -> None:
         """A column that would be left out may not split the values: their ranks within each group must ignore it."""
         table, values = self._table, self._table.grid.values[:, self.values[0]]
-        for column in (column for column in self.unused() if self.roles[column] is None and len(self.values) == 1):
-            if not 1 < table.distinct(column) <= len(table) / 4 or self._hints.problem_columns:
-                continue
-            keys = [table.labels(each) for each in (*self.algorithm, *self.problem, *self.roles.having("metric"))]
-            groups = defaultdict[object, defaultdict[str, list[float]]](lambda: defaultdict(list))
-            for *key, label, value in zip(*keys, table.labels(column), np.nan_to_num(values, nan=np.inf), strict=True):
-                groups[tuple(key)][label].append(value)
-            if _differ([list(group.values()) for group in groups.values()]):
-                name = table.name(column)
-                answers = [self._hints.with_roles(f"{name}={role}") for role in ("problem", "algorithm", "ignore")]
-                if self.algorithm:
-                    answers[1] += "".join(f",{table.name(each)}=algorithm" for each in self.algorithm)
-                raise Ambiguous(
-                    f"In {self._where}, the results differ with {quoted(name)}, so its rows may not be pooled",
-                    "roles",
-                    answers,
-                )
+        if len(self.values) > 1 or not 1 < table.distinct(column) <= len(table) / 4 or self._hints.problem_columns:
+            return
+        keys = [table.labels(each) for each in (*self.algorithm, *self.problem, *self.roles.having("metric"))]
+        groups = defaultdict[object, defaultdict[str, list[float]]](lambda: defaultdict(list))
+        for *key, label, value in zip(*keys, table.labels(column), np.nan_to_num(values, nan=np.inf), strict=True):
+            groups[tuple(key)][label].append(value)
+        if _differ([list(group.values()) for group in groups.values()]):
+            name = table.name(column)
+            answers = [self._hints.with_roles(f"{name}={role}") for role in ("problem", "algorithm", "ignore")]
+            answers[1] += "".join(f",{table.name(each)}=algorithm" for each in self.algorithm)
+            cause = f"In {self._where}, the results differ with {quoted(name)}, so its rows may not be pooled"
+            raise Ambiguous(cause, "roles", answers)
 
     def _check_headings(self) -> None:
         headings = [tidy(" ".join(self.heading(column).values())) for column in self.values]
@@ -185,6 +183,9 @@ class Assignment:
         metrics = [column for column in results if self.roles[column] == "value" or column in lettered]
         medians = self._named(results, lambda name: names.plain(name) == "median")
         typical = self._named(results, names.is_mean) or medians
+        extremes = self._named(results, lambda name: names.plain(name) in ("best", "min", "max"))
+        if typical and (metrics or extremes) and any(self._table.distinct(at) >= 5 for at in self.roles.having("step")):
+            return sorted({*metrics, *extremes, *typical})  # in a log of generations, the mean may be the population's
         summaries_only = results == self._named(results, names.is_summary)
         return typical if typical and (metrics or self.algorithm or summaries_only) else metrics
 

@@ -19,6 +19,7 @@ MAX_CELLS = 5_000_000
 _WIDE_GAP, _GAP = r"\s{2,}|\t", r"\s+"
 _SEPARATORS = ("\t", ";", "|", ",", _WIDE_GAP, _GAP)
 _UNSPLIT = re.compile(r"[-+\d.,;|\seE]*\d[-+\d.,;|\seE]*|.*([\t;|]\s*[-+.]?\d|\d\s*[\t;|]).*")
+_MARKED = re.compile(r"[\d)] \(?[+≈=~]\)?(?!\S)")
 _SAMPLED = 60  # lines from each end
 
 
@@ -66,7 +67,9 @@ def from_text(text: str, where: str, hints: Hints) -> Cells:
 def _split(lines: list[str], separator: str) -> list[list[str]]:
     if len(separator) == 1:
         return list(csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True))
-    cell = r'"[^"]*"|\S+' if separator == _GAP else r'"[^"]*"|\S+(?: \S+)*'
+    marks = "+≈=~" + "−-" * any(map(_MARKED.search, lines))  # without the others, a dash is a missing value
+    printed = rf"\S*[\d%](?: ?(?:±|\+/-) ?\S+| ?\([-+\d.,eE%]+\))(?: \(?[{marks}]\)?)?(?!\S)"
+    cell = rf'"[^"]*"|{printed}|\S+' if separator == _GAP else r'"[^"]*"|\S+(?: \S+)*'
     return [[each.strip('"') for each in re.findall(cell, re.sub(r"^[#%] +", "", line))] for line in lines]
 
 

@@ -1,7 +1,7 @@
 """From a table and its assignment to series of runs."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +38,8 @@ class Collector:
             found = [self._series(runs, columns, labels, heading) for heading, columns in by_heading.items()]
             longest = max(len(each.sample.values) for each in found)
             self.series += [_ending(each, longest) for each in found if len(each.sample.values)]
+        if self._step is not None and self.down == "run" and len({*Counter(table.labels(self._step)).values()}) == 1:
+            assignment.check_pooled(self._step)  # equally many runs at each count were planned, as with two budgets
 
     @property
     def told(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class NoTable(InputError):
 def find_table(grid: Grid, hints: Hints) -> Records:
     if not (grid.kinds == NUMBER).any():
         raise NoTable(f"{grid.where} holds no numbers.")
+    role, headings = _headings(grid)
+    grid = grid.take(~np.isin(grid.lines, list(headings))) if headings else grid
     first, has_names = _start(grid, hints)
     table = Records(grid.take(slice(first + has_names, None)), grid.text[first].tolist() if has_names else None)
     if not len(table):
@@ -37,8 +40,37 @@ def find_table(grid: Grid, hints: Hints) -> Records:
     trimming.drop_labelled_rows(table)
     if not (table.grid.kinds == NUMBER).any():
         raise NoTable(f"{grid.where} holds no runs.")
+    trimming.join_unlabelled_spreads(table, hints)
     trimming.drop_unlabelled_summaries(table, hints)
+    if headings:
+        _add_headings(table, role, headings)
     return table
+
+
+def _headings(grid: Grid) -> tuple[str, dict[int, str]]:
+    """Rows such as D = 10 and D = 30, or F1 and F2, over blocks of a table: their role, and their words by line."""
+    alone = (np.count_nonzero(grid.kinds, axis=1) == 1) & (grid.kinds == TEXT).any(axis=1)
+    words = {int(grid.lines[row]): grid.first_words(row) for row in np.flatnonzero(alone).tolist()}
+    for role, test in (("dimension", names.is_dimension), ("problem", names.is_problem)):
+        found = {line: word for line, word in words.items() if test(word)}
+        if len(set(found.values())) > 1 and not any(map(test, set(grid.text[~alone][grid.kinds[~alone] == TEXT]))):
+            return role, found
+    return "", {}
+
+
+def _add_headings(table: Records, role: str, headings: dict[int, str]) -> None:
+    """As one more column."""
+    grid = table.grid
+    if not table.names or grid.lines[0] < min(headings):
+        raise InputError(f"{grid.where} has headings such as {quoted(headings[min(headings)])}: make them a column.")
+    words = np.array(list(headings.values()), object)[np.searchsorted(list(headings), grid.lines) - 1]
+    table.grid = replace(
+        grid,
+        text=np.column_stack([grid.text, words]),
+        values=np.pad(grid.values, ((0, 0), (0, 1)), constant_values=np.nan),
+        kinds=np.pad(grid.kinds, ((0, 0), (0, 1)), constant_values=TEXT),
+    )
+    table.names, table.groups = [*table.names, role], table.groups and [*table.groups, ""]
 
 
 def _start(grid: Grid, hints: Hints) -> tuple[int, bool]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -149,10 +150,10 @@ class _Reader:
             tables = {f"table {number}": rows for number, rows in enumerate(latex.tables(text), 1)}
             yield from self._sheets(workbooks.Book(tables, []), source, part, where)
         elif text.lstrip().startswith("{") or info.is_info(text):
-            series = (info.read if info.is_info(text) else ioh.read)(
-                text, where, lambda name: self._beside(source, name)
-            )
+            beside = partial(self._beside, source)
+            series = info.read(text, where, beside) if info.is_info(text) else ioh.read(text, where, beside, hints)
             curves = ", with its curve" if all(each.sample.course for each in series) else ""
+            series = [each._replace(log=source.name) for each in series]
             yield part, series, f"{where}: the best value of each run that it lists{curves}."
         else:
             yield self.table(cells.from_text(text, where, hints), Place(source.name), part, where)

@@ -1,6 +1,8 @@
 """The tables in LaTeX source, as rows of cells. Only their text is kept, and nothing in them is run."""
 
 import re
+import unicodedata
+from contextlib import suppress
 
 from swarmlens.readers.cells import Cell
 
@@ -9,7 +11,7 @@ _TABLE = re.compile(
     rf"\\begin\{{(tabular[x*]?|longtable|tabu)\}}\s*(?:\[\w\]|{_GROUP}\s*)+(.*?)\\end\{{\1\}}", re.DOTALL
 )
 _DECORATION = re.compile(
-    rf"\\(?:c(?:midrule|line)(?:\(\w*\))?|(?:cell|row|text)?color(?:\[\w*\])?|caption|label|[hv]space\*?|rule{_GROUP})\s*{_GROUP}"
+    rf"\\(?:c(?:midrule|line)(?:\(\w*\))?|(?:cell|row|text)?color(?:\[\w*\])?|caption|label|cite[pt]?|footnote|tnote|(?:eq)?ref|[hv]space\*?|rule{_GROUP})\s*{_GROUP}"
     rf"|\\multirow(?:\[\w*\])?\s*{_GROUP}(?:\[\w*\])?\s*(?:\*|{_GROUP})|^\s*\[[-\d.]+\w\w\]"
 )
 _SIGNS = {
@@ -35,14 +37,26 @@ def tables(text: str) -> list[list[list[Cell]]]:
     return [list(map(_row, re.split(r"\\\\|\\tabularnewline", body))) for body in bodies]
 
 
+def _sign(command: re.Match[str]) -> str:
+    name = command[1].removeprefix("var").replace("ambda", "amda")  # as Unicode spells it
+    with suppress(KeyError):
+        return unicodedata.lookup(f"GREEK {'CAPITAL' if name[:1].isupper() else 'SMALL'} LETTER {name}")
+    return _SIGNS.get(command[1], "")
+
+
+def _text(cell: str) -> str:
+    cell = re.sub(r"\\([A-Za-z]+)", _sign, cell.replace("\\textsuperscript", "^"))
+    cell = re.sub(r"(?<!\\)\$|\\[,;!]", "", cell)
+    cell = re.sub(r"(?<=\d)(\}*)_\{+\s*[±(]?\s*(\d[^{}()]*)\)?\}", r"\1 ± \2", cell)  # a spread set low
+    cell = re.sub(r"\s*×\s*10\^", "e", re.sub(r"(^|[±(])([-\s{]*)10\^", r"\1\g<2>1e", cell))
+    cell = re.sub(r"(?<=[\d)}])\^(\{+\w\}|\w)(?!\w)", "", cell)  # a footnote's letter or number
+    cell = re.sub(r"(?<!\\)[{}]|(?<!\\)_(?=[{\d])|\\(?=[%&_#])|\^", "", cell)
+    return " ".join(cell.replace("~", " ").split())
+
+
 def _row(line: str) -> list[Cell]:
     cells: list[Cell] = []
     for cell in re.split(r"(?<!\\)&", _DECORATION.sub("", line)):
         span = re.search(rf"\\multicolumn\s*\{{(\d\d?)\}}\s*{_GROUP}", cell)
-        cell = re.sub(
-            r"\\([A-Za-z]+)", lambda command: _SIGNS.get(command[1], ""), cell.replace(span[0], "") if span else cell
-        )
-        cell = re.sub(r"(?<!\\)[{}$]|(?<!\\)_(?=[{\d])|\\[,;!]|\\(?=[%&_#])", "", cell).replace("~", " ")
-        cell = re.sub(r"\s*×\s*10\^", "e", cell).replace("^", "")
-        cells += [" ".join(cell.split()), *[""] * (int(span[1]) - 1 if span else 0)]
+        cells += [_text(cell.replace(span[0], "")), *[""] * (int(span[1]) - 1)] if span else [_text(cell)]
     return cells

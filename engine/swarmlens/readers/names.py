@@ -24,7 +24,7 @@ _ROLES = {
     "word_size": r"wordsize|bits",
     "metric": r"metric|measure|indicator|criterion",
     "other": r"(run|cpu|wall|elapsed|execution)?time(s|ms|sec|seconds|stamp)?|seconds|duration|elapsed|date|notes?"
-    r"|comments?|remarks?|status|success|solved|converged|feasible",
+    r"|comments?|remarks?|status|success|solved|converged|feasible|bks|bestknown(value|solution)?",
     "value": r"(metric|indicator|objective|function|final|best|min|mean)?(value|val|error|err|fitness|result|score"
     r"|objective|obj|cost|loss|fx|fval|wert|fehler|valeur|valor)|(final)?best(f|y|sofar|found)?|fbest|fmin|rawy"
     r"|hv|hypervolume|igd|igdplus|accuracy|auc|r?mse|makespan|reward",
@@ -34,6 +34,7 @@ _SUMMARY = (
     r"|standarderror|stderr|sem|var|variance|best|worst|min(imum)?|max(imum)?|sum|total|count|iqr|q[13]|range|ranks?"
     r"|ranking|wins?|ties|losses|wtl|pvalue|successrate|sr|mittelwert|mittel|summe|gesamt|stabw|standardabweichung"
     r"|moyenne|mediane|ecarttype|media|promedio)(s|ps|values?|error|ranks?|ranking|fitness|result|std|sd|dev)?"
+    r"|friedman.*"
 )
 _FUNCTIONS = (
     "sphere|rosenbrock|rastrigin|ackley|griewan[kg]|schwefel|levy$|michalewicz|zakharov|schaffer|himmelblau|beale|booth"

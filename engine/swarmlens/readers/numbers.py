@@ -32,14 +32,13 @@ _GROUPED = {
 def printed(text: str, mark: str) -> Printed | None:
     """What stands beside a mean, as in 1.20 ± 0.50 or 1.20e+00 (5.00e-01) +. None if nothing does."""
     found = _PRINTED.fullmatch(text.translate(_SIGNS))
-    if not (found and (sd := number(found["sd"] or "nan", mark)) is not None):
+    if not found:
+        return None
+    spread = found["sd"] and found["sd"].rstrip("% ") + "%" * found["mean"].endswith("%")  # in the mean's unit
+    if (sd := number(spread or "nan", mark)) is None:
         return None
     sign = (found["first"] or found["last"] or "").translate(str.maketrans("-=~", "−≈≈"))
-    return (
-        Printed(sd, _rounding(found["mean"], mark), _rounding(found["sd"] or "", mark), sign)
-        if found["sd"] or sign
-        else None
-    )
+    return Printed(sd, _rounding(found["mean"], mark), _rounding(spread or "", mark), sign) if spread or sign else None
 
 
 def _rounding(text: str, mark: str) -> float:

@@ -42,7 +42,10 @@ def by_pattern(path: str, pattern: str) -> Parts | None:
 def roles(series: Sequence[Series], hints: Hints) -> dict[Place, Parts]:
     if not _are_stated(hints):
         return {} if hints.parts else _guessed([each for each in series if each.place])
-    places = list(dict.fromkeys(each.place for each in series if each.place))
+    return stated_roles(list(dict.fromkeys(each.place for each in series if each.place)), hints)
+
+
+def stated_roles(places: Sequence[Place], hints: Hints) -> dict[Place, Parts]:
     stated = [part for part in _LEVELS if part in hints.stated]
     found, folders = {}, _varying([PurePosixPath(place.path).parent.parts for place in places])
     for place, folder in zip(places, folders, strict=True):

@@ -8,7 +8,7 @@ import numpy as np
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.wording import listing
-from swarmlens.readers import names
+from swarmlens.readers import names, numbers
 from swarmlens.readers.grid import EMPTY
 from swarmlens.readers.hints import Hints, fold, is_listed
 from swarmlens.readers.records import Records
@@ -24,7 +24,8 @@ _RUNS_BEHIND = (
     "repetitions",
     "count",
 )  # a mean; before it, n is a dimension
-_LETTERS = {"d": "dimension", "n": "dimension", "f": "problem", "i": "run"}  # which are also names of algorithms
+# These are also names of algorithms.
+_LETTERS = {"d": "dimension", "n": "dimension", "m": "dimension", "f": "problem", "i": "run"}
 
 
 class Roles(dict[int, str | None]):
@@ -40,6 +41,8 @@ class Roles(dict[int, str | None]):
                 self[column] = "other"
             else:
                 self[column] = (self._of_numbers if column in self.numeric else self._of_words)(column, name)
+        if not self.having("algorithm") and len(self.possible_results) > 2 + len(self.having("value")[1:]):
+            self.update({at: "other" for at in self.having("value") if names.plain(table.name(at)) == "fmin"})
         if hints.algorithm_column:
             self._appoint(hints.algorithm_column, ("algorithm",))
         if hints.problem_columns:
@@ -49,12 +52,22 @@ class Roles(dict[int, str | None]):
             if role in ("algorithm", "step") and role in self.stated.values():
                 self[column] = None if column in self.numeric else "other"
         self.update({column: role.replace("ignore", "other") for column, role in self.stated.items()})
-        down = hints.stated.get("rows")
-        if down == "problem" and not self.having(*PROBLEM) and not self.unknown_words:
+        self.down = down = hints.stated.get("rows") or ("problem" if self._sums_up_problems else None)
+        if down == "problem" and not self.having("problem", "instance") and not self.unknown_words:
             if (run := self.one("run", "step")) is not None:
                 self[run] = "problem"
         elif down in (None, "step") and not self.having("step") and (step := self._counts_steps()) is not None:
             self[step] = "step"
+
+    @property
+    def _sums_up_problems(self) -> bool:
+        """A paper's table, whose rows have at most a number."""
+        table = self._table
+        if self.unknown_words or self.having("algorithm", "problem", "instance", "seed", "step") or len(table) < 2:
+            return False
+        spreads = (numbers.printed(table.grid.text[0, column], table.grid.mark) for column in self.possible_results)
+        counted = any(names.is_run(f"{table.name(column)} 1") for column in self.having("run"))
+        return any(spreads) and not counted
 
     def _counts_steps(self) -> int | None:
         """A column of no known name that counts upwards, perhaps again and again, while all results fall."""

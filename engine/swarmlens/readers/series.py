@@ -28,6 +28,7 @@ class Series(NamedTuple):
     maximise: bool | None = None  # where the file says
     part: str = ""  # the name of its file or sheet
     place: Place | None = None
+    log: str = ""  # the path of the summary, if it is from COCO or IOHprofiler
     run: str = ""  # names these runs, if other files hold more
     step: float | None = None  # which these values are at, if other files hold the others
     variant: str = ""  # tells it from another algorithm of the same name

@@ -16,6 +16,7 @@ Labels = dict[int, str]  # of summary rows, by row
 Hinted = list[str | None]  # what each column's name says
 _SPREAD = re.compile(r"|[(\[±].*\d[)\]]?")  # of the value in the row above
 _TALLY = re.compile(r"\d{1,3}( ?[/|] ?\d{1,3}){2}")
+_TALLIED = re.compile(r"(?i)[-+−–≈=~]|better|worse|similar|equal")
 _UNIT = re.compile(r"|-|[(\[].*[)\]]")
 _MOST_UNLABELLED = 6
 
@@ -84,8 +85,10 @@ def _summaries_by_word(grid: Grid, roles: Hinted) -> Labels:
     """Rows with a word such as Mean, unless an algorithm or a metric happens to have that name."""
     words = set(filter(names.is_summary, set(grid.text[grid.kinds == TEXT])))
 
+    statistics = any(map(names.is_mean, words)) and any(map(names.is_spread, words))
+
     def is_label(row: int, cell: str, role: str | None) -> bool:
-        if cell not in words or role in ("metric", "other"):
+        if cell not in words or role == "other" or (role == "metric" and not statistics):
             return False
         if "run" in roles:  # a row of totals may add up the run numbers too
             run = roles.index("run")
@@ -109,6 +112,8 @@ def _summaries_by_place(grid: Grid, known: Labels, roles: Hinted) -> Labels:
     tail = len(labels) - int(np.argmin(labelled[::-1])) if not labelled.all() else len(labels)
     if roles[0] in ("run", "seed") and tail and grid.kinds[tail - 1, 0] == NUMBER:
         return {row: labels[row] for row in range(tail, len(labels))}
+    if {"+", "better"} & set(map(fold, labels[-6:])):
+        return {row: label for row, label in enumerate(labels) if _TALLIED.fullmatch(label)}
     after = range(min(known, default=0) + 1, len(labels))
     few = len(after) < min(after.start - 1, 9)
     if few and all(labelled[row] and not names.is_problem(labels[row]) for row in after):
@@ -134,6 +139,29 @@ def _asides(table: Records, keep: Bools, numeric: Bools) -> Bools:
     if table.names and not numeric[0] and all(map(_UNIT.fullmatch, grid.text[0])):
         asides[0] = True
     return asides
+
+
+def join_unlabelled_spreads(table: Records, hints: Hints) -> None:
+    """Where each problem has one more row with no label, that holds the spreads, or a second run."""
+    grid, down = table.grid, hints.stated.get("rows")
+    means, spreads = grid.kinds[::2], grid.kinds[1::2]
+    paired = len(means) == len(spreads) > 1 and (means[:, 0] != EMPTY).all() and (spreads[:, 0] == EMPTY).all()
+    counted = {"run", "seed", "step"} & set(map(names.role, (table.names or [])[1:]))
+    if (
+        not paired
+        or counted
+        or (spreads == TEXT).any()
+        or (grid.values[1::2] < 0).any()
+        or down not in (None, "problem")
+    ):
+        return
+    if not (down or hints.runs):
+        cause = f"In {grid.where}, every second row may hold the standard deviations of a problem, or a second run"
+        raise Ambiguous(cause, "roles", [hints.with_roles(f"rows={role}") for role in ("problem", "run")])
+    for row in range(0, len(table), 2):
+        _join_spreads(grid, row, row + 1)
+    table.grid = grid.take(slice(None, None, 2))
+    table.notes.append("every second row, as the standard deviations of the one above")
 
 
 def drop_unlabelled_summaries(table: Records, hints: Hints) -> None:

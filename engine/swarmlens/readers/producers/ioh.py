@@ -1,19 +1,30 @@
 """IOHprofiler's summaries: one JSON file a function, with each run's best value at full precision."""
 
 import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from swarmlens.analysis.course import Course
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError
+from swarmlens.readers import names
 from swarmlens.readers.finding import NoTable
+from swarmlens.readers.hints import Hints, is_listed
 from swarmlens.readers.producers.logs import Beside, course_of, sample_of
 from swarmlens.readers.series import Series
 
+_BBOB = (  # by these names; its logs name the suite only if the runs were made through one
+    "Sphere Ellipsoid Rastrigin BuecheRastrigin LinearSlope AttractiveSector StepEllipsoid Rosenbrock "
+    "RosenbrockRotated EllipsoidRotated Discus BentCigar SharpRidge DifferentPowers RastriginRotated Weierstrass "
+    "Schaffers10 Schaffers1000 GriewankRosenbrock Schwefel Gallagher101 Gallagher21 Katsuura LunacekBiRastrigin"
+)
 
-def read(text: str, where: str, beside: Beside) -> list[Series]:
+
+def read(text: str, where: str, beside: Beside, hints: Hints) -> list[Series]:
     try:
         stored = json.loads(
             text.replace(": inf", ": Infinity").replace(": -inf", ": -Infinity").replace(": nan", ": NaN")
@@ -23,37 +34,43 @@ def read(text: str, where: str, beside: Beside) -> list[Series]:
     if not (isinstance(stored, dict) and "scenarios" in stored):
         raise NoTable(f"{where} is JSON, but not from IOHprofiler.")
     try:
-        found = []
-        for scenario in stored["scenarios"]:
-            runs = scenario["runs"]
-            values = np.array([run["best"]["y"] for run in runs], float).reshape(len(runs))
-            spent = np.array([run["evals"] for run in runs], float)
-            at_best = np.array([run["best"].get("evals") == run["evals"] for run in runs], bool)
-            maximise, algorithm = stored["maximization"] is True, stored["algorithm"]
-            if course := course_of(beside(str(scenario.get("path"))), spent, maximise):
-                course = _ending_on(course, values, [run["best"].get("evals", run["evals"]) for run in runs])
-            known = {"course": course, "instances": tuple(str(run["instance"]) for run in runs if "instance" in run)}
-            sample = sample_of(
-                " ".join(str(algorithm["name"]).split()),
-                values,
-                spent,
-                at_best,
-                "IOHprofiler",
-                bbob=str(stored.get("suite")).lower() == "bbob",
-                **known,
-            )
-            problem = f"f{stored['function_id']} {stored['function_name']} {scenario['dimension']}D"
-            attributes = (
-                f"{name} {value}" for each in stored.get("experiment_attributes", ()) for name, value in each.items()
-            )
-            info = str(algorithm.get("info", "")).replace("algorithm_info", "")  # which is the logger's default
-            variant = ", ".join(filter(None, [info, *attributes]))
-            found.append(Series(sample, " ".join(problem.split()), maximise=maximise, variant=variant))
+        return [each for scenario in stored["scenarios"] for each in _scenario(stored, scenario, beside, hints)]
     except KeyError as error:
         raise InputError(f"The IOHprofiler file {where} has no {error}.") from None
     except (TypeError, ValueError, OverflowError, AttributeError):
         raise InputError(f"The IOHprofiler file {where} has a run whose result is not a number.") from None
-    return found
+
+
+def _scenario(stored: dict[str, Any], scenario: dict[str, Any], beside: Beside, hints: Hints) -> Iterator[Series]:
+    """The runs in one dimension, by the settings that they were made with."""
+    runs, maximise, algorithm = scenario["runs"], stored["maximization"] is True, stored["algorithm"]
+    values = np.array([run["best"]["y"] for run in runs], float).reshape(len(runs))
+    spent = np.array([run["evals"] for run in runs], float)
+    at_best = np.array([run["best"].get("evals") == run["evals"] for run in runs], bool)
+    if course := course_of(beside(str(scenario.get("path"))), spent, maximise):
+        course = _ending_on(course, values, [run["best"].get("evals", run["evals"]) for run in runs])
+    function, suite = (stored["function_id"], stored["function_name"]), str(stored.get("suite")).lower()
+    bbob = suite == "bbob" or (suite == "unknown_suite" and function in enumerate(_BBOB.split(), 1))
+    problem = " ".join(f"f{function[0]} {function[1]} {scenario['dimension']}D".split())
+    info = str(algorithm.get("info", "")).replace("algorithm_info", "")  # which is the logger's default
+    common = [f"{name} {value}" for each in stored.get("experiment_attributes", ()) for name, value in each.items()]
+    settings = [name for name in stored.get("run_attributes", ()) if _is_setting(name, runs, hints)]
+    variants = defaultdict(list)
+    for at, run in enumerate(runs):
+        variants[", ".join(filter(None, [info, *common, *(f"{name} {run[name]}" for name in settings)]))].append(at)
+    for variant, its in variants.items():
+        instances = tuple(str(runs[at]["instance"]) for at in its if "instance" in runs[at])
+        known = {"course": course and course.take(its), "instances": instances, "bbob": bbob}
+        name = " ".join(str(algorithm["name"]).split())
+        sample = sample_of(name, values[its], spent[its], at_best[its], "IOHprofiler", **known)
+        yield Series(sample, problem, maximise=maximise, variant=variant)
+
+
+def _is_setting(attribute: str, runs: list[dict[str, Any]], hints: Hints) -> bool:
+    """Several values with equally many runs each were planned. Other attributes count the runs, or came out of them."""
+    counts = Counter(str(run.get(attribute)) for run in runs)
+    planned = len(counts) > 1 and min(counts.values()) == max(counts.values()) > 1 and "None" not in counts
+    return planned and names.role(attribute) in (None, "algorithm") and not is_listed(attribute, hints.ignore)
 
 
 def _ending_on(course: Course, bests: Floats, counts: list[int]) -> Course:

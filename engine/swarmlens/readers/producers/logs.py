@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +11,13 @@ from swarmlens.analysis.checks import SOLVED
 from swarmlens.analysis.course import Course
 from swarmlens.analysis.sample import Resolution, Sample
 from swarmlens.base.arrays import Bools, Floats
-from swarmlens.readers.series import budget_from
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.paths import stated_roles
+from swarmlens.readers.series import Place, Series, budget_from
 
 Beside = Callable[[str], str | None]  # the text of the data file that a summary names, if that was brought too
 HEADS = ("evaluations raw_y", '"function evaluation"', "% f evaluations", "% function evaluation")
+_DEFAULT_NAMES = ("ALG", "algorithm_name")  # of the two loggers
 
 
 def course_of(text: str | None, spent: Floats, maximise: bool) -> Course | None:
@@ -36,3 +40,23 @@ def sample_of(name: str, values: Floats, spent: Floats, ended_at_best: Bools, pr
     unsolved = ~ended_at_best & ~((values >= 0) & (values <= SOLVED))
     budget = budget_from(spent[unsolved if unsolved.sum() > 1 else ~ended_at_best])
     return Sample(name, values, budget=budget, spent=True, resolution=Resolution(producer, SOLVED, SOLVED), **more)  # type: ignore[arg-type]
+
+
+def name_logs(series: list[Series], hints: Hints) -> list[Series]:
+    """A log's path names its algorithm if the user says so, and its folder tells default names apart.
+
+    Beside COCO's logs, a BBOB function goes by its number alone, as it does there.
+    """
+    places = list(dict.fromkeys(Place(each.log) for each in series if each.log))
+    stated, folders = stated_roles(places, hints), stated_roles(places, Hints(roles="folder=algorithm"))
+    numbered = any(each.sample.bbob and len(each.problem.split()) == 2 for each in series)
+
+    def named(each: Series) -> Series:
+        name = " ".join(word for word, role in stated[Place(each.log)] if role == "algorithm") or each.sample.name
+        variant, (number, *_, dimension) = each.variant, each.problem.split()
+        if name in _DEFAULT_NAMES and hints.parts != "runs":
+            variant = variant or " ".join(word for word, _ in folders[Place(each.log)])
+        problem = f"{number} {dimension}" if numbered and each.sample.bbob else each.problem
+        return each._replace(sample=replace(each.sample, name=name), problem=problem, variant=variant)
+
+    return [named(each) if each.log else each for each in series]

@@ -1,47 +1,45 @@
 """The trials of a tuner, as Optuna's `trials_dataframe` has them. One search is one run, and its best trial counts."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from swarmlens.analysis.course import Course
-from swarmlens.base.errors import InputError
+from swarmlens.base.arrays import Floats, Ints
+from swarmlens.base.errors import InputError, quoted
 from swarmlens.readers import names
-from swarmlens.readers.hints import Hints, fold, is_listed
+from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed
 from swarmlens.readers.records import Records
 from swarmlens.readers.series import Found, Series, from_course
 
 _ASSUMED = "A tuner's trials do not say which way is better, so the lowest is taken as a search's result."
+_OWN = r"(trial)?number|values?.*|params.*|datetime.*|duration|state|systemattrs.*"  # Optuna's columns
 
 
 def read(table: Records, hints: Hints) -> Found | None:
-    """Several searches may follow one another, each numbered from its start, with columns that say whose they are."""
+    """A table may hold several searches, each numbered from its start, with columns that say whose they are."""
     heads = {names.plain(name): at for at, name in enumerate(table.names or ()) if not is_listed(name, hints.ignore)}
-    number, roles = (
-        heads.get("number", heads.get("trialnumber")),
-        {at: names.role(table.name(at)) for at in heads.values()},
-    )
+    number = heads.get("number", heads.get("trialnumber"))
     tuned = any(head.startswith("params") for head in heads)
-    if number is None or not tuned or ("state" not in heads and "algorithm" in roles.values()):
+    if number is None or not tuned or ("state" not in heads and "algorithm" in map(names.role, heads)):
         return None
     if (column := heads.get(names.plain(hints.metric or "value"))) is None:
         raise InputError(f"{table.grid.where} holds a tuner's trials with several objectives: name one with --metric.")
-    roles |= {at: "algorithm" for head, at in heads.items() if head in ("sampler", "samplername")}
-    roles |= {at: role for at in roles if (role := hints.stated.get(fold(table.name(at))))}
-    labels = [[table.labels(at) for at in roles if roles[at] == role] for role in ("algorithm", "problem")]
+    roles = {
+        at: hints.stated.get(fold(table.name(at))) or _role(head.removeprefix("userattrs"))
+        for head, at in heads.items()
+        if head and at != column and (fold(table.name(at)) in hints.stated or not re.fullmatch(_OWN, head))
+    }
     values = table.numbers(column).copy()
     if "state" in heads:  # a pruned trial holds an intermediate value
         values[[not state.upper().endswith("COMPLETE") for state in table.labels(heads["state"])]] = np.nan
-    numbers, searches = table.numbers(number), defaultdict(list)
-    starts = (
-        np.flatnonzero(np.diff(numbers) <= 0) + 1 if len(set(numbers)) < len(numbers) else np.zeros(0, int)
-    )  # or they are sorted
-    for rows in np.split(np.arange(len(table)), starts):
-        searches[tuple(" ".join(each[rows[0]] for each in columns) for columns in labels)].append(
-            values[rows[numbers[rows].argsort()]]
-        )
+    searches = defaultdict(list)
+    found = _searches(table, table.numbers(number), roles)
+    for rows, whose in zip(found, _owners(table, found, roles, hints), strict=True):
+        searches[whose].append(values[rows])
 
-    def course(runs: list[np.typing.NDArray[np.float64]], best: np.ufunc) -> Course:
+    def course(runs: list[Floats], best: np.ufunc) -> Course:
         steps = [np.arange(1.0, len(run) + 1) for run in runs]
         return Course(steps, list(map(best.accumulate, runs)), True, np.array([len(run) for run in runs], float))
 
@@ -58,3 +56,47 @@ def read(table: Records, hints: Hints) -> Found | None:
         "a tuner's trials, where one search is one run, and its best completed trial counts",
         ("metric", "step"),
     )
+
+
+def _role(head: str) -> str | None:
+    if re.fullmatch(r"(sampler|study)(name)?", head):
+        return "algorithm" if head.startswith("sampler") else "study"
+    role = names.role(head)
+    return {"dimension": "problem", "seed": "run", "instance": "run"}.get(role or "", role)
+
+
+def _searches(table: Records, numbers: Floats, roles: dict[int, str | None]) -> list[Ints]:
+    """The rows of each in their order: by the columns that name it, and then by where the numbers start again."""
+    labels = [table.labels(at) for at, role in roles.items() if role in ("algorithm", "problem", "run", "study")]
+    labels = [each for each in labels if 2 * len(set(each)) <= len(table)]  # or else it is each trial's own
+    groups, found = defaultdict(list), []
+    for row in range(len(table)):
+        groups[tuple(each[row] for each in labels)].append(row)
+    for rows in map(np.array, groups.values()):
+        most = max(Counter(numbers[rows]).values())
+        pieces = np.split(rows, np.flatnonzero(np.diff(numbers[rows]) <= 0) + 1) if most > 1 else [rows]
+        if len(pieces) > 1.5 * most:
+            raise InputError(f"{table.grid.where} mixes several searches: add a column called run, or keep them apart.")
+        found += [each[numbers[each].argsort()] for each in pieces]
+    return found
+
+
+def _owners(table: Records, searches: list[Ints], roles: dict[int, str | None], hints: Hints) -> list[tuple[str, ...]]:
+    """The algorithm and the problem of each search. Studies such as tpe_0 and tpe_1 are runs of tpe."""
+    said = defaultdict[str | None, list[list[str]]](list)
+    for at, role in roles.items():
+        labels = np.array(table.labels(at))
+        own = [str(labels[rows[0]]) for rows in searches]
+        if role == "study" and "algorithm" not in roles.values():
+            own = [re.sub(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$", "", name) for name in own]
+            role = "algorithm" if len(set(own)) > 1 else role
+        steady = all((labels[rows] == labels[rows[0]]).all() for rows in searches)
+        if role is None and steady and 1 < len(set(own)) < len(own):
+            answers = [hints.with_roles(f"{table.name(at)}={each}") for each in ("algorithm", "problem", "run")]
+            cause = f"In {table.grid.where}, {quoted(table.name(at))} differs between the searches"
+            raise Ambiguous(cause, "roles", answers)
+        said[role].append([f"{table.name(at)} {each}" for each in own] if table.is_numeric(at) else own)
+    return [
+        tuple(" ".join(each[search] for each in said[role]) for role in ("algorithm", "problem"))
+        for search in range(len(searches))
+    ]
