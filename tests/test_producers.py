@@ -1,16 +1,17 @@
-"""Each producer's reader, against that producer's real output; and a paper's table."""
+"""Each producer's reader, against that producer's real output."""
 
 import contextlib
-from pathlib import Path
 
 import cocoex
 import ioh
 import numpy as np
 import optuna
+import pandas as pd
 import pytest
-from scipy import io, stats
+from scipy import io
 
 import swarmlens
+from swarmlens.readers.hints import Ambiguous
 
 
 def search(problem, dimension, seed, budget=300, until=-np.inf):
@@ -133,47 +134,66 @@ def test_each_optuna_search_is_one_run(tmp_path, direction):
     }
 
 
-TABLES = {
-    "plus-minus.csv": "Problem,A,B\nF1,1.20 ± 0.50,1.50 ± 0.60\n",
-    "brackets.txt": "Problem\tA\tB\nF1\t1.20e+00 (5.0e-01) +\t1.50e+00 (6.0e-01)\n+/-/=\t1/0/0\t\n",
-    "columns.csv": "algorithm,mean,std,n\nA,1.20,0.50,30\nB,1.50,0.60,30\n",
-    "two-rows.csv": "Function,A,,B,\n,Mean,Std,Mean,Std\nF1,1.20,0.50,1.50,0.60\n",
-    "rows.md": "| F | | A | B |\n|:-|:-:|--:|---|\n| F1 | Best | 0.1 | 0.05 |\n"
-    "| | Mean | **1.20** | 1.50 |\n| | Std | 0.50 | 0.60 |\n",
-    "paper.tex": "\\begin{tabular}{@{}l*{2}{c}@{}}\\toprule\nFunction & A & B \\\\ \\midrule % runs\n"
-    "$f_{1}$ & $\\mathbf{1.20 \\pm 0.50}^{+}$ & "
-    "\\cellcolor{gray}$1.50\\times10^{0}$ ($0.60$) \\\\\n\\bottomrule\\end{tabular}",
-}
+def ioh_logs(folder, settings=(0,), **named):
+    """Two runs on Sphere with each setting, which is the run attribute F. Returns their errors."""
+    logger, errors = ioh.logger.Analyzer(root=str(folder.parent), folder_name=folder.name, **named), {}
+    logger.add_run_attribute("F", 0)
+    for setting in settings:
+        for instance in (1, 2):
+            logger.set_run_attribute("F", setting)
+            (problem := ioh.get_problem(1, instance, 2)).attach_logger(logger)
+            seen = search(problem, 2, [len(folder.name), setting, instance], 20)
+            errors.setdefault(setting, []).append(seen.min() - problem.optimum.y)
+            problem.reset()
+    logger.close()
+    return errors
 
 
-@pytest.mark.parametrize("name", TABLES)
-def test_a_printed_mean_and_sd_get_welchs_test(tmp_path, name):
-    (path := tmp_path / name).write_text(TABLES[name], encoding="utf-8")
-    found = swarmlens.compare(path, **{} if name == "columns.csv" else {"runs": 30}).to_dict()
-    (pair,) = found["pairs"]
-    assert (
-        pair["welch_p"] == pytest.approx(0.0399, abs=5e-5)
-        and found["winner"] == "A"
-        and "approximate" in found["verdict"]
-    )
-    assert pair["holm_p"]["mean"] == pytest.approx(
-        stats.ttest_ind_from_stats(1.205, 0.505, 30, 1.495, 0.605, 30, False).pvalue
-    )
-    assert name == "columns.csv" or "--runs N" in swarmlens.compare(path).verdict
+def means(found):
+    return {name: each["mean"] for name, each in found["algorithms"].items()}
 
 
-@pytest.mark.parametrize(("better", "worse"), ["+-", "-+"])
-def test_marks_that_the_figures_do_not_support_are_listed(command, better, worse):
-    Path("t.tsv").write_text(
-        f"Problem\tA\tB\tOurs\nF1\t9.00 (1.00) {worse}\t1.00 (0.10) {better}\t5.00 (1.00)\n"
-        f"F2\t5.10 (2.00) {worse}\t9.00 (1.00) =\t5.00 (2.00)\n"
-        f"F3\t9.00 (1.00) {worse}\t1e+00 (9e-03) {better}\t2e+00 (9.00)\n"
-    )
-    found = swarmlens.compare("t.tsv", runs=30)
-    assert [tuple(each.values()) for each in found.to_dict()["unsupported_marks"]] == [
-        ("F2", "A"),
-        ("F2", "B"),
-        ("F3", "B"),
-    ]
-    assert "Not supported by the printed figures: A on F2" in found.verdict and "skewed" in found.verdict
-    assert "not supported" in command("compare t.tsv --runs 30 --report r.tex")[1]
+def test_logs_with_the_default_name_go_by_their_folders(tmp_path):
+    made = {name: pytest.approx(np.mean(ioh_logs(tmp_path / name)[0])) for name in ("de", "pso")}
+    assert means(swarmlens.compare(tmp_path, roles="folder=algorithm").to_dict()) == made
+    assert means(swarmlens.compare(tmp_path).to_dict()) == {f"algorithm_name ({name})": made[name] for name in made}
+
+
+def test_settings_that_a_log_keeps_by_run_are_not_pooled(tmp_path):
+    errors = ioh_logs(tmp_path / "log", (1, 2), algorithm_name="DE")
+    found = means(swarmlens.compare(tmp_path).to_dict())
+    assert found == {f"DE (F {setting})": pytest.approx(np.mean(each)) for setting, each in errors.items()}
+
+
+def test_the_two_loggers_meet_on_a_bbob_function(tmp_path):
+    coco_logs(tmp_path, {"A": 20}, [1])
+    ioh_logs(tmp_path / "log", algorithm_name="B")
+    assert set(swarmlens.compare(tmp_path).to_dict()["problems"]["f1 2D"]["algorithms"]) == {"A", "B"}
+
+
+def trials(**columns):
+    """Four searches, of which the first two are better by 1."""
+    rows = [(n, search // 2 + search + 1 / (n + 1), "COMPLETE") for search in range(4) for n in range(10)]
+    frame = pd.DataFrame(rows, columns=["number", "value", "state"]).assign(params_x=np.arange(40) / 41)
+    return frame.assign(**{name: np.repeat(each, 10) for name, each in columns.items()})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        trials(study_name=["tpe_0", "tpe_1", "cma_0", "cma_1"]),
+        trials(user_attrs_sampler=["tpe", "tpe", "cma", "cma"]),
+        trials(sampler=["tpe", "tpe", "cma", "cma"], seed=[1, 2, 1, 2]).sort_values(
+            "params_x", key=lambda x: x * 999 % 1
+        ),
+    ],
+)
+def test_searches_in_one_table_go_by_the_columns_that_name_them(frame):
+    assert means(swarmlens.compare(frame).to_dict()) == pytest.approx({"tpe": 0.6, "cma": 3.6})
+
+
+def test_searches_that_cannot_be_told_apart_are_not_guessed():
+    with pytest.raises(Ambiguous, match="kind=algorithm"):
+        swarmlens.compare(trials(kind=["x", "x", "y", "y"]))
+    with pytest.raises(swarmlens.InputError, match="mixes several searches"):
+        swarmlens.compare(trials().sort_values("number"))

@@ -168,3 +168,40 @@ def test_what_a_workbook_hides_is_told_and_a_formula_in_a_summary_is_no_fault(tm
     book.save(tmp_path / "r.xlsx")
     told = " ".join(swarmlens.compare(tmp_path / "r.xlsx").to_dict()["understood"])
     assert "2 runs each" in told and "1 hidden row and 1 hidden column" in told and "the sheets 'old'" in told
+
+
+def test_the_mean_in_a_log_of_generations_is_not_taken_for_the_result():
+    text = "gen,avg,min\n" + "".join(f"{gen},{9.5 - gen},{5.25 - gen / 2}\n" for gen in range(8))
+    with pytest.raises(Ambiguous, match="--metric min"):
+        read({"GA.csv": text})
+    assert read({"GA.csv": text}, metric="min") == {"GA": [1.75]}
+
+
+def test_results_at_two_planned_budgets_are_not_pooled():
+    frame = pd.DataFrame(itertools.product("AB", (1_000, 9_000), range(12)), columns=["algorithm", "evaluations", "n"])
+    frame["error"] = np.random.default_rng(0).random(48) + 9_000 / frame.evaluations
+    with pytest.raises(Ambiguous, match="evaluations=problem"):
+        swarmlens.compare(frame.drop(columns="n"))
+
+
+RESULTS = {"A": {"F1": [0.5, 1.5], "F2": [2.5, 3.5]}, "B": {"F1": [4.5, 5.5], "F2": [6.5, 7.5]}}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        RESULTS,
+        pd.DataFrame(RESULTS).T.to_dict(),
+        {name: pd.DataFrame(each).mean() for name, each in RESULTS.items()},
+        {"algorithm": list("AABB"), "problem": ["F1", "F2"] * 2, "error": [1.0, 3.0, 5.0, 7.0]},
+    ],
+)
+def test_a_dictionary_may_hold_problems_or_columns(given):
+    found = swarmlens.compare(given).to_dict()["problems"]
+    means = {problem: {a: its["mean"] for a, its in each["algorithms"].items()} for problem, each in found.items()}
+    assert means == {"F1": {"A": 1, "B": 5}, "F2": {"A": 3, "B": 7}}
+
+
+def test_a_count_of_runs_in_a_dictionary_is_no_algorithm():
+    found = swarmlens.compare({"run": [1, 2, 3], "A": [0.5, 0.7, 0.2], "B": [1.5, 0.1, 0.9]})
+    assert list(found.to_dict()["algorithms"]) == ["A", "B"]
