@@ -205,3 +205,20 @@ def test_a_dictionary_may_hold_problems_or_columns(given):
 def test_a_count_of_runs_in_a_dictionary_is_no_algorithm():
     found = swarmlens.compare({"run": [1, 2, 3], "A": [0.5, 0.7, 0.2], "B": [1.5, 0.1, 0.9]})
     assert list(found.to_dict()["algorithms"]) == ["A", "B"]
+
+
+def test_the_step_may_stand_last():
+    text = "F1,F2,milestone\n" + "".join(f"{9.5 - n},{20.5 - n},{n * n}\n" for n in range(1, 8))
+    assert read({"DE.csv": text}) == {"F1": {"DE": [2.5]}, "F2": {"DE": [13.5]}}
+
+
+def test_a_first_row_with_a_word_for_its_result_is_not_taken_for_the_names():
+    with pytest.raises(InputError, match="about 0"):
+        read("algorithm,problem,accuracy\nA,F1,about 0.6\nA,F2,0.7\nB,F1,0.8\nB,F2,0.9\n")
+
+
+@pytest.mark.parametrize(
+    "text", [",F1,F2\navg,1.5,2.5\nstd,0.1,0.2\nSee the text\n", "F1,F2,\n1.5,2.5,avg\n0.1,0.2,std\n"]
+)
+def test_rows_of_statistics_may_have_a_note_or_their_labels_last(text):
+    assert read({"DE.csv": text}) == {"F1": {"DE": [1.5]}, "F2": {"DE": [2.5]}}

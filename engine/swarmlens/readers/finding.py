@@ -78,13 +78,21 @@ def _start(grid: Grid, hints: Hints) -> tuple[int, bool]:
     numbers, filled = (grid.kinds == NUMBER).sum(axis=1), (grid.kinds != EMPTY).sum(axis=1)
     width, last = int(filled[numbers > 0].max()), int(np.flatnonzero(numbers)[-1])
 
+    def is_data(row: int) -> bool:
+        """Even with words where its results should be, if its labels are those of other rows."""
+        if numbers[row] or not row or filled[row - 1] != filled[row]:
+            return bool(numbers[row])
+        return bool(((grid.text[numbers > 0] == grid.text[row]) & (grid.kinds[row] == TEXT)).any())
+
     def may_hold_names(row: int) -> bool:
         words = grid.text[row][grid.kinds[row] == TEXT]
-        over_data = numbers[row + 1] or (grid.kinds[row + 1] == MISSING).any()
+        if not len(words) or is_data(row):
+            return False
+        over_data = is_data(row + 1) or (grid.kinds[row + 1] == MISSING).any()
         heads_a_summary = row and numbers[row - 1] and all(map(names.is_summary, words))
         # One word over two columns is a title, unless it leaves the corner empty.
         wide = filled[row] >= max(width // 2, min(width, 2)) or (width == 2 and grid.kinds[row, 0] == EMPTY)
-        return bool(len(words) and not numbers[row] and over_data and wide and not heads_a_summary)
+        return bool(over_data and wide and not heads_a_summary)
 
     worded = list(filter(may_hold_names, range(min(_TITLES, last))))
     if worded and hints.header != "no":

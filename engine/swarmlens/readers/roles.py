@@ -15,15 +15,8 @@ from swarmlens.readers.records import Records
 
 PROBLEM = ("problem", "instance", "dimension")
 _COUNTS = ("run", "step", "evaluations", "seed", "algorithm", "problem")  # as numbers, these are whole
-_RUNS_BEHIND = (
-    "n",
-    "runs",
-    "nruns",
-    "numruns",
-    "trials",
-    "repetitions",
-    "count",
-)  # a mean; before it, n is a dimension
+# So many stand behind a mean. Before the mean, n is a dimension.
+_RUNS_BEHIND = ("n", "runs", "nruns", "numruns", "trials", "repetitions", "count")
 # These are also names of algorithms.
 _LETTERS = {"d": "dimension", "n": "dimension", "m": "dimension", "f": "problem", "i": "run"}
 
@@ -71,20 +64,18 @@ class Roles(dict[int, str | None]):
 
     def _counts_steps(self) -> int | None:
         """A column of no known name that counts upwards, perhaps again and again, while all results fall."""
-        table, results = self._table, self.possible_results
+        table = self._table
         unnamed = [column for column in self.having("run") if table.names and not table.names[column]]
-        step, *results = [*unnamed[:1], *results] or [0]
-        rising = np.diff(table.grid.values[:, step]) > 0
-        changes = np.diff(table.grid.values[:, results], axis=0)[rising]
+        columns = [*unnamed[:1], *self.possible_results]
         labels = table.grid.text[:, [column for column in self._filled if column not in self.numeric]]
-        steady = ((labels[1:] == labels[:-1]) | (labels[1:] == ""))[rising].all()
-        falls = (
-            steady
-            and rising.sum() > 0.6 * len(rising)
-            and not (changes > 0).any()
-            and np.count_nonzero(changes < 0) >= 10
-        )
-        return step if len(table) > 2 and falls and step not in self.stated else None
+        same_labels = ((labels[1:] == labels[:-1]) | (labels[1:] == "")).all(axis=1)
+        for step in [*columns[:1], *(last for last in columns[-1:] if not _has_fractions(table.grid.values[:, last]))]:
+            rising = np.diff(table.grid.values[:, step]) > 0
+            changes = np.diff(table.grid.values[:, [each for each in columns if each != step]], axis=0)[rising]
+            counts = len(table) > 2 and same_labels[rising].all() and rising.sum() > 0.6 * len(rising)
+            if counts and not (changes > 0).any() and np.count_nonzero(changes < 0) >= 10 and step not in self.stated:
+                return step
+        return None
 
     def having(self, *roles: str | None) -> list[int]:
         return [column for column, role in self.items() if role in roles]

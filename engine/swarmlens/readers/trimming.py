@@ -38,6 +38,7 @@ def drop_labelled_rows(table: Records) -> None:
                 _join_spreads(grid, row, below)
                 del summaries[below]
         _unlabel(table, column)
+        keep &= (grid.kinds[:, column:] != EMPTY).any(axis=1)  # a note may have stood among the labels
         keep[means], summaries = True, {row: label for row, label in summaries.items() if row not in means}
 
     last = _last_run(numeric, keep)
@@ -76,7 +77,7 @@ def _last_run(numeric: Bools, keep: Bools) -> int:
 def _unlabel(table: Records, column: int) -> None:
     """Empties the column of summaries' labels. Those to its left name the problems, so each row gets its own copy."""
     grid = table.grid
-    for other in range(column):
+    for other in range(column if (grid.kinds[:, column:] == NUMBER).any() else 0):
         grid.text[:, other], grid.kinds[:, other] = table.labels(other), TEXT
     grid.text[:, column], grid.kinds[:, column] = "", EMPTY
 
