@@ -52,8 +52,18 @@ def test_a_log_axis_of_few_decades_has_few_round_ticks():
     assert "|3,000|10,000|30,000|100,000|" in "|".join(ticks)
 
 
-def test_a_long_wide_latex_table_runs_over_pages_and_long_names_can_break():
+def test_a_long_wide_latex_table_is_cut_to_pages_and_long_names_can_break():
     rows = [[f"F{n}", *["1.234e-10 (5.67e-11)"] * 10] for n in range(70)]
     text = latex_block(Table(["Problem", *(f"CMA_ES_restart_bipop_final_{n}" for n in range(10))], rows))
-    assert "resizebox" not in text and text.count(r"\begin{longtable}") > 1
+    parts = text.split(r"\begin{tabular}")[1:]
+    assert text.count("1.234e-10") == 700 and all(50 < part.count("1.234e-10") <= 200 for part in parts)
     assert r"CMA\_ES\_restart\_b\allowbreak{}ipop\_final\_9" in text
+
+
+def test_a_long_table_of_pairs_keeps_each_winner_beside_its_pair():
+    rows = [
+        ["An algorithm of a long name", f"Another one, number {n}", "10/0/38", "0.001", "not established"]
+        for n in range(45)
+    ]
+    text = latex_block(Table(["First", "Second", "Wins/ties/losses", "Corrected p", "Winner"], rows))
+    assert text.count("number") == text.count("0.001 & not established") == 45

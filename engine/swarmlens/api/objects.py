@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -14,7 +15,7 @@ from swarmlens.analysis.race import Race
 from swarmlens.analysis.suite import Suite
 from swarmlens.base.errors import InputError
 from swarmlens.display.charts import anytime, comparing, sweep
-from swarmlens.display.charts.figure import Chart
+from swarmlens.display.charts.figure import Chart, text
 from swarmlens.display.charts.ranks import rank_diagram
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import sd
@@ -97,8 +98,10 @@ def figures(suite: Suite, plan: Plan | None, all_runs: Sequence[Runs]) -> OnDema
 
 
 def _heat_map(plan: Plan, race: Callable[[], Race], facet: int) -> Chart:
-    """Of the success rate, unless no run has succeeded."""
-    return sweep.charts(plan, race(), "success" if any(side.wins for side in race().sides) else "median")[facet]
+    """Of the success rate, unless no run has succeeded. Only its title tells one map from another."""
+    chart = sweep.charts(plan, race(), "success" if any(side.wins for side in race().sides) else "median")[facet]
+    title = {"text": text(chart.title), "font": {"size": 14}, "automargin": True}
+    return replace(chart, layout=chart.layout | {"title": title})
 
 
 def tables(suite: Suite) -> OnDemand[pd.DataFrame]:

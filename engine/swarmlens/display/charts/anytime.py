@@ -71,7 +71,8 @@ def ecdf(anytime: Anytime, problems: int) -> Chart:
         f"Higher is better: the share of targets, from 100 down to {least}, that runs have hit on "
         f"{count(len(anytime.entries), 'problem')}, {bands}. The areas under the curves are {areas}."
     ) + f" {count(left_out, 'problem')} cannot be timed for every algorithm." * bool(left_out)
-    layout = {"xaxis": _decades(anytime.unit), "yaxis": draw.share_axis("targets hit")}
+    top = math.ceil(10 * max(np.nanmax([*curve.share, *curve.high, 0.1]) for curve in anytime.curves)) / 10
+    layout = {"xaxis": _decades(anytime.unit), "yaxis": draw.share_axis("targets hit", range=[0, 1.02 * top])}
     return Chart("Targets hit against the budget", sentence, _shares(anytime), layout)
 
 

@@ -149,7 +149,8 @@ def to_text(blocks: Sequence[Block]) -> str:
             rows = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             parts.append("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
-            parts += [textwrap.fill(printable(block.caption), 110)] if block.caption else []
+            caption = re.sub(r" [\w ]+ is in bold\.", "", block.caption)  # which plain text cannot show
+            parts += [textwrap.fill(printable(caption), 110)] if caption else []
         elif isinstance(block, Tiles):
             said = [
                 (f"[{each.mark}] " * bool(each.mark) + each.title, f"{each.text} {each.note}") for each in block.tiles

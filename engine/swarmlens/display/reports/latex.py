@@ -21,7 +21,7 @@ _SIGNS = {
 }
 # fmt: on
 _AS_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
-_LONG = 35  # lines; a longer table runs over pages
+_LONG = 40  # lines; a longer table is cut into parts
 _LINE = 102  # characters that fit across the page
 _PAPER, _ROWS = 132, 50  # characters across, and rows down, a part of a table for a paper
 _NARROW = 23  # characters; no column wraps to fewer
@@ -57,7 +57,7 @@ def to_latex(document: Document) -> str:
         for code in foreign
     )
     return (
-        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{array,booktabs,graphicx,iftex,longtable,tikz}\n"
+        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{array,booktabs,graphicx,iftex,tikz}\n"
         f"\\ifPDFTeX\n\\usepackage[T1]{{fontenc}}\\IfFileExists{{lmodern.sty}}{{\\usepackage{{lmodern}}}}{{}}\n{stand_ins}\\fi\n\\setlength{{\\parindent}}{{0pt}}\\setlength{{\\parskip}}{{6pt}}\n"
         f"\\begin{{document}}\n{body}\n\\end{{document}}\n"
     )
@@ -129,11 +129,8 @@ def _figures(table: Table) -> str:
                 ]
                 for row in rows
             ]
-            first, *rest = (" & ".join(cells) + r" \\" for cells in (head, *body))
-            begin = rf"\begin{{tabular}}{{@{{}}{'l' * names}{'r' * len(columns)}@{{}}}}"
-            text = "\n".join([begin, r"\toprule", first, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}"])
-            fitted = r"\footnotesize\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%" + f"\n{text}}}"
-            parts.append(_with_key(fitted, table.caption))
+            fitted = _tabular("l" * names + "r" * len(columns), head, body)
+            parts.append(_with_key(r"\footnotesize" + fitted, table.caption))
     return "\n\n".join(parts)
 
 
@@ -148,16 +145,13 @@ def _figure(cell: str, bold: bool) -> str:
 def _table(table: Table) -> str:
     """One that could not be read if it were shrunk to the page is cut into several, each with the rows' names."""
     columns = list(zip(table.header, *table.rows, strict=True))
-    parts, widest = [columns], _LINE if len(table.rows) > _LONG else _LINE / _SMALLEST  # a shrunk one fills one page
-    if _width(_lengths(columns)) > widest:
-        names = 1 if len(set(columns[0])) == len(columns[0]) else 2
-        parts = [columns[:names]]
-        for column in columns[names:]:
-            if len(parts[-1]) > names and _width(_lengths([*parts[-1], column])) > widest:
-                parts.append(columns[:names])
-            parts[-1].append(column)
+    lengths, names = _lengths(columns), 1 if len(set(columns[0])) == len(columns[0]) else 2
+    parts = [columns]
+    if _width(lengths) > _LINE / _SMALLEST:
+        across = max(int(_LINE / _SMALLEST - _width(lengths[:names])) // _width([max(lengths[names:])]), 3)
+        parts = [columns[:names] + [columns[at] for at in part] for part in _evenly(range(names, len(columns)), across)]
     caption = [f"{{\\small {latex_text(table.caption)}\\par}}"] if table.caption else []
-    return "\n\n".join([*map(_tabular, parts), *caption])
+    return "\n\n".join([*map(_tabulars, parts), *caption])
 
 
 def _lengths(columns: list[Column]) -> list[int]:
@@ -169,17 +163,28 @@ def _width(lengths: list[int], longest: int = _NARROW) -> int:
     return sum(3 + min(length, longest) for length in lengths)
 
 
-def _tabular(columns: list[Column]) -> str:
+def _tabulars(columns: list[Column]) -> str:
+    """One, or several that each fit a page."""
     lengths = _lengths(columns)
     longest = next((n for n in range(_LINE, _NARROW, -1) if _width(lengths, n) <= _LINE), _NARROW)
-    wraps, fits = [length > longest for length in lengths], _width(lengths, longest) <= _LINE
     wrapped = rf">{{\raggedright\arraybackslash}}p{{{longest / _LINE:.2f}\linewidth}}"
-    head, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in zip(*columns, strict=True))
-    kind = "longtable" if fits and len(rows) * (1 + sum(wraps)) > _LONG else "tabular"
-    begin = rf"\begin{{{kind}}}{{{''.join(wrapped if each else 'l' for each in wraps)}}}"
-    rule = r"\midrule\endhead" if kind == "longtable" else r"\midrule"
-    text = "\n".join([begin, r"\toprule", head, rule, *rows, r"\bottomrule", rf"\end{{{kind}}}"])
-    return text if fits else f"\\resizebox{{\\linewidth}}{{!}}{{%\n{text}}}"
+    kinds = "".join(wrapped if length > longest else "l" for length in lengths)
+    head, *rows = zip(*columns, strict=True)
+    lines = np.cumsum([max(1, -(-max(map(len, row)) // longest)) for row in rows])
+    pages = (lines - 1) * -(-lines[-1:] // _LONG) // lines[-1:]
+    parts = [[_cells(row) for row, at in zip(rows, pages, strict=True) if at == page] for page in np.unique(pages)]
+    return "\n\n".join(_tabular(kinds, _cells(head), part) for part in parts)
+
+
+def _cells(row: Sequence[str]) -> list[str]:
+    return list(map(_cell, row))
+
+
+def _tabular(kinds: str, head: list[str], body: list[list[str]]) -> str:
+    """Shrunk, if it is wider than the page."""
+    first, *rest = (" & ".join(cells) + r" \\" for cells in (head, *body))
+    lines = [rf"\begin{{tabular}}{{@{{}}{kinds}@{{}}}}", r"\toprule", first, r"\midrule", *rest, r"\bottomrule"]
+    return "\n".join([r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%", *lines, r"\end{tabular}}"])
 
 
 def _cell(text: str) -> str:
