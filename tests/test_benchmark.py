@@ -276,3 +276,16 @@ def test_the_example_notebook_leads_to_its_files(tmp_path):
             exec(compile(ast.parse(code), "cell", "exec"), scope)
     assert (tmp_path / "ecdf.pdf").read_bytes().startswith(b"%PDF") and "MyDE" in (tmp_path / "paper.tex").read_text()
     assert (tmp_path / "ert.csv").read_text().count("\n") == 1 + 2 * 24 * 11
+
+
+def test_two_benchmarks_with_other_budgets_are_told_so_and_one_problem_has_its_name():
+    def made(optimiser, budget, functions=(1, 2)):
+        sizes = {"functions": functions, "dimensions": [2], "instances": range(1, 4)}
+        return swarmlens.benchmark(optimiser, budget_per_dimension=budget, **sizes)
+
+    assert (
+        "on BBOB f1 2D, de and gwo had different budgets"
+        in swarmlens.compare([made("de", 50), made("gwo", 99)]).verdict
+    )
+    tables = swarmlens.compare(made(["de", "gwo"], 50, [8])).tables
+    assert {*tables["ert"].problem, *tables["summary"].problem} == {"BBOB f8 2D"}

@@ -17,6 +17,7 @@ from swarmlens.base.errors import InputError
 from swarmlens.display.charts import anytime, comparing, sweep
 from swarmlens.display.charts.figure import Chart, text
 from swarmlens.display.charts.ranks import rank_diagram
+from swarmlens.recipes.labels import phrases
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import sd
 from swarmlens.studies.plan import Plan
@@ -109,8 +110,16 @@ def tables(suite: Suite) -> OnDemand[pd.DataFrame]:
     if suite.rankable:
         makers["ranks"] = lambda: pd.DataFrame({"algorithm": suite.names, "mean_rank": suite.mean_ranks})
     if suite.anytime.entries:
-        makers |= {"ert": lambda: pd.DataFrame(list(suite.anytime.running_times())), "ecdf": partial(_ecdf, suite)}
+        makers["ert"] = lambda: _named(pd.DataFrame(list(suite.anytime.running_times())), suite)
+        makers["ecdf"] = partial(_ecdf, suite)
     return OnDemand(makers)
+
+
+def _named(table: pd.DataFrame, suite: Suite) -> pd.DataFrame:
+    """The only problem needs no name in a verdict, but has one in a table if a recipe gives it."""
+    own = [each.runs.recipe for each in suite.only.samples if each.runs is not None] if suite.only else []
+    names = {phrases(recipe.replace(**recipe.any_instance))["problem"] for recipe in own}
+    return table.replace({"problem": {"": names.pop()}}) if len(names) == 1 else table
 
 
 def _summary(suite: Suite) -> pd.DataFrame:
@@ -128,7 +137,8 @@ def _summary(suite: Suite) -> pd.DataFrame:
         for problem, comparison in suite.problems.items()
         for side in comparison.sides
     ]
-    return pd.DataFrame(rows, columns=["algorithm", "problem", "runs", "missing", "mean", "sd", "median", "success"])
+    columns = ["algorithm", "problem", "runs", "missing", "mean", "sd", "median", "success"]
+    return _named(pd.DataFrame(rows, columns=columns), suite)
 
 
 def _ecdf(suite: Suite) -> pd.DataFrame:

@@ -17,9 +17,12 @@ def name_own(series: list[Series]) -> list[Series]:
     own = {index: each.sample.runs.recipe for index, each in enumerate(series) if each.sample.runs is not None}
     if not own:
         return series
-    tasks = defaultdict(list)
+    tasks, problems = defaultdict(list), defaultdict(list)
     for index, recipe in own.items():
         tasks[series[index].problem or recipe.task_on_any_instance].append(index)
+        problems[series[index].problem or recipe.problem_on_any_instance].append(index)
+    if 1 < len(problems) < len(tasks) == len(own) and len({each.part for each in series}) > 1:
+        tasks = problems  # suites with other budgets meet all the same, to be told so
     outside = {each.problem for index, each in enumerate(series) if index not in own}
     labelled = any(series[index].problem for index in own)
     apart = (
@@ -38,8 +41,8 @@ def name_own(series: list[Series]) -> list[Series]:
     for title, heat in heats.items():
         recipes = [own[index].replace(**own[index].any_instance) for index in heat]
         problem = next((name for name in outside if name and _is_called(recipes[0], title, name)), title)
-        labels = [phrases(recipes[0])["optimiser"]]
-        if len(recipes) > 1:
+        labels = [phrases(recipe)["optimiser"] for recipe in recipes]
+        if len(recipes) > 1 and (tasks is not problems or len(set(labels)) < len(labels)):
             labels = differences(recipes, always=["optimiser"] if outside else [])
         by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
         for index, label in zip(heat, labels, strict=True):
