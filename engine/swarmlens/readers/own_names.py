@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from swarmlens.readers.hints import fold
-from swarmlens.readers.series import Series
+from swarmlens.readers.series import Series, is_unnamed_frame
 from swarmlens.recipes.labels import differences, phrases
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
@@ -47,7 +47,7 @@ def name_own(series: list[Series]) -> list[Series]:
         by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
         for index, label in zip(heat, labels, strict=True):
             sample = series[index].sample
-            default = by_user and re.fullmatch(r"frame \d+", sample.name)
+            default = by_user and is_unnamed_frame(sample.name)
             if series[index].named and sum(series[other].sample.name == sample.name for other in heat) > 1:
                 sample = replace(sample, name=f"{sample.name}, {label}")
             elif series[index].named or (sample.name and not several and not default):

@@ -15,7 +15,7 @@ from swarmlens.readers import names
 from swarmlens.readers.guessing import Guess, Parts, are_curves
 from swarmlens.readers.hints import Ambiguous, Hints, fold
 from swarmlens.readers.producers import cec
-from swarmlens.readers.series import Place, Series, from_course
+from swarmlens.readers.series import Place, Series, from_course, is_unnamed_frame
 
 _LEVELS = ("folder", "file", "sheet")
 _FIELD = r"\{(algorithm|problem|run|step|metric|ignore)\}"
@@ -68,6 +68,7 @@ def _varying(rows: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def _guessed(tables: list[Series]) -> dict[Place, Parts]:
     """The names of a competition's files are left to its rules, unless they turn out to count runs."""
+    tables = [each for each in tables if not is_unnamed_frame(each.part)]
     tables = [each for each in tables if not each.sample.name] or tables
     others = [each for each in tables if not cec.named(each.part)[1]]
     if len(others) < len(tables) and not Guess(tables).names_runs:

@@ -67,3 +67,8 @@ def budget_from(spent: Floats) -> float | None:
 def from_course(name: str, course: Course, **more: Any) -> Sample:
     """Each run's result is its last value."""
     return Sample(name, np.array([run[-1] if len(run) else np.nan for run in course.values]), course=course, **more)
+
+
+def is_unnamed_frame(name: str) -> bool:
+    """Its number is only its place in a list, and says nothing of its results."""
+    return name.startswith("frame ") and name.removeprefix("frame ").isdecimal()
