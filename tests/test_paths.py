@@ -129,3 +129,11 @@ def test_files_that_look_like_algorithms_are_not_taken_for_problems():
     assert bare[2] == grid(("row 1", "row 2"), both, 3)
     numbered = {f"{a}.csv": "Function,1,2,3\nF1,0.1,2.5,0.7\nF2,0.4,1.5,0.9\n" for a in "AB"}
     assert answers(numbered)[0] == grid(("F1", "F2"), "AB", 3)
+
+
+def test_numbered_tables_of_several_algorithms_are_not_taken_for_runs():
+    rows = [["Function", "A", "B"], ["F1", 0.5, 1.5], ["F2", 0.6, 2.5]]
+    with pytest.raises(Ambiguous, match="--parts runs or --parts problems"):
+        read({"paper.xlsx": workbook(**{"Table 1": rows, "Table 2": rows})})
+    in_order = "A,B\n" + "".join(f"{n}.5,{n}.7\n" for n in range(12))
+    assert shape({f"results_{n}.csv": in_order for n in (1, 2)}) == grid(("results_1", "results_2"), "AB", 12)

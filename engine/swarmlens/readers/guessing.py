@@ -27,13 +27,16 @@ class Guess:
         self._series, self.places = series, list(dict.fromkeys(each.place for each in series if each.place))
         headings = {each.sample.name for each in series}
         self.named = len(headings) > 1 or names.is_algorithm(min(headings))  # the tables name their algorithms
-        self._curves = are_curves(series) or all(each.sample.course for each in series)
-        self._one_run = are_curves(series) or all(len(each.sample.values) == 1 for each in series)
+        monotone, stepped = are_curves(series), all(each.sample.course for each in series)
+        one_run = monotone or all(len(each.sample.values) == 1 for each in series)
         rows = [[*re.sub(r"\.zip(?=/)|\.\w+$", "", path).split("/"), sheet] for path, sheet in self.places]
         depth = min(map(len, rows))
         rows = [["/".join(row[: 1 - depth]), *row[1 - depth :]] for row in rows]
         split = [fields.split(texts) for texts in zip(*rows, strict=True)]
         self._others = self.named or any(not field.role for level in split for field in level)
+        # Tables 1 and 2 of several algorithms may be anything, unless they hold steps or their paths name problems.
+        placed = stepped or any(field.role == "problem" for level in split for field in level)
+        self._numbers_runs = one_run and (placed if self.named else self._others or monotone or stepped)
         self._levels = list(map(self._settled, split))  # the folders, the file's name and the sheet
 
     def having(self, *roles: str) -> list[Field]:
@@ -48,7 +51,7 @@ class Guess:
         found: list[Field] = []
         for field in level:
             before, counts = found[-1] if found else None, field.role == "number" and fields.counts(field)
-            if counts and field is level[-1] and self._one_run and (self._others or self._curves):
+            if counts and field is level[-1] and self._numbers_runs:
                 found.append(field._replace(role="run"))
             elif counts and before and before.role == "problem":
                 found.append(field._replace(role=_UNCLEAR))
