@@ -61,6 +61,12 @@ def _decades(title: str) -> dict[str, Any]:
     return draw.log_axis(title, dtick=1, exponentformat="power", minexponent=4)
 
 
+def _hit(*parts: Anytime) -> dict[str, Any]:
+    """An axis that ends a little above the highest curve."""
+    top = max(np.nanmax([*curve.share, *curve.high, 0.1]) for part in parts for curve in part.curves)
+    return draw.share_axis("targets hit", range=[0, 0.102 * math.ceil(10 * top)])
+
+
 def ecdf(anytime: Anytime, problems: int) -> Chart:
     order = np.argsort(-anytime.areas, kind="stable")[:6]
     areas = listing([f"{anytime.names[index]} {figure(anytime.areas[index], 2)}" for index in order])
@@ -71,8 +77,7 @@ def ecdf(anytime: Anytime, problems: int) -> Chart:
         f"Higher is better: the share of targets, from 100 down to {least}, that runs have hit on "
         f"{count(len(anytime.entries), 'problem')}, {bands}. The areas under the curves are {areas}."
     ) + f" {count(left_out, 'problem')} cannot be timed for every algorithm." * bool(left_out)
-    top = math.ceil(10 * max(np.nanmax([*curve.share, *curve.high, 0.1]) for curve in anytime.curves)) / 10
-    layout = {"xaxis": _decades(anytime.unit), "yaxis": draw.share_axis("targets hit", range=[0, 1.02 * top])}
+    layout = {"xaxis": _decades(anytime.unit), "yaxis": _hit(anytime)}
     return Chart("Targets hit against the budget", sentence, _shares(anytime), layout)
 
 
@@ -81,7 +86,7 @@ def ecdfs(anytime: Anytime, what: str) -> Chart:
     traces = [
         trace for at, part in enumerate(parts.values()) for trace in _shares(part, showlegend=not at, **on_panel(at))
     ]
-    layout = _panels(list(parts), 3, _decades(anytime.unit), lambda at: draw.share_axis("targets hit"))
+    layout = _panels(list(parts), 3, _decades(anytime.unit), lambda at: _hit(*parts.values()))
     firsts = [f"{part.names[int(part.areas.argmax())]} for {name}" for name, part in parts.items()]
     return Chart(f"Targets hit, by {what}", f"The largest area is that of {listing(firsts)}.", traces, layout)
 
@@ -104,7 +109,7 @@ def lead(anytime: Anytime) -> Chart:
             "line": {"width": 0},
             "layer": "below",
         }
-        | {"fillcolor": draw.faint(colour(leaders[0]), 0.13)}
+        | {"fillcolor": draw.faint(colour(leaders[0]) if len(leaders) == 1 else draw.GREY, 0.13)}
         for leaders, first, last in anytime.lead.spans
     ]
     y = draw.axis("targets hit, less the average", tickformat="+.0%", zeroline=True)
