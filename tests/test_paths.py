@@ -137,3 +137,16 @@ def test_numbered_tables_of_several_algorithms_are_not_taken_for_runs():
         read({"paper.xlsx": workbook(**{"Table 1": rows, "Table 2": rows})})
     in_order = "A,B\n" + "".join(f"{n}.5,{n}.7\n" for n in range(12))
     assert shape({f"results_{n}.csv": in_order for n in (1, 2)}) == grid(("results_1", "results_2"), "AB", 12)
+
+
+@pytest.mark.parametrize("path", ["2024031{n}/{a}.csv", "0{n}/{a}.csv", "{a}_2024-03-1{n}.csv", "{a}_seed{n}.csv"])
+def test_a_number_that_goes_with_the_algorithm_is_no_problem(path):
+    found = shape({path.format(a=a, n=n): RUNS for n, a in enumerate(("DE", "GA", "PSO"))})
+    assert [(problem, runs) for (problem, _), runs in found.items()] == [("", 3)] * 3
+
+
+def test_only_one_part_counts_the_runs():
+    curve, counted = lines(np.linspace(9, 1, 12)), "run,best\n" + "".join(f"{n},{n}.5\n" for n in range(12))
+    for path in ("{}/{}/run_{}.csv", "{}/{}/{}.csv"):
+        assert shape({path.format(a, p, n): curve for a in "AB" for p in "123" for n in "12"}) == grid("123", "AB", 2)
+    assert shape({f"{a}/{p}.csv": counted for a in "AB" for p in "123"}) == grid("123", "AB", 12)

@@ -75,6 +75,16 @@ def means(text, name="table.csv", **options):
         "Problem,M,A,B\nDTLZ1,3,1.5,2.5\nDTLZ1,5,3.5,4.5\n",
         "Function,A,B\nF1,1.5,2.5\nF2,3.5,4.5\nFriedman mean rank,1,2\n",
         "Function,A,B\nF1,1.5,2.5\nF2,3.5,4.5\n+,2,0\n-,0,2\n=,0,0\n",
+        "Function,Opt.,A,B,Best\nF1,1,1.5,2.5,1.5\nF2,3,3.5,4.5,3.5\nNo. of best,,2,0,\n",
+        "Function,A,B\nF1,1.5 ± 0.1,2.5 ± 0.2\nF2,3.5 ± 0.3,4.5 ± 0.4\nW-T-L,,2-0-0\n",
+        "Function,A,B\nUnimodal\nF1,1.5,2.5\nMultimodal\nF2,3.5,4.5\n",
+        "Function A B\nF1 Mean 1.5 2.5\nStd 0.1 0.2\nBent Cigar Mean 3.5 4.5\nStd 0.3 0.4\n",
+        "Function A B\nMean Std Mean Std\nF1 1.5 0.1 2.5 0.2\nF2 3.5 0.3 4.5 0.4\n",
+        "Function A B\nSphere 1.5 2.5\nBent Cigar 3.5 4.5\n",
+        r"F & A & B \\ F1 & \makecell{1.5\\(0.1)} & 2.5 \\" "\n" r"F2 & 3.5 & \shortstack[c]{4.5\\(0.4)} \\",
+        r"F & & A & B \\ & Mean & 1.5 & 2.5 \\ \multirow{-2}{*}{F1} & Std & 0.1 & 0.2 \\"
+        "\n"
+        r"& Mean & 3.5 & 4.5 \\ \multirow{-2}{*}{F2} & Std & 0.3 & 0.4 \\",
         "Function,A,B\nD = 10,,\nF1,1.5,2.5\nD = 30,,\nF1,3.5,4.5\n",
         "Statistic,A,B\nF1,,\nMean,1.5,2.5\nStd,0.1,0.2\nF2,,\nMean,3.5,4.5\nStd,0.3,0.4\n",
     ],
@@ -111,3 +121,13 @@ def test_marks_that_say_that_higher_is_better_stop_the_verdict(tmp_path):
     assert unsaid.to_dict()["winner"] is None and "--maximise" in unsaid.verdict
     assert swarmlens.compare(path, runs=30, maximise=True).to_dict()["winner"] == "Ours"
     assert swarmlens.compare(path, runs=30, minimise=True).to_dict()["winner"] == "A"
+
+
+@pytest.mark.usefixtures("command")
+def test_more_figures_than_names_and_headings_of_no_known_kind_are_not_guessed():
+    with pytest.raises(swarmlens.InputError, match="4 figures in a row under 2 names"):
+        means("Function A B\nF1 1.5 0.1 2.5 0.2\nF2 3.5 0.3 4.5 0.4\n")
+    text = "Function,A,B\nSmall\nF1,1.5,2.5\nF2,0.5,0.7\nLarge\nF1,3.5,4.5\nF2,0.6,0.8\n"
+    with pytest.raises(Ambiguous, match="part of the problem") as question:
+        means(text)
+    assert means(text, problem_columns=question.value.answers[0])["F1 Large"] == {"A": 3.5, "B": 4.5}

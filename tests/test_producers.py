@@ -197,3 +197,11 @@ def test_searches_that_cannot_be_told_apart_are_not_guessed():
         swarmlens.compare(trials(kind=["x", "x", "y", "y"]))
     with pytest.raises(swarmlens.InputError, match="mixes several searches"):
         swarmlens.compare(trials().sort_values("number"))
+
+
+def test_searches_keep_their_problems_and_their_direction():
+    samplers = ["tpe", "tpe", "cma", "cma"]
+    found = swarmlens.compare(trials(sampler=samplers, study_name=["sphere", "ackley"] * 2)).to_dict()
+    assert list(found["problems"]) == ["sphere", "ackley"]
+    found = swarmlens.compare(trials(sampler=samplers, direction=["StudyDirection.MAXIMIZE"] * 4)).to_dict()
+    assert means(found) == {"tpe": 1.5, "cma": 4.5}

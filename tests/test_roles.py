@@ -222,3 +222,24 @@ def test_a_first_row_with_a_word_for_its_result_is_not_taken_for_the_names():
 )
 def test_rows_of_statistics_may_have_a_note_or_their_labels_last(text):
     assert read({"DE.csv": text}) == {"F1": {"DE": [1.5]}, "F2": {"DE": [2.5]}}
+
+
+def test_the_inner_keys_of_a_dictionary_may_be_metrics_or_algorithms():
+    measured = {"DE": {"best": [0.5, 1.5], "time": [9, 8]}, "GA": {"best": [2.5, 3.5], "time": [1, 2]}}
+    assert [each["mean"] for each in swarmlens.compare(measured).to_dict()["algorithms"].values()] == [1, 3]
+    by_city = {city: {"GA": [0.5, 1.5], "SA": [2.5, 3.5]} for city in ("berlin52", "eil51")}
+    assert list(swarmlens.compare(by_city).to_dict()["problems"]) == ["berlin52", "eil51"]
+
+
+def test_a_column_with_the_best_of_each_row_is_left_out():
+    assert read("A,B,Best\n0.1,2.1,0.1\n0.3,0.2,0.2\n") == {"A": [0.1, 0.3], "B": [2.1, 0.2]}
+    assert list(read("M,DE,PSO\n12,22,31\n14,21,30\n11,25,35\n")) == ["M", "DE", "PSO"]
+
+
+def test_curves_that_only_rise_get_no_winner_until_the_direction_is_said():
+    frame = pd.DataFrame(itertools.product("AB", range(8), range(5)), columns=["algorithm", "run", "gen"])
+    frame["fitness"] = frame.gen + frame.run / 10 + (frame.algorithm == "B")
+    unsaid = swarmlens.compare(frame)
+    assert unsaid.to_dict()["winner"] is None and "only rise" in unsaid.verdict
+    assert swarmlens.compare(frame, maximise=True).to_dict()["winner"] == "B"
+    assert swarmlens.compare(frame, minimise=True).to_dict()["winner"] == "A"

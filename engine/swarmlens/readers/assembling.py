@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.printed import PrintedTable
@@ -111,6 +113,9 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
         replace(_with_facts(sample, facts), caveats=sample.caveats + caveats, errors=checks.is_error(each.metric))
         for sample, each in zip(samples, series, strict=True)
     ]
+    if not maximise and facts.maximise is None and all(each.maximise is None for each in series) and _rise(samples):
+        why = "the curves only rise, so higher may be better here. Say which with --maximise or --minimise."
+        samples = [replace(sample, doubt=why) for sample in samples]
     if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
         samples = [
             sample
@@ -127,6 +132,11 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
         target = target if ours.target is None else None  # or else ours are errors already
     planned = not facts.explored and all(runs.planned for runs in own)
     return Comparison(samples, tolerance, planned, maximise, target, facts.control, share=share, stated=True)
+
+
+def _rise(samples: Sequence[Sample]) -> bool:
+    changes = [np.diff(run) for sample in samples if sample.course for run in sample.course.values]
+    return sum(int(np.sum(each > 0)) for each in changes) >= 10 and not any((each < 0).any() for each in changes)
 
 
 def _direction(problem: str, series: Sequence[Series], said: bool | None) -> tuple[bool, tuple[str, ...]]:

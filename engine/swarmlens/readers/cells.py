@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from swarmlens.base.errors import InputError
-from swarmlens.readers import numbers
+from swarmlens.readers import numbers, spacing
 from swarmlens.readers.hints import Ambiguous, Hints
 from swarmlens.recipes.envelope import FORMAT
 
@@ -18,7 +18,7 @@ Cells = Sequence[Sequence[Cell]]
 MAX_CELLS = 5_000_000
 _WIDE_GAP, _GAP = r"\s{2,}|\t", r"\s+"
 _SEPARATORS = ("\t", ";", "|", ",", _WIDE_GAP, _GAP)
-_UNSPLIT = re.compile(r"[-+\d.,;|\seE]*\d[-+\d.,;|\seE]*|.*([\t;|]\s*[-+.]?\d|\d\s*[\t;|]).*")
+_UNSPLIT = re.compile(r"(?![-\d]+$)[-+\d.,;|\seE]*\d[-+\d.,;|\seE]*|.*([\t;|]\s*[-+.]?\d|\d\s*[\t;|]).*")
 _MARKED = re.compile(r"[\d)] \(?[+≈=~]\)?(?!\S)")
 _SAMPLED = 60  # lines from each end
 
@@ -61,7 +61,7 @@ def from_text(text: str, where: str, hints: Hints) -> Cells:
         rows = _split(lines, separator)
     except csv.Error as error:
         raise InputError(f"{where} is not a valid table: {error}.") from None
-    return _realign(lines, rows) if len(separator) > 1 else rows
+    return spacing.realign(lines, rows, where) if len(separator) > 1 else rows
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
@@ -115,24 +115,3 @@ def _separator(lines: list[str], where: str, hints: Hints) -> str:
             f"In {where}, the commas may stand before decimals or between two columns", "decimal", ["point", "comma"]
         )
     return best
-
-
-def _realign(lines: list[str], rows: list[list[str]]) -> list[list[str]]:
-    """Between spaces, an empty cell leaves no trace but its place under the full row above."""
-    full = max((len(row) for row in rows if row and numbers.is_number(row[-1])), default=0)
-    above = ""
-    for at, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        if len(row) == full:
-            above = line
-        elif above and 0 < len(row) < full and numbers.is_number(row[-1]):
-            rows[at] = _place_under(above, line, full) or row
-    return rows
-
-
-def _place_under(above: str, line: str, width: int) -> list[str] | None:
-    if "  " not in above:
-        return cells if len(cells := line.split(" ")) == width else None
-    columns, placed = np.array([cell.span() for cell in re.finditer(r"\S+", above)]), {}
-    for cell in (found := list(re.finditer(r"\S+", line))):
-        placed[int(np.abs(columns - cell.span()).min(axis=1).argmin())] = cell[0]
-    return [placed.get(at, "") for at in range(width)] if (len(columns), len(placed)) == (width, len(found)) else None

@@ -217,7 +217,8 @@ class Collector:
             "word_size": word_size,
         }
         sample = replace(series.sample, budget=budget, spent=inferred, **known)  # type: ignore[arg-type]
-        return series._replace(sample=sample, target=target, tolerance=tolerance)
+        counted = any(names.is_run(f"{table.name(column)} 1") for column in self._as.roles.having("run"))
+        return series._replace(sample=sample, counted=counted, target=target, tolerance=tolerance)
 
 
 def _ending(series: Series, longest: int) -> Series:

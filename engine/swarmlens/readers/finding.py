@@ -55,7 +55,12 @@ def _headings(grid: Grid) -> tuple[str, dict[int, str]]:
         found = {line: word for line, word in words.items() if test(word)}
         if len(set(found.values())) > 1 and not any(map(test, set(grid.text[~alone][grid.kinds[~alone] == TEXT]))):
             return role, found
-    return "", {}
+    numeric = (grid.kinds == NUMBER).any(axis=1)
+    over_blocks = np.flatnonzero(alone[:-1] & numeric[1:])
+    labels = grid.text[numeric & (grid.kinds[:, 0] == TEXT), 0].tolist()
+    found = {line: words[line] for line in grid.lines[over_blocks].tolist()}
+    recur = labels and len(set(labels)) < len(labels) and 0 < over_blocks.min(initial=len(alone)) < numeric.argmax()
+    return ("heading", found) if recur and len(set(found.values())) > 1 else ("", {})
 
 
 def _add_headings(table: Records, role: str, headings: dict[int, str]) -> None:
@@ -88,7 +93,8 @@ def _start(grid: Grid, hints: Hints) -> tuple[int, bool]:
         words = grid.text[row][grid.kinds[row] == TEXT]
         if not len(words) or is_data(row):
             return False
-        over_data = is_data(row + 1) or (grid.kinds[row + 1] == MISSING).any()
+        below = row + 1 + bool(width > 2 and filled[row] >= width and filled[row + 1] == 1 and not numbers[row + 1])
+        over_data = is_data(below) or (grid.kinds[below] == MISSING).any()  # perhaps with a heading between
         heads_a_summary = row and numbers[row - 1] and all(map(names.is_summary, words))
         # One word over two columns is a title, unless it leaves the corner empty.
         wide = filled[row] >= max(width // 2, min(width, 2)) or (width == 2 and grid.kinds[row, 0] == EMPTY)

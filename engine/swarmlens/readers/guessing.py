@@ -19,6 +19,8 @@ _UNCLEAR = "run or problem"
 def are_curves(series: Sequence[Series]) -> bool:
     """All only fall, or all only rise, too often for chance."""
     changes = np.concatenate([np.diff(each.sample.values) for each in series])
+    if any(each.counted for each in series):
+        return False
     return bool(min(np.sum(changes < 0), np.sum(changes > 0)) == 0 and np.count_nonzero(changes) >= 10)
 
 
@@ -37,6 +39,7 @@ class Guess:
         # Tables 1 and 2 of several algorithms may be anything, unless they hold steps or their paths name problems.
         placed = stepped or any(field.role == "problem" for level in split for field in level)
         self._numbers_runs = one_run and (placed if self.named else self._others or monotone or stepped)
+        self._fields = [field for level in split for field in level if field.role != "constant"]
         self._levels = list(map(self._settled, split))  # the folders, the file's name and the sheet
 
     def having(self, *roles: str) -> list[Field]:
@@ -51,20 +54,33 @@ class Guess:
         found: list[Field] = []
         for field in level:
             before, counts = found[-1] if found else None, field.role == "number" and fields.counts(field)
-            if counts and field is level[-1] and self._numbers_runs:
+            shared = self.named or any(fields.crossed(field.texts, other.texts) for other in self._fields)
+            if counts and field is level[-1] and self._numbers_runs and self._is_the_last_count(field):
                 found.append(field._replace(role="run"))
             elif counts and before and before.role == "problem":
                 found.append(field._replace(role=_UNCLEAR))
-            elif counts and self._others and before and before.role == "constant" and not _opens_a_name(before):
+            elif (
+                counts
+                and self._others
+                and shared
+                and before
+                and before.role == "constant"
+                and not _opens_a_name(before)
+            ):
                 found.append(field._replace(role="problem"))
             elif before and (field.role == "number" or (not field.role and _opens_a_name(before))):
                 whole = fields.joined(before, field, before.role)
                 found[-1] = whole._replace(role=fields.role_of(whole.texts)) if before.role == "constant" else whole
             elif field.role == "number":
-                found.append(field._replace(role="problem" * (len(level) == 1 and self._others)))
+                found.append(field._replace(role="problem" * (len(level) == 1 and self._others and shared)))
             else:
                 found.append(field)
         return found
+
+    def _is_the_last_count(self, field: Field) -> bool:
+        """Only one field counts the runs."""
+        numbers = [each for each in self._fields if each.role == "number" and fields.counts(each)]
+        return field is numbers[-1] and not any(each.role == "run" for each in self._fields)
 
     def parts(self) -> dict[Place, Parts]:
         """Nothing, if the places say no more than their names."""

@@ -14,6 +14,7 @@ _DECORATION = re.compile(
     rf"\\(?:c(?:midrule|line)(?:\(\w*\))?|(?:cell|row|text)?color(?:\[\w*\])?|caption|label|cite[pt]?|footnote|tnote|(?:eq)?ref|[hv]space\*?|rule{_GROUP})\s*{_GROUP}"
     rf"|\\multirow(?:\[\w*\])?\s*{_GROUP}(?:\[\w*\])?\s*(?:\*|{_GROUP})|^\s*\[[-\d.]+\w\w\]"
 )
+_STACKED = re.compile(rf"\\(?:makecell|shortstack|thead)(?:\[\w*\])?({_GROUP})")
 _SIGNS = {
     "pm": "±",
     "approx": "≈",
@@ -33,8 +34,20 @@ def is_latex(text: str) -> bool:
 
 def tables(text: str) -> list[list[list[Cell]]]:
     text = re.sub(r"(?<!\\)%.*", "", text)
+    text = _STACKED.sub(lambda cell: cell[1].replace("\\\\", " "), text)
     bodies = [found[2] for found in _TABLE.finditer(text)] or [text]
-    return [list(map(_row, re.split(r"\\\\|\\tabularnewline", body))) for body in bodies]
+    return [_rows(re.split(r"\\\\|\\tabularnewline", body)) for body in bodies]
+
+
+def _rows(lines: list[str]) -> list[list[Cell]]:
+    """A label that reaches upwards over several rows goes to the first of them."""
+    rows = list(map(_row, lines))
+    for at, line in enumerate(lines):
+        for column, cell in enumerate(re.split(r"(?<!\\)&", line)):
+            up = re.search(r"\\multirow\s*\{-(\d\d?)\}", cell)
+            if up and (first := at + 1 - int(up[1])) >= 0 and column < len(rows[first]):
+                rows[at][column], rows[first][column] = rows[first][column], rows[at][column]
+    return rows
 
 
 def _sign(command: re.Match[str]) -> str:

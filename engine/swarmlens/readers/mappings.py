@@ -17,6 +17,9 @@ def as_table(given: Mapping[Any, Any]) -> Mapping[Any, Any] | pd.DataFrame:
     """A frame, if it holds more than runs by algorithm: a table's columns, or results by algorithm and problem."""
     values = list(given.values())
     if values and all(isinstance(each, Mapping) for each in values):
+        keys = [str(key) for each in values for key in each]
+        if any(names.role(key) or names.is_mean(key) for key in keys) and not names.are_problems(keys):
+            return {name: _columns(name, each) for name, each in given.items()}
         return _nested(given)
     if not values or not all(isinstance(each, list | tuple | range | np.ndarray | pd.Series) for each in values):
         return given
@@ -35,16 +38,27 @@ def _holds_labels(name: object, column: Any) -> bool:
     return whole and names.role(str(name)) in ("run", "seed") and len(set(cells)) > 1
 
 
+def _columns(name: object, given: Mapping[Any, Any]) -> pd.DataFrame:
+    try:
+        return pd.DataFrame({key: np.atleast_1d(values) for key, values in given.items()})
+    except ValueError:
+        raise InputError(
+            f"The results of {quoted(name)} are a table's columns, so they must be equally long."
+        ) from None
+
+
 def _nested(given: Mapping[Any, Mapping[Any, Any]]) -> pd.DataFrame:
-    """The outer keys are the algorithms, unless they look like problems. Inner keys may also count the runs."""
+    """The outer keys are the algorithms, unless names suggest otherwise. Inner keys may also count the runs."""
     inner = [str(key) for each in given.values() for key in each]
     within = "run" if all(key.isdigit() or names.is_run(key) for key in inner) else "problem"
-    columns = ["problem", "algorithm"] if names.are_problems(list(map(str, given))) else ["algorithm", within]
+    outer = list(map(str, given))
+    swapped = any(map(names.is_algorithm, inner)) and not any(map(names.is_algorithm, outer))
+    columns = ["problem", "algorithm"] if swapped or names.are_problems(outer) else ["algorithm", within]
     rows = [
-        (str(outer), str(key), value)
-        for outer, each in given.items()
+        (str(name), str(key), value)
+        for name, each in given.items()
         for key, values in each.items()
-        for value in as_series(f"{outer}, {key}", [values] if np.isscalar(values) else values).sample.values
+        for value in as_series(f"{name}, {key}", [values] if np.isscalar(values) else values).sample.values
     ]
     if within == "run" and len(rows) > len(inner):
         raise InputError("The inner keys of the dictionary are numbers: call problems F1, F2, or give a frame.")

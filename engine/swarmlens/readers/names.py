@@ -34,7 +34,7 @@ _SUMMARY = (
     r"|standarderror|stderr|sem|var|variance|best|worst|min(imum)?|max(imum)?|sum|total|count|iqr|q[13]|range|ranks?"
     r"|ranking|wins?|ties|losses|wtl|pvalue|successrate|sr|mittelwert|mittel|summe|gesamt|stabw|standardabweichung"
     r"|moyenne|mediane|ecarttype|media|promedio)(s|ps|values?|error|ranks?|ranking|fitness|result|std|sd|dev)?"
-    r"|friedman.*"
+    r"|friedman.*|(no|number|num|n)(of)?(best|win)s?|bestcount"
 )
 _FUNCTIONS = (
     "sphere|rosenbrock|rastrigin|ackley|griewan[kg]|schwefel|levy$|michalewicz|zakharov|schaffer|himmelblau|beale|booth"
@@ -73,6 +73,12 @@ def is_summary(label: str) -> bool:
     worded = " " in label and re.search(r"(?i)\b(average|avg|mean|median|std|ranks?|ranking|wins)\b", label)
     signs = re.fullmatch(r"(?i)[-+−≈=~wtlbe]( ?[/|] ?[-+−≈=~wtlbe]){2}|(25|50|75) ?%", label)
     return bool(worded or signs or re.fullmatch(_SUMMARY, plain(label)))
+
+
+def is_reference(label: str) -> bool:
+    """What a paper prints beside its algorithms, to set them against."""
+    known = r"(global|theoretical|known|true)?(opt|optimal|optimum)(value)?|(global|known)(min|minimum|best)"
+    return bool(re.fullmatch(rf"{known}|fmin|best|bkv|bias|[lu]b|(lower|upper)bound|cities|nodes", plain(label)))
 
 
 def is_mean(label: str) -> bool:

@@ -96,7 +96,7 @@ def _followed(series: list[Series], hints: Hints) -> list[Series]:
     """The values in the file of one run follow that run."""
 
     def is_open(each: Series) -> bool:
-        return bool(each.place and each.run and each.step is None and not each.sample.course)
+        return bool(each.place and each.run and each.step is None and not each.sample.course and not each.counted)
 
     def followed(each: Series) -> Series:
         values = each.sample.values
@@ -107,6 +107,8 @@ def _followed(series: list[Series], hints: Hints) -> list[Series]:
     if not runs or "run" in map(hints.stated.get, hints.stated.keys() - {*_LEVELS}):
         return series
     if not are_curves(runs):
+        if len({(each.sample.name, each.problem) for each in runs}) == len(runs) and not _are_stated(hints):
+            return series  # each has one file, so the number in its name is only that of a seed
         cause = f"{quoted(runs[0].part)} is named as one run, and its values may be that run's steps, or many runs"
         raise Ambiguous(cause, "roles", [hints.with_roles(f"rows={role}") for role in ("step", "run")])
     return [followed(each) if is_open(each) else each for each in series]

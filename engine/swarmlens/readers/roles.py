@@ -18,7 +18,7 @@ _COUNTS = ("run", "step", "evaluations", "seed", "algorithm", "problem")  # as n
 # So many stand behind a mean. Before the mean, n is a dimension.
 _RUNS_BEHIND = ("n", "runs", "nruns", "numruns", "trials", "repetitions", "count")
 # These are also names of algorithms.
-_LETTERS = {"d": "dimension", "n": "dimension", "m": "dimension", "f": "problem", "i": "run"}
+_LETTERS = {"d": "dimension", "n": "dimension", "f": "problem", "i": "run"}
 
 
 class Roles(dict[int, str | None]):
@@ -34,8 +34,7 @@ class Roles(dict[int, str | None]):
                 self[column] = "other"
             else:
                 self[column] = (self._of_numbers if column in self.numeric else self._of_words)(column, name)
-        if not self.having("algorithm") and len(self.possible_results) > 2 + len(self.having("value")[1:]):
-            self.update({at: "other" for at in self.having("value") if names.plain(table.name(at)) == "fmin"})
+        self.update(dict.fromkeys(self._references(), "other"))
         if hints.algorithm_column:
             self._appoint(hints.algorithm_column, ("algorithm",))
         if hints.problem_columns:
@@ -51,6 +50,18 @@ class Roles(dict[int, str | None]):
                 self[run] = "problem"
         elif down in (None, "step") and not self.having("step") and (step := self._counts_steps()) is not None:
             self[step] = "step"
+
+    def _references(self) -> list[int]:
+        """The optimum or the best of a row, beside a column for each of several algorithms."""
+        table, results = self._table, self.possible_results
+        found = [column for column in results if names.is_reference(table.name(column))]
+        others = [column for column in results if column not in found and not names.is_summary(table.name(column))]
+        if not found or len(others) < 2 or self.having("algorithm", "step") or any(self[each] for each in others):
+            return []
+        values = table.grid.values
+        extreme = any(np.array_equal(values[:, found[0]], best(values[:, others], axis=1)) for best in (np.min, np.max))
+        a_row_a_problem = any(table.distinct(each) == len(table) for each in self.having(*PROBLEM) + self.unknown_words)
+        return found * (extreme or a_row_a_problem or any(names.is_algorithm(table.name(each)) for each in others))
 
     @property
     def _sums_up_problems(self) -> bool:
@@ -120,6 +131,8 @@ class Roles(dict[int, str | None]):
         if not whole or any(self[other] is None for other in self.numeric if other < column):
             return None  # what follows is only for whole numbers to the left of all results
         all_numeric = len(self.numeric) == len(self._filled)
+        if names.plain(name) == "m" and not all_numeric:  # the number of objectives, beside a problem's name
+            return "dimension"
         if names.plain(name) in _LETTERS and len(self.numeric) > 1 + all_numeric:
             return _LETTERS[names.plain(name)]
         return "run" if (table.names and not name) or self._numbers_the_runs(column, all_numeric) else None

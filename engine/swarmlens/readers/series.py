@@ -30,6 +30,7 @@ class Series(NamedTuple):
     place: Place | None = None
     log: str = ""  # the path of the summary, if it is from COCO or IOHprofiler
     run: str = ""  # names these runs, if other files hold more
+    counted: bool = False  # a column numbers these runs, so they are no steps
     step: float | None = None  # which these values are at, if other files hold the others
     variant: str = ""  # tells it from another algorithm of the same name
     named: bool = False  # our own runs, under a name that the user gave them

@@ -15,8 +15,8 @@ from swarmlens.readers.records import Records
 Labels = dict[int, str]  # of summary rows, by row
 Hinted = list[str | None]  # what each column's name says
 _SPREAD = re.compile(r"|[(\[±].*\d[)\]]?")  # of the value in the row above
-_TALLY = re.compile(r"\d{1,3}( ?[/|] ?\d{1,3}){2}")
-_TALLIED = re.compile(r"(?i)[-+−–≈=~]|better|worse|similar|equal")
+_TALLY = re.compile(r"\d{1,3}( ?[-/|] ?\d{1,3}){2}")
+_TALLIED = re.compile(r"(?i)[-+−–≈=~wtl]|r[-+−]|better|worse|similar|equal")
 _UNIT = re.compile(r"|-|[(\[].*[)\]]")
 _MOST_UNLABELLED = 6
 
@@ -113,7 +113,7 @@ def _summaries_by_place(grid: Grid, known: Labels, roles: Hinted) -> Labels:
     tail = len(labels) - int(np.argmin(labelled[::-1])) if not labelled.all() else len(labels)
     if roles[0] in ("run", "seed") and tail and grid.kinds[tail - 1, 0] == NUMBER:
         return {row: labels[row] for row in range(tail, len(labels))}
-    if {"+", "better"} & set(map(fold, labels[-6:])):
+    if {"+", "better", "r+"} & (last := set(map(fold, labels[-6:]))) or {"w", "t", "l"} <= last:
         return {row: label for row, label in enumerate(labels) if _TALLIED.fullmatch(label)}
     after = range(min(known, default=0) + 1, len(labels))
     few = len(after) < min(after.start - 1, 9)

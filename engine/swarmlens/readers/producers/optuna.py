@@ -26,6 +26,8 @@ def read(table: Records, hints: Hints) -> Found | None:
         return None
     if (column := heads.get(names.plain(hints.metric or "value"))) is None:
         raise InputError(f"{table.grid.where} holds a tuner's trials with several objectives: name one with --metric.")
+    directions = {each.lower()[-8:] for each in table.labels(heads["direction"])} if "direction" in heads else set()
+    maximise = directions == {"maximize"} if directions in ({"maximize"}, {"minimize"}) else None
     roles = {
         at: hints.stated.get(fold(table.name(at))) or _role(head.removeprefix("userattrs"))
         for head, at in heads.items()
@@ -45,8 +47,9 @@ def read(table: Records, hints: Hints) -> Found | None:
 
     series = [
         Series(
-            from_course(name, course(runs, np.fmin), caveats=(_ASSUMED,)),
+            from_course(name, course(runs, np.fmin), caveats=(_ASSUMED,) * (maximise is None)),
             problem,
+            maximise=maximise,
             highest=from_course(name, course(runs, np.fmax)),
         )
         for (name, problem), runs in searches.items()
@@ -81,22 +84,26 @@ def _searches(table: Records, numbers: Floats, roles: dict[int, str | None]) -> 
     return found
 
 
-def _owners(table: Records, searches: list[Ints], roles: dict[int, str | None], hints: Hints) -> list[tuple[str, ...]]:
+def _owners(table: Records, searches: list[Ints], roles: dict[int, str | None], hints: Hints) -> list[tuple[str, str]]:
     """The algorithm and the problem of each search. Studies such as tpe_0 and tpe_1 are runs of tpe."""
-    said = defaultdict[str | None, list[list[str]]](list)
-    for at, role in roles.items():
-        labels = np.array(table.labels(at))
+    found = [{"algorithm": "", "problem": ""} for _ in searches]
+    for at, role in sorted(roles.items(), key=lambda each: each[1] not in ("algorithm", "problem")):
+        labels, name = np.array(table.labels(at)), table.name(at)
         own = [str(labels[rows[0]]) for rows in searches]
-        if role == "study" and "algorithm" not in roles.values():
-            own = [re.sub(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$", "", name) for name in own]
-            role = "algorithm" if len(set(own)) > 1 else role
+        if _role(names.plain(name).removeprefix("userattrs")) == "study":
+            own = [re.sub(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$", "", each) for each in own]
+        groups = [tuple(each.values()) for each in found]
+        splits = len(set(groups)) < len(set(zip(groups, own, strict=True)))
         steady = all((labels[rows] == labels[rows[0]]).all() for rows in searches)
-        if role is None and steady and 1 < len(set(own)) < len(own):
-            answers = [hints.with_roles(f"{table.name(at)}={each}") for each in ("algorithm", "problem", "run")]
-            cause = f"In {table.grid.where}, {quoted(table.name(at))} differs between the searches"
-            raise Ambiguous(cause, "roles", answers)
-        said[role].append([f"{table.name(at)} {each}" for each in own] if table.is_numeric(at) else own)
-    return [
-        tuple(" ".join(each[search] for each in said[role]) for role in ("algorithm", "problem"))
-        for search in range(len(searches))
-    ]
+        if role in (None, "value", "study") and splits and steady:
+            if names.are_problems(own):
+                role = "problem"
+            elif role == "study" and "algorithm" not in roles.values():
+                role = "algorithm"
+            elif len(set(own)) < len(own):
+                answers = [hints.with_roles(f"{name}={each}") for each in ("algorithm", "problem", "run")]
+                raise Ambiguous(f"In {table.grid.where}, {quoted(name)} differs between the searches", "roles", answers)
+        if role in ("algorithm", "problem"):
+            for whose, word in zip(found, own, strict=True):
+                whose[role] += f" {name} {word}" if table.is_numeric(at) else f" {word}"
+    return [(each["algorithm"].strip(), each["problem"].strip()) for each in found]
