@@ -5,11 +5,13 @@ const place = ({ pathname, searchParams }) => `${pathname.replace(/^\/lab$/, "/"
 
 // If Back overtakes the answer to a click, Streamlit adds an entry with one page's path and another's settings.
 function dropStrayLink({ isTrusted, state }) {
-  if (isTrusted && state && !state.swarmlens) history.replaceState(OURS, "", location.pathname);
+  if (!isTrusted || !state || state.swarmlens) return;
+  history.replaceState(OURS, "", location.pathname);
+  dispatchEvent(new PopStateEvent("popstate")); // Streamlit has heard of the stray link first
 }
 
 export default function ({ data: { url, go, visit } }) {
-  if (!window.swarmlensAddress) addEventListener("popstate", dropStrayLink, { capture: true });
+  if (!window.swarmlensAddress) addEventListener("popstate", dropStrayLink);
   const seen = window.swarmlensAddress ??= { visit };
   if (seen.visit !== visit) return location.reload(); // the server has forgotten us, and only the address knows the settings
   if (place(new URL(url, location)) !== place(new URL(location))) return; // the visitor has moved on

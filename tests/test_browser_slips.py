@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from walk import Walk, settled
+from walk import Walk, go, settled
 
 LAB = "?problem=gear&budget=2000&runs=20&b.word-size=3"
 SWEEP = "sweep?problem=gear&budget=400&runs=4&values1=10,20&values2=3,full"
@@ -29,6 +29,17 @@ def type_in(page, label, text):
 def test_a_short_random_walk(site, slowdown):
     url, browser = site
     Walk(browser, url, seed=slowdown, slowdown=slowdown).run(6 if slowdown == 1 else 4)
+
+
+def test_back_to_an_entry_with_another_pages_settings_shows_no_error(visit):
+    settled(page := visit(LAB))
+    page.evaluate("history.pushState({}, '', '/?source=table-1')")  # as Streamlit does when a click is overtaken
+    go(page, "/compare?source=table-1")
+    expect(page.get_by_role("heading", name="Which is better")).to_be_visible()
+    settled(page)
+    page.evaluate("history.back()")
+    expect(page).to_have_url(re.compile("problem=gear"))
+    assert not settled(page)["errors"]
 
 
 def test_new_seed_in_a_slow_browser_never_brings_old_seeds_back(visit):
