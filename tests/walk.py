@@ -126,7 +126,9 @@ class Walk:
         if control is None:
             return
         label = control.get_attribute("aria-label", timeout=3_000)
-        if label in TYPED:
+        if control.get_attribute("type", timeout=3_000) == "range":
+            control.press(text := self.dice.choice(["ArrowLeft", "ArrowRight"]), timeout=3_000)
+        elif label in TYPED:
             control.fill(text := self.dice.choice(TYPED[label]), timeout=3_000)
             control.press("Enter", timeout=3_000)
             self.expected = [label, text] if text not in ("", "1e-3") else None
