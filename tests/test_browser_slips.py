@@ -61,6 +61,7 @@ def test_back_returns_to_the_page_as_it_was_and_forward_again(visit):
     compare = press(page, "Open in Compare")
     page.get_by_role("link", name="Sweep").click()
     expect(page.get_by_role("heading", name="Which settings")).to_be_visible()
+    settled(page)  # a Back that overtakes the answer leaves extra entries, which have a test of their own
     for move, shown in ((page.go_back, compare), (page.go_back, lab), (page.go_forward, compare)):
         move()
         expect(page).to_have_url(shown["url"])
