@@ -15,7 +15,8 @@ export default function ({ data: { url, go, visit } }) {
   const seen = window.swarmlensAddress ??= { visit };
   if (seen.visit !== visit) return location.reload(); // the server has forgotten us, and only the address knows the settings
   if (place(new URL(url, location)) !== place(new URL(location))) return; // the visitor has moved on
-  history.replaceState(OURS, "", url);
+  // Only for a change: writing the address can cancel a Back that is under way.
+  if (!history.state?.swarmlens || new URL(url, location).href !== location.href) history.replaceState(OURS, "", url);
   if (go && go.once !== seen.once) {
     seen.once = go.once;
     history[go.replace ? "replaceState" : "pushState"](OURS, "", go.url);
