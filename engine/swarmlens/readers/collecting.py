@@ -217,8 +217,7 @@ class Collector:
             "word_size": word_size,
         }
         sample = replace(series.sample, budget=budget, spent=inferred, **known)  # type: ignore[arg-type]
-        counted = any(names.is_run(f"{table.name(column)} 1") for column in self._as.roles.having("run"))
-        return series._replace(sample=sample, counted=counted, target=target, tolerance=tolerance)
+        return series._replace(sample=sample, counted=self._as.roles.counts_runs, target=target, tolerance=tolerance)
 
 
 def _ending(series: Series, longest: int) -> Series:

@@ -18,9 +18,9 @@ _UNCLEAR = "run or problem"
 
 def are_curves(series: Sequence[Series]) -> bool:
     """All only fall, or all only rise, too often for chance."""
-    changes = np.concatenate([np.diff(each.sample.values) for each in series])
     if any(each.counted for each in series):
         return False
+    changes = np.concatenate([np.diff(each.sample.values) for each in series])
     return bool(min(np.sum(changes < 0), np.sum(changes > 0)) == 0 and np.count_nonzero(changes) >= 10)
 
 

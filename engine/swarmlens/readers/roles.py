@@ -70,8 +70,12 @@ class Roles(dict[int, str | None]):
         if self.unknown_words or self.having("algorithm", "problem", "instance", "seed", "step") or len(table) < 2:
             return False
         spreads = (numbers.printed(table.grid.text[0, column], table.grid.mark) for column in self.possible_results)
-        counted = any(names.is_run(f"{table.name(column)} 1") for column in self.having("run"))
-        return any(spreads) and not counted
+        return any(spreads) and not self.counts_runs
+
+    @property
+    def counts_runs(self) -> bool:
+        """Whether a column does so by its name, as Run or Trial does, and No. does not."""
+        return any(names.is_run(f"{self._table.name(column)} 1") for column in self.having("run"))
 
     def _counts_steps(self) -> int | None:
         """A column of no known name that counts upwards, perhaps again and again, while all results fall."""

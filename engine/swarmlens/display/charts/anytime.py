@@ -86,7 +86,8 @@ def ecdfs(anytime: Anytime, what: str) -> Chart:
     traces = [
         trace for at, part in enumerate(parts.values()) for trace in _shares(part, showlegend=not at, **on_panel(at))
     ]
-    layout = _panels(list(parts), 3, _decades(anytime.unit), lambda at: _hit(*parts.values()))
+    y = _hit(*parts.values())
+    layout = _panels(list(parts), 3, _decades(anytime.unit), lambda at: y)
     firsts = [f"{part.names[int(part.areas.argmax())]} for {name}" for name, part in parts.items()]
     return Chart(f"Targets hit, by {what}", f"The largest area is that of {listing(firsts)}.", traces, layout)
 

@@ -1,5 +1,6 @@
 """Documents as LaTeX. The file compiles as it is, and each table can be pasted into a paper."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -171,7 +172,8 @@ def _tabulars(columns: list[Column]) -> str:
     kinds = "".join(wrapped if length > longest else "l" for length in lengths)
     head, *rows = zip(*columns, strict=True)
     lines = np.cumsum([max(1, -(-max(map(len, row)) // longest)) for row in rows])
-    pages = (lines - 1) * -(-lines[-1:] // _LONG) // lines[-1:]
+    total = int(lines.max(initial=1))
+    pages = (lines - 1) * math.ceil(total / _LONG) // total  # of each row, so that the parts are nearly of one height
     parts = [[_cells(row) for row, at in zip(rows, pages, strict=True) if at == page] for page in np.unique(pages)]
     return "\n\n".join(_tabular(kinds, _cells(head), part) for part in parts)
 

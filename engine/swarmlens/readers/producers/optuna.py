@@ -29,7 +29,7 @@ def read(table: Records, hints: Hints) -> Found | None:
     directions = {each.lower()[-8:] for each in table.labels(heads["direction"])} if "direction" in heads else set()
     maximise = directions == {"maximize"} if directions in ({"maximize"}, {"minimize"}) else None
     roles = {
-        at: hints.stated.get(fold(table.name(at))) or _role(head.removeprefix("userattrs"))
+        at: hints.stated.get(fold(table.name(at))) or _role(head)
         for head, at in heads.items()
         if head and at != column and (fold(table.name(at)) in hints.stated or not re.fullmatch(_OWN, head))
     }
@@ -62,6 +62,7 @@ def read(table: Records, hints: Hints) -> Found | None:
 
 
 def _role(head: str) -> str | None:
+    head = head.removeprefix("userattrs")
     if re.fullmatch(r"(sampler|study)(name)?", head):
         return "algorithm" if head.startswith("sampler") else "study"
     role = names.role(head)
@@ -90,7 +91,7 @@ def _owners(table: Records, searches: list[Ints], roles: dict[int, str | None], 
     for at, role in sorted(roles.items(), key=lambda each: each[1] not in ("algorithm", "problem")):
         labels, name = np.array(table.labels(at)), table.name(at)
         own = [str(labels[rows[0]]) for rows in searches]
-        if _role(names.plain(name).removeprefix("userattrs")) == "study":
+        if _role(names.plain(name)) == "study":
             own = [re.sub(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$", "", each) for each in own]
         groups = [tuple(each.values()) for each in found]
         splits = len(set(groups)) < len(set(zip(groups, own, strict=True)))
