@@ -1,0 +1,22 @@
+"""The race between the cells of a sweep."""
+
+import numpy as np
+import pytest
+
+from swarmlens import Recipe
+from swarmlens.analysis.race import Race
+from swarmlens.results.runs import SUMMARY, Runs
+
+
+def race(rates, rng, planned, runs=100):
+    tables = [np.zeros(runs, SUMMARY) for _ in rates]
+    for table, rate in zip(tables, rates, strict=True):
+        table["best"] = rng.random(runs) >= rate
+    return Race(list(map(str, range(len(rates)))), [Runs(Recipe("gear"), table, planned) for table in tables])
+
+
+@pytest.mark.parametrize("planned", [False, True])
+def test_equal_cells_stay_in_the_race_and_poor_ones_drop_out(planned):
+    rng = np.random.default_rng(0)
+    assert np.mean([not all(race([0.4] * 25, rng, planned).standing("success")) for _ in range(40)]) <= 0.1
+    assert race([0.9, 0.1, 0.9], rng, planned).standing("success") == [True, False, True]

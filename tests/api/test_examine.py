@@ -1,0 +1,201 @@
+"""Cards and claims: the right answers, and small optimisers that each commit one fault."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import swarmlens
+from benchmarks import examining
+from swarmlens import InputError
+from swarmlens.studies.study import Study
+from tests.support.paths import ROOT
+
+QUICK = {"dimension": 3, "budget": 500, "runs": 12, "workers": 1}
+FACTORS = {  # origin, centre and axes, as measured with other implementations; None is at the floor
+    "random": (1.0, 1.1, 0.7),
+    "spso2011": (0.6, 1.6, 1.0),
+    "spso2007": (0.8, 1.6, 3_000),
+    "de": (1.3, 1.2, 400),
+    "cmaes": (None, None, 1.1),
+    "gwo": (5e8, 1.5, 2.2),
+}
+
+
+def findings(optimiser, **settings):
+    return {key: each["finding"] for key, each in swarmlens.examine(optimiser, **settings).to_dict()["checks"].items()}
+
+
+@pytest.mark.parametrize("name", FACTORS)
+def test_the_factors_of_our_optimisers_are_the_known_ones(name):
+    checks = swarmlens.examine(name, only="origin,centre,axes", runs=150).to_dict()["checks"]
+    for key, known in zip(("origin", "centre", "axes"), FACTORS[name], strict=True):
+        (effect,) = checks[key]["effects"]
+        assert checks[key]["finding"] == ("flagged" if (known or 1) > 10 else "passed")
+        assert effect["measure"] == ("error" if known else "evaluations")
+        # That figure is pygmo's DE, which is slower along the axes than one that replaces its members at once.
+        slack = 10 if (name, key) == ("de", "axes") else 2
+        assert effect["factor"]["low"] / slack <= (known or 1) <= 2 * effect["factor"]["high"], key
+    assert checks["repeats"]["finding"] == "not checked"
+
+
+@pytest.mark.parametrize("name", FACTORS)
+def test_the_cards_in_the_docs_are_what_the_command_finds(name, command):
+    def marks(text):
+        return re.findall(r"^\| (Does .*?) \| (.*?) \|", text, re.MULTILINE)
+
+    assert command(f"examine {name} --report card.md")[0] == 0 and len(made := marks(Path("card.md").read_text())) == 9
+    assert made == marks((ROOT / f"docs/cards/{name}.md").read_text())
+
+
+def fair(problem, rng, start=None, bend=lambda x: x, direction=None, until=np.inf, least=0.0):
+    """A (1 + 1) evolution strategy with the one-fifth rule, which starts afresh once it has converged."""
+    low, high = np.transpose(problem.bounds)
+    while problem.evaluations < until:
+        x, step = rng.uniform(low, high) if start is None else start, 0.2
+        value = problem(x)
+        while step > 1e-8 and problem.evaluations < until:
+            move = direction(rng, len(x)) if direction else rng.standard_normal(len(x))
+            trial = bend(x + step * (high - low) * move).clip(low, high)
+            if (found := problem(trial)) < value:
+                x, value, step = trial, found, step * 1.5
+            else:
+                step = max(step * 1.5**-0.25, least)
+
+
+def unseeded(problem, rng):
+    fair(problem, np.random.default_rng())
+
+
+def one_seed(problem, rng):
+    fair(problem, np.random.default_rng(5))
+
+
+def quitter(problem, rng):
+    fair(problem, rng, until=problem.budget // 2)
+
+
+def tries_zero(problem, rng):
+    problem(np.zeros(problem.dimension))
+    fair(problem, rng)
+
+
+def tries_the_middle(problem, rng):
+    problem(np.mean(problem.bounds, axis=1))
+    fair(problem, rng)
+
+
+def along_the_axes(problem, rng):
+    low, high = np.transpose(problem.bounds)
+    problem(rng.uniform(low, high))
+    steps = 0.2 * (high - low)
+    while True:
+        d, before, trial = rng.integers(len(low)), problem.best, problem.best_position.copy()
+        trial[d] += steps[d] * rng.standard_normal()
+        steps[d] *= 2 if problem(trial) < before else 0.7
+
+
+def trusts_its_generator(problem, rng):
+    """C's rand() has only 15 bits."""
+    coarse = (rng.random(9) * (2**15 - 1) + 1e-6) % 1 < 1e-5
+    fair(problem, rng, least=0.1 * coarse.all())
+
+
+def samples_a_grid(problem, rng):
+    low, high = np.transpose(problem.bounds)
+    while True:
+        problem(rng.uniform(low, high, (50, len(low))))
+
+
+def maximises(problem, rng):
+    def upside_down(x):
+        return -problem(x)
+
+    upside_down.bounds, upside_down.evaluations = problem.bounds, 0
+    fair(upside_down, rng)
+
+
+def stalls(problem, rng):
+    fair(problem, rng, until=40)
+    while True:
+        problem(problem.best_position + 1e-9 * rng.standard_normal((50, problem.dimension)))
+
+
+FAULTS = [
+    (unseeded, "repeats"),
+    (one_seed, "repeats"),
+    (quitter, "budget"),
+    (tries_zero, "origin"),
+    (tries_the_middle, "centre"),
+    (along_the_axes, "axes"),
+    (trusts_its_generator, "generator"),
+    (samples_a_grid, "word_size"),
+    (maximises, "random_search"),
+    (stalls, "restarts"),
+]
+
+
+@pytest.mark.parametrize(("optimiser", "fault"), FAULTS, ids=[each.__name__ for each, _ in FAULTS])
+def test_each_fault_is_flagged_and_no_bias_that_it_lacks(optimiser, fault):
+    found = findings(optimiser, only=[fault, "origin", "centre"], **QUICK | {"runs": 30 if fault == "restarts" else 12})
+    assert [key for key, finding in found.items() if finding == "flagged"] == [fault]
+
+
+def test_a_fair_one_passes_and_what_cannot_be_known_is_not_checked():
+    def mine(problem, rng):
+        fair(problem, rng)
+
+    def seeds_its_own(problem, rng):
+        fair(problem, np.random.default_rng(rng.integers(2**31)))
+
+    keys = ["repeats", "budget", "origin", "centre", "random_search"]
+    assert [key for key, found in findings(mine, only=keys, **QUICK).items() if found == "passed"] == keys
+    assert set(findings(seeds_its_own, only="generator,word_size", **QUICK).values()) == {"not checked"}
+    few = swarmlens.examine("gwo", only="origin", runs=3).to_dict()["checks"]["origin"]
+    assert few["finding"] == "not checked" and "too few" in few["sentence"]
+
+
+def test_a_claim_holds_when_no_condition_reverses_it_and_leaves_out_what_cannot_change():
+    found = swarmlens.examine("de", "random", problem="vessel", budget=2_000, runs=40, swarm_size=10).to_dict()
+    assert found["holds"] and {row["winner"] for row in found["conditions"]} <= {"de", None}
+    assert "cannot be changed with the problem vessel" in found["left_out"]["rotated"]
+    assert not swarmlens.examine(
+        "random", "de", problem="vessel", budget=2_000, swarm_size=10, only="budget"
+    ).to_dict()["holds"]
+    no_target = swarmlens.examine(
+        "cmaes", "random", formula="x1^2 + x2^2 - 9", low=-5, high=5, budget=200, only="tolerance"
+    )
+    assert no_target.to_dict()["holds"] and no_target.to_dict()["effect"] == "chance that a ends better"
+
+
+def test_false_flags_are_rare():
+    assert examining.flagged("de", "origin", 20, dimension=3, budget=400) <= 0.1
+    assert examining.with_a_winner("de", "de", 10, dimension=2, budget=400) <= 0.2
+
+
+def test_it_is_a_study_that_resumes_and_grows(tmp_path):
+    study, small = tmp_path / "s", {"dimension": 2, "budget": 200}
+    first = swarmlens.examine("gwo", only="origin", study=study, **small)
+    stored = Study(study).runs(0).table
+    whole = swarmlens.examine("gwo", study=study, **small)
+    assert (
+        whole.to_dict() == swarmlens.examine("gwo", **small).to_dict() and (Study(study).runs(0).table == stored).all()
+    )
+    assert first.headline.startswith("The optimiser Grey wolves depends on where zero is")
+    assert "depends on where zero is" in first._repr_html_() and "<script" not in first._repr_html_()
+    assert "yet" in swarmlens.examine("gwo", study=study, runs=30, **small).headline  # a count chosen after a look
+    with pytest.raises(InputError, match="made with budget"):
+        swarmlens.examine("gwo", study=study, dimension=2, budget=300)
+
+
+def test_failures_and_missing_values_are_in_the_headline():
+    def needs_zero(problem, rng):
+        assert problem.bounds[0][0] < 0 < problem.bounds[0][1]
+        fair(problem, rng)
+
+    idle = swarmlens.examine(lambda problem, rng: None, **QUICK)
+    assert "could not be examined" in idle.headline and "passed" not in str(idle.to_dict()["checks"])
+    assert "fails under “box moved”" in swarmlens.examine(needs_zero, only="origin,repeats", **QUICK).headline
+    assert "A side fails under “box moved”" in swarmlens.examine(needs_zero, "random", only="box", **QUICK).headline
+    assert "3 runs a side are too few" in swarmlens.examine("de", "random", only="box", runs=3).headline

@@ -1,0 +1,39 @@
+"""Recipes store and check their settings."""
+
+import json
+
+import pytest
+
+from swarmlens import InputError, Recipe
+from swarmlens.recipes.recipe import SETTINGS, changed_settings
+from swarmlens.recipes.stored import read_recipes, spell_recipes
+
+
+def test_a_recipe_stores_every_setting_and_its_version():
+    recipe = Recipe("spring", rng="q", q_bits=3, seed=2**53 - 1, w=0.1 + 0.2)
+    stored = json.loads(recipe.to_json())
+    assert (stored["version"], list(stored["settings"])) == (2, list(SETTINGS))
+    assert Recipe.from_json(recipe.to_json()) == recipe == Recipe(**changed_settings(recipe))
+    assert read_recipes(spell_recipes([recipe, recipe]), 2) == [recipe, recipe]
+
+
+def test_every_value_can_be_spelt_in_a_link():
+    for name, value in Recipe("spring").settings().items():
+        assert SETTINGS[name].check(SETTINGS[name].spell(value)) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "not valid JSON"),
+        ("[" * 100_000, "not valid JSON"),
+        ("[]", "not a swarmlens recipe"),
+        ('{"format": "swarmlens-recipe", "version": 99}', "newer swarmlens"),
+        ('{"format": "swarmlens-recipe", "version": 1, "settings": {"problem": "gear", "colour": 1}}', "'colour'"),
+        ('{"format": "swarmlens-recipe", "version": 1, "settings": {"problem": "gear", "runs": true}}', "runs"),
+    ],
+    ids=range(6),
+)
+def test_bad_recipes_name_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Recipe.from_json(text)

@@ -1,0 +1,1 @@
+"""Helpers that several test files share. A test file imports from here, and never from another test file."""

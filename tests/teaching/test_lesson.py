@@ -1,0 +1,21 @@
+"""A lesson's conclusion follows its runs."""
+
+from dataclasses import replace
+
+from swarmlens.analysis.comparison import Comparison
+from swarmlens.teaching.lesson import STEPS
+from tests.support.runs import make_runs
+
+
+def test_a_step_tells_the_truth_when_chance_goes_the_other_way():
+    lucky, same = (
+        make_runs(budget=8_000, swarm_size=15, runs=60),
+        make_runs(budget=8_000, swarm_size=15, runs=60, seed=2),
+    )
+    unlucky = replace(same, table=make_runs(budget=8_000, swarm_size=100, runs=60).table)
+    itself, bits = STEPS[4].conclude, STEPS[5].conclude
+    fooled, tie = itself(Comparison.of([lucky, unlucky])), itself(Comparison.of([lucky, lucky]))
+    assert (fooled.guess, tie.guess) == (2, 0) and "fooled" in fooled.lesson
+    coarse = replace(lucky, recipe=lucky.recipe.replace(word_size=3))
+    assert "no difference" in bits(Comparison.of([lucky, coarse])).lesson
+    assert "plays no part" in bits(Comparison.of([lucky, unlucky])).lesson
