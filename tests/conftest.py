@@ -4,13 +4,25 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import settings
-from playwright.sync_api import expect
 
-from benchmarks.serving import CHROMIUM, chromium, server
 from swarmlens.cli import main
+from tests.support.paths import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+SLOW_FOLDERS = ("browser", "pages", "system")
+
+
+def pytest_collection_modifyitems(items):
+    """Put each test in the quick tier or the slow one: by its own mark if it has one, and otherwise by its folder."""
+    for item in items:
+        if item.get_closest_marker("quick") or item.get_closest_marker("slow"):
+            continue
+        if item.path.relative_to(ROOT / "tests").parts[0] in SLOW_FOLDERS:
+            item.add_marker("slow")
+        else:
+            item.add_marker("quick")
 
 
 @pytest.fixture(scope="session")
@@ -43,30 +55,3 @@ def own_shelf(tmp_path_factory, monkeypatch):
 def own_main(monkeypatch):
     """AppTest leaves a page as `__main__`, which any process spawned later would run."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=90_000)
-    with server(tmp_path_factory.mktemp("site")) as (url, _), chromium() as browser:
-        yield url, browser
-
-
-@pytest.fixture
-def visit(site):
-    url, browser = site
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    context.set_default_timeout(90_000)
-    context.on("request", lambda request: request.url.startswith((url, "blob:", "data:")) or faults.append(request.url))
-    context.on("weberror", lambda error: faults.append(error.error))
-
-    def open_link(link):
-        page = context.new_page()
-        page.goto(f"{url}/{link}")
-        return page
-
-    yield open_link
-    context.close()
-    assert not faults

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import settled
+from tests.support.browser import settled, wait_for_charts, wait_for_transitions
 
 LAB = "?problem=gear&budget=2000&runs=20&b.word-size=3"
 SQUARE = "plot => plot._fullLayout.xaxis.c2p(1) - plot._fullLayout.xaxis.c2p(-1)"
@@ -39,7 +39,7 @@ def swarms(page):
 def test_the_lab_fits_a_projector_and_grows_with_the_window(visit, link):
     page = visit(link)
     settled(page)
-    page.wait_for_timeout(600)
+    wait_for_charts(page)
     assert swarms(page).evaluate(SQUARE) >= 240
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
     page.set_viewport_size({"width": 1920, "height": 1080})
@@ -47,7 +47,8 @@ def test_the_lab_fits_a_projector_and_grows_with_the_window(visit, link):
 
 
 def test_every_frame_of_a_swarm_holds_real_positions(visit):
-    page = visit("?problem=gear&budget=2000&runs=2&a.optimiser=random&a.word-size=2&b.word-size=2&b.optimiser=random")
+    link = "?problem=gear&budget=2000&runs=2&a.optimiser=random&a.word-size=2&b.word-size=2&b.optimiser=random"
+    page = visit(link, moving=True)
     settled(page)
     places = page.evaluate(
         """async () => {
@@ -66,7 +67,7 @@ def test_long_names_of_swarms_do_not_collide_and_start_is_by_the_charts_on_a_pho
     for width in (1280, 400):
         page.set_viewport_size({"width": width, "height": 720})
         settled(page)
-        page.wait_for_timeout(600)
+        wait_for_charts(page)
         left, right = (each.bounding_box() for each in swarms(page).locator(".annotation-text").all())
         assert left["x"] + left["width"] < right["x"] and right["x"] + right["width"] <= width
     page.locator(".chart", has_text="Mean against success").scroll_into_view_if_needed()
@@ -80,5 +81,6 @@ def test_text_has_a_contrast_of_four_and_a_half(visit, scheme):
     for link in (f"{LAB}&upto=9", "compare", "randomness?runs=5&budget=400", "bias?tab=step", "?lesson=1"):
         page.goto(f"{page.url[: page.url.index('/', 8)]}/{link}")
         settled(page)
-        page.wait_for_timeout(500)
+        wait_for_charts(page)
+        wait_for_transitions(page)
         assert page.evaluate(FAINT) == [], link

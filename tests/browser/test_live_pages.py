@@ -1,9 +1,10 @@
-"""What only a browser can show: timers, zoom, downloads, and links to a cold server."""
+"""What only a browser can show: timers, zoom and downloads."""
 
 import re
 
 from playwright.sync_api import expect
 
+from tests.support.browser import settled, wait_for_charts
 from tests.support.paths import ROOT
 
 LONG = "problem=rosenbrock&runs=5000&b.word-size=3"
@@ -19,14 +20,8 @@ def wait_for_updates(page, title, count):
     page.wait_for_function("([chart, n]) => +chart.dataset.updates >= n", arg=[element, seen + count], timeout=90_000)
 
 
-def test_a_deep_link_to_a_cold_server_opens_its_page(visit):
-    page = visit("compare?tolerance=0.02")
-    expect(page.locator(".verdict")).to_contain_text("100 % against 70 %")
-    expect(page.get_by_role("link", name="Lab")).to_be_visible()
-
-
 def test_the_charts_move_keep_their_zoom_and_stop(visit):
-    page = visit(f"?{LONG}")
+    page = visit(f"?{LONG}", moving=True)
     wait_for_updates(page, "Success rate", 3)
     plot, canvas = chart(page, "Success rate").locator(".plot"), chart(page, "Particles").locator("canvas").last
     box = plot.bounding_box()
@@ -46,9 +41,10 @@ def test_the_charts_move_keep_their_zoom_and_stop(visit):
 
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Confirm")).to_be_visible()
-    page.wait_for_timeout(500)
+    settled(page)
+    wait_for_charts(page)
     before = chart(page, "Success rate").inner_text(), canvas.evaluate("canvas => canvas.toDataURL()")
-    page.wait_for_timeout(1_000)
+    page.wait_for_timeout(1_000)  # Nothing may happen in this time, so there is no condition to wait for.
     assert (chart(page, "Success rate").inner_text(), canvas.evaluate("canvas => canvas.toDataURL()")) == before
     assert "upto=" in page.url
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight"), "it must fit"

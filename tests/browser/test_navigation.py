@@ -39,13 +39,13 @@ def test_back_to_an_entry_with_another_pages_settings_shows_no_error(visit):
 
 
 def test_new_seed_in_a_slow_browser_never_brings_old_seeds_back(visit):
-    page, seen = visit("?problem=rosenbrock&runs=40&pace=5"), set()
+    page, seen = visit("?problem=rosenbrock&runs=40&pace=5", moving=True), set()
     page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
     for _ in range(5):  # each while the last one's timer is still going
         before = page.url
         page.get_by_role("button", name="New seed").click()
         expect(page).not_to_have_url(before)
-        page.wait_for_timeout(1_200)
+        page.wait_for_timeout(1_200)  # An old seed would come back in this time.
         seen.add(seeds := re.search(r"a.seed=\d+", page.url)[0])
     assert len(seen) == 5 and "After 40 runs" in str(settled(page)["said"]) and seeds in page.url
 

@@ -15,9 +15,12 @@ TASK = "problem=sphere&dimension=2&budget=200"
 
 
 @pytest.fixture(scope="module")
-def offering(site, tmp_path_factory):
+def offering(browser, tmp_path_factory):
     (folder := tmp_path_factory.mktemp("offering")).joinpath("mine.py").write_text(CODE)
-    with server(folder, "--optimiser", "mine.py:creep") as (url, _), site[1].new_context() as context:
+    with (
+        server(folder, "--optimiser", "mine.py:creep") as (url, _),
+        browser.new_context(reduced_motion="reduce") as context,
+    ):
         page = context.new_page()
         yield lambda link: page.goto(f"{url}/{link}") and page
 

@@ -21,7 +21,7 @@ def test_who_leaves_is_paused_at_once_and_emptied_later_unless_they_come_back(mo
         for visitor in (("back", back), ("gone", gone), ("gone", gone)):
             visitors._leave(visitor)
         assert back.pause.called and gone.pause.called and not gone.empty.called
-        await asyncio.sleep(0.01)
+        await asyncio.to_thread(until, lambda: gone.empty.called)
 
     asyncio.run(leave())
     server.close_session.assert_called_once_with("gone")

@@ -38,9 +38,11 @@ def test_runs_that_finish_out_of_order_are_given_out_in_order():
 
 
 def test_pause_answers_inside_a_run_that_would_take_minutes():
-    job = Job([Batch(Recipe("flat", budget=10**9))], [2])
+    batch = Batch(Recipe("flat", budget=10**9))
+    first_moves = batch.moves
+    job = Job([batch], [2])
     job.start()
-    time.sleep(0.2)
+    until(lambda: batch.moves != first_moves)  # A worker adjusts this number once it is inside a run.
     job.pause()
     assert job.wait(30) and job.finished_runs == 0
 

@@ -20,16 +20,43 @@ READ = """() => {
     said: all("figcaption, .verdict").filter((each) => !each.closest(".st-key-lesson")).map((each) => each.textContent),
   };
 }"""
+CHARTS_ARE_DRAWN = """() => [...document.querySelectorAll(".chart")].every((chart) => {
+  if (!chart.checkVisibility()) return true;
+  const group = chart.closest("[class*=st-key-charts]") ?? chart;
+  const scrolled = chart.closest("[data-testid=stMain]")?.scrollTop ?? 0;
+  const top = group.getBoundingClientRect().top + scrolled;
+  const knowsItsPlace = Math.abs(parseFloat(chart.style.getPropertyValue("--top")) - top) <= 1;
+  const room = chart.querySelector(".stage").getBoundingClientRect();
+  const drawn = chart.querySelector(".plot")._fullLayout;
+  return knowsItsPlace && drawn && Math.abs(drawn.width - room.width) <= 1 && Math.abs(drawn.height - room.height) <= 1;
+})"""
+STILL_SECONDS = 0.4  # A page that has not yet begun to answer a click also looks idle, but not for this long.
 
 
 def settled(page):
-    """What the page shows, once that has stood still."""
-    deadline, before = time.monotonic() + 120, None
-    while (now := page.evaluate(READ) | {"url": page.url}) != before or now["busy"]:
-        assert time.monotonic() < deadline, now
-        before = now
-        page.wait_for_timeout(400)
-    return now
+    """Wait until the page is idle and has stopped changing, and return what it shows."""
+    deadline = time.monotonic() + 120
+    previous = None
+    changed_at = time.monotonic()
+    while True:
+        shown = page.evaluate(READ) | {"url": page.url}
+        if shown != previous or shown["busy"]:
+            previous = shown
+            changed_at = time.monotonic()
+        elif time.monotonic() - changed_at >= STILL_SECONDS:
+            return shown
+        assert time.monotonic() < deadline, shown
+        page.wait_for_timeout(100)
+
+
+def wait_for_charts(page):
+    """Wait until every chart has measured the room that it has, and is drawn at that size."""
+    page.wait_for_function(CHARTS_ARE_DRAWN)
+
+
+def wait_for_transitions(page):
+    """Wait until nothing is fading or sliding."""
+    page.wait_for_function("() => !document.getAnimations().some((animation) => animation instanceof CSSTransition)")
 
 
 def go(page, address):

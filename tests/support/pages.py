@@ -39,12 +39,23 @@ def reload(app):
 def settle(app):
     """AppTest has no timers, so rerun until the work is done."""
     deadline = time.monotonic() + 120
+    seconds = 0.15  # The first reruns come soon, so that the page is also drawn with only some of its runs.
     while any(button.label == "Stop" and not button.disabled for button in app.button):
         assert time.monotonic() < deadline
-        time.sleep(0.15)
+        wait_for_runs(app, seconds)
+        seconds = min(2 * seconds, 3)
         app.run()
     assert not app.exception and "fault in swarmlens" not in " ".join(error.value for error in app.error)
     return visit(app, go["url"]) if (go := address_of(app)["go"]) else app
+
+
+def wait_for_runs(app, seconds):
+    """Wait until the page's runs have ended, but no longer than `seconds`."""
+    experiment = app.session_state.session.active
+    if experiment:
+        experiment.job.wait(seconds)
+    else:
+        time.sleep(0.15)  # A sweep has no experiment, so its page can only be polled.
 
 
 def click(app, label):

@@ -116,10 +116,11 @@ class Walk:
             go(self.page, QUICK[name])
 
     def back(self):
-        if self.page.evaluate("navigation.currentEntry.index") > self.start:
+        entry = self.page.evaluate("navigation.currentEntry.index")
+        if entry > self.start:
             self.log.append("back")
             self.page.evaluate("history.back()")
-            self.page.wait_for_timeout(500)
+            self.page.wait_for_function("entry => navigation.currentEntry.index !== entry", arg=entry, timeout=3_000)
 
     def reload(self):
         self.log.append("reload")

@@ -4,7 +4,8 @@ import time
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    """Return as soon as `condition()` is true. Fail if that takes more than two minutes."""
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)

@@ -7,7 +7,6 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from swarmlens.problems import placing
 from swarmlens.readers import files
 from swarmlens.studies.study import Study
 from tests.support.paths import STORED
+from tests.support.waiting import until
 
 SWEEP = "sweep --problem gear --budget 200 --vary k=1,2 --study s.sqlite --runs"
 OWN = "--function f.py:f --dimension 2 --low 0 --high 1 --budget 50 --runs 2"
@@ -30,13 +30,6 @@ def started(line, **options):
     return subprocess.Popen(
         [sys.executable, "-m", "swarmlens", *line.split()], stderr=subprocess.PIPE, text=True, **options
     )
-
-
-def until(there):
-    deadline = time.monotonic() + 120
-    while not there():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize(
@@ -155,11 +148,19 @@ def test_other_versions_are_told_on_a_rerun_and_on_a_resumed_study(command):
 
 
 def test_a_cluster_says_that_it_waits_for_workers():
+    def add_a_worker_once_warned(cluster, warned):
+        try:
+            until(lambda: any("no workers" in str(warning.message) for warning in warned))
+        finally:
+            cluster.scale(1)  # Without a worker, the sweep would never end.
+
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(n_workers=0, processes=False, dashboard_address=None, protocol="tcp://") as cluster:
-        threading.Timer(2, cluster.scale, [1]).start()
-        with pytest.warns(Caution, match="no workers"):
-            runs = swarmlens.sweep("gear", vary={"k": "1"}, budget=99, runs=2, scheduler=cluster.scheduler_address)
+    with (
+        distributed.LocalCluster(n_workers=0, processes=False, dashboard_address=None, protocol="tcp://") as cluster,
+        pytest.warns(Caution, match="no workers") as warned,
+    ):
+        threading.Thread(target=add_a_worker_once_warned, args=[cluster, warned], daemon=True).start()
+        runs = swarmlens.sweep("gear", vary={"k": "1"}, budget=99, runs=2, scheduler=cluster.scheduler_address)
     assert len(runs) == 2
 
 
