@@ -15,7 +15,7 @@ import pandas as pd
 
 import swarmlens
 from benchmarks.serving import chromium, server
-from swarmlens.api.running import begin_sweep
+from swarmlens.api.sweep import begin_sweep
 from swarmlens.running.placement import ON_THREADS
 from swarmlens.running.scheduler import Batch, Job
 from swarmlens.studies.plan import Plan
@@ -51,7 +51,8 @@ def write_results(path: Path, algorithms: int, problems: int, runs: int) -> Path
 
 
 def sweep(path: Path, total: int) -> None:
-    begin_sweep(SHORT | {"runs": total // 20}, AXES, path, None, None, ON_THREADS).complete()
+    with begin_sweep(SHORT | {"runs": total // 20}, AXES, path, None, None, ON_THREADS) as sweep:
+        sweep.complete()
 
 
 def bare(total: int) -> None:

@@ -19,8 +19,8 @@ from swarmlens.base.arrays import Floats
 from swarmlens.problems.functions import rosenbrock
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.run import Run, Setup
 from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.setup import Setup, kernel_run
 
 BUDGET, RUNS = 90_000, 6
 Trial = Callable[[], float]  # returns how much work it did
@@ -86,7 +86,7 @@ def bare_kernel(threads: int) -> float:
     """A control that never takes the GIL: two long runs, each in one call."""
     setup = Setup(Recipe("rosenbrock", budget=10 * BUDGET, stop="budget"))
     with ThreadPoolExecutor(threads) as pool:
-        return len(list(pool.map(lambda _: Run(setup, setup.stream()).advance(10**9), range(2))))
+        return len(list(pool.map(lambda _: kernel_run(setup, setup.stream()).advance(10**9), range(2))))
 
 
 def hashing(threads: int) -> float:

@@ -10,8 +10,9 @@ from swarmlens.base.errors import InputError
 from swarmlens.display.charts import comparing
 from swarmlens.display.charts.figure import colour
 from swarmlens.display.reports.tables import estimates_table
+from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import headline, tasks
-from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.seeds import next_seed
 from swarmlens.results.runs import Runs
 from swarmlens.teaching import conclusions

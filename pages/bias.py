@@ -9,8 +9,9 @@ from swarmlens.base.wording import figure
 from swarmlens.display.charts.figure import Chart
 from swarmlens.display.reports.document import Table
 from swarmlens.problems import PROBLEMS
+from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import differences, phrases
-from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
 from swarmlens.server import offered

@@ -12,11 +12,12 @@ import streamlit as st
 
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.sample import Sample
-from swarmlens.api.checking import FIGURES
+from swarmlens.api.compare import FIGURES
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.display.charts.watching import success_against_runs
-from swarmlens.recipes.recipe import MAX_RUNS, Recipe
+from swarmlens.recipes.fields import MAX_RUNS
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.seeds import confirmation
 from swarmlens.recipes.stored import read_recipes, spell_recipes
 from swarmlens.results.runs import Runs

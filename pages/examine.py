@@ -14,11 +14,11 @@ from swarmlens.display.charts import examining
 from swarmlens.display.charts.figure import GREY, colour
 from swarmlens.display.reports import examination
 from swarmlens.display.reports.formats import tile_head
+from swarmlens.recipes.fields import DEFAULTS
 from swarmlens.recipes.labels import differences, phrases
-from swarmlens.recipes.recipe import DEFAULTS
 from swarmlens.recipes.relevance import PROBLEM_SETTINGS
 from swarmlens.results.runs import Runs
-from swarmlens.running.run import Setup
+from swarmlens.running.setup import Setup
 from ui import learn, show
 from ui.examine_state import FIELDS, OWN
 from ui.form import Form, row

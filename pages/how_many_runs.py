@@ -5,8 +5,9 @@ import streamlit as st
 from swarmlens.analysis.profiles import study_rates
 from swarmlens.base.settings import Setting
 from swarmlens.display.charts.figure import colour
+from swarmlens.recipes.fields import MAX_RUNS, SETTINGS
 from swarmlens.recipes.labels import headline
-from swarmlens.recipes.recipe import MAX_RUNS, SETTINGS, Recipe
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.planning import power

@@ -15,8 +15,9 @@ from swarmlens.display.charts.figure import Chart, colour
 from swarmlens.display.reports.document import Table
 from swarmlens.optimisers.swarm import link_probability
 from swarmlens.problems import PROBLEMS
+from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import generator_label
-from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
 from swarmlens.server.experiment import Experiment

@@ -10,6 +10,7 @@ from swarmlens.base.wording import count, duration
 from swarmlens.display.charts import anytime
 from swarmlens.display.charts import sweep as drawing
 from swarmlens.display.reports import suite as several
+from swarmlens.problems import SUITES
 from swarmlens.recipes.seeds import confirmation
 from swarmlens.recipes.stored import spell_recipes
 from swarmlens.running.estimating import estimate
@@ -29,7 +30,6 @@ from ui.suite import in_full
 from ui.sweep_state import FIXED, NUMBERS, SweepPage
 
 MOST_LEADERS = 4
-SUITES = {"bbob": "BBOB: COCO's 24 functions", "clerc": "The six problems of Clerc's paper"}
 
 
 def axis(number: int) -> None:
@@ -196,7 +196,7 @@ with heading:
         "Suite",
         list(SUITES),
         key="load suite",
-        format_func=SUITES.__getitem__,
+        format_func=lambda name: SUITES[name].menu_label,
         on_click=lambda: page.load_suite(st.session_state["load suite"]),
     )
     studies()

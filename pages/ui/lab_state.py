@@ -9,7 +9,8 @@ import streamlit as st
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.readers.own_runs import read_recipe
-from swarmlens.recipes.recipe import DEFAULTS, MAX_RUNS, Recipe, changed_settings
+from swarmlens.recipes.fields import DEFAULTS, MAX_RUNS
+from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.seeds import confirmation, fresh_seeds
 from swarmlens.recipes.stored import read_recipes, spell_recipes
 from swarmlens.server import offered

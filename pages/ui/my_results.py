@@ -9,7 +9,7 @@ import streamlit as st
 
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.suite import Suite
-from swarmlens.api import checking
+from swarmlens.api import compare
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import figure
 from swarmlens.display.reports.document import Paragraph
@@ -27,8 +27,8 @@ from ui.session import redraw, session
 
 FIELDS = {
     **{name: (setting, None) for name, setting in HINTS.items()},
-    **{name: (setting, checking.DEFAULTS[name]) for name, setting in checking.OPTIONS.items()},
-    **{name: (checking.FIGURES[name], None) for name in ("target", "budget")},
+    **{name: (setting, compare.DEFAULTS[name]) for name, setting in compare.OPTIONS.items()},
+    **{name: (compare.FIGURES[name], None) for name in ("target", "budget")},
     "better": choice("Better is", "Unless you say, lower is better, except for names such as accuracy and hypervolume.",
                      auto="auto", lower="lower", higher="higher"),
 }  # fmt: skip
@@ -88,7 +88,7 @@ def _judge(
     form: Form, own: list[Runs], hints: Hints, read: Reading, problems: Container[str] = ()
 ) -> tuple[Suite, list[str]]:
     """With the figures that were typed for these single problems."""
-    options: dict[str, Any] = {name: form[name] for name in (*checking.OPTIONS, "budget")}
+    options: dict[str, Any] = {name: form[name] for name in (*compare.OPTIONS, "budget")}
     options |= {name: {EVERY: form[name]} for name in _BY_PROBLEM}
     for (problem, name), cell in st.session_state.get("by problem", {}).items():
         if cell and problem in problems:
@@ -97,7 +97,7 @@ def _judge(
     choices, percentile = (higher, form["count"] == "explored", options), form["percentile"]
 
     def judge() -> tuple[Suite, list[str]]:
-        suite, told = checking.judge(Reading([*map(inputs.own_series, own), *read.series], read.told), hints, *choices)
+        suite, told = compare.judge(Reading([*map(inputs.own_series, own), *read.series], read.told), hints, *choices)
         problems = {name: replace(each, percentile=percentile) for name, each in suite.problems.items()}
         return replace(suite, problems=problems), told
 
@@ -154,7 +154,7 @@ def results(form: Form, own: list[Runs]) -> None:
         roles.editor(form, hints, previews, series)
         _facts(form, st.session_state.get("problems", []))  # also when a figure there is the reason for a refusal
         if suite:
-            show.report_menu(partial(checking.document, suite, told), next(iter(suite.problems.values())))
+            show.report_menu(partial(compare.document, suite, told), next(iter(suite.problems.values())))
     if suite:
         show.blocks([Paragraph(told[0], "Understood:")])
         show.caption(*told[1:])

@@ -17,8 +17,10 @@ from swarmlens.problems import PROBLEMS
 from swarmlens.problems.formula import parse_formula
 from swarmlens.randomness import bits
 from swarmlens.readers.lists import parse_list
-from swarmlens.recipes.recipe import CODE, DEFAULTS, OWN_NAMES, SETTINGS, Recipe
+from swarmlens.recipes.fields import CODE_SETTINGS, DEFAULTS, NAME_SETTINGS, SETTINGS
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import TASK_SETTINGS, idle_settings, implied_defaults, usual_generator
+from swarmlens.recipes.request import Request
 from swarmlens.server import offered
 from swarmlens.teaching.presets import FORMULA
 from ui import show
@@ -26,7 +28,7 @@ from ui.form import Form, row
 from ui.session import session
 
 SIDES = {"A": "a.", "B": "b."}
-_PAGE_SETTINGS = [name for name in SETTINGS if name not in (*CODE, *OWN_NAMES)]  # pages take no code
+_PAGE_SETTINGS = [name for name in SETTINGS if name not in (*CODE_SETTINGS, *NAME_SETTINGS)]  # pages take no code
 TASK = tuple(name for name in _PAGE_SETTINGS if name in (*TASK_SETTINGS, "runs"))
 SEARCH = tuple(name for name in _PAGE_SETTINGS if name not in TASK)  # what the sides of a comparison need not share
 CRITERION = Setting(
@@ -62,7 +64,7 @@ def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
     """Controls that are out of sight because they have no effect play no part."""
     settings = settings_of(form, prefix) | changes
     idle = idle_settings(settings)
-    return Recipe.from_settings({name: value for name, value in settings.items() if name not in idle})
+    return Request({name: value for name, value in settings.items() if name not in idle}).recipe()
 
 
 def control(form: Form, name: str, prefix: str = "", idle: Container[str] | None = None, **options: Any) -> None:

@@ -12,7 +12,8 @@ from swarmlens.analysis.looks import Looks
 from swarmlens.base.errors import InputError
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.recipes.recipe import MAX_RUNS, Recipe
+from swarmlens.recipes.fields import MAX_RUNS
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import row_type
 from swarmlens.running.scheduler import Batch
 from swarmlens.server import offered

@@ -8,17 +8,19 @@ from typing import Any
 
 from swarmlens.analysis.race import Race
 from swarmlens.analysis.suite import Suite
-from swarmlens.api.checking import judge
+from swarmlens.api.compare import judge
 from swarmlens.base.errors import InputError
 from swarmlens.base.parameters import split_values
 from swarmlens.base.settings import Setting, flag
 from swarmlens.base.wording import shortened
+from swarmlens.problems import SUITES
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.inputs import own_series
 from swarmlens.readers.series import Reading
-from swarmlens.recipes.attachments import NAMES, Attachments
+from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS, Attachments
+from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
 from swarmlens.recipes.labels import phrases
-from swarmlens.recipes.recipe import DEFAULTS, OWN_NAMES, SETTINGS, Recipe, changed_settings
+from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.relevance import idle_settings, implied_defaults
 from swarmlens.server import offered, shelf
 from swarmlens.studies.axes import AXES, MAX_CELLS, PARAMETER, Named, axis_values, describe, spell, suggested_values
@@ -98,7 +100,7 @@ class SweepPage:
 
     def load_suite(self, name: str) -> None:
         """At a size that a class can wait for."""
-        small = {"dimension": 2, "instances": "1:5", "budget_per_dimension": 500} if name == "bbob" else {}
+        small = dict(SUITES[name].classroom_settings)
         settings, axes = suite_sweep(name, None, None, small)
         values = {
             "axis1": "optimiser",
@@ -209,7 +211,7 @@ class SweepPage:
         axes = [f"{name.replace('_', ' ')} {_listed(name, values)}" for name, values in plan.axes.items()]
         words = phrases(study.cells[0].recipe)
         fixed = [words[name] for name in ("problem", "budget") if name not in plan.axes and "problem" not in plan.axes]
-        said = ("problem", "budget", *NAMES) if fixed else NAMES
+        said = ("problem", "budget", *ATTACHMENT_SETTINGS) if fixed else ATTACHMENT_SETTINGS
         fixed += [shortened(describe({name: value})) for name, value in plan.base.items() if name not in said]
         state = "running, at" if shelf.is_running(study.path) else "interrupted at"
         size = f"{plan.total:,} runs" if stored == plan.total else f"{state} {stored:,} of {plan.total:,} runs"
@@ -229,11 +231,11 @@ def _optimiser(typed: str) -> str | Named:
 def _editable(plan: Plan) -> bool:
     """Whether the page's controls can spell it."""
     own, values = (
-        [each.name for each in offered.OFFERED.values()],
+        [each.identity for each in offered.OFFERED.values()],
         [each for axis in plan.axes.values() for each in axis],
     )
     return (
-        not (plan.numpy_draws or "python" in values or plan.base.keys() & {"function", *OWN_NAMES})
+        not (plan.numpy_draws or "python" in values or plan.base.keys() & {"function", *NAME_SETTINGS})
         and plan.base.get("optimiser_code") in (None, *own)
         and all(flag(axis).lower() in _AXIS.choices for axis in plan.axes)
         and all(each == _optimiser(each.name) for each in values if isinstance(each, Named))

@@ -11,13 +11,12 @@ import swarmlens
 from swarmlens import InputError, Recipe
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.verdict import verdict
-from swarmlens.api.gathering import gather
 from swarmlens.optimisers.state import TARGETS
 from swarmlens.randomness.stream import coarse
-from swarmlens.results.runs import checkpoints
+from swarmlens.recipes.request import Request
 from swarmlens.running import tracing
 from swarmlens.running.checked import begin, whole_run
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup, kernel_run
 from swarmlens.teaching.presets import LAB_PRESETS
 from tests.support.runs import make_runs
 
@@ -84,7 +83,7 @@ def test_cmaes_updates_as_the_cmaes_package_does_from_the_same_points(dimension,
     settings = {"dimension": dimension, "offspring": offspring, "sigma": 0.002, "start_low": 0.4, "start_high": 0.6}
     setup = Setup(recipe := Recipe("ellipsoid", "cmaes", rotate="yes", **settings))
     size, rows = recipe.population, np.empty((6 * recipe.population + 1, dimension + 1))
-    run = Run(setup, setup.stream(), rows)
+    run = kernel_run(setup, setup.stream(), rows)
     run.advance(1)
     theirs = cmaes.CMA(run.unpadded(run.state.m).copy(), 0.002 * 200, population_size=size)
     theirs._g = -1  # its h_σ counts one generation more than the tutorial's
@@ -113,7 +112,7 @@ def test_the_walls_do_not_make_cmaes_need_the_axes():
 
 def test_cmaes_keeps_true_axes_of_a_narrow_valley():
     setup = Setup(Recipe("ellipsoid", "cmaes", rotate="yes", dimension=3, stop="budget"))
-    (run := Run(setup, setup.stream())).advance(7 * 100 + 1)
+    (run := kernel_run(setup, setup.stream())).advance(7 * 100 + 1)
     B, C, D = map(run.unpadded, (run.state.B, run.state.C, run.state.D))
     assert D.max() / D.min() > 100
     np.testing.assert_allclose(np.sort(D**2), np.linalg.eigvalsh(C), rtol=1e-6)
@@ -122,7 +121,7 @@ def test_cmaes_keeps_true_axes_of_a_narrow_valley():
 
 def test_cmaes_starts_afresh_with_twice_the_population():
     setup, sizes = Setup(Recipe("sphere", "cmaes", dimension=2, stop="budget", budget=6_000)), []
-    run = Run(setup, setup.stream())
+    run = kernel_run(setup, setup.stream())
     while run.advance(1):
         sizes.append(int(run.search.now["size"]))
     assert list(dict.fromkeys(sizes))[:3] == [6, 12, 24] and run.evaluations == 6_000
@@ -168,15 +167,15 @@ def guess(problem, rng):
 @pytest.mark.parametrize("restarts", [1, 7])
 def test_what_a_run_leaves_follows_from_the_points_that_it_evaluated(optimiser, restarts):
     settings = {"problem": "sphere", "optimiser": optimiser, "restarts": restarts, "stop": "budget"}
-    changes, attachments = gather(settings | {"dimension": 2, "budget": 2_003, "tolerance": 50}, None)
-    setup = Setup(Recipe(**changes), attachments)
+    request = Request(settings | {"dimension": 2, "budget": 2_003, "tolerance": 50})
+    setup = Setup(request.recipe(), request.attachments)
     (points, values), found = tracing.trace(setup, 1, 3_000), whole_run(setup, 1)
     best = np.minimum.accumulate(values)
     assert (found.evaluations, len(values), found.best) == (2_003, 2_003, best[-1])
     assert (
         found.position.tolist() == points[values.argmin()].tolist() and found.first_hit == (best <= -400).argmax() + 1
     )
-    assert found.curve.tolist() == best[checkpoints(2_003) - 1].tolist()
+    assert found.curve.tolist() == best[setup.checkpoints - 1].tolist()
     assert found.hits.tolist() == [(hit.argmax() + 1) * hit.any() for hit in best + 450 <= TARGETS[:, None]]
     assert 0 < found.clamped <= (abs(points) == 100).any(axis=1).sum()
 

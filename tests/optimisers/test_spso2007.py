@@ -5,7 +5,7 @@ import pytest
 
 from swarmlens import Recipe
 from swarmlens.running import tracing
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup, kernel_run
 from tests.support.runs import make_runs
 
 
@@ -35,6 +35,6 @@ def test_spso2007_against_its_plain_statement():
             P[s] = min(P[s], x[s], key=f)
         relink = not min(map(f, P)) < before
     setup = Setup(recipe)
-    run = Run(setup, setup.stream())
+    run = kernel_run(setup, setup.stream())
     run.advance(45)
     np.testing.assert_allclose(run.x, x, rtol=1e-9)

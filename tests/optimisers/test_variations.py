@@ -10,7 +10,7 @@ from swarmlens.analysis.verdict import verdict
 from swarmlens.optimisers.state import STUCK
 from swarmlens.optimisers.swarm import link_probability
 from swarmlens.running import tracing
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup, kernel_run
 from swarmlens.teaching import variations
 from tests.support.runs import make_runs
 
@@ -31,7 +31,7 @@ def test_a_stuck_list_is_a_failed_run_among_many_and_an_error_alone():
 @pytest.mark.parametrize(("rule", "step"), [("fewer", -1), ("more", 1)])
 def test_adaptive_bits_follow_improvement_within_their_bounds(rule, step):
     setup = Setup(Recipe("rosenbrock", adaptive=rule, word_size=6, adaptive_low=4, adaptive_high=9))
-    run, seen = Run(setup, setup.stream()), set()
+    run, seen = kernel_run(setup, setup.stream()), set()
     run.advance(40)
     for _ in range(300):
         best, bits = run.search.now["best"], run.search.now["word_size"]

@@ -12,7 +12,7 @@ from swarmlens import Recipe
 from swarmlens.jit import simd
 from swarmlens.randomness import GENERATORS, q_source
 from swarmlens.randomness.stream import coarse, log, new_stream, raw_threshold
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup, kernel_run
 
 MASK = 2**32 - 1
 
@@ -79,7 +79,7 @@ def test_the_polynomial_logarithm(t):
 def test_results_depend_on_neither_block_nor_piece(rng):
     setup, outcomes = Setup(Recipe("rosenbrock", rng=rng, word_size=7, budget=1_000)), []
     for block, moves in ((2048, 10**6), (72, 1), (5_000, 13)):
-        run = Run(setup, setup.stream(1, block))
+        run = kernel_run(setup, setup.stream(1, block))
         while run.advance(moves):
             pass
         outcomes.append((run.outcome().best, run.outcome().draws))

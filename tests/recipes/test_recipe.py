@@ -5,7 +5,8 @@ import json
 import pytest
 
 from swarmlens import InputError, Recipe
-from swarmlens.recipes.recipe import SETTINGS, changed_settings
+from swarmlens.recipes.fields import SETTINGS
+from swarmlens.recipes.recipe import changed_settings
 from swarmlens.recipes.stored import read_recipes, spell_recipes
 
 

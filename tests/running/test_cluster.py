@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import swarmlens
-from swarmlens.api.running import begin_sweep
+from swarmlens.api.sweep import begin_sweep
 from swarmlens.running.placement import Placement
 from tests.support.studies import exported
 
@@ -25,13 +25,13 @@ def test_dask_gives_the_same_results_though_a_worker_is_killed(tmp_path):
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         victims = list(client.run(os.getpid).values())[:1]
-        sweep = begin_sweep(
+        with begin_sweep(
             {"problem": slow, **{k: v for k, v in settings.items() if k != "vary"}},
             settings["vary"],
             tmp_path / "s.db",
             None,
             None,
             Placement(scheduler=cluster.scheduler_address),
-        )
-        sweep.complete(lambda done: 0 < done < 80 and victims and os.kill(victims.pop(), 9))
+        ) as sweep:
+            sweep.complete(lambda done: 0 < done < 80 and victims and os.kill(victims.pop(), 9))
     assert not victims and pd.read_csv(io.StringIO(exported(tmp_path / "s.db"))).best.tolist() == expected.best.tolist()

@@ -11,8 +11,8 @@ import swarmlens
 from swarmlens import InputError, Recipe, RunOver
 from swarmlens.analysis.positions import Survey
 from swarmlens.analysis.race import Race
-from swarmlens.api.gathering import gather
 from swarmlens.display.charts import sweep as drawing
+from swarmlens.recipes.request import Request
 from swarmlens.running import tracing
 from swarmlens.studies.study import Study
 
@@ -211,8 +211,8 @@ def test_a_matrix_is_a_point_a_row_and_clamped_points_are_counted():
 
 
 def survey(optimiser):
-    changes, attachments = gather({"problem": "sphere", "optimiser": optimiser}, None)
-    return Survey(tracing.on_flat(Recipe(**changes)), attachments)
+    request = Request({"problem": "sphere", "optimiser": optimiser})
+    return Survey(tracing.on_flat(request.recipe()), request.attachments)
 
 
 def test_it_can_be_watched_on_flat():

@@ -17,7 +17,8 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import Error
 
 from benchmarks.serving import chromium, server
-from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.recipes.fields import SETTINGS
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
 from tests.support.browser import go, settled
 

@@ -8,7 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from swarmlens.api.checking import judge
+from swarmlens.api.compare import judge
 from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints

@@ -96,7 +96,7 @@ def _entry(name: str, comparison: Comparison, names: Sequence[str]) -> Entry | N
         return None
     sized, numbered = re.search(r"\b(\d+)D\b", name), re.match(r"f(\d+) ", name)
     logged = any(sample.bbob for sample in samples.values()) and numbered
-    number = own[0].recipe.definition.bbob if own else int(logged[1]) if logged else 0
+    number = own[0].recipe.definition.bbob_number if own else int(logged[1]) if logged else 0
     dimension = own[0].recipe.definition.dimension if own else int(sized[1]) if sized else None
     return Entry(name, dimension, FUNCTIONS[number][1] if number in FUNCTIONS else None, TARGETS[known], timed)
 

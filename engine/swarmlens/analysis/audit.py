@@ -11,8 +11,8 @@ from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.pair import Pair
 from swarmlens.base.wording import count, figure, listing, points
+from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.recipes.labels import generator_label, precision
-from swarmlens.recipes.recipe import MAX_RUNS
 from swarmlens.stats import planning
 from swarmlens.stats.estimates import ALPHA
 
@@ -47,7 +47,7 @@ def optimum(comparison: Comparison) -> Finding:
         "Shift the optimum to a generic place, rotate the problem, and run again.",
     )
     if special := next((problem for problem in problems if problem.special), None):
-        return Finding("caution", f"The optimum of {special.label.partition(',')[0]} lies {special.special}.", advice)
+        return Finding("caution", f"The optimum of {special.title} lies {special.special}.", advice)
     if told == "special":
         return Finding("caution", "The optimum is said to lie at a special place.", advice)
     if told or (problems and all(problem.optimum is not None for problem in problems)):

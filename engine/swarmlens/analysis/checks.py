@@ -99,7 +99,12 @@ def early_return(side: Side) -> str | None:
 
 def unused_generator(runs: Runs | None) -> str | None:
     """Of a Python optimiser that was given a generator of ours, and took little more than a seed from it."""
-    if runs is None or not runs.recipe.optimiser_code or runs.recipe.numpy_generator or not runs.seldom_draws:
+    if (
+        runs is None
+        or not runs.recipe.chosen_optimiser.is_black_box
+        or runs.recipe.numpy_generator
+        or not runs.seldom_draws
+    ):
         return None
     name, draws = phrases(runs.recipe)["optimiser"], count(round(float(runs.table["draws"].mean())), "number")
     return (
@@ -138,7 +143,7 @@ def _alike(sides: Sequence[Side]) -> list[str]:
     if len(own) > 1 and own[0][1].recipe.function and not all(runs.probe for _, runs in own):
         found.append("Their Python functions have one name and source, but cannot be told apart beyond that.")
     for name, runs in own:
-        if runs.recipe.optimiser_code:
+        if runs.recipe.chosen_optimiser.identity:
             same.setdefault(runs.recipe.replace(seed=0, runs=1), []).append(name)
     for names in (names for names in same.values() if len(names) > 1):
         found.append(f"{listing(names)} have one Python optimiser's name and source, and cannot be told apart by it.")

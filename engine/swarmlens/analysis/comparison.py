@@ -18,7 +18,7 @@ from swarmlens.base.wording import figure
 from swarmlens.results.runs import Runs
 from swarmlens.running.threads import CORES
 from swarmlens.stats.bootstrap import RESAMPLES
-from swarmlens.stats.classical import holm
+from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
 
 EFFORT = 1e10  # resampled runs; past this, the tests take their large-sample form
@@ -144,8 +144,8 @@ class Comparison:
             with ThreadPoolExecutor(CORES) as pool:  # resampling does not hold the GIL
                 list(pool.map(lambda pair: pair.tests, pairs))
         family = [(pair, name) for pair in pairs for name in pair.criteria]
-        raw = [test.p if (test := pair.deciding(name)) else 1.0 for pair, name in family]
-        return dict(zip(family, holm(raw), strict=True)) if family else {}
+        tests = {(pair, name): pair.deciding(name) for pair, name in family}
+        return holm_family({key: test.p if test else None for key, test in tests.items()})
 
     def established(self, pair: Pair) -> dict[str, Side]:
         """The criteria on which one side has been shown to be better, and which side that is."""

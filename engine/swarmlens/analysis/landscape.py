@@ -7,10 +7,9 @@ import numpy as np
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import count
-from swarmlens.recipes.attachments import NONE
+from swarmlens.optimisers.counted_problem import CountedProblem
+from swarmlens.problems.task import Task
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.counting import CountedProblem
-from swarmlens.running.run import Task
 from swarmlens.running.tracing import for_a_film
 
 GRID = 101  # points along each side
@@ -42,7 +41,7 @@ def in_two_dimensions(recipe: Recipe) -> Recipe:
 
 def landscape(recipe: Recipe) -> Landscape:
     """Of a recipe that `in_two_dimensions` gave."""
-    problem, f = recipe.definition, CountedProblem(Task(recipe.replace(budget=10**9), NONE))
+    problem, f = recipe.definition, CountedProblem(Task(recipe.definition, budget=10**9))
     x, y = np.linspace(problem.low, problem.high, GRID).T
     values = f(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)).reshape(GRID, GRID)
     ordered = np.sort(values[~np.isnan(values)])

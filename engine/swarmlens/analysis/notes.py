@@ -47,7 +47,7 @@ def run_notes(runs: Runs) -> list[str]:
             found.append(f"{count(number, 'run')} {what}, and ended early with the best found by then.")
     if number := int(np.count_nonzero(runs.table["status"] == FAILED)):
         found.append(f"the process of {count(number, 'run')} hung or died, which leaves no value.")
-    if runs.recipe.optimiser_code and (clamped := runs.table["clamped"].clip(0).sum()):
+    if runs.recipe.chosen_optimiser.is_black_box and (clamped := runs.table["clamped"].clip(0).sum()):
         share = percent(clamped / runs.table["evaluations"].sum())
         found.append(f"{share} of its points lay outside the bounds, and were clamped to them.")
     best, target = runs.table["best"], runs.recipe.target

@@ -74,7 +74,7 @@ class Survey:
     @cached_property
     def test(self) -> Uniformity:
         positions = self.camera.sampled_positions(
-            SAMPLED // 5 if self.recipe.optimiser_code else SAMPLED
+            SAMPLED // 5 if self.recipe.chosen_optimiser.holds_gil else SAMPLED
         )  # Python is slow
         return uniformity(positions, tracing.start_grid(self.recipe))
 

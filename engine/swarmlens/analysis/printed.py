@@ -13,7 +13,7 @@ from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.sample import Printed, Side
 from swarmlens.analysis.verdict import Verdict
 from swarmlens.base.wording import count, listing, p_value
-from swarmlens.stats.classical import holm
+from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
 
 
@@ -85,7 +85,7 @@ class PrintedTable:
                 if self.reference in (None, b.name) and _usable(a) and _usable(b) and not checks.mismatch(a, b):
                     lead = 1 if comparison.sign * a.average < comparison.sign * b.average else -1
                     found.append(Test(problem, a, b, lead, _welch(a, b, False), _welch(a, b, True)))
-        adjusted = holm([test.cautious for test in found]) if found else []
+        adjusted = holm_family({index: test.cautious for index, test in enumerate(found)}).values()
         return [test._replace(holm=p) for test, p in zip(found, adjusted, strict=True)]
 
     @cached_property

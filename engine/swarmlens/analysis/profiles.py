@@ -8,7 +8,7 @@ from swarmlens.analysis import checks
 from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.pair import Pair
 from swarmlens.base.arrays import Bools, Floats
-from swarmlens.results.runs import Runs, checkpoints
+from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import column_quantiles
 from swarmlens.stats.sequential import replays, running_mean, thinned
 
@@ -54,7 +54,7 @@ def error_profiles(comparison: Comparison) -> list[ErrorProfile]:
     floor, found = max(comparison.floor, comparison.resolution.limit if comparison.resolution else -np.inf), []
     for side, sample in zip(comparison.sides, comparison.samples, strict=True):
         if sample.runs is not None:
-            steps, curves = checkpoints(sample.runs.recipe.budget).astype(float), sample.runs.error_curves
+            steps, curves = sample.runs.recipe.checkpoints.astype(float), sample.runs.error_curves
         elif sample.course:
             ends = (
                 np.inf

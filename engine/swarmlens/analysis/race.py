@@ -48,7 +48,7 @@ class Race:
     def of(cls, study: Study) -> "Race":
         all_runs = study.summaries()
         for index, cell in enumerate(study.cells):
-            if cell.recipe.optimiser_code:  # only whole curves show whether it repeats itself
+            if cell.recipe.chosen_optimiser.is_black_box:  # only whole curves show whether it repeats itself
                 all_runs[index] = study.runs(index)
         return cls([cell.name for cell in study.cells], all_runs)
 

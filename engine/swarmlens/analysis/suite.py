@@ -18,7 +18,7 @@ from swarmlens.analysis.verdict import Verdict, blocked, verdict, with_caveats
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import count, figure, listing, p_value
 from swarmlens.stats import ranking
-from swarmlens.stats.classical import holm
+from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.permutation import PValue
 
@@ -149,7 +149,7 @@ class Suite:
             return ranking.nemenyi(costs, self.pairs)
         test = ranking.sign_test if self.post_hoc == "sign" else ranking.wilcoxon
         raw, leads = zip(*(test(costs[:, a], costs[:, b]) for a, b in self.pairs), strict=True)
-        return list(zip(holm(raw), leads, strict=True))
+        return list(zip(holm_family(dict(zip(self.pairs, raw, strict=True))).values(), leads, strict=True))
 
     @cached_property
     def beats(self) -> Bools:

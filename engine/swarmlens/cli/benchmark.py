@@ -3,29 +3,40 @@
 import argparse
 from pathlib import Path
 
-from swarmlens.api.benchmarking import benchmark
-from swarmlens.api.checking import compare
+from swarmlens.api.benchmark import benchmark
+from swarmlens.api.compare import compare
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import write_text
+from swarmlens.base.loading import load_code, named_optimisers
 from swarmlens.cli import common
-from swarmlens.cli.loading import load_code, named_optimisers
+from swarmlens.problems import SUITES
 from swarmlens.running.placement import OPTIONS
-from swarmlens.studies.suites import DIMENSIONS, FUNCTIONS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "optimisers", metavar="OPTIMISER", nargs="+", help="One of ours, FILE.py:NAME, or LABEL=either."
     )
-    parser.add_argument("--suite", choices=("bbob", "clerc"), default="bbob", help="BBOB, or the six of Clerc's paper.")
-    parser.add_argument("--functions", metavar="1:24", help=FUNCTIONS.help)
-    parser.add_argument("--dimensions", metavar="2,10", help=f"On BBOB, {', '.join(map(str, DIMENSIONS))} unless set.")
+    _declare_suite(parser)
     parser.add_argument("--study", metavar="FILE", type=Path, help="Store the runs there, to be resumed.")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     parser.add_argument("--out", metavar="FILE", type=Path, help="Write a CSV file with a row a run.")
     common.declare_report(parser)
     common.declare_settings(parser)
     parser.set_defaults(act=act)
+
+
+def _declare_suite(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags that choose a suite and its problems. Their help follows from the listed suites."""
+    suites = SUITES.values()
+    titles = ", or ".join(suite.title for suite in suites)
+    parser.add_argument("--suite", choices=tuple(SUITES), default="bbob", help=f"{titles}.")
+    functions = [suite.functions_setting.help for suite in suites if suite.numbers]
+    parser.add_argument("--functions", metavar="1:24", help=" ".join(functions))
+    dimensions = [
+        f"On {suite.title}, {', '.join(map(str, suite.dimensions))} unless set." for suite in suites if suite.dimensions
+    ]
+    parser.add_argument("--dimensions", metavar="2,10", help=" ".join(dimensions))
 
 
 def act(arguments: argparse.Namespace) -> int:

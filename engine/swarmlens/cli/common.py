@@ -9,17 +9,17 @@ from typing import Any
 
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import check_output, read_bytes, write_text
+from swarmlens.base.loading import load_code
 from swarmlens.base.parameters import read_parameter
 from swarmlens.base.settings import flag
-from swarmlens.cli.loading import load_code
 from swarmlens.display.reports.document import Document
 from swarmlens.display.reports.formats import format_of
 from swarmlens.readers.lists import parse_list
-from swarmlens.recipes.attachments import NAMES
-from swarmlens.recipes.recipe import DEFAULTS, OWN_NAMES, SETTINGS
+from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
+from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
 from swarmlens.running.placement import OPTIONS, Placement
 
-FLAGGED = [name for name in SETTINGS if name not in (*NAMES, *OWN_NAMES, "parameters")]
+FLAGGED = [name for name in SETTINGS if name not in (*ATTACHMENT_SETTINGS, *NAME_SETTINGS, "parameters")]
 
 
 def declare_settings(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from swarmlens.api.checking import FIGURES, OPTIONS, compare
+from swarmlens.api.compare import FIGURES, OPTIONS, compare
 from swarmlens.base.settings import flag
 from swarmlens.cli import common
 from swarmlens.readers.hints import HINTS

@@ -4,8 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
+from swarmlens.base.loading import by_name, load_code
 from swarmlens.base.settings import Setting
-from swarmlens.cli.loading import by_name, load_code
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
 

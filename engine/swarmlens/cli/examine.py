@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from swarmlens.api.examining import TIMEOUT, Request
-from swarmlens.api.gathering import Optimiser
+from swarmlens.api.examine import TIMEOUT, Examiner
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import write_text
+from swarmlens.base.loading import load_code, named_optimisers, trial_load
 from swarmlens.cli import common
-from swarmlens.cli.loading import load_code, named_optimisers, trial_load
+from swarmlens.recipes.request import GivenOptimiser
 from swarmlens.running.placement import OPTIONS
 from swarmlens.running.threads import CORES
 from swarmlens.studies.export import to_csv
@@ -34,10 +34,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(act=act)
 
 
-def _loaded(named: dict[str, str], timeout: float) -> dict[str, Optimiser | InputError]:
+def _loaded(named: dict[str, str], timeout: float) -> dict[str, GivenOptimiser | InputError]:
     with ThreadPoolExecutor(CORES) as pool:
         troubles = list(pool.map(lambda spelt: trial_load(spelt, timeout) if ":" in spelt else None, named.values()))
-    found: dict[str, Optimiser | InputError] = {}
+    found: dict[str, GivenOptimiser | InputError] = {}
     for (name, spelt), trouble in zip(named.items(), troubles, strict=True):
         try:
             found[name] = trouble or (load_code(spelt) if ":" in spelt else spelt)
@@ -61,7 +61,7 @@ def act(arguments: argparse.Namespace) -> int:
         settings = common.given_settings(arguments)
         files = [Path(spelt.rpartition(":")[0]) for spelt in (*named.values(), *against.values()) if ".py:" in spelt]
         common.check_outputs(arguments.out, arguments.report, [*common.input_files(arguments), *files, arguments.study])
-        request = Request(settings, arguments.recipe, arguments.bits_file, arguments.only, rival)  # type: ignore[arg-type]
+        examiner = Examiner(settings, arguments.recipe, arguments.bits_file, arguments.only, rival)  # type: ignore[arg-type]
 
         def keep(study: Study) -> None:
             if arguments.out:
@@ -69,7 +69,7 @@ def act(arguments: argparse.Namespace) -> int:
 
         where = {name: getattr(arguments, name) for name in (*OPTIONS, "scheduler")}
         try:
-            found = request.run(optimisers, arguments.study, keep, **where)
+            found = examiner.run(optimisers, arguments.study, keep, **where)
         except KeyboardInterrupt:
             print("Interrupted." + " The same command goes on from the runs stored." * bool(arguments.study))
             raise

@@ -10,7 +10,8 @@ from swarmlens.base.settings import Setting
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats import to_text
-from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.recipes.fields import SETTINGS
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running.placement import OPTIONS
 from swarmlens.running.scheduler import Batch, Job

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from swarmlens.analysis.comparison import Comparison
-from swarmlens.api.running import DEFAULT_CAP, WIDTH, Work
+from swarmlens.api.run import BAND_WIDTH, DEFAULT_CAP, RecipeWork
 from swarmlens.base.errors import RunError
 from swarmlens.base.files import write_text
 from swarmlens.base.progress import progress
@@ -20,7 +20,7 @@ from swarmlens.results import frames
 def declare(parser: argparse.ArgumentParser) -> None:
     common.declare_settings(parser)
     cap = f" --runs is then a cap, {DEFAULT_CAP:,} unless set."
-    parser.add_argument("--until-width", metavar="W", help=WIDTH.help.replace("%", "%%") + cap)
+    parser.add_argument("--until-width", metavar="W", help=BAND_WIDTH.help.replace("%", "%%") + cap)
     parser.add_argument("--out", metavar="FILE", type=Path, help="Write a CSV file with a row a run.")
     common.declare_report(parser)
     parser.set_defaults(act=act)
@@ -28,7 +28,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def act(arguments: argparse.Namespace) -> int:
     settings = common.given_settings(arguments)
-    work = Work(settings, arguments.recipe, arguments.bits_file, common.placement(arguments), arguments.until_width)
+    work = RecipeWork(
+        settings, arguments.recipe, arguments.bits_file, common.placement(arguments), arguments.until_width
+    )
     common.check_outputs(
         arguments.out, arguments.report, common.input_files(arguments) if arguments.out or arguments.report else []
     )

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from swarmlens.analysis.race import Race
 from swarmlens.analysis.sample import CRITERIA
-from swarmlens.api.running import begin_sweep
+from swarmlens.api.sweep import begin_sweep
 from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.loading import by_name, load_code
 from swarmlens.base.parameters import split_values
 from swarmlens.base.progress import progress
 from swarmlens.base.wording import count, duration
 from swarmlens.cli import common
-from swarmlens.cli.loading import by_name, load_code
 from swarmlens.display.reports.document import Block, Paragraph, Table
 from swarmlens.display.reports.formats import to_text
 from swarmlens.display.reports.tables import interval
@@ -37,23 +37,21 @@ def act(arguments: argparse.Namespace) -> int:
             raise InputError(f"Give each axis once, as in word-size=3,5,7, not {quoted(axis)}.")
         vary[name] = _with_code(split_values(values)) if name in ("problem", "optimiser") else values
     settings, placement = common.given_settings(arguments), common.placement(arguments)
-    sweep = begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, placement)
-    plan, done = sweep.study.plan, sweep.job.finished_runs
-    try:
-        size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
-        print(
-            f"{size}, of which {done:,} are stored. The rest should take up to {duration(sweep.seconds_left)}.",
-            flush=True,
-        )
-        with progress(plan.total, done=done) as show:
-            sweep.complete(show)
-    except KeyboardInterrupt:
-        print(
-            f"Interrupted with {count(sum(sweep.study.counts()), 'run')} stored. The same command goes on from there."
-        )
-        raise
-    finally:
-        sweep.close()
+    with begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, placement) as sweep:
+        plan, done = sweep.study.plan, sweep.job.finished_runs
+        try:
+            size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
+            print(
+                f"{size}, of which {done:,} are stored. The rest should take up to {duration(sweep.seconds_left)}.",
+                flush=True,
+            )
+            with progress(plan.total, done=done) as show:
+                sweep.complete(show)
+        except KeyboardInterrupt:
+            print(
+                f"Interrupted with {count(sum(sweep.study.counts()), 'run')} stored. The same command goes on from there."
+            )
+            raise
     print(to_text(summary(sweep.study)))
     return 0
 

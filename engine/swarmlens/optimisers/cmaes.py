@@ -18,8 +18,9 @@ from swarmlens.base.settings import Setting
 from swarmlens.jit.compiling import called, inlined
 from swarmlens.jit.eigen import decompose
 from swarmlens.jit.simd import add_multiple, clear, copy, dot, in_lanes, lanes, norm, scale
+from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
-from swarmlens.optimisers.optimiser import Optimiser, Parameter, Values
+from swarmlens.optimisers.optimiser import Parameter, Values
 from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.problems.problem import HIGH, LOW, Objective
 from swarmlens.randomness.stream import Fill, Stream, gaussians
@@ -238,13 +239,14 @@ _PARAMETERS = {
         0.3, "σ = {sigma:g}".format_map),
 }
 # fmt: on
-OPTIMISER = Optimiser(
+OPTIMISER = KernelOptimiser(
+    "cmaes",
     "CMA-ES",
     advance,
     _PARAMETERS,
     new_strategy,
-    size="offspring",
-    usual_size=usual_offspring,
-    room=MOST,
-    uses=("all", "start", "direction"),
+    size_parameter="offspring",
+    default_size=usual_offspring,
+    max_size=MOST,
+    word_uses=("all", "start", "direction"),
 )

@@ -13,8 +13,9 @@ from swarmlens.base.arrays import Floats, Record, record
 from swarmlens.base.settings import Setting
 from swarmlens.jit.compiling import inlined
 from swarmlens.jit.simd import copy, if_less, in_lanes, lanes
+from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
-from swarmlens.optimisers.optimiser import SWARM_SIZE, Optimiser, Parameter, Values
+from swarmlens.optimisers.optimiser import SWARM_SIZE, Parameter, Values
 from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import Fill, Stream, draw_index, draw_lanes
@@ -90,4 +91,6 @@ _PARAMETERS = {
         0.9, "CR = {cr:g}".format_map),
 }
 # fmt: on
-OPTIMISER = Optimiser("DE", advance, _PARAMETERS, new_population, fewest=4, uses=("all", "start", "links", "direction"))
+OPTIMISER = KernelOptimiser(
+    "de", "DE", advance, _PARAMETERS, new_population, min_size=4, word_uses=("all", "start", "links", "direction")
+)

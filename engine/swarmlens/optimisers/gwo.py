@@ -13,8 +13,9 @@ import numpy as np
 from swarmlens.base.arrays import Floats
 from swarmlens.jit.compiling import inlined
 from swarmlens.jit.simd import absolute, copy, in_lanes, lanes, spread
+from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
-from swarmlens.optimisers.optimiser import SWARM_SIZE, Optimiser, Values
+from swarmlens.optimisers.optimiser import SWARM_SIZE, Values
 from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import Fill, Stream, draw_lanes
@@ -65,11 +66,12 @@ def _promote(search: Search, leaders: Leaders, s: int) -> None:
         leaders.f[rank] = f
 
 
-OPTIMISER = Optimiser(
+OPTIMISER = KernelOptimiser(
+    "gwo",
     "Grey wolves",
     advance,
     {"swarm_size": SWARM_SIZE._replace(phrase="{swarm_size} wolves".format_map)},
     new_leaders,
-    fewest=LEADERS,
-    uses=("all", "start", "direction", "radius"),
+    min_size=LEADERS,
+    word_uses=("all", "start", "direction", "radius"),
 )

@@ -1,63 +1,154 @@
-"""What an optimiser declares: its kernel, its parameters and its state.
+"""The contract that every kind of optimiser keeps.
 
-A kernel is `advance(search, state, stream, fill, objective, moves)`. It makes up to `moves` moves and returns a status.
-It never raises and never allocates: all that it knows lives in `search` and in its own `state`, so it can return after
-any move and go on later. Evaluating one point of the start counts as a move.
+An `Optimiser` answers every question about itself: what it is called, which settings and parameters it has, and how
+to start a run of it. No other code needs to know which one it is. There are two kinds: `KernelOptimiser` for the
+compiled ones, and `PythonOptimiser` for a Python function.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Mapping
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-from numba import typeof, types
-
-from swarmlens.base.arrays import record
+from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.settings import Setting
-from swarmlens.jit.compiling import kernel
-from swarmlens.optimisers.state import RULES, UNTRACED, USES, new_search
-from swarmlens.problems import PROBLEMS
-from swarmlens.problems.problem import OBJECTIVE
-from swarmlens.randomness.stream import FILL, new_stream
+from swarmlens.problems.task import Task
+from swarmlens.randomness import Source
+from swarmlens.randomness.stream import Stream
 
-Values = Mapping[str, Any]  # of an optimiser's parameters, by name
+Values = Mapping[str, Any]  # the values of settings or parameters, by name
 
 
 class Parameter(NamedTuple):
-    setting: Setting
+    """A parameter of an optimiser that is also a setting of a recipe, and so has a flag, a control and an axis."""
+
+    setting: Setting  # its label, its help and its valid values
     default: Any
-    phrase: Callable[[Values], str] | None  # how labels name it; None where another parameter's phrase does
-    unless: str | None = None  # the parameter that takes its place, once that is set
+    phrase: Callable[[Values], str] | None  # words it for a label; None where another parameter's phrase covers it
+    unless: str | None = None  # the parameter that takes its place, once that one is set
 
 
 SWARM_SIZE = Parameter(
     Setting("Swarm size", "The number of particles, members or wolves.", "integer", 2, 1_000),
-    40,
-    "{swarm_size} particles".format_map,
+    default=40,
+    phrase="{swarm_size} particles".format_map,
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Optimiser:
+class Outcome(NamedTuple):
+    """The result of one finished run."""
+
+    best: float  # the lowest value that it found
+    evaluations: int
+    first_hit: int  # the evaluation at which it first came within the tolerance; 0 for never
+    draws: int  # how many random numbers it used
+    status: int  # why it ended: one of the codes in `optimisers.state`
+    clamped: int  # how many of its points had to be stopped at a wall
+    position: Floats  # the point that has the best value
+    curve: Floats  # the best value so far at each of the task's checkpoints
+    hits: Ints  # the evaluation at which each of COCO's target errors was first reached; 0 for never
+
+
+class RunInputs(NamedTuple):
+    """Everything that an optimiser is given to start one run."""
+
+    task: Task  # the problem, the budget and the tolerance
+    settings: Values  # all of the recipe's settings
+    source: Source  # the random number generator
+    stream: Stream | None  # this run's numbers from the source; None if it gets NumPy's own generator
+    key: tuple[int, ...]  # the run's number, followed by the number of its restart unless that is the first
+    trace: Floats  # the run records its first points here, one in each row, for as long as there is room
+
+
+class RunInProgress(Protocol):
+    """A run that has been started. The scheduler advances it a little at a time, so that it can be paused."""
+
+    @property
+    def evaluations(self) -> int:
+        """How many evaluations it has made so far."""
+
+    @property
+    def traced(self) -> int:
+        """How many rows of its trace it has filled."""
+
+    def advance(self, moves: int, wanted: Callable[[], bool] = ...) -> bool:
+        """Move up to `moves` points, and return True if the run is not finished yet.
+
+        A run that cannot stop after a given move goes on for as long as `wanted()` is true.
+        """
+
+    def outcome(self) -> Outcome:
+        """Return its result so far."""
+
+
+class Optimiser(ABC):
+    """An optimiser of any kind."""
+
+    name: str
+    """The value of the setting `optimiser` that chooses it."""
+
     label: str
-    advance: Callable[..., int]
+    """What charts and sentences call it."""
+
+    identity: str | None = None
+    """For a user's own code, its name and a hash of its source, by which recipes and studies know it again."""
+
     parameters: Mapping[str, Parameter]
-    new_state: Callable[[Values, int], Any]  # from the parameters and the dimension; arrays and records in a tuple
-    size: str = "swarm_size"  # the parameter that says how many points an iteration moves
-    usual_size: Callable[[int], int] | None = None  # by the dimension, where that parameter may be left unset
-    fewest: int = 2  # points that it needs
-    room: int = 0  # for so many points, if it may come to move more of them
-    uses: tuple[str, ...] = tuple(USES)  # of randomness, which a word size may be limited to
-    strays: bool = True  # a move may leave the search space, so the confinement counts
+    """Those of its parameters that are settings of a recipe, with their defaults."""
 
-    def population(self, values: Values, dimension: int) -> int:
-        return self.usual_size(dimension) if self.usual_size and values[self.size] is None else values[self.size]
+    size_parameter: str | None = None
+    """The parameter that says how many points an iteration moves, if swarmlens knows of one."""
 
-    @cached_property
-    def compiled(self) -> Callable[..., int]:
-        words, defaults = np.zeros(1, np.uint64), {name: each.default for name, each in self.parameters.items()}
-        search = new_search(PROBLEMS["flat"], record(RULES), np.ones(1, np.int64), 2, 2, UNTRACED)
-        arrays = map(typeof, (search, self.new_state(defaults, 2), new_stream(words, words)))
-        pointers = map(types.FunctionType, (FILL, OBJECTIVE))
-        return kernel(self.advance, types.int64(*arrays, *pointers, types.int64))
+    default_generator: str
+    """The random number generator that it gets unless the recipe names another."""
+
+    holds_gil: bool
+    """Whether it holds Python's global lock while it runs. It is then slow, and only processes can speed it up."""
+
+    is_black_box: bool
+    """Whether swarmlens sees only its calls to the problem.
+
+    Its iterations are then unknown, its points are clamped from outside, and it may ignore the generator it is given.
+    """
+
+    @property
+    def recipe_settings(self) -> dict[str, Any]:
+        """The settings that choose this optimiser in a recipe."""
+        return {"optimiser": self.name, "optimiser_code": self.identity}
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The default of each parameter in `parameters`."""
+        return {name: parameter.default for name, parameter in self.parameters.items()}
+
+    @property
+    def description(self) -> str:
+        """What a message calls it, as in "That has no effect with the optimiser de"."""
+        return f"the optimiser {self.name}"
+
+    @property
+    @abstractmethod
+    def settings_used(self) -> frozenset[str]:
+        """Of the settings that only some optimisers have, those that have an effect on this one."""
+
+    @abstractmethod
+    def has_parameter(self, name: str) -> bool:
+        """Say whether it takes a parameter that the user calls by this name."""
+
+    @abstractmethod
+    def parameter_settings(self, parameters: Values, other_settings: Container[str]) -> dict[str, Any]:
+        """Return the settings that give it these parameters. `other_settings` names those that are given as well."""
+
+    @abstractmethod
+    def population(self, settings: Values, dimension: int) -> int:
+        """Return how many points its first iteration moves."""
+
+    def validate(self, settings: Values, dimension: int) -> None:  # noqa: B027 (it is optional)
+        """Raise an `InputError` if it cannot run with these settings."""
+
+    def uses_numpy_generator(self, settings: Values) -> bool:
+        """Say whether it gets `numpy.random.default_rng` itself, in place of one of our streams."""
+        return False
+
+    @abstractmethod
+    def start(self, inputs: RunInputs) -> RunInProgress:
+        """Start one run, without making any evaluation yet."""

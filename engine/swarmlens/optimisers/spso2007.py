@@ -2,8 +2,8 @@
 
 from swarmlens.jit.compiling import inlined
 from swarmlens.jit.simd import WIDTH, Lanes, evens, if_less, in_lanes, lanes, odds, unrounded
+from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import iterate, start_box
-from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.state import Search
 from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
@@ -50,4 +50,4 @@ def _halt(swarm: Swarm, s: int, d: int) -> None:
     swarm.v[s, d] = 0.0
 
 
-OPTIMISER = Optimiser("SPSO 2007", advance, SWARM_PARAMETERS, new_swarm)
+OPTIMISER = KernelOptimiser("spso2007", "SPSO 2007", advance, SWARM_PARAMETERS, new_swarm)

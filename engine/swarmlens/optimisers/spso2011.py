@@ -11,8 +11,9 @@ import math
 from swarmlens.base.settings import Setting
 from swarmlens.jit.compiling import inlined
 from swarmlens.jit.simd import in_lanes, lanes, norm, unrounded
+from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import iterate, start_box
-from swarmlens.optimisers.optimiser import Optimiser, Parameter
+from swarmlens.optimisers.optimiser import Parameter
 from swarmlens.optimisers.state import Search
 from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
@@ -86,4 +87,4 @@ _RADIUS = Parameter(
             "choice", choices={"radial": "radial", "volume": "volume"}),
     "radial", "{radius} law".format_map)
 # fmt: on
-OPTIMISER = Optimiser("SPSO 2011", advance, {"radius": _RADIUS, **SWARM_PARAMETERS}, new_swarm)
+OPTIMISER = KernelOptimiser("spso2011", "SPSO 2011", advance, {"radius": _RADIUS, **SWARM_PARAMETERS}, new_swarm)

@@ -1,7 +1,8 @@
 """Random search, the unbiased control: every point is drawn uniformly from the start box."""
 
+from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
-from swarmlens.optimisers.optimiser import SWARM_SIZE, Optimiser
+from swarmlens.optimisers.optimiser import SWARM_SIZE
 from swarmlens.optimisers.state import Search
 from swarmlens.problems.problem import Objective
 from swarmlens.randomness.stream import Fill, Stream
@@ -11,6 +12,11 @@ def advance(search: Search, state: None, stream: Stream, fill: Fill, objective: 
     return iterate(search, state, stream, fill, objective, moves, sample_start, sample_start, ignore, ignore)
 
 
-OPTIMISER = Optimiser(
-    "Random search", advance, {"swarm_size": SWARM_SIZE}, lambda values, dimension: None, strays=False
+OPTIMISER = KernelOptimiser(
+    "random",
+    "Random search",
+    advance,
+    {"swarm_size": SWARM_SIZE},
+    lambda values, dimension: None,
+    can_leave_bounds=False,
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from swarmlens.base.errors import InputError
 from swarmlens.problems.problem import Problem
 from swarmlens.problems.python_function import Plain
+from swarmlens.problems.suite import Suite
 
 Known = tuple[Sequence[float], Sequence[float], float, str, int]  # the bounds, the target, the name and the instance
 MOST_DIMENSIONS, REACH = 40, 5.0
@@ -28,16 +29,10 @@ GROUPS = {
     ),
 }
 FUNCTIONS = dict(enumerate(((name, group) for group, names in GROUPS.items() for name in names), 1))
-BBOB = {
-    f"bbob-f{number}": Problem(
-        f"BBOB f{number}", f"{name}, one of COCO's {group} functions.", None, np.full(10, -REACH), np.full(10, REACH),
-        target=0.0, tolerance=1e-8, budget=10_000, bbob=number,
-    )
-    for number, (name, group) in FUNCTIONS.items()
-}  # fmt: skip
 
 
 def _bare(number: int, dimension: int, instance: int) -> Any:
+    """Return COCO's own callable for one function in one dimension and instance."""
     from cocoex import BareProblem  # only here, since few runs need it
 
     return BareProblem("bbob", number, dimension, instance)
@@ -45,20 +40,67 @@ def _bare(number: int, dimension: int, instance: int) -> Any:
 
 @lru_cache(50_000)
 def optimal_value(number: int, instance: int) -> float:
-    """It is the same in every dimension."""
+    """Return the lowest value of a function's instance, which is the same in every dimension."""
     return float(_bare(number, 2, instance).best_value())
 
 
-def instance_of(problem: Problem, dimension: int, instance: int) -> Problem:
-    if not 2 <= dimension <= MOST_DIMENSIONS:
-        raise InputError(f"A BBOB function needs a dimension from 2 to {MOST_DIMENSIONS}, not {dimension:,}.")
-    bare, bound, label = (
-        _bare(problem.bbob, dimension, instance),
-        np.full(dimension, REACH),
-        f"{problem.label} {dimension}D",
+@dataclass(frozen=True)
+class BbobInstances:
+    """The instances of the BBOB function with this number."""
+
+    number: int
+
+    def make(self, problem: Problem, dimension: int, instance: int) -> Problem:
+        """Return the listed `problem` in this dimension and instance."""
+        if not 2 <= dimension <= MOST_DIMENSIONS:
+            raise InputError(f"A BBOB function needs a dimension from 2 to {MOST_DIMENSIONS}, not {dimension:,}.")
+        function = _bare(self.number, dimension, instance)
+        title = f"{problem.title} {dimension}D"
+        return replace(
+            problem,
+            title=title,
+            low=np.full(dimension, -REACH),
+            high=np.full(dimension, REACH),
+            target=float(function.best_value()),
+            optimum=np.array(function.best_parameter()),
+            plain=Plain(function, title),
+        )
+
+    def optimal_value(self, instance: int) -> float:
+        """Return the lowest value of this instance."""
+        return optimal_value(self.number, instance)
+
+
+def _listed_problem(number: int) -> Problem:
+    """Return a function's entry in the list of problems. Its target is known only once an instance is chosen."""
+    name, group = FUNCTIONS[number]
+    return Problem(
+        f"BBOB f{number}",
+        f"{name}, one of COCO's {group} functions.",
+        function=None,
+        low=np.full(10, -REACH),
+        high=np.full(10, REACH),
+        target=0.0,
+        tolerance=1e-8,
+        budget=10_000,
+        instances=BbobInstances(number),
+        group=group,
+        bbob_number=number,
     )
-    known = {"target": float(bare.best_value()), "optimum": np.array(bare.best_parameter())}
-    return replace(problem, label=label, low=-bound, high=bound, plain=Plain(bare, label), **known)  # type: ignore[arg-type]
+
+
+_NAMES = {number: f"bbob-f{number}" for number in FUNCTIONS}
+BBOB = Suite(
+    name="bbob",
+    title="BBOB",
+    menu_label="BBOB: COCO's 24 functions",
+    problems={name: _listed_problem(number) for number, name in _NAMES.items()},
+    numbers=_NAMES,
+    dimensions=(2, 3, 5, 10, 20),
+    instances="1:15",
+    budget_per_dimension=1_000,
+    classroom_settings={"dimension": 2, "instances": "1:5", "budget_per_dimension": 500},
+)
 
 
 def settings_of(function: Any) -> dict[str, Any]:

@@ -58,7 +58,9 @@ def own_problem(
             raise InputError(f"No multiple of the grid step of x{d + 1} lies within its bounds.")
     label = f"{shortened(formula or called(str(function)))} in {dimension}D"
     source = parsed.source if parsed else None
-    return Problem(label, "", source, lows, highs, target, TOLERANCE, BUDGET, step if step.any() else None)
+    return Problem(
+        label, "", source, lows, highs, target, TOLERANCE, BUDGET, step if step.any() else None, target_is_optimum=False
+    )
 
 
 def check_room(sources: Iterable[str]) -> None:

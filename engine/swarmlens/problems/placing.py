@@ -47,14 +47,23 @@ def placed(problem: Problem, dimension: int, place: str, instance: int, rotated:
         "boundary": np.where(np.arange(dimension) % 2, generic, reach * np.sign(generic)),
         "generic": generic,
     }[place]
-    label = f"{problem.label} {dimension}D"
+    details = []
     if place != "own":
-        label += f", optimum {PLACES[place]}"
+        details.append(f"optimum {PLACES[place]}")
     if rotated:
-        label += ", rotated"
+        details.append("rotated")
     if moved:
-        label += ", box moved"
+        details.append("box moved")
     bound, rotation = np.full(dimension, reach), partial(_rotation, dimension, instance) if rotated else None
     middle = 2 * reach * _away(dimension, instance) if moved else 0.0
     low, high, optimum = middle - bound, middle + bound, middle + optimum
-    return replace(problem, label=label, low=low, high=high, shift=optimum, rotation=rotation, optimum=optimum)
+    return replace(
+        problem,
+        title=f"{problem.title} {dimension}D",
+        details=tuple(details),
+        low=low,
+        high=high,
+        shift=optimum,
+        rotation=rotation,
+        optimum=optimum,
+    )

@@ -4,12 +4,12 @@ import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numba import carray, types
 
-from swarmlens.base.arrays import Floats
+from swarmlens.base.arrays import Floats, Ints
 from swarmlens.jit.compiling import callback
 
 Function = Callable[[Floats, Floats], float]  # f(x, data)
@@ -20,9 +20,29 @@ OBJECTIVE = types.int32(*_VECTOR, *_VECTOR, types.CPointer(types.float64))
 """objective(x, len(x), data, len(data), value) stores f(x) and returns 1. A callback that raises returns 0."""
 
 
+CHECKPOINTS = 64  # the most that a run has, unless its problem sets others
+
+
+def usual_checkpoints(budget: int, dimension: int) -> Ints:
+    """Return the counts of evaluations at which a run notes its best value. They are closer together early on."""
+    steps = np.arange(1, CHECKPOINTS + 1)
+    counts = (budget * steps**2 + CHECKPOINTS**2 - 1) // CHECKPOINTS**2  # the budget times (step / 64)², rounded up
+    return np.unique(counts)
+
+
+class Instances(Protocol):
+    """The instances that a suite defines for one of its functions. Each has its own optimum and optimal value."""
+
+    def make(self, problem: "Problem", dimension: int, instance: int) -> "Problem":
+        """Return the listed `problem` in this dimension and instance. Refuse a dimension that the suite lacks."""
+
+    def optimal_value(self, instance: int) -> float:
+        """Return the lowest value of this instance."""
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
-    label: str
+    title: str  # its name, with its dimension once that is chosen
     about: str
     function: Function | str | None  # marked `inlined`; or a formula's source; or None for one that Python calls
     low: Floats
@@ -36,18 +56,32 @@ class Problem:
     rotation: Callable[[], Floats] | None = None  # made only for a run, since it can take long and be large
     optimum: Floats | None = None  # where it is, if one place is known
     movable: bool = False  # a function of `shifted`, in any dimension
-    bbob: int = 0  # its number, if it is one of COCO's
-    plain: Any = None  # the `Plain` that evaluates it then
+    details: tuple[str, ...] = ()  # what its label adds to the title, such as "rotated"
+    target_is_optimum: bool = True  # a user's target is only an aim, which may be beaten
+    instances: Instances | None = None  # where its suite defines them
+    plain: Any = None  # the `Plain` that evaluates a suite's function through Python
+    group: str | None = None  # the kind of landscape, where its suite sorts its functions into kinds
+    bbob_number: int | None = None  # the number by which COCO's and IOHprofiler's logs call it
+    checkpoint_rule: Callable[[int, int], Ints] = usual_checkpoints  # takes the budget and the dimension
 
     @property
-    def exact(self) -> bool:
-        """Whether its target is the optimum, as in the catalogue, and not a user's aim that may be beaten."""
-        return callable(self.function) or bool(self.bbob)
+    def label(self) -> str:
+        """Its title and its details, as in "Sphere 10D, rotated"."""
+        return ", ".join([self.title, *self.details])
+
+    @property
+    def holds_gil(self) -> bool:
+        """Whether it is known to hold Python's global lock while it is evaluated."""
+        return self.plain is not None
+
+    def checkpoints(self, budget: int) -> Ints:
+        """Return the counts of evaluations at which a run notes its best value. The last is the budget."""
+        return self.checkpoint_rule(budget, self.dimension)
 
     @property
     def scalable(self) -> bool:
         """Whether its dimension can be chosen."""
-        return self.movable or bool(self.bbob)
+        return self.movable or self.instances is not None
 
     @property
     def dimension(self) -> int:
@@ -87,7 +121,7 @@ class Problem:
         Runs on other instances have `targets` of their own, one for each row.
         """
         errors = values - (self.target or 0.0) if targets is None else (values.T - targets).T
-        return np.abs(errors) if self.exact else errors
+        return np.abs(errors) if self.target_is_optimum else errors
 
 
 @cache

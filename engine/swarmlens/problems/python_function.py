@@ -74,6 +74,11 @@ class PythonFunction(Plain):
         self._examined: dict[bytes, Examined] = {}
         self._lock = threading.Lock()
 
+    @property
+    def identity(self) -> str:
+        """Its name and a hash of its source, by which recipes and studies know it again."""
+        return self.name
+
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonFunction, (self.function,), {"name": self.name}
 

@@ -124,8 +124,8 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
                 sample,
                 each.metric,
                 ours.target,
-                0.0 if target is None and ours.bbob and sample.resolution else target,
-                ours.exact,
+                0.0 if target is None and ours.bbob_number and sample.resolution else target,
+                ours.target_is_optimum,
             )
             for sample, each in zip(samples, series, strict=True)
         ]

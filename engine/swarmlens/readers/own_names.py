@@ -68,8 +68,8 @@ def _for_a_title(runs: Runs | None) -> Recipe:
 def _is_called(recipe: Recipe, title: str, name: str) -> bool:
     """Whether a file's name for a problem is one for this."""
     problem = recipe.definition
-    numbered = problem.bbob and re.fullmatch(
-        rf"f{problem.bbob}( .+)? {problem.dimension}D", name
+    numbered = problem.bbob_number and re.fullmatch(
+        rf"f{problem.bbob_number}( .+)? {problem.dimension}D", name
     )  # as the logs spell it
     return bool(numbered) or fold(name) in (fold(title), recipe.problem, fold(re.sub(r" \d+D$", "", title)))
 

@@ -1,93 +1,105 @@
-"""What a recipe names but does not hold. It is asked for, and never looked up or replaced."""
+"""Attachments are the things that a recipe names but cannot hold: a bit file, and a user's Python code.
+
+They must be given when the recipe is run. They are never looked up, and never replaced by something else.
+"""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.problems.naming import called, digest
+from swarmlens.base.errors import InputError
+from swarmlens.optimisers import OPTIMISERS
+from swarmlens.optimisers.optimiser import Optimiser
+from swarmlens.optimisers.python_optimiser import PythonOptimiser
+from swarmlens.problems.naming import digest
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.recipe import Recipe
 
-NAMES = ("bits_sha256", "function", "optimiser_code")  # the settings that name them
-
-
-class PythonOptimiser(NamedTuple):
-    function: Callable[..., Any]
-    name: str
-
-    @property
-    def keywords(self) -> dict[str, Any] | None:
-        """Its parameters after the problem and the generator, with their defaults. None if it may take any."""
-        try:
-            found = list(inspect.signature(self.function).parameters.values())
-        except (TypeError, ValueError):
-            return None
-        if any(each.kind == each.VAR_KEYWORD for each in found):
-            return None
-        return {
-            each.name: each.default
-            for place, each in enumerate(found)
-            if each.kind == each.KEYWORD_ONLY or (place >= 2 and each.kind == each.POSITIONAL_OR_KEYWORD)
-        }
-
-    def check(self, given: Sequence[str]) -> None:
-        if inspect.isgeneratorfunction(self.function) or inspect.iscoroutinefunction(self.function):
-            raise InputError(f"The optimiser {called(self.name)} must be a plain function, without yield or async.")
-        if (own := self.keywords) is None:
-            return
-        if unknown := [name for name in given if name not in own]:
-            has = f"only {', '.join(own)}" if own else "nor any other"
-            raise InputError(f"The optimiser {called(self.name)} has no parameter {quoted(unknown[0])}, {has}.")
-        if missing := [name for name in own if own[name] is inspect.Parameter.empty and name not in given]:
-            raise InputError(f"The optimiser {called(self.name)} needs a value for its parameter {missing[0]}.")
-
-
+ATTACHMENT_SETTINGS = ("bits_sha256", "function", "optimiser_code")  # the settings that name attachments
 Code = TypeVar("Code", PythonFunction, PythonOptimiser)
 
 
 class Attachments(NamedTuple):
+    """The bit file and the Python code that a user has supplied, for one recipe or for many."""
+
     bits: Bits | None = None
-    functions: tuple[PythonFunction, ...] = ()
+    functions: tuple[PythonFunction, ...] = ()  # objectives
     optimisers: tuple[PythonOptimiser, ...] = ()
 
     def of(self, recipe: Recipe) -> "Attachments":
-        """Just those that the recipe names. One that is missing is refused."""
-        if recipe.bits_sha256 and recipe.bits_sha256 != (given := self.bits and self.bits.sha256):
-            raise _missing(
-                "bit file", f"SHA-256 {recipe.bits_sha256[:12]}…", [f"SHA-256 {given[:12]}…"] if given else []
-            )
-        optimisers = _require("optimiser", recipe.optimiser_code, self.optimisers)
+        """Return only the attachments that this recipe names. Raise an `InputError` if one is missing or unusable."""
+        bits = _require_bits(recipe.bits_sha256, self.bits)
+        optimisers = _require_code("optimiser", recipe.optimiser_code, self.optimisers)
         for optimiser in optimisers:
-            optimiser.check(list(recipe.parameters or ()))
-        bits = self.bits if recipe.bits_sha256 else None
-        return Attachments(bits, _require("function", recipe.function, self.functions), optimisers)
+            optimiser.validate_call(list(recipe.parameters or ()))
+        functions = _require_code("function", recipe.function, self.functions)
+        return Attachments(bits, functions, optimisers)
+
+    def optimiser_for(self, recipe: Recipe) -> Optimiser:
+        """Return the recipe's optimiser, ready to run: a listed one, or the user's own with its function."""
+        if recipe.optimiser in OPTIMISERS:
+            return recipe.chosen_optimiser
+        (attached,) = _require_code("optimiser", recipe.optimiser_code, self.optimisers)
+        return PythonOptimiser.from_identity(recipe.optimiser_code, attached.function)  # as the recipe calls it
+
+    def with_function(self, function: PythonFunction) -> "Attachments":
+        """Return a copy that holds this objective too."""
+        return self._replace(functions=(*self.functions, function))
+
+    def with_optimiser(self, optimiser: Optimiser) -> "Attachments":
+        """Return a copy that holds this optimiser too. A listed one needs no attaching, so it changes nothing."""
+        if isinstance(optimiser, PythonOptimiser) and optimiser.identity:
+            return self._replace(optimisers=(*self.optimisers, optimiser))
+        return self
 
 
 NONE = Attachments()
 
 
-def find(wanted: str | None, given: tuple[Code, ...]) -> tuple[Code, ...]:
-    """That one, or none. A function is known by its hash, whatever a sweep called it.
+def find_code(identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, ...]:
+    """Return a tuple of the supplied code that has this identity, or an empty tuple.
 
-    An object is known only by its whole name, since its hash misses its attributes.
+    An identity is a name and a hash. A function is found by its hash alone, whatever name a sweep gave it. A callable
+    object needs the same name too, because the hash does not cover its attributes.
     """
-    alike = [each for each in given if digest(each.name) == digest(wanted or "") and _is_function(each.function)]
-    return tuple([each for each in given if each.name == wanted] or alike)[:1]
+    for code in supplied:
+        if code.identity == identity:
+            return (code,)
+    for code in supplied:
+        if digest(code.identity or "") == digest(identity or "") and _is_function(code.function):
+            return (code,)
+    return ()
 
 
-def _require(what: str, wanted: str | None, given: tuple[Code, ...]) -> tuple[Code, ...]:
-    if wanted and not find(wanted, given):
-        raise _missing(what, wanted, [each.name for each in given])
-    return find(wanted, given)
+def _is_function(code: Callable[..., Any] | None) -> bool:
+    """Say whether this is a function, perhaps wrapped by `partial` or by Numba, and not a callable object."""
+    while isinstance(code, partial):
+        code = code.func
+    return inspect.isfunction(getattr(code, "py_func", code))
 
 
-def _is_function(code: Any) -> bool:
-    return _is_function(code.func) if isinstance(code, partial) else inspect.isfunction(getattr(code, "py_func", code))
+def _require_bits(sha256: str | None, supplied: Bits | None) -> Bits | None:
+    """Return the supplied bits if they have this hash, and None if no file is needed. Otherwise raise."""
+    if not sha256:
+        return None
+    if supplied and supplied.sha256 == sha256:
+        return supplied
+    others = [f"SHA-256 {supplied.sha256[:12]}…"] if supplied else []
+    raise _missing("bit file", f"SHA-256 {sha256[:12]}…", others)
 
 
-def _missing(what: str, wanted: str, given: list[str]) -> InputError:
-    found = f"but this one is {given[0]}" if len(given) == 1 else "which has not been supplied"
-    return InputError(f"The recipe needs the {what} {wanted}, {found}.")
+def _require_code(kind: str, identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, ...]:
+    """Like `find_code`, but raise an `InputError` if an identity is given and no code has it."""
+    matches = find_code(identity, supplied)
+    if identity and not matches:
+        raise _missing(kind, identity, [str(code.identity) for code in supplied])
+    return matches
+
+
+def _missing(kind: str, needed: str, supplied: list[str]) -> InputError:
+    """Return the error for an attachment that is `needed`. If just one other was supplied, the message names it."""
+    if len(supplied) == 1:
+        return InputError(f"The recipe needs the {kind} {needed}, but this one is {supplied[0]}.")
+    return InputError(f"The recipe needs the {kind} {needed}, which has not been supplied.")

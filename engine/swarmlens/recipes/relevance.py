@@ -1,36 +1,28 @@
-"""Which settings count, given the others. Recipes, sweeps and the pages' controls all ask here."""
+"""Which settings have an effect, given the others. Recipes, sweeps and the pages' controls all ask here.
 
-from collections.abc import Mapping
+A setting that has no effect is called idle. For example, the swarm size is idle with CMA-ES, and the dimension is idle
+with a problem whose dimension is fixed.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from swarmlens.optimisers import OPTIMISERS, PARAMETERS
+from swarmlens.optimisers import PARAMETERS, optimiser_of
+from swarmlens.optimisers.kernel_optimiser import LOOP_SETTINGS
 from swarmlens.problems import PROBLEMS, own
 
-PLACING = ("optimum", "rotate", "box", "instance", "instances")
-OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")
+PLACING = ("optimum", "rotate", "box", "instance", "instances")  # where a problem's optimum and box lie
+OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")  # what defines a user's problem
 PROBLEM_SETTINGS = ("problem", "dimension", *PLACING, *OWN_PROBLEM)
-TASK_SETTINGS = (
-    *PROBLEM_SETTINGS,
-    "budget",
-    "budget_per_dimension",
-    "tolerance",
-    "threshold",
-    "stop",
-)  # what sides must share
+# Two optimisers can be compared only if they share these.
+TASK_SETTINGS = (*PROBLEM_SETTINGS, "budget", "budget_per_dimension", "tolerance", "threshold", "stop")
+# The settings that belong to one generator, by its name.
 GENERATOR_SETTINGS = {"q": ("q_bits", "bits_sha256"), "list": ("numbers", "list_length")}
-KERNEL_SETTINGS = (
-    "confinement",
-    "start_low",
-    "start_high",
-    "word_use",
-    "adaptive",
-    "adaptive_low",
-    "adaptive_high",
-    *PARAMETERS,
-)
+# The settings that only compiled optimisers have.
+KERNEL_SETTINGS = (*LOOP_SETTINGS, *PARAMETERS)
 
-# Setting one of these where it has no effect is refused, because the results would be of something else than was
-# meant. Any other idle setting goes back to its default.
+# Setting one of these where it is idle is refused, because the results would be of something other than was meant.
+# Any other idle setting goes back to its default.
 MISLEADING = {
     *PROBLEM_SETTINGS,
     *GENERATOR_SETTINGS["q"],
@@ -39,67 +31,122 @@ MISLEADING = {
     "threshold",
     "optimiser_code",
     "parameters",
-}
-MISLEADING.remove("instance")
+} - {"instance"}
+
+Settings = Mapping[str, Any]
+_Idle = Iterator[tuple[Sequence[str], str]]  # groups of idle settings, each with its reason
 
 
-def usual_generator(settings: Mapping[str, Any]) -> str:
-    return "pcg64" if settings["optimiser"] == "python" else "kiss"
+def usual_generator(settings: Settings) -> str:
+    """Return the generator that the settings' optimiser gets unless another is chosen."""
+    return optimiser_of(settings).default_generator
 
 
-def idle_settings(settings: Mapping[str, Any]) -> dict[str, str]:
-    """The settings that have no effect beside the others, each with the reason."""
+def idle_settings(settings: Settings) -> dict[str, str]:
+    """Return the settings that are idle, given the values of all settings.
+
+    Each comes with its reason, in words that follow "It has no effect". Of several reasons, the first is kept.
+    """
     idle: dict[str, str] = {}
-
-    def mark(condition: object, why: str, *names: str) -> None:
-        if condition:
-            idle.update({name: why for name in names if name not in idle})
-
-    name, rng, optimiser = settings["problem"], settings["rng"] or usual_generator(settings), settings["optimiser"]
-    problem = PROBLEMS.get(name)
-    mark(problem, f"with the problem {name}", *OWN_PROBLEM, "threshold")
-    mark(problem and not problem.scalable, f"with the problem {name}", "dimension")
-    one_of_many = name == "python" and settings["problem_name"]  # which says of what the function is an instance
-    numbering = ("instance",) if one_of_many else ("instance", "instances")
-    mark(not (problem and problem.scalable), f"with the problem {name}", "optimum", "rotate", "box", *numbering)
-    mark(problem and problem.bbob, f"with the problem {name}", "optimum", "rotate", "box")
-    drawn = settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes" or settings["box"] == "moved"
-    mark(
-        not (drawn or (problem and problem.bbob)),
-        "without a generic optimum, a rotation or a moved box",
-        *numbering,
-    )
-    mark(settings["instances"], "once several instances are given", "instance")
-    mark(name == "python", "with a Python function", "formula", "constraints")
-    mark(name == "formula", "with a formula", "function")
-    mark(not problem and settings["target"] is None, "without a target: set that, or a threshold", "tolerance")
-    mark(not problem and settings["target"] is not None, "with a target: set the tolerance", "threshold")
-    mark("tolerance" in idle and settings["threshold"] is None, "without a target or a threshold", "stop")
-
-    if optimiser == "python":
-        mark(True, "with an optimiser of your own", *KERNEL_SETTINGS)
-    else:
-        chosen, why = OPTIMISERS[optimiser], f"with the optimiser {optimiser}"
-        mark(True, why, "optimiser_code", "parameters", *(each for each in PARAMETERS if each not in chosen.parameters))
-        mark(not chosen.strays, why, "confinement")
-        for each, parameter in chosen.parameters.items():
-            if parameter.unless and settings[parameter.unless] is not None:
-                mark(True, f"once the {PARAMETERS[parameter.unless].setting.label.lower()} is set", each)
-    for source, names in GENERATOR_SETTINGS.items():
-        mark(rng != source, f"with the generator {rng}", *names)
-    mark(rng == "list", "with a list, which every run reads from its first number", "streams")
-    mark(optimiser == "python" and rng == "pcg64" and not settings["word_size"], "with NumPy's own PCG64", "streams")
-    mark(settings["numbers"], "once the list is given", "list_length")
-    mark(settings["adaptive"] == "off", "without adaptive bits", "adaptive_low", "adaptive_high")
-    mark(settings["adaptive"] == "off" and settings["word_size"] is None, "at the full word size", "word_use")
+    for find_idle in (_idle_with_the_problem, _idle_with_the_goal, _idle_with_the_optimiser, _idle_with_the_generator):
+        for names, reason in find_idle(settings):
+            for name in names:
+                if name not in idle:
+                    idle[name] = reason
     return idle
 
 
-def implied_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The defaults that depend on other settings."""
-    implied: dict[str, Any] = {"budget": own.BUDGET, "tolerance": own.TOLERANCE, "q_bits": 32, "list_length": 100}
-    implied["rng"] = usual_generator(settings)
-    if problem := PROBLEMS.get(settings["problem"]):
+def _idle_with_the_problem(settings: Settings) -> _Idle:
+    """Yield the settings that the kind of problem makes idle."""
+    name = settings["problem"]
+    problem = PROBLEMS.get(name)  # None for a user's own
+    reason = f"with the problem {name}"
+
+    # A user's function can be numbered among `instances` only if it has a name that says what it is an instance of.
+    is_named_function = name == "python" and settings["problem_name"]
+    instance_settings = ("instance",) if is_named_function else ("instance", "instances")
+
+    if problem:
+        yield (*OWN_PROBLEM, "threshold"), reason
+    if problem and not problem.scalable:
+        yield ("dimension",), reason
+    if not (problem and problem.movable):
+        yield ("optimum", "rotate", "box"), reason
+    if not (problem and problem.scalable):
+        yield instance_settings, reason
+
+    has_own_instances = problem and problem.instances
+    if not has_own_instances and not _is_placed_at_random(settings):
+        yield instance_settings, "without a generic optimum, a rotation or a moved box"
+    if settings["instances"]:
+        yield ("instance",), "once several instances are given"
+
+    if name == "python":
+        yield ("formula", "constraints"), "with a Python function"
+    if name == "formula":
+        yield ("function",), "with a formula"
+
+
+def _is_placed_at_random(settings: Settings) -> bool:
+    """Say whether the optimum, the rotation or the box is drawn at random, so that each instance has another."""
+    return settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes" or settings["box"] == "moved"
+
+
+def _idle_with_the_goal(settings: Settings) -> _Idle:
+    """Yield the idle ways to define success. A user's problem has a target and a tolerance, a threshold, or neither."""
+    if settings["problem"] in PROBLEMS:
+        return
+    if settings["target"] is not None:
+        yield ("threshold",), "with a target: set the tolerance"
+        return
+    yield ("tolerance",), "without a target: set that, or a threshold"
+    if settings["threshold"] is None:
+        yield ("stop",), "without a target or a threshold"
+
+
+def _idle_with_the_optimiser(settings: Settings) -> _Idle:
+    """Yield the settings that belong to other optimisers, and parameters whose place another has taken."""
+    optimiser = optimiser_of(settings)
+    used = optimiser.settings_used
+    unused = [name for name in ("optimiser_code", "parameters", *KERNEL_SETTINGS) if name not in used]
+    yield unused, f"with {optimiser.description}"
+
+    for name, parameter in optimiser.parameters.items():
+        if parameter.unless and settings[parameter.unless] is not None:
+            replacement = optimiser.parameters[parameter.unless].setting.label.lower()
+            yield (name,), f"once the {replacement} is set"
+
+
+def _idle_with_the_generator(settings: Settings) -> _Idle:
+    """Yield the settings that the source of random numbers and its word size make idle."""
+    optimiser = optimiser_of(settings)
+    rng = settings["rng"] or optimiser.default_generator
+    for generator, names in GENERATOR_SETTINGS.items():
+        if generator != rng:
+            yield names, f"with the generator {rng}"
+    if rng == "list":
+        yield ("streams",), "with a list, which every run reads from its first number"
+    if optimiser.uses_numpy_generator(settings):
+        yield ("streams",), "with NumPy's own PCG64"
+    if settings["numbers"]:
+        yield ("list_length",), "once the list is given"
+    if settings["adaptive"] == "off":
+        yield ("adaptive_low", "adaptive_high"), "without adaptive bits"
+        if settings["word_size"] is None:
+            yield ("word_use",), "at the full word size"
+
+
+def implied_defaults(settings: Settings) -> dict[str, Any]:
+    """Return the defaults that depend on other settings, such as the problem's budget. Idle settings get none."""
+    implied: dict[str, Any] = {
+        "budget": own.BUDGET,
+        "tolerance": own.TOLERANCE,
+        "q_bits": 32,
+        "list_length": 100,
+        "rng": usual_generator(settings),
+    }
+    problem = PROBLEMS.get(settings["problem"])
+    if problem:
         implied |= {"budget": problem.budget, "tolerance": problem.tolerance, "dimension": problem.dimension}
     idle = idle_settings(settings)
     return {name: value for name, value in implied.items() if name not in idle}

@@ -9,7 +9,7 @@ from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.recipes.labels import generator_label, precision
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.stored import Stored
-from swarmlens.results.runs import UNKNOWN, Runs, checkpoints
+from swarmlens.results.runs import UNKNOWN, Runs
 
 
 def to_frame(runs: Runs) -> pd.DataFrame:
@@ -58,4 +58,4 @@ def to_csv(runs: Runs) -> str:
 
 def array_columns(recipe: Recipe) -> tuple[list[str], list[str]]:
     position = [f"x{d}" for d in range(1, recipe.definition.dimension + 1)]
-    return position, [f"best_at_{count}" for count in checkpoints(recipe.budget)]
+    return position, [f"best_at_{count}" for count in recipe.checkpoints]

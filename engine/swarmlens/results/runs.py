@@ -7,13 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.base.wording import listing
+from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, STUCK, TARGETS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
@@ -23,29 +24,6 @@ SUMMARY = np.dtype(
     [("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8"), ("clamped", "i8")]
 )
 UNKNOWN = -1  # in place of a count that format 1 did not keep
-
-
-CHECKPOINTS = 64
-
-
-def checkpoints(budget: int) -> Ints:
-    """The evaluation counts at which every run notes its best value: closer together early on."""
-    steps = np.arange(1, CHECKPOINTS + 1)
-    return np.unique(-(-budget * steps**2 // CHECKPOINTS**2))
-
-
-class Outcome(NamedTuple):
-    """What a finished run leaves."""
-
-    best: float
-    evaluations: int
-    first_hit: int  # 0 for none
-    draws: int
-    status: int
-    clamped: int  # points that had to be stopped at a wall
-    position: Floats
-    curve: Floats
-    hits: Ints  # the evaluation at which each of the TARGETS was first reached; 0 for never
 
 
 def lost(recipe: Recipe) -> Outcome:
@@ -80,7 +58,7 @@ def repeats(rows: Floats) -> Bools:
 def row_type(recipe: Recipe) -> np.dtype[Any]:
     """One run as a table's row. The fields are those of `Outcome`."""
     position = ("position", "f8", (recipe.definition.dimension,))
-    curve, hits = ("curve", "f8", (len(checkpoints(recipe.budget)),)), ("hits", "i4", (len(TARGETS),))
+    curve, hits = ("curve", "f8", (len(recipe.checkpoints),)), ("hits", "i4", (len(TARGETS),))
     return np.dtype([*SUMMARY.descr, position, curve, hits])
 
 
@@ -185,8 +163,15 @@ class Runs:
         """The evaluations that each run spent until it succeeded, or in all if it did not."""
         return np.where(self.successes, self.table["first_hit"], self.table["evaluations"])
 
+    def is_stuck(self, index: int) -> bool:
+        """Say whether the run at this index ended unsolved because its generator gave no usable number."""
+        return bool(not self.successes[index] and self.table["status"][index] == STUCK)
+
     def ending(self, index: int) -> str:
-        return "solved" if self.successes[index] else "stuck" if self.table["status"][index] == STUCK else "not solved"
+        """Say in a word or two, for people, how the run at this index ended."""
+        if self.successes[index]:
+            return "solved"
+        return "stuck" if self.is_stuck(index) else "not solved"
 
     @property
     def floor(self) -> float:
@@ -204,7 +189,7 @@ class Runs:
 
         Honest runs that never improve on a fixed first point are alike too, so those count only if all are.
         """
-        if not (self.recipe.optimiser_code and len(self) and "curve" in (self.table.dtype.names or ())):
+        if not (self.recipe.chosen_optimiser.is_black_box and len(self) and "curve" in (self.table.dtype.names or ())):
             return np.zeros(len(self), bool)
         curve = self.table["curve"]
         again = repeats(np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]])))

@@ -4,21 +4,17 @@ from collections.abc import Callable
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import RunError
+from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.optimisers.state import UNTRACED
 from swarmlens.randomness.stream import Stream, bookmark
-from swarmlens.results.runs import Outcome
-from swarmlens.running.python_optimiser import PythonRun
 from swarmlens.running.restarts import RestartedRun
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup
 
 _PLAIN_MOVES = 20  # at a time: the caller's number suits the compiled function, which is far quicker
 
 
-Unchecked = Run | PythonRun | RestartedRun
-
-
 class CheckedRun:
-    def __init__(self, setup: Setup, make: Callable[[Setup], Unchecked]) -> None:
+    def __init__(self, setup: Setup, make: Callable[[Setup], RunInProgress]) -> None:
         self._setup, self._make, self._run, self._again = setup, make, make(setup), False
 
     @property
@@ -49,29 +45,24 @@ class CheckedRun:
         return self._run.outcome()
 
 
-AnyRun = Unchecked | CheckedRun
-
-
-def begin(setup: Setup, number: int, chain: Stream | None = None, trace: Floats = UNTRACED) -> AnyRun:
+def begin(setup: Setup, number: int, chain: Stream | None = None, trace: Floats = UNTRACED) -> RunInProgress:
     """An independent run, or the next one of a `chain`. It records its first points in the `trace`."""
     setup, recipe, go_back = setup.of_run(number), setup.recipe, chain and bookmark(chain)
 
-    def make(setup: Setup) -> Unchecked:
+    def make(setup: Setup) -> RunInProgress:
         if go_back:
             go_back()
         stream = None if recipe.numpy_generator else chain or setup.stream(number)
 
-        def search(share: Setup, restart: int, trace: Floats) -> Run | PythonRun:
-            if stream and not recipe.optimiser_code:
-                return Run(share, stream, trace)
-            return PythonRun(share, (number, restart) if restart else (number,), stream, trace)
+        def search(share: Setup, restart: int, trace: Floats) -> RunInProgress:
+            return share.start((number, restart) if restart else (number,), stream, trace)
 
         return search(setup, 0, trace) if recipe.restarts == 1 else RestartedRun(setup, search, trace)
 
     return CheckedRun(setup, make) if setup.compiled else make(setup)
 
 
-def whole_run(setup: Setup, number: int, begun: Callable[[int, AnyRun], object] | None = None) -> Outcome:
+def whole_run(setup: Setup, number: int, begun: Callable[[int, RunInProgress], object] | None = None) -> Outcome:
     run = begin(setup, number)
     if begun:
         begun(number, run)

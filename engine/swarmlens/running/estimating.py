@@ -4,8 +4,8 @@ import time
 from itertools import takewhile
 
 from swarmlens.running.checked import begin
-from swarmlens.running.run import Setup
 from swarmlens.running.scheduler import Job
+from swarmlens.running.setup import Setup
 
 _TRIALS, _SECONDS = 8, 0.015  # for the built-in optimisers together; each Python optimiser has one of its own
 
@@ -15,7 +15,9 @@ def estimate(job: Job) -> float:
     work: dict[str | None, dict[int, int]] = {}  # by Python optimiser, the evaluations of each batch
     for index, (batch, goal) in enumerate(zip(job.batches, job.goals, strict=True)):
         if batch.count < goal:
-            work.setdefault(batch.setup.recipe.optimiser_code, {})[index] = (goal - batch.count) * batch.setup.budget
+            optimiser = batch.setup.optimiser
+            group = (optimiser.identity or optimiser.name) if optimiser.holds_gil else None
+            work.setdefault(group, {})[index] = (goal - batch.count) * batch.setup.budget
     seconds = 0.0
     for code, left in work.items():
         tried = list(left)[:: -(-len(left) // (max(_TRIALS // len(work) // 2, 1) if code else _TRIALS))]
@@ -26,7 +28,7 @@ def estimate(job: Job) -> float:
 
 def _seconds_an_evaluation(setup: Setup) -> float:
     """A Python optimiser's clock starts at its first evaluation, since it may import a library before that."""
-    run, moves, python = begin(setup, 1), 1, bool(setup.recipe.optimiser_code)
+    run, moves, python = begin(setup, 1), 1, setup.optimiser.holds_gil
     began = time.perf_counter()
 
     def wanted() -> bool:

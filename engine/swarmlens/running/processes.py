@@ -15,13 +15,14 @@ import numpy as np
 
 from swarmlens.base.errors import RunError, caution
 from swarmlens.base.wording import figure
+from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import lost, this_version
-from swarmlens.running.checked import AnyRun, begin
+from swarmlens.running.checked import begin
 from swarmlens.running.remote import Flown, Piece, RemoteJob, fly, unpack
-from swarmlens.running.run import Setup
 from swarmlens.running.scheduler import Batch, T
+from swarmlens.running.setup import Setup
 
 TIMEOUT, FUNCTION_TIMEOUT = 30, 600  # seconds without an evaluation; one of a user's function may itself take long
 START = 120  # seconds that a worker may take to start and to compile
@@ -181,7 +182,7 @@ def _enlist(path: Path) -> None:
     threading.Thread(target=report, daemon=True).start()
 
 
-def _show(number: int, run: AnyRun | None) -> None:
+def _show(number: int, run: RunInProgress | None) -> None:
     _shown["run"], _shown["progress"][0] = run, number
 
 

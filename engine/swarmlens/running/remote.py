@@ -10,12 +10,13 @@ from typing import NamedTuple
 import cloudpickle
 
 from swarmlens.base.errors import InputError, RunError
+from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import Outcome, this_platform, this_version
-from swarmlens.running.checked import AnyRun, whole_run
-from swarmlens.running.run import Setup
+from swarmlens.results.runs import this_platform, this_version
+from swarmlens.running.checked import whole_run
 from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.setup import Setup
 
 PIECE_SECONDS = 0.5
 
@@ -106,7 +107,11 @@ def unpack(attachments: bytes) -> Attachments:
 
 
 def fly(
-    version: str, recipe: str, attachments: bytes, piece: Piece, begun: Callable[[int, AnyRun], object] | None = None
+    version: str,
+    recipe: str,
+    attachments: bytes,
+    piece: Piece,
+    begun: Callable[[int, RunInProgress], object] | None = None,
 ) -> Flown:
     """A worker's part."""
     if version != this_version():

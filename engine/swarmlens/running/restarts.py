@@ -5,14 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from swarmlens.base.arrays import Floats
+from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.optimisers.state import SOLVED, SPENT, STUCK
-from swarmlens.results.runs import Outcome
-from swarmlens.running.python_optimiser import PythonRun
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup
 
 
 class RestartedRun:
-    def __init__(self, setup: Setup, make: Callable[[Setup, int, Floats], Run | PythonRun], trace: Floats) -> None:
+    def __init__(self, setup: Setup, make: Callable[[Setup, int, Floats], RunInProgress], trace: Floats) -> None:
         """`make` begins a search from its share of the setup, its number from 0, and what is left of the trace."""
         self._setup, self._make, self._trace = setup, make, trace
         self._ended: Outcome | None = None  # of the searches before the present one, together
@@ -27,7 +26,7 @@ class RestartedRun:
     def traced(self) -> int:
         return self._traced + self._search.traced
 
-    def _begin(self) -> Run | PythonRun:
+    def _begin(self) -> RunInProgress:
         budget, restarts = self._setup.budget, self._setup.recipe.restarts
         share = budget * (self._number + 1) // restarts - budget * self._number // restarts
         return self._make(self._setup.share(self._spent, share), self._number, self._trace[self._traced :])

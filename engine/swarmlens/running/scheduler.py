@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmlens.base.errors import InputError
+from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.optimisers.state import STUCK
 from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
 from swarmlens.recipes.attachments import NONE, Attachments
 from swarmlens.recipes.labels import generator_label
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import Outcome, Runs, row_type
-from swarmlens.running.checked import AnyRun, begin
-from swarmlens.running.run import Setup
+from swarmlens.results.runs import Runs, row_type
+from swarmlens.running.checked import begin
+from swarmlens.running.setup import Setup
 from swarmlens.running.threads import CORES, Pool, interruptibly
 
 T = TypeVar("T")
@@ -38,14 +39,16 @@ class Batch:
         self.count = self._started = self._first = stored or 0  # the n above; runs before the table's first
         self.error: Exception | None = None  # why run n + 1 will never come
         self.moves = 1 if recipe.function else 500  # in one piece; follows the measured speed
-        self._strict = stored is None and recipe.rng != "list" and not recipe.optimiser_code  # or a stuck run fails
+        self._strict = (
+            stored is None and recipe.rng != "list" and not self.setup.optimiser.is_black_box
+        )  # or a stuck run fails
         self.holds_gil = (
-            bool(recipe.optimiser_code or recipe.definition.bbob) and not recipe.function
-        )  # which may free it
+            self.setup.optimiser.holds_gil or recipe.definition.holds_gil
+        ) and not recipe.function  # which may free it
         self._lock = threading.Lock()
         self._table = np.zeros(2, row_type(recipe))
         self._early: dict[int, Outcome] = {}  # finished before a run with a lower number
-        self._suspended: dict[int, AnyRun] = {}
+        self._suspended: dict[int, RunInProgress] = {}
         self._chain: Stream | None = None
 
     @property
@@ -83,7 +86,7 @@ class Batch:
         with self._lock:
             return min(self._suspended, default=self._started + 1)
 
-    def claim(self, goal: int) -> tuple[int, AnyRun | None] | None:
+    def claim(self, goal: int) -> tuple[int, RunInProgress | None] | None:
         """The lowest run that a worker can take up now, and the run itself if that has begun."""
         with self._lock:
             if self.error:
@@ -95,12 +98,12 @@ class Batch:
             self._started += 1
             return self._started, None
 
-    def begin(self, number: int) -> AnyRun:
+    def begin(self, number: int) -> RunInProgress:
         if self.setup.recipe.streams == "chained":
             self._chain = self._chain or self.setup.stream()
         return begin(self.setup, number, self._chain)
 
-    def suspend(self, number: int, run: AnyRun) -> None:
+    def suspend(self, number: int, run: RunInProgress) -> None:
         with self._lock:
             self._suspended[number] = run
 
@@ -205,7 +208,7 @@ class Job:
             self._queued.add(entry)
             heapq.heappush(self._queue, entry)
 
-    def _claim(self) -> tuple[int, int, AnyRun | None] | None:
+    def _claim(self) -> tuple[int, int, RunInProgress | None] | None:
         """The next run for a worker, or None, which retires it."""
         with self._changed:
             while self.wanted and self._queue:
@@ -242,7 +245,7 @@ class Job:
                 self._spent += TURN
                 return self._queue_turn()
 
-    def _fly(self, batch: Batch, number: int, run: AnyRun, deadline: float) -> None:
+    def _fly(self, batch: Batch, number: int, run: RunInProgress, deadline: float) -> None:
         while True:
             began, moves = time.perf_counter(), batch.moves
             if not run.advance(moves, lambda: self.wanted):

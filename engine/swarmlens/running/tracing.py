@@ -11,10 +11,9 @@ from swarmlens.randomness.stream import FULL, coarse
 from swarmlens.recipes.attachments import NONE, Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.running.checked import begin
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup, kernel_run
 
 POSITIONS = 2_000  # as in Clerc's Figure 2.1
-_FRAME = 40  # points of a Python optimiser that are shown together, since its iterations cannot be seen
 
 
 class Trace(NamedTuple):
@@ -23,7 +22,7 @@ class Trace(NamedTuple):
 
 
 def frame_size(recipe: Recipe) -> int:
-    return _FRAME if recipe.optimiser_code else recipe.population
+    return recipe.population
 
 
 def _moves(recipe: Recipe) -> int:
@@ -59,7 +58,7 @@ class Camera:
     def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
         self.recipe, self._setup, self.size = recipe, Setup(recipe, attachments), frame_size(recipe)
         self.on_noise, moves = False, _moves(recipe)
-        if recipe.optimiser_code and recipe.problem == "flat":
+        if recipe.chosen_optimiser.is_black_box and recipe.problem == "flat":
             self.on_noise = len(self._trace(1, moves).points) < moves - self.size
 
     def _trace(self, number: int, moves: int) -> Trace:
@@ -104,7 +103,7 @@ def start_grid(recipe: Recipe) -> Floats | None:
 def word_sizes(recipe: Recipe, attachments: Attachments = NONE, most: int = 2_500) -> Ints:
     """The word size in each iteration of run 1."""
     setup = Setup(recipe, attachments)
-    run, sizes = Run(setup, setup.stream()), list[int]()
+    run, sizes = kernel_run(setup, setup.stream()), list[int]()
     while len(sizes) < most and run.advance(recipe.population):
         sizes.append(int(run.search.now["word_size"]))
     return np.array(sizes)

@@ -6,10 +6,11 @@ from typing import Any
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.optimisers import OPTIMISERS
-from swarmlens.problems.naming import identity
+from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.randomness.bits import Bits
-from swarmlens.recipes.attachments import Attachments, PythonOptimiser, find
-from swarmlens.recipes.recipe import SETTINGS, Recipe
+from swarmlens.recipes.attachments import Attachments, find_code
+from swarmlens.recipes.fields import SETTINGS
+from swarmlens.recipes.recipe import Recipe
 
 OFFERED: dict[str, PythonOptimiser] = {}  # by the value that stands for each in menus and links
 MENU = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}
@@ -20,15 +21,14 @@ def offer(function: Callable[..., Any], name: str) -> None:
     """Before the first page is drawn."""
     while name.lower() in (taken.lower() for taken in (*MENU, *MENU.values(), "python")):
         name = f"my {name}"
-    optimiser = PythonOptimiser(function, identity(function, name))
-    optimiser.check([])
+    optimiser = PythonOptimiser.from_function(function, name)
+    optimiser.validate_call([])
     OFFERED[name.lower()], MENU[name.lower()] = optimiser, name
 
 
 def settings_of(value: str) -> dict[str, Any]:
     """What a value of the menu stands for."""
-    own = OFFERED.get(value)
-    return {"optimiser": "python" if own else value, "optimiser_code": own and own.name}
+    return (OFFERED.get(value) or OPTIMISERS[value]).recipe_settings
 
 
 def value_of(recipe: Recipe) -> str:
@@ -59,4 +59,4 @@ def can_run(recipe: Recipe) -> bool:
 
 
 def _named_by(recipe: Recipe) -> tuple[PythonOptimiser, ...]:
-    return find(recipe.optimiser_code, tuple(OFFERED.values()))
+    return find_code(recipe.optimiser_code, tuple(OFFERED.values()))

@@ -1,7 +1,8 @@
 """Tests that need no resampling, and Holm's correction."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import scipy
@@ -15,6 +16,8 @@ from swarmlens.stats.permutation import PValue
 EXACT_RANKS = 100  # pooled runs; up to this many, Mann-Whitney's p-value is exact
 _WAYS = types.void(types.int64[::1], types.float64[:, ::1])
 _LEAST = 1e-300  # a p-value that underflows is reported as at most this
+
+Key = TypeVar("Key")
 
 
 def _bounded(p: float, how: str) -> PValue:
@@ -97,6 +100,18 @@ def normality(values: Floats) -> float:
         return math.nan
     centred = deviations(values, scale_of(values))
     return float(scipy.stats.shapiro(centred / np.abs(centred).max()).pvalue)
+
+
+def holm_family(p_values: Mapping[Key, float | None]) -> dict[Key, float]:
+    """Correct a family of tests with Holm's method, and return each test's adjusted p-value under its key.
+
+    Every family of tests that leads to a verdict is built here. A p-value of None marks a test that was planned but
+    could not be made. It stays in the family with p = 1, so that the others gain nothing from its failure.
+    """
+    if not p_values:
+        return {}
+    raw = [1.0 if p is None else p for p in p_values.values()]
+    return dict(zip(p_values, holm(raw), strict=True))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -13,12 +13,14 @@ import numpy as np
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.parameters import checked_value, read_value, spell_value, split_values
 from swarmlens.base.settings import flag
-from swarmlens.recipes.attachments import NAMES
-from swarmlens.recipes.recipe import OWN_NAMES, SETTINGS
+from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
+from swarmlens.recipes.fields import NAME_SETTINGS, SETTINGS
 
 MAX_CELLS = 2_000
 AXES = [
-    name for name in SETTINGS if name not in ("seed", "runs", "streams", "parameters", "instances", *NAMES, *OWN_NAMES)
+    name
+    for name in SETTINGS
+    if name not in ("seed", "runs", "streams", "parameters", "instances", *ATTACHMENT_SETTINGS, *NAME_SETTINGS)
 ]
 CONDITION = "condition"  # an axis of named values, each of which is a whole cell
 PARAMETER = "optimiser."  # begins the name of an axis over one of an optimiser's parameters

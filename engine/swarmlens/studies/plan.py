@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.base.settings import flag
-from swarmlens.optimisers import OPTIMISERS
+from swarmlens.optimisers import OPTIMISERS, optimiser_of
 from swarmlens.problems.naming import called
 from swarmlens.recipes.envelope import from_format_1
-from swarmlens.recipes.recipe import DEFAULTS, Recipe, changed_settings, checked, parameter_settings
+from swarmlens.recipes.fields import DEFAULTS, checked
+from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.relevance import MISLEADING, idle_settings
 from swarmlens.studies.axes import CONDITION, MAX_CELLS, PARAMETER, Named, axis_name, axis_values, describe, spell
 
@@ -67,7 +68,8 @@ class Plan:
                 f"The sweep has {cells:,} cells and {cells * whole['runs']:,} runs, past the limit of "
                 f"{MAX_CELLS:,} cells and {most_runs:,} runs."
             )
-        base = {name: value for name, value in whole.items() if name not in (*axes, "runs") and value != DEFAULTS[name]}
+        given = (settings.keys() | some.keys()) - {*axes, "runs"}
+        base = {name: value for name, value in whole.items() if name in given and not _is_default(name, value)}
         plan = cls(base, axes, whole["runs"], numpy_draws)
         plan._check_effects()
         plan.cells  # noqa: B018 (checks them)
@@ -105,20 +107,25 @@ class Plan:
     def _takes(self, values: Mapping[str, Any], parameter: str) -> bool:
         """Whether that cell's optimiser has it. A lone Python optimiser is asked when it is supplied."""
         value = values.get("optimiser", self.base.get("optimiser", DEFAULTS["optimiser"]))
-        optimiser, takes = (value.settings["optimiser"], value.takes) if isinstance(value, Named) else (value, None)
-        if optimiser in OPTIMISERS:
-            return parameter.lower() in OPTIMISERS[optimiser].parameters
-        return takes is None or parameter in takes
+        if isinstance(value, Named) and value.takes is not None:
+            return parameter in value.takes
+        settings = value.settings if isinstance(value, Named) else {"optimiser": value}
+        return optimiser_of(settings).has_parameter(parameter)
 
     def _settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
         settings: dict[str, Any] = DEFAULTS | dict(self.base) | {"parameters": None}
+        given = {*self.base, *values}
         for name, value in values.items():
             if isinstance(value, Named):
+                given.update(value.settings)
                 settings = checked(settings | {"problem": settings["problem"] or "flat"} | dict(value.settings))
             elif name in DEFAULTS:
                 settings[name] = value
         parameters = {name: value for name, value in self._parameters(values).items() if self._takes(values, name)}
-        settings |= parameter_settings(settings["optimiser"], parameters, {*self.base, *values}) if parameters else {}
+        optimiser = optimiser_of(settings)
+        settings |= {name: default for name, default in optimiser.defaults.items() if name not in given}
+        if parameters:
+            settings |= optimiser.parameter_settings(parameters, {*self.base, *values})
         return from_format_1(settings) if self.numpy_draws else settings
 
     @cached_property
@@ -165,6 +172,12 @@ class Plan:
             )
         axes = {name: (*values, *other.axes[name]) for name, values in self.axes.items()}
         return Plan.of({**other.base, "runs": max(self.runs, other.runs)}, axes, numpy_draws=self.numpy_draws)
+
+
+def _is_default(name: str, value: object) -> bool:
+    """Say whether a plan can leave this setting out, because it has this value by default with every optimiser."""
+    defaults = [optimiser.defaults.get(name, DEFAULTS[name]) for optimiser in OPTIMISERS.values()]
+    return all(value == default for default in defaults)
 
 
 def _all_named(values: object) -> bool:

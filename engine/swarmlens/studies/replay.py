@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from swarmlens.base.errors import InputError, caution
+from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, SOLVED
 from swarmlens.problems.naming import called
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.results.runs import Outcome, Runs, changed_since, origin_of, probes_differ
+from swarmlens.results.runs import Runs, changed_since, origin_of, probes_differ
 from swarmlens.running.checked import begin, whole_run
-from swarmlens.running.run import Setup
+from swarmlens.running.setup import Setup
 from swarmlens.running.threads import interruptibly
 from swarmlens.studies.study import Study
 
@@ -65,7 +66,7 @@ def _same_function(setup: Setup, runs: Runs) -> bool | None:
 
 def _same_first_run(setup: Setup, runs: Runs) -> bool:
     """Two functions may differ anywhere but at their best points. Other libraries may round, and so stray, later on."""
-    if setup.recipe.optimiser == "python" or not runs.table[0]["evaluations"]:
+    if setup.optimiser.is_black_box or not runs.table[0]["evaluations"]:
         return True
     run, elsewhere = begin(setup, 1), changed_since(origin_of(runs.version, runs.platform))
     deadline = time.monotonic() + (0 if elsewhere else SECONDS)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from swarmlens.randomness.bits import Bits
-from swarmlens.recipes.recipe import SETTINGS
-from swarmlens.results.runs import UNKNOWN, checkpoints
+from swarmlens.recipes.fields import SETTINGS
+from swarmlens.results.runs import UNKNOWN
 from swarmlens.studies.axes import Named
 from swarmlens.studies.plan import Plan
 
@@ -81,10 +81,7 @@ def write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: b
     db.executemany(
         "INSERT INTO cells (key, recipe, checkpoints) VALUES (?, ?, ?) "
         "ON CONFLICT (key) DO UPDATE SET recipe = excluded.recipe, checkpoints = excluded.checkpoints",
-        [
-            (cell.key, json.dumps(cell.recipe.to_dict()), str(checkpoints(cell.recipe.budget).tolist()))
-            for cell in plan.cells
-        ],
+        [(cell.key, json.dumps(cell.recipe.to_dict()), str(cell.recipe.checkpoints.tolist())) for cell in plan.cells],
     )
     if bits:
         db.execute("INSERT OR IGNORE INTO bits VALUES (?, ?, ?)", [bits.sha256, bits.count, bits.words.tobytes()])

@@ -17,7 +17,7 @@ from swarmlens.randomness.bits import Bits
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type, this_platform, this_version
-from swarmlens.running.run import source_of
+from swarmlens.running.setup import source_of
 from swarmlens.studies import schema
 from swarmlens.studies.plan import Cell, Plan
 

@@ -1,38 +1,71 @@
-"""Suites of problems, as the settings and axes of a sweep."""
+"""Turning a suite of problems into the settings and axes of a sweep."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from swarmlens.base.errors import InputError, quoted
 from swarmlens.base.ranges import numbers_in
-from swarmlens.base.settings import Setting
-from swarmlens.recipes.recipe import SETTINGS
+from swarmlens.base.wording import listing
+from swarmlens.problems import SUITES
+from swarmlens.problems.suite import Suite
+from swarmlens.recipes.fields import SETTINGS
 
-CLERC = ("sphere", "rosenbrock", "spring", "gear", "vessel", "lennard-jones")
-FUNCTIONS = Setting("Functions", "Which of BBOB's: all unless set.", "ranges", 1, 24, noun="choice of functions")
-DIMENSIONS, INSTANCES, BUDGET, RUNS = (2, 3, 5, 10, 20), "1:15", 1_000, 15
+# A dictionary of a user's own problems has no usual sizes, so it gets those of a suite that sets none.
+_USERS_OWN = Suite("", "", "", problems={})
 
 
 def suite_sweep(
     suite: str | Mapping[str, Any], functions: object, dimensions: object, settings: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Where there are instances, `runs` counts those on each."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    if "instance" in given:
-        given["instances"] = given.pop("instance")
-    if "dimension" in given and dimensions is None:
-        dimensions = [given.pop("dimension")]
-    if suite == "bbob":
-        problems: Any = [f"bbob-f{n}" for n in numbers_in(FUNCTIONS.check("1:24" if functions is None else functions))]
-        given = {"instances": INSTANCES} | ({} if "budget" in given else {"budget_per_dimension": BUDGET}) | given
-        dimensions = DIMENSIONS if dimensions is None else dimensions
-    elif functions is not None:
-        raise InputError("Only the BBOB suite has numbered functions to choose from.")
-    elif suite == "clerc" or isinstance(suite, Mapping):
-        problems = list(CLERC) if suite == "clerc" else suite
-    else:
-        raise InputError(f"The suite must be bbob, clerc or a dictionary of problems, not {quoted(suite)}.")
-    instances = len(numbers_in(spelt)) if (spelt := SETTINGS["instances"].check(given.get("instances"))) else 0
-    runs = SETTINGS["runs"].check(given.get("runs", 1 if instances else RUNS)) * max(instances, 1)
-    sized = {} if dimensions is None else {"dimension": [dimensions] if isinstance(dimensions, int) else dimensions}
-    return given | {"runs": runs}, {"problem": problems, **sized}
+    """Return the fixed settings and the axes of a sweep over a suite.
+
+    `suite` is a suite's name, or a dictionary of the user's own problems. `functions`, `dimensions` and `settings` are
+    what the user asked for, and the suite's usual sizes fill in what is None or missing.
+    """
+    fixed = {name: value for name, value in settings.items() if value is not None}
+    if "instance" in fixed:
+        fixed["instances"] = fixed.pop("instance")
+    if "dimension" in fixed and dimensions is None:
+        dimensions = [fixed.pop("dimension")]
+
+    chosen = _find_suite(suite, functions)
+    fixed = _usual_settings(chosen, fixed) | fixed
+    fixed["runs"] = _runs_on_each_problem(chosen, fixed)
+
+    axes: dict[str, Any] = {"problem": suite if isinstance(suite, Mapping) else chosen.problem_names(functions)}
+    if dimensions is None:
+        dimensions = chosen.dimensions
+    if dimensions is not None:
+        axes["dimension"] = [dimensions] if isinstance(dimensions, int) else dimensions
+    return fixed, axes
+
+
+def _find_suite(suite: object, functions: object) -> Suite:
+    """Return the suite that the user means. Refuse an unknown one, and `functions` where none are numbered."""
+    chosen = SUITES.get(suite) if isinstance(suite, str) else None
+    if functions is not None and not (chosen and chosen.numbers):
+        numbered = listing([known.title for known in SUITES.values() if known.numbers])
+        raise InputError(f"Only the {numbered} suite has numbered functions to choose from.")
+    if chosen:
+        return chosen
+    if isinstance(suite, Mapping):
+        return _USERS_OWN
+    raise InputError(f"The suite must be {', '.join(SUITES)} or a dictionary of problems, not {quoted(suite)}.")
+
+
+def _usual_settings(suite: Suite, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the suite's usual instances and budget. A budget that is `given` replaces one per dimension."""
+    usual: dict[str, Any] = {}
+    if suite.instances:
+        usual["instances"] = suite.instances
+    if suite.budget_per_dimension and "budget" not in given:
+        usual["budget_per_dimension"] = suite.budget_per_dimension
+    return usual
+
+
+def _runs_on_each_problem(suite: Suite, settings: Mapping[str, Any]) -> int:
+    """Return the number of runs on a problem. Where there are instances, the setting `runs` counts those on each."""
+    instances = SETTINGS["instances"].check(settings.get("instances"))
+    if not instances:
+        return SETTINGS["runs"].check(settings.get("runs", suite.runs))
+    return SETTINGS["runs"].check(settings.get("runs", 1)) * len(numbers_in(instances))

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.run import Run, Setup
+from swarmlens.running.setup import Setup, kernel_run
 
 
 class Steps(NamedTuple):
@@ -41,7 +41,7 @@ class Steps(NamedTuple):
 def record_steps(recipe: Recipe, iterations: int) -> Steps:
     """Run 1, a move at a time. It is not confined, so that every position is exactly the sum of its parts."""
     setup = Setup(recipe.replace(optimiser="spso2011", confinement="none", stop="budget", budget=10**9))
-    run, size, moves = Run(setup, setup.stream()), recipe.population, []
+    run, size, moves = kernel_run(setup, setup.stream()), recipe.population, []
     swarm = run.state
     velocities, memories, pull = map(run.unpadded, (swarm.v, swarm.P, swarm.pull))
     run.advance(size)

@@ -14,7 +14,7 @@ from swarmlens.analysis.examining.effect import Effect, alike, barren, effect, s
 from swarmlens.analysis.examining.looking import Look
 from swarmlens.base.wording import count, listing, p_value, percent
 from swarmlens.results.runs import Runs
-from swarmlens.stats.classical import holm, u_statistic
+from swarmlens.stats.classical import holm_family, u_statistic
 from swarmlens.stats.estimates import ALPHA, Estimate, wilson
 from swarmlens.stats.permutation import PValue, studentised_tests
 
@@ -70,9 +70,7 @@ class Card:
     @cached_property
     def adjusted(self) -> dict[Couple, float]:
         """Holm's p-values."""
-        return (
-            dict(zip(self._tests, holm([test.p for test in self._tests.values()]), strict=True)) if self._tests else {}
-        )
+        return holm_family({couple: test.p for couple, test in self._tests.items()})
 
     def _seldom_draws(self, couple: Couple) -> bool:
         return self.runs[couple[0]].seldom_draws

@@ -16,7 +16,7 @@ from swarmlens.analysis.sample import Sample
 from swarmlens.analysis.verdict import NOUNS
 from swarmlens.base.wording import count, listing
 from swarmlens.results.runs import Runs
-from swarmlens.stats.classical import holm
+from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA, Estimate
 
 
@@ -68,8 +68,8 @@ class Claim:
     def _adjusted(self) -> dict[tuple[Pair, str], float]:
         pairs = [each.pairs[0] for each in self.comparisons.values() if self.planned and not each.pairs[0].blocked]
         family = [(pair, criterion) for pair in pairs for criterion in pair.criteria]
-        raw = [test.p if (test := pair.deciding(criterion)) else 1.0 for pair, criterion in family]
-        return dict(zip(family, holm(raw), strict=True)) if family else {}
+        tests = {(pair, criterion): pair.deciding(criterion) for pair, criterion in family}
+        return holm_family({key: test.p if test else None for key, test in tests.items()})
 
     @cached_property
     def rows(self) -> list[Row]:

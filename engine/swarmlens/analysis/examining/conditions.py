@@ -121,7 +121,7 @@ def claim_trial(a: Recipe, b: Recipe, keys: Collection[str] = CLAIM_KEYS) -> Tri
         if key and key not in keys:
             continue
         try:
-            if key == "confinement" and (a.optimiser_code or b.optimiser_code):
+            if key == "confinement" and (a.chosen_optimiser.is_black_box or b.chosen_optimiser.is_black_box):
                 raise InputError("A Python optimiser is always clamped.")
             if apart := [each for each in change if own[0].get(each) != own[1].get(each)]:
                 raise InputError(

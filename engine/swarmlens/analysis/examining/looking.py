@@ -8,7 +8,7 @@ from swarmlens.analysis.positions import Shares, Survey
 from swarmlens.base.arrays import Floats
 from swarmlens.results.runs import repeats
 from swarmlens.running import tracing
-from swarmlens.running.run import Setup
+from swarmlens.running.setup import Setup
 
 _RUNS, _MOST_POINTS = 3, 20_000  # in which repeated points are counted
 

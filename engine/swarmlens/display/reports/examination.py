@@ -72,11 +72,7 @@ def tiles(card: Card) -> list[Tile]:
 
 
 def card_method(card: Card) -> Paragraph:
-    as_set = (
-        f" “As set” is {headline(recipe).rpartition(', seed')[0]}."
-        if (recipe := card.design.recipes.get(AS_SET))
-        else ""
-    )
+    as_set = f" “As set” is {headline(recipe, with_seed=False)}." if (recipe := card.design.recipes.get(AS_SET)) else ""
     return Paragraph(
         "A factor is a ratio of geometric means, with its 95 % interval. Errors are floored at 1e-8. Each p is from a "
         "rank test, after Holm's correction over the card. Zero, the middle and the axes are flagged from a factor of "
@@ -105,7 +101,7 @@ def claim_table(claim: Claim) -> Table:
 
 def claim_notes(claim: Claim) -> list[str]:
     given = claim.trial.recipes[AS_GIVEN]
-    said = " against ".join(headline(recipe).rpartition(", seed")[0] for recipe in given)
+    said = " against ".join(headline(recipe, with_seed=False) for recipe in given)
     by_reason: dict[str, list[str]] = {}
     for name, why in claim.trial.left_out.items():
         by_reason.setdefault(why, []).append(name)

@@ -9,7 +9,7 @@ from swarmlens.base.wording import count, figure, listing, percent, points
 from swarmlens.display.charts import figure as draw
 from swarmlens.display.charts.figure import GREY, SERIES, Chart, Scale, axis, colour, dots, faint, line
 from swarmlens.display.charts.watching import success_curve
-from swarmlens.recipes.recipe import MAX_RUNS
+from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.results.runs import Runs
 from swarmlens.stats import planning
 from swarmlens.stats.estimates import ALPHA

@@ -1,10 +1,8 @@
 """Examining optimisers, for scripts and the command line. It is a study like any other."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from swarmlens.analysis.examining import conditions
@@ -13,18 +11,25 @@ from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
 from swarmlens.analysis.examining.conditions import Design, Trial
 from swarmlens.analysis.examining.looking import look
-from swarmlens.api.gathering import GivenRecipe, Optimiser, attach, by_names, gather, recipe_from, stored_recipe
-from swarmlens.api.running import announced, tell_idle
+from swarmlens.api.arguments import GivenRecipe, read_recipe
+from swarmlens.api.study import complete_with_progress, open_sweep
 from swarmlens.base.errors import InputError, caution, quoted
 from swarmlens.base.files import check_output, write_text
 from swarmlens.display.reports import examination
 from swarmlens.display.reports.examination import Result
 from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
-from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems import PROBLEMS
+from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import phrases
-from swarmlens.recipes.recipe import SETTINGS, Recipe, changed_settings
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import PROBLEM_SETTINGS
+from swarmlens.recipes.request import (
+    GivenOptimiser,
+    Request,
+    optimisers_by_name,
+    resolve_optimiser,
+    warn_of_unused_settings,
+)
 from swarmlens.running.placement import Placement
 from swarmlens.running.threads import CORES
 from swarmlens.studies.axes import CONDITION
@@ -64,8 +69,8 @@ class Examination:
 
 
 def examine(
-    optimiser: Optimiser | Sequence[Optimiser] | Mapping[str, Optimiser],
-    against: Optimiser | None = None,
+    optimiser: GivenOptimiser | Sequence[GivenOptimiser] | Mapping[str, GivenOptimiser],
+    against: GivenOptimiser | None = None,
     *,
     only: str | Iterable[str] | None = None,
     study: str | Path | None = None,
@@ -81,9 +86,11 @@ def examine(
 
     A list or a dictionary of optimisers gives a table. The settings are those of `run`, and the rest those of `sweep`.
     """
-    request = Request(settings, recipe, bits_file, only, None if against is None else by_names([against]).popitem())
-    return request.run(
-        by_names(optimiser), study, workers=workers, scheduler=scheduler, processes=processes, timeout=timeout
+    examiner = Examiner(
+        settings, recipe, bits_file, only, None if against is None else optimisers_by_name([against]).popitem()
+    )
+    return examiner.run(
+        optimisers_by_name(optimiser), study, workers=workers, scheduler=scheduler, processes=processes, timeout=timeout
     )
 
 
@@ -93,7 +100,7 @@ class _Subject(NamedTuple):
     cells: dict[tuple[str, int], str]  # by condition and side, the name in the study
 
 
-class Request:
+class Examiner:
     """What all optimisers of one examination share."""
 
     def __init__(
@@ -102,7 +109,7 @@ class Request:
         recipe: GivenRecipe,
         bits_file: str | Path | None,
         only: str | Iterable[str] | None,
-        rival: tuple[str, Optimiser] | None,
+        rival: tuple[str, GivenOptimiser] | None,
     ) -> None:
         known = conditions.CLAIM_KEYS if rival else CHECKS
         self._keys = [
@@ -111,9 +118,9 @@ class Request:
         ]
         if unknown := [key for key in self._keys if key not in known]:
             raise InputError(f"There is no check called {quoted(unknown[0])}, only {', '.join(known)}.")
-        stored = found.recipe if (found := stored_recipe(recipe)) else None
-        changes, self._attachments = gather(settings, bits_file, stored)
-        given = (changed_settings(stored) if stored else {}) | changes
+        request = Request(settings, bits_file, read_recipe(recipe))
+        self._attachments = request.attachments
+        given = request.settings
         self._given, self._rival, self._settings = given, rival, _with_defaults(given, bool(rival))
         if not rival and given.keys() & {*PROBLEM_SETTINGS, "tolerance", "stop"} - {"dimension"}:
             caution("On a card, the problem that you set is used only by the checks repeats, generator and word_size.")
@@ -121,22 +128,17 @@ class Request:
         self._parameters = SETTINGS["parameters"].check(given.get("parameters")) or {}
         self._taken: set[str] = set()
 
-    def _recipe(self, name: str, optimiser: Optimiser, alone: bool) -> Recipe:
+    def _recipe(self, name: str, optimiser: GivenOptimiser, alone: bool) -> Recipe:
         """Beside others, it gets only those of the parameters that it has."""
-        own: dict[str, Any]
-        if callable(optimiser):
-            self._attachments, code = attach(self._attachments, "optimiser", optimiser, name)
-            own, takes = {"optimiser": "python", "optimiser_code": code}, self._attachments.optimisers[-1].keywords
-            has = [each for each in self._parameters if takes is None or each in takes]
-        else:
-            ours = SETTINGS["optimiser"].check(optimiser)
-            own = {"optimiser": ours, "optimiser_code": None, "optimiser_name": None if name == optimiser else name}
-            has = [
-                each for each in self._parameters if ours in OPTIMISERS and each.lower() in OPTIMISERS[ours].parameters
-            ]
+        chosen = resolve_optimiser(optimiser, name)
+        self._attachments = self._attachments.with_optimiser(chosen)
+        own = chosen.recipe_settings
+        if not callable(optimiser):
+            own["optimiser_name"] = None if name == optimiser else name
+        has = [parameter for parameter in self._parameters if chosen.has_parameter(parameter)]
         self._taken.update(has)
         parameters = self._parameters if alone else {each: self._parameters[each] for each in has}
-        recipe = recipe_from(self._settings | own | {"parameters": parameters}, None)
+        recipe = Request(self._settings | own | {"parameters": parameters}).recipe()
         self._attachments.of(recipe)
         return recipe
 
@@ -157,7 +159,7 @@ class Request:
 
     def run(
         self,
-        named: Mapping[str, Optimiser | InputError],
+        named: Mapping[str, GivenOptimiser | InputError],
         study: str | Path | None,
         keep: Callable[[Study], object] = id,
         **where: Any,
@@ -179,14 +181,17 @@ class Request:
         if subjects and (unused := self._parameters.keys() - self._taken):
             raise InputError(f"None of the optimisers has the parameter {quoted(min(unused))}.")
         if subjects:
-            tell_idle(self._given, bases)
-            with TemporaryDirectory() as folder:
-                results |= self._study(subjects, Path(study or Path(folder, "study")), _placement(bases, **where), keep)
+            warn_of_unused_settings(self._given, bases)
+            results |= self._study(subjects, study, _placement(bases, **where), keep)
         rival_name = self._rival[0] + " again" * (self._rival[0] in named) if self._rival else ""
         return Examination({name: results[name] for name in named}, rival_name)
 
     def _study(
-        self, subjects: dict[str, _Subject], path: Path, placement: Placement, keep: Callable[[Study], object]
+        self,
+        subjects: dict[str, _Subject],
+        study: str | Path | None,
+        placement: Placement,
+        keep: Callable[[Study], object],
     ) -> dict[str, Result]:
         if not self._recipes:
             return {
@@ -194,7 +199,7 @@ class Request:
                 for name, each in subjects.items()
                 if isinstance(each.design, Design)
             }
-        with closing(Sweep(path, Plan.of_recipes(self._recipes), self._attachments, placement)) as sweep:
+        with open_sweep(Plan.of_recipes(self._recipes), self._attachments, study, placement) as sweep:
             job, plan, looks = sweep.job, sweep.study.plan, dict[str, Any]()
             places = {str(cell.values[CONDITION]): index for index, cell in enumerate(plan.cells)}
             job.persevering = True
@@ -205,9 +210,14 @@ class Request:
                     if index is not None and not job.batches[index].error:
                         looks[name] = job.try_out(look, index, 2 * TIMEOUT + sweep.seconds_left)
 
-            with announced(sweep) as show:
-                sweep.complete(show, look_at_each)
-        keep(sweep.study)
+            complete_with_progress(sweep, then=look_at_each)
+            keep(sweep.study)
+            return self._results(subjects, sweep, places, looks)
+
+    def _results(
+        self, subjects: dict[str, _Subject], sweep: Sweep, places: dict[str, int], looks: dict[str, Any]
+    ) -> dict[str, Result]:
+        job = sweep.job
         results: dict[str, Result] = {}
         for name, (titles, design, cells) in subjects.items():
             runs = {key: sweep.study.runs(places[cell]) for key, cell in cells.items()}
@@ -239,7 +249,7 @@ def _with_defaults(given: dict[str, Any], claim: bool) -> dict[str, Any]:
 
 def _placement(recipes: list[Recipe], **where: Any) -> Placement:
     """Python code runs on processes, unless the user has said where."""
-    python = any(recipe.optimiser_code or recipe.function for recipe in recipes)
+    python = any(recipe.chosen_optimiser.holds_gil or recipe.function for recipe in recipes)
     if python and not (where["workers"] or where["scheduler"]):
         where["processes"] = where["processes"] or CORES
     placement = Placement(**where)

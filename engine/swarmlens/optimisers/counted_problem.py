@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, RunError
+from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT, STUCK, TARGETS, UNTRACED
 from swarmlens.problems.calling import Caller
-from swarmlens.results.runs import Outcome
-from swarmlens.running.run import Task
+from swarmlens.problems.task import Task
 
 _TARGETS = [*TARGETS.tolist(), np.nan]
 _ENDS = {
@@ -77,6 +77,10 @@ class CountedProblem:
         task = self._task
         return Caller(task.problem, None if task.plain and not task.compiled else task.objective)
 
+    def _compile(self) -> Caller:
+        """Compile what evaluates the problem now, and not at the first call."""
+        return self._caller
+
     def _rows(self, points: Floats) -> Floats:
         if points.shape[1:] != self._shape:
             raise InputError(
@@ -95,13 +99,13 @@ class CountedProblem:
 
     def _improve(self, value: float) -> None:
         task, error = self._task, value - (self.target or 0.0)
-        error = abs(error) if task.problem.exact else error
+        error = abs(error) if task.problem.target_is_optimum else error
         self.best, self.best_position = value, self._caller.point.copy()
         while error <= _TARGETS[len(self._hits)]:
             self._hits.append(self.evaluations)
         if not self._first_hit and error <= task.tolerance:
             self._first_hit = self.evaluations
-            self._status = SOLVED if task.recipe.stop == "tolerance" else PAUSED
+            self._status = SOLVED if task.stops_at_tolerance else PAUSED
 
     def _note(self, value: float) -> None:
         count, checkpoints = self.evaluations, self._task.checkpoints
@@ -114,9 +118,17 @@ class CountedProblem:
         elif self._status == PAUSED:
             self._status = SPENT
 
-    def _outcome(self, draws: int, status: int) -> Outcome:
+    def _outcome(self, draws: int) -> Outcome:
         curve = np.array(self._curve + [self.best] * (len(self._task.checkpoints) - len(self._curve)))
         hits = np.array(self._hits + [0] * (len(TARGETS) - len(self._hits)))
         return Outcome(
-            self.best, self.evaluations, self._first_hit, draws, status, self.clamped, self.best_position, curve, hits
+            self.best,
+            self.evaluations,
+            self._first_hit,
+            draws,
+            self._status,
+            self.clamped,
+            self.best_position,
+            curve,
+            hits,
         )

@@ -1,0 +1,59 @@
+"""`swarmlens.problem`: a problem to call from one's own code."""
+
+from collections.abc import Callable
+from typing import Any
+
+from swarmlens.optimisers.counted_problem import CountedProblem
+from swarmlens.optimisers.python_optimiser import PythonOptimiser
+from swarmlens.problems.task import Task
+from swarmlens.recipes.fields import checked
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.recipes.relevance import TASK_SETTINGS
+from swarmlens.recipes.request import Request
+
+
+def problem(problem: str | Callable[..., float] | None = None, **settings: Any) -> CountedProblem:
+    """Return a problem that you can call like a function, and that counts its evaluations.
+
+    Your own optimiser gets the same kind of object from `swarmlens.run`, so this is a way to try it by hand.
+
+    Parameters
+    ----------
+    problem : str or function, optional
+        A name, such as "sphere" or "bbob-f1", or your own function `f(x)` with the settings `low` and `high`.
+    **settings
+        The settings of `swarmlens.Recipe` that describe the task, such as `dimension`, `budget` and `tolerance`. With
+        `stop="tolerance"`, the run also ends as soon as the problem is solved.
+
+    Returns
+    -------
+    CountedProblem
+        Call it with a point to get the value there, or with a matrix to get the value of each row. A point outside
+        the bounds is first moved onto them. It has the attributes `dimension`, `bounds` (a pair for each variable),
+        `steps`, `target`, `budget`, `evaluations`, `best`, `best_position` and `clamped`. Once the budget is spent,
+        a call raises `swarmlens.RunOver`.
+
+    Raises
+    ------
+    InputError
+        If a setting cannot be used.
+
+    Examples
+    --------
+    >>> import swarmlens
+    >>> sphere = swarmlens.problem("sphere", dimension=2, optimum="centre", budget=100)
+    >>> sphere.bounds
+    [(-100.0, 100.0), (-100.0, 100.0)]
+    >>> sphere([3, 4]) - sphere.target
+    25.0
+    >>> sphere.evaluations
+    1
+    """
+    request = Request({"problem": problem, "stop": "budget", **settings})
+    task_settings = {name: value for name, value in checked(request.settings).items() if name in TASK_SETTINGS}
+
+    # The caller is the optimiser. A compiled one in its place would refuse a budget below its swarm size.
+    caller = PythonOptimiser.from_identity("the caller")
+    recipe = Recipe(**task_settings, **caller.recipe_settings)
+    function = request.attachments.functions[0] if recipe.function else None
+    return CountedProblem(Task(recipe.definition, recipe.budget, recipe.goal, recipe.stop == "tolerance", function))

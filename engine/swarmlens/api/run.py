@@ -1,0 +1,182 @@
+"""`swarmlens.run`: many runs of one recipe."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from swarmlens.analysis.looks import Looks
+from swarmlens.api.arguments import GivenRecipe, read_stored_recipe
+from swarmlens.api.cautions import warn_of_odd_runs
+from swarmlens.base.errors import InputError, caution
+from swarmlens.base.settings import Setting
+from swarmlens.recipes.request import Request, warn_of_unused_settings
+from swarmlens.recipes.stored import Stored
+from swarmlens.results import frames
+from swarmlens.results.runs import Runs, changed_since
+from swarmlens.running.placement import Placement
+from swarmlens.running.scheduler import Batch, stuck
+from swarmlens.stats.sequential import first_narrow
+
+BAND_WIDTH = Setting(
+    "Band width",
+    "Stop once the 95 % band of the success rate is this narrow: 0.1 is 10 points.",
+    "number",
+    0.001,
+    1,
+    unset="default",
+)
+DEFAULT_CAP = 10_000  # the most runs that are made while waiting for a narrow band, unless `runs` is set
+
+
+def run(
+    problem: str | Callable[..., float] | None = None,
+    *,
+    recipe: GivenRecipe = None,
+    bits_file: str | Path | None = None,
+    workers: int | None = None,
+    until_width: float | None = None,
+    processes: int | None = None,
+    timeout: float | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Run an optimiser many times on one problem, and return a table with one row for each run.
+
+    Parameters
+    ----------
+    problem : str or function, optional
+        What to minimise. Give a name, such as "sphere", "rosenbrock", "rastrigin", "spring" or "bbob-f1". Or give
+        your own function `f(x)`, together with the settings `low`, `high` and `dimension`. Leave it out if you give a
+        `recipe`, or the setting `formula`.
+    recipe : Recipe, dict, str or Path, optional
+        Settings to start from: a `Recipe`, the path of a saved recipe or of a CSV of runs, or the `attrs["recipe"]`
+        of an earlier result. Any other setting that you give overrides it.
+    bits_file : str or Path, optional
+        A file of random bits, which the generator `rng="q"` reads.
+    workers : int, optional
+        How many threads to run on. The default is one for each core. The results do not depend on it.
+    until_width : float, optional
+        Go on until the 95 % band of the success rate is this narrow; 0.1 means 10 percentage points. The setting
+        `runs` is then the most that are made, 10,000 by default. Such runs are exploratory, and get no p-values.
+    processes : int, optional
+        Run on so many processes, and not on threads. Your own Python code needs this to use more than one core.
+    timeout : float, optional
+        With `processes`, give up a run that makes no evaluation for so many seconds.
+    **settings
+        Any setting of `swarmlens.Recipe`. These are the most common:
+
+        - `optimiser`: "spso2011" (the default), "spso2007", "de", "cmaes", "gwo" or "random". Or your own function
+          `optimise(problem, rng)`, which calls `problem(x)` to evaluate points; see `swarmlens.problem`.
+        - `parameters`: a dictionary of keyword arguments for the optimiser.
+        - `runs`: how many runs to make, 100 by default.
+        - `budget`: how many evaluations each run may spend. Each named problem has its own default.
+        - `dimension`: the number of variables, where the problem allows a choice.
+        - `target`: the optimal value of your own function, from which errors are measured.
+        - `tolerance`: a run succeeds, and stops, once its error is this small.
+        - `seed`: the same seed gives the same runs. The default is 1.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The main columns are `best` (the lowest value found), `error` (its distance from the target), `success` (1 or
+        0), `evaluations`, and the best position `x1`, `x2` and so on. `attrs["recipe"]` holds all settings, so that
+        `run(recipe=frame.attrs["recipe"])` repeats the runs. Pass frames to `swarmlens.compare` to compare them.
+
+    Raises
+    ------
+    InputError
+        If a setting cannot be used, or your own code raises an exception. The message names the cause.
+
+    Examples
+    --------
+    >>> import swarmlens
+    >>> runs = swarmlens.run("sphere", optimiser="de", dimension=2, runs=10)
+    >>> len(runs), int(runs.success.sum())
+    (10, 10)
+
+    Your own function needs its bounds:
+
+    >>> def bowl(x):
+    ...     return (x[0] - 1) ** 2 + x[1] ** 2
+    >>> runs = swarmlens.run(bowl, low=-5, high=5, dimension=2, target=0, runs=5)
+    >>> round(float(runs.x1[0]), 2)
+    1.0
+    """
+    placement = Placement(workers, processes, timeout)
+    work = RecipeWork({"problem": problem, **settings}, recipe, bits_file, placement, until_width)
+    work.complete()
+    runs = work.runs()
+    warn_of_odd_runs([runs])
+    return frames.to_frame(runs)
+
+
+class RecipeWork:
+    """The runs of one recipe, which can be looked at before they are complete.
+
+    Making one checks the request, but compiles and runs nothing. The arguments are those of `run`.
+    """
+
+    def __init__(
+        self,
+        settings: Mapping[str, Any],
+        recipe: GivenRecipe,
+        bits_file: str | Path | None,
+        placement: Placement,
+        until_width: object,
+    ) -> None:
+        self.width: float | None = BAND_WIDTH.check(until_width)
+        self.converged_at: int | None = None  # the number of runs after which the band was narrow enough
+
+        stored = read_stored_recipe(recipe)
+        if self.width and not stored:
+            settings = {"runs": DEFAULT_CAP, **settings}
+        request = Request(settings, bits_file, stored.recipe if stored else None)
+        self.recipe = request.recipe()
+        self.attachments = request.attachments
+        warn_of_unused_settings(settings, [self.recipe])
+        if self.width and self.recipe.goal is None:
+            raise InputError("Running until the success rate has converged needs a target or a threshold.")
+
+        changed = changed_since(stored.origin) if stored else None
+        if changed:
+            caution(f"The recipe's runs were made with {changed}. Their last digits, and so their course, may differ.")
+
+        self._is_planned = not self.width and not self._repeats_exploratory_runs(stored)
+        self._batch = Batch(self.recipe, self.attachments)
+        self._placement = placement
+
+    def complete(self, progress: Callable[[int], object] = lambda finished: None) -> None:
+        """Make the runs. `progress` is called from time to time with the number that have finished."""
+        runs_looked_at = 0
+
+        def watch() -> None:
+            nonlocal runs_looked_at
+            if self.width and not self.converged_at:
+                successes = self._batch.runs(planned=False).successes
+                self.converged_at = first_narrow(successes, self.width, after=runs_looked_at)
+                runs_looked_at = len(successes)
+                job.goals[0] = self.converged_at or self.recipe.runs
+            progress(job.finished_runs)
+
+        with closing(self._placement.job([self._batch], [self.recipe.runs])) as job:
+            job.complete(watch)
+
+        # Every run reads a fixed list alike. So if a compiled optimiser gets stuck on it, there is no result at all.
+        is_compiled = not self.recipe.chosen_optimiser.is_black_box
+        if self.recipe.numbers and is_compiled and self.runs().is_stuck(0):
+            raise stuck(self.recipe, 1)
+
+    def runs(self) -> Runs:
+        """Return the runs that have finished so far. They count as planned only once all are there."""
+        is_complete = self._batch.count >= self.recipe.runs
+        return self._batch.runs(self.converged_at, planned=is_complete and self._is_planned)
+
+    def _repeats_exploratory_runs(self, stored: Stored | None) -> bool:
+        """Say whether these are the stored recipe's runs again, and their number was chosen after seeing them."""
+        if stored is None or stored.planned:
+            return False
+        looks = Looks()
+        looks.picked([stored.recipe])
+        return not looks.planned([self.recipe])

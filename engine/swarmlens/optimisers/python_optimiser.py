@@ -1,0 +1,223 @@
+"""Optimisers that are Python functions of the form `optimise(problem, rng, **parameters)`.
+
+The function calls `problem(x)` for as long as it likes. The problem counts the evaluations, and raises `RunOver` when
+the run must end.
+"""
+
+import inspect
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from numpy.random import SeedSequence
+
+from swarmlens.base.errors import InputError, RunError, quoted
+from swarmlens.optimisers.counted_problem import CountedProblem, RunOver
+from swarmlens.optimisers.optimiser import Optimiser, Outcome, Parameter, RunInputs, Values
+from swarmlens.optimisers.state import PAUSED, RETURNED, STUCK
+from swarmlens.problems.naming import called, identity
+from swarmlens.randomness.for_numpy import NumpyDraws, StreamDraws
+from swarmlens.randomness.stream import bookmark
+
+USERS_OWN = "python"  # the value of the setting `optimiser` for all of a user's own optimisers
+_ASSUMED_POPULATION = 40  # its iterations cannot be seen, so pictures show this many points at a time
+
+
+@dataclass(eq=False)
+class PythonOptimiser(Optimiser):
+    """An optimiser that is a Python function.
+
+    One that is listed in `OPTIMISERS` is chosen by its name, like a compiled one. A user's own has an `identity`
+    instead. A recipe stores only that identity, so the function itself must be attached when the recipe is run.
+    """
+
+    name: str
+    label: str
+    function: Callable[..., Any] | None  # None for a user's own that a recipe names, but that is not attached
+    identity: str | None = None
+    parameters: dict[str, Parameter] = field(default_factory=dict, init=False)  # its own are keyword arguments
+
+    default_generator = "pcg64"
+    holds_gil = True
+    is_black_box = True
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], label: str = "") -> Self:
+        """Make an optimiser of a user's function. Without a `label`, it is called as the function is."""
+        return cls.from_identity(identity(function, label), function)
+
+    @classmethod
+    def from_identity(cls, identity: str | None, function: Callable[..., Any] | None = None) -> Self:
+        """Make the user's optimiser that a recipe names by this identity."""
+        return cls(USERS_OWN, called(identity or ""), function, identity)
+
+    @property
+    def description(self) -> str:
+        """What a message calls it, as in "That has no effect with an optimiser of your own"."""
+        return "an optimiser of your own" if self.name == USERS_OWN else super().description
+
+    @property
+    def settings_used(self) -> frozenset[str]:
+        """Its keyword arguments, and the identity of a user's own code."""
+        if self.name == USERS_OWN:
+            return frozenset({"parameters", "optimiser_code"})
+        return frozenset({"parameters"})
+
+    @property
+    def keywords(self) -> dict[str, Any] | None:
+        """The function's parameters after the problem and the generator, with their defaults.
+
+        None means that they are unknown, or that it takes any keyword.
+        """
+        if self.function is None:
+            return None
+        try:
+            parameters = inspect.signature(self.function).parameters.values()
+        except (TypeError, ValueError):  # compiled code may have no signature
+            return None
+
+        keywords = {}
+        for position, parameter in enumerate(parameters):
+            if parameter.kind == parameter.VAR_KEYWORD:
+                return None
+            follows_generator = position >= 2 and parameter.kind == parameter.POSITIONAL_OR_KEYWORD
+            if follows_generator or parameter.kind == parameter.KEYWORD_ONLY:
+                keywords[parameter.name] = parameter.default
+        return keywords
+
+    def has_parameter(self, name: str) -> bool:
+        """Say whether the function takes this keyword. If that is unknown, it is assumed to."""
+        keywords = self.keywords
+        return keywords is None or name in keywords
+
+    def parameter_settings(self, parameters: Values, other_settings: Container[str]) -> dict[str, Any]:
+        """Put the parameters into the one setting that holds keyword arguments."""
+        return {"parameters": parameters}
+
+    def population(self, settings: Values, dimension: int) -> int:
+        """Return how many of its points are taken for one iteration, since its real iterations cannot be seen."""
+        return _ASSUMED_POPULATION
+
+    def validate(self, settings: Values, dimension: int) -> None:
+        """Refuse parameters that do not fit the function. A user's own is checked later, when it is attached."""
+        if self.function is not None:
+            self.validate_call(list(settings["parameters"] or ()))
+
+    def validate_call(self, given: Sequence[str]) -> None:
+        """Raise an `InputError` unless the function can be called with exactly the keywords that are `given`."""
+        if inspect.isgeneratorfunction(self.function) or inspect.iscoroutinefunction(self.function):
+            raise InputError(f"The optimiser {self.label} must be a plain function, without yield or async.")
+        keywords = self.keywords
+        if keywords is None:
+            return
+        for name in given:
+            if name not in keywords:
+                known = f"only {', '.join(keywords)}" if keywords else "nor any other"
+                raise InputError(f"The optimiser {self.label} has no parameter {quoted(name)}, {known}.")
+        for name, default in keywords.items():
+            if default is inspect.Parameter.empty and name not in given:
+                raise InputError(f"The optimiser {self.label} needs a value for its parameter {name}.")
+
+    def uses_numpy_generator(self, settings: Values) -> bool:
+        """Say whether the settings ask for PCG64 at its full word size, which is what NumPy's own generator is."""
+        return (settings["rng"] or self.default_generator) == "pcg64" and not settings["word_size"]
+
+    def start(self, inputs: RunInputs) -> "PythonRun":
+        """Start one run. The function is not called until the run is advanced."""
+        assert self.function is not None  # a recipe is refused before it runs, if its code is not attached
+        return PythonRun(self.function, self.label, inputs)
+
+
+class _Cancelled(BaseException):
+    """Raised inside the optimiser to end it when its job is paused. An `except Exception` does not catch it."""
+
+
+class PythonRun:
+    """One run of a Python optimiser.
+
+    A function cannot be paused halfway. So a run that is no longer wanted is cancelled, and it starts again from the
+    same seed when it is next advanced.
+    """
+
+    def __init__(self, function: Callable[..., Any], label: str, inputs: RunInputs) -> None:
+        self._function = function
+        self._label = label
+        self._inputs = inputs
+        self._rewind_stream = bookmark(inputs.stream) if inputs.stream else None
+        self._problem = CountedProblem(inputs.task)
+        self._draws = 0
+
+        # Compile the generator and the problem now, so that this time is not counted as the optimiser's.
+        self._new_draws()
+        self._problem._compile()
+
+    @property
+    def evaluations(self) -> int:
+        """How many evaluations it has made so far."""
+        return self._problem.evaluations
+
+    @property
+    def traced(self) -> int:
+        """How many rows of its trace it has filled."""
+        return min(self.evaluations, len(self._inputs.trace))
+
+    def advance(self, moves: int, wanted: Callable[[], bool] = lambda: True) -> bool:
+        """Make the whole run, whatever `moves` is. Return True if it was cancelled because `wanted()` became false."""
+        draws = self._new_draws()
+
+        def before_each_evaluation() -> None:
+            if not wanted():
+                raise _Cancelled
+            if draws.stuck and problem._status == PAUSED:
+                problem._status = STUCK
+            draws.renew()
+
+        problem = CountedProblem(self._inputs.task, self._inputs.trace, before_each_evaluation)
+        self._problem = problem
+        try:
+            self._function(problem, draws.generator, **self._keyword_arguments())
+        except _Cancelled:
+            return True
+        except (Exception, SystemExit) as error:
+            if not problem._failure and not _is_run_over(error):
+                run_number = self._inputs.key[0]
+                raise RunError(f"The optimiser {self._label} failed in run {run_number}", error) from error
+
+        if problem._failure:  # the objective raised, whether or not the optimiser caught that
+            raise problem._failure
+        if problem._status == PAUSED:  # the optimiser returned before the problem ended the run
+            problem._status = STUCK if draws.stuck else RETURNED
+        self._draws = draws.count
+        return False
+
+    def outcome(self) -> Outcome:
+        """Return its result so far."""
+        return self._problem._outcome(self._draws)
+
+    def _keyword_arguments(self) -> dict[str, Any]:
+        """Return the optimiser's parameters. A recipe stores a list as a tuple, and each run gets a new list of it."""
+        parameters = self._inputs.settings["parameters"] or {}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in parameters.items()}
+
+    def _new_draws(self) -> NumpyDraws | StreamDraws:
+        """Make the optimiser's random number generator, set to the beginning of this run's numbers."""
+        task, settings, source, stream, key, _ = self._inputs
+        if stream is None or self._rewind_stream is None:
+            return NumpyDraws(SeedSequence(settings["seed"], spawn_key=key))
+        self._rewind_stream()
+
+        # With few different numbers, a loop that draws until it gets a usable one may never end. Such a generator
+        # counts as stuck after many draws without an evaluation. The limit lets it draw for its whole run at once.
+        bits = min(settings["word_size"] or source.bits, source.bits)
+        can_get_stuck = bits <= 16 or settings["rng"] in ("list", "q")
+        max_draws = 50_000 + 3 * task.budget * task.problem.dimension if can_get_stuck else 2**62
+        return StreamDraws(source, stream, bits, max_draws)
+
+
+def _is_run_over(error: BaseException | None) -> bool:
+    """Say whether this is `RunOver`, also where a library has wrapped that in an exception of its own."""
+    while error is not None:
+        if isinstance(error, RunOver):
+            return True
+        error = error.__cause__
+    return False

@@ -1,0 +1,45 @@
+"""A suite is a set of problems, together with the way in which optimisers are usually benchmarked on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.ranges import numbers_in
+from swarmlens.base.settings import Setting
+from swarmlens.problems.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """A named set of problems, and its usual sizes. A size that is None is left to each problem.
+
+    The problems carry their own tolerance, and the checkpoints at which a run notes its best value.
+    """
+
+    name: str  # as in `--suite bbob`
+    title: str  # what a sentence calls it
+    menu_label: str  # what the Sweep page's menu calls it
+    problems: Mapping[str, Problem]  # by the value of the setting `problem`
+    numbers: Mapping[int, str] = field(default_factory=dict)  # where its functions are numbered, their problems
+    dimensions: tuple[int, ...] | None = None
+    instances: str | None = None  # as ranges, such as 1:15
+    runs: int = 15  # on each problem; with instances, there is one run on each instead
+    budget_per_dimension: int | None = None
+    classroom_settings: Mapping[str, Any] = field(default_factory=dict)  # smaller sizes, which a class can wait for
+
+    @property
+    def functions_setting(self) -> Setting:
+        """The setting that chooses among its numbered functions."""
+        help = f"Which of {self.title}'s: all unless set."
+        return Setting("Functions", help, "ranges", min(self.numbers), max(self.numbers), noun="choice of functions")
+
+    def problem_names(self, functions: object = None) -> list[str]:
+        """Return the problems that `functions` chooses by their numbers, as in "1:5,9", or else all of them."""
+        if functions is None:
+            return list(self.problems)
+        numbers = numbers_in(self.functions_setting.check(functions))
+        for number in numbers:
+            if number not in self.numbers:  # a suite may have withdrawn a function, and kept the others' numbers
+                raise InputError(f"The suite {self.name} has no function {quoted(number)}: leave that number out.")
+        return [self.numbers[number] for number in numbers]

@@ -1,0 +1,96 @@
+"""A task is what an optimiser is asked to do in one run: a problem, a budget and a tolerance."""
+
+import copy
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats
+from swarmlens.base.errors import RunError
+from swarmlens.problems.own import formula_objective
+from swarmlens.problems.problem import Problem, catalogue_objective
+from swarmlens.problems.python_function import Examined, Plain, PythonFunction
+
+
+class Task:
+    """A problem with a budget and a tolerance, and the code that evaluates it. Making a task compiles nothing.
+
+    If the problem is a user's Python `function`, the task also decides whether a compiled form can stand in for it.
+    A `tolerance` of None means that no run counts as a success.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        budget: int,
+        tolerance: float | None = None,
+        stops_at_tolerance: bool = False,
+        function: PythonFunction | None = None,
+    ) -> None:
+        self.problem = problem
+        self.budget = budget
+        self.checkpoints = problem.checkpoints(budget)  # the evaluation counts at which a run notes its best value
+        self.tolerance = np.nan if tolerance is None else tolerance  # no error is at or below NaN
+        self.stops_at_tolerance = stops_at_tolerance
+        self.function = function
+
+        # What trying the user's function has shown. Both stay empty until it is first needed.
+        self.remarks: set[str] = set()  # keys of `results.runs.REMARKS`
+        self.probe: tuple[float, ...] = ()  # its values at some fixed points, which tell it from other functions
+        self._may_compile = True
+
+    @cached_property
+    def examined(self) -> Examined | None:
+        """What trying the user's function at some points has shown. None if the problem is no such function."""
+        if not self.function:
+            return None
+        examined = self.function.examined(self.problem)
+        if examined.remark:
+            self.remarks.add(examined.remark)
+        self.probe = examined.probe
+        return examined
+
+    @property
+    def plain(self) -> Plain | None:
+        """The objective as a Python function. None for the problems that exist only as compiled code."""
+        return self.problem.plain or self.function
+
+    @property
+    def compiled(self) -> bool:
+        """Whether a compiled form stands in for the user's function."""
+        return bool(self.function and self._may_compile and self.examined and self.examined.compiled)
+
+    def plainly(self) -> Self:
+        """Return a copy that calls the user's function through Python, and never its compiled form."""
+        other = copy.copy(self)
+        other._may_compile = False
+        return other
+
+    @property
+    def objective(self) -> Any:
+        """The objective as a C function pointer, which a kernel can call."""
+        function = self.problem.function
+        if isinstance(function, str):
+            return formula_objective(function)
+        if function is not None:
+            return catalogue_objective(function)
+        if self.examined and self.compiled:
+            return self.examined.compiled
+        assert self.plain
+        return self.plain.plain
+
+    def confirms(self, value: float, point: Floats) -> bool:
+        """Say whether the user's function, called through Python, has this value at this point."""
+        assert self.examined and self.function
+        return self.function.gives(value, point, self.examined.slack)
+
+    def is_noisy_at(self, point: Floats) -> bool:
+        """Say whether the user's function gives different values when it is called at this point again and again."""
+        assert self.function
+        return self.function.is_noisy_at(point)
+
+    def failure(self, point: Floats) -> RunError:
+        """Return the error to raise after the objective has failed at this point."""
+        assert self.plain  # only an objective in Python can fail
+        return self.plain.failure(point)

@@ -1,0 +1,32 @@
+"""Building the problem that a recipe's settings describe."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from swarmlens.problems import PROBLEMS, Problem
+from swarmlens.problems.own import own_problem
+from swarmlens.problems.placing import placed
+from swarmlens.recipes.relevance import OWN_PROBLEM, PROBLEM_SETTINGS
+
+
+@lru_cache(64)
+def define_problem(values: tuple[Any, ...], instance: int) -> Problem:
+    """Return one instance of a problem, given the `values` of the PROBLEM_SETTINGS in their order."""
+    settings = dict(zip(PROBLEM_SETTINGS, values, strict=True))
+    problem = PROBLEMS.get(settings["problem"])
+    if problem is None:  # a user's formula or function
+        return own_problem(**{name: settings[name] for name in ("dimension", *OWN_PROBLEM)})
+
+    if problem.instances:
+        problem = problem.instances.make(problem, settings["dimension"], instance)
+    elif problem.movable:
+        is_rotated = settings["rotate"] == "yes"
+        is_moved = settings["box"] == "moved"
+        problem = placed(problem, settings["dimension"], settings["optimum"], instance, is_rotated, is_moved)
+
+    if settings["instances"]:
+        return replace(problem, details=(*problem.details, f"instances {settings['instances']}"))
+    if instance != 1:
+        return replace(problem, details=(*problem.details, f"instance {instance}"))
+    return problem

@@ -1,0 +1,233 @@
+"""The settings of a recipe: for each one, its default, its label, its help and its valid values.
+
+Flags, links, controls and sweep axes all follow from these declarations. A new setting must default to the behaviour
+that there was without it, so that stored recipes and links keep their meaning.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass
+from typing import Any, TypeVar
+
+from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.settings import Setting, declare
+from swarmlens.optimisers import ABOUT, DEFAULT_OPTIMISER, OPTIMISERS, PARAMETERS, optimiser_of, spso2011
+from swarmlens.optimisers.python_optimiser import USERS_OWN
+from swarmlens.optimisers.state import USES
+from swarmlens.problems import PROBLEMS
+from swarmlens.problems.placing import PLACES
+from swarmlens.randomness import GENERATORS
+
+T = TypeVar("T")
+CODE_SETTINGS = ("function", "optimiser_code")  # the settings that name a user's Python code
+NAME_SETTINGS = ("problem_name", "optimiser_name")  # the names that a user gave to a built-in problem and optimiser
+MAX_RUNS = 100_000
+MAX_SEED = 2**53 - 1  # the largest that JSON readers and browsers keep exactly
+
+_PROBLEM_CHOICES = {name: problem.label for name, problem in PROBLEMS.items()}
+_PROBLEM_CHOICES |= {"formula": "Your own formula", "python": "A Python function"}
+_OPTIMISER_CHOICES = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}
+_OPTIMISER_CHOICES[USERS_OWN] = "Python code"
+
+
+class _OptimisersDefault:
+    """Stands for a parameter that was not given, until it is known which optimiser's default it gets."""
+
+    def __repr__(self) -> str:
+        return "<the optimiser's default>"
+
+
+NOT_GIVEN = _OptimisersDefault()
+
+
+def _with_parameter_fields(cls: type[T]) -> type[T]:
+    """Add a field for each parameter of the listed optimisers to a class that is about to become a dataclass.
+
+    They come after the other fields, except for SPSO's. Those stand before `start_low`, because callers may give
+    settings by position, and that is their position in the public interface.
+    """
+    shared = list(cls.__annotations__)
+    position = shared.index("start_low")
+    order = [*shared[:position], *spso2011.OPTIMISER.parameters, *shared[position:], *PARAMETERS]
+    cls.__annotations__ = {name: cls.__annotations__.get(name, Any) for name in order}
+    for name, parameter in PARAMETERS.items():
+        setattr(cls, name, dataclasses.field(default=NOT_GIVEN, metadata={"setting": parameter.setting}))
+    return cls
+
+
+@dataclass(frozen=True)
+@_with_parameter_fields
+class RecipeFields:
+    """The fields of a `Recipe`. Each is declared with its default, its label and its help, and then its values."""
+
+    # fmt: off
+    problem: str = declare(
+        MISSING, "Problem", "The function to minimise.",
+        "choice", choices=_PROBLEM_CHOICES)
+    optimiser: str = declare(
+        DEFAULT_OPTIMISER, "Optimiser", ABOUT,
+        "choice", choices=_OPTIMISER_CHOICES)
+    rng: str = declare(
+        None, "Generator", "Where the random numbers come from: KISS unless set, or PCG64 for your own optimiser. "
+        "Q reads a file of bits, or simulated bits without one.",
+        "choice", choices={name: generator.label for name, generator in GENERATORS.items()}, unset="default")
+    word_size: int | None = declare(
+        None, "Word size", "How many bits of each random number are kept: 3 bits leave only 8 different numbers.",
+        "integer", 2, 32, unset="full")
+    q_bits: int | None = declare(
+        None, "Bits", "How many bits Q reads for each random number: 32 unless set.",
+        "integer", 2, 32, unset="default", noun="number of Q bits")
+    bits_sha256: str | None = declare(
+        None, "Bit file", "The SHA-256 of the bits that Q reads.",
+        "digest", unset="none", noun="bit file's SHA-256")
+    confinement: str = declare(
+        "clamp", "Confinement", "A particle that leaves the search space is stopped at the wall (clamp), "
+        "or flies on without being evaluated (none).",
+        "choice", choices={"clamp": "clamp", "none": "none"})
+    start_low: float = declare(
+        0.0, "Start box from", "Where the box that the swarm starts in begins, as a share of each range.",
+        "number", 0, 1, noun="start box's lower end")
+    start_high: float = declare(
+        1.0, "Start box to", "Where that box ends, as a share of each range.",
+        "number", 0, 1, noun="start box's upper end")
+    budget: int = declare(
+        None, "Budget", "How many evaluations of the function one run may spend: the problem's own unless set.",
+        "integer", 2, 10**9, unset="default")
+    tolerance: float | None = declare(
+        None, "Tolerance", "A run succeeds if it ends this close to the optimal value: the problem's own unless set.",
+        "number", 0, 1e300, unset="default")
+    stop: str = declare(
+        "tolerance", "Stop rule", "End a run when it succeeds (tolerance), or always spend the whole budget (budget).",
+        "choice", choices={"tolerance": "at the tolerance", "budget": "at the budget"})
+    streams: str = declare(
+        "independent", "Streams", "Each run has its own random numbers (independent), or goes on where the last "
+        "one stopped, as in the paper (chained).",
+        "choice", choices={"independent": "independent", "chained": "chained"}, noun="stream mode")
+    seed: int = declare(
+        1, "Seed", "The same seed gives the same runs.",
+        "integer", 0, MAX_SEED)
+    runs: int = declare(
+        100, "Runs", "How many times the optimiser is run.",
+        "integer", 1, MAX_RUNS, noun="number of runs")
+    word_use: str = declare(
+        "all", "Word size applies to", "Coarsen the random numbers for one of their uses only.",
+        "choice", choices={use: use for use in USES}, noun="use of the word size")
+    adaptive: str = declare(
+        "off", "Adaptive bits", "After an iteration that improved, use one bit fewer and otherwise one more (fewer), "
+        "or the opposite (more). It starts from the word size, or else from the most bits.",
+        "choice", choices={"off": "off", "fewer": "fewer on success", "more": "more on success"}, noun="adaptive rule")
+    adaptive_low: int = declare(
+        2, "Fewest bits", "The adaptive word size goes no lower.",
+        "integer", 2, 32, noun="lowest adaptive word size")
+    adaptive_high: int = declare(
+        32, "Most bits", "The adaptive word size goes no higher.",
+        "integer", 2, 32, noun="highest adaptive word size")
+    numbers: tuple[float, ...] | None = declare(
+        None, "List", "The only random numbers that the generator list gives, round and round.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1, noun="entry of a list"))
+    list_length: int | None = declare(
+        None, "List length", "Without a list, each run draws one of this length: 100 unless set.",
+        "integer", 1, 1_000, unset="default")
+    dimension: int | None = declare(
+        None, "Dimension", "The number of variables: the problem's own unless set.",
+        "integer", 1, 1_000, unset="default")
+    optimum: str = declare(
+        "own", "Optimum", "Where the best point lies. The centre, the axes, the diagonals and the boundary are "
+        "places that some optimisers favour.",
+        "choice", choices=PLACES, noun="place of the optimum")
+    rotate: str = declare(
+        "no", "Rotated", "Turn the landscape about its optimum, so that its valleys no longer follow the axes.",
+        "choice", choices={"no": "no", "yes": "yes"}, noun="rotation")
+    instance: int = declare(
+        1, "Instance", "Each number gives another generic place, rotation and moved box, or another BBOB instance.",
+        "integer", 1, 10**6)
+    formula: str | None = declare(
+        None, "Formula", "What to minimise, in x1, x2 and so on. In sum(...), mean(...) and prod(...), x is each "
+        "coordinate in turn, i its number, and x[i+1] the next.",
+        "text", 0, 2_000, unset="none")
+    constraints: str | None = declare(
+        None, "Constraints", "Such as x1 + x2 <= 3, with semicolons between them. A point that breaks one is worse "
+        "than any that does not.",
+        "text", 0, 2_000, unset="none")
+    low: tuple[float, ...] | None = declare(
+        None, "Lower bounds", "One for all coordinates, or one for each.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", -1e100, 1e100, noun="lower bound"))
+    high: tuple[float, ...] | None = declare(
+        None, "Upper bounds", "One for all coordinates, or one for each.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", -1e100, 1e100, noun="upper bound"))
+    steps: tuple[float, ...] | None = declare(
+        None, "Grid steps", "Coordinates are multiples of their step: 1 for whole numbers, 0 for any number.",
+        "list", 1, 1_000, unset="none", item=Setting("", "", "number", 0, 1e100, noun="grid step"))
+    target: float | None = declare(
+        None, "Target", "The optimal value, or the one to aim for. Errors are measured from it, and to pass it is "
+        "a success.",
+        "number", -1e99, 1e99, unset="none")
+    threshold: float | None = declare(
+        None, "Threshold", "With no target, a run succeeds at or below this value. "
+        "Without either, success is left out.",
+        "number", -1e99, 1e99, unset="none")
+    function: str | None = declare(
+        None, "Function", "The name and source hash of a Python objective.",
+        "text", 0, 200, unset="none")
+    optimiser_code: str | None = declare(
+        None, "Optimiser's code", "The name and source hash of a Python optimiser.",
+        "text", 0, 200, unset="none")
+    parameters: Mapping[str, Any] | None = declare(
+        None, "Parameters", "The keyword arguments that your own optimiser is called with, as in F=0.7, CR=0.2.",
+        "parameters", unset="none")
+    restarts: int = declare(
+        1, "Restarts", "So many independent searches share the budget equally, and the best of them counts.",
+        "integer", 1, 1_000, noun="number of restarts")
+    box: str = declare(
+        "origin", "Box", "Move the search space far from zero, together with its optimum. It stays the same problem, "
+        "so a fair optimiser cannot tell.",
+        "choice", choices={"origin": "about the origin", "moved": "moved away"}, noun="place of the box")
+    instances: str | None = declare(
+        None, "Instances", "The runs take these instances in turn, so that each has another: 1:15, for example.",
+        "ranges", 1, 10**6, unset="none")
+    budget_per_dimension: int | None = declare(
+        None, "Budget per dimension", "In place of a budget: so many evaluations for each variable.",
+        "integer", 1, 10**9, unset="none")
+    problem_name: str | None = declare(
+        None, "Problem's name", "What a sweep calls it.",
+        "text", 0, 100, unset="none")
+    optimiser_name: str | None = declare(
+        None, "Optimiser's name", "What a sweep calls it.",
+        "text", 0, 100, unset="none")
+    # fmt: on
+
+
+SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in dataclasses.fields(RecipeFields)}
+
+# The value that each setting has while it is idle. That is also its default, unless the optimiser declares another.
+DEFAULTS: dict[str, Any] = {field.name: field.default for field in dataclasses.fields(RecipeFields)}
+DEFAULTS |= {name: parameter.default for name, parameter in PARAMETERS.items()}
+DEFAULTS["problem"] = None
+
+
+def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the values of all settings, given some. Refuse an unknown setting, an invalid value or no problem.
+
+    Each value is checked on its own. Whether they fit together is checked when a `Recipe` is made of them.
+    """
+    for name in settings:
+        if name not in SETTINGS:
+            message = f"There is no setting called {quoted(name)}."
+            if settings.get("optimiser") == USERS_OWN:
+                message += " Your optimiser's own go in parameters."
+            raise InputError(message)
+    if settings.get("problem") is None:
+        raise InputError(f"No problem is given: it must be one of {', '.join(PROBLEMS)}, or a formula.")
+    return with_defaults(settings)
+
+
+def with_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the `given` values in their proper types, and the default of every other setting."""
+    values = dict(DEFAULTS)
+    for name, setting in SETTINGS.items():
+        if name in given:
+            values[name] = setting.check(given[name])
+    for name, default in optimiser_of(values).defaults.items():
+        if name not in given:
+            values[name] = default
+    return values

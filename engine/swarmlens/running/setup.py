@@ -1,0 +1,74 @@
+"""A recipe made ready to run: its task, its optimiser and its source of random numbers."""
+
+import copy
+from typing import Self
+
+import numpy as np
+
+from swarmlens.base.arrays import Floats
+from swarmlens.optimisers.kernel_optimiser import KernelRun
+from swarmlens.optimisers.optimiser import RunInProgress, RunInputs
+from swarmlens.optimisers.state import UNTRACED
+from swarmlens.problems.task import Task
+from swarmlens.randomness import GENERATORS, Source, list_source, q_source
+from swarmlens.randomness.stream import BLOCK, Stream
+from swarmlens.recipes.attachments import NONE, Attachments
+from swarmlens.recipes.recipe import Recipe
+
+
+def source_of(recipe: Recipe, attachments: Attachments) -> Source:
+    """Return the source of the recipe's random numbers: a list, a generator, or the bits of a file."""
+    if recipe.rng == "list":
+        return list_source(recipe.numbers, recipe.list_length or 0)
+    generator_source = GENERATORS[recipe.rng].source
+    if generator_source:
+        return generator_source
+    bits = attachments.bits if recipe.bits_sha256 else None  # without a file, Q is simulated
+    return q_source(recipe.q_bits or 32, bits)
+
+
+class Setup(Task):
+    """What all runs of one recipe share. A recipe whose bit file or code is not among the `attachments` is refused."""
+
+    def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
+        self.recipe = recipe
+        self.attachments = attachments.of(recipe)
+        self.optimiser = self.attachments.optimiser_for(recipe)
+        self.source = source_of(recipe, attachments)
+        self._settings = recipe.settings()
+        function = self.attachments.functions[0] if recipe.function else None
+        super().__init__(recipe.definition, recipe.budget, recipe.goal, recipe.stop == "tolerance", function)
+
+    def of_run(self, number: int) -> Self:
+        """Return the setup of run `number`, which has another problem if the runs take several instances in turn."""
+        if not self.recipe.instances or self.recipe.function:
+            return self
+        other = copy.copy(self)
+        other.problem = self.recipe.definition_of(number)
+        return other
+
+    def share(self, spent: int, budget: int) -> Self:
+        """Return the setup of a restart that begins after `spent` evaluations, and has a `budget` of its own."""
+        checkpoints = self.checkpoints - spent  # as the restart counts its evaluations
+        within_budget = checkpoints[(checkpoints > 0) & (checkpoints < budget)]
+        other = copy.copy(self)
+        other.budget = budget
+        other.checkpoints = np.append(within_budget, budget)
+        return other
+
+    def stream(self, number: int = 1, block: int = BLOCK) -> Stream:
+        """Return the random numbers of run `number`. Chained runs share one stream, which is returned unread."""
+        if self.recipe.streams == "chained":
+            return self.source.chained(self.recipe.seed, block)
+        return self.source.independent(self.recipe.seed, number, block)
+
+    def start(self, key: tuple[int, ...], stream: Stream | None, trace: Floats = UNTRACED) -> RunInProgress:
+        """Start one search by the recipe's optimiser, without restarts. `RunInputs` explains the arguments."""
+        return self.optimiser.start(RunInputs(self, self._settings, self.source, stream, key, trace))
+
+
+def kernel_run(setup: Setup, stream: Stream, trace: Floats = UNTRACED) -> KernelRun:
+    """Start a run of a compiled optimiser, for a caller that looks at its positions and state between moves."""
+    run = setup.start((1,), stream, trace)
+    assert isinstance(run, KernelRun)
+    return run
