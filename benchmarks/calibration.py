@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 import swarmlens
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.arrays import Floats
 from swarmlens.stats import estimates
 from swarmlens.stats.sequential import confidence_sequence
@@ -43,7 +43,7 @@ def comparisons(
 def declared(a: Pool, b: Pool, runs: int, times: int) -> float:
     """The share of experiments with a winner or a reversal."""
     found = comparisons(a.errors, b.errors, (runs, runs), a.tolerance, times)
-    return float(np.mean([bool(each.established(each.pairs[0])) for each in found]))
+    return float(np.mean([bool(each.established_leaders(each.pairs[0])) for each in found]))
 
 
 def watched(a: Pool, b: Pool, cap: int, times: int) -> float:
@@ -56,7 +56,7 @@ def watched(a: Pool, b: Pool, cap: int, times: int) -> float:
         comparison = Comparison(
             [Sample(name, each[:stop]) for name, each in zip("AB", drawn, strict=True)], a.tolerance, False
         )
-        hits += bool(comparison.established(comparison.pairs[0]))
+        hits += bool(comparison.established_leaders(comparison.pairs[0]))
     return hits / times
 
 
@@ -74,7 +74,7 @@ def mean_coverage(errors: Floats, runs: int, times: int) -> float:
 def mean_power(a: Pool, b: Pool, runs: int, times: int) -> tuple[float, float]:
     """How often the test of means finds the true difference: alone, and as one of the verdict's three."""
     found = [
-        (each.pairs[0].tests["mean"].p <= estimates.ALPHA, "mean" in each.established(each.pairs[0]))
+        (each.pairs[0].tests["mean"].p <= estimates.ALPHA, "mean" in each.established_leaders(each.pairs[0]))
         for each in comparisons(a.errors, b.errors, (runs, runs), a.tolerance, times)
     ]
     alone, in_family = np.mean(found, axis=0).tolist()
@@ -84,14 +84,14 @@ def mean_power(a: Pool, b: Pool, runs: int, times: int) -> tuple[float, float]:
 def coverage(source: Pool, runs: int, times: int) -> dict[str, float]:
     errors, hits = source.errors, source.errors <= source.tolerance
     checks: dict[str, tuple[float, Callable[[Comparison], estimates.Estimate]]] = {
-        "success rate": (hits.mean(), lambda each: each.sides[0].rate),
+        "success rate": (hits.mean(), lambda each: each.sides[0].success_rate),
         "mean": (errors.mean(), lambda each: each.sides[0].mean),
         "median": (np.quantile(errors, 0.5, method="inverted_cdf"), lambda each: each.sides[0].median),
         "95th percentile": (
             np.quantile(errors, 0.95, method="inverted_cdf"),
             lambda each: each.sides[0].quantile(0.95),
         ),
-        "difference of rates": (0.0, lambda each: each.pairs[0].rate_difference),
+        "difference of rates": (0.0, lambda each: each.pairs[0].success_rate_difference),
         "difference of means": (0.0, lambda each: each.pairs[0].mean_difference),
         "A12": (0.5, lambda each: each.pairs[0].a12),
     }

@@ -56,7 +56,7 @@ def sweep(path: Path, total: int) -> None:
 
 
 def bare(total: int) -> None:
-    cells = Plan.of(SHORT | {"runs": total // 20}, AXES).cells
+    cells = Plan.from_settings(SHORT | {"runs": total // 20}, AXES).cells
     Job([Batch(cell.recipe) for cell in cells], [total // 20] * 20).complete()
 
 

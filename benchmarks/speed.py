@@ -107,7 +107,7 @@ def _evaluate(points: Floats, data: Floats, times: int) -> float:
 def floor(draws: int) -> Trial:
     """Only the draws and the evaluations that the runs need."""
     setup, block = Setup(Recipe("rosenbrock")), np.empty(2_048)
-    points, stream, fill = np.random.default_rng(0).normal(size=(64, 10)), setup.stream(), setup.source.compiled
+    points, stream, fill = np.random.default_rng(0).normal(size=(64, 10)), setup.stream(), setup.source.compiled_fill
 
     @numba.njit  # type: ignore[untyped-decorator]
     def draw(fill: Any, state: Any, block: Floats, times: int) -> None:

@@ -8,8 +8,9 @@ import streamlit as st
 if (here := str(Path(__file__).parent)) not in sys.path:
     sys.path.append(here)
 
-from ui import lesson, show
-from ui.session import session
+from ui import show
+from ui.teaching import lesson
+from ui.visitor.session import session
 
 PAGES = {
     "": [
@@ -31,6 +32,6 @@ st.logo(show.asset("logo.svg"), size="large")
 st.html(f"<style>{show.asset('style.css')}</style>")
 page = st.navigation(PAGES, position="top")
 session().turn_to(page.url_path or "lab")
-with show.failures():
-    lesson.around(page.run)
+with show.errors_as_messages():
+    lesson.run_page(page.run)
 session().address.publish()

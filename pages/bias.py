@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.positions import Survey
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.swarms.positions import PositionSurvey
 from swarmlens.base.settings import Setting
-from swarmlens.base.wording import figure
-from swarmlens.display.charts.figure import Chart
+from swarmlens.base.wording import format_number
+from swarmlens.display.charts.elements import Chart
 from swarmlens.display.reports.document import Table
 from swarmlens.problems import PROBLEMS
 from swarmlens.recipes.fields import SETTINGS
-from swarmlens.recipes.labels import differences, phrases
+from swarmlens.recipes.labels import distinguishing_labels, phrases
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
@@ -20,50 +20,51 @@ from swarmlens.teaching.charts import flat, stepping, variants
 from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.presets import FLAT_FIGURES
 from swarmlens.teaching.steps import record_steps
-from ui import learn, show
-from ui.form import Form, choice, whole
-from ui.learn import Tab
-from ui.live import COMPILING, live
-from ui.recipes import CRITERION, SIDES, fields, recipe_of, side_row
+from ui import show
+from ui.controls.form import Form, choice_field, integer_field
+from ui.controls.recipes import CRITERION_SETTING, SIDE_PREFIXES, recipe_fields, recipe_of, side_row
+from ui.teaching import learn
+from ui.teaching.learn import Tab
+from ui.views.live import COMPILING_MESSAGE, run_live
 
 ON_FLAT = {"optimiser": 150, "confinement": 200, "word_size": 190}
-MOVABLE = {name: problem.label for name, problem in PROBLEMS.items() if problem.movable}
+MOVABLE = {name: problem.label for name, problem in PROBLEMS.items() if problem.is_movable}
 RIVALS = Setting("Optimisers", "Those to set against each other.", "list", 1, 8, item=offered.OPTIMISER,
                  noun="choice of optimisers")  # fmt: skip
 ITERATIONS, PARTICLES = 60, 20
 FIELDS = {
-    "tab": choice("Tab", "", flat="Where does a swarm like to look?", optimum="Does it matter where the optimum is?",
+    "tab": choice_field("Tab", "", flat="Where does a swarm like to look?", optimum="Does it matter where the optimum is?",
                   step="What happens in one step?"),
-    **fields([*ON_FLAT, "start_low"], "a."),
-    **fields([*ON_FLAT, "start_low"], "b.", optimiser="random"),
+    **recipe_fields([*ON_FLAT, "start_low"], "a."),
+    **recipe_fields([*ON_FLAT, "start_low"], "b.", optimiser="random"),
     "seed": (SETTINGS["seed"], 1),
     "landscape": (Setting("Problem", "One whose optimum can be moved.", "choice", choices=MOVABLE), "sphere"),
     "rivals": (RIVALS, ("spso2011", "spso2007", "random")),
-    "variables": whole("Dimension", "The number of variables.", 2, 50, 30),
-    "evaluations": whole("Budget", SETTINGS["budget"].help, 40, 10**6, 1_000),
+    "variables": integer_field("Dimension", "The number of variables.", 2, 50, 30),
+    "evaluations": integer_field("Budget", SETTINGS["budget"].help, 40, 10**6, 1_000),
     "turned": (SETTINGS["rotate"], "no"),
-    "repeats": whole("Runs", "Of each optimiser at each place.", 5, 2_000, 100),
-    "criterion": (CRITERION, "median"),
-    "move": whole("Move", "Particles move one at a time; an iteration moves each once.", 1, ITERATIONS * PARTICLES, 23),
+    "repeats": integer_field("Runs", "Of each optimiser at each place.", 5, 2_000, 100),
+    "criterion": (CRITERION_SETTING, "median"),
+    "move": integer_field("Move", "Particles move one at a time; an iteration moves each once.", 1, ITERATIONS * PARTICLES, 23),
     "law": (SETTINGS["radius"], "radial"),
 }  # fmt: skip
 
 
 def start_box(share: float) -> str:
     """A recipe gives it as a share of each range, and Flat's axes are coordinates."""
-    return f"{figure(2 * share - 1)} to 1"
+    return f"{format_number(2 * share - 1)} to 1"
 
 
-@st.cache_resource(max_entries=32, show_spinner=COMPILING, hash_funcs={Recipe: Recipe.to_json})
+@st.cache_resource(max_entries=32, show_spinner=COMPILING_MESSAGE, hash_funcs={Recipe: Recipe.to_json})
 def flat_views(recipes: tuple[Recipe, ...]) -> tuple[Conclusion, list[Chart], Table]:
-    labels = differences(recipes, always=["optimiser"])
+    labels = distinguishing_labels(recipes, always=["optimiser"])
     names = [
         f"{name}: "
         + label.replace(phrases(recipe).get("start_low", "start box"), f"starts in {start_box(recipe.start_low)}")
-        for name, label, recipe in zip(SIDES, labels, recipes, strict=True)
+        for name, label, recipe in zip(SIDE_PREFIXES, labels, recipes, strict=True)
     ]
-    surveys = [Survey(recipe, offered.attachments(recipe)) for recipe in recipes]
-    short = [f"{name} ({phrases(recipe)['optimiser']})" for name, recipe in zip(SIDES, recipes, strict=True)]
+    surveys = [PositionSurvey(recipe, offered.attachments(recipe)) for recipe in recipes]
+    short = [f"{name} ({phrases(recipe)['optimiser']})" for name, recipe in zip(SIDE_PREFIXES, recipes, strict=True)]
     charts = [draw(surveys, names) for draw in (flat.particles, flat.density, flat.marginals)]
     return conclusions.favourite_places(surveys, short), charts, flat.shares_table(surveys, names)
 
@@ -74,9 +75,9 @@ def load_figure(number: str) -> None:
 
 
 def on_flat() -> None:
-    with (top := learn.controls()):
+    with (top := learn.controls_row()):
         with st.container(gap="xsmall", width=830):
-            for index, prefix in enumerate(SIDES.values()):
+            for index, prefix in enumerate(SIDE_PREFIXES.values()):
                 with side_row(form, index, ON_FLAT):
                     boxes = {
                         share: start_box(share) for share in (0.0, 0.25, 0.5, 0.75, form.values[prefix + "start_low"])
@@ -86,11 +87,13 @@ def on_flat() -> None:
                     form.widget(
                         prefix + "start_low", label="Starts in", help=about, labels=boxes, width=205, disabled=own
                     )
-        learn.figures("The paper's figures", FLAT_FIGURES, load_figure)
+        learn.figure_menu("The paper's figures", FLAT_FIGURES, load_figure)
         form.widget("seed", width=80)
-    recipes = [recipe_of(form, side, problem="flat", seed=form["seed"] ^ n) for n, side in enumerate(SIDES.values())]
+    recipes = [
+        recipe_of(form, side, problem="flat", seed=form["seed"] ^ n) for n, side in enumerate(SIDE_PREFIXES.values())
+    ]
     found, (particles, *others), table = flat_views(tuple(map(tracing.on_flat, recipes)))
-    learn.conclude(found)
+    learn.show_conclusion(found)
     with st.container(key="charts-flat"):
         show.chart(particles, 360, revision=hash(tuple(recipes)))
         for chart in others:
@@ -100,7 +103,7 @@ def on_flat() -> None:
 
 
 def move_the_optimum() -> None:
-    with learn.controls():
+    with learn.controls_row():
         for name in ("landscape", "variables", "evaluations", "repeats", "turned", "criterion", "seed"):
             form.widget(name, width={"landscape": 150, "criterion": 200}.get(name, 105))
         with form.fold("Optimisers", ["rivals"]):
@@ -116,16 +119,18 @@ def move_the_optimum() -> None:
     names = [offered.MENU[name] for name in rivals]
 
     def draw(runs: list[Runs]) -> None:
-        groups = [Comparison.of(runs[first : first + len(names)], names) for first in range(0, len(runs), len(names))]
+        groups = [
+            Comparison.from_runs(runs[first : first + len(names)], names) for first in range(0, len(runs), len(names))
+        ]
         places, criterion = list(variations.OPTIMA), form["criterion"]
-        learn.conclude(conclusions.moved_optimum(dict(zip(places, groups, strict=True)), criterion))
+        learn.show_conclusion(conclusions.moved_optimum(dict(zip(places, groups, strict=True)), criterion))
         show.chart(variants.by_place(groups, places, criterion), revision=criterion)
 
-    live("optimum", list(variations.vary(base, changes).values()), draw, warn=False)
+    run_live("optimum", list(variations.vary(base, changes).values()), draw, warn_of_special_optima=False)
 
 
 def one_step() -> None:
-    top = learn.controls()
+    top = learn.controls_row()
     move, last = form["move"], ITERATIONS * PARTICLES
     with top:
         buttons = st.container(horizontal=True, gap="xsmall", width="content")
@@ -133,13 +138,13 @@ def one_step() -> None:
         form.widget("law", "buttons")
         form.widget("seed", width=100)
     recipe = Recipe("sphere", dimension=2, swarm_size=PARTICLES, radius=form["law"], seed=form["seed"])
-    with st.spinner(COMPILING):
+    with st.spinner(COMPILING_MESSAGE):
         steps = record_steps(recipe, ITERATIONS)
     lone = next((number for number, alone in enumerate(steps.alone.flat, 1) if alone and number > move), 0)
     for label, to in (("Previous", move - 1), ("Next", move + 1), ("Next with l = p", lone)):
         buttons.button(label, on_click=form.set, kwargs={"move": to}, disabled=not 1 <= to <= last, key=label)
     why = "A circle looks the same however the axes are turned, so this move favours no direction."
-    learn.conclude(Conclusion("Each particle jumps into a circle near the best places that it knows.", why))
+    learn.show_conclusion(Conclusion("Each particle jumps into a circle near the best places that it knows.", why))
     with st.container(key="charts-step"):
         show.chart(stepping.one_step(steps, *divmod(move - 1, PARTICLES)), 400, key="step", revision=move)
         show.chart(stepping.radius_law(steps))
@@ -154,4 +159,6 @@ OPTIMUM = (
     "A side leads where its interval is clear of the others'."
 )
 STEP = "Clerc, Figure 4.1: the next position is drawn in a hypersphere about G. Landing in anyone's exploits."
-learn.tabs(form, {"flat": Tab(on_flat, FLAT), "optimum": Tab(move_the_optimum, OPTIMUM), "step": Tab(one_step, STEP)})
+learn.show_tabs(
+    form, {"flat": Tab(on_flat, FLAT), "optimum": Tab(move_the_optimum, OPTIMUM), "step": Tab(one_step, STEP)}
+)

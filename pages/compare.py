@@ -10,39 +10,41 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.sample import Sample
-from swarmlens.api.compare import FIGURES
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.api.compare import NUMERIC_OPTIONS
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
-from swarmlens.display.charts.watching import success_against_runs
+from swarmlens.display.charts.running_estimates import success_against_runs
 from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.seeds import confirmation
-from swarmlens.recipes.stored import read_recipes, spell_recipes
+from swarmlens.recipes.seeds import confirmation_recipes
+from swarmlens.recipes.stored import format_recipes, parse_recipes
 from swarmlens.results.runs import Runs
 from swarmlens.server.offered import can_run
 from swarmlens.studies.axes import MAX_CELLS
 from swarmlens.studies.study import Study
 from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1
-from ui import comparison as view
-from ui import grids, my_results, show, uploads
-from ui.form import Form, choice, row, whole
-from ui.lab_state import COUNT, RECIPES, borrowed
-from ui.live import live
-from ui.session import session
+from ui import show
+from ui.controls import grids
+from ui.controls.form import Form, choice_field, integer_field, row
+from ui.state.lab import COUNT_FIELD, RECIPES_FIELD, borrow_lab_recipes
+from ui.user_results import my_results, uploads
+from ui.views import comparison as view
+from ui.views.live import run_live
+from ui.visitor.session import session
 
 _COLUMN = Setting("Column", "Its cells, each ended by a semicolon.", "text", 0, 20_000, unset="none")
 FIELDS = {
-    "source": choice("Source", "Where the runs come from.", table_1="The paper's Table 1", reversal="A real reversal",
+    "source": choice_field("Source", "Where the runs come from.", table_1="The paper's Table 1", reversal="A real reversal",
                      lab="The Lab's A and B", files="My results", chosen="Chosen runs", cells="Cells of a sweep"),
-    "recipes": RECIPES,
-    "count": COUNT,
-    "tolerance": (FIGURES["tolerance"], None),
-    "percentile": whole("Percentile", "The 95th is the error that only one run in twenty exceeds.", 1, 99, 95),
+    "recipes": RECIPES_FIELD,
+    "count": COUNT_FIELD,
+    "tolerance": (NUMERIC_OPTIONS["tolerance"], None),
+    "percentile": integer_field("Percentile", "The 95th is the error that only one run in twenty exceeds.", 1, 99, 95),
     "a": (_COLUMN, None),
     "b": (_COLUMN, None),
-    "among": whole("Cells", "How many cells these were picked from.", 0, MAX_CELLS, 0),
+    "among": integer_field("Cells", "How many cells these were picked from.", 0, MAX_CELLS, 0),
     "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),
     **my_results.FIELDS,
 }  # fmt: skip
@@ -54,7 +56,7 @@ def table_1() -> None:
     def columns() -> grids.Columns:
         """The paper's, until they are edited."""
         typed = {name: form[name.lower()] or ";".join(map(str, values)) for name, values in TABLE_1.items()}
-        return {name: grids.trimmed(text.split(";")) for name, text in typed.items()}
+        return {name: grids.trim_cells(text.split(";")) for name, text in typed.items()}
 
     def take(cells: grids.Columns) -> None:
         papers = {name: list(map(str, values)) for name, values in TABLE_1.items()}
@@ -65,25 +67,28 @@ def table_1() -> None:
     top = st.container()
     (cells_at, right), below = st.columns([1, 4.6], gap="medium"), st.container()
     with cells_at:
-        grids.edit(form, "table", columns(), take, row_height=27, height=350)
+        grids.editable_grid(form, "table", columns(), take, row_height=27, height=350)
         show.caption("The final error of each run. Edit, add or paste values.")
-    with top, show.failures():
+    with top, show.errors_as_messages():
         samples = [
-            Sample(name, np.array([grids.number(cell, f"Run {n} of {name}") for n, cell in enumerate(cells, 1)], float))
+            Sample(
+                name,
+                np.array([grids.parse_number(cell, f"Run {n} of {name}") for n, cell in enumerate(cells, 1)], float),
+            )
             for name, cells in columns().items()
         ]
-        comparison = view.explore(form, Comparison(samples, 0.01))
-        view.verdict_and_why(comparison)
+        comparison = view.toolbar(form, Comparison(samples, 0.01))
+        view.show_verdict(comparison)
         if form["tolerance"] is not None:
             show.caption("The test of success holds only for a tolerance that was fixed before the runs.")
         with right:
-            view.pictures(comparison)
+            view.show_charts(comparison)
         with below:
-            view.numbers(comparison)
+            view.show_tables(comparison)
 
 
 def take(recipes: list[Recipe], **changes: Any) -> None:
-    form.set(**{"source": "chosen", "recipes": spell_recipes(recipes), "study": None} | changes)
+    form.set(**{"source": "chosen", "recipes": format_recipes(recipes), "study": None} | changes)
 
 
 def actions(comparison: Comparison) -> None:
@@ -91,61 +96,63 @@ def actions(comparison: Comparison) -> None:
     if not all(map(can_run, recipes)):
         return
     whole_budget = [recipe.replace(stop="budget") for recipe in recipes]
-    count = "planned" if comparison.planned else "explored"
+    count = "planned" if comparison.is_planned else "explored"
     if comparison.floor > -math.inf:
         about = "These runs stopped when they succeeded, so they say nothing about smaller errors."
         st.button("Rerun to the full budget", help=about, on_click=lambda: take(whole_budget, count=count))
 
     def add_files() -> None:
-        take(whole_budget, **my_results.said() | {"count": count, "source": "files", "tolerance": None})
+        take(whole_budget, **my_results.remembered_answers() | {"count": count, "source": "files", "tolerance": None})
 
     about = "Set these runs, spending their whole budget, beside those in a file of yours."
     st.button("Add my results", help=about, on_click=add_files)
-    if not comparison.tested:
+    if not comparison.allows_tests:
         with st.popover("Confirm", type="primary"):
             show.caption("New seeds, and a number of runs fixed now. They are not pooled with the runs so far.")
             key = f"confirm {hash(tuple(recipes))}"
             runs = st.number_input("Runs a side", 2, MAX_RUNS, max(100, *(recipe.runs for recipe in recipes)), key=key)
 
             def confirm() -> None:
-                fresh = confirmation(recipes, st.session_state.get(key, runs), comparison.tolerance)
+                fresh = confirmation_recipes(recipes, st.session_state.get(key, runs), comparison.tolerance)
                 take(fresh, count="planned", tolerance=None, among=0)
 
             st.button("Run the confirmation", on_click=confirm)
 
 
 def in_full(comparison: Comparison) -> None:
-    comparison = view.explore(form, replace(comparison, among=form["among"]), actions)
-    view.verdict_and_why(comparison)
-    view.pictures(comparison)
-    view.numbers(comparison)
+    comparison = view.toolbar(form, replace(comparison, picked_among=form["among"]), actions)
+    view.show_verdict(comparison)
+    view.show_charts(comparison)
+    view.show_tables(comparison)
 
 
 def when_run(recipes: Sequence[Recipe], then: Callable[[list[Runs]], object]) -> None:
     """Shows the runs as they come, and hands them on once they have ended."""
 
     def draw(all_runs: list[Runs]) -> None:
-        if (experiment := session().held("compare")) and experiment.state == "running":
-            show.chart(success_against_runs(Comparison.of(all_runs, NAMES), max(recipe.runs for recipe in recipes)))
+        if (experiment := session().experiment_at("compare")) and experiment.state == "running":
+            show.chart(
+                success_against_runs(Comparison.from_runs(all_runs, NAMES), max(recipe.runs for recipe in recipes))
+            )
         else:
             then([replace(runs, planned=runs.planned and form["count"] == "planned") for runs in all_runs])
 
-    live("compare", recipes, draw, least=1)
+    run_live("compare", recipes, draw, min_runs=1)
 
 
 def own_runs() -> None:
     if form["source"] == "lab":
-        recipes = borrowed(form, True)
+        recipes = borrow_lab_recipes(form, True)
     elif form["recipes"]:
-        recipes = read_recipes(form["recipes"], len(NAMES))
+        recipes = parse_recipes(form["recipes"], len(NAMES))
     elif form["source"] == "reversal":
         recipes = list(LAB_PRESETS["reversal"].recipes)
     else:
         raise InputError("This link names no runs: choose some in the Lab or on the Sweep page.")
     if stored := cells_of_study(recipes):
-        in_full(Comparison.of(list(stored.values()), list(stored)))
+        in_full(Comparison.from_runs(list(stored.values()), list(stored)))
     else:
-        when_run(recipes, lambda all_runs: in_full(Comparison.of(all_runs, NAMES)))
+        when_run(recipes, lambda all_runs: in_full(Comparison.from_runs(all_runs, NAMES)))
 
 
 def cells_of_study(recipes: list[Recipe]) -> dict[str, Runs]:
@@ -153,7 +160,7 @@ def cells_of_study(recipes: list[Recipe]) -> dict[str, Runs]:
 
     def load() -> dict[str, Runs]:
         with suppress(InputError, ValueError):
-            study = Study(session().shelf.find(form["study"]))
+            study = Study(session().study_store.find(form["study"]))
             held = [cell.recipe.replace(runs=1) for cell in study.cells]
             found = {index: study.runs(index) for index in (held.index(each.replace(runs=1)) for each in recipes)}
             return {
@@ -166,17 +173,19 @@ def cells_of_study(recipes: list[Recipe]) -> dict[str, Runs]:
 
 
 def files() -> None:
-    uploads.manage(form)
+    uploads.show_uploads(form)
     if form["recipes"]:
-        when_run(read_recipes(form["recipes"], len(NAMES)), lambda all_runs: my_results.results(form, all_runs))
+        when_run(parse_recipes(form["recipes"], len(NAMES)), lambda all_runs: my_results.show_results(form, all_runs))
     else:
-        my_results.results(form, [])
+        my_results.show_results(form, [])
 
 
 def switch_source() -> None:
     """Each source is found as it was left, but the Lab's runs are always its latest."""
     source = form["source"]
-    form.reset(**{"source": source} | {"files": my_results.said(), "lab": {}}.get(source, left.get(source, {})))
+    form.reset(
+        **{"source": source} | {"files": my_results.remembered_answers(), "lab": {}}.get(source, left.get(source, {}))
+    )
 
 
 form, left = Form("compare", FIELDS), st.session_state.setdefault("sources", {})

@@ -4,49 +4,68 @@ from functools import partial
 
 import streamlit as st
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.notes import notes
-from swarmlens.analysis.verdict import verdict
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.notes import comparison_notes
+from swarmlens.analysis.one_problem.verdict import verdict
 from swarmlens.base.errors import InputError
-from swarmlens.display.charts import watching
-from swarmlens.display.charts.figure import Chart
-from swarmlens.recipes.stored import Stored
+from swarmlens.display.charts import running_estimates
+from swarmlens.display.charts.elements import Chart
+from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.frames import to_csv
 from swarmlens.server.experiment import Experiment
-from ui import lesson, show, swarms, visitors
-from ui.comparison import compare_link
-from ui.examine_state import does_it_hold
-from ui.form import row
-from ui.lab_state import PACES, Lab
-from ui.live import feed, repeat
-from ui.recipes import IN_VIEW, SEARCH, SIDES, TASK, control, folded, formula_row, grid, side_row, upload
-from ui.session import most_runs, session
+from ui import show
+from ui.controls.form import row
+from ui.controls.recipes import (
+    SEARCH_SETTINGS,
+    SHARED_SETTINGS,
+    SIDE_CONTROL_WIDTHS,
+    SIDE_PREFIXES,
+    file_uploader,
+    folded_controls,
+    folded_fields,
+    formula_row,
+    setting_control,
+    side_row,
+)
+from ui.state.examine import open_claim_in_examine
+from ui.state.lab import PACE_LABELS, LabState
+from ui.teaching import lesson
+from ui.views import swarms
+from ui.views.comparison import compare_link
+from ui.views.live import feed_address, follow_experiment
+from ui.visitor import visitors
+from ui.visitor.session import max_runs_per_recipe, session
 
 BELOW = 108  # pixels under the charts, for the verdict and the buttons
 
 
-def task(lab: Lab) -> None:
+def task(lab: LabState) -> None:
     form = lab.form
-    form.widget("preset", then=lab.load_preset, value=lab.preset, width=205)
-    control(form, "problem", width=178)
-    control(form, "runs", width=72)
-    pace = [f"pace {PACES.get(form.values['pace'], form.values['pace'])}"] * bool(form.values["pace"])
-    with form.fold("Task", folded(form, TASK), pace, help="The budget and the tolerance, which A and B share."):
-        grid(form, TASK)
-        form.widget("pace", labels=PACES, width=165)
+    form.widget("preset", after_change=lab.load_preset, value=lab.matching_preset, width=205)
+    setting_control(form, "problem", width=178)
+    setting_control(form, "runs", width=72)
+    pace = [f"pace {PACE_LABELS.get(form.values['pace'], form.values['pace'])}"] * bool(form.values["pace"])
+    with form.fold(
+        "Task", folded_fields(form, SHARED_SETTINGS), pace, help="The budget and the tolerance, which A and B share."
+    ):
+        folded_controls(form, SHARED_SETTINGS)
+        form.widget("pace", labels=PACE_LABELS, width=165)
 
 
-def side(lab: Lab, index: int, name: str, prefix: str) -> None:
-    form, rest = lab.form, [setting for setting in SEARCH if setting not in (*IN_VIEW, "bits_sha256")]
-    with side_row(form, index, IN_VIEW):
-        more = form.fold("More", folded(form, rest, prefix), key=f"more {name}", on_change="rerun")
+def side(lab: LabState, index: int, name: str, prefix: str) -> None:
+    form, rest = (
+        lab.form,
+        [setting for setting in SEARCH_SETTINGS if setting not in (*SIDE_CONTROL_WIDTHS, "bits_sha256")],
+    )
+    with side_row(form, index, SIDE_CONTROL_WIDTHS):
+        more = form.fold("More", folded_fields(form, rest, prefix), key=f"more {name}", on_change="rerun")
     if more.open:  # most of the page's controls are here, and a class pays for each on every click
         with more:
-            grid(form, rest, prefix)
-            upload(f"Load a recipe into {name}", f"recipe {name}", partial(lab.load_recipe, prefix))
+            folded_controls(form, rest, prefix)
+            file_uploader(f"Load a recipe into {name}", f"recipe {name}", partial(lab.load_recipe, prefix))
 
 
-def start_and_stop(lab: Lab, experiment: Experiment) -> None:
+def start_and_stop(lab: LabState, experiment: Experiment) -> None:
     label, icon, act = {
         "running": ("Pause", "pause", experiment.pause),
         "paused": ("Resume", "play_arrow", experiment.start),
@@ -59,30 +78,33 @@ def start_and_stop(lab: Lab, experiment: Experiment) -> None:
 def sentence(experiment: Experiment, comparison: Comparison) -> str:
     goal = experiment.job.goals[0]
     if all(map(len, comparison.sides)):
-        return show.verdict_html(verdict(comparison), list(SIDES))
+        return show.verdict_html(verdict(comparison), list(SIDE_PREFIXES))
     if experiment.state == "running":
         return show.finding_html(f"The first of {goal:,} runs a side are under way.", "Running.")
     return show.finding_html(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
 
 
-def results(lab: Lab, experiment: Experiment) -> None:
-    goal, earlier, comparison = experiment.job.goals[0], lab.earlier, experiment.comparison()
+def results(lab: LabState, experiment: Experiment) -> None:
+    goal, earlier, comparison = experiment.job.goals[0], lab.earlier_successes, experiment.comparison()
 
     def both(shown: Comparison) -> list[Chart]:
-        return [watching.success_against_runs(shown, goal, earlier), watching.mean_against_success(shown, goal)]
+        return [
+            running_estimates.success_against_runs(shown, goal, earlier),
+            running_estimates.mean_against_success(shown, goal),
+        ]
 
-    address = feed(experiment, both, partial(sentence, experiment))
+    address = feed_address(experiment, both, partial(sentence, experiment))
     for cell, chart in zip(cells[1:], both(comparison), strict=True):
         with cell:
-            show.chart(chart, below=BELOW, revision=hash(tuple(lab.recipes)), feed=address)
+            show.chart(chart, room_below=BELOW, revision=hash(tuple(lab.recipes)), feed=address)
     finding.html(f'<div data-feed="{address}">{sentence(experiment, comparison)}</div>')
-    if (step := lesson.current()) and step.conclude and experiment.state != "running" and all(experiment.counts):
-        lesson.takes(step.conclude(comparison))
+    if (step := lesson.current_step()) and step.conclude and experiment.state != "running" and all(experiment.counts):
+        lesson.offer_conclusion(step.conclude(comparison))
 
 
-def footer(lab: Lab, experiment: Experiment) -> None:
+def footer(lab: LabState, experiment: Experiment) -> None:
     all_runs, settled = experiment.runs(), experiment.state != "running" and all(experiment.counts)
-    room = most_runs(lab.recipes) - experiment.counts[0]
+    room = max_runs_per_recipe(lab.recipes) - experiment.counts[0]
     st.button("New seed", on_click=lab.new_seed, args=(experiment,), icon=":material/casino:")
     st.menu_button(
         "Run more", [more for more in (30, 100, 1_000) if more <= room] or [0], key="more",
@@ -95,36 +117,36 @@ def footer(lab: Lab, experiment: Experiment) -> None:
         st.button("Confirm", help=about, type="primary", on_click=lab.confirm, args=(runs,))
         st.caption("Exploratory: this count was  \nchosen after a look.", width="content")
     st.space("stretch")
-    if not lesson.current():
+    if not lesson.current_step():
         about = "Nine steps, each with a prediction."
-        st.button("Start the lesson", icon=":material/school:", help=about, on_click=lesson.go_to, args=(1,))
-    if settled and (found := notes(experiment.comparison())):
+        st.button("Start the lesson", icon=":material/school:", help=about, on_click=lesson.go_to_step, args=(1,))
+    if settled and (found := comparison_notes(experiment.comparison())):
         with st.popover(f"Notes ({len(found)})"):
             for note in found:
                 show.caption(note)
     about = "Try the claim that A beats B again, with one thing changed at a time."
-    if not lesson.current() and st.button("Does it hold?", icon=":material/fact_check:", help=about):
-        does_it_hold(lab.form)
+    if not lesson.current_step() and st.button("Does it hold?", icon=":material/fact_check:", help=about):
+        open_claim_in_examine(lab.form)
     if st.button("Open in Compare", icon=":material/balance:", disabled=not settled):
-        session().address.go("compare", compare_link(all_runs, "lab"))
-    lab.form.copy_link()
+        session().address.navigate("compare", compare_link(all_runs, "lab"))
+    lab.form.copy_link_button()
     with st.popover("Download"):
-        for name, runs_of, recipe in zip(SIDES, all_runs, lab.recipes, strict=True):
-            stored = runs_of.stored if settled else Stored(recipe, experiment.planned)
-            show.download(f"Runs of {name} (CSV)", f"{name}.csv", partial(to_csv, runs_of), not settled)
-            show.download(f"Recipe of {name} (JSON)", f"{name}.json", stored.to_json)
+        for name, runs_of, recipe in zip(SIDE_PREFIXES, all_runs, lab.recipes, strict=True):
+            stored = runs_of.stored if settled else StoredRecipe(recipe, experiment.planned)
+            show.download_button(f"Runs of {name} (CSV)", f"{name}.csv", partial(to_csv, runs_of), not settled)
+            show.download_button(f"Recipe of {name} (JSON)", f"{name}.json", stored.to_json)
 
 
-def controls(lab: Lab) -> None:
+def controls(lab: LabState) -> None:
     with top:
         task(lab)
     with sides:
         formula_row(lab.form)
-        for index, (name, prefix) in enumerate(SIDES.items()):
+        for index, (name, prefix) in enumerate(SIDE_PREFIXES.items()):
             side(lab, index, name, prefix)
 
 
-lab = Lab()
+lab = LabState()
 with st.container(key="lab"):  # the style sheet lays these out
     with st.container(gap=None, key="heading"):
         st.title("Is A really better than B?")
@@ -148,10 +170,10 @@ if running := experiment.state == "running":
 with buttons:
     start_and_stop(lab, experiment)
 results(lab, experiment)
-with visitors.turn():
+with visitors.drawing_turn():
     controls(lab)
     with warnings:
-        show.special_optima(lab.recipes)
+        show.special_optima_warning(lab.recipes)
         for bits in filter(None, {session().attachments(recipe).bits for recipe in lab.recipes}):
             show.warning(bits.warning)
     with bottom:
@@ -159,5 +181,5 @@ with visitors.turn():
     with cells[0]:
         lab.form.widget("view", "buttons", label_visibility="collapsed")
         names = [sample.title for sample in experiment.comparison().samples]
-        swarms.view(lab.form["view"], lab.recipes, names, BELOW, experiment.state not in ("paused", "stopped"))
-repeat(experiment, running, lambda: None, 0.5)  # the feed does the drawing; this sees the runs end or fail
+        swarms.show_swarms(lab.form["view"], lab.recipes, names, BELOW, experiment.state not in ("paused", "stopped"))
+follow_experiment(experiment, running, lambda: None, 0.5)  # the feed does the drawing; this sees the runs end or fail

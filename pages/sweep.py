@@ -5,53 +5,62 @@ from pathlib import Path
 
 import streamlit as st
 
-from swarmlens.analysis.race import Race
-from swarmlens.base.wording import count, duration
+from swarmlens.analysis.one_problem.race import Race
+from swarmlens.base.wording import format_duration, pluralise
 from swarmlens.display.charts import anytime
 from swarmlens.display.charts import sweep as drawing
 from swarmlens.display.reports import suite as several
 from swarmlens.problems import SUITES
-from swarmlens.recipes.seeds import confirmation
-from swarmlens.recipes.stored import spell_recipes
-from swarmlens.running.estimating import estimate
+from swarmlens.recipes.seeds import confirmation_recipes
+from swarmlens.recipes.stored import format_recipes
 from swarmlens.running.scheduler import Batch, Job
-from swarmlens.server import offered, shelf
+from swarmlens.running.time_estimate import estimate_seconds
+from swarmlens.server import offered, study_store
 from swarmlens.studies import export
-from swarmlens.studies.axes import SYNTAX
+from swarmlens.studies.axes import AXIS_SYNTAX
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from ui import show
-from ui.form import row
-from ui.lab_state import lab_now, open_in_lab
-from ui.live import COMPILING, live, repeat_while
-from ui.recipes import CRITERION, control, folded, formula_row, grid, upload
-from ui.session import redraw, session
-from ui.suite import in_full
-from ui.sweep_state import FIXED, NUMBERS, SweepPage
+from ui.controls.form import row
+from ui.controls.recipes import (
+    CRITERION_SETTING,
+    file_uploader,
+    folded_controls,
+    folded_fields,
+    formula_row,
+    setting_control,
+)
+from ui.state.lab import current_lab_recipes, open_in_lab
+from ui.state.sweep import AXIS_NUMBERS, FIXABLE_SETTINGS, SweepState
+from ui.views.live import COMPILING_MESSAGE, redraw_while, run_live
+from ui.views.suite import show_suite
+from ui.visitor.session import redraw, session
 
 MOST_LEADERS = 4
 
 
 def axis(number: int) -> None:
-    form.widget(f"axis{number}", then=lambda: page.suggest(number), width=150)
+    form.widget(f"axis{number}", after_change=lambda: page.suggest_values(number), width=150)
     if form[f"axis{number}"]:
-        form.widget(f"values{number}", help=SYNTAX, width=150)
+        form.widget(f"values{number}", help=AXIS_SYNTAX, width=150)
 
 
 def controls() -> None:
-    rest, idle = [name for name in FIXED if name not in page.varied], page.idle()
-    further = [f"{name} {values}" for n in NUMBERS[2:] if (name := form[f"axis{n}"]) for values in [form[f"values{n}"]]]
+    rest, idle = [name for name in FIXABLE_SETTINGS if name not in page.axes], page.settings_without_effect()
+    further = [
+        f"{name} {values}" for n in AXIS_NUMBERS[2:] if (name := form[f"axis{n}"]) for values in [form[f"values{n}"]]
+    ]
     with row():
-        control(form, "problem", width=185, disabled="problem" in page.varied)
+        setting_control(form, "problem", width=185, disabled="problem" in page.axes)
         axis(1)
         axis(2)
-        control(form, "runs", label="Runs a cell", width=105)
-        with form.fold("More", folded(form, rest, idle=idle), further):
-            for number in NUMBERS[2:]:
+        setting_control(form, "runs", label="Runs a cell", width=105)
+        with form.fold("More", folded_fields(form, rest, idle=idle), further):
+            for number in AXIS_NUMBERS[2:]:
                 with row():
                     axis(number)
-            grid(form, rest, idle=idle)
-            st.button("Take the Lab's problem and A", on_click=lambda: page.take_recipe(lab_now()[0][0]))
+            folded_controls(form, rest, idle=idle)
+            st.button("Take the Lab's problem and A", on_click=lambda: page.load_recipe(current_lab_recipes()[0][0]))
     formula_row(form, idle)
 
 
@@ -59,41 +68,50 @@ def studies() -> None:
     """Where Delete was, its question has Keep, so that a double click destroys nothing."""
     state = st.session_state
     with st.popover("Studies", icon=":material/folder_open:"), st.container(width=620):
-        for name, title in page.titles().items():
+        for name, title in page.study_titles().items():
             with row(vertical_alignment="center", wrap=False):
                 if asking := state.get("deleting") == name:
                     st.button(
-                        "Yes, delete", f"yes {name}", on_click=page.delete, args=(name,), type="primary", size="small"
+                        "Yes, delete",
+                        f"yes {name}",
+                        on_click=page.delete_study,
+                        args=(name,),
+                        type="primary",
+                        size="small",
                     )
                 else:
-                    st.button("Open", f"open {name}", on_click=page.open, args=(name,), size="small")
+                    st.button("Open", f"open {name}", on_click=page.open_study, args=(name,), size="small")
                 st.text(f"Delete this study for good? {title}" if asking else title, width="stretch")
                 if not name.startswith("opened"):
                     label, asked = ("Keep", None) if asking else ("Delete", name)
                     st.button(
                         label, f"{label} {name}", on_click=state.update, args=({"deleting": asked},), size="small"
                     )
-        upload("Open a study file", "study file", lambda content: page.open(session().shelf.add(content).stem))
+        file_uploader(
+            "Open a study file", "study file", lambda content: page.open_study(session().study_store.add(content).stem)
+        )
 
 
 def start_row(path: Path | None) -> None:
-    own = path is None or session().shelf.owns(path)
+    own = path is None or session().study_store.owns(path)
     with row(vertical_alignment="center"):
         if path and running:
-            st.button("Stop", on_click=shelf.stop, args=(path,), icon=":material/stop:", disabled=not own)
+            st.button("Stop", on_click=study_store.stop, args=(path,), icon=":material/stop:", disabled=not own)
             show.caption("The sweep goes on if you close this tab." if own else "Its owner is running this sweep.")
             return
         plan = page.plan()
-        stored = page.stored_runs(plan)
-        with st.spinner(COMPILING):
+        stored = page.stored_run_count(plan)
+        with st.spinner(COMPILING_MESSAGE):
             batches = [Batch(cell.recipe, session().attachments(cell.recipe)) for cell in plan.cells]
-            seconds = session().memo("estimate", repr(plan), lambda: estimate(Job(batches, [plan.runs] * len(batches))))
+            seconds = session().memo(
+                "estimate", repr(plan), lambda: estimate_seconds(Job(batches, [plan.runs] * len(batches)))
+            )
         label, done = "Resume" if 0 < stored < plan.total else "Start", stored == plan.total
         if st.button(label, type="primary", icon=":material/play_arrow:", disabled=done):
             page.start(plan)
             redraw()
-        size = f"{count(len(plan.cells), 'cell')} × {count(plan.runs, 'run')} = {count(plan.total, 'run')}"
-        wait = "all done" if done else f"which should take up to {duration(seconds * (1 - stored / plan.total))}"
+        size = f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
+        wait = "all done" if done else f"which should take up to {format_duration(seconds * (1 - stored / plan.total))}"
         with st.container(width="stretch"):
             show.caption(
                 f"{size}, {wait}.",
@@ -105,37 +123,42 @@ def start_row(path: Path | None) -> None:
 def picture(plan: Plan, race: Race, revision: object) -> None:
     criterion = form["criterion"] if form["criterion"] in race.criteria else race.criteria[0]
     show.finding(race.sentence(criterion))
-    charts = drawing.charts(plan, race, criterion)
-    show.charts(charts, below=130, revision=(revision, criterion), across=2)
-    if len(charts) == drawing.MOST_FACETS:
-        show.caption(f"At most {drawing.MOST_FACETS} maps are drawn; the download has every run.")
+    charts = drawing.sweep_charts(plan, race, criterion)
+    show.charts(charts, room_below=130, revision=(revision, criterion), per_row=2)
+    if len(charts) == drawing.MAX_FACETS:
+        show.caption(f"At most {drawing.MAX_FACETS} maps are drawn; the download has every run.")
 
 
 def next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
     names = {index + 1: side.name for index, side in enumerate(race.sides) if len(side)}
     if not set(form.values["cells"] or ()) <= names.keys():
         form.set(cells=None)
-    leaders = tuple(index + 1 for index in race.leaders(form["criterion"], MOST_LEADERS))
+    leaders = tuple(index + 1 for index in race.leading_cells(form["criterion"], MOST_LEADERS))
     picked = [race.sides[n - 1].sample.runs for n in (leaders if form.values["cells"] is None else form["cells"])]
     recipes = [runs.recipe.replace(runs=len(runs)) for runs in picked if runs is not None]
-    runnable, go = bool(recipes) and all(map(offered.can_run, recipes)), session().address.go
+    runnable, go = bool(recipes) and all(map(offered.can_run, recipes)), session().address.navigate
     with row():
         if names:
             form.widget("cells", labels=names, value=leaders, max_selections=8, select_all=False, width="stretch")
         about = "The best of many cells is partly luck. Run these again on new seeds, and test them."
         if st.button("Confirm", type="primary", help=about, disabled=not runnable):
-            fresh = confirmation(recipes, max(2 * plan.runs, 100) if plan.runs < 5_000 else plan.runs)
-            go("compare", {"source": "chosen", "recipes": spell_recipes(fresh)})
+            fresh = confirmation_recipes(recipes, max(2 * plan.runs, 100) if plan.runs < 5_000 else plan.runs)
+            go("compare", {"source": "chosen", "recipes": format_recipes(fresh)})
         if st.button("Open in Compare", disabled=not recipes):  # picked by their results, from so many
-            link = {"source": "cells", "recipes": spell_recipes(recipes), "count": "explored", "among": len(plan.cells)}
+            link = {
+                "source": "cells",
+                "recipes": format_recipes(recipes),
+                "count": "explored",
+                "among": len(plan.cells),
+            }
             go("compare", link | ({"study": form["study"]} if study else {}))
         if st.button("Open in the Lab", help="The first two cells.", disabled=not runnable or len(recipes) < 2):
             open_in_lab(recipes[0], recipes[1])
-        form.copy_link()
+        form.copy_link_button()
         if study:
             with st.popover("Download", icon=":material/download:"):
-                show.download("Runs (CSV)", "runs.csv", lambda: "".join(export.to_csv(study)))
-                show.download("Study (SQLite)", "study.sqlite", study.snapshot)
+                show.download_button("Runs (CSV)", "runs.csv", lambda: "".join(export.to_csv(study)))
+                show.download_button("Study (SQLite)", "study.sqlite", study.snapshot)
     show.caption(*race.notes)
 
 
@@ -143,26 +166,26 @@ def criterion(race: Race) -> None:
     if form["criterion"] not in race.criteria:
         form.set(criterion=race.criteria[0])
     with right:
-        labels = {name: CRITERION.choices[name] for name in race.criteria}
+        labels = {name: CRITERION_SETTING.choices[name] for name in race.criteria}
         form.widget("criterion", labels=labels, label_visibility="collapsed")
 
 
 def example() -> None:
     plan = page.plan()
     names = [cell.name for cell in plan.cells]
-    shown = live("example", [cell.recipe for cell in plan.cells], lambda runs: picture(plan, Race(names, runs), ""))
+    shown = run_live("example", [cell.recipe for cell in plan.cells], lambda runs: picture(plan, Race(names, runs), ""))
     criterion(race := Race(names, shown.runs()))
     if shown.state != "running":
         next_steps(race, plan)
 
 
 def stored(study: Study) -> None:
-    if not page.suite(study):
+    if not page.suite_comparison(study):
         criterion(page.race(study))
-    if failure := shelf.failure(study.path):
+    if failure := study_store.failure(study.path):
         show.error(failure)
-    if not page.shows(study):
-        show.warning(f"The settings above have changed. Below is the earlier study: {page.title(study)}.")
+    if not page.controls_match(study):
+        show.warning(f"The settings above have changed. Below is the earlier study: {page.study_title(study)}.")
     elif not running and not study.finished:
         show.warning(f"This study was interrupted at {sum(study.counts()):,} of {study.plan.total:,} runs.")
 
@@ -171,25 +194,28 @@ def stored(study: Study) -> None:
         if running:
             done = sum(map(len, race.sides))
             st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
-        if (suite := page.suite(study)) and (makers := anytime.charts(suite)).keys() >= {"ecdf", "lead"}:
-            show.charts([makers["ecdf"](), makers["lead"]()], below=110, revision=study.path)
+        if (suite := page.suite_comparison(study)) and (makers := anytime.chart_makers(suite)).keys() >= {
+            "ecdf",
+            "lead",
+        }:
+            show.charts([makers["ecdf"](), makers["lead"]()], room_below=110, revision=study.path)
         else:
             picture(study.plan, race, study.path)
 
-    repeat_while(running, partial(shelf.is_running, study.path), draw, 0.4)
+    redraw_while(running, partial(study_store.is_running, study.path), draw, 0.4)
     if not running:
         next_steps(page.race(study), study.plan, study)
-    if not running and (suite := page.suite(study)):
-        show.report_menu(lambda: several.report(suite))
-        in_full(suite, next(iter(suite.problems)), lead=False)
+    if not running and (suite := page.suite_comparison(study)):
+        show.report_menu(lambda: several.suite_report(suite))
+        show_suite(suite, next(iter(suite.problems)), with_overview_charts=False)
 
 
-page = SweepPage()
+page = SweepState()
 form = page.form
 heading, settings, study = row(), st.container(), None
-with show.failures():
+with show.errors_as_messages():
     study = page.study()
-running = study is not None and shelf.is_running(study.path)  # asked once, so that the whole page agrees
+running = study is not None and study_store.is_running(study.path)  # asked once, so that the whole page agrees
 with heading:
     st.title("Which settings work best?", width="stretch")
     st.menu_button(
@@ -203,7 +229,7 @@ with heading:
 with settings:
     controls()
 left, right = st.columns([4, 1], vertical_alignment="center")
-with left, show.failures():
+with left, show.errors_as_messages():
     start_row(study.path if study else None)
 if page.is_example:
     example()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from swarmlens import InputError, Recipe
-from swarmlens.analysis.landscape import in_two_dimensions, landscape
+from swarmlens.analysis.swarms.landscape import in_two_dimensions, landscape
 from swarmlens.running import tracing
 
 
@@ -16,8 +16,8 @@ def test_the_map_is_lowest_at_the_marked_optimum_and_the_trail_ends_near_it(sett
     recipe = in_two_dimensions(Recipe(**{"problem": "formula"} | settings))
     land = landscape(recipe)
     up, across = np.unravel_index(land.heights.argmin(), land.heights.shape)
-    assert [land.x[across], land.y[up]] == pytest.approx(land.lowest, abs=0.06)
-    assert tracing.Camera(recipe).film()[1][-1] == pytest.approx(land.lowest, abs=0.06)
+    assert [land.x[across], land.y[up]] == pytest.approx(land.lowest_point, abs=0.06)
+    assert tracing.Recorder(recipe).film()[1][-1] == pytest.approx(land.lowest_point, abs=0.06)
 
 
 @pytest.mark.parametrize("settings", [{"problem": "spring"}, {"formula": "x1 + x3", "low": -1, "high": 1}])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import swarmlens
-from swarmlens.analysis.lead import Lead
+from swarmlens.analysis.many_problems.lead_by_budget import LeadByBudget
 from tests.support.coco import climb
 
 
@@ -31,7 +31,9 @@ def timed(rng, problems, runs, paces):
         return np.floor(51 * np.minimum(pace(time) * rng.lognormal(0, 0.2, (runs, 1)), depth)) / 51
 
     names = list("ABCDE")[: len(paces)]
-    return Lead.of([list(map(shares, paces)) for _ in range(problems)], 10 ** (3 * time), names, "evaluations", False)
+    return LeadByBudget.from_shares(
+        [list(map(shares, paces)) for _ in range(problems)], 10 ** (3 * time), names, "evaluations", False
+    )
 
 
 @pytest.mark.parametrize(("problems", "runs", "sides"), [(1, 15, 2), (6, 2, 2), (6, 5, 3), (40, 1, 2)])

@@ -4,14 +4,14 @@ import pytest
 from scipy import stats
 
 from swarmlens import Recipe
-from swarmlens.analysis.positions import Survey
+from swarmlens.analysis.swarms.positions import PositionSurvey
 from swarmlens.running import tracing
-from swarmlens.stats.uniformity import uniformity
+from swarmlens.stats.uniformity import chi_square_uniformity
 
 
 def p_of(runs, **settings):
     recipe = tracing.on_flat(Recipe("flat", **settings))
-    return uniformity(tracing.Camera(recipe).sampled_positions(runs), tracing.start_grid(recipe)).p
+    return chi_square_uniformity(tracing.Recorder(recipe).sampled_positions(runs), tracing.start_grid(recipe)).p
 
 
 @pytest.mark.parametrize("optimiser", ["spso2011", "spso2007"])
@@ -28,5 +28,5 @@ def test_it_passes_random_search_at_the_nominal_rate(settings):
 
 def test_a_shares_interval_covers_the_truth_for_random_search():
     recipes = (tracing.on_flat(Recipe("flat", optimiser="random", swarm_size=500, seed=seed)) for seed in range(100))
-    found = [Survey(recipe).shares.centre for recipe in recipes]
+    found = [PositionSurvey(recipe).shares.centre for recipe in recipes]
     assert 88 <= sum(each.low <= 0.25 <= each.high for each in found) < 100

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import swarmlens
-from swarmlens.analysis.checks import higher_is_better
-from swarmlens.analysis.notes import why_they_disagree
-from swarmlens.analysis.verdict import verdict
+from swarmlens.analysis.one_problem.notes import explain_disagreement
+from swarmlens.analysis.one_problem.verdict import verdict
+from swarmlens.analysis.samples.preconditions import higher_is_better
 from swarmlens.stats import ranking
 from tests.support.comparisons import compare_values
 from tests.support.result_files import ioh
@@ -121,7 +121,7 @@ def test_nemenyi_names_no_winner_that_four_problems_cannot_show():
 def test_most_of_the_runs_are_no_tail():
     tail = compare_values([0.0] * 17 + [90.0] * 3, [1.0] * 20, tolerance=0.5)
     most = compare_values([0.0] * 7 + [90.0] * 13, [1.0] * 20, tolerance=0.5)
-    assert "worst 3 runs" in why_they_disagree(tail) and "worst" not in why_they_disagree(most)
+    assert "worst 3 runs" in explain_disagreement(tail) and "worst" not in explain_disagreement(most)
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "test_AUC", "Hypervolume", "meanReward", "F1 score"])
@@ -167,8 +167,11 @@ def test_few_skewed_runs_can_decide_on_the_mean_and_its_p_is_the_one_shown():
     gambler, steady = np.r_[np.zeros(20), 100 + rng.random(10)], 1 + rng.random(30)
     comparison = compare_values(gambler, steady)
     found = judged({"A": gambler, "B": steady})["pairs"][0]["holm_p"]["mean"]
-    assert comparison.established(comparison.pairs[0])["mean"].name == "B"
-    assert found == comparison.adjusted[comparison.pairs[0], "mean"] <= 0.05 and verdict(comparison).kind != "undecided"
+    assert comparison.established_leaders(comparison.pairs[0])["mean"].name == "B"
+    assert (
+        found == comparison.holm_p_values[comparison.pairs[0], "mean"] <= 0.05
+        and verdict(comparison).kind != "undecided"
+    )
 
 
 def test_a_win_on_a_mean_that_rests_on_few_runs_says_so():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from swarmlens import Recipe
-from swarmlens.analysis.race import Race
+from swarmlens.analysis.one_problem.race import Race
 from swarmlens.results.runs import SUMMARY, Runs
 
 
@@ -18,5 +18,5 @@ def race(rates, rng, planned, runs=100):
 @pytest.mark.parametrize("planned", [False, True])
 def test_equal_cells_stay_in_the_race_and_poor_ones_drop_out(planned):
     rng = np.random.default_rng(0)
-    assert np.mean([not all(race([0.4] * 25, rng, planned).standing("success")) for _ in range(40)]) <= 0.1
-    assert race([0.9, 0.1, 0.9], rng, planned).standing("success") == [True, False, True]
+    assert np.mean([not all(race([0.4] * 25, rng, planned).still_in_race("success")) for _ in range(40)]) <= 0.1
+    assert race([0.9, 0.1, 0.9], rng, planned).still_in_race("success") == [True, False, True]

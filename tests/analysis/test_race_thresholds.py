@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from swarmlens import Recipe
-from swarmlens.analysis.race import Race
+from swarmlens.analysis.one_problem.race import Race
 from swarmlens.results.runs import SUMMARY, Runs
 
 
@@ -32,7 +32,7 @@ def race_with_one_good_cell(cells, runs, planned):
 def test_a_planned_race_corrects_for_all_pairs_and_three_criteria(cells, runs, others_stay, criterion):
     race = race_with_one_good_cell(cells, runs, planned=True)
 
-    assert race.standing(criterion) == [True] + [others_stay] * (cells - 1)
+    assert race.still_in_race(criterion) == [True] + [others_stay] * (cells - 1)
 
 
 @pytest.mark.parametrize(
@@ -47,10 +47,10 @@ def test_a_watched_race_divides_the_error_rate_among_its_cells(cells, runs, othe
 
     race = race_with_one_good_cell(cells, runs, planned=False)
 
-    assert race.standing("success") == [True] + [others_stay] * (cells - 1)
+    assert race.still_in_race("success") == [True] + [others_stay] * (cells - 1)
 
 
 @pytest.mark.parametrize("criterion", ["mean", "median"])
 def test_only_success_rules_a_cell_out_of_a_watched_race(criterion):
-    assert race_with_one_good_cell(2, 20, planned=True).standing(criterion) == [True, False]
-    assert race_with_one_good_cell(2, 20, planned=False).standing(criterion) == [True, True]
+    assert race_with_one_good_cell(2, 20, planned=True).still_in_race(criterion) == [True, False]
+    assert race_with_one_good_cell(2, 20, planned=False).still_in_race(criterion) == [True, True]

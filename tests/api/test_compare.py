@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import swarmlens
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.verdict import verdict
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.verdict import verdict
 from swarmlens.display.reports.suite import paper_table
 from swarmlens.results import frames
 from tests.support.result_files import suite_frame
@@ -38,7 +38,9 @@ def test_our_own_runs_give_the_same_verdict_after_saving(tmp_path, planned):
     for name, runs in zip("AB", sides, strict=True):
         frame = frames.to_frame(runs)
         frame.to_csv(tmp_path / f"{name}.csv", sep=";", decimal=",", index=False, encoding="utf-8-sig")
-    assert swarmlens.compare([tmp_path / "A.csv", tmp_path / "B.csv"]).verdict == str(verdict(Comparison.of(sides)))
+    assert swarmlens.compare([tmp_path / "A.csv", tmp_path / "B.csv"]).verdict == str(
+        verdict(Comparison.from_runs(sides))
+    )
 
 
 def test_a_study_its_export_and_its_frame_agree(command):
@@ -56,7 +58,9 @@ def test_several_problems(post_hoc):
     findings = swarmlens.compare(suite_frame(), post_hoc=post_hoc, tolerance={"F0": 1})
     found, suite = findings.to_dict(), findings._suite
     assert found["winner"] == "A" and found["friedman"]["mean_ranks"]["A"] == 1
-    assert [pair["winner"] for pair in found["friedman"]["pairs"]] == ["A", "A", None] and sorted(*suite.bars) == [1, 2]
+    assert [pair["winner"] for pair in found["friedman"]["pairs"]] == ["A", "A", None] and sorted(
+        *suite.indistinguishable_groups
+    ) == [1, 2]
     assert [found["problems"][name]["algorithms"]["A"]["successes"] for name in ("F0", "F1")] == [12, None]
     assert paper_table(suite).rows[-2] == ["+/≈/−", "", "0/0/12", "0/0/12"]
 

@@ -6,19 +6,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.sample import Sample
-from swarmlens.display.charts.figure import Scale
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.display.charts.elements import ResultScale
 from swarmlens.display.reports.document import Paragraph, Table
 from swarmlens.display.reports.formats import to_html, to_markdown, to_text
 from swarmlens.display.reports.latex import latex_block, to_latex
-from swarmlens.display.reports.report import report
+from swarmlens.display.reports.single_problem import comparison_report
 
 NAME = r"<img src=x>![a](b)|\input{c}_$&" + "\x1b[2J"
 
 
 def test_names_stay_text_in_every_format():
-    document = report(Comparison([Sample(NAME, np.arange(9.0)), Sample("B", np.arange(9.0) + 20)], 3.0))
+    document = comparison_report(Comparison([Sample(NAME, np.arange(9.0)), Sample("B", np.arange(9.0) + 20)], 3.0))
     assert "<img src=x>" not in to_html(document)
     assert all("<img" not in block.json for block in document.blocks if hasattr(block, "json"))
     assert r"\<img src=x\>\!\[a\](b)\|" in to_markdown(document)
@@ -50,7 +50,7 @@ def test_flags_keep_their_hyphens_in_latex():
 
 
 def test_a_log_axis_of_few_decades_has_few_round_ticks():
-    ticks = Scale([3_951, 11_551, 132_538], log_past=8).axis("")["ticktext"]
+    ticks = ResultScale([3_951, 11_551, 132_538], log_above_ratio=8).axis("")["ticktext"]
     assert "|3,000|10,000|30,000|100,000|" in "|".join(ticks)
 
 

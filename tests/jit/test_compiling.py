@@ -26,7 +26,7 @@ def draws(cache):
 
 def test_a_second_process_reads_the_cache_and_draws_the_same(tmp_path):
     kiss = GENERATORS["kiss"].source
-    total = str(kiss.take(kiss.chained(7), 5_000).sum())
+    total = str(kiss.take_draws(kiss.chained_stream(7), 5_000).sum())
     assert [draws(tmp_path), draws(tmp_path)] == [[total, "0"], [total, "1"]]
 
 
@@ -42,7 +42,7 @@ def test_a_change_in_any_compiled_source_changes_the_caches_key(tmp_path):
 
 def test_what_is_compiled_does_not_wait_for_what_is_compiling():
     kiss, found = GENERATORS["kiss"].source, []
-    ready, other = kiss.compiled, threading.Thread(target=lambda: found.append(kiss.compiled))
+    ready, other = kiss.compiled_fill, threading.Thread(target=lambda: found.append(kiss.compiled_fill))
     with compiling._lock:
         other.start()
         other.join(30)

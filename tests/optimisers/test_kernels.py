@@ -9,14 +9,14 @@ from scipy import optimize
 
 import swarmlens
 from swarmlens import InputError, Recipe
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.verdict import verdict
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.verdict import verdict
 from swarmlens.optimisers.state import TARGETS
-from swarmlens.randomness.stream import coarse
+from swarmlens.randomness.stream import quantise
 from swarmlens.recipes.request import Request
 from swarmlens.running import tracing
-from swarmlens.running.checked import begin, whole_run
 from swarmlens.running.setup import Setup, kernel_run
+from swarmlens.running.single_run import start_run, whole_run
 from swarmlens.teaching.presets import LAB_PRESETS
 from tests.support.runs import make_runs
 
@@ -24,7 +24,7 @@ NEW = ("de", "cmaes", "gwo")
 
 
 def draws(setup):
-    return (coarse(u, setup.recipe.word_size or 0) for u in setup.source.take(setup.stream(), 20_000))
+    return (quantise(u, setup.recipe.word_size or 0) for u in setup.source.take(setup.stream(), 20_000))
 
 
 def start(setup, u, size):
@@ -152,7 +152,7 @@ def test_they_work_with_every_generator_and_confinement(optimiser, settings):
 @pytest.mark.parametrize("restarts", [1, 3])
 def test_a_run_is_the_same_in_pieces_of_any_size(optimiser, restarts):
     setup = Setup(Recipe("rastrigin", optimiser, dimension=3, budget=1_001, restarts=restarts, stop="budget"))
-    run = begin(setup, 2)
+    run = start_run(setup, 2)
     while run.advance(7):
         pass
     np.testing.assert_equal(tuple(run.outcome()), tuple(whole_run(setup, 2)))
@@ -183,7 +183,7 @@ def test_what_a_run_leaves_follows_from_the_points_that_it_evaluated(optimiser, 
 def test_the_wolves_crush_spso_until_the_optimum_is_moved():
     for preset, winner in (("wolves", "A"), ("wolves-moved", "B")):
         runs = [make_runs(**recipe.settings()) for recipe in LAB_PRESETS[preset].recipes]
-        assert verdict(Comparison.of(runs)).winner == winner
+        assert verdict(Comparison.from_runs(runs)).winner == winner
 
 
 @pytest.mark.parametrize(

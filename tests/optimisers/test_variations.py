@@ -5,8 +5,8 @@ import pytest
 
 import swarmlens
 from swarmlens import InputError, Recipe
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.verdict import verdict
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.verdict import verdict
 from swarmlens.optimisers.state import STUCK
 from swarmlens.optimisers.swarm import link_probability
 from swarmlens.running import tracing
@@ -19,7 +19,7 @@ def test_a_kept_list_repeats_its_run_whatever_the_seed_and_is_one_run():
     drawn = make_runs(rng="list", list_length=23, budget=600, runs=3)
     kept = make_runs(rng="list", numbers=tracing.drawn_list(drawn.recipe, 2), budget=600, runs=4, seed=99)
     assert set(kept.errors) == {drawn.errors[1]}
-    assert "one run" in verdict(Comparison.of([kept, drawn])).headline
+    assert "one run" in verdict(Comparison.from_runs([kept, drawn])).headline
 
 
 def test_a_stuck_list_is_a_failed_run_among_many_and_an_error_alone():

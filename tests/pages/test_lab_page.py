@@ -67,7 +67,7 @@ def test_a_recipe_loads_into_a_side_and_a_bad_one_changes_nothing():
 
 def test_leaving_the_page_pauses_its_work():
     app = open_page(link="problem=flat&budget=1000000000", wait=False)
-    job = app.session_state.session.held("lab").job
+    job = app.session_state.session.experiment_at("lab").job
     assert job.running
     app.switch_page("compare.py").run()
     assert job.wait(30) and not job.running

@@ -35,7 +35,7 @@ def test_the_banners_follow_the_controls():
 def test_a_step_that_is_stopped_ends():
     app = open_page("lab.py", "lesson=5&preset=itself&pace=600")
     next(button for button in app.button if button.label == "Reveal").click().run()
-    experiment = app.session_state.session.held("lab")
+    experiment = app.session_state.session.experiment_at("lab")
     assert experiment.job.wait(60)
     experiment.skip_to(20)
     experiment.refresh()

@@ -7,11 +7,11 @@ import pytest
 
 import swarmlens
 from swarmlens import InputError, Recipe
-from swarmlens.recipes.stored import Stored, spell_recipes
+from swarmlens.recipes.stored import StoredRecipe, format_recipes
 from swarmlens.studies.study import Study
 from tests.support.pages import change, charts, click, control, link_of, open_page, reload, settle, upload, visit, words
 from tests.support.paths import STORED, STUDY_OF_FORMAT_1
-from ui import grids
+from ui.controls import grids
 
 LAB = "problem=gear&budget=500&runs=20&b.word-size=3"
 SWEEP = "problem=gear&budget=400&runs=6&values1=10,20&values2=3,full"
@@ -25,7 +25,7 @@ def said(app):
 def test_picking_q_starts_from_the_full_word_size_and_shows_both():
     app = change(open_page(link=LAB), "lab:b.rng", "q")
     assert [control(app, f"lab:b.{name}").value for name in ("q_bits", "word_size")] == ["32", "full"]
-    assert "b.word-size" not in link_of(app) and app.session_state.session.recipes("lab")[1].word_size is None
+    assert "b.word-size" not in link_of(app) and app.session_state.session.recipes_at("lab")[1].word_size is None
 
 
 def test_what_is_folded_and_differs_is_named_beside_the_fold():
@@ -63,7 +63,7 @@ def test_a_new_formula_does_not_keep_the_examples_target():
     app = change(open_page(link=LAB), "lab:problem", "formula")
     assert link_of(app)["target"] == "0.0"
     click(change(change(app, "lab:formula", "x1^2 + x2^2 - 10"), "lab:runs", "3"), "Start")
-    recipe = app.session_state.session.recipes("lab")[0]
+    recipe = app.session_state.session.recipes_at("lab")[0]
     assert (recipe.target, recipe.definition.dimension) == (None, 2) and "success is left out" in words(app)
     assert link_of(change(change(app, "lab:target", "-10"), "lab:formula", "sum(x^2) - 10"))["target"] == "-10.0"
 
@@ -92,9 +92,9 @@ def test_an_edited_table_is_in_the_link():
 
 
 def test_a_grid_asks_about_a_comma_that_could_mean_two_things():
-    assert [grids.number(cell, "It") for cell in ("1e-5", "0,05", "1.234", "1,5e3")] == [1e-5, 0.05, 1.234, 1500]
+    assert [grids.parse_number(cell, "It") for cell in ("1e-5", "0,05", "1.234", "1,5e3")] == [1e-5, 0.05, 1.234, 1500]
     with pytest.raises(InputError, match=r"may be 1\.234 or 1234"):
-        grids.number("1,234", "It")
+        grids.parse_number("1,234", "It")
 
 
 def test_chosen_cells_stay_chosen_and_their_link_works_without_the_study():
@@ -105,7 +105,7 @@ def test_chosen_cells_stay_chosen_and_their_link_works_without_the_study():
     click(app, "Open in Compare")
     assert "swarm size 20, word size full" in words(app) and said(reload(app)) == said(app)
     means = [json.loads(charts(app)[0]["figure"])["data"][at]["x"] for at in (2, 5)]
-    app.session_state.session.shelf.delete(link_of(app)["study"])
+    app.session_state.session.study_store.delete(link_of(app)["study"])
     again = reload(app)
     assert means[0] == json.loads(charts(again)[0]["figure"])["data"][2]["x"] and "98.8 % confidence" in words(again)
 
@@ -132,7 +132,7 @@ def test_a_recipe_remembers_that_its_count_was_chosen_after_a_look(tmp_path):
     assert swarmlens.run(recipe=path, seed=99).planned.all()
     app = open_page(link=LAB)
     app.session_state["more A"] = True
-    stored = Stored(Recipe("gear", budget=300, runs=9), planned=False).to_json().encode()
+    stored = StoredRecipe(Recipe("gear", budget=300, runs=9), planned=False).to_json().encode()
     app.run().file_uploader(key="recipe A").set_value(("a.json", stored, "application/json"))
     app.session_state["more A"] = True
     assert "Exploratory" in words(click(app.run(), "Start"))
@@ -154,29 +154,29 @@ def test_a_report_has_the_chosen_percentile():
 
 def test_visiting_sweep_shows_an_example_and_stores_nothing():
     app = open_page("sweep.py")
-    assert "on 100 runs a cell" in words(app) and not app.session_state.session.shelf.studies()
+    assert "on 100 runs a cell" in words(app) and not app.session_state.session.study_store.studies()
 
 
 def test_delete_asks_first_and_titles_tell_studies_apart():
     app = click(open_page("sweep.py", SWEEP), "Start")
     click(change(app, "sweep:budget", "500"), "Start")
-    titles, shelf = [each.value for each in app.text], app.session_state.session.shelf
+    titles, shelf = [each.value for each in app.text], app.session_state.session.study_store
     assert "swarm size 10,20 × word size 3,full; Gear train, budget 500; 24 runs" in titles[0]
     assert "budget 400" in titles[1]
-    assert len(shelf.studies()) == len(click(app, "Delete").session_state.session.shelf.studies()) == 2
+    assert len(shelf.studies()) == len(click(app, "Delete").session_state.session.study_store.studies()) == 2
     click(app, "Yes, delete")
     assert len(shelf.studies()) == 1 and "budget 400" in app.text[0].value
 
 
 def test_another_visitor_extends_a_copy_and_an_interruption_is_told(tmp_path):
     owner = click(open_page("sweep.py", SWEEP), "Start")
-    (path,) = owner.session_state.session.shelf.studies().values()
+    (path,) = owner.session_state.session.study_store.studies().values()
     before, guest = path.read_bytes(), change(reload(owner), "sweep:runs", "8")
     assert "you get a copy" in words(guest) and "on 8 runs a cell" in words(click(guest, "Resume"))
     assert path.read_bytes() == before and link_of(guest)["study"] != path.stem
 
     study = Study(shutil.copy(STUDY_OF_FORMAT_1, tmp_path))
-    longer = study.extend(study.plan.of({**study.plan.base, "runs": 5}, study.plan.axes), None)
+    longer = study.extend(study.plan.from_settings({**study.plan.base, "runs": 5}, study.plan.axes), None)
     owner.file_uploader(key="study file").set_value(("s.db", longer.snapshot(), "application/octet-stream")).run()
     assert "interrupted at 16 of 20 runs" in words(owner)
 
@@ -204,13 +204,13 @@ def test_a_learn_page_notices_a_look_keeps_it_in_its_link_and_confirms_on_new_ru
     app = open_page(page, link)
     assert "Exploratory" not in words(app)
     app = reload(change(app, key, "14"))
-    assert "Exploratory" in words(app) and not app.session_state.session.active.planned
+    assert "Exploratory" in words(app) and not app.session_state.session.active_experiment.planned
     seen = said(app)
     assert "Exploratory" not in words(click(app, "Confirm")) and "count" not in link_of(app) and said(app) != seen
 
 
 def test_each_source_is_found_as_it_was_left():
-    chosen = spell_recipes([Recipe("gear", runs=4, budget=99)] * 2)
+    chosen = format_recipes([Recipe("gear", runs=4, budget=99)] * 2)
     for link in ({"source": "table-1", "a": "1;2;3;"}, {"source": "chosen", "recipes": chosen}):
         app = change(open_page("compare.py", "&".join(map("=".join, link.items()))), "compare:source", "files")
         assert link_of(app) == {"source": "files"}

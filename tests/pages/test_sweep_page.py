@@ -30,7 +30,10 @@ def test_three_axes_give_a_map_for_each_value_of_the_third():
 def test_a_study_is_its_visitors_own_unless_its_link_is_shared():
     first = click(open_page("sweep.py", f"{QUICK}&runs=2"), "Start")
     other = open_page("sweep.py", QUICK)
-    assert len(first.session_state.session.shelf.studies()) == 1 and not other.session_state.session.shelf.studies()
+    assert (
+        len(first.session_state.session.study_store.studies()) == 1
+        and not other.session_state.session.study_store.studies()
+    )
     assert "on 2 runs a cell" in words(open_page("sweep.py", f"study={link_of(first)['study']}"))
     assert "no such study" in open_page("sweep.py", "study=*").error[0].value
 

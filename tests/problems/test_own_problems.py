@@ -9,7 +9,7 @@ from scipy.optimize import differential_evolution
 
 import swarmlens
 from swarmlens import InputError, RunOver
-from swarmlens.problems import own
+from swarmlens.problems import user_problem
 from swarmlens.problems.formula import FormulaError, parse_formula
 
 BOX = {"low": -5, "high": 5, "dimension": 3}
@@ -69,7 +69,7 @@ def test_grid_constraints_and_target():
 
 def test_a_formula_is_compiled_once_whatever_its_bounds(monkeypatch):
     swarmlens.run(formula="sum(x^2)", runs=1, budget=99, **BOX)
-    monkeypatch.setattr(own, "MAX_FORMULAS", len(own._formulas))
+    monkeypatch.setattr(user_problem, "MAX_FORMULAS", len(user_problem._formulas))
     assert len(swarmlens.run(formula="sum( x**2 )", runs=1, budget=99, low=0, high=1, dimension=7)) == 1
     with pytest.raises(InputError, match="limit"):
         swarmlens.run(formula="sum(x^2) + 12345", **BOX)

@@ -5,7 +5,7 @@ import pytest
 
 import swarmlens
 from swarmlens import Recipe
-from swarmlens.recipes.labels import special_warning
+from swarmlens.recipes.labels import special_optimum_warning
 
 
 @pytest.mark.parametrize("problem", ["sphere", "rosenbrock", "rastrigin", "ackley", "griewank"])
@@ -15,7 +15,11 @@ def test_a_moved_and_rotated_optimum_is_still_the_optimum(problem, place):
     recipe, f = Recipe(problem, **settings), swarmlens.problem(problem, **settings)
     assert f(recipe.definition.optimum) == pytest.approx(f.target, abs=1e-12)
     assert f(recipe.definition.optimum * 0.9 + 0.01) > f.target
-    assert place in special_warning(recipe) if place not in ("own", "generic") else special_warning(recipe) is None
+    assert (
+        place in special_optimum_warning(recipe)
+        if place not in ("own", "generic")
+        else special_optimum_warning(recipe) is None
+    )
 
 
 def test_rotation_keeps_distances_and_changes_valleys():
@@ -34,4 +38,4 @@ def test_a_moved_box_holds_the_same_problem(name):
     by, points = np.transpose(there.bounds)[0] - low, np.random.default_rng(0).uniform(low, high, (5, len(low)))
     assert (abs(by) / (high - low) >= 0.75).all() and (abs(by) / (high - low) <= 2).all() and by.min() < 0 < by.max()
     assert there(points + by) == pytest.approx(here(points))
-    assert Recipe(name, optimum="centre", box="moved").definition.special == "at the centre"
+    assert Recipe(name, optimum="centre", box="moved").definition.special_place == "at the centre"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from swarmlens import Recipe
 from swarmlens.jit import simd
 from swarmlens.randomness import GENERATORS, q_source
-from swarmlens.randomness.stream import coarse, log, new_stream, raw_threshold
+from swarmlens.randomness.stream import log, new_stream, quantise, raw_threshold
 from swarmlens.running.setup import Setup, kernel_run
 
 MASK = 2**32 - 1
@@ -19,7 +19,7 @@ MASK = 2**32 - 1
 
 def first(name, seed, count):
     source = GENERATORS[name].source
-    return source.take(new_stream(source.from_seed(seed), source.table), count)
+    return source.take_draws(new_stream(source.from_seed(seed), source.table), count)
 
 
 def plain_kiss(x, y, z, w, count):
@@ -57,17 +57,17 @@ def test_independent_streams_start_from_the_seed_sequence():
     }
     for name, draws in expected.items():
         source = GENERATORS[name].source or q_source(5, None)
-        assert source.take(source.independent(5, 3), 20).tolist() == draws, name
+        assert source.take_draws(source.independent_stream(5, 3), 20).tolist() == draws, name
 
 
 @given(st.floats(0, 1), st.floats(0, 1), st.integers(2, 32))
 def test_the_raw_threshold_is_the_coarse_test(u, p, bits):
-    assert (coarse(u, bits) < p) == (u < raw_threshold(p, bits))
+    assert (quantise(u, bits) < p) == (u < raw_threshold(p, bits))
 
 
 @numba.njit
 def one_log(t):
-    return simd.least(log(simd.spread(t)))
+    return simd.min_of_lanes(log(simd.broadcast(t)))
 
 
 @given(st.floats(1e-300, 1))

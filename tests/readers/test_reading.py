@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import swarmlens
 from swarmlens import InputError
-from swarmlens.base.files import decode
+from swarmlens.base.files import decode_text
 from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Ambiguous, Hints
@@ -318,7 +318,7 @@ def test_any_table_is_read_or_refused_in_words(rows):
     "text", ["A,B\n1±2,3±4\n", "PSO–2,DE™\n" + "1,2\n" * 40, "x²,Größe\n1×10^3,2\n", "é,è\n" + "Küçük,1\n" * 9]
 )
 def test_signs_survive_in_each_encoding(text, encoding):
-    assert decode(text.encode(encoding), "file") == text
+    assert decode_text(text.encode(encoding), "file") == text
 
 
 def test_a_frame_is_not_sniffed():

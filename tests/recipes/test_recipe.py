@@ -7,7 +7,7 @@ import pytest
 from swarmlens import InputError, Recipe
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import changed_settings
-from swarmlens.recipes.stored import read_recipes, spell_recipes
+from swarmlens.recipes.stored import format_recipes, parse_recipes
 
 
 def test_a_recipe_stores_every_setting_and_its_version():
@@ -15,12 +15,12 @@ def test_a_recipe_stores_every_setting_and_its_version():
     stored = json.loads(recipe.to_json())
     assert (stored["version"], list(stored["settings"])) == (2, list(SETTINGS))
     assert Recipe.from_json(recipe.to_json()) == recipe == Recipe(**changed_settings(recipe))
-    assert read_recipes(spell_recipes([recipe, recipe]), 2) == [recipe, recipe]
+    assert parse_recipes(format_recipes([recipe, recipe]), 2) == [recipe, recipe]
 
 
 def test_every_value_can_be_spelt_in_a_link():
     for name, value in Recipe("spring").settings().items():
-        assert SETTINGS[name].check(SETTINGS[name].spell(value)) == value
+        assert SETTINGS[name].validate(SETTINGS[name].format_value(value)) == value
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 import swarmlens
 from swarmlens import InputError, Recipe, RunOver
-from swarmlens.analysis.positions import Survey
-from swarmlens.analysis.race import Race
+from swarmlens.analysis.one_problem.race import Race
+from swarmlens.analysis.swarms.positions import PositionSurvey
 from swarmlens.display.charts import sweep as drawing
 from swarmlens.recipes.request import Request
 from swarmlens.running import tracing
@@ -127,9 +127,14 @@ def test_parameters_are_axes_with_a_heat_map_and_a_race(tmp_path):
     vary = {"step": [1e-9, 0.05], "optimiser.shape": ["normal", "box"]}
     runs = swarmlens.sweep("sphere", optimiser=climb, vary=vary, study=tmp_path / "s", **SMALL | {"runs": 30})
     assert list(runs.columns[:2]) == list(vary) and runs.groupby("step").error.median().is_monotonic_decreasing
-    race = Race.of(study := Study(tmp_path / "s"))
-    assert race.sides[0].name == "step 1e-09, shape normal" and race.standing("median") == [False, False, True, True]
-    assert drawing.charts(study.plan, race, "median")[0].layout["xaxis"]["title"]["text"] == "step"
+    race = Race.from_study(study := Study(tmp_path / "s"))
+    assert race.sides[0].name == "step 1e-09, shape normal" and race.still_in_race("median") == [
+        False,
+        False,
+        True,
+        True,
+    ]
+    assert drawing.sweep_charts(study.plan, race, "median")[0].layout["xaxis"]["title"]["text"] == "step"
     more = swarmlens.sweep(
         "sphere", optimiser=climb, vary=vary | {"step": "0.05:0.15:0.05"}, study=tmp_path / "s", **SMALL
     )
@@ -212,7 +217,7 @@ def test_a_matrix_is_a_point_a_row_and_clamped_points_are_counted():
 
 def survey(optimiser):
     request = Request({"problem": "sphere", "optimiser": optimiser})
-    return Survey(tracing.on_flat(request.recipe()), request.attachments)
+    return PositionSurvey(tracing.on_flat(request.recipe()), request.attachments)
 
 
 def test_it_can_be_watched_on_flat():
@@ -221,7 +226,10 @@ def test_it_can_be_watched_on_flat():
             problem(rng.uniform(-1, 1, (40, 2)) ** 3)
 
     fair, biased = survey(guess), survey(to_the_middle)
-    assert fair.shares.centre.value == pytest.approx(0.25, abs=0.01) and fair.test.p > 0.01 > 1e-9 > biased.test.p
+    assert (
+        fair.shares.centre.value == pytest.approx(0.25, abs=0.01)
+        and fair.uniformity_test.p > 0.01 > 1e-9 > biased.uniformity_test.p
+    )
     assert biased.shares.centre.value == pytest.approx(0.5 ** (2 / 3), abs=0.01) and not biased.camera.on_noise
 
 

@@ -6,7 +6,7 @@ import pytest
 import swarmlens
 from swarmlens import InputError
 from swarmlens.problems import PROBLEMS
-from swarmlens.randomness.bits import parse_bits
+from swarmlens.randomness.bit_files import parse_bit_file
 from tests.support.runs import make_runs
 
 
@@ -31,7 +31,7 @@ def test_a_swarm_that_leaves_for_good_ends_as_diverged(w):
 
 
 def test_a_degenerate_source_is_named():
-    bits = parse_bits(b"0" * 63 + b"1")
+    bits = parse_bit_file(b"0" * 63 + b"1")
     with pytest.raises(InputError, match=r"2-bit Q \(file .* stuck"):
         make_runs(rng="q", q_bits=2, bits=bits, bits_sha256=bits.sha256)
 

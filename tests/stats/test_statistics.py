@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from swarmlens.base.wording import figure, p_value, percent
+from swarmlens.base.wording import format_number, format_p_value, format_percent
 from swarmlens.stats import best_of_n, bootstrap, classical, estimates, planning, ranking, sequential
-from swarmlens.stats.permutation import ENOUGH, studentised_tests
+from swarmlens.stats.permutation import ENOUGH_EXTREME_SPLITS, studentised_tests
 from swarmlens.teaching.presets import TABLE_1
 from tests.support.comparisons import compare_values
 
@@ -22,7 +22,7 @@ small = st.lists(st.integers(0, 6).map(float), min_size=2, max_size=5).map(np.ar
 def test_table_1():
     assert (estimates.mean(A), estimates.mean(B)) == pytest.approx((0.01127, 0.04133))
     assert (estimates.quantile(A, 0.5).value, estimates.quantile(B, 0.5).value) == pytest.approx((0.01385, 0.0076))
-    assert classical.fisher(4, 10, 6, 10).p == pytest.approx(0.6563, abs=5e-5)
+    assert classical.fisher_exact_test(4, 10, 6, 10).p == pytest.approx(0.6563, abs=5e-5)
     u, test = classical.mann_whitney(A, B)
     assert (u, test.p) == pytest.approx((48.5, 0.9285), abs=5e-5)
     assert studentised_tests(A, B)[0].p == pytest.approx(0.1967, abs=5e-5)
@@ -32,8 +32,8 @@ def test_table_1():
 
 
 def test_wilson():
-    assert estimates.wilson(7, 30)[1:] == pytest.approx((0.11792, 0.40928), abs=5e-6)
-    assert estimates.wilson(0, 30)[1:] == pytest.approx((0, 0.11351), abs=5e-6)
+    assert estimates.wilson_interval(7, 30)[1:] == pytest.approx((0.11792, 0.40928), abs=5e-6)
+    assert estimates.wilson_interval(0, 30)[1:] == pytest.approx((0, 0.11351), abs=5e-6)
 
 
 @pytest.mark.parametrize(
@@ -64,13 +64,15 @@ def test_studentised_tests_agree_with_scipy_on_normal_data(m, n):
     a, b = rng.normal(0, 1, m), rng.normal(2 / m**0.5, 2, n)
     mean, rank = studentised_tests(a, b)
     for ours, p in ((mean, stats.ttest_ind(a, b, equal_var=False).pvalue), (rank, stats.brunnermunzel(a, b).pvalue)):
-        error = p * math.sqrt((1 - p) / ENOUGH) if "resamples" in ours.how else 0.001  # Besag and Clifford's
+        error = (
+            p * math.sqrt((1 - p) / ENOUGH_EXTREME_SPLITS) if "resamples" in ours.method else 0.001
+        )  # Besag and Clifford's
         assert ours.p == pytest.approx(p, abs=3 * error)
 
 
 def test_resampling_stops_once_the_answer_is_plain_and_only_then():
     a, b = np.random.default_rng(1).normal(size=(2, 51))
-    assert all(int(test.how.split()[0].replace(",", "")) < 1_000 for test in studentised_tests(a, a[::-1] + 0.01))
+    assert all(int(test.method.split()[0].replace(",", "")) < 1_000 for test in studentised_tests(a, a[::-1] + 0.01))
     assert set(studentised_tests(a, b + 3)) == {(1e-4, "9,999 resamples", True)}
 
 
@@ -88,20 +90,20 @@ def test_the_interval_of_a_mean_is_the_bootstrap_t(runs):
     drawn = rng.choice(values, (8_000, runs))
     t = np.quantile((drawn.mean(axis=1) - values.mean()) / stats.sem(drawn, axis=1), [0.975, 0.025])
     low, high = values.mean() - t * stats.sem(values)
-    ours = bootstrap.mean_interval(bootstrap.margins(values))
+    ours = bootstrap.mean_interval(bootstrap.mean_margins(values))
     assert ours[1:] == pytest.approx((low, high), abs=0.04 * (high - low))
 
 
 @pytest.mark.parametrize("runs", range(2, 12))
 def test_a_means_interval_only_widens_with_its_level(runs):
-    _, below, above = bootstrap.margins(np.random.default_rng(runs).exponential(size=runs))
+    _, below, above = bootstrap.mean_margins(np.random.default_rng(runs).exponential(size=runs))
     assert (below[:-1] >= below[1:]).all() and (above[:-1] >= above[1:]).all()
 
 
 def test_tiny_and_huge_values_keep_their_digits():
     assert estimates.sd(np.array([1e-300, 2e-300, 3e-300])) == pytest.approx(1e-300, rel=1e-12, abs=0)
     assert estimates.mean(np.array([1e308, 1.5e308])) == 1.25e308
-    assert [figure(1e-300), percent(1e-5), percent(0.99999), p_value(0.0504)] == [
+    assert [format_number(1e-300), format_percent(1e-5), format_percent(0.99999), format_p_value(0.0504)] == [
         "1e-300",
         "0.001 %",
         "99.999 %",
@@ -129,7 +131,7 @@ def test_friedman_and_its_bars():
     statistic, test = ranking.friedman(table)
     assert (statistic, test.p) == pytest.approx(tuple(stats.friedmanchisquare(*table.T)))
     ranks = np.array([1.1, 2, 2.9])
-    assert ranking.bars([0, 1, 2], np.abs(ranks[:, None] - ranks) >= 1) == [[0, 1], [1, 2]]
+    assert ranking.indistinguishable_groups([0, 1, 2], np.abs(ranks[:, None] - ranks) >= 1) == [[0, 1], [1, 2]]
     assert ranking.critical_difference(14, 4) == pytest.approx(1.25, abs=0.005)  # Demšar (2006), section 3.2.2
 
 
@@ -163,11 +165,11 @@ def test_power_against_fishers_test_on_every_table():
     hits = [
         stats.binom.pmf(a, 12, 0.2) * stats.binom.pmf(b, 12, 0.7)
         for a, b in tables
-        if classical.fisher(a, 12, b, 12).p <= 0.05
+        if classical.fisher_exact_test(a, 12, b, 12).p <= 0.05
     ]
-    assert planning.power(0.2, 0.7, 12) == pytest.approx(sum(hits))
+    assert planning.fisher_power(0.2, 0.7, 12) == pytest.approx(sum(hits))
     needed = planning.runs_needed(0.18, 0.23, 100_000)
-    assert planning.power(0.18, 0.23, needed - 1) < 0.8 <= planning.power(0.18, 0.23, needed)
+    assert planning.fisher_power(0.18, 0.23, needed - 1) < 0.8 <= planning.fisher_power(0.18, 0.23, needed)
 
 
 def test_the_variance_rule_stops_on_lucky_streaks():
@@ -193,10 +195,10 @@ def test_the_interval_of_a12_covers_the_truth_95_times_in_100():
 
 def test_welchs_test_does_not_pool_unequal_variances():
     a, b = np.arange(30) / 30, np.array([-4.0, 1, 3, 9, 12])
-    assert classical.welch(a, b).p == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)
-    assert classical.welch(a, b).p > 0.2 > 0.01 > stats.ttest_ind(a, b).pvalue
+    assert classical.welch_test(a, b).p == pytest.approx(stats.ttest_ind(a, b, equal_var=False).pvalue)
+    assert classical.welch_test(a, b).p > 0.2 > 0.01 > stats.ttest_ind(a, b).pvalue
 
 
 def test_the_power_of_many_runs_agrees_with_the_normal_approximation():
     z = 0.01 / np.sqrt(2 * 0.505 * 0.495 / 10_000)
-    assert planning.power(0.5, 0.51, 10_000) == pytest.approx(stats.norm.sf(1.96 - z), abs=0.01)
+    assert planning.fisher_power(0.5, 0.51, 10_000) == pytest.approx(stats.norm.sf(1.96 - z), abs=0.01)

@@ -19,7 +19,7 @@ from swarmlens.recipes.attachments import Attachments
 from swarmlens.studies.axes import axis_values
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
-from swarmlens.studies.sweeping import Sweep
+from swarmlens.studies.sweep import Sweep
 from tests.support.paths import STUDY_OF_FORMAT_1
 from tests.support.runs import make_runs
 from tests.support.studies import exported
@@ -79,7 +79,7 @@ def test_export_has_the_columns_of_run_and_each_cell_repeats_from_its_recipe(com
 
 def test_a_cells_seed_depends_on_nothing_but_its_values_and_the_studys_seed():
     def seed(vary, **settings):
-        cells = Plan.of({"problem": "gear", **settings}, vary).cells
+        cells = Plan.from_settings({"problem": "gear", **settings}, vary).cells
         return next(cell.recipe.seed for cell in cells if cell.values == {"k": 3, "w": 0.5})
 
     assert (
@@ -162,7 +162,7 @@ def test_a_study_of_format_1_opens_whole_and_extends(tmp_path):
     for index, cell in enumerate(study.cells):
         again = make_runs(bits=study.bits, **cell.recipe.settings())
         np.testing.assert_allclose(study.runs(index).table["curve"], again.table["curve"], rtol=1e-6)
-    Sweep(study.path, Plan.of({**study.plan.base, "runs": 5}, study.plan.axes), Attachments()).complete()
+    Sweep(study.path, Plan.from_settings({**study.plan.base, "runs": 5}, study.plan.axes), Attachments()).complete()
     assert Study(study.path).counts() == [5] * 4
 
 

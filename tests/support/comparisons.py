@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.sample import Sample
 
 
 def compare_values(*columns, **options):

@@ -51,7 +51,7 @@ def settle(app):
 
 def wait_for_runs(app, seconds):
     """Wait until the page's runs have ended, but no longer than `seconds`."""
-    experiment = app.session_state.session.active
+    experiment = app.session_state.session.active_experiment
     if experiment:
         experiment.job.wait(seconds)
     else:

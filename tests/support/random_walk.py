@@ -170,7 +170,7 @@ class Walk:
             shown = Recipe.from_dict(json.loads(download.value.path().read_text()))
             given = {name.removeprefix(f"{side}."): value for name, value in link.items()}
             spelt = {"seed": seed} | {
-                name: SETTINGS[name].check(given[name]) for name in given.keys() & SETTINGS.keys()
+                name: SETTINGS[name].validate(given[name]) for name in given.keys() & SETTINGS.keys()
             }
             idle = idle_settings(Recipe("flat").settings() | spelt)
             spelt = {name: value for name, value in spelt.items() if name not in idle} | {"runs": shown.runs}

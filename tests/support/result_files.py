@@ -8,7 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-from swarmlens.api.compare import judge
+from swarmlens.api.compare import build_comparison
 from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints
@@ -32,7 +32,7 @@ def read(files, **hints):
         input_files.InputFile(name, content.encode() if isinstance(content, str) else content)
         for name, content in files.items()
     ]
-    suite, _ = judge(inputs.read(given, Hints(**hints)), Hints(**hints), False, False, {})
+    suite, _ = build_comparison(inputs.read(given, Hints(**hints)), Hints(**hints), False, False, {})
     found = {
         problem: {each.name: each.values.tolist() for each in comparison.samples}
         for problem, comparison in suite.problems.items()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from swarmlens import Recipe
-from swarmlens.analysis import best_of_n
+from swarmlens.analysis.one_problem import best_of_n
 from swarmlens.teaching import conclusions
 from swarmlens.teaching.charts import restarts, stepping
 from swarmlens.teaching.steps import record_steps
@@ -28,15 +28,17 @@ def test_figure_4_1_draws_the_circle_that_it_speaks_of():
 
 
 def test_the_middle_80_percent_is_not_stretched_to_the_mean():
-    found = best_of_n.drift(np.tile([1e-6] * 19 + [1e6], 100))
+    found = best_of_n.reports_by_study_size(np.tile([1e-6] * 19 + [1e6], 100))
     assert found.means[0] == pytest.approx((5e4, 1e-6, 1e-6))
     assert restarts.drift(found, "#000000").traces[1]["y"][0] == 1e-6
 
 
 def test_the_cheat_tab_ranks_neither_equal_algorithms_nor_solved_runs():
-    same = best_of_n.solved_alike(
+    same = best_of_n.compare_with_successes_tied(
         [make_runs("gear", tolerance=1e-3, stop="budget", budget=400, runs=200, seed=n) for n in (1, 2)]
     )
     table = restarts.best_result_table(same, 30, 1)
-    assert best_of_n.by_mean(same) is None and "Neither mean" in conclusions.best_of_n(same, 30).lesson
+    assert (
+        best_of_n.established_order_by_mean(same) is None and "Neither mean" in conclusions.best_of_n(same, 30).lesson
+    )
     assert [row[1] for row in table.rows] == ["solved", "solved"] and "tie" in table.caption

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.teaching.lesson import STEPS
 from tests.support.runs import make_runs
 
@@ -14,8 +14,8 @@ def test_a_step_tells_the_truth_when_chance_goes_the_other_way():
     )
     unlucky = replace(same, table=make_runs(budget=8_000, swarm_size=100, runs=60).table)
     itself, bits = STEPS[4].conclude, STEPS[5].conclude
-    fooled, tie = itself(Comparison.of([lucky, unlucky])), itself(Comparison.of([lucky, lucky]))
+    fooled, tie = itself(Comparison.from_runs([lucky, unlucky])), itself(Comparison.from_runs([lucky, lucky]))
     assert (fooled.guess, tie.guess) == (2, 0) and "fooled" in fooled.lesson
     coarse = replace(lucky, recipe=lucky.recipe.replace(word_size=3))
-    assert "no difference" in bits(Comparison.of([lucky, coarse])).lesson
-    assert "plays no part" in bits(Comparison.of([lucky, unlucky])).lesson
+    assert "no difference" in bits(Comparison.from_runs([lucky, coarse])).lesson
+    assert "plays no part" in bits(Comparison.from_runs([lucky, unlucky])).lesson

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from swarmlens.analysis.checks import unused_generator
-from swarmlens.base.errors import caution
+from swarmlens.analysis.samples.preconditions import unused_generator_caveat
+from swarmlens.base.errors import warn_user
 from swarmlens.results.runs import REMARKS, Runs
 
 
@@ -12,15 +12,15 @@ def warn_of_odd_runs(all_runs: Sequence[Runs]) -> None:
     remark_keys = {key for runs in all_runs for key in runs.remarks}
     for key in sorted(remark_keys):
         remark = REMARKS[key]
-        caution(remark[0].upper() + remark[1:])
+        warn_user(remark[0].upper() + remark[1:])
 
     for runs in all_runs:
         optimiser = runs.recipe.chosen_optimiser
         if optimiser.is_black_box and len(runs) and not runs.table["evaluations"].any():
-            caution(f"The optimiser {optimiser.label} never called the problem.")
+            warn_user(f"The optimiser {optimiser.label} never called the problem.")
             break
 
-    messages = [unused_generator(runs) for runs in all_runs]
+    messages = [unused_generator_caveat(runs) for runs in all_runs]
     for message in dict.fromkeys(messages):  # each one once
         if message:
-            caution(message)
+            warn_user(message)

@@ -9,20 +9,20 @@ from typing import Any
 
 import pandas as pd
 
-from swarmlens.analysis import audit
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.printed import Test
-from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
-from swarmlens.api import objects
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import check_output, write_text
+from swarmlens.analysis.many_problems.printed_table import WelchTest
+from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SUMMARIES, SuiteComparison
+from swarmlens.analysis.one_problem import audit
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.api import figures_and_tables
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.files import require_safe_output, write_text
 from swarmlens.base.settings import Setting
 from swarmlens.base.wording import json_number
-from swarmlens.display.reports import report as one
+from swarmlens.display.reports import single_problem as one
 from swarmlens.display.reports import suite as several
+from swarmlens.display.reports.audit_tables import audit_table
 from swarmlens.display.reports.document import Document, Heading, Paragraph
-from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
-from swarmlens.display.reports.rules import audit_table
+from swarmlens.display.reports.formats import to_notebook_html, to_text, writer_for
 from swarmlens.readers import inputs, mappings
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
 from swarmlens.readers.files import load
@@ -31,11 +31,11 @@ from swarmlens.readers.series import Reading
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import sd
 from swarmlens.studies.plan import Plan
-from swarmlens.studies.schema import plan_from
+from swarmlens.studies.schema import deserialise_plan
 from swarmlens.studies.study import Study
 
 # fmt: off
-FIGURES = {
+NUMERIC_OPTIONS = {
     "tolerance": Setting("Tolerance", "A run succeeds at or below this value, or if no more than this short of "
                          "the target.", "number", -1e300, 1e300, unset="none"),
     "target": Setting("Target", "The optimal value. Without one, values count as errors.",
@@ -51,7 +51,7 @@ OPTIONS = {
     "word_size": Setting("Word size", "Of its draws and of the floats.", "text", 0, 200, unset="unknown"),
     "summary": Setting("Summary", "What stands for the runs on each of several problems.", "choice", choices=SUMMARIES),
     "post_hoc": Setting("Test of pairs", "Across several problems. Wilcoxon's needs problems that share a scale.",
-                        "choice", choices={name: name.capitalize() for name in POST_HOC}, noun="post-hoc test"),
+                        "choice", choices={name: name.capitalize() for name in POST_HOC_TESTS}, noun="post-hoc test"),
 }
 # fmt: on
 DEFAULTS = dict.fromkeys(OPTIONS) | {"summary": "mean", "post_hoc": "sign"}
@@ -62,7 +62,7 @@ Data = pd.DataFrame | Mapping[str, Any] | str | Path
 class Findings:
     """What `compare` returns. Print it, or use `verdict`, `figures`, `tables`, `to_dict` and `report`."""
 
-    _suite: Suite
+    _suite: SuiteComparison
     _told: list[str]
     _plan: Callable[[], Plan | None]  # of a sweep
     _own: list[Runs]
@@ -70,11 +70,11 @@ class Findings:
     @cached_property
     def figures(self) -> Mapping[str, Any]:
         """Plotly figures, by name."""
-        return objects.figures(self._suite, self._plan(), self._own)
+        return figures_and_tables.figures(self._suite, self._plan(), self._own)
 
     @cached_property
     def tables(self) -> Mapping[str, pd.DataFrame]:
-        return objects.tables(self._suite)
+        return figures_and_tables.tables(self._suite)
 
     def __repr__(self) -> str:
         return f"{self._told[0]} {self.verdict}"
@@ -82,9 +82,13 @@ class Findings:
     def _repr_html_(self) -> str:
         """A large suite shows its verdict and its ranks. The report has the rest."""
         suite = self._suite
-        blocks = one.summary(suite.of_runs) if suite.of_runs else several.brief(suite)
+        blocks = (
+            one.comparison_summary(suite.only_comparison_of_runs)
+            if suite.only_comparison_of_runs
+            else several.brief_suite_summary(suite)
+        )
         more = f"Figures: {', '.join(self.figures) or 'none'}. Tables: {', '.join(self.tables)}."
-        return for_a_notebook([Paragraph(self._told[0]), *blocks, Paragraph(more)])
+        return to_notebook_html([Paragraph(self._told[0]), *blocks, Paragraph(more)])
 
     @property
     def verdict(self) -> str:
@@ -95,19 +99,20 @@ class Findings:
         suite, problems = self._suite, self._suite.problems
         said: dict[str, Any] = {"verdict": self.verdict, "winner": suite.verdict.winner, "understood": self._told}
         said["audit"] = {
-            question: audit.over(problems, answer)._asdict() for question, answer in audit.QUESTIONS.items()
+            question: audit.answer_over_problems(problems, answer)._asdict()
+            for question, answer in audit.QUESTIONS.items()
         }
-        if suite.anytime.entries and not suite.only:
+        if suite.anytime.timed_problems and not suite.only_comparison:
             said["lead"] = suite.anytime.lead.sentence
-        if suite.printed.tests:
+        if suite.printed_table.tests:
             said["unsupported_marks"] = [
-                {"problem": test.problem, "algorithm": test.a.name} for test in suite.printed.unsupported
+                {"problem": test.problem, "algorithm": test.a.name} for test in suite.printed_table.unsupported_tests
             ]
         found = {
-            name: _problem_dict(each, [test for test in suite.printed.tests if test.problem == name])
+            name: _problem_dict(each, [test for test in suite.printed_table.tests if test.problem == name])
             for name, each in problems.items()
         }
-        if suite.only:
+        if suite.only_comparison:
             return next(iter(found.values())) | said
         return {
             "friedman": _friedman_dict(suite),
@@ -116,11 +121,15 @@ class Findings:
 
     def report(self, path: str | Path) -> None:
         """Write it as .html, .md or .tex."""
-        check_output(Path(path))
-        write_text(Path(path), format_of(Path(path))(document(self._suite, self._told)))
+        require_safe_output(Path(path))
+        write_text(Path(path), writer_for(Path(path))(findings_document(self._suite, self._told)))
 
     def __str__(self) -> str:
-        summary = one.summary(only) if (only := self._suite.of_runs) else several.summary(self._suite)
+        summary = (
+            one.comparison_summary(only)
+            if (only := self._suite.only_comparison_of_runs)
+            else several.suite_summary(self._suite)
+        )
         rows = audit_table(self._suite.problems).rows
         findings = [Paragraph(f"{found} {advice}", f"[{state}] {question}") for question, state, found, advice in rows]
         if any(state == "unknown" for _, state, _, _ in rows):
@@ -130,8 +139,10 @@ class Findings:
         return to_text([*map(Paragraph, self._told), *summary, Heading("Audit"), *findings])
 
 
-def document(suite: Suite, told: list[str]) -> Document:
-    title, blocks = one.report(only) if (only := suite.of_runs) else several.report(suite)
+def findings_document(suite: SuiteComparison, told: list[str]) -> Document:
+    title, blocks = (
+        one.comparison_report(only) if (only := suite.only_comparison_of_runs) else several.suite_report(suite)
+    )
     return Document(title, [*blocks, Heading("What was read"), *map(Paragraph, told)])
 
 
@@ -141,8 +152,8 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     The options are the flags of `swarmlens compare`. `tolerance` and `target` may be dictionaries by problem, and
     `budget` by algorithm.
     """
-    if unknown := options.keys() - {*FIGURES, *OPTIONS, *HINTS, "minimise"}:
-        raise InputError(f"There is no option called {quoted(min(unknown))}.")
+    if unknown := options.keys() - {*NUMERIC_OPTIONS, *OPTIONS, *HINTS, "minimise"}:
+        raise InputError(f"There is no option called {quote_value(min(unknown))}.")
     if maximise and options.get("minimise"):
         raise InputError("The values cannot be both maximised and minimised.")
     higher = True if maximise else False if options.get("minimise") else None
@@ -166,7 +177,7 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     if files or not any(each.series for each in readings):
         readings.append(inputs.read(files, hints))
     whole = Reading([one for each in readings for one in each.series], [one for each in readings for one in each.told])
-    suite, told = judge(whole, hints, higher, explored, options)
+    suite, told = build_comparison(whole, hints, higher, explored, options)
     return Findings(
         suite,
         told,
@@ -180,29 +191,29 @@ def _plan_of(given: list[Any]) -> Plan | None:
     first, *others = given
     with suppress(InputError):
         if isinstance(first, pd.DataFrame) and "plan" in first.attrs and not others:
-            return plan_from(*first.attrs["plan"])
+            return deserialise_plan(*first.attrs["plan"])
         if isinstance(first, str | Path) and not others:
             return Study(first).plan
     return None
 
 
-def judge(
+def build_comparison(
     reading: Reading, hints: Hints, maximise: bool | None, explored: bool, options: Mapping[str, Any]
-) -> tuple[Suite, list[str]]:
+) -> tuple[SuiteComparison, list[str]]:
     """And what to tell the user about how the files were understood."""
     chosen = {
-        name: setting.check(DEFAULTS[name] if options.get(name) is None else str(options[name]))
+        name: setting.validate(DEFAULTS[name] if options.get(name) is None else str(options[name]))
         for name, setting in OPTIONS.items()
     }
     summary, post_hoc = chosen.pop("summary"), chosen.pop("post_hoc")
     figures: dict[str, Any] = {}
-    for name, setting in FIGURES.items():
+    for name, setting in NUMERIC_OPTIONS.items():
         named = options[name] if isinstance(options.get(name), Mapping) else {EVERY: options.get(name)}
         figures[name] = {
-            str(key): checked for key, value in named.items() if (checked := setting.check(value)) is not None
+            str(key): checked for key, value in named.items() if (checked := setting.validate(value)) is not None
         }
     problems, told = assemble(reading, hints, Facts(maximise=maximise, explored=explored, **figures, **chosen))
-    return Suite(problems, summary, post_hoc), [overview(problems), *_briefly(reading.told), *told]
+    return SuiteComparison(problems, summary, post_hoc), [overview(problems), *_briefly(reading.told), *told]
 
 
 def _briefly(told: list[str]) -> list[str]:
@@ -214,44 +225,46 @@ def _briefly(told: list[str]) -> list[str]:
     return [found[0] + (f" Likewise {len(found) - 1:,} more." if len(found) > 1 else "") for found in alike.values()]
 
 
-def _problem_dict(comparison: Comparison, printed: list[Test]) -> dict[str, Any]:
+def _problem_dict(comparison: Comparison, printed: list[WelchTest]) -> dict[str, Any]:
     algorithms = {
         side.name: {
             "runs": len(side),
-            "missing": side.missing,
-            "mean": json_number(side.average),
+            "missing": side.missing_count,
+            "mean": json_number(side.mean_value),
             "median": json_number(side.median.value),
             "sd": json_number(side.sample.printed.sd if side.sample.printed else sd(side.values)),
-            "successes": None if side.successes is None else side.wins,
+            "successes": None if side.successes is None else side.success_count,
         }
         for side in comparison.sides
     }
     for side in comparison.sides:
-        algorithms[side.name] |= {"running_time": json_number(side.running_time.value)} if side.running_time else {}
+        algorithms[side.name] |= (
+            {"running_time": json_number(side.expected_running_time.value)} if side.expected_running_time else {}
+        )
     pairs = []
     for pair in comparison.pairs:
-        tested, winner = comparison.tested and not pair.blocked, comparison.winner(pair)
+        tested, winner = comparison.allows_tests and not pair.untestable_reason, comparison.winner(pair)
         pairs.append({
             "a": pair.a.name,
             "b": pair.b.name,
             "mann_whitney_u": pair.mann_whitney[0] if tested else None,
             "mann_whitney_p": pair.mann_whitney[1].p if tested else None,
             "fisher_p": pair.tests["success"].p if tested and "success" in pair.criteria else None,
-            "holm_p": {name: comparison.adjusted[pair, name] for name in pair.criteria} if tested else None,
+            "holm_p": {name: comparison.holm_p_values[pair, name] for name in pair.criteria} if tested else None,
             "criteria_disagree": pair.criteria_disagree,
             "winner": None if winner is None else winner.name,
         })  # fmt: skip
         for test in (test for test in printed if {test.a, test.b} == {pair.a, pair.b}):
             pairs[-1] |= {
                 "welch_p": test.p,
-                "holm_p": {"mean": test.holm},
+                "holm_p": {"mean": test.holm_p},
                 "winner": test.winner.name if test.winner else None,
             }
     return {"algorithms": algorithms, "pairs": pairs}
 
 
-def _friedman_dict(suite: Suite) -> dict[str, Any] | None:
-    if not suite.rankable:
+def _friedman_dict(suite: SuiteComparison) -> dict[str, Any] | None:
+    if not suite.is_rankable:
         return None
     ranks = {"problems": len(suite.costs), "mean_ranks": dict(zip(suite.names, suite.mean_ranks.tolist(), strict=True))}
     pairs = [
@@ -261,12 +274,12 @@ def _friedman_dict(suite: Suite) -> dict[str, Any] | None:
             "p": p,
             "winner": suite.names[a] if suite.beats[a, b] else suite.names[b] if suite.beats[b, a] else None,
         }
-        for (a, b), (p, _) in zip(suite.pairs, suite.tests, strict=True)
-        if suite.planned
+        for (a, b), (p, _) in zip(suite.pairs, suite.pair_tests, strict=True)
+        if suite.is_planned
     ]
     return {
         "statistic": suite.friedman[0],
-        "p": suite.friedman[1].p if suite.planned else None,
+        "p": suite.friedman[1].p if suite.is_planned else None,
         **ranks,
         "pairs": pairs,
     }

@@ -10,14 +10,14 @@ from swarmlens.analysis.examining.card import Card
 from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
 from swarmlens.analysis.examining.conditions import Design, Trial
-from swarmlens.analysis.examining.looking import look
+from swarmlens.analysis.examining.sampling_bias import look
 from swarmlens.api.arguments import GivenRecipe, read_recipe
 from swarmlens.api.study import complete_with_progress, open_sweep
-from swarmlens.base.errors import InputError, caution, quoted
-from swarmlens.base.files import check_output, write_text
+from swarmlens.base.errors import InputError, quote_value, warn_user
+from swarmlens.base.files import require_safe_output, write_text
 from swarmlens.display.reports import examination
 from swarmlens.display.reports.examination import Result
-from swarmlens.display.reports.formats import for_a_notebook, format_of, to_text
+from swarmlens.display.reports.formats import to_notebook_html, to_text, writer_for
 from swarmlens.problems import PROBLEMS
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import phrases
@@ -32,10 +32,10 @@ from swarmlens.recipes.request import (
 )
 from swarmlens.running.placement import Placement
 from swarmlens.running.threads import CORES
-from swarmlens.studies.axes import CONDITION
+from swarmlens.studies.axes import CONDITION_AXIS
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
-from swarmlens.studies.sweeping import Sweep
+from swarmlens.studies.sweep import Sweep
 
 TIMEOUT, CLAIM_RUNS = 15, 30
 
@@ -58,14 +58,14 @@ class Examination:
 
     def report(self, path: str | Path) -> None:
         """Write it as .html, .md or .tex."""
-        check_output(Path(path))
-        write_text(Path(path), format_of(Path(path))(examination.document(self._results)))
+        require_safe_output(Path(path))
+        write_text(Path(path), writer_for(Path(path))(examination.document(self._results)))
 
     def __repr__(self) -> str:
         return to_text(examination.document(self._results).blocks)
 
     def _repr_html_(self) -> str:
-        return for_a_notebook(examination.document(self._results).blocks)
+        return to_notebook_html(examination.document(self._results).blocks)
 
 
 def examine(
@@ -117,15 +117,17 @@ class Examiner:
             for key in (only.split(",") if isinstance(only, str) else known if only is None else [*only] or [""])
         ]
         if unknown := [key for key in self._keys if key not in known]:
-            raise InputError(f"There is no check called {quoted(unknown[0])}, only {', '.join(known)}.")
+            raise InputError(f"There is no check called {quote_value(unknown[0])}, only {', '.join(known)}.")
         request = Request(settings, bits_file, read_recipe(recipe))
         self._attachments = request.attachments
         given = request.settings
         self._given, self._rival, self._settings = given, rival, _with_defaults(given, bool(rival))
         if not rival and given.keys() & {*PROBLEM_SETTINGS, "tolerance", "stop"} - {"dimension"}:
-            caution("On a card, the problem that you set is used only by the checks repeats, generator and word_size.")
+            warn_user(
+                "On a card, the problem that you set is used only by the checks repeats, generator and word_size."
+            )
         self._recipes: dict[str, Recipe] = {}  # by the cell's name
-        self._parameters = SETTINGS["parameters"].check(given.get("parameters")) or {}
+        self._parameters = SETTINGS["parameters"].validate(given.get("parameters")) or {}
         self._taken: set[str] = set()
 
     def _recipe(self, name: str, optimiser: GivenOptimiser, alone: bool) -> Recipe:
@@ -139,7 +141,7 @@ class Examiner:
         self._taken.update(has)
         parameters = self._parameters if alone else {each: self._parameters[each] for each in has}
         recipe = Request(self._settings | own | {"parameters": parameters}).recipe()
-        self._attachments.of(recipe)
+        self._attachments.for_recipe(recipe)
         return recipe
 
     def _subject(self, name: str, recipe: Recipe, rival: Recipe | None) -> _Subject:
@@ -179,7 +181,7 @@ class Examiner:
                     raise
                 results[name] = str(why)
         if subjects and (unused := self._parameters.keys() - self._taken):
-            raise InputError(f"None of the optimisers has the parameter {quoted(min(unused))}.")
+            raise InputError(f"None of the optimisers has the parameter {quote_value(min(unused))}.")
         if subjects:
             warn_of_unused_settings(self._given, bases)
             results |= self._study(subjects, study, _placement(bases, **where), keep)
@@ -199,10 +201,10 @@ class Examiner:
                 for name, each in subjects.items()
                 if isinstance(each.design, Design)
             }
-        with open_sweep(Plan.of_recipes(self._recipes), self._attachments, study, placement) as sweep:
+        with open_sweep(Plan.from_recipes(self._recipes), self._attachments, study, placement) as sweep:
             job, plan, looks = sweep.job, sweep.study.plan, dict[str, Any]()
-            places = {str(cell.values[CONDITION]): index for index, cell in enumerate(plan.cells)}
-            job.persevering = True
+            places = {str(cell.values[CONDITION_AXIS]): index for index, cell in enumerate(plan.cells)}
+            job.continue_on_error = True
 
             def look_at_each() -> None:
                 for name, subject in subjects.items():
@@ -237,11 +239,13 @@ def _with_defaults(given: dict[str, Any], claim: bool) -> dict[str, Any]:
     """A claim on a problem that is named has that problem's own size, as `run` has."""
     if given.get("streams") == "chained":
         raise InputError("An examination cannot use chained streams: each run must stand alone.")
-    if SETTINGS["runs"].check(given.get("runs", 2)) < 2:
+    if SETTINGS["runs"].validate(given.get("runs", 2)) < 2:
         raise InputError("An examination needs at least 2 runs a condition.")
     problem = PROBLEMS.get(given.get("problem", "sphere"))
-    size = {"budget": conditions.BUDGET} | ({"dimension": conditions.DIMENSION} if problem and problem.scalable else {})
-    usual = {"problem": "sphere", "stop": "budget", "runs": CLAIM_RUNS if claim else conditions.RUNS}
+    size = {"budget": conditions.DEFAULT_BUDGET} | (
+        {"dimension": conditions.DEFAULT_DIMENSION} if problem and problem.is_scalable else {}
+    )
+    usual = {"problem": "sphere", "stop": "budget", "runs": CLAIM_RUNS if claim else conditions.DEFAULT_CARD_RUNS}
     if claim:
         return usual | ({} if "problem" in given else size) | given
     return usual | size | conditions.on_generic_sphere(given)

@@ -6,7 +6,7 @@ from typing import Any
 from swarmlens.optimisers.counted_problem import CountedProblem
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.problems.task import Task
-from swarmlens.recipes.fields import checked
+from swarmlens.recipes.fields import validate_settings
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import TASK_SETTINGS
 from swarmlens.recipes.request import Request
@@ -50,7 +50,9 @@ def problem(problem: str | Callable[..., float] | None = None, **settings: Any) 
     1
     """
     request = Request({"problem": problem, "stop": "budget", **settings})
-    task_settings = {name: value for name, value in checked(request.settings).items() if name in TASK_SETTINGS}
+    task_settings = {
+        name: value for name, value in validate_settings(request.settings).items() if name in TASK_SETTINGS
+    }
 
     # The caller is the optimiser. A compiled one in its place would refuse a budget below its swarm size.
     caller = PythonOptimiser.from_identity("the caller")

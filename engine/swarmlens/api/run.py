@@ -7,18 +7,18 @@ from typing import Any
 
 import pandas as pd
 
-from swarmlens.analysis.looks import Looks
+from swarmlens.analysis.samples.planned_runs import PlannedRuns
 from swarmlens.api.arguments import GivenRecipe, read_stored_recipe
 from swarmlens.api.cautions import warn_of_odd_runs
-from swarmlens.base.errors import InputError, caution
+from swarmlens.base.errors import InputError, warn_user
 from swarmlens.base.settings import Setting
 from swarmlens.recipes.request import Request, warn_of_unused_settings
-from swarmlens.recipes.stored import Stored
+from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results import frames
 from swarmlens.results.runs import Runs, changed_since
 from swarmlens.running.placement import Placement
-from swarmlens.running.scheduler import Batch, stuck
-from swarmlens.stats.sequential import first_narrow
+from swarmlens.running.scheduler import Batch, stuck_generator_error
+from swarmlens.stats.sequential import runs_until_narrow
 
 BAND_WIDTH = Setting(
     "Band width",
@@ -126,7 +126,7 @@ class RecipeWork:
         placement: Placement,
         until_width: object,
     ) -> None:
-        self.width: float | None = BAND_WIDTH.check(until_width)
+        self.width: float | None = BAND_WIDTH.validate(until_width)
         self.converged_at: int | None = None  # the number of runs after which the band was narrow enough
 
         stored = read_stored_recipe(recipe)
@@ -141,7 +141,9 @@ class RecipeWork:
 
         changed = changed_since(stored.origin) if stored else None
         if changed:
-            caution(f"The recipe's runs were made with {changed}. Their last digits, and so their course, may differ.")
+            warn_user(
+                f"The recipe's runs were made with {changed}. Their last digits, and so their course, may differ."
+            )
 
         self._is_planned = not self.width and not self._repeats_exploratory_runs(stored)
         self._batch = Batch(self.recipe, self.attachments)
@@ -155,7 +157,7 @@ class RecipeWork:
             nonlocal runs_looked_at
             if self.width and not self.converged_at:
                 successes = self._batch.runs(planned=False).successes
-                self.converged_at = first_narrow(successes, self.width, after=runs_looked_at)
+                self.converged_at = runs_until_narrow(successes, self.width, after=runs_looked_at)
                 runs_looked_at = len(successes)
                 job.goals[0] = self.converged_at or self.recipe.runs
             progress(job.finished_runs)
@@ -166,17 +168,17 @@ class RecipeWork:
         # Every run reads a fixed list alike. So if a compiled optimiser gets stuck on it, there is no result at all.
         is_compiled = not self.recipe.chosen_optimiser.is_black_box
         if self.recipe.numbers and is_compiled and self.runs().is_stuck(0):
-            raise stuck(self.recipe, 1)
+            raise stuck_generator_error(self.recipe, 1)
 
     def runs(self) -> Runs:
         """Return the runs that have finished so far. They count as planned only once all are there."""
         is_complete = self._batch.count >= self.recipe.runs
         return self._batch.runs(self.converged_at, planned=is_complete and self._is_planned)
 
-    def _repeats_exploratory_runs(self, stored: Stored | None) -> bool:
+    def _repeats_exploratory_runs(self, stored: StoredRecipe | None) -> bool:
         """Say whether these are the stored recipe's runs again, and their number was chosen after seeing them."""
         if stored is None or stored.planned:
             return False
-        looks = Looks()
-        looks.picked([stored.recipe])
-        return not looks.planned([self.recipe])
+        looks = PlannedRuns()
+        looks.record_picked([stored.recipe])
+        return not looks.are_planned([self.recipe])

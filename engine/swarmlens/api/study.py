@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from swarmlens.api.cautions import warn_of_odd_runs
-from swarmlens.base.progress import progress
-from swarmlens.base.wording import count, duration
+from swarmlens.base.progress import progress_bar
+from swarmlens.base.wording import format_duration, pluralise
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.running.placement import Placement
 from swarmlens.studies import export
 from swarmlens.studies.plan import Plan
-from swarmlens.studies.schema import spell_plan
+from swarmlens.studies.schema import serialise_plan
 from swarmlens.studies.study import Study
-from swarmlens.studies.sweeping import Sweep
+from swarmlens.studies.sweep import Sweep
 
 
 def earlier_plan(study: str | Path | None) -> Plan | None:
@@ -48,9 +48,11 @@ def complete_with_progress(sweep: Sweep, then: Callable[[], object] = lambda: No
     total = sweep.study.plan.total
     done = sweep.job.finished_runs
     if done < total:
-        estimate = f"{count(total - done, 'run')} to make, which should take up to {duration(sweep.seconds_left)}."
+        estimate = (
+            f"{pluralise(total - done, 'run')} to make, which should take up to {format_duration(sweep.seconds_left)}."
+        )
         print(estimate, file=sys.stderr, flush=True)
-    with progress(total, done=done) as show:
+    with progress_bar(total, done=done) as show:
         sweep.complete(show, then)
 
 
@@ -64,5 +66,5 @@ def study_frame(study: Study, asked: Plan | None = None) -> pd.DataFrame:
     wanted_keys = {cell.key for cell in plan.cells}
     cells_and_frames = zip(study.cells, export.frames(study), strict=True)
     frame = pd.concat([frame for cell, frame in cells_and_frames if cell.key in wanted_keys], ignore_index=True)
-    frame.attrs["plan"] = spell_plan(plan)
+    frame.attrs["plan"] = serialise_plan(plan)
     return frame

@@ -10,9 +10,9 @@ import pandas as pd
 from swarmlens.api.arguments import GivenRecipe, read_recipe
 from swarmlens.api.study import earlier_plan, open_sweep, study_frame
 from swarmlens.running.placement import Placement
-from swarmlens.studies.axes import PARAMETER
+from swarmlens.studies.axes import PARAMETER_PREFIX
 from swarmlens.studies.planning import plan_sweep, warn_of_unequal_settings
-from swarmlens.studies.sweeping import Sweep
+from swarmlens.studies.sweep import Sweep
 
 
 def sweep(
@@ -73,7 +73,7 @@ def sweep(
         frame = study_frame(work.study)
 
     # The column of an optimiser's parameter gets the plain name that the user gave, unless that is taken.
-    return frame.rename(columns={PARAMETER + name: name for name in vary if name not in frame.columns})
+    return frame.rename(columns={PARAMETER_PREFIX + name: name for name in vary if name not in frame.columns})
 
 
 def begin_sweep(

@@ -12,7 +12,7 @@ Words = NDArray[np.uint64]
 Record = Any  # one element of a structured array, whose fields Numba and NumPy read as attributes
 
 
-def record(dtype: np.dtype[Any], **fields: object) -> Record:
+def new_record(dtype: np.dtype[Any], **fields: object) -> Record:
     """A zeroed record with some fields set. Compiled code changes it in place."""
     one = np.zeros(1, np.dtype((np.record, dtype)))[0]
     for name, value in fields.items():

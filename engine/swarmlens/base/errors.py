@@ -16,7 +16,7 @@ class RunError(InputError):
         self.__cause__ = cause
 
 
-def quoted(value: object, limit: int = 40) -> str:
+def quote_value(value: object, limit: int = 40) -> str:
     """A user's value as it may stand in a one-line message."""
     if isinstance(value, int) and value.bit_length() > 128:
         return "a number that large"
@@ -24,7 +24,7 @@ def quoted(value: object, limit: int = 40) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def printable(text: str) -> str:
+def strip_control_characters(text: str) -> str:
     """Without the control characters that would act on a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
@@ -33,5 +33,5 @@ class Caution(UserWarning):
     """The work goes on, but there is something that its user should know."""
 
 
-def caution(message: str) -> None:
+def warn_user(message: str) -> None:
     warnings.warn(message, Caution, stacklevel=2)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 
-SQLITE = b"SQLite format 3\0"  # how a study begins
+SQLITE_HEADER = b"SQLite format 3\0"  # how a study begins
 
 
 def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
@@ -24,7 +24,7 @@ def read_bytes(path: str | Path, what: str, limit: int) -> bytes:
     return content
 
 
-def head_of(path: Path, size: int) -> bytes:
+def read_first_bytes(path: Path, size: int) -> bytes:
     """Nothing, unless it is a plain file that can be read."""
     with suppress(OSError):
         if path.is_file():
@@ -33,7 +33,7 @@ def head_of(path: Path, size: int) -> bytes:
     return b""
 
 
-def decode(content: bytes, what: str) -> str:
+def decode_text(content: bytes, what: str) -> str:
     """Text as editors save it. The library ranks what fits by its likeness to prose, which garbles a table's −∞."""
     fits = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1e9)
     if not fits:
@@ -42,18 +42,18 @@ def decode(content: bytes, what: str) -> str:
     return str(likeliest).removesuffix("\x1a")
 
 
-def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+def require_safe_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse to write over what the work needs, under any of its names, or over a study."""
-    check_writable(path)
+    require_writable(path)
     if any(
         path.resolve() == each.resolve() or (path.exists() and each.exists() and path.samefile(each)) for each in inputs
     ):
         raise InputError(f"{_name(path)} is given twice, and would be overwritten.")
-    if head_of(path, len(SQLITE)) == SQLITE:
+    if read_first_bytes(path, len(SQLITE_HEADER)) == SQLITE_HEADER:
         raise InputError(f"{_name(path)} is a study or another database, and would be overwritten.")
 
 
-def check_writable(path: Path) -> None:
+def require_writable(path: Path) -> None:
     """Refuse now what could only fail after the work is done."""
     if path.is_dir():
         raise InputError(f"{_name(path)} is a folder, not a file to write.")
@@ -89,7 +89,7 @@ def write_text(path: Path, text: str | Iterable[str]) -> None:
 
 
 def _name(path: str | Path) -> str:
-    return quoted(str(path), 200)
+    return quote_value(str(path), 200)
 
 
 def _reason(error: OSError) -> str:

@@ -8,21 +8,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from swarmlens.base.errors import InputError, RunError, quoted
+from swarmlens.base.errors import InputError, RunError, quote_value
 
 
 def load_code(spelt: str) -> Callable[..., Any]:
     """Code is loaded only where a flag names it, never because a recipe or a study does."""
     place, _, name = spelt.rpartition(":")
     if not name:
-        raise InputError(f"Name a function as FILE.py:NAME or MODULE:NAME, not {quoted(place)}.")
+        raise InputError(f"Name a function as FILE.py:NAME or MODULE:NAME, not {quote_value(place)}.")
     sys.path.append(str(Path(place).parent.resolve()) if place.endswith(".py") else ".")
     try:
         found = (runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))).get(name)
     except (Exception, SystemExit) as error:
-        raise RunError(f"{quoted(place, 200)} cannot be loaded", error) from error
+        raise RunError(f"{quote_value(place, 200)} cannot be loaded", error) from error
     if not callable(found):
-        raise InputError(f"{quoted(place, 200)} has no function called {quoted(name)}.")
+        raise InputError(f"{quote_value(place, 200)} has no function called {quote_value(name)}.")
     return found
 
 
@@ -32,7 +32,7 @@ def trial_load(spelt: str, seconds: float) -> InputError | None:
         f"import sys, {__name__} as this\ntry: this.load_code(sys.argv[1])\nexcept this.InputError: pass\nsys.exit(77)"
     )
     place, silent = (
-        quoted(spelt.rpartition(":")[0], 200),
+        quote_value(spelt.rpartition(":")[0], 200),
         dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
     )
     try:
@@ -50,7 +50,7 @@ def by_name(spelt: Sequence[str]) -> dict[str, str]:
     for (name, what), function in zip(stated, functions, strict=True):
         name = name.strip() or (function if functions.count(function) == 1 else Path(what.rpartition(":")[0]).stem)
         if found.setdefault(name or what, what.strip()) != what.strip():
-            raise InputError(f"Two of them would be called {quoted(name)}: name them, as in Mine={what}.")
+            raise InputError(f"Two of them would be called {quote_value(name)}: name them, as in Mine={what}.")
     return found
 
 
@@ -62,7 +62,7 @@ def named_optimisers(spelt: list[str]) -> dict[str, str]:
         own = Path(each).stem if stems.count(Path(each).stem) == 1 else each.removesuffix(".py")
         name, what = (own, each) if _is_file(each) else next(others)
         if found.setdefault(name, what := what + ":optimise" * what.endswith(".py")) != what:
-            raise InputError(f"Two of them would be called {quoted(name)}: name them, as in Mine={each}.")
+            raise InputError(f"Two of them would be called {quote_value(name)}: name them, as in Mine={each}.")
     return found
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 
 MOST, LONGEST = 50, 2_000  # parameters; characters in a value
 _WORDS = {"True": True, "False": False, "None": None}
@@ -22,29 +22,29 @@ class Parameters(dict[str, Any]):
         return hash(frozenset(self.items()))
 
     def __str__(self) -> str:
-        return ", ".join(f"{name}={spell_value(value)}" for name, value in self.items())
+        return ", ".join(f"{name}={format_parameter_value(value)}" for name, value in self.items())
 
 
 def read_parameters(given: object) -> Parameters | None:
     """From a dictionary, or from text such as `F=0.7, strategy=best`."""
     if isinstance(given, str):
-        given = dict(map(read_parameter, split_values(given)))
+        given = dict(map(parse_parameter, split_values(given)))
     if not isinstance(given, Mapping) or len(given) > MOST:
-        raise InputError(f"The parameters must be a dictionary of at most {MOST} names, not {quoted(given)}.")
+        raise InputError(f"The parameters must be a dictionary of at most {MOST} names, not {quote_value(given)}.")
     for name in given:
         if not (isinstance(name, str) and name.isidentifier()):
-            raise InputError(f"{quoted(name)} cannot be the name of a parameter.")
-    return Parameters({name: checked_value(given[name]) for name in sorted(given)}) or None
+            raise InputError(f"{quote_value(name)} cannot be the name of a parameter.")
+    return Parameters({name: validate_parameter_value(given[name]) for name in sorted(given)}) or None
 
 
-def read_parameter(text: str) -> tuple[str, Any]:
+def parse_parameter(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
-        raise InputError(f"Give a parameter as NAME=VALUE, not {quoted(text)}.")
-    return name.strip(), read_value(value)
+        raise InputError(f"Give a parameter as NAME=VALUE, not {quote_value(text)}.")
+    return name.strip(), parse_parameter_value(value)
 
 
-def read_value(text: str) -> Any:
+def parse_parameter_value(text: str) -> Any:
     """A number, True, False, None, JSON, or else the text itself."""
     if (text := text.strip()) in _WORDS:
         return _WORDS[text]
@@ -54,22 +54,22 @@ def read_value(text: str) -> Any:
     return text
 
 
-def checked_value(value: Any, inner: bool = False) -> Any:
+def validate_parameter_value(value: Any, inner: bool = False) -> Any:
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     if isinstance(value, list | tuple) and not inner and len(value) <= LONGEST:
-        return tuple(checked_value(each, inner=True) for each in value)
+        return tuple(validate_parameter_value(each, inner=True) for each in value)
     number = isinstance(value, int | float) and abs(value) < 1e300 and math.isfinite(value)
     if number or value is None or (isinstance(value, str) and len(value) <= LONGEST):
         return value
     raise InputError(
-        f"A parameter must be a finite number, a text, True, False, None or a list of these, not {quoted(value)}. "
+        f"A parameter must be a finite number, a text, True, False, None or a list of these, not {quote_value(value)}. "
         "Bind anything else with functools.partial."
     )
 
 
-def spell_value(value: Any) -> str:
+def format_parameter_value(value: Any) -> str:
     """What `read_value` reads as this value."""
-    word = isinstance(value, str) and re.fullmatch(r"[\w./-]+", value) and read_value(value) == value
+    word = isinstance(value, str) and re.fullmatch(r"[\w./-]+", value) and parse_parameter_value(value) == value
     return str(value) if word or not isinstance(value, str | tuple) else json.dumps(value, ensure_ascii=False)
 
 

@@ -12,7 +12,7 @@ MOST = 1_000
 def spell_ranges(given: object, low: float, high: float) -> str | None:
     """From such a text, or from the numbers. None unless they are 1 to MOST of them, all within the bounds."""
     if isinstance(given, str):
-        given = numbers_in(given.replace("..", ":")) if re.fullmatch(r"[\d\s,:.]{1,9999}", given) else ()
+        given = parse_ranges(given.replace("..", ":")) if re.fullmatch(r"[\d\s,:.]{1,9999}", given) else ()
     found = (
         [given] if isinstance(given, Integral) else list(islice(given, MOST + 1)) if isinstance(given, Iterable) else []
     )
@@ -23,7 +23,7 @@ def spell_ranges(given: object, low: float, high: float) -> str | None:
 
 
 @lru_cache(64)
-def numbers_in(text: str) -> tuple[int, ...]:
+def parse_ranges(text: str) -> tuple[int, ...]:
     """None at all if a part cannot be read."""
     parts = [re.fullmatch(r"\s*(\d{1,9})\s*(?::\s*(\d{1,9})\s*)?", part) for part in text.split(",")]
     spans = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]

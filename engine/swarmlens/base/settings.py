@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.parameters import read_parameters
 from swarmlens.base.ranges import spell_ranges
 
@@ -28,7 +28,7 @@ class Setting:
     noun: str = ""  # what messages call it, if not its label
     item: "Setting | None" = None  # of a list; `low` and `high` then bound its length, as they do a text's
 
-    def check(self, value: object) -> Any:
+    def validate(self, value: object) -> Any:
         """The value in its proper type. Text is read as it would be typed in a flag or a link."""
         if self.unset and (value is None or (isinstance(value, str) and value.strip().lower() == self.unset)):
             return None
@@ -39,23 +39,25 @@ class Setting:
         read = self._list if self.item else self._number if self.kind in ("integer", "number") else self._text
         checked = spell_ranges(value, self.low, self.high) if self.kind == "ranges" else read(value)
         if checked is None:
-            raise InputError(f"The {self.noun or self.label.lower()} must be {self.expected}, not {quoted(value)}.")
+            raise InputError(
+                f"The {self.noun or self.label.lower()} must be {self.allowed_values}, not {quote_value(value)}."
+            )
         return checked
 
-    def spell(self, value: object) -> str:
+    def format_value(self, value: object) -> str:
         """The text that `check` reads as this value."""
         if value is None:
             return str(self.unset)
         return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
     @property
-    def expected(self) -> str:
+    def allowed_values(self) -> str:
         if self.kind == "choice":
             return "one of " + ", ".join([*self.choices][:MOST_NAMED]) + " and so on" * (len(self.choices) > MOST_NAMED)
         if self.kind == "text":
             return f"text of at most {int(self.high):,} characters"
         if self.item:
-            return f"a list of {int(self.low):,} to {int(self.high):,} items, each {self.item.expected}"
+            return f"a list of {int(self.low):,} to {int(self.high):,} items, each {self.item.allowed_values}"
         if self.kind == "parameters":
             return "NAME=VALUE, with commas between several"
         if self.kind == "ranges":
@@ -74,7 +76,7 @@ class Setting:
         )
         if not (self.item and isinstance(items, list | tuple | np.ndarray) and self.low <= len(items) <= self.high):
             return None
-        return tuple(map(self.item.check, items))
+        return tuple(map(self.item.validate, items))
 
     def _text(self, value: object) -> str | None:
         if self.kind == "text":
@@ -99,11 +101,11 @@ class Setting:
         return int(number) if isinstance(value, Integral) or number.is_integer() else None
 
 
-def declare(default: Any, label: str, help: str, kind: Any, low: float = 0, high: float = 0, **more: Any) -> Any:
+def setting_field(default: Any, label: str, help: str, kind: Any, low: float = 0, high: float = 0, **more: Any) -> Any:
     """A dataclass field that carries its Setting."""
     return field(default=default, metadata={"setting": Setting(label, help, kind, low, high, **more)})
 
 
-def flag(name: str) -> str:
+def flag_name(name: str) -> str:
     """A setting's name as flags and links spell it."""
     return name.replace("_", "-")

@@ -12,7 +12,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any, NoReturn
 
-from swarmlens.base.errors import Caution, InputError, printable
+from swarmlens.base.errors import Caution, InputError, strip_control_characters
 from swarmlens.cli import dashboard
 
 
@@ -64,7 +64,7 @@ def exit_status(interrupt: KeyboardInterrupt) -> int:
 
 
 def _say(message: object) -> None:
-    print(f"swarmlens: {printable(str(message))}", file=sys.stderr)
+    print(f"swarmlens: {strip_control_characters(str(message))}", file=sys.stderr)
 
 
 @contextmanager

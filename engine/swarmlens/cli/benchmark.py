@@ -10,7 +10,7 @@ from swarmlens.base.files import write_text
 from swarmlens.base.loading import load_code, named_optimisers
 from swarmlens.cli import common
 from swarmlens.problems import SUITES
-from swarmlens.running.placement import OPTIONS
+from swarmlens.running.placement import PLACEMENT_SETTINGS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +50,7 @@ def act(arguments: argparse.Namespace) -> int:
     common.check_outputs(arguments.out, arguments.report, [*common.input_files(arguments), *files, arguments.study])
     options = {
         name: getattr(arguments, name)
-        for name in (*OPTIONS, "scheduler", "study", "bits_file", "functions", "dimensions")
+        for name in (*PLACEMENT_SETTINGS, "scheduler", "study", "bits_file", "functions", "dimensions")
     }
     runs = benchmark(optimisers, arguments.suite, **options, **common.given_settings(arguments))
     if arguments.out:

@@ -8,16 +8,16 @@ from types import ModuleType
 from typing import Any
 
 from swarmlens.base.errors import InputError
-from swarmlens.base.files import check_output, read_bytes, write_text
+from swarmlens.base.files import read_bytes, require_safe_output, write_text
 from swarmlens.base.loading import load_code
-from swarmlens.base.parameters import read_parameter
-from swarmlens.base.settings import flag
+from swarmlens.base.parameters import parse_parameter
+from swarmlens.base.settings import flag_name
 from swarmlens.display.reports.document import Document
-from swarmlens.display.reports.formats import format_of
+from swarmlens.display.reports.formats import writer_for
 from swarmlens.readers.lists import parse_list
 from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
 from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
-from swarmlens.running.placement import OPTIONS, Placement
+from swarmlens.running.placement import PLACEMENT_SETTINGS, Placement
 
 FLAGGED = [name for name in SETTINGS if name not in (*ATTACHMENT_SETTINGS, *NAME_SETTINGS, "parameters")]
 
@@ -25,8 +25,10 @@ FLAGGED = [name for name in SETTINGS if name not in (*ATTACHMENT_SETTINGS, *NAME
 def declare_settings(parser: argparse.ArgumentParser) -> None:
     for name in FLAGGED:
         setting, default = SETTINGS[name], DEFAULTS[name]
-        told = f"{setting.help} It is {setting.expected}" + ("." if default is None else f"; by default {default}.")
-        parser.add_argument(f"--{flag(name)}", metavar="X", help=told.replace("%", "%%"))
+        told = f"{setting.help} It is {setting.allowed_values}" + (
+            "." if default is None else f"; by default {default}."
+        )
+        parser.add_argument(f"--{flag_name(name)}", metavar="X", help=told.replace("%", "%%"))
     parser.add_argument("--bits-file", metavar="FILE", type=Path, help="The bits that the generator q reads.")
     parser.add_argument("--numbers-file", metavar="FILE", type=Path, help="A file that holds the list.")
     parser.add_argument(
@@ -36,7 +38,7 @@ def declare_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", metavar="NAME=VALUE", action="append", default=[], help="A keyword parameter of the optimiser."
     )
-    for name, setting in OPTIONS.items():
+    for name, setting in PLACEMENT_SETTINGS.items():
         parser.add_argument(f"--{name}", metavar="N", help=setting.help)
 
 
@@ -47,7 +49,7 @@ def placement(arguments: argparse.Namespace) -> Placement:
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = {name: value for name in FLAGGED if (value := getattr(arguments, name)) is not None}
     if arguments.set:
-        settings["parameters"] = dict(map(read_parameter, arguments.set))
+        settings["parameters"] = dict(map(parse_parameter, arguments.set))
     if arguments.numbers_file:
         settings["numbers"] = parse_list(read_bytes(arguments.numbers_file, "list", 2**20))
     if arguments.function:
@@ -67,10 +69,10 @@ def check_outputs(out: Path | None, report: Path | None, inputs: Sequence[Path |
     """Before any work is done."""
     taken = [path for path in inputs if path]
     for path in filter(None, (out, report)):
-        check_output(path, taken)
+        require_safe_output(path, taken)
         taken.append(path)
     if report:
-        format_of(report)
+        writer_for(report)
 
 
 def input_files(arguments: argparse.Namespace) -> list[Path | None]:
@@ -85,4 +87,4 @@ def input_files(arguments: argparse.Namespace) -> list[Path | None]:
 
 def write_report(path: Path | None, document: Callable[[], Document]) -> None:
     if path:
-        write_text(path, format_of(path)(document()))
+        write_text(path, writer_for(path)(document()))

@@ -40,7 +40,7 @@ def act(arguments: argparse.Namespace) -> int:
     from swarmlens.server import offered
     from swarmlens.studies.study import Study
 
-    options = {"port": PORT.check(arguments.port), "address": arguments.address, "headless": arguments.headless}
+    options = {"port": PORT.validate(arguments.port), "address": arguments.address, "headless": arguments.headless}
     if arguments.open:
         os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
     for name, spelt in by_name(arguments.offered).items():

@@ -13,7 +13,7 @@ from swarmlens.base.files import write_text
 from swarmlens.base.loading import load_code, named_optimisers, trial_load
 from swarmlens.cli import common
 from swarmlens.recipes.request import GivenOptimiser
-from swarmlens.running.placement import OPTIONS
+from swarmlens.running.placement import PLACEMENT_SETTINGS
 from swarmlens.running.threads import CORES
 from swarmlens.studies.export import to_csv
 from swarmlens.studies.study import Study
@@ -53,7 +53,7 @@ def act(arguments: argparse.Namespace) -> int:
         named_optimisers(arguments.optimisers),
         named_optimisers([arguments.against] if arguments.against else []),
     )
-    patience = OPTIONS["timeout"].check(arguments.timeout) or 2 * TIMEOUT
+    patience = PLACEMENT_SETTINGS["timeout"].validate(arguments.timeout) or 2 * TIMEOUT
     with redirect_stdout(sys.stderr):  # what the users' code prints
         optimisers, rival = _loaded(named, patience), next(iter(_loaded(against, patience).items()), None)
         if rival and isinstance(rival[1], InputError):
@@ -67,7 +67,7 @@ def act(arguments: argparse.Namespace) -> int:
             if arguments.out:
                 write_text(arguments.out, to_csv(study))
 
-        where = {name: getattr(arguments, name) for name in (*OPTIONS, "scheduler")}
+        where = {name: getattr(arguments, name) for name in (*PLACEMENT_SETTINGS, "scheduler")}
         try:
             found = examiner.run(optimisers, arguments.study, keep, **where)
         except KeyboardInterrupt:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from swarmlens.base.progress import progress
+from swarmlens.base.progress import progress_bar
 from swarmlens.base.settings import Setting
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Paragraph
@@ -13,7 +13,7 @@ from swarmlens.display.reports.formats import to_text
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
-from swarmlens.running.placement import OPTIONS
+from swarmlens.running.placement import PLACEMENT_SETTINGS
 from swarmlens.running.scheduler import Batch, Job
 from swarmlens.teaching import paper
 
@@ -30,26 +30,26 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     size.add_argument("--runs", metavar="N", help=RUNS.help)
     parser.add_argument("--seed", metavar="N", default=1, help=SETTINGS["seed"].help)
-    parser.add_argument("--workers", metavar="N", help=OPTIONS["workers"].help)
+    parser.add_argument("--workers", metavar="N", help=PLACEMENT_SETTINGS["workers"].help)
     common.declare_report(parser)
     parser.set_defaults(act=act, report=Path("reproduction.html"))
 
 
 def act(arguments: argparse.Namespace) -> int:
-    runs, seed = RUNS.check(arguments.runs or paper.FULL), SETTINGS["seed"].check(arguments.seed)
-    workers = OPTIONS["workers"].check(arguments.workers)
+    runs, seed = RUNS.validate(arguments.runs or paper.FULL), SETTINGS["seed"].validate(arguments.seed)
+    workers = PLACEMENT_SETTINGS["workers"].validate(arguments.workers)
     common.check_outputs(None, arguments.report)
 
     def run(recipes: list[Recipe]) -> list[Runs]:
         job = Job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes], workers)
-        with progress(sum(job.goals), recipes[0].definition.label) as show:
+        with progress_bar(sum(job.goals), recipes[0].definition.label) as show:
             job.complete(lambda: show(job.finished_runs))
         return [batch.runs(planned=True) for batch in job.batches]
 
     found = []
     for each in paper.reproduce(runs, seed, run):
         found.append(each)
-        if isinstance(each, paper.Claim):
+        if isinstance(each, paper.PaperClaim):
             tqdm.write(to_text([Paragraph(f"{each.paper}: {each.outcome}. {each.measured}.", f"{each.where}.")]))
     common.write_report(arguments.report, lambda: paper.report(found, runs, seed))
     print(f"\n{paper.claims_table(found).caption} The figures, and where we differ, are in {arguments.report}.")

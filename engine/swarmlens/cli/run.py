@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
-from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.api.run import BAND_WIDTH, DEFAULT_CAP, RecipeWork
 from swarmlens.base.errors import RunError
 from swarmlens.base.files import write_text
-from swarmlens.base.progress import progress
-from swarmlens.base.wording import count, points
+from swarmlens.base.progress import progress_bar
+from swarmlens.base.wording import format_percentage_points, pluralise
 from swarmlens.cli import common, exit_status
 from swarmlens.display.reports.document import Block, Paragraph
 from swarmlens.display.reports.formats import to_text
-from swarmlens.display.reports.report import report, summary
-from swarmlens.recipes.labels import headline, precision, special_warning
+from swarmlens.display.reports.single_problem import comparison_report, comparison_summary
+from swarmlens.recipes.labels import describe_recipe, precision_label, special_optimum_warning
 from swarmlens.results import frames
 
 
@@ -34,11 +34,14 @@ def act(arguments: argparse.Namespace) -> int:
     common.check_outputs(
         arguments.out, arguments.report, common.input_files(arguments) if arguments.out or arguments.report else []
     )
-    said, status = [f"{headline(work.recipe)}; {precision(work.recipe)}.", special_warning(work.recipe)], 0
+    said, status = (
+        [f"{describe_recipe(work.recipe)}; {precision_label(work.recipe)}.", special_optimum_warning(work.recipe)],
+        0,
+    )
     if bits := work.attachments.bits:
         said += [bits.summary, bits.warning]
     try:
-        with progress(work.recipe.runs) as show:
+        with progress_bar(work.recipe.runs) as show:
             work.complete(show)
     except KeyboardInterrupt as interrupt:
         status = exit_status(interrupt)
@@ -50,16 +53,18 @@ def act(arguments: argparse.Namespace) -> int:
     if not len(runs):
         return status
     if status:
-        said.append(f"Interrupted: the first {count(len(runs), 'run')} are kept.")
+        said.append(f"Interrupted: the first {pluralise(len(runs), 'run')} are kept.")
     elif work.width:
         outcome = (
             "Converged: the band is at most" if work.converged_at else "Not converged at the cap: the band is over"
         )
-        said.append(f"{outcome} {points(work.width)} points wide after {count(len(runs), 'run')}.")
+        said.append(
+            f"{outcome} {format_percentage_points(work.width)} points wide after {pluralise(len(runs), 'run')}."
+        )
     if arguments.out:
         write_text(arguments.out, frames.to_csv(runs))
-    comparison = Comparison.of([runs], ["Result"])
-    common.write_report(arguments.report, lambda: report(comparison))
+    comparison = Comparison.from_runs([runs], ["Result"])
+    common.write_report(arguments.report, lambda: comparison_report(comparison))
     blocks: list[Block] = [Paragraph(text) for text in said if text]
-    print(to_text(blocks + summary(comparison)))
+    print(to_text(blocks + comparison_summary(comparison)))
     return status

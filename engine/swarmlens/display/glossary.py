@@ -59,7 +59,7 @@ _ANY = re.compile(rf"(?<![\w-])(?=\w)(?:{'|'.join(f'({pattern})' for pattern in 
 _MEANINGS = list(TERMS.values())
 
 
-def explained(text: str) -> str:
+def with_glossary(text: str) -> str:
     """Plain text as HTML, in which the first mention of each term carries its explanation."""
     parts, seen, done = [], set[int](), 0
     for found in _ANY.finditer(text):

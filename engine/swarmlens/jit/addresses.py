@@ -16,7 +16,7 @@ def pointer_to(kind: Any) -> Any:
     return intrinsic(lambda context, address: (types.CPointer(kind)(address), lower))
 
 
-def caller_of(called: Any) -> Any:
+def make_c_caller(called: Any) -> Any:
     """A function for compiled code, (address, arguments), which calls the C function with this signature there."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: list[Any]) -> Any:

@@ -29,12 +29,12 @@ def inlined(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def called(function: F) -> F:
+def not_inlined(function: F) -> F:
     """Like `inlined`, for a rare step: it is compiled once, and stays out of its callers' way."""
     return cast(F, register_jitable(forceinline=False, **_OPTIONS)(function))  # unsaid, it would be inherited
 
 
-def kernel(function: Callable[..., Any], signature: Any, nogil: bool = True) -> Callable[..., Any]:
+def compile_kernel(function: Callable[..., Any], signature: Any, nogil: bool = True) -> Callable[..., Any]:
     """`function` compiled for exactly these argument types, which are not checked again.
 
     It releases the GIL, unless it is so short that getting that back would take longer than the work.
@@ -44,7 +44,7 @@ def kernel(function: Callable[..., Any], signature: Any, nogil: bool = True) -> 
     )
 
 
-def callback(function: Callable[..., Any], signature: Any) -> Any:
+def compile_callback(function: Callable[..., Any], signature: Any) -> Any:
     """`function` as a C function pointer, which a kernel takes as an argument without being recompiled."""
     return _once(function, lambda cached: numba.cfunc(signature, cache=cached, error_model="numpy")(function))
 

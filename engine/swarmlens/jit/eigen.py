@@ -3,14 +3,14 @@
 import math
 
 from swarmlens.base.arrays import Floats
-from swarmlens.jit.compiling import called, inlined
+from swarmlens.jit.compiling import inlined, not_inlined
 from swarmlens.jit.simd import add_multiple, clear, copy, dot, in_lanes, lanes, norm, scale
 
 _SWEEPS, _SETTLED = 40, 1e-5  # the error after a sweep is about the square of the largest cosine in it
 
 
-@called
-def decompose(C: Floats, B: Floats, values: Floats, G: Floats) -> None:
+@not_inlined
+def eigendecompose(C: Floats, B: Floats, values: Floats, G: Floats) -> None:
     """The eigenvectors of a positive definite C into the rows of B, and their `values`. Rows are padded to lanes.
 
     This is Jacobi's one-sided method. B must hold some orthonormal rows: the last answer for a similar C makes it

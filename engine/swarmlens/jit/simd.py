@@ -19,12 +19,12 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from swarmlens.base.arrays import Floats
 from swarmlens.jit.compiling import inlined
 
-WIDTH, WORDS, ALL = 4, 8, 0b1111
+WIDTH, WORDS, ALL_LANES = 4, 8, 0b1111
 Lanes = Any
 _DOUBLES, _BITS, _INDEX = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.IntType(64), WIDTH), ir.IntType(32)
 
 
-def padded(count: int) -> int:
+def padded_length(count: int) -> int:
     return -(-count // WIDTH) * WIDTH
 
 
@@ -179,15 +179,15 @@ _indexing(_WORD_VIEW, _WORD_LANES)
 
 lanes = _function(_VIEW, lambda builder, array: array)
 word_lanes = _function(_WORD_VIEW, lambda builder, array: array)
-unrounded = _function(_FACTOR, lambda builder, number: number)  # as b in a + b * c, which may then round only once
-spread = _function(_LANES, lambda builder, number: number)
+fused_factor = _function(_FACTOR, lambda builder, number: number)  # as b in a + b * c, which may then round only once
+broadcast = _function(_LANES, lambda builder, number: number)
 gather = _function(_LANES, _gather)  # (array, indices, at): array[indices[at]], array[indices[at + 1]], ...
 first = _function(_LANES, _first)  # (lanes, count): the others become 0
 evens = _function(_LANES, lambda builder, a, b: _shuffle(builder, a, b, [0, 2, 4, 6]))
 odds = _function(_LANES, lambda builder, a, b: _shuffle(builder, a, b, [1, 3, 5, 7]))
 total = _function(types.float64, lambda builder, values: _across(builder, values, ir.IRBuilder.fadd))
-least = _function(types.float64, lambda builder, values: _across(builder, values, _smaller))
-smaller = _function(_LANES, _smaller)
+min_of_lanes = _function(types.float64, lambda builder, values: _across(builder, values, _smaller))
+minimum = _function(_LANES, _smaller)
 larger = _function(_LANES, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 sqrt = _function(_LANES, lambda builder, values: _llvm(builder, "sqrt", values))
 absolute = _function(_LANES, lambda builder, values: _llvm(builder, "fabs", values))
@@ -202,10 +202,12 @@ low_words = _function(
 high_words = _function(
     _LANES, lambda builder, words: builder.uitofp(_shuffle(builder, words, words, [4, 5, 6, 7]), _DOUBLES)
 )
-if_less = _function(_LANES, lambda builder, a, b, new, old: builder.select(builder.fcmp_ordered("<", a, b), new, old))
+select_if_less = _function(
+    _LANES, lambda builder, a, b, new, old: builder.select(builder.fcmp_ordered("<", a, b), new, old)
+)
 lowest_bit = _function(types.int64, lambda builder, mask: builder.cttz(mask, ir.IntType(1)(1)))
 untyped = _function(types.voidptr, lambda builder, pointer: builder.bitcast(pointer, cgutils.voidptr_t))
-as_is = _function(types.int64, _as_is)  # an integer that the optimiser cannot look into, and so cannot rearrange
+opaque = _function(types.int64, _as_is)  # an integer that the optimiser cannot look into, and so cannot rearrange
 
 
 @inlined
@@ -221,7 +223,7 @@ def copy(source: Floats, to: Floats) -> None:
 
 @inlined
 def dot(these: Floats, those: Floats) -> float:
-    a, b, products = lanes(these), lanes(those), spread(0.0)
+    a, b, products = lanes(these), lanes(those), broadcast(0.0)
     for d in in_lanes(len(these)):
         products = fused(a[d], b[d], products)
     return total(products)
@@ -241,7 +243,7 @@ def scale(vector: Floats, factor: float) -> None:
 @inlined
 def clear(vector: Floats) -> None:
     for d in in_lanes(len(vector)):
-        lanes(vector)[d] = spread(0.0)
+        lanes(vector)[d] = broadcast(0.0)
 
 
 @inlined

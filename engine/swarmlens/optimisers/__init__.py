@@ -7,7 +7,7 @@ links, labels, controls and sweep axes follow from that entry.
 from collections.abc import Iterable
 from functools import lru_cache
 
-from swarmlens.optimisers import cmaes, de, gwo, spso2007, spso2011, uniform
+from swarmlens.optimisers import cmaes, de, gwo, random_search, spso2007, spso2011
 from swarmlens.optimisers.optimiser import Optimiser, Parameter, Values
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
 
@@ -16,7 +16,7 @@ OPTIMISERS: dict[str, Optimiser] = {
     for optimiser in (
         spso2011.OPTIMISER,
         spso2007.OPTIMISER,
-        uniform.OPTIMISER,
+        random_search.OPTIMISER,
         de.OPTIMISER,
         cmaes.OPTIMISER,
         gwo.OPTIMISER,

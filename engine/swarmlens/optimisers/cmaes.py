@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlens.base.arrays import Floats, Ints, Record, record
+from swarmlens.base.arrays import Floats, Ints, Record, new_record
 from swarmlens.base.settings import Setting
-from swarmlens.jit.compiling import called, inlined
-from swarmlens.jit.eigen import decompose
+from swarmlens.jit.compiling import inlined, not_inlined
+from swarmlens.jit.eigen import eigendecompose
 from swarmlens.jit.simd import add_multiple, clear, copy, dot, in_lanes, lanes, norm, scale
 from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
 from swarmlens.optimisers.optimiser import Parameter, Values
 from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.problems.problem import HIGH, LOW, Objective
-from swarmlens.randomness.stream import Fill, Stream, gaussians
+from swarmlens.randomness.stream import Fill, Stream, draw_gaussians
 
 MOST = 2_048  # offspring; the population is not doubled past this
 _PENALTY = 100  # Hansen's is 2, but then the walls mislead it in a rotated valley, and it seems to need the axes
@@ -68,7 +68,7 @@ def new_strategy(values: Values, dimension: int) -> Strategy:
     C, B, scratch = (padded_rows(dimension, dimension) for _ in range(3))
     f, outside, length, w = np.empty((4, MOST))
     y, order, z = padded_rows(MOST, dimension), np.empty(MOST, np.int64), padded_rows(2, dimension).ravel()
-    now = record(_NOW, sigma_0=values["sigma"])
+    now = new_record(_NOW, sigma_0=values["sigma"])
     return Strategy(now, m, p_sigma, p_c, C, B, D, y, f, outside, length, w, order, y_w, z, scratch)
 
 
@@ -82,7 +82,7 @@ def _sample(search: Search, es: Strategy, stream: Stream, fill: Fill, s: int) ->
     if s == 0:
         _next_generation(search, es, stream, fill)
     n, y = search.now.dimension, es.y[s]
-    es.length[s] = gaussians(stream, fill, search.now.direction_bits, n, es.z)  # 38
+    es.length[s] = draw_gaussians(stream, fill, search.now.direction_bits, n, es.z)  # 38
     clear(y)
     for i in range(n):
         add_multiple(y, es.D[i] * es.z[i], es.B[i])  # 39
@@ -108,7 +108,7 @@ def _note(search: Search, es: Strategy, s: int) -> None:
     es.f[s] = search.value[0] if search.value[0] < np.inf else np.inf
 
 
-@called
+@not_inlined
 def _next_generation(search: Search, es: Strategy, stream: Stream, fill: Fill) -> None:
     size = search.now.size
     if es.now.started:
@@ -206,7 +206,7 @@ def _update(es: Strategy, space: Floats, lam: int) -> None:
 
     if now.generation - now.decomposed > 1 / (2 * n * (c_1 + c_mu)):  # C changes slowly, so B and D may lag
         now.decomposed = now.generation
-        decompose(C, es.B, es.D, es.scratch)
+        eigendecompose(C, es.B, es.D, es.scratch)
         for i in range(n):
             es.D[i] = math.sqrt(es.D[i])
 

@@ -75,7 +75,7 @@ class CountedProblem:
     @cached_property
     def _caller(self) -> Caller:
         task = self._task
-        return Caller(task.problem, None if task.plain and not task.compiled else task.objective)
+        return Caller(task.problem, None if task.plain and not task.uses_compiled_function else task.objective)
 
     def _compile(self) -> Caller:
         """Compile what evaluates the problem now, and not at the first call."""

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlens.base.arrays import Floats, Record, record
+from swarmlens.base.arrays import Floats, Record, new_record
 from swarmlens.base.settings import Setting
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import copy, if_less, in_lanes, lanes
+from swarmlens.jit.simd import copy, in_lanes, lanes, select_if_less
 from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
 from swarmlens.optimisers.optimiser import SWARM_SIZE, Parameter, Values
@@ -35,7 +35,9 @@ class Population(NamedTuple):
 def new_population(values: Values, dimension: int) -> Population:
     size = values["swarm_size"]
     rows = padded_rows(size + 1, dimension)
-    return Population(record(_CONSTANTS, F=values["f"], CR=values["cr"]), rows[:-1], np.full(size, np.inf), rows[-1])
+    return Population(
+        new_record(_CONSTANTS, F=values["f"], CR=values["cr"]), rows[:-1], np.full(size, np.inf), rows[-1]
+    )
 
 
 def advance(search: Search, members: Population, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
@@ -51,7 +53,7 @@ def _breed(search: Search, members: Population, stream: Stream, fill: Fill, s: i
     always = draw_index(stream, fill, bits, D)
     for d in in_lanes(D):
         v[d] = x1[d] + F * (x2[d] - x3[d])  # equation 2
-        u[d] = if_less(CR, draw_lanes(stream, fill, bits, D - d), x[d], v[d])  # equation 4
+        u[d] = select_if_less(CR, draw_lanes(stream, fill, bits, D - d), x[d], v[d])  # equation 4
     search.x[s, always] = members.v[always]
     return True
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import absolute, copy, in_lanes, lanes, spread
+from swarmlens.jit.simd import absolute, broadcast, copy, in_lanes, lanes
 from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
 from swarmlens.optimisers.optimiser import SWARM_SIZE, Values
@@ -41,7 +41,7 @@ def _hunt(search: Search, leaders: Leaders, stream: Stream, fill: Fill, s: int) 
     now, D, x = search.now, search.now.dimension, lanes(search.x[s])
     a = 2 * (1 - now.evaluations_before / search.rules.budget)
     for d in in_lanes(D):
-        X = spread(0.0)
+        X = broadcast(0.0)
         for leader in range(LEADERS):
             L = lanes(leaders.L[leader])
             A = a * (2.0 * draw_lanes(stream, fill, now.radius_bits, D - d) - 1.0)  # equation 3.3

@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 from numba import typeof, types
 
-from swarmlens.base.arrays import Floats, Record, record
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.settings import flag
-from swarmlens.jit.compiling import kernel
+from swarmlens.base.arrays import Floats, Record, new_record
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.settings import flag_name
+from swarmlens.jit.compiling import compile_kernel
 from swarmlens.optimisers.optimiser import Optimiser, Outcome, Parameter, RunInputs, Values
 from swarmlens.optimisers.state import FAILED, PAUSED, RULES, UNTRACED, USES, new_search, set_word_size
 from swarmlens.problems import PROBLEMS
 from swarmlens.problems.problem import OBJECTIVE
 from swarmlens.problems.task import Task
-from swarmlens.randomness.stream import FILL, FULL, draws_read, new_stream
+from swarmlens.randomness.stream import FILL_SIGNATURE, FULL_PRECISION, draws_read, new_stream
 
 # The settings that the loop of all kernels reads.
 LOOP_SETTINGS = ("confinement", "start_low", "start_high", "word_use", "adaptive", "adaptive_low", "adaptive_high")
@@ -68,11 +68,11 @@ class KernelOptimiser(Optimiser):
         for name in parameters:
             if not self.has_parameter(name):
                 known = ", ".join(self.parameters)
-                raise InputError(f"The optimiser {self.name} has no parameter {quoted(name)}, only {known}.")
+                raise InputError(f"The optimiser {self.name} has no parameter {quote_value(name)}, only {known}.")
         names = [name.lower() for name in parameters]
         for name in names:
             if name in other_settings or names.count(name) > 1:
-                raise InputError(f"The setting {flag(name)} of {self.name} is given twice, also as a parameter.")
+                raise InputError(f"The setting {flag_name(name)} of {self.name} is given twice, also as a parameter.")
         return dict(zip(names, parameters.values(), strict=True))
 
     def population(self, settings: Values, dimension: int) -> int:
@@ -108,7 +108,7 @@ class KernelOptimiser(Optimiser):
     @cached_property
     def compiled(self) -> Callable[..., int]:
         """Its compiled kernel. Numba is told the types of the arguments by tiny examples of them."""
-        search = new_search(PROBLEMS["flat"], record(RULES), np.ones(1, np.int64), 2, 2, UNTRACED)
+        search = new_search(PROBLEMS["flat"], new_record(RULES), np.ones(1, np.int64), 2, 2, UNTRACED)
         state = self.new_state(self.defaults, 2)
         words = np.zeros(1, np.uint64)
         stream = new_stream(words, words)
@@ -116,11 +116,11 @@ class KernelOptimiser(Optimiser):
             typeof(search),
             typeof(state),
             typeof(stream),
-            types.FunctionType(FILL),
+            types.FunctionType(FILL_SIGNATURE),
             types.FunctionType(OBJECTIVE),
             types.int64,
         )
-        return kernel(self.advance, signature)
+        return compile_kernel(self.advance, signature)
 
 
 class KernelRun:
@@ -144,7 +144,7 @@ class KernelRun:
         set_word_size(self.search.now, USES[settings["word_use"]], _first_word_size(settings))
 
         self._kernel = optimiser.compiled
-        self._arguments = (self.search, self.state, self.stream, inputs.source.compiled, task.objective)
+        self._arguments = (self.search, self.state, self.stream, inputs.source.compiled_fill, task.objective)
 
     @property
     def evaluations(self) -> int:
@@ -188,7 +188,7 @@ class KernelRun:
 
 def _rules(task: Task, settings: Values) -> Record:
     """Collect what stays fixed during a run into a record that compiled code can read."""
-    return record(
+    return new_record(
         RULES,
         start_low=settings["start_low"],
         start_high=settings["start_high"],
@@ -212,4 +212,4 @@ def _first_word_size(settings: Values) -> int:
         return settings["word_size"]
     if settings["adaptive"] != "off":
         return settings["adaptive_high"]
-    return FULL
+    return FULL_PRECISION

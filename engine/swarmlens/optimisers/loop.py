@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from swarmlens.base.arrays import Floats, Record
-from swarmlens.jit.compiling import called, inlined
-from swarmlens.jit.simd import ALL, copy, in_lanes, lanes
+from swarmlens.jit.compiling import inlined, not_inlined
+from swarmlens.jit.simd import ALL_LANES, copy, in_lanes, lanes
 from swarmlens.optimisers.state import DIVERGED, FAILED, PAUSED, SOLVED, SPENT, STUCK, TARGETS, Search, set_word_size
 from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP, Objective
 from swarmlens.randomness.stream import Fill, Stream, draw
@@ -52,7 +52,7 @@ def iterate(
     return PAUSED
 
 
-@called
+@not_inlined
 def _trace(row: Floats, space: Floats, x: Floats, value: float) -> None:
     for d in range(len(row) - 1):
         row[d] = space[ORIGIN, d] + space[SPAN, d] * x[d]
@@ -93,11 +93,11 @@ def confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
     """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
     snap(search, s)
     x, low, high = search.x[s], search.space[LOW], search.space[HIGH]
-    inside = ALL
+    inside = ALL_LANES
     for d in in_lanes(len(x)):
         inside &= (lanes(low)[d] <= lanes(x)[d]) & (lanes(x)[d] <= lanes(high)[d])
-    if inside == ALL or not search.rules.clamp:
-        return inside == ALL
+    if inside == ALL_LANES or not search.rules.clamp:
+        return inside == ALL_LANES
     for d in range(len(x)):
         if not low[d] <= x[d] <= high[d]:
             x[d] = high[d] if x[d] > high[d] else low[d]

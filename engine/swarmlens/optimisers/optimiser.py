@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.settings import Setting
 from swarmlens.problems.task import Task
-from swarmlens.randomness import Source
+from swarmlens.randomness import RandomSource
 from swarmlens.randomness.stream import Stream
 
 Values = Mapping[str, Any]  # the values of settings or parameters, by name
@@ -53,7 +53,7 @@ class RunInputs(NamedTuple):
 
     task: Task  # the problem, the budget and the tolerance
     settings: Values  # all of the recipe's settings
-    source: Source  # the random number generator
+    source: RandomSource  # the random number generator
     stream: Stream | None  # this run's numbers from the source; None if it gets NumPy's own generator
     key: tuple[int, ...]  # the run's number, followed by the number of its restart unless that is the first
     trace: Floats  # the run records its first points here, one in each row, for as long as there is room

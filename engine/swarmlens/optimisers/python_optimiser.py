@@ -11,11 +11,11 @@ from typing import Any, Self
 
 from numpy.random import SeedSequence
 
-from swarmlens.base.errors import InputError, RunError, quoted
+from swarmlens.base.errors import InputError, RunError, quote_value
 from swarmlens.optimisers.counted_problem import CountedProblem, RunOver
 from swarmlens.optimisers.optimiser import Optimiser, Outcome, Parameter, RunInputs, Values
 from swarmlens.optimisers.state import PAUSED, RETURNED, STUCK
-from swarmlens.problems.naming import called, identity
+from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.randomness.for_numpy import NumpyDraws, StreamDraws
 from swarmlens.randomness.stream import bookmark
 
@@ -44,12 +44,12 @@ class PythonOptimiser(Optimiser):
     @classmethod
     def from_function(cls, function: Callable[..., Any], label: str = "") -> Self:
         """Make an optimiser of a user's function. Without a `label`, it is called as the function is."""
-        return cls.from_identity(identity(function, label), function)
+        return cls.from_identity(code_identity(function, label), function)
 
     @classmethod
     def from_identity(cls, identity: str | None, function: Callable[..., Any] | None = None) -> Self:
         """Make the user's optimiser that a recipe names by this identity."""
-        return cls(USERS_OWN, called(identity or ""), function, identity)
+        return cls(USERS_OWN, name_of_identity(identity or ""), function, identity)
 
     @property
     def description(self) -> str:
@@ -113,7 +113,7 @@ class PythonOptimiser(Optimiser):
         for name in given:
             if name not in keywords:
                 known = f"only {', '.join(keywords)}" if keywords else "nor any other"
-                raise InputError(f"The optimiser {self.label} has no parameter {quoted(name)}, {known}.")
+                raise InputError(f"The optimiser {self.label} has no parameter {quote_value(name)}, {known}.")
         for name, default in keywords.items():
             if default is inspect.Parameter.empty and name not in given:
                 raise InputError(f"The optimiser {self.label} needs a value for its parameter {name}.")
@@ -168,9 +168,9 @@ class PythonRun:
         def before_each_evaluation() -> None:
             if not wanted():
                 raise _Cancelled
-            if draws.stuck and problem._status == PAUSED:
+            if draws.is_stuck and problem._status == PAUSED:
                 problem._status = STUCK
-            draws.renew()
+            draws.reset_patience()
 
         problem = CountedProblem(self._inputs.task, self._inputs.trace, before_each_evaluation)
         self._problem = problem
@@ -186,7 +186,7 @@ class PythonRun:
         if problem._failure:  # the objective raised, whether or not the optimiser caught that
             raise problem._failure
         if problem._status == PAUSED:  # the optimiser returned before the problem ended the run
-            problem._status = STUCK if draws.stuck else RETURNED
+            problem._status = STUCK if draws.is_stuck else RETURNED
         self._draws = draws.count
         return False
 

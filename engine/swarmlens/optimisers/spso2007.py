@@ -1,13 +1,13 @@
 """Standard PSO 2007: SPSO 2011's ancestor, which moves dimension by dimension. The symbols are SPSO 2011's."""
 
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import WIDTH, Lanes, evens, if_less, in_lanes, lanes, odds, unrounded
+from swarmlens.jit.simd import WIDTH, Lanes, evens, fused_factor, in_lanes, lanes, odds, select_if_less
 from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import iterate, start_box
 from swarmlens.optimisers.state import Search
 from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
-from swarmlens.randomness.stream import Fill, Stream, coarse_lanes, draw, reserve
+from swarmlens.randomness.stream import Fill, Stream, draw, quantise_lanes, reserve_draws
 
 
 def advance(search: Search, swarm: Swarm, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
@@ -25,7 +25,7 @@ def _place(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> 
 
 @inlined
 def _fly(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> bool:
-    D, w, c = search.now.dimension, swarm.constants.w, unrounded(swarm.constants.c)
+    D, w, c = search.now.dimension, swarm.constants.w, fused_factor(swarm.constants.c)
     relink(search, swarm, stream, fill)
     g = best_informant(swarm, s)
     x, v, p, l = lanes(search.x[s]), lanes(swarm.v[s]), lanes(swarm.P[s]), lanes(swarm.P[g])
@@ -39,10 +39,12 @@ def _fly(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> bo
 @inlined
 def _weights(stream: Stream, fill: Fill, bits: int, coordinates: int, alone: bool) -> tuple[Lanes, Lanes]:
     """Each coordinate draws u1 and then u2. A particle that is its own best informant draws only u1, and u2 is 0."""
-    at, block, each = reserve(stream, fill, 2 * WIDTH), lanes(stream.block), 2 - alone
-    these, those = coarse_lanes(block[at], bits), coarse_lanes(block[at + WIDTH], bits)
-    stream.at.cursor += coordinates * each
-    return if_less(float(each), 2.0, these, evens(these, those)), if_less(float(each), 2.0, 0.0, odds(these, those))
+    at, block, each = reserve_draws(stream, fill, 2 * WIDTH), lanes(stream.block), 2 - alone
+    these, those = quantise_lanes(block[at], bits), quantise_lanes(block[at + WIDTH], bits)
+    stream.position.cursor += coordinates * each
+    return select_if_less(float(each), 2.0, these, evens(these, those)), select_if_less(
+        float(each), 2.0, 0.0, odds(these, those)
+    )
 
 
 @inlined

@@ -10,14 +10,14 @@ import math
 
 from swarmlens.base.settings import Setting
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import in_lanes, lanes, norm, unrounded
+from swarmlens.jit.simd import fused_factor, in_lanes, lanes, norm
 from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import iterate, start_box
 from swarmlens.optimisers.optimiser import Parameter
 from swarmlens.optimisers.state import Search
 from swarmlens.optimisers.swarm import SWARM_PARAMETERS, Swarm, best_informant, new_swarm, relink, remember
 from swarmlens.problems.problem import Objective
-from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, draw_index, gaussians
+from swarmlens.randomness.stream import MAX_REJECTIONS, Fill, Stream, draw, draw_gaussians, draw_index
 
 
 def advance(search: Search, swarm: Swarm, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
@@ -51,13 +51,13 @@ def _fly(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> bo
             pull[d] = c / 3 * ((p[d] - x[d]) + (l[d] - x[d]))
     R = norm(swarm.pull)
 
-    squares = gaussians(stream, fill, now.direction_bits, D, swarm.direction)  # 2.4
+    squares = draw_gaussians(stream, fill, now.direction_bits, D, swarm.direction)  # 2.4
     if squares < 0:
         return False
 
     u = draw(stream, fill, now.radius_bits)  # 2.5
     r = R * (u ** (1 / D) if swarm.constants.volume else u)
-    scale = unrounded(r / math.sqrt(squares) if squares > 0 else 0.0)
+    scale = fused_factor(r / math.sqrt(squares) if squares > 0 else 0.0)
 
     for d in in_lanes(D):  # 2.6: equations 4.3 and 4.4
         v[d] = w * v[d] + pull[d] + scale * direction[d]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlens.base.arrays import Floats, Ints, Record, aligned_zeros, record
+from swarmlens.base.arrays import Floats, Ints, Record, aligned_zeros, new_record
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import padded
+from swarmlens.jit.simd import padded_length
 from swarmlens.problems.problem import Problem
-from swarmlens.randomness.stream import FULL
+from swarmlens.randomness.stream import FULL_PRECISION
 
 PAUSED, SOLVED, SPENT, DIVERGED, STUCK, FAILED, RETURNED = range(7)  # the last: a Python optimiser ended by itself
 STATUS_NAMES = ("paused", "solved", "spent", "diverged", "stuck", "failed", "returned")
@@ -80,14 +80,14 @@ class Search(NamedTuple):
 
 
 def padded_rows(count: int, dimension: int) -> Floats:
-    return aligned_zeros(count * padded(dimension)).reshape(count, -1)
+    return aligned_zeros(count * padded_length(dimension)).reshape(count, -1)
 
 
 def new_search(problem: Problem, rules: Record, checkpoints: Ints, size: int, room: int, trace: Floats) -> Search:
     rows = padded_rows(7 + max(size, room), problem.dimension)
     space, point, best_point, x = rows[:5], rows[5], rows[6], rows[7:]
     space[:, : problem.dimension] = problem.space
-    now = record(_NOW, dimension=problem.dimension, size=size, best=np.inf)
+    now = new_record(_NOW, dimension=problem.dimension, size=size, best=np.inf)
     curve, hits = np.empty(len(checkpoints)), np.zeros(len(TARGETS), np.int64)
     return Search(now, rules, space, problem.data, checkpoints, curve, hits, trace, x, point, np.empty(1), best_point)
 
@@ -95,7 +95,7 @@ def new_search(problem: Problem, rules: Record, checkpoints: Ints, size: int, ro
 @inlined
 def set_word_size(now: Record, uses: int, bits: int) -> None:
     now.word_size = bits
-    now.start_bits = bits if uses & 1 else FULL
-    now.link_bits = bits if uses & 2 else FULL
-    now.direction_bits = bits if uses & 4 else FULL
-    now.radius_bits = bits if uses & 8 else FULL
+    now.start_bits = bits if uses & 1 else FULL_PRECISION
+    now.link_bits = bits if uses & 2 else FULL_PRECISION
+    now.direction_bits = bits if uses & 4 else FULL_PRECISION
+    now.radius_bits = bits if uses & 8 else FULL_PRECISION

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmlens.base.arrays import Floats, Ints, Record, record
+from swarmlens.base.arrays import Floats, Ints, Record, new_record
 from swarmlens.base.settings import Setting
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import WIDTH, as_is, copy, gather, in_lanes, lanes, least, lowest_bit, smaller
+from swarmlens.jit.simd import WIDTH, copy, gather, in_lanes, lanes, lowest_bit, min_of_lanes, minimum, opaque
 from swarmlens.optimisers.optimiser import SWARM_SIZE, Parameter, Values
 from swarmlens.optimisers.state import Search, padded_rows
-from swarmlens.randomness.stream import Fill, Stream, raw_threshold, reserve
+from swarmlens.randomness.stream import Fill, Stream, raw_threshold, reserve_draws
 
 _GROUP = 60  # a mask holds the links from so many particles
 _CONSTANTS = np.dtype([("w", "f8"), ("c", "f8"), ("p", "f8"), ("volume", "?")], align=True)
@@ -62,7 +62,7 @@ def new_swarm(values: Values, dimension: int) -> Swarm:
     size, volume = values["swarm_size"], values.get("radius") == "volume"
     rows = padded_rows(2 * size + 3, dimension)
     return Swarm(
-        constants=record(_CONSTANTS, w=values["w"], c=values["c"], p=link_probability(values), volume=volume),
+        constants=new_record(_CONSTANTS, w=values["w"], c=values["c"], p=link_probability(values), volume=volume),
         v=rows[:size],
         P=rows[size:-3],
         fP=np.full(size, np.inf),
@@ -93,13 +93,13 @@ def relink(search: Search, swarm: Swarm, stream: Stream, fill: Fill) -> None:
         informants, count = swarm.informants[s], 0
         for first in range(0, size, _GROUP):
             group, own = min(_GROUP, size - first), s - first
-            at, links = reserve(stream, fill, _GROUP), 0
+            at, links = reserve_draws(stream, fill, _GROUP), 0
             for i in in_lanes(group):
                 links |= (lanes(stream.block)[at + i] < threshold) << i
-            stream.at.cursor += group
+            stream.position.cursor += group
             if 0 <= own < group:  # s takes no draw, so those after it move up by one
                 links = (links & ((1 << own) - 1)) | (1 << own) | (links >> own << (own + 1))
-                stream.at.cursor -= 1
+                stream.position.cursor -= 1
             links &= (1 << group) - 1
             while links:
                 informants[np.uint64(count)] = first + lowest_bit(links)
@@ -115,9 +115,9 @@ def best_informant(swarm: Swarm, s: int) -> int:
     informants, best, g = swarm.informants[s], np.inf, int(swarm.informants[s, 0])
     for i in range(0, swarm.informed[s], 2 * WIDTH):  # seldom more than once
         these, those = gather(swarm.fP, informants, i), gather(swarm.fP, informants, i + WIDTH)
-        lowest = least(smaller(these, those))
+        lowest = min_of_lanes(minimum(these, those))
         if lowest < best:
             # Merged, these two would need 512-bit instructions, which slow some processors down as a whole.
-            places = as_is(these <= lowest) | (those <= lowest) << WIDTH
+            places = opaque(these <= lowest) | (those <= lowest) << WIDTH
             best, g = lowest, int(informants[np.uint64(i + lowest_bit(places))])
     return g

@@ -10,7 +10,7 @@ import numpy as np
 
 from swarmlens.base.errors import InputError
 from swarmlens.problems.problem import Problem
-from swarmlens.problems.python_function import Plain
+from swarmlens.problems.python_function import PlainObjective
 from swarmlens.problems.suite import Suite
 
 Known = tuple[Sequence[float], Sequence[float], float, str, int]  # the bounds, the target, the name and the instance
@@ -63,7 +63,7 @@ class BbobInstances:
             high=np.full(dimension, REACH),
             target=float(function.best_value()),
             optimum=np.array(function.best_parameter()),
-            plain=Plain(function, title),
+            plain=PlainObjective(function, title),
         )
 
     def optimal_value(self, instance: int) -> float:

@@ -8,12 +8,12 @@ import numpy as np
 from numba import types
 
 from swarmlens.base.arrays import Floats
-from swarmlens.jit.addresses import caller_of
-from swarmlens.jit.compiling import inlined, kernel
+from swarmlens.jit.addresses import make_c_caller
+from swarmlens.jit.compiling import compile_kernel, inlined
 from swarmlens.problems.problem import HIGH, LOW, OBJECTIVE, ORIGIN, SPAN, STEP, Problem
 
 _LOWEST, _HIGHEST, _POINT, _CLAMPED, _VALUE = range(5, 10)  # rows after those of `Problem.space`
-_call = caller_of(OBJECTIVE)
+_call = make_c_caller(OBJECTIVE)
 _ANY_VECTOR = types.Array(types.float64, 1, "A", readonly=True)
 _SIGNATURE = types.optional(types.float64)(types.float64[:, ::1], types.float64[::1], types.intp, _ANY_VECTOR)
 
@@ -28,7 +28,7 @@ class Caller:
         self._rows = np.zeros((10, problem.dimension))
         self._rows[:_POINT] = [*problem.space, problem.low, problem.high]
         self.point, address = self._rows[_POINT], objective.address if objective else 0
-        compiled = kernel(_value, _SIGNATURE, nogil=False)
+        compiled = compile_kernel(_value, _SIGNATURE, nogil=False)
         self.value: Callable[[Floats], float | None] = partial(compiled, self._rows, problem.data, address)
 
     @property

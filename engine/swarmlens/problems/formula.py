@@ -5,7 +5,7 @@ import math
 import re
 from typing import NamedTuple, NoReturn
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 
 INFEASIBLE = 1e100  # a point that breaks a constraint costs this times (1 + by how much), so any feasible one is better
 FUNCTIONS = {
@@ -30,7 +30,7 @@ class FormulaError(InputError):
     """Knows the line and the character at which the mistake is."""
 
     def __init__(self, what: str, line: str, at: int, cause: str) -> None:
-        near = f"at character {at + 1}, {quoted(line[at : at + 12])}" if line[at:].strip() else "at its end"
+        near = f"at character {at + 1}, {quote_value(line[at : at + 12])}" if line[at:].strip() else "at its end"
         super().__init__(f"The {what} has a mistake {near}: {cause}.")
         self.pointer = f"{line}\n{' ' * at}^"
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba import carray, types
 
 from swarmlens.base.arrays import Floats, Ints
-from swarmlens.jit.compiling import callback
+from swarmlens.jit.compiling import compile_callback
 
 Function = Callable[[Floats, Floats], float]  # f(x, data)
 Objective = Callable[[Any, int, Any, int, Any], int]
@@ -55,7 +55,7 @@ class Problem:
     shift: Floats = field(default_factory=lambda: np.zeros(0))
     rotation: Callable[[], Floats] | None = None  # made only for a run, since it can take long and be large
     optimum: Floats | None = None  # where it is, if one place is known
-    movable: bool = False  # a function of `shifted`, in any dimension
+    is_movable: bool = False  # a function of `shifted`, in any dimension
     details: tuple[str, ...] = ()  # what its label adds to the title, such as "rotated"
     target_is_optimum: bool = True  # a user's target is only an aim, which may be beaten
     instances: Instances | None = None  # where its suite defines them
@@ -79,9 +79,9 @@ class Problem:
         return self.checkpoint_rule(budget, self.dimension)
 
     @property
-    def scalable(self) -> bool:
+    def is_scalable(self) -> bool:
         """Whether its dimension can be chosen."""
-        return self.movable or self.instances is not None
+        return self.is_movable or self.instances is not None
 
     @property
     def dimension(self) -> int:
@@ -102,7 +102,7 @@ class Problem:
         return np.array([self.low, self.high, step, zeros, zeros + 1])
 
     @property
-    def special(self) -> str | None:
+    def special_place(self) -> str | None:
         """Where the optimum lies, if optimisers tend to favour that place (Rule 1)."""
         if self.optimum is None:
             return None
@@ -126,7 +126,7 @@ class Problem:
 
 @cache
 def catalogue_objective(function: Function) -> Objective:
-    return callback(pointer_form(function), OBJECTIVE)
+    return compile_callback(pointer_form(function), OBJECTIVE)
 
 
 def pointer_form(function: Function) -> Objective:

@@ -20,7 +20,7 @@ from numba import carray, types
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import RunError
-from swarmlens.problems.naming import called, identity
+from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.problems.placing import uniform
 from swarmlens.problems.problem import OBJECTIVE, STEP, Objective, Problem, value_at
 
@@ -30,14 +30,14 @@ _DOUBLES = ctypes.POINTER(ctypes.c_double)
 _C_OBJECTIVE = ctypes.CFUNCTYPE(ctypes.c_int32, _DOUBLES, ctypes.c_ssize_t, _DOUBLES, ctypes.c_ssize_t, _DOUBLES)
 
 
-class Examined(NamedTuple):
+class FunctionTrial(NamedTuple):
     compiled: Objective | None  # None if the function is to be called plainly
     remark: str | None  # a key of `REMARKS`
     probe: tuple[float, ...]  # its values at some fixed points; none if it is noisy
     slack: float  # what rounding may do to a value near zero
 
 
-class Plain:
+class PlainObjective:
     """A function that kernels call through Python."""
 
     def __init__(self, function: Callable[[Floats], float], name: str) -> None:
@@ -62,16 +62,16 @@ class Plain:
 
     def failure(self, point: Floats) -> RunError:
         """For the thread on which the objective has just reported one."""
-        where = f"The function {called(self.name)} failed at x = {point.tolist()}"
+        where = f"The function {name_of_identity(self.name)} failed at x = {point.tolist()}"
         return RunError(where, vars(self._raised).pop("error", None))
 
 
-class PythonFunction(Plain):
+class PythonFunction(PlainObjective):
     """It is always given a copy of the point."""
 
     def __init__(self, function: Callable[[Floats], float], name: str = "") -> None:
-        super().__init__(function, identity(function, name))
-        self._examined: dict[bytes, Examined] = {}
+        super().__init__(function, code_identity(function, name))
+        self._examined: dict[bytes, FunctionTrial] = {}
         self._lock = threading.Lock()
 
     @property
@@ -82,25 +82,25 @@ class PythonFunction(Plain):
     def __reduce__(self) -> tuple[Any, ...]:
         return PythonFunction, (self.function,), {"name": self.name}
 
-    def examined(self, problem: Problem) -> Examined:
+    def examined(self, problem: Problem) -> FunctionTrial:
         """Once for each search space."""
         with self._lock:
             if (space := problem.space.tobytes()) not in self._examined:
                 self._examined[space] = self._examine(problem)
             return self._examined[space]
 
-    def _examine(self, problem: Problem) -> Examined:
+    def _examine(self, problem: Problem) -> FunctionTrial:
         shares, step = uniform(MOST_COMPARED * problem.dimension, 2).reshape(MOST_COMPARED, -1), problem.space[STEP]
         points = problem.low + shares * (problem.high - problem.low)
         points = np.where(step > 0, step * np.rint(points / np.where(step > 0, step, 1)), points)
         probe, again = ([self.value(point) for point in points[:PROBED]] for _ in range(2))
         if not np.allclose(probe, again, 1e-12, 0, equal_nan=True):
-            return Examined(None, "noisy", (), 0.0)
+            return FunctionTrial(None, "noisy", (), 0.0)
         slack = 1e-12 * min((abs(value) for value in probe if math.isfinite(value)), default=0.0)
         if (compiled := self._compiled) is None:
-            return Examined(None, None, tuple(probe), slack)
+            return FunctionTrial(None, None, tuple(probe), slack)
         same = all(self.gives(value_at(compiled, point, problem.data), point, slack) for point in _in_time(points))
-        return Examined(compiled if same else None, None if same else "plain", tuple(probe), slack)
+        return FunctionTrial(compiled if same else None, None if same else "plain", tuple(probe), slack)
 
     def value(self, point: Floats) -> float:
         """As Python computes it; NaN if it raises."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.ranges import numbers_in
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.ranges import parse_ranges
 from swarmlens.base.settings import Setting
 from swarmlens.problems.problem import Problem
 
@@ -38,8 +38,8 @@ class Suite:
         """Return the problems that `functions` chooses by their numbers, as in "1:5,9", or else all of them."""
         if functions is None:
             return list(self.problems)
-        numbers = numbers_in(self.functions_setting.check(functions))
+        numbers = parse_ranges(self.functions_setting.validate(functions))
         for number in numbers:
             if number not in self.numbers:  # a suite may have withdrawn a function, and kept the others' numbers
-                raise InputError(f"The suite {self.name} has no function {quoted(number)}: leave that number out.")
+                raise InputError(f"The suite {self.name} has no function {quote_value(number)}: leave that number out.")
         return [self.numbers[number] for number in numbers]

@@ -8,9 +8,9 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import RunError
-from swarmlens.problems.own import formula_objective
 from swarmlens.problems.problem import Problem, catalogue_objective
-from swarmlens.problems.python_function import Examined, Plain, PythonFunction
+from swarmlens.problems.python_function import FunctionTrial, PlainObjective, PythonFunction
+from swarmlens.problems.user_problem import formula_objective
 
 
 class Task:
@@ -41,7 +41,7 @@ class Task:
         self._may_compile = True
 
     @cached_property
-    def examined(self) -> Examined | None:
+    def trial(self) -> FunctionTrial | None:
         """What trying the user's function at some points has shown. None if the problem is no such function."""
         if not self.function:
             return None
@@ -52,16 +52,16 @@ class Task:
         return examined
 
     @property
-    def plain(self) -> Plain | None:
+    def plain(self) -> PlainObjective | None:
         """The objective as a Python function. None for the problems that exist only as compiled code."""
         return self.problem.plain or self.function
 
     @property
-    def compiled(self) -> bool:
+    def uses_compiled_function(self) -> bool:
         """Whether a compiled form stands in for the user's function."""
-        return bool(self.function and self._may_compile and self.examined and self.examined.compiled)
+        return bool(self.function and self._may_compile and self.trial and self.trial.compiled)
 
-    def plainly(self) -> Self:
+    def without_compiling(self) -> Self:
         """Return a copy that calls the user's function through Python, and never its compiled form."""
         other = copy.copy(self)
         other._may_compile = False
@@ -75,15 +75,15 @@ class Task:
             return formula_objective(function)
         if function is not None:
             return catalogue_objective(function)
-        if self.examined and self.compiled:
-            return self.examined.compiled
+        if self.trial and self.uses_compiled_function:
+            return self.trial.compiled
         assert self.plain
         return self.plain.plain
 
     def confirms(self, value: float, point: Floats) -> bool:
         """Say whether the user's function, called through Python, has this value at this point."""
-        assert self.examined and self.function
-        return self.function.gives(value, point, self.examined.slack)
+        assert self.trial and self.function
+        return self.function.gives(value, point, self.trial.slack)
 
     def is_noisy_at(self, point: Floats) -> bool:
         """Say whether the user's function gives different values when it is called at this point again and again."""

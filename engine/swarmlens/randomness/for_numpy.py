@@ -8,27 +8,27 @@ from numba import types
 from numpy import uint64
 from numpy.random import Generator, SeedSequence
 
-from swarmlens.jit.addresses import caller_of, pointer_to
-from swarmlens.jit.compiling import callback, inlined
-from swarmlens.randomness import Source, pcg
-from swarmlens.randomness.stream import FILL, Stream, draws_read
+from swarmlens.jit.addresses import make_c_caller, pointer_to
+from swarmlens.jit.compiling import compile_callback, inlined
+from swarmlens.randomness import RandomSource, pcg
+from swarmlens.randomness.stream import FILL_SIGNATURE, Stream, draws_read
 
 # Places in the array that the callbacks are given. It begins with the state of a spare PCG64.
 _FILL, _STATE, _TABLE, _BLOCK, _SIZE, _AT, _BITS, _LEFT, _STUCK = range(4, 13)
-_fill = caller_of(FILL)
+_fill = make_c_caller(FILL_SIGNATURE)
 _words, _doubles, _counts = map(pointer_to, (types.uint64, types.float64, types.int64))
 
 
 class NumpyDraws:
     """`default_rng` itself."""
 
-    stuck = False
+    is_stuck = False
 
     def __init__(self, seed: SeedSequence) -> None:
         self.generator = np.random.default_rng(seed)
         self._start = self.generator.bit_generator.state["state"]
 
-    def renew(self) -> None:
+    def reset_patience(self) -> None:
         """It cannot get stuck."""
 
     @property
@@ -45,15 +45,23 @@ class StreamDraws:
     after `patience` draws without a `renew`, it is `stuck`, and gives good numbers to let the loop out.
     """
 
-    def __init__(self, source: Source, stream: Stream, bits: int, patience: int) -> None:
+    def __init__(self, source: RandomSource, stream: Stream, bits: int, patience: int) -> None:
         from randomgen import UserBitGenerator  # only here, since it is slow to load
 
         self._stream, self._before, self._patience = stream, draws_read(stream), patience
         addresses = [each.ctypes.data for each in (stream.state, stream.table, stream.block)]
-        more = [source.compiled.address, *addresses, len(stream.block), stream.at.base.ctypes.data, bits, patience, 0]
+        more = [
+            source.compiled_fill.address,
+            *addresses,
+            len(stream.block),
+            stream.position.base.ctypes.data,
+            bits,
+            patience,
+            0,
+        ]
         self._shared = np.concatenate([pcg.start(0), np.array(more, uint64)])
         word, half, double = (
-            callback(function, result(types.CPointer(types.uint64)))
+            compile_callback(function, result(types.CPointer(types.uint64)))
             for function, result in ((_next_64, types.uint64), (_next_32, types.uint32), (_next_double, types.float64))
         )
         state = ctypes.c_void_p(self._shared.ctypes.data)
@@ -64,11 +72,11 @@ class StreamDraws:
         """Being the generator's, this method also keeps alive what its callbacks read."""
         return {"draws": self.count}
 
-    def renew(self) -> None:
+    def reset_patience(self) -> None:
         self._shared[_LEFT] = self._patience
 
     @property
-    def stuck(self) -> bool:
+    def is_stuck(self) -> bool:
         return bool(self._shared[_STUCK])
 
     @property

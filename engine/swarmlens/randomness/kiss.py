@@ -18,7 +18,7 @@ from numpy.random import SeedSequence
 from swarmlens.base.arrays import Words, aligned_zeros
 from swarmlens.jit import simd
 from swarmlens.jit.compiling import inlined
-from swarmlens.jit.simd import WIDTH, WORDS, Lanes, as_is, lanes, word_lanes
+from swarmlens.jit.simd import WIDTH, WORDS, Lanes, lanes, opaque, word_lanes
 
 LAGS = tuple(WORDS * lag for lag in (11, 12, 13, 14, 15, 17, 18, 23, 26, 32))  # from y's characteristic polynomial
 AHEAD, CHUNK = LAGS[-1], 2_048
@@ -76,7 +76,7 @@ def fill(state: Any, table: Any, out: Any, count: int) -> None:
 def _next_ws(s: Any, place: int, count: int, z: Any, w: Any, carry: Any) -> tuple[Any, Any, Any]:
     for j in range(count):
         # The same carry, in one shift. Left as written, a step takes six instructions; rearranged, it takes eight.
-        w, z, carry = as_is((2 * w + (z + carry)) & 0xFFFFFFFF), w, (2 * as_is(z & ~3) + w) >> 33
+        w, z, carry = opaque((2 * w + (z + carry)) & 0xFFFFFFFF), w, (2 * opaque(z & ~3) + w) >> 33
         s[np.uint64(WS + place + j)] = w
     return z, w, carry
 

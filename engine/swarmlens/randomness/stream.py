@@ -12,17 +12,19 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from swarmlens.base.arrays import Floats, Record, Words, aligned_zeros, record
+from swarmlens.base.arrays import Floats, Record, Words, aligned_zeros, new_record
 from swarmlens.jit import simd
-from swarmlens.jit.compiling import called, inlined
+from swarmlens.jit.compiling import inlined, not_inlined
 from swarmlens.jit.simd import WIDTH, WORDS, Lanes, in_lanes, lanes
 
-FULL = 0  # the word size that leaves draws as they are
+FULL_PRECISION = 0  # the word size that leaves draws as they are
 MAX_REJECTIONS = 10_000  # in a row; after that the source counts as stuck
-BLOCK = 1_024 + 64
+BLOCK_SIZE = 1_024 + 64
 
 Fill = Callable[[Any, Any, Any, int], None]
-FILL = types.void(types.CPointer(types.uint64), types.CPointer(types.uint64), types.CPointer(types.float64), types.intp)
+FILL_SIGNATURE = types.void(
+    types.CPointer(types.uint64), types.CPointer(types.uint64), types.CPointer(types.float64), types.intp
+)
 """fill(state, table, out, count) writes the next `count` draws, each in [0, 1]. It is a multiple of 8."""
 
 _C = (
@@ -44,39 +46,39 @@ class Stream(NamedTuple):
     table: Words  # what the generator only reads, such as a file's bits; shared between runs
     block: Floats  # raw draws
     picked: NDArray[np.uint32]  # scratch: places in the block
-    at: Record  # cursor: the next draw; before: draws read in earlier blocks
+    position: Record  # cursor: the next draw; before: draws read in earlier blocks
 
 
-def new_stream(state: Words, table: Words, size: int = BLOCK) -> Stream:
+def new_stream(state: Words, table: Words, size: int = BLOCK_SIZE) -> Stream:
     """A stream with an empty block, of which nothing has been read. Its size is a multiple of 8, from 72."""
     return Stream(
-        state, table, aligned_zeros(size), np.zeros(_WINDOW, np.uint32), record(_PLACE, cursor=size, before=-size)
+        state, table, aligned_zeros(size), np.zeros(_WINDOW, np.uint32), new_record(_PLACE, cursor=size, before=-size)
     )
 
 
 def draws_read(stream: Stream) -> int:
-    return int(stream.at["before"] + stream.at["cursor"])
+    return int(stream.position["before"] + stream.position["cursor"])
 
 
 def bookmark(stream: Stream) -> Callable[[], None]:
     """A function that puts the stream back to where it is now."""
-    state, block, at = stream.state.copy(), stream.block.copy(), stream.at.item()
+    state, block, at = stream.state.copy(), stream.block.copy(), stream.position.item()
 
     def go_back() -> None:
-        stream.state[:], stream.block[:], (stream.at["cursor"], stream.at["before"]) = state, block, at
+        stream.state[:], stream.block[:], (stream.position["cursor"], stream.position["before"]) = state, block, at
 
     return go_back
 
 
 @inlined
-def reserve(stream: Stream, fill: Fill, count: int) -> int:
+def reserve_draws(stream: Stream, fill: Fill, count: int) -> int:
     """The cursor, with at least so many draws in the block from there."""
-    if stream.at.cursor + count > len(stream.block):
-        _refill(stream.block, stream.at, stream.state, stream.table, fill)
-    return stream.at.cursor
+    if stream.position.cursor + count > len(stream.block):
+        _refill(stream.block, stream.position, stream.state, stream.table, fill)
+    return stream.position.cursor
 
 
-@called
+@not_inlined
 def _refill(block: Floats, at: Record, state: Words, table: Words, fill: Fill) -> None:
     read = at.cursor // WORDS * WORDS
     for i in range(read, len(block), WIDTH):
@@ -87,36 +89,36 @@ def _refill(block: Floats, at: Record, state: Words, table: Words, fill: Fill) -
 
 
 @inlined
-def coarse(u: float, bits: int) -> float:
+def quantise(u: float, bits: int) -> float:
     """The draw u as a machine with `bits`-bit words would have it."""
-    if bits == FULL:
+    if bits == FULL_PRECISION:
         return u
     top = float((1 << bits) - 1)
     return min(np.floor(u * (top + 1.0)), top) / top
 
 
 @inlined
-def coarse_lanes(u: Lanes, bits: int) -> Lanes:
+def quantise_lanes(u: Lanes, bits: int) -> Lanes:
     """Like `coarse`, but for the last bit of rounding."""
-    if bits == FULL:
+    if bits == FULL_PRECISION:
         return u
     top = float((1 << bits) - 1)
-    return simd.smaller(simd.floor(u * (top + 1.0)), top) * (1 / top)
+    return simd.minimum(simd.floor(u * (top + 1.0)), top) * (1 / top)
 
 
 @inlined
 def draw(stream: Stream, fill: Fill, bits: int) -> float:
-    u = stream.block[np.uint64(reserve(stream, fill, 1))]
-    stream.at.cursor += 1
-    return coarse(u, bits)
+    u = stream.block[np.uint64(reserve_draws(stream, fill, 1))]
+    stream.position.cursor += 1
+    return quantise(u, bits)
 
 
 @inlined
 def draw_lanes(stream: Stream, fill: Fill, bits: int, wanted: int) -> Lanes:
     """The next draws. If fewer are wanted than there are lanes, the other lanes hold draws that stay unread."""
-    at = reserve(stream, fill, WIDTH)
-    stream.at.cursor += min(wanted, WIDTH)
-    return coarse_lanes(lanes(stream.block)[at], bits)
+    at = reserve_draws(stream, fill, WIDTH)
+    stream.position.cursor += min(wanted, WIDTH)
+    return quantise_lanes(lanes(stream.block)[at], bits)
 
 
 @inlined
@@ -128,7 +130,7 @@ def draw_index(stream: Stream, fill: Fill, bits: int, count: int) -> int:
 @inlined
 def raw_threshold(p: float, bits: int) -> float:
     """The q for which coarse(u, bits) < p exactly when u < q."""
-    if bits == FULL:
+    if bits == FULL_PRECISION:
         return p
     top = float((1 << bits) - 1)
     below = np.floor(p * top)  # words 0 .. below − 1 pass, and perhaps one more
@@ -136,12 +138,12 @@ def raw_threshold(p: float, bits: int) -> float:
 
 
 @inlined
-def gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) -> float:
+def draw_gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) -> float:
     """`count` Gaussians by the polar method, each with one more draw for its sign, and zeros after them.
 
     Returns the sum of their squares, or −1 if the source is stuck.
     """
-    block, picked, squares = stream.block, stream.picked, simd.spread(0.0)
+    block, picked, squares = stream.block, stream.picked, simd.broadcast(0.0)
     done = rejected = 0
     while done < count:
         found = _pick_pairs(stream, fill, bits, count - done)
@@ -162,14 +164,14 @@ def gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Floats) ->
 
 @inlined
 def _signed(u: Lanes, bits: int) -> Lanes:
-    return simd.fused(coarse_lanes(u, bits), 2.0, -1.0)
+    return simd.fused(quantise_lanes(u, bits), 2.0, -1.0)
 
 
 @inlined
 def _pick_pairs(stream: Stream, fill: Fill, bits: int, wanted: int) -> int:
     """Note where the next pairs that fall inside the unit circle lie, in one window of draws. Returns how many."""
     block, window, inside = stream.block, min(_WINDOW, 4 * wanted + 8), 0
-    at = reserve(stream, fill, _WINDOW + WIDTH)
+    at = reserve_draws(stream, fill, _WINDOW + WIDTH)
     for i in in_lanes(window):  # test every pair at once, whether the walk below visits it or not
         a, b = _signed(lanes(block)[at + i], bits), _signed(lanes(block)[at + i + 1], bits)
         inside |= (a * a + b * b < 1.0) << i
@@ -182,7 +184,7 @@ def _pick_pairs(stream: Stream, fill: Fill, bits: int, wanted: int) -> int:
             break
         stream.picked[np.uint64(found)] = at
         found, at, inside = found + 1, at + 3, inside >> 3 >> rejected
-    stream.at.cursor = at
+    stream.position.cursor = at
     return found
 
 

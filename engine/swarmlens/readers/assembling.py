@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from swarmlens.analysis import checks
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.printed import PrintedTable
-from swarmlens.analysis.sample import Sample
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import count, listing
+from swarmlens.analysis.many_problems.printed_table import PrintedTable
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples import preconditions
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers import paths
 from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
 from swarmlens.readers.joining import join
@@ -66,13 +66,17 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
 def _doubting_the_direction(comparisons: dict[str, Comparison]) -> dict[str, Comparison]:
     """A paper's table seldom says what it measures, but its marks may show that higher is better."""
     table = PrintedTable(comparisons)
-    if not table.upside_down or any(each.maximise for each in comparisons.values()):
+    if not table.looks_upside_down or any(each.maximise for each in comparisons.values()):
         return comparisons
     why = "the marks suggest that higher is better here. Say which with --maximise or --minimise."
     warning = "Lower is taken as better, although the unmarked algorithm then loses most cells. If not, say --maximise."
 
     def doubted(sample: Sample) -> Sample:
-        return replace(sample, doubt=why) if table.plus < 0 else replace(sample, caveats=(*sample.caveats, warning))
+        return (
+            replace(sample, doubt_reason=why)
+            if table.plus_direction < 0
+            else replace(sample, caveats=(*sample.caveats, warning))
+        )
 
     return {name: replace(each, samples=list(map(doubted, each.samples))) for name, each in comparisons.items()}
 
@@ -110,17 +114,21 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
         replace(each.highest, name=each.sample.name) if maximise and each.highest else each.sample for each in series
     ]
     samples = [
-        replace(_with_facts(sample, facts), caveats=sample.caveats + caveats, errors=checks.is_error(each.metric))
+        replace(
+            _with_facts(sample, facts),
+            caveats=sample.caveats + caveats,
+            metric_is_error=preconditions.is_error_metric(each.metric),
+        )
         for sample, each in zip(samples, series, strict=True)
     ]
     if not maximise and facts.maximise is None and all(each.maximise is None for each in series) and _rise(samples):
         why = "the curves only rise, so higher may be better here. Say which with --maximise or --minimise."
-        samples = [replace(sample, doubt=why) for sample in samples]
+        samples = [replace(sample, doubt_reason=why) for sample in samples]
     if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
         samples = [
             sample
             if sample.runs is not None
-            else checks.as_ours(
+            else preconditions.on_our_scale(
                 sample,
                 each.metric,
                 ours.target,
@@ -131,11 +139,13 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
         ]
         target = target if ours.target is None else None  # or else ours are errors already
     planned = not facts.explored and all(runs.planned for runs in own)
-    return Comparison(samples, tolerance, planned, maximise, target, facts.control, share=share, stated=True)
+    return Comparison(
+        samples, tolerance, planned, maximise, target, facts.control, effort_share=share, tolerance_is_stated=True
+    )
 
 
 def _rise(samples: Sequence[Sample]) -> bool:
-    changes = [np.diff(run) for sample in samples if sample.course for run in sample.course.values]
+    changes = [np.diff(run) for sample in samples if sample.curves for run in sample.curves.values]
     return sum(int(np.sum(each > 0)) for each in changes) >= 10 and not any((each < 0).any() for each in changes)
 
 
@@ -149,12 +159,12 @@ def _direction(problem: str, series: Sequence[Series], said: bool | None) -> tup
     metric = next((each.metric for each in series if each.metric), "")
     if stated != {None}:
         return True in stated, ()
-    higher = checks.higher_is_better(metric)
+    higher = preconditions.higher_is_better(metric)
     if "acc" in metric.lower() and any((each.sample.values > 100).any() for each in series):  # it may mean an error
         higher = higher and None
     if higher:
-        return True, (f"Higher is taken as better, because the metric is called {quoted(metric)}.",)
-    doubt = f"Lower is taken as better, which may be wrong for a metric called {quoted(metric)}."
+        return True, (f"Higher is taken as better, because the metric is called {quote_value(metric)}.",)
+    doubt = f"Lower is taken as better, which may be wrong for a metric called {quote_value(metric)}."
     return False, (doubt,) * (higher is None)
 
 
@@ -165,9 +175,8 @@ def _respelt(figures: Mapping[str, float], known: Sequence[str], what: str) -> d
 def _match(name: str, known: Sequence[str], what: str) -> str:
     found = [each for each in known if each == name] or [each for each in known if fold(each) == fold(name)]
     if not found:
-        raise InputError(
-            f"There is no {what} called {quoted(name)}: there are {listing([quoted(each) for each in known[:12]])}."
-        )
+        others = join_words([quote_value(each) for each in known[:12]])
+        raise InputError(f"There is no {what} called {quote_value(name)}: there are {others}.")
     return found[0]
 
 
@@ -186,8 +195,8 @@ def _with_facts(sample: Sample, facts: Facts) -> Sample:
     return replace(
         sample,
         budget=budget,
-        spent=sample.spent and not facts.budget.keys() & {sample.name, EVERY},
-        optimum=facts.optimum,
+        budget_is_inferred=sample.budget_is_inferred and not facts.budget.keys() & {sample.name, EVERY},
+        stated_optimum=facts.optimum,
         generator=facts.generator or sample.generator,
         word_size=facts.word_size or sample.word_size,
     )
@@ -204,25 +213,27 @@ def _one_metric(series: list[Series], hints: Hints, told: list[str]) -> list[Ser
     if len(metrics) > 1 and not chosen and not alike:
         raise Ambiguous(f"The results have {len(metrics)} metrics, which are never pooled", "metric", metrics)
     if chosen and len(metrics) > 1:
-        others = listing([quoted(metric) for metric in metrics if metric != chosen][:8])
-        told.append(f"Compared: {quoted(chosen)}. Left out: {others}.")
+        others = join_words([quote_value(metric) for metric in metrics if metric != chosen][:8])
+        told.append(f"Compared: {quote_value(chosen)}. Left out: {others}.")
         return [each for each in series if fold(each.metric) in (fold(chosen), "")]
-    told += [f"Compared: {quoted(metric)}." for metric in metrics[:1] if not alike]
+    told += [f"Compared: {quote_value(metric)}." for metric in metrics[:1] if not alike]
     return series
 
 
 def overview(comparisons: Mapping[str, Comparison]) -> str:
     sides = [side for comparison in comparisons.values() for side in comparison.sides]
     names, sizes = list(dict.fromkeys(side.name for side in sides)), sorted(map(len, sides))
-    runs = count(sizes[0], "run") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} runs"
+    runs = pluralise(sizes[0], "run") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} runs"
     if all(side.sample.printed for side in sides):
         runs = "a printed mean"
     problems = list(filter(None, comparisons))
-    on = f" ({listing(problems) if len(problems) <= 4 else f'{problems[0]} to {problems[-1]}'})" if problems else ""
+    on = f" ({join_words(problems) if len(problems) <= 4 else f'{problems[0]} to {problems[-1]}'})" if problems else ""
     better = " or ".join(sorted({"higher" if each.maximise else "lower" for each in comparisons.values()}))
-    missing = f" {count(gaps, 'run')} without a value." if (gaps := sum(side.missing for side in sides)) else ""
-    shown = listing(names if len(names) <= 12 else [*names[:11], "more"])
+    missing = (
+        f" {pluralise(gaps, 'run')} without a value." if (gaps := sum(side.missing_count for side in sides)) else ""
+    )
+    shown = join_words(names if len(names) <= 12 else [*names[:11], "more"])
     return (
-        f"{count(len(names), 'algorithm')} ({shown}) on {count(len(comparisons), 'problem')}{on}, {runs} each; "
+        f"{pluralise(len(names), 'algorithm')} ({shown}) on {pluralise(len(comparisons), 'problem')}{on}, {runs} each; "
         f"{better} is better.{missing}"
     )

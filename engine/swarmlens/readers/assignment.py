@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import listing
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers import names
 from swarmlens.readers.grid import EMPTY
 from swarmlens.readers.hints import Ambiguous, Hints, fold, tidy
@@ -46,7 +46,7 @@ class Assignment:
     def left_out(self) -> list[str]:
         told = {"as numbering the runs": self.roles.having("run", "seed"), "as no result to compare": self.unused()}
         return [
-            f"{listing([quoted(self._table.name(column)) for column in found[:8]])}, {why}"
+            f"{join_words([quote_value(self._table.name(column)) for column in found[:8]])}, {why}"
             for why, found in told.items()
             if found
         ]
@@ -93,14 +93,14 @@ class Assignment:
             name = table.name(column)
             answers = [self._hints.with_roles(f"{name}={role}") for role in ("problem", "algorithm", "ignore")]
             answers[1] += "".join(f",{table.name(each)}=algorithm" for each in self.algorithm)
-            cause = f"In {self._where}, the results differ with {quoted(name)}, so its rows may not be pooled"
+            cause = f"In {self._where}, the results differ with {quote_value(name)}, so its rows may not be pooled"
             raise Ambiguous(cause, "roles", answers)
 
     def _check_headings(self) -> None:
         headings = [tidy(" ".join(self.heading(column).values())) for column in self.values]
         if self.across != "run" and len(set(headings)) < len(headings):
             twice = self._table.name(next(each for at, each in enumerate(self.values) if headings[at] in headings[:at]))
-            raise InputError(f"{self._where} has two columns called {quoted(twice)}: give each its own name.")
+            raise InputError(f"{self._where} has two columns called {quote_value(twice)}: give each its own name.")
 
     def _named(self, columns: list[int], test: Callable[[str], bool]) -> list[int]:
         return [column for column in columns if test(self._table.name(column))]
@@ -230,7 +230,7 @@ class Assignment:
             varied = (keys != keys[0]).any(axis=0).all() and not (keys == 0).any()
             if varied and blocks == len(counts) > 1 and counts.min() == counts.max() > 2:
                 listed = self._table.spell([*self.roles.having(*PROBLEM), *results[:size]])
-                cause = f"In {self._where}, {quoted(listed)} may name the problem, or hold results"
+                cause = f"In {self._where}, {quote_value(listed)} may name the problem, or hold results"
                 raise Ambiguous(cause, "problem_columns", [listed, "none"])
 
     # The problem
@@ -264,7 +264,7 @@ class Assignment:
         if table.all_labels(column, names.is_problem):
             return True
         if 2 * table.distinct(column) <= len(table):
-            cause = f"In {self._where}, {quoted(table.name(column))} may be part of the problem, or only a remark"
+            cause = f"In {self._where}, {quote_value(table.name(column))} may be part of the problem, or only a remark"
             raise Ambiguous(cause, "problem_columns", [table.spell([*found, column]), table.spell(found) or "none"])
         return False
 

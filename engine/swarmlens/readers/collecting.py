@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from swarmlens.analysis.course import Course
-from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.arrays import Floats, Ints
-from swarmlens.base.errors import quoted
-from swarmlens.base.wording import listing
+from swarmlens.base.errors import quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers import names, numbers
 from swarmlens.readers.assignment import Assignment
 from swarmlens.readers.grid import EMPTY, NUMBER
@@ -56,7 +56,7 @@ class Collector:
         told = ", ".join(said)
         for role, columns in (("algorithm", self._as.algorithm), ("problem", self._as.problem)):
             if named := list(map(self._table.name, columns)):
-                told += f"; {listing(named)} {'names' if len(named) == 1 else 'name'} the {role}"
+                told += f"; {join_words(named)} {'names' if len(named) == 1 else 'name'} the {role}"
         return told.removeprefix("; ")
 
     def _groups(self) -> dict[Key, list[int]]:
@@ -130,7 +130,9 @@ class Collector:
         if not parting and (not (table.names and table.names[run]) or self._as.roles[run] == "seed"):
             return
         twice = next(each[0] for at, each in enumerate(ids) if each in ids[:at])
-        cause = f"In {grid.where}, {table.name(run)} {twice} occurs twice for {quoted(algorithm or 'one algorithm')}"
+        cause = (
+            f"In {grid.where}, {table.name(run)} {twice} occurs twice for {quote_value(algorithm or 'one algorithm')}"
+        )
         if answers := [table.spell([*self._as.problem, column]) for column in parting or unused]:
             raise Ambiguous(f"{cause}, so another column may name the problem", "problem_columns", answers)
         cause += ", so the rows may be of different problems; they are all runs of one if that column is left out"
@@ -150,7 +152,7 @@ class Collector:
                 sample = self._with_spread(sample, int(rows[0]), columns[0])
         return self._with_facts(Series(sample, problem, labels[2] or heading[2]), rows)
 
-    def _course(self, runs: Ints | list[Ints], columns: list[int]) -> Course | None:
+    def _course(self, runs: Ints | list[Ints], columns: list[int]) -> ConvergenceCurves | None:
         grid = self._grid
         if isinstance(runs, list):
             cells = [(rows, np.array([column])) for rows in runs for column in columns]
@@ -174,7 +176,9 @@ class Collector:
             [each[kept] for each, kept in zip(steps, filled, strict=True)],
             names.role(unit) == "evaluations",
         )
-        return Course(steps, values, counted, np.array([each.max(initial=0) for each in steps]) if counted else None)
+        return ConvergenceCurves(
+            steps, values, counted, np.array([each.max(initial=0) for each in steps]) if counted else None
+        )
 
     def _with_spread(self, sample: Sample, row: int, column: int) -> Sample:
         grid, spread, behind = self._grid, self._as.spreads.get(column), self._as.roles.one("runs")
@@ -201,7 +205,7 @@ class Collector:
                 return None
             found = set(grid.values[rows, column][grid.kinds[rows, column] == NUMBER].tolist())
             if len(found) > 1:
-                cause = f"In {grid.where}, {quoted(table.name(column))} differs between runs of one problem"
+                cause = f"In {grid.where}, {quote_value(table.name(column))} differs between runs of one problem"
                 answer = table.spell([*self._as.problem, column])
                 raise Ambiguous(f"{cause}, so it may be part of the problem", "problem_columns", [answer])
             return next(iter(found), None)
@@ -216,7 +220,7 @@ class Collector:
             "generator": generator,
             "word_size": word_size,
         }
-        sample = replace(series.sample, budget=budget, spent=inferred, **known)  # type: ignore[arg-type]
+        sample = replace(series.sample, budget=budget, budget_is_inferred=inferred, **known)  # type: ignore[arg-type]
         return series._replace(sample=sample, counted=self._as.roles.counts_runs, target=target, tolerance=tolerance)
 
 

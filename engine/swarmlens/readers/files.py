@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import SQLITE, head_of, read_bytes
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.files import SQLITE_HEADER, read_bytes, read_first_bytes
 from swarmlens.recipes.envelope import FORMAT
 
 MAX_FILES, MAX_BYTES = 20_000, 400 * 2**20  # in all, also after unzipping
@@ -85,9 +85,9 @@ def load(paths: Sequence[Path]) -> list[InputFile]:
 
 def is_as_written(path: Path) -> bool:
     """A study, whose journal must count; or a large table of runs as we write it. Neither has a limit on its size."""
-    head = head_of(path, 2**20)
+    head = read_first_bytes(path, 2**20)
     table = b",status,x1," in head.partition(b"\n")[0] and FORMAT.encode() in head and b"\r" not in head
-    return head.startswith(SQLITE) or (table and path.stat().st_size > _STREAMED)
+    return head.startswith(SQLITE_HEADER) or (table and path.stat().st_size > _STREAMED)
 
 
 def unpack(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
@@ -105,18 +105,18 @@ def unpack(source: InputFile, sizes: list[int]) -> Iterator[InputFile]:
             for name in () if workbook else chosen:
                 if f"{name}-journal" in members:
                     raise InputError(
-                        f"The study {quoted(name, 200)} was zipped in the middle of a write: unzip it first."
+                        f"The study {quote_value(name, 200)} was zipped in the middle of a write: unzip it first."
                     )
                 with archive.open(members[name]) as file:
                     content = file.read(members[name].file_size)
                 yield from _unpack_inner(InputFile(f"{source.name}/{name}", content, True), sizes)
             yield from [source] * workbook
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
-        raise InputError(f"{quoted(source.name, 200)} is a zip file that is damaged or locked.") from None
+        raise InputError(f"{quote_value(source.name, 200)} is a zip file that is damaged or locked.") from None
 
 
 def _count_in(sizes: list[int], more: list[int], source: InputFile) -> None:
-    check_size(sizes + more, f"Unzipped, {quoted(source.name, 200)} holds")
+    check_size(sizes + more, f"Unzipped, {quote_value(source.name, 200)} holds")
     sizes += more
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import count
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import pluralise
 from swarmlens.readers import names, trimming
 from swarmlens.readers.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
 from swarmlens.readers.hints import Hints, fold
@@ -67,7 +67,9 @@ def _add_headings(table: Records, role: str, headings: dict[int, str]) -> None:
     """As one more column."""
     grid = table.grid
     if not table.names or grid.lines[0] < min(headings):
-        raise InputError(f"{grid.where} has headings such as {quoted(headings[min(headings)])}: make them a column.")
+        raise InputError(
+            f"{grid.where} has headings such as {quote_value(headings[min(headings)])}: make them a column."
+        )
     words = np.array(list(headings.values()), object)[np.searchsorted(list(headings), grid.lines) - 1]
     table.grid = replace(
         grid,
@@ -165,4 +167,4 @@ def _check_titles(table: Records, grid: Grid, titles: int, first: int) -> None:
             f"{grid.where} holds a second table from row {grid.lines[first]}: give each a file or sheet of its own."
         )
     if titles:
-        table.notes.append(f"{count(titles, 'row')} above the table, from {quoted(grid.first_words(0))}")
+        table.notes.append(f"{pluralise(titles, 'row')} above the table, from {quote_value(grid.first_words(0))}")

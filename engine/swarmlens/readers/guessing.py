@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from swarmlens.base.errors import quoted
+from swarmlens.base.errors import quote_value
 from swarmlens.readers import fields, names
 from swarmlens.readers.fields import Field
 from swarmlens.readers.hints import Ambiguous
@@ -29,7 +29,7 @@ class Guess:
         self._series, self.places = series, list(dict.fromkeys(each.place for each in series if each.place))
         headings = {each.sample.name for each in series}
         self.named = len(headings) > 1 or names.is_algorithm(min(headings))  # the tables name their algorithms
-        monotone, stepped = are_curves(series), all(each.sample.course for each in series)
+        monotone, stepped = are_curves(series), all(each.sample.curves for each in series)
         one_run = monotone or all(len(each.sample.values) == 1 for each in series)
         rows = [[*re.sub(r"\.zip(?=/)|\.\w+$", "", path).split("/"), sheet] for path, sheet in self.places]
         depth = min(map(len, rows))
@@ -106,16 +106,16 @@ class Guess:
 
     def _ask(self) -> None:
         """Two unknown fields in every combination are an algorithm and a problem, or one algorithm's name."""
-        path = quoted(" ".join(self.places[0]).strip()[-80:], 90)
+        path = quote_value(" ".join(self.places[0]).strip()[-80:], 90)
         for field in self.having(_UNCLEAR):
-            cause = f"In {path}, the last {quoted(field.texts[0])} may name some runs, or a problem"
+            cause = f"In {path}, the last {quote_value(field.texts[0])} may name some runs, or a problem"
             self._offer(cause, [field], [("run",), ("problem",)])
         if self.named or self.having("problem") or any(each.problem for each in self._series):
             return
         unknown = [field for field in self.having("") if not all(map(names.is_variant, set(field.texts)))]
         for a, b in itertools.combinations(unknown, 2):
             if fields.crossed(a.texts, b.texts):
-                cause = f"In {path}, {quoted(a.texts[0])} or {quoted(b.texts[0])} may name a problem"
+                cause = f"In {path}, {quote_value(a.texts[0])} or {quote_value(b.texts[0])} may name a problem"
                 self._offer(cause, [a, b], [("algorithm", "problem"), ("problem", "algorithm"), ("algorithm",) * 2])
 
     def _offer(self, cause: str, asked: list[Field], readings: list[tuple[str, ...]]) -> None:

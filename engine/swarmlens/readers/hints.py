@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.settings import Setting, declare
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.settings import Setting, setting_field
 
 ROLES = ("algorithm", "problem", "run", "step", "metric", "value", "ignore")
 PLACES = ("folder", "file", "sheet", "rows", "columns")  # any other name is a column's
@@ -30,40 +30,40 @@ class Hints:
     """Each is worked out from the file unless set."""
 
     # fmt: off
-    layout: str | None = declare(
+    layout: str | None = setting_field(
         None, "Layout", "How the table is arranged.",
         "choice", choices={name: each[0] for name, each in LAYOUTS.items()}, unset="auto")
-    decimal: str | None = declare(
+    decimal: str | None = setting_field(
         None, "Decimal mark", "What stands before the decimals.",
         "choice", choices={"point": "point", "comma": "comma"}, unset="auto")
-    header: str | None = declare(
+    header: str | None = setting_field(
         None, "Names in the first row", "Whether the table's first row holds names.",
         "choice", choices={"yes": "yes", "no": "no"}, unset="auto", noun="header")
-    metric: str | None = declare(
+    metric: str | None = setting_field(
         None, "Metric", "The metric or column to compare. Different ones are never pooled.",
         "text", 0, 300, unset="auto")
-    algorithm_column: str | None = declare(
+    algorithm_column: str | None = setting_field(
         None, "Algorithm column", "The column that names the algorithm.", "text", 0, 300, unset="auto")
-    problem_columns: str | None = declare(
+    problem_columns: str | None = setting_field(
         None, "Problem columns", "The columns that name the problem, with commas between them, or none.",
         "text", 0, 1_000, unset="auto")
-    ignore: str | None = declare(
+    ignore: str | None = setting_field(
         None, "Leave out", "Columns, algorithms, problems or sheets to leave out, with commas between them.",
         "text", 0, 5_000, unset="auto", noun="list to leave out")
-    last_rows: int | None = declare(
+    last_rows: int | None = setting_field(
         None, "Summary rows", "How many unlabelled rows at the end are summaries, and not runs.",
         "integer", 0, 100, unset="auto")
-    parts: str | None = declare(
+    parts: str | None = setting_field(
         None, "Files and sheets", "What it means when several hold the same algorithm.",
         "choice", choices={"problems": "each is a problem", "runs": "more runs of the same"}, unset="auto")
-    roles: str | None = declare(
+    roles: str | None = setting_field(
         None, "Roles", "What each part stands for, as in file=algorithm,columns=problem,rows=run. The parts are "
         "folder, file, sheet, rows, columns, and any column by its name. The roles are algorithm, problem, run and "
         "step; or metric, value and ignore.", "text", 0, 5_000, unset="auto")
-    pattern: str | None = declare(
+    pattern: str | None = setting_field(
         None, "Pattern of paths", "What the files' paths say, as in {algorithm}/{problem}_convergence.csv. It may "
         "also hold {run}, {step} and *.", "text", 0, 300, unset="auto", noun="pattern")
-    runs: int | None = declare(
+    runs: int | None = setting_field(
         None, "Runs behind each mean", "How many runs a printed mean and standard deviation come from.",
         "integer", 2, 10**9, unset="auto", noun="number of runs")
     # fmt: on
@@ -84,7 +84,9 @@ class Hints:
                 else ROLES
             )
             if not part or role not in allowed:
-                raise InputError(f"Give a role as PART=ROLE, with one of {', '.join(allowed)}, not {quoted(spelt[0])}.")
+                raise InputError(
+                    f"Give a role as PART=ROLE, with one of {', '.join(allowed)}, not {quote_value(spelt[0])}."
+                )
             found[part] = role
         return found
 
@@ -95,7 +97,7 @@ class Hints:
         if isinstance(given := cast(object, self.roles), Mapping):
             object.__setattr__(self, "roles", ",".join(f"{part}={role}" for part, role in given.items()))
         for name, setting in HINTS.items():
-            object.__setattr__(self, name, setting.check(getattr(self, name)))
+            object.__setattr__(self, name, setting.validate(getattr(self, name)))
         self.stated  # noqa: B018 (checks them)
 
 

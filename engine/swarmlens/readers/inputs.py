@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from swarmlens.analysis.sample import Sample
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import SQLITE, decode, head_of, read_bytes
-from swarmlens.base.wording import count, listing
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.files import SQLITE_HEADER, decode_text, read_bytes, read_first_bytes
+from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers import cells, latex, numbers, workbooks
 from swarmlens.readers.files import MAX_BYTES, InputFile, check_size, is_as_written, is_log, unpack
 from swarmlens.readers.finding import NoTable
@@ -26,7 +26,7 @@ from swarmlens.readers.producers import info, ioh
 from swarmlens.readers.producers.logs import HEADS
 from swarmlens.readers.series import Place, Preview, Reading, Series
 from swarmlens.readers.tables import read_table
-from swarmlens.recipes.stored import Stored
+from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.runs import Runs
 from swarmlens.studies.study import Study
 
@@ -34,7 +34,7 @@ Part = tuple[str, list[Series], str]  # a file's or sheet's name, its results, a
 
 
 def _stored_runs(path: Path, where: str, hints: Hints) -> list[Labelled]:
-    if head_of(path, len(SQLITE)) == SQLITE:
+    if read_first_bytes(path, len(SQLITE_HEADER)) == SQLITE_HEADER:
         (study := Study(path, where.strip("'"))).verify()
         return [Labelled(study.runs(index)) for index in range(len(study.cells))]
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
@@ -44,8 +44,8 @@ def _stored_runs(path: Path, where: str, hints: Hints) -> list[Labelled]:
             raise InputError(f"{where} is not a valid table: {error}.") from None
 
 
-def load_recipe(path: Path) -> Stored:
-    if is_as_written(path) and (found := _stored_runs(path, quoted(path.name, 120), Hints())):
+def load_recipe(path: Path) -> StoredRecipe:
+    if is_as_written(path) and (found := _stored_runs(path, quote_value(path.name, 120), Hints())):
         return only_recipe(found)
     return read_recipe(read_bytes(path, "recipe", MAX_BYTES))
 
@@ -79,7 +79,7 @@ def read(
                 reading.series += [each._replace(part=name) for each in series]
                 reading.told.append(told)
     for why, left in (("holding no results", reader.empty), ("not fitting the pattern", reader.unfit)):
-        reading.told += [f"Left out, as {why}: {listing(left[:8])}{' and more' * (len(left) > 8)}."] * bool(left)
+        reading.told += [f"Left out, as {why}: {join_words(left[:8])}{' and more' * (len(left) > 8)}."] * bool(left)
     if not reading.series and not refused:
         raise InputError(
             f"No file fits the pattern, such as {reader.unfit[0]}."
@@ -107,11 +107,11 @@ class _Reader:
         """Files that share a name are told apart by their folders."""
         path = PurePosixPath(file.name)
         folder = f"{path.parent.name}/" if self._repeats[path.stem] > 1 and path.parent.name else ""
-        where = quoted(folder + path.name, 120)
+        where = quote_value(folder + path.name, 120)
         if self._summarised and (is_log(file.name) or file.content[:30].decode("latin-1").startswith(HEADS)):
             return
         if self._hints.pattern and by_pattern(file.name, self._hints.pattern) is None:
-            return self.unfit.append(quoted(file.name[-100:], 120))
+            return self.unfit.append(quote_value(file.name[-100:], 120))
         try:
             yield from self._parts(file, folder + path.stem, where)
         except NoTable:
@@ -128,21 +128,21 @@ class _Reader:
         return (
             None
             if too_large
-            else decode(read_bytes(file.path, "file", MAX_BYTES) if file.path else file.content, "file")
+            else decode_text(read_bytes(file.path, "file", MAX_BYTES) if file.path else file.content, "file")
         )
 
     def _parts(self, source: InputFile, part: str, where: str) -> Iterator[Part]:
         content, hints = source.content, self._hints
         if source.path and not is_log(source.name):
             yield _own(part, where, _stored_runs(source.path, where, hints))
-        elif content.startswith(SQLITE):
+        elif content.startswith(SQLITE_HEADER):
             with TemporaryDirectory() as folder:
                 Path(folder, "study").write_bytes(content)
                 yield _own(part, where, _stored_runs(Path(folder, "study"), where, hints))
         elif content.startswith((b"PK\3\4", workbooks.OLD_EXCEL, workbooks.MATLAB)):
             read = workbooks.read_matlab if content.startswith(workbooks.MATLAB) else workbooks.read_workbook
             yield from self._sheets(read(content, where), source, part, where)
-        elif (text := decode(content, f"file {where}")).startswith(HEADS) or source.path:
+        elif (text := decode_text(content, f"file {where}")).startswith(HEADS) or source.path:
             raise InputError(
                 f"{where} is a data file of IOHprofiler or COCO: give its whole folder, with the summaries."
             )
@@ -152,7 +152,7 @@ class _Reader:
         elif text.lstrip().startswith("{") or info.is_info(text):
             beside = partial(self._beside, source)
             series = info.read(text, where, beside) if info.is_info(text) else ioh.read(text, where, beside, hints)
-            curves = ", with its curve" if all(each.sample.course for each in series) else ""
+            curves = ", with its curve" if all(each.sample.curves for each in series) else ""
             series = [each._replace(log=source.name) for each in series]
             yield part, series, f"{where}: the best value of each run that it lists{curves}."
         else:
@@ -176,8 +176,8 @@ class _Reader:
                 len(usable) > 1 or "sheet" in self._hints.stated,
             )
             yield self.table(sheets[name], Place(source.name, name * apart), name if apart else part, place)
-        if unused := [quoted(name) for name in sheets if name not in usable]:
-            yield part, [], f"{where}: left out, as holding no numbers: {listing(unused)}."
+        if unused := [quote_value(name) for name in sheets if name not in usable]:
+            yield part, [], f"{where}: left out, as holding no numbers: {join_words(unused)}."
         yield from ((part, [], f"{where}: {told}") for told in book.told)
 
     def table(self, rows: cells.Cells, place: Place, part: str, where: str) -> Part:
@@ -191,16 +191,16 @@ class _Reader:
         for name in self._hints.stated.keys() - {*PLACES, *self._words}:
             if self._words and not name.startswith("column "):
                 raise InputError(
-                    f"A role is given to {quoted(name)}, which is no column, nor one of {', '.join(PLACES)}."
+                    f"A role is given to {quote_value(name)}, which is no column, nor one of {', '.join(PLACES)}."
                 )
 
 
 def read_frame(frame: object, name: str, hints: Hints, named: bool = False) -> Reading:
     """If it is `named` by the user, our own runs in it keep that name."""
     if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quoted(frame)}.")
+        raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quote_value(frame)}.")
     reader = _Reader([], hints, None)
-    _, series, told = reader.table(cells.from_frame(frame), Place(f"{name}.frame"), name, quoted(name))
+    _, series, told = reader.table(cells.from_frame(frame), Place(f"{name}.frame"), name, quote_value(name))
     reader.check_stated()
     if named:
         series = [
@@ -222,4 +222,4 @@ def _own(part: str, where: str, found: list[Labelled]) -> Part:
         for runs, algorithm, problem in found
         if len(runs)
     ]
-    return part, series, f"{where}: swarmlens's own runs of {count(len(found), 'recipe')}."
+    return part, series, f"{where}: swarmlens's own runs of {pluralise(len(found), 'recipe')}."

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from swarmlens.analysis.course import Course
-from swarmlens.analysis.sample import Sample
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import listing
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers.hints import Ambiguous, Hints, fold, tidy
 from swarmlens.readers.series import Series, from_course
 
@@ -48,7 +48,7 @@ def _spelt(series: list[Series], told: list[str]) -> list[Series]:
     for name, found in spellings.items():
         if len(found) > 1:
             taken = "kept apart" if name in apart else "taken for one algorithm, since they share no problem"
-            told.append(f"{listing(list(map(quoted, found)))} differ only in case, and are {taken}.")
+            told.append(f"{join_words(list(map(quote_value, found)))} differ only in case, and are {taken}.")
 
     def respelt(each: Series) -> Series:
         name = each.sample.name
@@ -67,10 +67,14 @@ def _as_steps(found: list[Series]) -> list[Series]:
     for steps in by_run.values():
         last, at = steps[-1], np.array([each.step for each in steps], float)
         if len({len(each.sample.values) for each in steps}) > 1 or len(set(at)) < len(at):
-            raise InputError(f"The steps of {quoted(last.sample.name)} must each come once, and hold the same runs.")
+            raise InputError(
+                f"The steps of {quote_value(last.sample.name)} must each come once, and hold the same runs."
+            )
         curves = np.array([each.sample.values for each in steps]).T
         joined.append(
-            last._replace(sample=from_course(last.sample.name, Course([at] * len(curves), list(curves), False)))
+            last._replace(
+                sample=from_course(last.sample.name, ConvergenceCurves([at] * len(curves), list(curves), False))
+            )
         )
     return joined
 
@@ -81,8 +85,8 @@ def _as_runs(found: list[Series], hints: Hints) -> Series:
         return first
     samples, parts = [each.sample for each in found], [each.part for each in found]
     where = [each.place.path if each.place and parts[0] == parts[1] else each.part for each in found[:2]]
-    both = " and ".join(quoted(each[-80:], 90) for each in where)
-    cause = f"{quoted(first.sample.name)} has results for {first.problem or 'the problem'} in both {both}"
+    both = " and ".join(quote_value(each[-80:], 90) for each in where)
+    cause = f"{quote_value(first.sample.name)} has results for {first.problem or 'the problem'} in both {both}"
     if not all(each.run for each in found):
         if where[0] == where[1] or any(sample.runs is not None for sample in samples):
             raise InputError(f"{cause}: give each once.")
@@ -94,7 +98,7 @@ def _as_runs(found: list[Series], hints: Hints) -> Series:
 
 def _pooled(samples: list[Sample], cause: str) -> Sample:
     budgets = [sample.budget for sample in samples if sample.budget]
-    if budgets and min(budgets) < (0.9 if samples[0].spent else 1) * max(budgets):
+    if budgets and min(budgets) < (0.9 if samples[0].budget_is_inferred else 1) * max(budgets):
         raise InputError(f"{cause}, with different budgets, so they cannot be pooled.")
     return replace(
         samples[0],
@@ -102,6 +106,6 @@ def _pooled(samples: list[Sample], cause: str) -> Sample:
         budget=max(budgets, default=None),
         seeds=sum((sample.seeds for sample in samples), ()),
         instances=sum((sample.instances for sample in samples), ()),
-        course=Course.joined([sample.course for sample in samples]),
+        curves=ConvergenceCurves.concatenate([sample.curves for sample in samples]),
         printed=None,
     )

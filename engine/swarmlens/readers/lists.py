@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from swarmlens.base.files import decode
+from swarmlens.base.files import decode_text
 from swarmlens.readers.cells import from_text
 from swarmlens.readers.finding import find_table
 from swarmlens.readers.grid import to_grid
@@ -13,7 +13,7 @@ from swarmlens.readers.hints import Hints
 
 def parse_list(content: bytes) -> list[float]:
     """A row, a column or a JSON list. Columns of words, and one that numbers the rows, are passed over."""
-    text = decode(content, "list").strip()
+    text = decode_text(content, "list").strip()
     if text.startswith("["):
         text = re.sub(r"[\s,\[\]]+", " ", text)
     hints = Hints(decimal="point" if "." in text else "comma", last_rows=0)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmlens.analysis.sample import Sample
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base.errors import InputError, quote_value
 from swarmlens.readers import names
 from swarmlens.readers.numbers import number
 from swarmlens.readers.series import Series
@@ -43,7 +43,7 @@ def _columns(name: object, given: Mapping[Any, Any]) -> pd.DataFrame:
         return pd.DataFrame({key: np.atleast_1d(values) for key, values in given.items()})
     except ValueError:
         raise InputError(
-            f"The results of {quoted(name)} are a table's columns, so they must be equally long."
+            f"The results of {quote_value(name)} are a table's columns, so they must be equally long."
         ) from None
 
 
@@ -69,4 +69,4 @@ def as_series(name: object, values: Any) -> Series:
     try:
         return Series(Sample(str(name), np.array(values, float).reshape(len(values))), part="the dictionary")
     except (TypeError, ValueError):
-        raise InputError(f"The results of {quoted(name)} must be a list of numbers.") from None
+        raise InputError(f"The results of {quote_value(name)} must be a list of numbers.") from None

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
-from swarmlens.analysis.sample import Printed
-from swarmlens.base.errors import quoted
+from swarmlens.analysis.samples.sample import PrintedStatistics
+from swarmlens.base.errors import quote_value
 from swarmlens.readers.hints import Ambiguous
 
 _MISSING = re.compile(
@@ -29,7 +29,7 @@ _GROUPED = {
 }
 
 
-def printed(text: str, mark: str) -> Printed | None:
+def printed(text: str, mark: str) -> PrintedStatistics | None:
     """What stands beside a mean, as in 1.20 ± 0.50 or 1.20e+00 (5.00e-01) +. None if nothing does."""
     found = _PRINTED.fullmatch(text.translate(_SIGNS))
     if not found:
@@ -38,7 +38,11 @@ def printed(text: str, mark: str) -> Printed | None:
     if (sd := number(spread or "nan", mark)) is None:
         return None
     sign = (found["first"] or found["last"] or "").translate(str.maketrans("-=~", "−≈≈"))
-    return Printed(sd, _rounding(found["mean"], mark), _rounding(spread or "", mark), sign) if spread or sign else None
+    return (
+        PrintedStatistics(sd, _rounding(found["mean"], mark), _rounding(spread or "", mark), sign)
+        if spread or sign
+        else None
+    )
 
 
 def _rounding(text: str, mark: str) -> float:
@@ -93,7 +97,7 @@ def decimal_mark(cells: Iterable[str], where: str) -> str:
         return proven.pop()
     if unclear := open_.get(",") or (proven and open_.get(".")):
         raise Ambiguous(
-            f"In {where}, the mark in {quoted(unclear)} may stand before decimals or group thousands",
+            f"In {where}, the mark in {quote_value(unclear)} may stand before decimals or group thousands",
             "decimal",
             ["point", "comma"],
         )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from swarmlens.readers.hints import fold
 from swarmlens.readers.series import Series, is_unnamed_frame
-from swarmlens.recipes.labels import differences, phrases
+from swarmlens.recipes.labels import distinguishing_labels, phrases
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 
@@ -33,7 +33,7 @@ def name_own(series: list[Series]) -> list[Series]:
     heats = {"": list(own)}  # those that meet on each problem
     if several or any(outside) or labelled:
         firsts = [_for_a_title(series[heat[0]].sample.runs) for heat in tasks.values()]
-        titles = differences(firsts, ("problem", "budget", "tolerance", "threshold"), ["problem"])
+        titles = distinguishing_labels(firsts, ("problem", "budget", "tolerance", "threshold"), ["problem"])
         heats = {
             task if isinstance(task, str) else title: tasks[task] for task, title in zip(tasks, titles, strict=True)
         }
@@ -43,7 +43,7 @@ def name_own(series: list[Series]) -> list[Series]:
         problem = next((name for name in outside if name and _is_called(recipes[0], title, name)), title)
         labels = [phrases(recipe)["optimiser"] for recipe in recipes]
         if len(recipes) > 1 and (tasks is not problems or len(set(labels)) < len(labels)):
-            labels = differences(recipes, always=["optimiser"] if outside else [])
+            labels = distinguishing_labels(recipes, always=["optimiser"] if outside else [])
         by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
         for index, label in zip(heat, labels, strict=True):
             sample = series[index].sample

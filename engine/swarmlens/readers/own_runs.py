@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmlens.base.arrays import Floats
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.files import decode
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.files import decode_text
 from swarmlens.optimisers.state import STATUS_NAMES
-from swarmlens.problems.naming import called
+from swarmlens.problems.identity import name_of_identity
 from swarmlens.readers import numbers
 from swarmlens.readers.cells import Cell, Cells, from_text
 from swarmlens.readers.hints import Hints, fold, is_listed
 from swarmlens.readers.names import role as role_of
 from swarmlens.recipes.envelope import FORMAT, parse_json
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.stored import Stored
+from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.frames import array_columns
 from swarmlens.results.runs import UNKNOWN, Runs, row_type
 
@@ -28,17 +28,17 @@ _NO_HINTS = Hints()
 _TITLES = 1_000  # the names stand within so many rows of the top
 
 
-def read_recipe(content: bytes) -> Stored:
+def read_recipe(content: bytes) -> StoredRecipe:
     """From its own JSON file, or from a table of runs."""
-    text = decode(content, "recipe")
+    text = decode_text(content, "recipe")
     if not text.strip():
         raise InputError("The recipe file is empty.")
     is_table = FORMAT in text and not text.lstrip().startswith("{")
     found = own_runs(from_text(text, "The recipe file", Hints()), "recipe file") if is_table else []
-    return only_recipe(found) if found else Stored.from_dict(parse_json(text))
+    return only_recipe(found) if found else StoredRecipe.from_dict(parse_json(text))
 
 
-def only_recipe(found: Sequence["Labelled"]) -> Stored:
+def only_recipe(found: Sequence["Labelled"]) -> StoredRecipe:
     if len(found) > 1:
         raise InputError(f"The recipe file holds runs of {len(found):,} different recipes.")
     return found[0].runs.stored
@@ -91,7 +91,7 @@ def _label_columns(head: Sequence[Cell], role: str, hints: Hints) -> list[int]:
 
 def _as_a_sweep_writes(recipe: Recipe, setting: str) -> set[str]:
     code = recipe.optimiser_code if setting == "optimiser" else recipe.function
-    return {"", getattr(recipe, setting), getattr(recipe, f"{setting}_name") or "", called(code or "")}
+    return {"", getattr(recipe, setting), getattr(recipe, f"{setting}_name") or "", name_of_identity(code or "")}
 
 
 class _Columns:
@@ -127,7 +127,7 @@ class _Columns:
         words = [str(cell).strip() or "nan" for cell in cells]
         values = [numbers.number(word, "," if word.rfind(",") > word.rfind(".") else ".") for word in words]
         if None in values:
-            cell = quoted(words[values.index(None)])
+            cell = quote_value(words[values.index(None)])
             raise InputError(f"The {self.what} has {cell} in its column {name}, which is not a number.")
         return np.array(values, float)
 
@@ -156,7 +156,7 @@ def _piece(spelt: str, columns: _Columns) -> _Piece:
             row[:] = [min(hit, recipe.budget) for hit in hits] + [0] * (len(row) - len(hits))
     statuses = [word.lower() for word in columns.words("status")]
     if unknown := set(statuses) - set(STATUS_NAMES):
-        raise InputError(f"The {columns.what} has an unknown status, {quoted(min(unknown))}.")
+        raise InputError(f"The {columns.what} has an unknown status, {quote_value(min(unknown))}.")
     table["status"] = list(map(STATUS_NAMES.index, statuses))
     planned, cycle = bool(columns.counts("planned").all()), columns.counts("cycle")[0]
     version, platform = (columns.words(name)[0] for name in ("version", "platform"))

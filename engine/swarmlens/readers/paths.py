@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from swarmlens.analysis.course import Course
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import listing
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers import names
 from swarmlens.readers.guessing import Guess, Parts, are_curves
 from swarmlens.readers.hints import Ambiguous, Hints, fold
@@ -27,7 +27,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     if not 1 < len(pieces) <= 11 or any("{" in piece for piece in pieces[::2]) or not all(pieces[2:-1:2]):
         raise InputError(
             "A pattern has 1 to 5 of {algorithm}, {problem}, {run}, {step} and *, with something between each two; "
-            f"{quoted(pattern, 80)} does not."
+            f"{quote_value(pattern, 80)} does not."
         )
     spelt = (re.escape(piece) if at % 2 == 0 else "([^/]+?)" if piece else "[^/]*?" for at, piece in enumerate(pieces))
     return re.compile(rf"(?:^|/){''.join(spelt)}(?:\.\w+)?$")
@@ -81,8 +81,8 @@ def placed(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
     found = roles(series, hints)
     tables = [each for each in series if each.place in found]
     if found and not _are_stated(hints):
-        said = listing([f"{quoted(word)} for the {role}" for word, role in next(iter(found.values()))])
-        told.append(f"Paths are read like that of {quoted(tables[0].part)}: {said}. Say otherwise with --pattern.")
+        said = join_words([f"{quote_value(word)} for the {role}" for word, role in next(iter(found.values()))])
+        told.append(f"Paths are read like that of {quote_value(tables[0].part)}: {said}. Say otherwise with --pattern.")
         if any(role == "algorithm" for parts in found.values() for _, role in parts):  # so a common heading is none
             series = [_called(each, "") if each.place in found else each for each in series]
     return _followed([_placed(each, found.get(each.place)) if each.place else each for each in series], hints)
@@ -96,11 +96,11 @@ def _followed(series: list[Series], hints: Hints) -> list[Series]:
     """The values in the file of one run follow that run."""
 
     def is_open(each: Series) -> bool:
-        return bool(each.place and each.run and each.step is None and not each.sample.course and not each.counted)
+        return bool(each.place and each.run and each.step is None and not each.sample.curves and not each.counted)
 
     def followed(each: Series) -> Series:
         values = each.sample.values
-        course = Course([np.arange(1.0, len(values) + 1)], [values], False)
+        course = ConvergenceCurves([np.arange(1.0, len(values) + 1)], [values], False)
         return each._replace(sample=from_course(each.sample.name, course))
 
     runs = [each for each in series if is_open(each) and len(each.sample.values) > 1]
@@ -109,7 +109,7 @@ def _followed(series: list[Series], hints: Hints) -> list[Series]:
     if not are_curves(runs):
         if len({(each.sample.name, each.problem) for each in runs}) == len(runs) and not _are_stated(hints):
             return series  # each has one file, so the number in its name is only that of a seed
-        cause = f"{quoted(runs[0].part)} is named as one run, and its values may be that run's steps, or many runs"
+        cause = f"{quote_value(runs[0].part)} is named as one run, and its values may be that run's steps, or many runs"
         raise Ambiguous(cause, "roles", [hints.with_roles(f"rows={role}") for role in ("step", "run")])
     return [followed(each) if is_open(each) else each for each in series]
 
@@ -127,7 +127,7 @@ def _placed(series: Series, parts: Parts | None) -> Series:
     name = _joined([*said["algorithm"], series.sample.name]) or ("results" if parts else algorithm)
     steps = re.findall(r"\d+(?:\.\d+)?", " ".join(said["step"]))
     if said["step"] and not steps:
-        raise InputError(f"{quoted(said['step'][0])} is to name a step, but holds no number.")
+        raise InputError(f"{quote_value(said['step'][0])} is to name a step, but holds no number.")
     return _called(series, name)._replace(
         problem=_joined([series.problem, *said["problem"]]) or problem,
         metric=_joined(said["metric"]) or series.metric,
@@ -154,7 +154,9 @@ def separated(series: list[Series], hints: Hints, told: list[str]) -> list[Serie
             for each in series
         ]
     if parts and any(each.problem for each in series):
-        told.append(f"No problem is named in {listing(sorted(map(quoted, parts)))}, which is taken for a further one.")
+        told.append(
+            f"No problem is named in {join_words(sorted(map(quote_value, parts)))}, which is taken for a further one."
+        )
         return [each._replace(problem=each.problem or "unnamed") for each in series]
     return series
 
@@ -173,4 +175,4 @@ def _ask_if_swapped(tables: list[Series], hints: Hints) -> None:
         level = "sheet" if tables[0].place and tables[0].place.sheet else "file"
         across = ("run",) if has_problems else ("problem", "run", "run,rows=problem")
         answers = [*(f"{level}=algorithm,columns={role}" for role in across), f"{level}=problem,columns=algorithm"]
-        raise Ambiguous(f"{quoted(parts[0])} may be an algorithm, or each of its columns may", "roles", answers)
+        raise Ambiguous(f"{quote_value(parts[0])} may be an algorithm, or each of its columns may", "roles", answers)

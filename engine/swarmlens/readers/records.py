@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from swarmlens.base.arrays import Floats
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 from swarmlens.readers.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
 
 _GARBLED = re.compile(r"[-+<>~≈(]?\d*[.,]\d")  # a number with something more, such as "0.5 s"
@@ -44,9 +44,10 @@ class Records:
 
     def numbers(self, column: int) -> Floats:
         if len(stray := np.flatnonzero(self.grid.kinds[:, column] == TEXT)):
-            cell, line = quoted(self.grid.text[stray[0], column]), self.grid.lines[stray[0]]
+            cell, line = quote_value(self.grid.text[stray[0], column]), self.grid.lines[stray[0]]
             raise InputError(
-                f"In {self.grid.where}, row {line} has {cell} under {quoted(self.name(column))}, which is not a number."
+                f"In {self.grid.where}, row {line} has {cell} under {quote_value(self.name(column))}, "
+                "which is not a number."
             )
         return self.grid.values[:, column]
 

@@ -6,8 +6,8 @@ A role is one of those in `names.py`. None is a column of which nothing is known
 import numpy as np
 
 from swarmlens.base.arrays import Floats
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import listing
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers import names, numbers
 from swarmlens.readers.grid import EMPTY
 from swarmlens.readers.hints import Hints, fold, is_listed
@@ -157,8 +157,8 @@ class Roles(dict[int, str | None]):
         chosen = [column for column in self if is_listed(name(column), listed)]
         found = sum(1 + name(column).count(",") for column in chosen)
         if fold(listed) != "none" and found < len(listed.split(",")):
-            known = listing([quoted(name(column)) for column in self._filled[:12]])
-            raise InputError(f"{self._table.grid.where} has no column {quoted(listed)}: it has {known}.")
+            known = join_words([quote_value(name(column)) for column in self._filled[:12]])
+            raise InputError(f"{self._table.grid.where} has no column {quote_value(listed)}: it has {known}.")
         for column, role in self.items():
             if column in chosen and role not in roles:
                 self[column] = roles[0]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swarmlens.analysis.course import Course
-from swarmlens.analysis.sample import Sample
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.arrays import Floats
 
 
@@ -65,9 +65,9 @@ def budget_from(spent: Floats) -> float | None:
     return float(spent.max()) if len(spent) > 1 and np.median(spent) >= 0.9 * spent.max() > 0 else None
 
 
-def from_course(name: str, course: Course, **more: Any) -> Sample:
+def from_course(name: str, course: ConvergenceCurves, **more: Any) -> Sample:
     """Each run's result is its last value."""
-    return Sample(name, np.array([run[-1] if len(run) else np.nan for run in course.values]), course=course, **more)
+    return Sample(name, np.array([run[-1] if len(run) else np.nan for run in course.values]), curves=course, **more)
 
 
 def is_unnamed_frame(name: str) -> bool:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from swarmlens.base.errors import InputError
-from swarmlens.base.wording import count
+from swarmlens.base.wording import pluralise
 from swarmlens.readers import names, numbers
 
 Rows = list[list[str]]
@@ -51,7 +51,7 @@ def _under_their_names(rows: Rows, where: str) -> Rows:
         body[0] = ["", *blank, *body[0]]
     elif width != len(algorithms):
         raise InputError(
-            f"{where} has {count(width, 'figure')} in a row under {len(algorithms)} names: give it as CSV."
+            f"{where} has {pluralise(width, 'figure')} in a row under {len(algorithms)} names: give it as CSV."
         )
     for at, words in labels.items():
         body[at] = [" ".join(words[: -1 if statistics else None]), *words[-1:] * statistics, *body[at][-width:]]

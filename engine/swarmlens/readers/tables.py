@@ -1,7 +1,7 @@
 """One table of cells, sent to the reader of its producer or to the general one."""
 
 from swarmlens.base.errors import InputError
-from swarmlens.base.wording import listing
+from swarmlens.base.wording import join_words
 from swarmlens.readers import names
 from swarmlens.readers.assignment import Assignment
 from swarmlens.readers.cells import Cells
@@ -55,7 +55,7 @@ def _refuse_unsaved(table: Records, hints: Hints) -> None:
     if unsaved := [
         cell.removeprefix(UNSAVED) for cell in map(str, table.grid.text[:, kept].T.flat) if cell.startswith(UNSAVED)
     ]:
-        cells = listing([*unsaved[:6], *[f"{len(unsaved) - 6:,} more"] * (len(unsaved) > 6)])
+        cells = join_words([*unsaved[:6], *[f"{len(unsaved) - 6:,} more"] * (len(unsaved) > 6)])
         raise InputError(
             f"{table.grid.where} has formulas with no stored value, in {cells}: open it in a spreadsheet, and save it."
         )

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from swarmlens.base.arrays import Bools
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import count, listing
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers import names
 from swarmlens.readers.grid import EMPTY, NUMBER, TEXT, Grid
 from swarmlens.readers.hints import Ambiguous, Hints, fold
@@ -46,13 +46,13 @@ def drop_labelled_rows(table: Records) -> None:
         if not numeric[row] and row + 1 < len(keep) and last - row <= 2 * len(summaries):
             keep[row + 1] &= bool((grid.kinds[row + 1] == TEXT).any())
     if summaries:
-        labels = listing(list(dict.fromkeys(summaries.values()))[:8])
+        labels = join_words(list(dict.fromkeys(summaries.values()))[:8])
         table.notes.append(f"the summary {'row' if len(summaries) == 1 else 'rows'} {labels}")
 
     asides = _asides(table, keep, numeric)
     if asides.any():
-        first = quoted(grid.first_words(int(asides.argmax())))
-        table.notes.append(f"{count(int(asides.sum()), 'row')} of words or spreads, from {first}")
+        first = quote_value(grid.first_words(int(asides.argmax())))
+        table.notes.append(f"{pluralise(int(asides.sum()), 'row')} of words or spreads, from {first}")
     table.grid = grid.take(keep & ~asides)
 
 
@@ -168,10 +168,10 @@ def join_unlabelled_spreads(table: Records, hints: Hints) -> None:
 def drop_unlabelled_summaries(table: Records, hints: Hints) -> None:
     grid, rows = table.grid, _unlabelled_summaries(table) if hints.last_rows is None else hints.last_rows
     if rows >= len(table):
-        raise InputError(f"{grid.where} has only {count(len(table), 'row')}, so {rows} cannot be left out.")
+        raise InputError(f"{grid.where} has only {pluralise(len(table), 'row')}, so {rows} cannot be left out.")
     if rows:
         table.grid = grid.take(slice(-rows))
-        table.notes.append(f"{count(rows, 'row')} at the end, from row {grid.lines[-rows]}, as summaries")
+        table.notes.append(f"{pluralise(rows, 'row')} at the end, from row {grid.lines[-rows]}, as summaries")
 
 
 def _unlabelled_summaries(table: Records) -> int:

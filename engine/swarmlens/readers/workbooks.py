@@ -15,8 +15,8 @@ import openpyxl
 import python_calamine
 import scipy
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.wording import count, listing
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers.cells import MAX_CELLS, Cell, too_large
 
 UNSAVED = "unsaved formula in "  # begins the text of such a cell, and its address follows
@@ -47,7 +47,7 @@ def _cell(value: object) -> Cell:
 
 def _book(sheets: dict[str, Iterable[Any]], hidden: list[str], where: str) -> Book:
     book, room = (
-        Book({}, [f"Hidden, and left out: the sheets {listing(list(map(quoted, hidden)))}."] * bool(hidden)),
+        Book({}, [f"Hidden, and left out: the sheets {join_words(list(map(quote_value, hidden)))}."] * bool(hidden)),
         MAX_CELLS,
     )
     for name, rows in sheets.items():
@@ -126,5 +126,7 @@ def _mark_unsaved(rows: list[list[Cell]], sheet: Any, stored: Any) -> None:
 def _hidden(sheet: Any) -> list[str]:
     rows = sum(each.hidden for each in sheet.row_dimensions.values())
     columns = sum(each.max - each.min + 1 for each in sheet.column_dimensions.values() if each.hidden)
-    what = listing([count(number, f"hidden {noun}") for number, noun in ((rows, "row"), (columns, "column")) if number])
-    return [f"The sheet {quoted(sheet.title)} has {what}, read like any other."] * bool(what)
+    what = join_words(
+        [pluralise(number, f"hidden {noun}") for number, noun in ((rows, "row"), (columns, "column")) if number]
+    )
+    return [f"The sheet {quote_value(sheet.title)} has {what}, read like any other."] * bool(what)

@@ -12,9 +12,9 @@ from swarmlens.base.errors import InputError
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.problems.naming import digest
+from swarmlens.problems.identity import hash_of_identity
 from swarmlens.problems.python_function import PythonFunction
-from swarmlens.randomness.bits import Bits
+from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.recipe import Recipe
 
 ATTACHMENT_SETTINGS = ("bits_sha256", "function", "optimiser_code")  # the settings that name attachments
@@ -24,11 +24,11 @@ Code = TypeVar("Code", PythonFunction, PythonOptimiser)
 class Attachments(NamedTuple):
     """The bit file and the Python code that a user has supplied, for one recipe or for many."""
 
-    bits: Bits | None = None
+    bits: BitFile | None = None
     functions: tuple[PythonFunction, ...] = ()  # objectives
     optimisers: tuple[PythonOptimiser, ...] = ()
 
-    def of(self, recipe: Recipe) -> "Attachments":
+    def for_recipe(self, recipe: Recipe) -> "Attachments":
         """Return only the attachments that this recipe names. Raise an `InputError` if one is missing or unusable."""
         bits = _require_bits(recipe.bits_sha256, self.bits)
         optimisers = _require_code("optimiser", recipe.optimiser_code, self.optimisers)
@@ -55,7 +55,7 @@ class Attachments(NamedTuple):
         return self
 
 
-NONE = Attachments()
+NO_ATTACHMENTS = Attachments()
 
 
 def find_code(identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, ...]:
@@ -68,7 +68,7 @@ def find_code(identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, .
         if code.identity == identity:
             return (code,)
     for code in supplied:
-        if digest(code.identity or "") == digest(identity or "") and _is_function(code.function):
+        if hash_of_identity(code.identity or "") == hash_of_identity(identity or "") and _is_function(code.function):
             return (code,)
     return ()
 
@@ -80,7 +80,7 @@ def _is_function(code: Callable[..., Any] | None) -> bool:
     return inspect.isfunction(getattr(code, "py_func", code))
 
 
-def _require_bits(sha256: str | None, supplied: Bits | None) -> Bits | None:
+def _require_bits(sha256: str | None, supplied: BitFile | None) -> BitFile | None:
     """Return the supplied bits if they have this hash, and None if no file is needed. Otherwise raise."""
     if not sha256:
         return None

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from swarmlens.problems import PROBLEMS, Problem
-from swarmlens.problems.own import own_problem
 from swarmlens.problems.placing import placed
+from swarmlens.problems.user_problem import own_problem
 from swarmlens.recipes.relevance import OWN_PROBLEM, PROBLEM_SETTINGS
 
 
@@ -20,7 +20,7 @@ def define_problem(values: tuple[Any, ...], instance: int) -> Problem:
 
     if problem.instances:
         problem = problem.instances.make(problem, settings["dimension"], instance)
-    elif problem.movable:
+    elif problem.is_movable:
         is_rotated = settings["rotate"] == "yes"
         is_moved = settings["box"] == "moved"
         problem = placed(problem, settings["dimension"], settings["optimum"], instance, is_rotated, is_moved)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 
 FORMAT, VERSION = "swarmlens-recipe", 2
 
@@ -27,9 +27,9 @@ def open_envelope(stored: object) -> dict[str, Any]:
         raise InputError(f'This is not a swarmlens recipe: its "format" is not "{FORMAT}".')
     version, settings = stored.get("version"), stored.get("settings")
     if type(version) is not int or version < 1:
-        raise InputError(f"The recipe's version must be a whole number from 1, not {quoted(version)}.")
+        raise InputError(f"The recipe's version must be a whole number from 1, not {quote_value(version)}.")
     if version > VERSION:
-        raise InputError(f"The recipe has version {quoted(version)}, and needs a newer swarmlens.")
+        raise InputError(f"The recipe has version {quote_value(version)}, and needs a newer swarmlens.")
     if not isinstance(settings, dict):
         raise InputError("The recipe has no settings.")
     return from_format_1(settings) if version == 1 else settings

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from swarmlens.base.parameters import spell_value
-from swarmlens.problems.naming import digest
+from swarmlens.base.parameters import format_parameter_value
+from swarmlens.problems.identity import hash_of_identity
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
@@ -47,7 +47,7 @@ def _source_label(recipe: Recipe) -> str:
     return GENERATORS[recipe.rng].label
 
 
-def precision(recipe: Recipe) -> str:
+def precision_label(recipe: Recipe) -> str:
     """State the word sizes, as Clerc's fourth rule asks. An example is "3-bit draws, 64-bit floats"."""
     source = GENERATORS[recipe.rng].source
     source_bits = source.bits if source else recipe.q_bits or _FLOAT_BITS
@@ -111,10 +111,10 @@ def phrases(recipe: Recipe) -> Phrases:
 def _keyword_phrases(recipe: Recipe) -> Phrases:
     """Return a phrase for each keyword argument of a Python optimiser, under a key that no setting can have."""
     keywords = recipe.parameters or {}
-    return {f"optimiser.{name}": f"{name} = {spell_value(value)}" for name, value in keywords.items()}
+    return {f"optimiser.{name}": f"{name} = {format_parameter_value(value)}" for name, value in keywords.items()}
 
 
-def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Sequence[str] = ()) -> list[str]:
+def distinguishing_labels(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Sequence[str] = ()) -> list[str]:
     """Return a label for each recipe that says what sets it apart from the others, such as "3-bit KISS".
 
     `only` limits the labels to these topics, and `always` names topics that are mentioned even if they do not differ.
@@ -128,7 +128,7 @@ def differences(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Seq
     if not only:
         topics |= _topics_that_python_code_lacks(recipes)
     topics -= _topics_that_follow_the_optimiser(recipes)
-    if not only and len({digest(recipe.chosen_optimiser.identity or "") for recipe in recipes}) > 1:
+    if not only and len({hash_of_identity(recipe.chosen_optimiser.identity or "") for recipe in recipes}) > 1:
         topics.add("optimiser")  # their code differs, even if their names do not
     if "problem" in topics:  # these follow from the problem
         topics -= {"budget", "tolerance"}
@@ -217,7 +217,7 @@ def _label(recipe: Recipe, recipe_phrases: Phrases, topics: set[str]) -> str:
     return ", ".join(parts) or recipe_phrases.get("optimiser", "")
 
 
-def headline(recipe: Recipe, with_seed: bool = True) -> str:
+def describe_recipe(recipe: Recipe, with_seed: bool = True) -> str:
     """Describe a recipe in one line, as in "DE on Sphere 2D with KISS, 40 members, budget 500, tolerance 1e-06"."""
     words = phrases(recipe)
     topics = ["generator", recipe.chosen_optimiser.size_parameter, *_keyword_phrases(recipe)]
@@ -231,16 +231,16 @@ def headline(recipe: Recipe, with_seed: bool = True) -> str:
     return f"{words['optimiser']} on {words['problem']} with {', '.join(details)}"
 
 
-def tasks(recipes: Sequence[Recipe]) -> str:
+def describe_tasks(recipes: Sequence[Recipe]) -> str:
     """Describe the problem, the budget and the goal of some recipes. Equal descriptions are given only once."""
     descriptions = [", ".join(_on_topics(phrases(recipe), TASK_TOPICS).values()) for recipe in recipes]
     return "; ".join(dict.fromkeys(descriptions))
 
 
-def special_warning(*recipes: Recipe) -> str | None:
+def special_optimum_warning(*recipes: Recipe) -> str | None:
     """Warn of optima at places that some optimisers favour (Clerc's first rule). Return None if there are none."""
     problems = [recipe.definition for recipe in recipes]
-    facts = [f"{problem.title} lies {problem.special}" for problem in problems if problem.special]
+    facts = [f"{problem.title} lies {problem.special_place}" for problem in problems if problem.special_place]
     facts = list(dict.fromkeys(facts))
     if not facts:
         return None

@@ -10,8 +10,8 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import InputError
-from swarmlens.base.ranges import numbers_in
-from swarmlens.base.settings import flag
+from swarmlens.base.ranges import parse_ranges
+from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import USERS_OWN
@@ -19,7 +19,7 @@ from swarmlens.problems import Problem
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.definition import define_problem
 from swarmlens.recipes.envelope import envelope, open_envelope, parse_json
-from swarmlens.recipes.fields import DEFAULTS, NOT_GIVEN, SETTINGS, RecipeFields, checked, with_defaults
+from swarmlens.recipes.fields import DEFAULTS, NOT_GIVEN, SETTINGS, RecipeFields, validate_settings, with_defaults
 from swarmlens.recipes.relevance import KERNEL_SETTINGS, MISLEADING, PROBLEM_SETTINGS, idle_settings, implied_defaults
 
 
@@ -80,7 +80,7 @@ class Recipe(RecipeFields):
         values = with_defaults({name: value for name, value in self.settings().items() if value is not NOT_GIVEN})
         for name, reason in idle_settings(values).items():
             if name in MISLEADING and values[name] != DEFAULTS[name]:
-                raise InputError(f"The setting {flag(name)} has no effect {reason}.")
+                raise InputError(f"The setting {flag_name(name)} has no effect {reason}.")
             values[name] = DEFAULTS[name]
 
         implied = implied_defaults(values)
@@ -90,7 +90,7 @@ class Recipe(RecipeFields):
         if self.budget_per_dimension:  # it is kept only as the budget that it gives
             if values["budget"] is not None:
                 raise InputError("Give either a budget or a budget per dimension.")
-            self._set("budget", SETTINGS["budget"].check(self.budget_per_dimension * self.definition.dimension))
+            self._set("budget", SETTINGS["budget"].validate(self.budget_per_dimension * self.definition.dimension))
             self._set("budget_per_dimension", None)
 
         self._validate_problem()
@@ -109,7 +109,7 @@ class Recipe(RecipeFields):
             raise InputError("The function is missing.")
         if self.optimiser == USERS_OWN and not self.optimiser_code:
             raise InputError("The optimiser's code is missing.")
-        if self.function and self.instances and len(numbers_in(self.instances)) > 1:
+        if self.function and self.instances and len(parse_ranges(self.instances)) > 1:
             raise InputError("A Python function is one instance, and cannot take several.")
         if self.problem == "rosenbrock" and self.dimension == 1:
             raise InputError("Rosenbrock needs a dimension of at least 2.")
@@ -172,7 +172,7 @@ class Recipe(RecipeFields):
 
     def instance_of(self, run: int) -> int:
         """Return the instance of this run, counted from 1. The runs take the instances in turn."""
-        numbers = numbers_in(self.instances) if self.instances else (self.instance,)
+        numbers = parse_ranges(self.instances) if self.instances else (self.instance,)
         return numbers[(run - 1) % len(numbers)]
 
     def targets(self, runs: int) -> Floats | None:
@@ -182,7 +182,7 @@ class Recipe(RecipeFields):
         problem_instances = self.definition.instances
         if problem_instances is None:
             return None
-        optimal_values = [problem_instances.optimal_value(number) for number in numbers_in(self.instances)[:runs]]
+        optimal_values = [problem_instances.optimal_value(number) for number in parse_ranges(self.instances)[:runs]]
         return np.resize(optimal_values, runs)  # repeats them, as the runs do
 
     @property
@@ -246,7 +246,7 @@ class Recipe(RecipeFields):
         """
         if changes.keys() == {"runs"}:  # the usual change. Nothing else depends on it, so the checks can be skipped
             other = copy.copy(self)
-            other._set("runs", SETTINGS["runs"].check(changes["runs"]))
+            other._set("runs", SETTINGS["runs"].validate(changes["runs"]))
             return other
 
         kept = self.settings()
@@ -259,13 +259,13 @@ class Recipe(RecipeFields):
         if changes.get("budget_per_dimension"):
             kept["budget"] = None
 
-        idle = idle_settings(checked(kept | changes))
+        idle = idle_settings(validate_settings(kept | changes))
         still_used = {name: value for name, value in kept.items() if name not in idle}
         return self.from_settings(still_used | changes)
 
     def _is_changed_by(self, changes: Mapping[str, Any], name: str) -> bool:
         """Say whether the `changes` give this setting another value."""
-        return name in changes and SETTINGS[name].check(changes[name]) != getattr(self, name)
+        return name in changes and SETTINGS[name].validate(changes[name]) != getattr(self, name)
 
     def settings(self) -> dict[str, Any]:
         """Return the values of all settings, by name."""
@@ -274,7 +274,7 @@ class Recipe(RecipeFields):
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
         """Make a recipe from a dictionary. An unknown name gets an `InputError`, and not Python's `TypeError`."""
-        return cls(**checked(settings))
+        return cls(**validate_settings(settings))
 
     def to_dict(self) -> dict[str, Any]:
         """Return it as `to_json` stores it. A Python optimiser's recipe leaves out the settings of compiled ones."""

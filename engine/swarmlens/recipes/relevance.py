@@ -9,7 +9,7 @@ from typing import Any
 
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.kernel_optimiser import LOOP_SETTINGS
-from swarmlens.problems import PROBLEMS, own
+from swarmlens.problems import PROBLEMS, user_problem
 
 PLACING = ("optimum", "rotate", "box", "instance", "instances")  # where a problem's optimum and box lie
 OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")  # what defines a user's problem
@@ -37,7 +37,7 @@ Settings = Mapping[str, Any]
 _Idle = Iterator[tuple[Sequence[str], str]]  # groups of idle settings, each with its reason
 
 
-def usual_generator(settings: Settings) -> str:
+def default_generator(settings: Settings) -> str:
     """Return the generator that the settings' optimiser gets unless another is chosen."""
     return optimiser_of(settings).default_generator
 
@@ -68,11 +68,11 @@ def _idle_with_the_problem(settings: Settings) -> _Idle:
 
     if problem:
         yield (*OWN_PROBLEM, "threshold"), reason
-    if problem and not problem.scalable:
+    if problem and not problem.is_scalable:
         yield ("dimension",), reason
-    if not (problem and problem.movable):
+    if not (problem and problem.is_movable):
         yield ("optimum", "rotate", "box"), reason
-    if not (problem and problem.scalable):
+    if not (problem and problem.is_scalable):
         yield instance_settings, reason
 
     has_own_instances = problem and problem.instances
@@ -139,11 +139,11 @@ def _idle_with_the_generator(settings: Settings) -> _Idle:
 def implied_defaults(settings: Settings) -> dict[str, Any]:
     """Return the defaults that depend on other settings, such as the problem's budget. Idle settings get none."""
     implied: dict[str, Any] = {
-        "budget": own.BUDGET,
-        "tolerance": own.TOLERANCE,
+        "budget": user_problem.BUDGET,
+        "tolerance": user_problem.TOLERANCE,
         "q_bits": 32,
         "list_length": 100,
-        "rng": usual_generator(settings),
+        "rng": default_generator(settings),
     }
     problem = PROBLEMS.get(settings["problem"])
     if problem:

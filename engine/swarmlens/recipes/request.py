@@ -8,15 +8,15 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from swarmlens.base.errors import InputError, caution, quoted
-from swarmlens.base.settings import flag
+from swarmlens.base.errors import InputError, quote_value, warn_user
+from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.problems import bbob
-from swarmlens.problems.naming import called, identity
+from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.problems.python_function import PythonFunction
-from swarmlens.randomness.bits import load_bits
+from swarmlens.randomness.bit_files import load_bit_file
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.fields import DEFAULTS, SETTINGS
 from swarmlens.recipes.recipe import Recipe, changed_settings
@@ -38,7 +38,7 @@ class Request:
         self, settings: Mapping[str, Any], bits_file: str | Path | None = None, stored: Recipe | None = None
     ) -> None:
         self.stored = stored
-        self.attachments = Attachments(bits=None if bits_file is None else load_bits(bits_file))
+        self.attachments = Attachments(bits=None if bits_file is None else load_bit_file(bits_file))
         self.changes = dict(settings)  # the settings that were given, with names in place of files and functions
 
         if self.changes.get("problem") is None:
@@ -61,10 +61,10 @@ class Request:
     def recipe(self) -> Recipe:
         """Return the one recipe that is asked for, or raise an `InputError` that says what is wrong with it."""
         changes = dict(self.changes)
-        parameters = SETTINGS["parameters"].check(changes.get("parameters"))
+        parameters = SETTINGS["parameters"].validate(changes.get("parameters"))
         if parameters:  # a compiled optimiser has its parameters as settings, but they may be given this way too
             fallback = self.stored.optimiser if self.stored else DEFAULTS["optimiser"]
-            name = SETTINGS["optimiser"].check(changes.get("optimiser", fallback))
+            name = SETTINGS["optimiser"].validate(changes.get("optimiser", fallback))
             as_settings = optimiser_of({"optimiser": name}).parameter_settings(parameters, changes)
             changes |= {"parameters": None, **as_settings}
         if self.stored:
@@ -101,14 +101,14 @@ class Request:
         if stored and stored.parameters and changes.get("parameters"):
             keeps_optimiser = changes.get("optimiser", stored.optimiser) == stored.optimiser
             if keeps_optimiser:
-                changes["parameters"] = {**stored.parameters, **SETTINGS["parameters"].check(changes["parameters"])}
+                changes["parameters"] = {**stored.parameters, **SETTINGS["parameters"].validate(changes["parameters"])}
 
 
 def resolve_optimiser(given: object, label: str = "") -> Optimiser:
     """Return the optimiser that a user means by a name or a function. A function is called `label`, if that is set."""
     if callable(given):
         return PythonOptimiser.from_function(given, label)
-    return optimiser_of({"optimiser": SETTINGS["optimiser"].check(given)})
+    return optimiser_of({"optimiser": SETTINGS["optimiser"].validate(given)})
 
 
 def optimisers_by_name(optimisers: GivenOptimisers) -> dict[str, GivenOptimiser]:
@@ -119,11 +119,11 @@ def optimisers_by_name(optimisers: GivenOptimisers) -> dict[str, GivenOptimiser]
     by_name: dict[str, GivenOptimiser] = {}
     for optimiser in listed:
         if callable(optimiser):
-            by_name[called(identity(optimiser))] = optimiser
+            by_name[name_of_identity(code_identity(optimiser))] = optimiser
         elif isinstance(optimiser, str):
             by_name[optimiser] = optimiser
         else:
-            raise InputError(f"An optimiser must be a name or a function, not {quoted(optimiser)}.")
+            raise InputError(f"An optimiser must be a name or a function, not {quote_value(optimiser)}.")
     if not by_name or len(by_name) < len(listed):
         raise InputError("Give one optimiser or more, and in a dictionary if two have the same name.")
     return by_name
@@ -147,10 +147,10 @@ def warn_of_unused_settings(settings: Mapping[str, Any], recipes: Sequence[Recip
     """Warn of each setting that the user changed, although none of the recipes' optimisers has it."""
     optimisers = [recipe.chosen_optimiser for recipe in recipes]
     for name in KERNEL_SETTINGS:
-        is_changed = name in settings and SETTINGS[name].check(settings[name]) != DEFAULTS[name]
+        is_changed = name in settings and SETTINGS[name].validate(settings[name]) != DEFAULTS[name]
         if not is_changed or any(name in optimiser.settings_used for optimiser in optimisers):
             continue
-        message = f"The setting {flag(name)} has no effect with {optimisers[0].description}."
+        message = f"The setting {flag_name(name)} has no effect with {optimisers[0].description}."
         if name in PARAMETERS and "parameters" in optimisers[0].settings_used:
             message += " Its own go in parameters, or --set."
-        caution(message)
+        warn_user(message)

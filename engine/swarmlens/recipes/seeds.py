@@ -12,12 +12,12 @@ def fresh_seeds(count: int) -> list[int]:
     return secrets.SystemRandom().sample(range(1_000, 2**31), count)
 
 
-def next_seed(recipe: Recipe, purpose: str) -> int:
+def derived_seed(recipe: Recipe, purpose: str) -> int:
     """A seed of its own for a companion of this recipe, which is the same every time."""
     return int.from_bytes(hashlib.sha256(f"{recipe.seed} {purpose}".encode()).digest()[:4]) >> 1
 
 
-def confirmation(recipes: Sequence[Recipe], runs: int, goal: float | None = None) -> list[Recipe]:
+def confirmation_recipes(recipes: Sequence[Recipe], runs: int, goal: float | None = None) -> list[Recipe]:
     """The same settings on new seeds, at a count and a goal fixed now. Their runs are never pooled with the old."""
     if goal is not None:
         recipes = [each.replace(**{"threshold" if each.tolerance is None else "tolerance": goal}) for each in recipes]

@@ -9,19 +9,19 @@ from swarmlens.recipes.envelope import parse_json
 from swarmlens.recipes.recipe import Recipe, changed_settings
 
 
-def spell_recipes(recipes: Sequence[Recipe]) -> str:
+def format_recipes(recipes: Sequence[Recipe]) -> str:
     """Short enough for a link."""
     return json.dumps([changed_settings(recipe) for recipe in recipes], separators=(",", ":"))
 
 
-def read_recipes(text: str, most: int) -> list[Recipe]:
+def parse_recipes(text: str, most: int) -> list[Recipe]:
     listed = parse_json(text)
     if not (isinstance(listed, list) and 1 <= len(listed) <= most and all(isinstance(each, dict) for each in listed)):
         raise InputError(f"The recipes must be a list of 1 to {most} sets of settings.")
     return [Recipe.from_settings(settings) for settings in listed]
 
 
-class Stored(NamedTuple):
+class StoredRecipe(NamedTuple):
     """A recipe as a file holds it."""
 
     recipe: Recipe
@@ -36,5 +36,5 @@ class Stored(NamedTuple):
         return json.dumps(self.to_dict(), indent=2) + "\n"
 
     @classmethod
-    def from_dict(cls, stored: Any) -> "Stored":
+    def from_dict(cls, stored: Any) -> "StoredRecipe":
         return cls(Recipe.from_dict(stored), stored.get("planned") is not False, str(stored.get("made_with", ""))[:500])

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from swarmlens.optimisers.state import STATUS_NAMES
-from swarmlens.recipes.labels import generator_label, precision
+from swarmlens.recipes.labels import generator_label, precision_label
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.stored import Stored
+from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.runs import UNKNOWN, Runs
 
 
@@ -30,7 +30,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             **dict(zip(curve, table["curve"].T, strict=True)),
             "planned": int(runs.planned),
             "generator": generator_label(recipe),
-            "precision": precision(recipe),
+            "precision": precision_label(recipe),
             "cycle": pd.Series([runs.cycle] * len(runs), dtype="Int64"),
             "version": runs.version,
             "platform": runs.platform,
@@ -41,7 +41,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "hits": _hits(runs),
         }
     )
-    frame.attrs["recipe"] = Stored(recipe, runs.planned).to_dict()
+    frame.attrs["recipe"] = StoredRecipe(recipe, runs.planned).to_dict()
     return frame
 
 

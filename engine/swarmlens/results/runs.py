@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
-from swarmlens.base.wording import listing
+from swarmlens.base.wording import join_words
 from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, STUCK, TARGETS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
-from swarmlens.recipes.stored import Stored
+from swarmlens.recipes.stored import StoredRecipe
 
 SUMMARY = np.dtype(
     [("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8"), ("clamped", "i8")]
@@ -26,7 +26,7 @@ SUMMARY = np.dtype(
 UNKNOWN = -1  # in place of a count that format 1 did not keep
 
 
-def lost(recipe: Recipe) -> Outcome:
+def lost_outcome(recipe: Recipe) -> Outcome:
     """A run whose worker hung or died. It counts as one without a value."""
     row = np.zeros(1, row_type(recipe))[0]
     return Outcome(np.nan, 0, 0, 0, FAILED, 0, row["position"] + np.nan, row["curve"] + np.nan, row["hits"])
@@ -48,7 +48,7 @@ def probes_differ(these: tuple[float, ...], those: tuple[float, ...]) -> bool:
     return bool(these and those) and not np.allclose(these, those, 1e-9, 0, equal_nan=True)
 
 
-def repeats(rows: Floats) -> Bools:
+def repeated_rows(rows: Floats) -> Bools:
     """The rows that equal an earlier one."""
     again = np.ones(len(rows), bool)
     again[np.unique(rows, axis=0, return_index=True)[1]] = False
@@ -82,7 +82,7 @@ def changed_since(origin: str) -> str | None:
     now = origin_of(this_version(), this_platform()).split(", ")
     other = [part for part in dict.fromkeys(re.split(", | and ", origin)) if part and part not in now]
     here = [part for part in now if any(part.split()[0] == each.split(" ")[0] for each in other)]
-    return f"{listing(other)}, where this is {listing(here or now[1:2])}" if other else None
+    return f"{join_words(other)}, where this is {join_words(here or now[1:2])}" if other else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,8 +118,8 @@ class Runs:
         return len(self.table)
 
     @property
-    def stored(self) -> Stored:
-        return Stored(self.recipe, self.planned, origin_of(self.version, self.platform))
+    def stored(self) -> StoredRecipe:
+        return StoredRecipe(self.recipe, self.planned, origin_of(self.version, self.platform))
 
     @property
     def checks(self) -> dict[str, Any]:
@@ -179,12 +179,12 @@ class Runs:
         return self.tolerance if self.tolerance is not None and self.recipe.stop == "tolerance" else -np.inf
 
     @property
-    def censored(self) -> Floats:
+    def censored_errors(self) -> Floats:
         """The errors as statistics may use them."""
         return np.maximum(self.errors, self.floor)
 
     @property
-    def repeated(self) -> Bools:
+    def is_repeat(self) -> Bools:
         """The runs of a Python optimiser that are an earlier one again, as when it has a seed of its own.
 
         Honest runs that never improve on a fixed first point are alike too, so those count only if all are.
@@ -192,7 +192,9 @@ class Runs:
         if not (self.recipe.chosen_optimiser.is_black_box and len(self) and "curve" in (self.table.dtype.names or ())):
             return np.zeros(len(self), bool)
         curve = self.table["curve"]
-        again = repeats(np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]])))
+        again = repeated_rows(
+            np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]]))
+        )
         again &= self.table["evaluations"] > 0
         return again if again[1:].all() else again & (curve[:, 0] != curve[:, -1])
 
@@ -207,7 +209,7 @@ class Runs:
         return float(self.table["draws"].sum()) / self.cycle if self.cycle else 0.0
 
     @property
-    def dependence(self) -> str | None:
+    def dependence_reason(self) -> str | None:
         """Why these runs are no random sample, if they are not."""
         if self.recipe.numbers:
             return "a fixed list makes one run, however often it is repeated"

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from swarmlens.base.errors import InputError, caution, quoted
+from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.results.runs import this_version
-from swarmlens.running.remote import Flown, Piece, RemoteJob, fly
+from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk
 from swarmlens.running.scheduler import Batch
 
 
@@ -26,8 +26,8 @@ class ClusterJob(RemoteJob):
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError):
-            raise InputError(f"No Dask scheduler answers at {quoted(address, 100)}.") from None
-        self._sent, self._held, self._waiting = dict[Any, Piece](), dict[bytes, Any](), False
+            raise InputError(f"No Dask scheduler answers at {quote_value(address, 100)}.") from None
+        self._sent, self._held, self._waiting = dict[Any, Chunk](), dict[bytes, Any](), False
         self._count_workers()
 
     def close(self) -> None:
@@ -52,19 +52,21 @@ class ClusterJob(RemoteJob):
         """A cluster may grow, and shrink to nothing."""
         threads = sum(self._client.nthreads().values())
         if not threads and not self._waiting:
-            caution("The Dask scheduler has no workers. Waiting for one: start it with `dask worker ADDRESS`.")
+            warn_user("The Dask scheduler has no workers. Waiting for one: start it with `dask worker ADDRESS`.")
         self.workers, self._waiting, self._counted = max(threads, 1), not threads, time.monotonic()
 
     def _has_room(self, sent: int) -> bool:
         return sent < 3 * self.workers
 
-    def _send(self, piece: Piece) -> None:
+    def _send(self, piece: Chunk) -> None:
         if (packed := self.packed[piece.batch]) not in self._held:
             self._held[packed] = self._client.submit(bytes, packed)
         recipe = self.batches[piece.batch].setup.recipe.to_json()
-        self._sent[self._client.submit(fly, this_version(), recipe, self._held[packed], piece, pure=False)] = piece
+        self._sent[self._client.submit(run_chunk, this_version(), recipe, self._held[packed], piece, pure=False)] = (
+            piece
+        )
 
-    def _collect(self) -> Iterator[tuple[Piece, Flown]]:
+    def _collect(self) -> Iterator[tuple[Chunk, ChunkResult]]:
         from distributed import wait
 
         if time.monotonic() > self._counted + 2:

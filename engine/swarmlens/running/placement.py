@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from swarmlens.base.errors import InputError, caution
+from swarmlens.base.errors import InputError, warn_user
 from swarmlens.base.settings import Setting
 from swarmlens.running.cluster import ClusterJob
 from swarmlens.running.processes import FUNCTION_TIMEOUT, TIMEOUT, ProcessJob, Unsendable
 from swarmlens.running.scheduler import Batch, Job
 
 # fmt: off
-OPTIONS = {
+PLACEMENT_SETTINGS = {
     "workers": Setting("Workers", "Threads to run on: one a core unless set.",
                        "integer", 1, 256, unset="default", noun="number of workers"),
     "processes": Setting("Processes", "Run on so many processes, and not on threads. Python code needs them to use "
@@ -30,8 +30,8 @@ class Placement:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        for name, setting in OPTIONS.items():
-            object.__setattr__(self, name, setting.check(getattr(self, name)))
+        for name, setting in PLACEMENT_SETTINGS.items():
+            object.__setattr__(self, name, setting.validate(getattr(self, name)))
         if self.processes and self.scheduler:
             raise InputError("Give either a number of processes or a scheduler.")
         if self.timeout and not self.processes:
@@ -42,12 +42,12 @@ class Placement:
         if self.scheduler:
             return ClusterJob(batches, goals, self.scheduler)
         if self.processes and any(batch.setup.recipe.streams == "chained" for batch in batches):
-            caution("Chained runs follow one another, so they are made in this process.")
+            warn_user("Chained runs follow one another, so they are made in this process.")
         elif self.processes and any(batch.count < goal for batch, goal in zip(batches, goals, strict=True)):
             try:
                 return ProcessJob(batches, goals, self.processes, self.timeout)
             except Unsendable as why:
-                caution(f"Your code cannot be sent to other processes ({why}), so it runs in this one.")
+                warn_user(f"Your code cannot be sent to other processes ({why}), so it runs in this one.")
         return Job(batches, goals, self.workers)
 
 

@@ -13,16 +13,16 @@ from typing import Any
 import loky
 import numpy as np
 
-from swarmlens.base.errors import RunError, caution
-from swarmlens.base.wording import figure
+from swarmlens.base.errors import RunError, warn_user
+from swarmlens.base.wording import format_number
 from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import lost, this_version
-from swarmlens.running.checked import begin
-from swarmlens.running.remote import Flown, Piece, RemoteJob, fly, unpack
+from swarmlens.results.runs import lost_outcome, this_version
+from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk, unpack
 from swarmlens.running.scheduler import Batch, T
 from swarmlens.running.setup import Setup
+from swarmlens.running.single_run import start_run
 
 TIMEOUT, FUNCTION_TIMEOUT = 30, 600  # seconds without an evaluation; one of a user's function may itself take long
 START = 120  # seconds that a worker may take to start and to compile
@@ -39,7 +39,7 @@ class _Worker:
     def __init__(self, path: Path) -> None:
         self._progress = np.memmap(path, np.int64, "w+", shape=2)
         self._pool = loky.ProcessPoolExecutor(1, initializer=_enlist, initargs=(path,))
-        self.piece: Piece | None = None
+        self.piece: Chunk | None = None
 
     def submit(self, work: Callable[..., Any], *arguments: Any) -> None:
         self._progress[:], self._seen, self._since = 0, (0, 0), time.monotonic()
@@ -61,7 +61,9 @@ class _Worker:
             self._seen, self._since = now, time.monotonic()
         timeout = timeout if self.number else max(timeout, START)
         return (
-            f"it made no evaluation for {figure(timeout)} seconds" if time.monotonic() > self._since + timeout else None
+            f"it made no evaluation for {format_number(timeout)} seconds"
+            if time.monotonic() > self._since + timeout
+            else None
         )
 
     def end(self) -> None:
@@ -123,12 +125,12 @@ class ProcessJob(RemoteJob):
     def _has_room(self, sent: int) -> bool:
         return sent < len(self._workers)
 
-    def _send(self, piece: Piece) -> None:
+    def _send(self, piece: Chunk) -> None:
         worker, recipe = next(each for each in self._workers if not each.piece), self.batches[piece.batch].setup.recipe
         worker.piece = piece
-        worker.submit(fly, this_version(), recipe.to_json(), self.packed[piece.batch], piece, _show)
+        worker.submit(run_chunk, this_version(), recipe.to_json(), self.packed[piece.batch], piece, _show)
 
-    def _collect(self) -> Iterator[tuple[Piece, Flown | None]]:
+    def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
         busy = [(worker, worker.piece) for worker in self._workers if worker.piece]
         done = wait([worker.future for worker, _ in busy], 0.1, FIRST_COMPLETED).done
         for worker, piece in busy:
@@ -141,7 +143,7 @@ class ProcessJob(RemoteJob):
                 self._ended.add(self.batches[piece.batch])
                 yield piece, worker.future.result()
 
-    def _lose(self, piece: Piece, number: int, trouble: str) -> None:
+    def _lose(self, piece: Chunk, number: int, trouble: str) -> None:
         """The piece's other runs are made again."""
         batch = self.batches[piece.batch]
         self._lost[batch] += 1
@@ -157,8 +159,8 @@ class ProcessJob(RemoteJob):
                         f"No run of {name} has ended: in run {number}, {trouble}.{longer}"
                     )
                 return
-        caution(f"Run {number} of {name} is lost: {trouble}. It counts as a run without a value.{longer}")
-        batch.finish(number, lost(batch.setup.recipe))
+        warn_user(f"Run {number} of {name} is lost: {trouble}. It counts as a run without a value.{longer}")
+        batch.finish(number, lost_outcome(batch.setup.recipe))
         self._put_back(piece._replace(last=number - 1))
         self._put_back(piece._replace(first=number + 1))
 
@@ -198,6 +200,6 @@ def _receive(packed: list[bytes]) -> str | None:
 
 def _try_out(trial: Callable[[Setup], T], recipe: str, attachments: bytes) -> T:
     setup = Setup(Recipe.from_json(recipe), unpack(attachments))
-    begin(setup, 1)  # compiles
+    start_run(setup, 1)  # compiles
     _show(1, None)
     return trial(setup)

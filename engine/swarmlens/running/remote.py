@@ -14,14 +14,14 @@ from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import this_platform, this_version
-from swarmlens.running.checked import whole_run
 from swarmlens.running.scheduler import Batch, Job
 from swarmlens.running.setup import Setup
+from swarmlens.running.single_run import whole_run
 
 PIECE_SECONDS = 0.5
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """Runs `first` to `last` of a batch."""
 
     first: int
@@ -29,7 +29,7 @@ class Piece(NamedTuple):
     last: int
 
 
-class Flown(NamedTuple):
+class ChunkResult(NamedTuple):
     outcomes: list[Outcome]  # of the piece's first runs
     failure: str | None  # why the next of them has none
     seconds: float
@@ -44,7 +44,7 @@ class RemoteJob(Job):
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int]) -> None:
         super().__init__(batches, goals)
         self._sizes = [1] * len(batches)  # runs in a piece; they follow the measured speed
-        self._unsent: list[Piece] = []  # a heap
+        self._unsent: list[Chunk] = []  # a heap
         by_code = {_code(batch): batch.setup.attachments for batch in batches}
         packed = {code: cloudpickle.dumps(attachments) for code, attachments in by_code.items()}
         self.packed: list[bytes] = [packed[_code(batch)] for batch in batches]  # each batch's attachments
@@ -52,23 +52,23 @@ class RemoteJob(Job):
     def _has_room(self, sent: int) -> bool:
         raise NotImplementedError
 
-    def _send(self, piece: Piece) -> None:
+    def _send(self, piece: Chunk) -> None:
         raise NotImplementedError
 
-    def _collect(self) -> Iterator[tuple[Piece, Flown | None]]:
+    def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
         """The pieces that end within a moment. None for one that the kind of worker has dealt with itself."""
         raise NotImplementedError
 
     def complete(self, watch: Callable[[], object] = lambda: None) -> None:
         self.wanted, sent = True, 0
         for index, batch in enumerate(self.batches):
-            self._put_back(Piece(batch.count + 1, index, self.goals[index]))
+            self._put_back(Chunk(batch.count + 1, index, self.goals[index]))
         while sent or (self._unsent and self.running):
             while self._unsent and self.running and self._has_room(sent):
                 first, index, last = heapq.heappop(self._unsent)
                 if (last := min(last, self.goals[index])) >= first and not self.batches[index].error:
-                    piece = Piece(first, index, min(last, first + self._sizes[index] - 1))
-                    self._put_back(Piece(piece.last + 1, index, last))
+                    piece = Chunk(first, index, min(last, first + self._sizes[index] - 1))
+                    self._put_back(Chunk(piece.last + 1, index, last))
                     self._send(piece)
                     sent += 1
             for piece, flown in self._collect():
@@ -80,11 +80,11 @@ class RemoteJob(Job):
         if self.error:
             raise self.error
 
-    def _put_back(self, piece: Piece) -> None:
+    def _put_back(self, piece: Chunk) -> None:
         if piece.first <= piece.last:
             heapq.heappush(self._unsent, piece)
 
-    def _take_in(self, piece: Piece, flown: Flown) -> None:
+    def _take_in(self, piece: Chunk, flown: ChunkResult) -> None:
         batch = self.batches[piece.batch]
         self._sizes[piece.batch] = max(1, int(len(flown.outcomes) * min(8, PIECE_SECONDS / flown.seconds)))
         self.platforms.add(flown.platform)
@@ -106,13 +106,13 @@ def unpack(attachments: bytes) -> Attachments:
     return pickle.loads(attachments)  # from the user's own program
 
 
-def fly(
+def run_chunk(
     version: str,
     recipe: str,
     attachments: bytes,
-    piece: Piece,
+    piece: Chunk,
     begun: Callable[[int, RunInProgress], object] | None = None,
-) -> Flown:
+) -> ChunkResult:
     """A worker's part."""
     if version != this_version():
         raise InputError(f"A worker has swarmlens {this_version()}, but this sweep runs on {version}.")
@@ -123,4 +123,6 @@ def fly(
             outcomes.append(whole_run(setup, number, begun))
     except InputError as error:
         failure = str(error)
-    return Flown(outcomes, failure, time.perf_counter() - began + 1e-9, setup.remarks, setup.probe, this_platform())
+    return ChunkResult(
+        outcomes, failure, time.perf_counter() - began + 1e-9, setup.remarks, setup.probe, this_platform()
+    )

@@ -14,12 +14,12 @@ from swarmlens.base.errors import InputError
 from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.optimisers.state import STUCK
 from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
-from swarmlens.recipes.attachments import NONE, Attachments
+from swarmlens.recipes.attachments import NO_ATTACHMENTS, Attachments
 from swarmlens.recipes.labels import generator_label
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs, row_type
-from swarmlens.running.checked import begin
 from swarmlens.running.setup import Setup
+from swarmlens.running.single_run import start_run
 from swarmlens.running.threads import CORES, Pool, interruptibly
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ _SHARED = Pool(CORES)
 class Batch:
     """The runs of one recipe. They may finish in any order, but only runs 1..n with no gap are ever given out."""
 
-    def __init__(self, recipe: Recipe, attachments: Attachments = NONE, stored: int | None = None) -> None:
+    def __init__(self, recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS, stored: int | None = None) -> None:
         """A sweep says how many of its runs are `stored` elsewhere, and forgets new ones once they are."""
         self.setup = Setup(recipe, attachments)
         self.count = self._started = self._first = stored or 0  # the n above; runs before the table's first
@@ -101,7 +101,7 @@ class Batch:
     def begin(self, number: int) -> RunInProgress:
         if self.setup.recipe.streams == "chained":
             self._chain = self._chain or self.setup.stream()
-        return begin(self.setup, number, self._chain)
+        return start_run(self.setup, number, self._chain)
 
     def suspend(self, number: int, run: RunInProgress) -> None:
         with self._lock:
@@ -112,7 +112,7 @@ class Batch:
             self._early[number] = outcome
             while next_ := self._early.pop(self.count + 1, None):
                 if next_.status == STUCK and self._strict:
-                    self.error = stuck(self.setup.recipe, self.count + 1)
+                    self.error = stuck_generator_error(self.setup.recipe, self.count + 1)
                     return
                 if self.count - self._first == len(self._table):
                     longer = np.zeros(2 * len(self._table), self._table.dtype)  # takes memory only as it is filled
@@ -126,7 +126,7 @@ class Job:
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], workers: int | None = None) -> None:
         self.batches, self.goals = list(batches), list(goals)
-        self.persevering = False  # a batch's error then ends only that batch
+        self.continue_on_error = False  # a batch's error then ends only that batch
         self.wanted = False  # between `start` and `pause`
         self._pool = _SHARED if workers is None else Pool(workers)
         self.workers = workers or CORES
@@ -149,7 +149,8 @@ class Job:
         """The one that has ended the job."""
         errors = (batch.error for batch, goal in zip(self.batches, self.goals, strict=True) if batch.count < goal)
         return next(
-            (error for error in errors if error and not (self.persevering and isinstance(error, InputError))), None
+            (error for error in errors if error and not (self.continue_on_error and isinstance(error, InputError))),
+            None,
         )
 
     @property
@@ -256,7 +257,7 @@ class Job:
                 return batch.suspend(number, run)
 
 
-def stuck(recipe: Recipe, number: int) -> InputError:
+def stuck_generator_error(recipe: Recipe, number: int) -> InputError:
     return InputError(
         f"The generator, {generator_label(recipe)}, got stuck in run {number}: "
         f"{MAX_REJECTIONS:,} of its draws in a row were unusable."

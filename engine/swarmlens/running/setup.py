@@ -10,13 +10,13 @@ from swarmlens.optimisers.kernel_optimiser import KernelRun
 from swarmlens.optimisers.optimiser import RunInProgress, RunInputs
 from swarmlens.optimisers.state import UNTRACED
 from swarmlens.problems.task import Task
-from swarmlens.randomness import GENERATORS, Source, list_source, q_source
-from swarmlens.randomness.stream import BLOCK, Stream
-from swarmlens.recipes.attachments import NONE, Attachments
+from swarmlens.randomness import GENERATORS, RandomSource, list_source, q_source
+from swarmlens.randomness.stream import BLOCK_SIZE, Stream
+from swarmlens.recipes.attachments import NO_ATTACHMENTS, Attachments
 from swarmlens.recipes.recipe import Recipe
 
 
-def source_of(recipe: Recipe, attachments: Attachments) -> Source:
+def source_of(recipe: Recipe, attachments: Attachments) -> RandomSource:
     """Return the source of the recipe's random numbers: a list, a generator, or the bits of a file."""
     if recipe.rng == "list":
         return list_source(recipe.numbers, recipe.list_length or 0)
@@ -30,9 +30,9 @@ def source_of(recipe: Recipe, attachments: Attachments) -> Source:
 class Setup(Task):
     """What all runs of one recipe share. A recipe whose bit file or code is not among the `attachments` is refused."""
 
-    def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
+    def __init__(self, recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS) -> None:
         self.recipe = recipe
-        self.attachments = attachments.of(recipe)
+        self.attachments = attachments.for_recipe(recipe)
         self.optimiser = self.attachments.optimiser_for(recipe)
         self.source = source_of(recipe, attachments)
         self._settings = recipe.settings()
@@ -56,11 +56,11 @@ class Setup(Task):
         other.checkpoints = np.append(within_budget, budget)
         return other
 
-    def stream(self, number: int = 1, block: int = BLOCK) -> Stream:
+    def stream(self, number: int = 1, block: int = BLOCK_SIZE) -> Stream:
         """Return the random numbers of run `number`. Chained runs share one stream, which is returned unread."""
         if self.recipe.streams == "chained":
-            return self.source.chained(self.recipe.seed, block)
-        return self.source.independent(self.recipe.seed, number, block)
+            return self.source.chained_stream(self.recipe.seed, block)
+        return self.source.independent_stream(self.recipe.seed, number, block)
 
     def start(self, key: tuple[int, ...], stream: Stream | None, trace: Floats = UNTRACED) -> RunInProgress:
         """Start one search by the recipe's optimiser, without restarts. `RunInputs` explains the arguments."""

@@ -7,11 +7,11 @@ import numpy as np
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import InputError
 from swarmlens.problems.python_function import PythonFunction
-from swarmlens.randomness.stream import FULL, coarse
-from swarmlens.recipes.attachments import NONE, Attachments
+from swarmlens.randomness.stream import FULL_PRECISION, quantise
+from swarmlens.recipes.attachments import NO_ATTACHMENTS, Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.checked import begin
 from swarmlens.running.setup import Setup, kernel_run
+from swarmlens.running.single_run import start_run
 
 POSITIONS = 2_000  # as in Clerc's Figure 2.1
 
@@ -46,16 +46,16 @@ def on_flat(recipe: Recipe) -> Recipe:
 def trace(setup: Setup, number: int, moves: int) -> Trace:
     """The first moves of a run, or all that it makes."""
     rows = np.empty((moves, setup.problem.dimension + 1))
-    run = begin(setup, number, trace=rows)
+    run = start_run(setup, number, trace=rows)
     while run.traced < moves and run.advance(moves - run.traced, lambda: run.traced < moves):
         pass
     return Trace(rows[: run.traced, :-1], rows[: run.traced, -1])
 
 
-class Camera:
+class Recorder:
     """Records the runs of one recipe. An optimiser that gives up on Flat is recorded on pure noise."""
 
-    def __init__(self, recipe: Recipe, attachments: Attachments = NONE) -> None:
+    def __init__(self, recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS) -> None:
         self.recipe, self._setup, self.size = recipe, Setup(recipe, attachments), frame_size(recipe)
         self.on_noise, moves = False, _moves(recipe)
         if recipe.chosen_optimiser.is_black_box and recipe.problem == "flat":
@@ -97,10 +97,10 @@ def start_grid(recipe: Recipe) -> Floats | None:
     bits = recipe.q_bits if recipe.q_bits and recipe.q_bits <= 16 else cut
     if bits is None or bits > 16:
         return None
-    return 2 * np.array([coarse(k / (2**bits - 1), cut or FULL) for k in range(2**bits)]) - 1
+    return 2 * np.array([quantise(k / (2**bits - 1), cut or FULL_PRECISION) for k in range(2**bits)]) - 1
 
 
-def word_sizes(recipe: Recipe, attachments: Attachments = NONE, most: int = 2_500) -> Ints:
+def word_sizes(recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS, most: int = 2_500) -> Ints:
     """The word size in each iteration of run 1."""
     setup = Setup(recipe, attachments)
     run, sizes = kernel_run(setup, setup.stream()), list[int]()
@@ -109,13 +109,15 @@ def word_sizes(recipe: Recipe, attachments: Attachments = NONE, most: int = 2_50
     return np.array(sizes)
 
 
-def first_draws(recipe: Recipe, count: int, attachments: Attachments = NONE) -> Floats:
+def first_draws(recipe: Recipe, count: int, attachments: Attachments = NO_ATTACHMENTS) -> Floats:
     """What run 1 reads first, at its word size."""
     setup = Setup(recipe, attachments)
-    return np.array([coarse(u, recipe.word_size or FULL) for u in setup.source.take(setup.stream(), count)])
+    return np.array(
+        [quantise(u, recipe.word_size or FULL_PRECISION) for u in setup.source.take_draws(setup.stream(), count)]
+    )
 
 
 def drawn_list(recipe: Recipe, number: int) -> tuple[float, ...]:
     """The list that this run drew. As a recipe's `numbers`, it repeats the run."""
     setup = Setup(recipe)
-    return tuple(setup.source.take(setup.stream(number), recipe.list_length or 0).tolist())
+    return tuple(setup.source.take_draws(setup.stream(number), recipe.list_length or 0).tolist())

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
 
-from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.results.runs import Runs
 from swarmlens.running.scheduler import Batch, Job
-from swarmlens.stats.sequential import first_narrow
+from swarmlens.stats.sequential import runs_until_narrow
 
 State = Literal["ready", "running", "paused", "stopped", "finished", "failed"]
 
@@ -75,7 +75,7 @@ class Experiment:
         ready = min(Fraction(batch.count, goal) for batch, goal in zip(self.job.batches, self.job.goals, strict=True))
         self._allowed = self._allowed + (self._clock - before) / self.pace if self.pace and ready else self._allowed
         self.share = max(self.share, min(ready, Fraction(self._allowed) if self.pace else ready, Fraction(1)))
-        if self.width and (enough := first_narrow(self.runs()[0].successes, self.width)):
+        if self.width and (enough := runs_until_narrow(self.runs()[0].successes, self.width)):
             self.job.pause()
             self.job.goals, self.share, self.planned = [enough], Fraction(1), False
         if self.share == 1:
@@ -91,5 +91,5 @@ class Experiment:
         with self._lock:
             shown = (self.counts, self.planned, self._state == "finished")
             if self._compared is None or self._compared[0] != shown:
-                self._compared = shown, Comparison.of(self.runs())
+                self._compared = shown, Comparison.from_runs(self.runs())
             return self._compared[1]

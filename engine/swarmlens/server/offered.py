@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.randomness.bits import Bits
+from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.attachments import Attachments, find_code
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import Recipe
@@ -39,7 +39,7 @@ def value_of(recipe: Recipe) -> str:
     return next(value for value, optimiser in OFFERED.items() if optimiser is found)
 
 
-def attachments(recipe: Recipe, bits: Bits | None = None) -> Attachments:
+def attachments(recipe: Recipe, bits: BitFile | None = None) -> Attachments:
     """Anyone may write a link, so it cannot hand the code a text, which might be a path."""
     if not can_run(recipe):
         raise InputError(
@@ -49,7 +49,7 @@ def attachments(recipe: Recipe, bits: Bits | None = None) -> Attachments:
     for name, value in (recipe.parameters or {}).items():
         if not (value is None or isinstance(value, int | float)):
             raise InputError(
-                f"On a page, a parameter must be a number, True, False or None, and {quoted(name)} is not."
+                f"On a page, a parameter must be a number, True, False or None, and {quote_value(name)} is not."
             )
     return Attachments(bits, (), _named_by(recipe))
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.running.scheduler import Batch, Job
 
@@ -27,7 +27,7 @@ def _compile() -> None:
     """What the Lab opens with, while the browser is still starting."""
     job = Job([Batch(Recipe(name, budget=40)) for name in ("flat", "rosenbrock")], [2, 2])
     job.complete()
-    Comparison.of([job.batches[1].runs(planned=True)] * 2).adjusted  # noqa: B018
+    Comparison.from_runs([job.batches[1].runs(planned=True)] * 2).holm_p_values  # noqa: B018
 
 
 def return_memory() -> None:

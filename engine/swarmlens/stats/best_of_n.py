@@ -5,7 +5,7 @@ import numpy as np
 from swarmlens.base.arrays import Floats
 
 
-def groups(values: Floats, size: int) -> Floats:
+def disjoint_groups(values: Floats, size: int) -> Floats:
     """Consecutive runs in rows of `size` that share none. Runs left over are left out."""
     return values[: len(values) // size * size].reshape(-1, size)
 

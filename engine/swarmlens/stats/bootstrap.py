@@ -13,7 +13,7 @@ from numba import types
 from scipy import special
 
 from swarmlens.base.arrays import Floats
-from swarmlens.jit.compiling import inlined, kernel
+from swarmlens.jit.compiling import compile_kernel, inlined
 from swarmlens.stats.estimates import ALPHA, Estimate, deviations, mean, scale_of, sd, skewness
 
 RESAMPLES = 9_999
@@ -25,7 +25,7 @@ _USUAL = int(np.searchsorted(LEVELS, ALPHA))
 _SIGNATURE = types.void(types.float64[::1], types.float64[::1])
 
 
-class Margins(NamedTuple):
+class MeanMargins(NamedTuple):
     """How far below and above a sample's mean its interval reaches, at each of the LEVELS."""
 
     mean: float
@@ -33,15 +33,15 @@ class Margins(NamedTuple):
     above: Floats
 
 
-def margins(values: Floats, resampled: bool = True) -> Margins:
+def mean_margins(values: Floats, resampled: bool = True) -> MeanMargins:
     """Of two or more finite values. Seeded, and on sorted values: the same data in any order give the same."""
     n, error = len(values), sd(values) / math.sqrt(len(values))
     if not error:
-        return Margins(mean(values), np.zeros(len(LEVELS)), np.zeros(len(LEVELS)))
+        return MeanMargins(mean(values), np.zeros(len(LEVELS)), np.zeros(len(LEVELS)))
     t, skew = None, skewness(values) / math.sqrt(n)
     if resampled and n <= LARGE:
         t, centred = np.empty(RESAMPLES), np.sort(deviations(values, scale_of(values)))
-        kernel(_resample_t, _SIGNATURE)(centred / np.abs(centred).max(), t)
+        compile_kernel(_resample_t, _SIGNATURE)(centred / np.abs(centred).max(), t)
         t.sort()
 
     def reach(sign: int, opposite: float) -> Floats:
@@ -54,7 +54,7 @@ def margins(values: Floats, resampled: bool = True) -> Margins:
         with np.errstate(over="ignore"):
             return np.maximum(far, 0) * error
 
-    return Margins(mean(values), reach(1, values.max()), reach(-1, values.min()))
+    return MeanMargins(mean(values), reach(1, values.max()), reach(-1, values.min()))
 
 
 def _hall(z: Floats, skew: float) -> Floats:
@@ -88,17 +88,17 @@ def draw_below(state: Any, count: int) -> tuple[Any, Any]:
     return state, ((z >> np.uint64(24)) * np.uint64(count)) >> np.uint64(40)
 
 
-def mean_interval(sample: Margins) -> Estimate:
+def mean_interval(sample: MeanMargins) -> Estimate:
     return Estimate(sample.mean, sample.mean - float(sample.below[_USUAL]), sample.mean + float(sample.above[_USUAL]))
 
 
-def difference_interval(a: Margins, b: Margins) -> Estimate:
+def difference_interval(a: MeanMargins, b: MeanMargins) -> Estimate:
     """Of a's mean less b's. It joins the sides' own limits, as Newcombe's does for rates."""
     below, above = math.hypot(a.below[_USUAL], b.above[_USUAL]), math.hypot(a.above[_USUAL], b.below[_USUAL])
     return Estimate(difference := a.mean - b.mean, difference - below, difference + above)
 
 
-def difference_level(a: Margins, b: Margins) -> float:
+def difference_p_value(a: MeanMargins, b: MeanMargins) -> float:
     """The least level at which that interval leaves zero."""
     higher, lower = (a, b) if a.mean > b.mean else (b, a)
     with np.errstate(over="ignore"):

@@ -9,7 +9,7 @@ import scipy
 from numba import types
 
 from swarmlens.base.arrays import Floats, Ints
-from swarmlens.jit.compiling import kernel
+from swarmlens.jit.compiling import compile_kernel
 from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
 from swarmlens.stats.permutation import PValue
 
@@ -24,7 +24,7 @@ def _bounded(p: float, how: str) -> PValue:
     return PValue(min(max(float(p), _LEAST), 1.0), how, p < _LEAST)
 
 
-def fisher(successes_a: int, runs_a: int, successes_b: int, runs_b: int) -> PValue:
+def fisher_exact_test(successes_a: int, runs_a: int, successes_b: int, runs_b: int) -> PValue:
     table = [[successes_a, runs_a - successes_a], [successes_b, runs_b - successes_b]]
     return _bounded(scipy.stats.fisher_exact(table).pvalue, "exact")
 
@@ -45,7 +45,7 @@ def mann_whitney(a: Floats, b: Floats) -> tuple[float, PValue]:
         return u, _bounded(p, "normal approximation")
     size = min(m, n)
     ways = np.zeros((size + 1, 2 * size * (m + n) + 1))
-    kernel(_count_ways, _WAYS)(np.sort(np.rint(2 * ranks).astype(np.int64)), ways)
+    compile_kernel(_count_ways, _WAYS)(np.sort(np.rint(2 * ranks).astype(np.int64)), ways)
     distance = np.abs(np.arange(ways.shape[1]) - size * (m + n + 1))
     return u, _bounded(ways[size, distance >= abs(2 * u - m * n)].sum() / ways[size].sum(), "exact")
 
@@ -79,7 +79,7 @@ def _count_below(values: Floats, others: Floats) -> Floats:
     return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2
 
 
-def welch(a: Floats, b: Floats) -> PValue | None:
+def welch_test(a: Floats, b: Floats) -> PValue | None:
     """None where the t statistic does not exist."""
     if np.isinf(a).any() or np.isinf(b).any():
         return None
@@ -93,7 +93,7 @@ def welch(a: Floats, b: Floats) -> PValue | None:
     )
 
 
-def normality(values: Floats) -> float:
+def normality_p_value(values: Floats) -> float:
     """Shapiro and Wilk's p-value, from at most the first 5,000 runs; NaN where it has none."""
     values = values[:5_000]
     if len(values) < 3 or np.isinf(values).any() or values.min() == values.max():

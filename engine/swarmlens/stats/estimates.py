@@ -59,7 +59,7 @@ def skewness(values: Floats) -> float:
 
 
 @lru_cache(10_000)  # SciPy takes most of a millisecond, and the cells of a sweep ask for the same few again and again
-def wilson(successes: int, runs: int) -> Estimate:
+def wilson_interval(successes: int, runs: int) -> Estimate:
     """A success rate, at a number of runs fixed beforehand."""
     low, high = scipy.stats.binomtest(successes, runs).proportion_ci(1 - ALPHA, "wilson")
     return Estimate(successes / runs, float(low), float(high))
@@ -91,7 +91,7 @@ def expected_running_time(costs: Ints, successes: Bools) -> Estimate:
     with Wilson's for the second, so it also holds when no run or every run succeeds.
     """
     hits, misses = costs[successes].astype(float), costs[~successes].astype(float)
-    rate = wilson(len(hits), len(costs))
+    rate = wilson_interval(len(hits), len(costs))
     failure = float(misses.mean() if len(misses) else hits.max())
     if not len(hits):
         return Estimate(math.inf, failure * (1 / rate.high - 1), math.inf)

@@ -12,13 +12,13 @@ from numba import types
 from scipy import special
 
 from swarmlens.base.arrays import Floats
-from swarmlens.jit.compiling import inlined, kernel
+from swarmlens.jit.compiling import compile_kernel, inlined
 from swarmlens.stats.bootstrap import RESAMPLES, draw_below
 from swarmlens.stats.estimates import scale_of
 
 EXACT = 200_000  # splits; up to this many, all are tried
 MOST_DISTINCT, MOST_RUNS = 2_000, 25_000  # past either, the large-sample t distribution stands in
-ENOUGH = 100  # splits as extreme; with so many, p is known to a tenth of itself, and resampling stops
+ENOUGH_EXTREME_SPLITS = 100  # splits as extreme; with so many, p is known to a tenth of itself, and resampling stops
 _FLOOR = 1e-7  # of the pooled variance: the least that a split's counts as, so that separated samples have a statistic
 _AS_FLOAT = np.array([0.0, 1.0])
 _SIGNATURE = types.void(*[types.float64[::1]] * 3, types.int64, types.int64, types.boolean, types.float64[:, ::1])
@@ -28,8 +28,8 @@ Moments = tuple[float, float, float]  # the effect, and each sample's share of i
 
 class PValue(NamedTuple):
     p: float
-    how: str
-    bound: bool = False  # no resample was as extreme, so the true p-value may be far smaller
+    method: str
+    is_upper_bound: bool = False  # no resample was as extreme, so the true p-value may be far smaller
 
 
 def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple[PValue | None, PValue]:
@@ -51,12 +51,12 @@ def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple
     large = not exact and (not resamples or last.sum() > MOST_DISTINCT or m + n > MOST_RUNS)
     splits = math.comb(m + n, m) if exact else 0 if large else resamples
     found = np.zeros((2, 5))  # for the means and the ranks: the observed moments, the splits as extreme, and all
-    kernel(_count_extreme, _SIGNATURE)(values, last, (order < m).astype(float), m, splits, exact, found)
+    compile_kernel(_count_extreme, _SIGNATURE)(values, last, (order < m).astype(float), m, splits, exact, found)
 
     def p_value(effect: float, first: float, second: float, extreme: float, tried: float) -> PValue:
         if large:
             return _large_sample((effect, first, second), m, n)
-        if exact or extreme == ENOUGH:
+        if exact or extreme == ENOUGH_EXTREME_SPLITS:
             return PValue(extreme / tried, "exact" if exact else f"{tried:,.0f} resamples")
         return PValue((extreme + 1) / (tried + 1), f"{tried:,.0f} resamples", extreme == 0)
 
@@ -81,10 +81,10 @@ def _count_extreme(
             state = _random_split(split, m, state)
         mean, rank = _moments(values, last, split, float(m))
         for test, extreme in enumerate((_t(mean, m) >= seen_mean, _t(rank, m) >= seen_rank)):
-            if exact or found[test, 3] < ENOUGH:
+            if exact or found[test, 3] < ENOUGH_EXTREME_SPLITS:
                 found[test, 3] += extreme
                 found[test, 4] += 1
-        if not exact and min(found[0, 3], found[1, 3]) == ENOUGH:
+        if not exact and min(found[0, 3], found[1, 3]) == ENOUGH_EXTREME_SPLITS:
             return
 
 

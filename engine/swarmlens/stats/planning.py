@@ -9,10 +9,10 @@ from scipy import special
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.stats.estimates import ALPHA, Z
 
-POWER = 0.8
+TARGET_POWER = 0.8
 
 
-def power(rate_a: float, rate_b: float, runs: int, alpha: float = ALPHA) -> float:
+def fisher_power(rate_a: float, rate_b: float, runs: int, alpha: float = ALPHA) -> float:
     """The exact chance of a significant result, with so many runs a side."""
     binom = scipy.stats.binom
     a, b = (np.arange(*np.add(binom.interval(1 - 1e-9, runs, rate), [0, 1]), dtype=int) for rate in (rate_a, rate_b))
@@ -44,7 +44,9 @@ def _log_choose(n: int, k: Ints) -> Floats:
     return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
 
 
-def runs_needed(rate_a: float, rate_b: float, limit: int, alpha: float = ALPHA, wanted: float = POWER) -> int | None:
+def runs_needed(
+    rate_a: float, rate_b: float, limit: int, alpha: float = ALPHA, wanted: float = TARGET_POWER
+) -> int | None:
     """Runs a side at which the power reaches `wanted`, or None past the limit.
 
     Power is not quite monotone in the runs, so a count a little lower may just reach it too.
@@ -54,26 +56,28 @@ def runs_needed(rate_a: float, rate_b: float, limit: int, alpha: float = ALPHA, 
     if gap == 0 or spread * (special.ndtri(wanted) - special.ndtri(alpha / 2)) ** 2 / gap**2 > 1.1 * limit + 50:
         return None
     low, high = 1, 2
-    while power(rate_a, rate_b, high, alpha) < wanted:
+    while fisher_power(rate_a, rate_b, high, alpha) < wanted:
         if high == limit:
             return None
         low, high = high, min(2 * high, limit)
     while high - low > 1:
         runs = (low + high) // 2
-        low, high = (runs, high) if power(rate_a, rate_b, runs, alpha) < wanted else (low, runs)
+        low, high = (runs, high) if fisher_power(rate_a, rate_b, runs, alpha) < wanted else (low, runs)
     return high
 
 
-def detectable(rate: float, runs: int, towards: float, alpha: float = ALPHA, wanted: float = POWER) -> float:
+def nearest_detectable_rate(
+    rate: float, runs: int, towards: float, alpha: float = ALPHA, wanted: float = TARGET_POWER
+) -> float:
     """The nearest rate on the way to `towards` (0 or 1) that so many runs tell from `rate`; NaN if there is none."""
-    if rate == towards or power(rate, towards, runs, alpha) < wanted:
+    if rate == towards or fisher_power(rate, towards, runs, alpha) < wanted:
         return math.nan
     return float(
-        scipy.optimize.brentq(lambda other: power(rate, other, runs, alpha) - wanted, rate, towards, xtol=1e-4)
+        scipy.optimize.brentq(lambda other: fisher_power(rate, other, runs, alpha) - wanted, rate, towards, xtol=1e-4)
     )
 
 
-def runs_for_ranks(a12: float, alpha: float = ALPHA, wanted: float = POWER) -> float:
+def runs_for_rank_test(a12: float, alpha: float = ALPHA, wanted: float = TARGET_POWER) -> float:
     """Runs a side for a rank test to find this effect size, by Noether's approximation."""
     z = special.ndtri(wanted) - special.ndtri(alpha / 2)
     return math.ceil(z**2 / (6 * (a12 - 0.5) ** 2)) if a12 != 0.5 else math.inf

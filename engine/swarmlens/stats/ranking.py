@@ -94,7 +94,7 @@ def critical_difference(problems: int, algorithms: int) -> float:
     return float(scipy.stats.studentized_range.isf(ALPHA, algorithms, np.inf)) * _rank_error(problems, algorithms)
 
 
-def bars(order: Sequence[int], differs: Bools) -> list[list[int]]:
+def indistinguishable_groups(order: Sequence[int], differs: Bools) -> list[list[int]]:
     """Groups in which no pair differs, such that every pair that does not differ shares one."""
     groups: list[list[int]] = []
     for a, b in itertools.combinations(order, 2):

@@ -22,14 +22,14 @@ def running_median(rows: Floats, at: Ints) -> Floats:
     return np.array([np.median(rows[:, : end + 1], axis=1) for end in at]).T
 
 
-def thinned(count: int, most: int = 200) -> Ints:
+def thinned_indices(count: int, most: int = 200) -> Ints:
     """The indices to draw of a curve over run counts: the first ones all, where it moves most, and the last."""
     if count <= most:
         return np.arange(count)
     return np.unique(np.concatenate([np.arange(most // 3), np.linspace(0, count - 1, most - most // 3).astype(int)]))
 
 
-def replays(values: Floats, count: int) -> Floats:
+def deal_into_replays(values: Floats, count: int) -> Floats:
     """Runs dealt out in turn to so many experiments that share none, a row each."""
     return values[: len(values) // count * count].reshape(-1, count).T
 
@@ -59,7 +59,7 @@ def _lower_end(k: Floats, n: Floats, alpha: float) -> Floats:
     return np.where(k > 0, np.exp(t), 0.0)
 
 
-def first_narrow(successes: Bools, width: float, after: int = 0) -> int | None:
+def runs_until_narrow(successes: Bools, width: float, after: int = 0) -> int | None:
     """The first number of runs, past `after`, at which the band is at most so wide."""
     low, high = confidence_sequence(np.cumsum(successes)[after:], np.arange(after + 1, len(successes) + 1))
     narrow = np.flatnonzero(high - low <= width)
@@ -80,7 +80,7 @@ def variance_rule(values: Floats, standard_error: float) -> tuple[Ints, Floats, 
     return np.where(met.any(axis=1), stop + 1, 0), means[rows, stop] + values[:, 0], errors[rows, stop]
 
 
-class RuleTrial(NamedTuple):
+class VarianceRuleTrial(NamedTuple):
     """The experiments that the variance rule stopped."""
 
     stops: Ints
@@ -89,14 +89,16 @@ class RuleTrial(NamedTuple):
     experiments: int  # stopped or not
 
 
-def try_variance_rule(pool: Floats, standard_error: float, experiments: int = 1_000, cap: int = 2_000) -> RuleTrial:
+def try_variance_rule(
+    pool: Floats, standard_error: float, experiments: int = 1_000, cap: int = 2_000
+) -> VarianceRuleTrial:
     """On experiments resampled from a pool of runs, whose mean is then the truth."""
     stops, means, errors = variance_rule(np.random.default_rng(0).choice(pool, (experiments, cap)), standard_error)
     misled = np.abs(means - pool.mean()) > Z * errors + 1e-12 * abs(pool.mean())
-    return RuleTrial(stops[stops > 0], means[stops > 0], misled[stops > 0], experiments)
+    return VarianceRuleTrial(stops[stops > 0], means[stops > 0], misled[stops > 0], experiments)
 
 
-def stretches(marked: Bools) -> list[tuple[int, int]]:
+def true_stretches(marked: Bools) -> list[tuple[int, int]]:
     """The first and last index of each unbroken stretch."""
     edges = np.flatnonzero(np.diff(marked, prepend=False, append=False))
     return list(zip(edges[::2].tolist(), (edges[1::2] - 1).tolist(), strict=True))

@@ -18,7 +18,7 @@ class Uniformity(NamedTuple):
     outside: int
 
 
-def uniformity(positions: Floats, grid: Floats | None = None) -> Uniformity:
+def chi_square_uniformity(positions: Floats, grid: Floats | None = None) -> Uniformity:
     """Pearson's χ² on independent positions. With a `grid`, uniform means uniform on those values."""
     reach = np.abs(positions).max(axis=1)
     kept = reach <= 1

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from swarmlens.results.frames import array_columns, to_frame
-from swarmlens.studies.axes import PARAMETER, spell
+from swarmlens.studies.axes import PARAMETER_PREFIX, format_axis_value
 from swarmlens.studies.study import Study
 
 
@@ -32,8 +32,8 @@ def frames(study: Study) -> Iterator[pd.DataFrame]:
 def _value(name: str, value: Any) -> Any:
     if isinstance(value, tuple) and len(value) == 1:
         return value[0]
-    plain = isinstance(value, int | float) or (isinstance(value, str) and name.startswith(PARAMETER))
-    spelt = value if plain else spell(name, value)
+    plain = isinstance(value, int | float) or (isinstance(value, str) and name.startswith(PARAMETER_PREFIX))
+    spelt = value if plain else format_axis_value(name, value)
     runs_in_a_spreadsheet = isinstance(spelt, str) and spelt.startswith(tuple("=+-@"))
     return f"'{spelt}" if runs_in_a_spreadsheet else spelt
 

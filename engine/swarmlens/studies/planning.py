@@ -8,18 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from swarmlens.base.errors import InputError, caution, quoted
-from swarmlens.base.settings import flag
+from swarmlens.base.errors import InputError, quote_value, warn_user
+from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.problems.naming import called, identity
+from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.recipes.fields import DEFAULTS, SETTINGS, checked
+from swarmlens.recipes.fields import DEFAULTS, SETTINGS, validate_settings
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import KERNEL_SETTINGS
 from swarmlens.recipes.request import Request, resolve_optimiser, warn_of_unused_settings, with_problems_own_settings
-from swarmlens.studies.axes import PARAMETER, Named, axis_name
+from swarmlens.studies.axes import PARAMETER_PREFIX, NamedValue, axis_name
 from swarmlens.studies.plan import Plan
 
 # The two axes that can hold Python code, each with the setting that stores the code's identity.
@@ -58,7 +58,7 @@ def plan_sweep(
             axes[axis], attachments = _storable_values(axis, axes[axis], attachments)
 
     axes = _with_parameter_axes(axes, request.settings, attachments)
-    plan = Plan.of(request.settings, axes)
+    plan = Plan.from_settings(request.settings, axes)
     warn_of_unused_settings(settings, [cell.recipe for cell in plan.cells])
     return plan, attachments
 
@@ -71,21 +71,23 @@ def warn_of_unequal_settings(plan: Plan, attachments: Attachments) -> None:
     for optimiser in attachments.optimisers:
         keywords = {keyword.lower(): keyword for keyword in optimiser.keywords or ()}
         for name in in_plan:
-            message = f"The setting {flag(name)} reaches only our optimisers, and not {optimiser.label}."
+            message = f"The setting {flag_name(name)} reaches only our optimisers, and not {optimiser.label}."
             if name in keywords:
-                caution(f"{message} Its parameter is the axis {PARAMETER}{keywords[name]}.")
+                warn_user(f"{message} Its parameter is the axis {PARAMETER_PREFIX}{keywords[name]}.")
             elif name not in PARAMETERS:  # nobody expects another optimiser's parameter to reach it
-                caution(message)
+                warn_user(message)
 
 
 def _refuse_bad_axes(settings: Mapping[str, Any], vary: Mapping[str, Any]) -> None:
     """Refuse an axis that is also fixed, and a dictionary of values on an axis that cannot have names."""
     for name in [axis_name(given) for given in vary]:
         if settings.get(name) is not None:
-            raise InputError(f"The setting {flag(name)} is both fixed and varied.")
+            raise InputError(f"The setting {flag_name(name)} is both fixed and varied.")
     for name, values in vary.items():
         if isinstance(values, Mapping) and name not in CODE_AXES:
-            raise InputError(f"The axis {flag(name)} needs a list: only problems and optimisers can be given names.")
+            raise InputError(
+                f"The axis {flag_name(name)} needs a list: only problems and optimisers can be given names."
+            )
 
 
 def _single_function(axis: str, values: object, earlier: Plan | None) -> Callable[..., Any] | None:
@@ -103,8 +105,8 @@ def _single_function(axis: str, values: object, earlier: Plan | None) -> Callabl
     if earlier:
         known_identity = earlier.base.get(CODE_AXES[axis])
         if known_identity:
-            return next((function for function in functions if identity(function) == known_identity), functions[0])
-        if any(isinstance(value, Named) for value in earlier.axes.get(axis, ())):
+            return next((function for function in functions if code_identity(function) == known_identity), functions[0])
+        if any(isinstance(value, NamedValue) for value in earlier.axes.get(axis, ())):
             return None
     return functions[0] if len(functions) == 1 else None
 
@@ -128,41 +130,43 @@ def _storable_values(
 
 def _functions_by_name(axis: str, functions: Sequence[Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
     """Return the functions under their own names, and refuse two that have the same name."""
-    names = [called(identity(function)) for function in functions]
+    names = [name_of_identity(code_identity(function)) for function in functions]
     for name in names:
         if names.count(name) > 1:
-            raise InputError(f"Two {axis}s are called {quoted(name)}: give them names of your own, in a dictionary.")
+            raise InputError(
+                f"Two {axis}s are called {quote_value(name)}: give them names of your own, in a dictionary."
+            )
     return dict(zip(names, functions, strict=True))
 
 
 def _valid_name(axis: str, given: object) -> str:
     """Return the user's name for a problem or an optimiser, or refuse it."""
-    name = SETTINGS[f"{axis}_name"].check(given) if isinstance(given, str) else None
+    name = SETTINGS[f"{axis}_name"].validate(given) if isinstance(given, str) else None
     if not name:
         article = "a" if axis == "problem" else "an"
-        raise InputError(f"{quoted(given)} cannot be the name of {article} {axis}.")
+        raise InputError(f"{quote_value(given)} cannot be the name of {article} {axis}.")
     return name
 
 
-def _named_value(axis: str, name: str, given: object, attachments: Attachments) -> tuple[Named, Attachments]:
+def _named_value(axis: str, name: str, given: object, attachments: Attachments) -> tuple[NamedValue, Attachments]:
     """Make one named value of an axis, and attach its function if it has one.
 
     What is `given` is a name, a function, or a dictionary of settings that holds either under the axis's name.
     """
     settings = with_problems_own_settings(dict(given) if isinstance(given, Mapping) else {axis: given})
     value = settings.pop(axis, "formula" if "formula" in settings else None)
-    valid = checked({"problem": "flat"} | settings)  # any problem will do, to have the others checked
+    valid = validate_settings({"problem": "flat"} | settings)  # any problem will do, to have the others checked
     settings = {key: valid[key] for key in valid if key in settings}
 
     if not callable(value):
-        return Named(name, settings | {axis: SETTINGS[axis].check(value), f"{axis}_name": name}), attachments
+        return NamedValue(name, settings | {axis: SETTINGS[axis].validate(value), f"{axis}_name": name}), attachments
     if axis == "problem":
         function = PythonFunction(value, name)
         settings |= {"problem": "python", "function": function.identity}
-        return Named(name, settings), attachments.with_function(function)
+        return NamedValue(name, settings), attachments.with_function(function)
     optimiser = PythonOptimiser.from_function(value, name)
     keywords = None if optimiser.keywords is None else list(optimiser.keywords)
-    return Named(name, settings | optimiser.recipe_settings, keywords), attachments.with_optimiser(optimiser)
+    return NamedValue(name, settings | optimiser.recipe_settings, keywords), attachments.with_optimiser(optimiser)
 
 
 def _with_parameter_axes(axes: dict[str, Any], settings: Mapping[str, Any], attachments: Attachments) -> dict[str, Any]:
@@ -175,10 +179,10 @@ def _with_parameter_axes(axes: dict[str, Any], settings: Mapping[str, Any], atta
         return axes
     keywords = {keyword for optimiser in attachments.optimisers for keyword in optimiser.keywords or ()}
     clashing = keywords & PARAMETERS.keys()
-    return {PARAMETER + name if name in clashing else name: values for name, values in axes.items()}
+    return {PARAMETER_PREFIX + name if name in clashing else name: values for name, values in axes.items()}
 
 
 def _takes_keywords(value: object) -> bool:
     """Say whether this value of the axis `optimiser` stands for one whose parameters are keyword arguments."""
-    optimiser = optimiser_of(value.settings) if isinstance(value, Named) else resolve_optimiser(value)
+    optimiser = optimiser_of(value.settings) if isinstance(value, NamedValue) else resolve_optimiser(value)
     return "parameters" in optimiser.settings_used

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from swarmlens.base.errors import InputError, caution
+from swarmlens.base.errors import InputError, warn_user
 from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, SOLVED
-from swarmlens.problems.naming import called
+from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.results.runs import Runs, changed_since, origin_of, probes_differ
-from swarmlens.running.checked import begin, whole_run
 from swarmlens.running.setup import Setup
+from swarmlens.running.single_run import start_run, whole_run
 from swarmlens.running.threads import interruptibly
 from swarmlens.studies.study import Study
 
@@ -40,20 +40,20 @@ def replay(study: Study, attachments: Attachments) -> None:
                     noisy.append(code)
                 elif not found:
                     raise InputError(
-                        f"The {what} {called(code)} has the name and source of the study's, but does not give its "
+                        f"The {what} {name_of_identity(code)} has the name and source of the study's, but does not give its "
                         "stored runs again: it may have other attributes, defaults or data, or have been compiled "
                         "wrongly then. The study is untouched; use a new file."
                     )
     if noisy:
-        caution(
-            f"{called(noisy[0])} gives other results each time, so it cannot be checked against the study's stored "
+        warn_user(
+            f"{name_of_identity(noisy[0])} gives other results each time, so it cannot be checked against the study's stored "
             "runs. They are reused on your word that it is the same."
         )
 
 
 def _same_function(setup: Setup, runs: Runs) -> bool | None:
     """None if it is noisy."""
-    assert setup.examined
+    assert setup.trial
     if not setup.probe:
         return False if runs.probe else None
     if probes_differ(runs.probe, setup.probe):
@@ -68,7 +68,7 @@ def _same_first_run(setup: Setup, runs: Runs) -> bool:
     """Two functions may differ anywhere but at their best points. Other libraries may round, and so stray, later on."""
     if setup.optimiser.is_black_box or not runs.table[0]["evaluations"]:
         return True
-    run, elsewhere = begin(setup, 1), changed_since(origin_of(runs.version, runs.platform))
+    run, elsewhere = start_run(setup, 1), changed_since(origin_of(runs.version, runs.platform))
     deadline = time.monotonic() + (0 if elsewhere else SECONDS)
     while run.advance(EVALUATIONS) and time.monotonic() < deadline:
         pass

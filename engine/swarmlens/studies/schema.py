@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from swarmlens.randomness.bits import Bits
+from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.results.runs import UNKNOWN
-from swarmlens.studies.axes import Named
+from swarmlens.studies.axes import NamedValue
 from swarmlens.studies.plan import Plan
 
 APPLICATION, VERSION = int.from_bytes(b"swlz"), 2
@@ -51,32 +51,32 @@ def read_plan(db: sqlite3.Connection) -> tuple[Plan, bool, tuple[str, str]]:
     """Also whether its count was planned, and the versions and platforms that made its runs."""
     base, axes, runs, planned, version, platform, *numpy_draws = db.execute("SELECT * FROM plan").fetchone()
     numpy = bool(numpy_draws[0]) if numpy_draws else "optimiser_code" in json.loads(base)
-    return plan_from(base, axes, runs, numpy), bool(planned), (str(version), str(platform))
+    return deserialise_plan(base, axes, runs, numpy), bool(planned), (str(version), str(platform))
 
 
-def spell_plan(plan: Plan) -> tuple[str, str, int, bool]:
+def serialise_plan(plan: Plan) -> tuple[str, str, int, bool]:
     return json.dumps(plan.base), json.dumps(plan.axes, default=asdict), plan.runs, plan.numpy_draws
 
 
-def plan_from(base: str, axes: str, runs: int, numpy_draws: bool) -> Plan:
+def deserialise_plan(base: str, axes: str, runs: int, numpy_draws: bool) -> Plan:
     vary = {name: [_value(each) for each in values] for name, values in json.loads(axes).items()}
-    return Plan.of(json.loads(base) | {"runs": runs}, vary, numpy_draws=numpy_draws)
+    return Plan.from_settings(json.loads(base) | {"runs": runs}, vary, numpy_draws=numpy_draws)
 
 
 def _value(stored: Any) -> Any:
     if not isinstance(stored, dict):
         return stored
-    settings = {name: SETTINGS[name].check(value) for name, value in stored["settings"].items()}
-    return Named(str(stored["name"]), settings, stored["takes"])
+    settings = {name: SETTINGS[name].validate(value) for name, value in stored["settings"].items()}
+    return NamedValue(str(stored["name"]), settings, stored["takes"])
 
 
-def write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: bool, origin: Iterable[str]) -> None:
+def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned: bool, origin: Iterable[str]) -> None:
     db.execute("DELETE FROM plan")  # the first write, which begins the transaction
     for step in () if is_current(db) else _TO_FORMAT_2:
         db.execute(step)
     db.execute(
         "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [*spell_plan(plan)[:3], planned, *origin, plan.numpy_draws],
+        [*serialise_plan(plan)[:3], planned, *origin, plan.numpy_draws],
     )
     db.executemany(
         "INSERT INTO cells (key, recipe, checkpoints) VALUES (?, ?, ?) "
@@ -87,7 +87,7 @@ def write_plan(db: sqlite3.Connection, plan: Plan, bits: Bits | None, planned: b
         db.execute("INSERT OR IGNORE INTO bits VALUES (?, ?, ?)", [bits.sha256, bits.count, bits.words.tobytes()])
 
 
-def read_bits(db: sqlite3.Connection) -> Bits | None:
+def read_bits(db: sqlite3.Connection) -> BitFile | None:
     for count, packed in db.execute("SELECT count, packed FROM bits"):
-        return Bits.from_digits(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")[:count])
+        return BitFile.from_digits(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")[:count])
     return None

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.randomness.bits import Bits
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type, this_platform, this_version
@@ -29,7 +29,7 @@ class Study:
     """Every change is one transaction, and each cell always holds its runs 1..n. No connection is kept open."""
 
     def __init__(self, path: str | Path, name: str = "") -> None:
-        self.path, self.name = Path(path), quoted(name or str(path), 200)
+        self.path, self.name = Path(path), quote_value(name or str(path), 200)
         self._check_format()
         with self._connect() as db:
             self._check_whole(db)
@@ -43,7 +43,7 @@ class Study:
         self._read = 0
 
     @classmethod
-    def create(cls, path: Path, plan: Plan, bits: Bits | None) -> "Study":
+    def create(cls, path: Path, plan: Plan, bits: BitFile | None) -> "Study":
         """The file appears whole, or not at all."""
         draft = path.with_name(f".{path.name}.part")
         try:
@@ -56,13 +56,13 @@ class Study:
                 Path(f"{path}{stale}").unlink(missing_ok=True)
             draft.replace(path)
         except (OSError, sqlite3.Error) as error:
-            raise InputError(f"The study {quoted(str(path), 200)} cannot be written: {error}.") from None
+            raise InputError(f"The study {quote_value(str(path), 200)} cannot be written: {error}.") from None
         finally:
             with suppress(OSError):
                 draft.unlink()
         return cls(path)
 
-    def extend(self, plan: Plan, bits: Bits | None) -> "Study":
+    def extend(self, plan: Plan, bits: BitFile | None) -> "Study":
         """Runs that are asked for after some have been seen make the count one that was chosen after a look."""
         whole = self.plan.extended(plan)
         now = (this_version(), this_platform())

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from swarmlens.base.errors import InputError, quoted
-from swarmlens.base.ranges import numbers_in
-from swarmlens.base.wording import listing
+from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.ranges import parse_ranges
+from swarmlens.base.wording import join_words
 from swarmlens.problems import SUITES
 from swarmlens.problems.suite import Suite
 from swarmlens.recipes.fields import SETTINGS
@@ -44,13 +44,13 @@ def _find_suite(suite: object, functions: object) -> Suite:
     """Return the suite that the user means. Refuse an unknown one, and `functions` where none are numbered."""
     chosen = SUITES.get(suite) if isinstance(suite, str) else None
     if functions is not None and not (chosen and chosen.numbers):
-        numbered = listing([known.title for known in SUITES.values() if known.numbers])
+        numbered = join_words([known.title for known in SUITES.values() if known.numbers])
         raise InputError(f"Only the {numbered} suite has numbered functions to choose from.")
     if chosen:
         return chosen
     if isinstance(suite, Mapping):
         return _USERS_OWN
-    raise InputError(f"The suite must be {', '.join(SUITES)} or a dictionary of problems, not {quoted(suite)}.")
+    raise InputError(f"The suite must be {', '.join(SUITES)} or a dictionary of problems, not {quote_value(suite)}.")
 
 
 def _usual_settings(suite: Suite, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def _usual_settings(suite: Suite, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _runs_on_each_problem(suite: Suite, settings: Mapping[str, Any]) -> int:
     """Return the number of runs on a problem. Where there are instances, the setting `runs` counts those on each."""
-    instances = SETTINGS["instances"].check(settings.get("instances"))
+    instances = SETTINGS["instances"].validate(settings.get("instances"))
     if not instances:
-        return SETTINGS["runs"].check(settings.get("runs", suite.runs))
-    return SETTINGS["runs"].check(settings.get("runs", 1)) * len(numbers_in(instances))
+        return SETTINGS["runs"].validate(settings.get("runs", suite.runs))
+    return SETTINGS["runs"].validate(settings.get("runs", 1)) * len(parse_ranges(instances))

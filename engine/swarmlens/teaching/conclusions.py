@@ -5,17 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlens.analysis.best_of_n import Drift, by_mean, cheating_chances
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.positions import CENTRE, Survey
-from swarmlens.analysis.sample import CRITERIA, Side
-from swarmlens.analysis.verdict import verdict
+from swarmlens.analysis.one_problem.best_of_n import (
+    ReportsByStudySize,
+    chances_of_better_best,
+    established_order_by_mean,
+)
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.verdict import verdict
+from swarmlens.analysis.samples.sample import CRITERIA, Side
+from swarmlens.analysis.swarms.positions import CENTRE_REACH, PositionSurvey
 from swarmlens.base.arrays import Floats
-from swarmlens.base.wording import count, figure, listing, percent, points
+from swarmlens.base.wording import format_number, format_percent, format_percentage_points, join_words, pluralise
 from swarmlens.recipes.labels import generator_label
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.stats.estimates import ALPHA, Estimate
-from swarmlens.stats.planning import POWER
+from swarmlens.stats.planning import TARGET_POWER
 
 
 class Conclusion(NamedTuple):
@@ -28,23 +32,23 @@ def _recipes(comparison: Comparison) -> list[Recipe]:
     return [sample.runs.recipe for sample in comparison.samples if sample.runs is not None]
 
 
-def favourite_places(surveys: Sequence[Survey], names: Sequence[str]) -> Conclusion:
+def favourite_places(surveys: Sequence[PositionSurvey], names: Sequence[str]) -> Conclusion:
     """The prediction is about the first."""
     said = []
     for survey, name in zip(surveys, names, strict=True):
         centre, boundary, _ = survey.shares
-        if np.isnan(survey.test.p):
+        if np.isnan(survey.uniformity_test.p):
             said.append(f"{name} has too few positions inside the box to tell.")
-        elif survey.test.p > ALPHA:
+        elif survey.uniformity_test.p > ALPHA:
             said.append(f"{name} shows none.")
         else:
-            walls = f", and {percent(boundary.value)} on the walls" * bool(boundary.value)
-            said.append(f"{name} puts {percent(centre.value)} of its positions in the middle quarter{walls}.")
-    if not (biased := [name for survey, name in zip(surveys, names, strict=True) if survey.test.p <= ALPHA]):
+            walls = f", and {format_percent(boundary.value)} on the walls" * bool(boundary.value)
+            said.append(f"{name} puts {format_percent(centre.value)} of its positions in the middle quarter{walls}.")
+    if not (biased := [name for survey, name in zip(surveys, names, strict=True) if survey.uniformity_test.p <= ALPHA]):
         return Conclusion("The test finds no favourite places.", " ".join(said), 0)
     centre, boundary, _ = surveys[0].shares
-    guess = 0 if names[0] not in biased else 1 if centre.low > CENTRE**2 and boundary.value else None
-    lesson = f"{listing(biased)} {'has' if len(biased) == 1 else 'have'} favourite places"
+    guess = 0 if names[0] not in biased else 1 if centre.low > CENTRE_REACH**2 and boundary.value else None
+    lesson = f"{join_words(biased)} {'has' if len(biased) == 1 else 'have'} favourite places"
     return Conclusion(f"{lesson}, where an optimum is found for the wrong reason.", " ".join(said), guess)
 
 
@@ -64,7 +68,7 @@ def moved_optimum(groups: dict[str, Comparison], criterion: str) -> Conclusion:
                 leads.setdefault(name, []).append(place)
     first = next(iter(found["centre"]))
     centre, generic = found["centre"][first], found["generic 1"][first]
-    figures = " ".join(f"The lead goes to {name} at: {listing(places)}." for name, places in leads.items())
+    figures = " ".join(f"The lead goes to {name} at: {join_words(places)}." for name, places in leads.items())
     figures += f" {title} of {first}: {show(centre.value)} at the centre, {show(generic.value)} at generic 1."
     guess = 1 if _better(centre, generic, sign) else 2 if _better(generic, centre, sign) else 0
     if len(leads) > 1:
@@ -83,7 +87,7 @@ def honest_studies(rates: Floats | None, runs: int) -> Conclusion:
             "Honest studies of one algorithm report different means.", "With no threshold, success is left out."
         )
     gap = round(float(np.ptp(rates)), 9)
-    figures = f"{len(rates)} studies of {count(runs, 'run')} each lie {points(gap)} points apart in success rate."
+    figures = f"{len(rates)} studies of {pluralise(runs, 'run')} each lie {format_percentage_points(gap)} points apart in success rate."
     if gap < 0.1:
         return Conclusion("These honest studies agree closely.", figures, 0)
     lesson = "Honest studies of one algorithm disagree, so a smaller gap between two algorithms would say little."
@@ -93,10 +97,10 @@ def honest_studies(rates: Floats | None, runs: int) -> Conclusion:
 def planned_study(power: float, rate_a: float, rate_b: float, runs: int) -> Conclusion:
     if rate_a == rate_b:
         return Conclusion("No number of runs can show that two rates are equal.")
-    enough = f"{count(runs, 'run')} a side are {'enough' if power >= POWER else 'too few'}"
+    enough = f"{pluralise(runs, 'run')} a side are {'enough' if power >= TARGET_POWER else 'too few'}"
     return Conclusion(
-        f"{enough} to tell {percent(rate_a)} from {percent(rate_b)}.",
-        f"Such a study finds it {percent(power)} of the time.",
+        f"{enough} to tell {format_percent(rate_a)} from {format_percent(rate_b)}.",
+        f"Such a study finds it {format_percent(power)} of the time.",
     )
 
 
@@ -115,9 +119,12 @@ def against_itself(comparison: Comparison) -> Conclusion:
     if len({recipe.replace(seed=0) for recipe in _recipes(comparison)}) > 1:
         return Conclusion("A and B are no longer the same algorithm, so a difference may be real.")
     a, b = comparison.sides
-    scores = [figure(side.average, 3) if side.successes is None else percent(side.rate.value) for side in (a, b)]
-    scored = f"The same algorithm scored {listing(scores)}"
-    if comparison.established(comparison.pairs[0]):
+    scores = [
+        format_number(side.mean_value, 3) if side.successes is None else format_percent(side.success_rate.value)
+        for side in (a, b)
+    ]
+    scored = f"The same algorithm scored {join_words(scores)}"
+    if comparison.established_leaders(comparison.pairs[0]):
         why = "That happens in up to one experiment in twenty: repeat what matters."
         return Conclusion(f"{scored}, and the test was fooled.", why, 2)
     if scores[0] == scores[1]:
@@ -128,7 +135,7 @@ def against_itself(comparison: Comparison) -> Conclusion:
 def word_size(comparison: Comparison) -> Conclusion:
     if len(set(map(generator_label, _recipes(comparison)))) == 1:
         return Conclusion("A and B now have the same kind of random numbers, so the word size plays no part.")
-    if winner := comparison.established(comparison.pairs[0]).get("success"):
+    if winner := comparison.established_leaders(comparison.pairs[0]).get("success"):
         why = "A paper that leaves out such a setting cannot be repeated."
         return Conclusion(f"{winner.sample.title} succeeds more often.", why, 2 * comparison.sides.index(winner))
     why = "That does not make them equal, so state the word size all the same."
@@ -141,7 +148,7 @@ def generators(comparison: Comparison) -> Conclusion:
         recipe = _recipes(comparison)[[side.name for side in comparison.sides].index(found.winner)]
         crude = (recipe.q_bits or recipe.word_size or 32) <= 8
         return Conclusion(f"The generator is part of the algorithm: {found.headline}", found.detail, 1 + crude)
-    if any(map(comparison.established, comparison.pairs)):
+    if any(map(comparison.established_leaders, comparison.pairs)):
         return Conclusion("The generator matters, though none beats all the others.", found.detail, 0)
     return Conclusion("No effect of the generator is shown here. State it all the same.", found.detail, 0)
 
@@ -154,9 +161,13 @@ def _against_control(comparison: Comparison) -> tuple[dict[str, int], str]:
         lead = leads[pair.b.name] = (winner is pair.b) - (winner is pair.a)
         what = f"{'Better' if lead > 0 else 'Worse'} than “{comparison.control}”"
         if not lead:
-            what = "It depends on the criterion for" if comparison.established(pair) else "No difference is shown for"
+            what = (
+                "It depends on the criterion for"
+                if comparison.established_leaders(pair)
+                else "No difference is shown for"
+            )
         groups.setdefault(what, []).append(pair.b.name)
-    return leads, " ".join(f"{what}: {listing(names)}." for what, names in sorted(groups.items()))
+    return leads, " ".join(f"{what}: {join_words(names)}." for what, names in sorted(groups.items()))
 
 
 def adaptive_bits(comparison: Comparison) -> Conclusion:
@@ -181,21 +192,24 @@ def why_bits_matter(comparison: Comparison) -> Conclusion:
     if more_links == whole and any(name.endswith("links") for name in alike):
         lesson = f"The bad generator {outcome} because it gives each particle more informants"
         return Conclusion(f"{lesson}: a good one with as many links {outcome} too.", figures)
-    cause = f"through its {listing(alike)}" if alike else "though no single use of its numbers is shown to be the cause"
+    cause = (
+        f"through its {join_words(alike)}" if alike else "though no single use of its numbers is shown to be the cause"
+    )
     return Conclusion(f"The bad generator {outcome} {cause}.", figures)
 
 
 def short_lists(sides: dict[int, Side]) -> Conclusion:
     """By the length of the lists."""
-    if not (good := [length for length, side in sides.items() if side.wins]):
+    if not (good := [length for length, side in sides.items() if side.success_count]):
         return Conclusion("No drawn list solves this problem within the budget.")
     lesson = f"A fixed list of {good[0]} numbers can replace the randomness."
     return Conclusion(
-        lesson, f"But it must be a lucky one: {percent(sides[good[0]].rate.value)} of such lists succeed."
+        lesson,
+        f"But it must be a lucky one: {format_percent(sides[good[0]].success_rate.value)} of such lists succeed.",
     )
 
 
-def more_runs(found: Drift) -> Conclusion:
+def more_runs(found: ReportsByStudySize) -> Conclusion:
     first, last = found.bests[0].value, found.bests[-1].value
     if not last < first:
         return Conclusion("These runs all end alike, so here the best of N is the mean.")
@@ -204,11 +218,11 @@ def more_runs(found: Drift) -> Conclusion:
 
 
 def best_of_n(comparison: Comparison, n: int) -> Conclusion:
-    if not (order := by_mean(comparison)):
+    if not (order := established_order_by_mean(comparison)):
         lesson = "Neither mean is shown to be the better, yet a table of best runs crowns a side whenever it is no tie."
         return Conclusion(lesson)
-    chance = cheating_chances(comparison, order[1], n)[n]
-    figures = f"{order[1].name} has the worse mean, and wins {percent(chance)} of tables of the best of {n}."
+    chance = chances_of_better_best(comparison, order[1], n)[n]
+    figures = f"{order[1].name} has the worse mean, and wins {format_percent(chance)} of tables of the best of {n}."
     if chance > 0.5:
         return Conclusion("The best run rewards gambling: the worse algorithm usually wins the table.", figures, 1)
     return Conclusion("Here the worse algorithm seldom wins the table, but the best run is no typical one.", figures, 0)

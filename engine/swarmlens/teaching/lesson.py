@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from swarmlens.analysis.comparison import Comparison
+from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.teaching import conclusions
 
 

@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.positions import CENTRE, Survey
-from swarmlens.analysis.sample import Sample, Side
-from swarmlens.analysis.verdict import verdict
-from swarmlens.base.wording import figure, percent, points
-from swarmlens.display.charts import comparing, watching
-from swarmlens.display.charts.figure import Chart
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.verdict import verdict
+from swarmlens.analysis.samples.sample import Sample, Side
+from swarmlens.analysis.swarms.positions import CENTRE_REACH, PositionSurvey
+from swarmlens.base.wording import format_number, format_percent, format_percentage_points
+from swarmlens.display.charts import running_estimates, single_problem
+from swarmlens.display.charts.elements import Chart
 from swarmlens.display.reports.document import Block, Document, Heading, Paragraph, Table
-from swarmlens.display.reports.tables import interval
+from swarmlens.display.reports.tables import format_estimate
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs, this_platform, this_version
 from swarmlens.running import tracing
@@ -40,24 +40,24 @@ DIFFERENCES = (
 )
 
 
-class Claim(NamedTuple):
+class PaperClaim(NamedTuple):
     where: str
     paper: str
     measured: str
     outcome: Ruling
 
 
-Part = Iterator[Claim | Chart]
+Part = Iterator[PaperClaim | Chart]
 
 
 def above(estimate: Estimate, line: float) -> Ruling:
     return "supported" if estimate.low > line else "contradicted" if estimate.high <= line else "undecided"
 
 
-def _beats(where: str, said: str, better: Side, worse: Side) -> Claim:
-    gap = rate_difference(better.rate, worse.rate)
-    measured = f"{percent(better.rate.value)} against {percent(worse.rate.value)}: {interval(gap, points)} points"
-    return Claim(where, said, measured, above(gap, 0))
+def _beats(where: str, said: str, better: Side, worse: Side) -> PaperClaim:
+    gap = rate_difference(better.success_rate, worse.success_rate)
+    measured = f"{format_percent(better.success_rate.value)} against {format_percent(worse.success_rate.value)}: {format_estimate(gap, format_percentage_points)} points"
+    return PaperClaim(where, said, measured, above(gap, 0))
 
 
 def _titled(where: str, chart: Chart) -> Chart:
@@ -66,71 +66,80 @@ def _titled(where: str, chart: Chart) -> Chart:
 
 def _flat(runs: int, seed: int, run: Runner) -> Part:
     for number, settings in FLAT_FIGURES.items():
-        where, survey = f"Figure {number}", Survey(tracing.on_flat(Recipe("flat", seed=seed, **settings)))
+        where, survey = f"Figure {number}", PositionSurvey(tracing.on_flat(Recipe("flat", seed=seed, **settings)))
         yield _titled(where, flat.particles([survey], ["SPSO 2011"]))
         centre, boundary, _ = survey.shares
         if number == "2.1":
             said = "Many positions lie exactly on the boundary"
-            yield Claim(where, said, f"{interval(boundary, percent)}, where uniform gives none", above(boundary, 0.01))
+            yield PaperClaim(
+                where,
+                said,
+                f"{format_estimate(boundary, format_percent)}, where uniform gives none",
+                above(boundary, 0.01),
+            )
         if number == "2.2b":
             middle = estimates.quantile(survey.camera.sampled_positions(10 * runs)[:, 0], 0.5)
             said = "The swarm stays nearer the centre of its start (0.5) than of the space (0)"
-            measured = f"median coordinate {interval(middle, lambda x: figure(x, 2))}"
-            yield Claim(where, said, measured, above(middle, 0.25))
+            measured = f"median coordinate {format_estimate(middle, lambda x: format_number(x, 2))}"
+            yield PaperClaim(where, said, measured, above(middle, 0.25))
         else:
-            measured = f"{interval(centre, percent)} of those inside lie in the middle quarter"
-            yield Claim(where, "Positions are denser near the centre", measured, above(centre, CENTRE**2))
+            measured = f"{format_estimate(centre, format_percent)} of those inside lie in the middle quarter"
+            yield PaperClaim(where, "Positions are denser near the centre", measured, above(centre, CENTRE_REACH**2))
 
 
 def _convergence(runs: int, seed: int, run: Runner) -> Part:
     (chain,) = run([LAB_PRESETS["figure-2.3"].recipes[0].replace(runs=100)])
-    comparison, first = Comparison.of([chain], ["KISS"]), percent(chain.successes[:30].mean())
-    yield _titled("Figure 2.3", watching.success_against_runs(comparison, 100))
-    yield Claim(
+    comparison, first = Comparison.from_runs([chain], ["KISS"]), format_percent(chain.successes[:30].mean())
+    yield _titled("Figure 2.3", running_estimates.success_against_runs(comparison, 100))
+    yield PaperClaim(
         "Figure 2.3", "23.3 % succeed after 30 runs", first, "supported" if first == "23.3 %" else "contradicted"
     )
-    rate = comparison.sides[0].rate
-    measured = f"{interval(rate, percent)} in the same 100 runs" + ", not the paper's figure" * (
+    rate = comparison.sides[0].success_rate
+    measured = f"{format_estimate(rate, format_percent)} in the same 100 runs" + ", not the paper's figure" * (
         round(100 * rate.value) != 17
     )
     said = "The rate settles around 17 %"
-    yield Claim("Figure 2.3", said, measured, "supported" if rate.low <= 0.17 <= rate.high else "contradicted")
+    yield PaperClaim("Figure 2.3", said, measured, "supported" if rate.low <= 0.17 <= rate.high else "contradicted")
     errors = levy.levy_search(200 * runs, 1.2, False, seed)
     yield _titled("Section 2.2", converging.levy_estimates(errors, 6)[0])
     tail = estimates.tail_index(errors)
-    measured = f"tail index {interval(tail, lambda x: figure(x, 2))}; below 1 there is no mean"
+    measured = f"tail index {format_estimate(tail, lambda x: format_number(x, 2))}; below 1 there is no mean"
     said = "With Lévy draws the mean may never converge"
-    yield Claim("Section 2.2", said, measured, above(Estimate(-tail.value, -tail.high, -tail.low), -1))
+    yield PaperClaim("Section 2.2", said, measured, above(Estimate(-tail.value, -tail.high, -tail.low), -1))
 
 
 def _criteria(runs: int, seed: int, run: Runner) -> Part:
     table = Comparison([Sample(name, np.array(values)) for name, values in TABLE_1.items()], 0.01)
-    yield _titled("Table 1", comparing.every_run(table))
+    yield _titled("Table 1", single_problem.every_run(table))
     pair = table.pairs[0]
     measured = (
-        f"means {figure(pair.a.average, 3)} and {figure(pair.b.average, 3)}, successes {pair.a.wins} and "
-        f"{pair.b.wins}; {verdict(table).headline.lower().rstrip('.')}"
+        f"means {format_number(pair.a.mean_value, 3)} and {format_number(pair.b.mean_value, 3)}, successes {pair.a.success_count} and "
+        f"{pair.b.success_count}; {verdict(table).headline.lower().rstrip('.')}"
     )
     split = pair.leaders["mean"] is not pair.leaders["success"]
-    yield Claim("Table 1", "Mean and success point different ways", measured, "supported" if split else "contradicted")
+    yield PaperClaim(
+        "Table 1", "Mean and success point different ways", measured, "supported" if split else "contradicted"
+    )
     sizes = {str(size): {"swarm_size": size} for size in (15, 100)}
     base = LAB_PRESETS["reversal"].recipes[0].replace(runs=2 * runs, seed=seed)
-    real = Comparison.of(run(list(variations.vary(base, sizes).values())), None)
+    real = Comparison.from_runs(run(list(variations.vary(base, sizes).values())), None)
     gaps = real.pairs[0]
     measured = (
-        f"15 less 100 particles on the spring: success {interval(gaps.rate_difference, points)} points, mean error "
-        f"{interval(gaps.mean_difference)}"
+        f"15 less 100 particles on the spring: success {format_estimate(gaps.success_rate_difference, format_percentage_points)} points, mean error "
+        f"{format_estimate(gaps.mean_difference)}"
     )
     said = "That can happen with significant differences"
-    yield Claim("Section 2.3", said, measured, "supported" if verdict(real).kind == "reversal" else "undecided")
+    yield PaperClaim("Section 2.3", said, measured, "supported" if verdict(real).kind == "reversal" else "undecided")
 
 
 def _generators(runs: int, seed: int, run: Runner) -> Part:
     sides: dict[str, dict[str, Side]] = {}
     for number, (problem, sources) in GENERATOR_FIGURES.items():
-        comparison = Comparison.of(run(variations.generators(Recipe(problem, runs=runs, seed=seed), sources)), None)
+        comparison = Comparison.from_runs(
+            run(variations.generators(Recipe(problem, runs=runs, seed=seed), sources)), None
+        )
         sides[number] = dict(zip(sources, comparison.sides, strict=True))
-        yield _titled(f"Figure {number}", watching.success_against_runs(comparison, runs))
+        yield _titled(f"Figure {number}", running_estimates.success_against_runs(comparison, runs))
     for fewer, more in ((5, 7), (7, 9), (9, 11)):
         yield _beats(
             "Figure 2.4",
@@ -138,10 +147,13 @@ def _generators(runs: int, seed: int, run: Runner) -> Part:
             sides["2.4"][f"kiss-{fewer}"],
             sides["2.4"][f"kiss-{more}"],
         )
-    q = sides["2.5"]["q-3"].rate
+    q = sides["2.5"]["q-3"].success_rate
     outcome: Ruling = "supported" if q.low >= 0.97 else "contradicted" if q.high < 0.97 else "undecided"
-    yield Claim(
-        "Figure 2.5", "3-bit Q succeeds in all of 100 runs (so in at least 97 %)", interval(q, percent), outcome
+    yield PaperClaim(
+        "Figure 2.5",
+        "3-bit Q succeeds in all of 100 runs (so in at least 97 %)",
+        format_estimate(q, format_percent),
+        outcome,
     )
     for number, name in (("2.5", "Sphere"), ("2.6", "Rosenbrock")):
         yield _beats(f"Figure {number}", f"On {name}, 3-bit Q beats KISS", sides[number]["q-3"], sides[number]["kiss"])
@@ -156,12 +168,12 @@ def _generators(runs: int, seed: int, run: Runner) -> Part:
 def _ideas(runs: int, seed: int, run: Runner) -> Part:
     listed = run(variations.drawn_lists(Recipe("spring", runs=runs, seed=seed)))
     yield _titled("Section 2.5", variants.lists(listed))
-    share = Comparison.of([listed[variations.LIST_LENGTHS.index(101)]]).sides[0].rate
-    measured = f"{interval(share, percent)} of lists of 101 numbers solve the spring"
+    share = Comparison.from_runs([listed[variations.LIST_LENGTHS.index(101)]]).sides[0].success_rate
+    measured = f"{format_estimate(share, format_percent)} of lists of 101 numbers solve the spring"
     said = "A fixed list can replace the randomness"
-    yield Claim("Section 2.5", said, measured, "supported" if share.low > 0 else "undecided")
+    yield PaperClaim("Section 2.5", said, measured, "supported" if share.low > 0 else "undecided")
     rules = variations.adaptive(Recipe("rosenbrock", runs=runs, seed=seed), 3, 32)
-    comparison = Comparison.of(run(list(rules.values())), list(rules))
+    comparison = Comparison.from_runs(run(list(rules.values())), list(rules))
     yield _titled("Section 3", variants.by_criterion(comparison, "success"))
     for fixed, bits in ((comparison.sides[-1], 32), (comparison.sides[2], 3)):
         yield _beats(
@@ -178,14 +190,14 @@ def _appendix(runs: int, seed: int, run: Runner) -> Part:
     laws = variations.vary(
         Recipe("sphere", runs=runs, seed=seed), {law: {"radius": law} for law in ("volume", "radial")}
     )
-    volume, radial = Comparison.of(run(list(laws.values()))).sides
-    gap = rate_difference(volume.rate, radial.rate)
+    volume, radial = Comparison.from_runs(run(list(laws.values()))).sides
+    gap = rate_difference(volume.success_rate, radial.success_rate)
     measured = (
-        f"{percent(volume.rate.value)} succeed on Sphere that way, {percent(radial.rate.value)} with a uniform "
-        f"radius: {interval(gap, points)} points"
+        f"{format_percent(volume.success_rate.value)} succeed on Sphere that way, {format_percent(radial.success_rate.value)} with a uniform "
+        f"radius: {format_estimate(gap, format_percentage_points)} points"
     )
     said = "The program draws x′ uniformly in the hypersphere"
-    yield Claim("Section 4.1", said, measured, "undecided" if gap.low <= 0 <= gap.high else "contradicted")
+    yield PaperClaim("Section 4.1", said, measured, "undecided" if gap.low <= 0 <= gap.high else "contradicted")
 
 
 PARTS = (_flat, _convergence, _criteria, _generators, _ideas, _appendix)
@@ -196,8 +208,8 @@ def reproduce(runs: int, seed: int, run: Runner) -> Part:
         yield from part(runs, seed, run)
 
 
-def claims_table(found: list[Claim | Chart]) -> Table:
-    claims = [list(each) for each in found if isinstance(each, Claim)]
+def claims_table(found: list[PaperClaim | Chart]) -> Table:
+    claims = [list(each) for each in found if isinstance(each, PaperClaim)]
     tally = ", ".join(
         f"{sum(claim[3] == outcome for claim in claims)} {outcome}"
         for outcome in ("supported", "contradicted", "undecided")
@@ -205,7 +217,7 @@ def claims_table(found: list[Claim | Chart]) -> Table:
     return Table(["Where", "The paper says", "We measure", "Outcome"], claims, f"{tally}.")
 
 
-def report(found: list[Claim | Chart], runs: int, seed: int) -> Document:
+def report(found: list[PaperClaim | Chart], runs: int, seed: int) -> Document:
     made = f"{runs:,} runs of each variant from seed {seed}, by swarmlens {this_version()} on {this_platform()}."
     blocks: list[Block] = [
         Paragraph(made),

@@ -7,7 +7,7 @@ from swarmlens.optimisers.state import USES
 from swarmlens.optimisers.swarm import link_probability
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.seeds import next_seed
+from swarmlens.recipes.seeds import derived_seed
 
 Variants = dict[str, Recipe]
 LIST_LENGTHS = (2, 3, 5, 11, 23, 47, 101, 307, 997)  # primes, so that no list falls into step with the particles
@@ -30,7 +30,7 @@ GENERATOR_CHOICES = {
 
 
 def vary(base: Recipe, changes: dict[str, dict[str, Any]]) -> Variants:
-    return {name: base.replace(**change, seed=next_seed(base, str(change))) for name, change in changes.items()}
+    return {name: base.replace(**change, seed=derived_seed(base, str(change))) for name, change in changes.items()}
 
 
 def generators(base: Recipe, sources: tuple[str, ...], bits_sha256: str | None = None) -> list[Recipe]:

@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from swarmlens.analysis.checks import gave_up
 from swarmlens.analysis.examining.checks import CHECKS
-from swarmlens.analysis.examining.conditions import AGAIN, FIRST, Couple, Design
-from swarmlens.analysis.examining.effect import Effect, alike, barren, effect, spell_factor, too_few
-from swarmlens.analysis.examining.looking import Look
-from swarmlens.base.wording import count, listing, p_value, percent
+from swarmlens.analysis.examining.conditions import AGAIN, FIRST, ConditionPair, Design
+from swarmlens.analysis.examining.effect import Effect, alike, effect, no_values_reason, spell_factor, too_few
+from swarmlens.analysis.examining.sampling_bias import Look
+from swarmlens.analysis.samples.preconditions import runs_that_gave_up
+from swarmlens.base.wording import format_p_value, format_percent, join_words, pluralise
 from swarmlens.results.runs import Runs
 from swarmlens.stats.classical import holm_family, u_statistic
-from swarmlens.stats.estimates import ALPHA, Estimate, wilson
+from swarmlens.stats.estimates import ALPHA, Estimate, wilson_interval
 from swarmlens.stats.permutation import PValue, studentised_tests
 
 AT_THE_FLOOR = 2  # the factor in evaluations from which a change is flagged
@@ -23,7 +23,7 @@ _UNTESTED = ("repeats", "budget")
 _OF_RANDOMNESS = ("generator", "word_size")
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     finding: Literal["passed", "flagged", "not checked"]
     sentence: str
     share: Estimate | None = None  # of the runs that show it, where the effect is no factor
@@ -39,10 +39,12 @@ class Card:
 
     @cached_property
     def failures(self) -> dict[str, str]:
-        return {name: why for name, runs in self.runs.items() if (why := self.errors.get(name) or barren(runs))}
+        return {
+            name: why for name, runs in self.runs.items() if (why := self.errors.get(name) or no_values_reason(runs))
+        }
 
     @cached_property
-    def effects(self) -> dict[str, dict[Couple, Effect]]:
+    def effects(self) -> dict[str, dict[ConditionPair, Effect]]:
         """By check. They describe runs under way too."""
         return {
             key: {
@@ -59,7 +61,7 @@ class Card:
         return all(runs.planned for name, runs in self.runs.items() if name not in self.failures)
 
     @cached_property
-    def _tests(self) -> dict[Couple, PValue]:
+    def _tests(self) -> dict[ConditionPair, PValue]:
         return {
             couple: studentised_tests(each.before, each.after)[1]
             for key, effects in self.effects.items()
@@ -68,15 +70,15 @@ class Card:
         }
 
     @cached_property
-    def adjusted(self) -> dict[Couple, float]:
+    def adjusted(self) -> dict[ConditionPair, float]:
         """Holm's p-values."""
         return holm_family({couple: test.p for couple, test in self._tests.items()})
 
-    def _seldom_draws(self, couple: Couple) -> bool:
+    def _seldom_draws(self, couple: ConditionPair) -> bool:
         return self.runs[couple[0]].seldom_draws
 
     @cached_property
-    def findings(self) -> dict[str, Finding]:
+    def findings(self) -> dict[str, CheckResult]:
         return {key: self._finding(key) for key in CHECKS}
 
     @property
@@ -91,7 +93,7 @@ class Card:
             return f"{self.name} could not be examined. {self.failure}"
         if not self.planned:
             return f"No finding on {self.name} yet: its tests are made once, at the planned number of runs."
-        failed = f" It fails under {listing([f'“{name}”' for name in self.failures][:6])}." * bool(self.failures)
+        failed = f" It fails under {join_words([f'“{name}”' for name in self.failures][:6])}." * bool(self.failures)
         return self._checks_made() + failed
 
     def _checks_made(self) -> str:
@@ -100,14 +102,14 @@ class Card:
         if not made:
             return f"No check of {self.name} could be made."
         recipe = next(iter(self.design.recipes.values()))
-        runs = f"{count(recipe.runs, 'run')} of {recipe.budget:,} evaluations"
+        runs = f"{pluralise(recipe.runs, 'run')} of {recipe.budget:,} evaluations"
         size = f"in {recipe.definition.dimension}D, with {runs} a condition"
-        checks = f"the {count(made, 'check')} made {size}"
+        checks = f"the {pluralise(made, 'check')} made {size}"
         if made == 1 and by["flagged"]:
             return f"The optimiser {self.name} {self._fault(by['flagged'][0])}, by one check made {size}."
         if not by["flagged"]:
             return f"The optimiser {self.name} passes {'each of ' * (made > 1)}{checks}."
-        faults = listing([self._fault(key) for key in by["flagged"]])
+        faults = join_words([self._fault(key) for key in by["flagged"]])
         return f"The optimiser {self.name} {faults}; it passes {len(by['passed']) or 'none'} of {checks}."
 
     def _fault(self, key: str) -> str:
@@ -116,93 +118,105 @@ class Card:
         (found,) = self.effects[key].values()
         return f"{CHECKS[key].fault} (a factor of {spell_factor(Estimate(found.size))} in the {found.measure})"
 
-    def _finding(self, key: str) -> Finding:
+    def _finding(self, key: str) -> CheckResult:
         if key not in self.design.couples:
-            return Finding("not checked", self.design.impossible.get(key, "It was not asked for."))
+            return CheckResult("not checked", self.design.impossible.get(key, "It was not asked for."))
         couples = self.design.couples[key]
         failed = [name for couple in couples for name in couple if name in self.failures]
         why = f"It failed in the condition “{failed[0]}”. {self.failures[failed[0]]}" if failed else ""
         if failed and not self.effects.get(key):
-            return Finding("not checked", why)
+            return CheckResult("not checked", why)
         if not self.planned:
-            return Finding("not checked", f"So far: {self._figures(key)}" if self.effects.get(key) else "Not yet.")
+            return CheckResult("not checked", f"So far: {self._figures(key)}" if self.effects.get(key) else "Not yet.")
         found = self._repeats() if key == "repeats" else self._budget() if key == "budget" else self._tested(key)
         if failed:
-            return Finding("flagged" if found.finding == "flagged" else "not checked", f"{why} {self._figures(key)}")
+            return CheckResult(
+                "flagged" if found.finding == "flagged" else "not checked", f"{why} {self._figures(key)}"
+            )
         return found
 
-    def _repeats(self) -> Finding:
+    def _repeats(self) -> CheckResult:
         first, again = self.runs[FIRST], self.runs[AGAIN]
         ended = (first.table["evaluations"] > 0) & (again.table["evaluations"] > 0)
         if not ended.any():
-            return Finding("not checked", "It evaluated no point.")
+            return CheckResult("not checked", "It evaluated no point.")
         same = np.isclose(first.table["curve"], again.table["curve"], 1e-9, 0).all(axis=1)
-        share = wilson(differ := int((ended & ~same).sum()), int(ended.sum()))
+        share = wilson_interval(differ := int((ended & ~same).sum()), int(ended.sum()))
         if "noisy" in first.remarks:
-            return Finding("not checked", "The problem itself gives other values each time.")
+            return CheckResult("not checked", "The problem itself gives other values each time.")
         if differ:
-            return Finding(
+            return CheckResult(
                 "flagged", f"No: with the same seeds, {differ} of {ended.sum()} runs went another way.", share
             )
         if alike(first) and first.table["first_hit"][0] == 1:
-            return Finding("not checked", "Its first point solves this problem, so no seed can show.")
-        if alike(first) or first.repeated.any():
-            copies = len(first) - 1 if alike(first) else int(first.repeated.sum())
+            return CheckResult("not checked", "Its first point solves this problem, so no seed can show.")
+        if alike(first) or first.is_repeat.any():
+            copies = len(first) - 1 if alike(first) else int(first.is_repeat.sum())
             said = f"No: with different seeds, {copies} of {len(first)} runs only repeat another."
-            return Finding("flagged", said, wilson(copies, len(first)))
-        return Finding("passed", f"Yes: all {ended.sum()} runs repeat from their seeds, and other seeds differ.", share)
+            return CheckResult("flagged", said, wilson_interval(copies, len(first)))
+        return CheckResult(
+            "passed", f"Yes: all {ended.sum()} runs repeat from their seeds, and other seeds differ.", share
+        )
 
     @cached_property
     def own_runs(self) -> dict[str, Runs]:
         """Without those of blind search."""
         return {name: runs for name, runs in self.runs.items() if not name.endswith("blindly") and len(runs)}
 
-    def _budget(self) -> Finding:
-        early = {name: int(gave_up(runs).sum()) for name, runs in self.own_runs.items()}
+    def _budget(self) -> CheckResult:
+        early = {name: int(runs_that_gave_up(runs).sum()) for name, runs in self.own_runs.items()}
         table = np.concatenate([runs.table[["evaluations", "clamped"]] for runs in self.own_runs.values()])
         share, clamped = (
-            wilson(sum(early.values()), len(table)),
+            wilson_interval(sum(early.values()), len(table)),
             table["clamped"].sum() / max(table["evaluations"].sum(), 1),
         )
-        points = f"{percent(clamped)} of its points were clamped to the box"
-        points += f", and {percent(self.look.repeated)} repeat an earlier one." if self.look else "."
+        points = f"{format_percent(clamped)} of its points were clamped to the box"
+        points += f", and {format_percent(self.look.repeated)} repeat an earlier one." if self.look else "."
         if not share.value:
-            return Finding("passed", f"Yes: none of {len(table):,} runs gave up early. {points}", share)
+            return CheckResult("passed", f"Yes: none of {len(table):,} runs gave up early. {points}", share)
         where = [name for name, number in early.items() if number]
-        where_ = f" (under {listing(where)})" if len(where) <= 3 < len(early) else ""
-        spent = f"{percent(share.value)} [{percent(share.low)}, {percent(share.high)}] of its runs"
-        return Finding("flagged", f"No: {spent} returned unsolved with over a tenth left{where_}. {points}", share)
+        where_ = f" (under {join_words(where)})" if len(where) <= 3 < len(early) else ""
+        spent = f"{format_percent(share.value)} [{format_percent(share.low)}, {format_percent(share.high)}] of its runs"
+        return CheckResult("flagged", f"No: {spent} returned unsolved with over a tenth left{where_}. {points}", share)
 
-    def _tested(self, key: str) -> Finding:
+    def _tested(self, key: str) -> CheckResult:
         effects, figures = self.effects[key], self._figures(key)
         if key in _OF_RANDOMNESS and all(map(self._seldom_draws, effects)):
             said = "It makes under one draw from rng in ten evaluations, so another generator would not reach it."
-            return Finding("not checked", said)
+            return CheckResult("not checked", said)
         runs = len(next(iter(effects.values())).before)
         if too_few(runs, len(self.adjusted)):
-            return Finding("not checked", f"{count(runs, 'run')} a condition are too few for a test. {figures}")
+            return CheckResult("not checked", f"{pluralise(runs, 'run')} a condition are too few for a test. {figures}")
         large = [couple for couple, each in effects.items() if _matters(key, each)]
         shown = [couple for couple in large if self.adjusted.get(couple, 1) <= ALPHA]
         if key == "random_search" and self.design.recipes["Sphere"].optimiser == "random":
-            return Finding("flagged", f"No: it is blind search. {figures}")
+            return CheckResult("flagged", f"No: it is blind search. {figures}")
         if key == "random_search":
-            on = f"Yes, on {listing([name for _, name in shown])}." if shown else "That is not shown on either problem."
-            return Finding("passed" if shown else "flagged", f"{on} {figures}")
+            on = (
+                f"Yes, on {join_words([name for _, name in shown])}."
+                if shown
+                else "That is not shown on either problem."
+            )
+            return CheckResult("passed" if shown else "flagged", f"{on} {figures}")
         if shown:
-            return Finding("flagged", f"{'No, the restarts win' if key == 'restarts' else 'Yes'}. {figures}")
+            return CheckResult("flagged", f"{'No, the restarts win' if key == 'restarts' else 'Yes'}. {figures}")
         if large and not all(effects[couple].testable for couple in large):
-            return Finding("not checked", f"Its runs are one run, repeated, which allows no test. {figures}")
+            return CheckResult("not checked", f"Its runs are one run, repeated, which allows no test. {figures}")
         if large and CHECKS[key].factor > 1:
-            return Finding("not checked", f"Perhaps: it takes more runs to tell. {figures}")
+            return CheckResult("not checked", f"Perhaps: it takes more runs to tell. {figures}")
         if key == "restarts":
-            return Finding("passed", f"The restarts are not shown to win. {figures}")
+            return CheckResult("passed", f"The restarts are not shown to win. {figures}")
         small = any(self.adjusted.get(couple, 1) <= ALPHA for couple in effects)
-        return Finding("passed", f"{'Too little to flag' if small else 'No effect is established'}. {figures}")
+        return CheckResult("passed", f"{'Too little to flag' if small else 'No effect is established'}. {figures}")
 
     def _figures(self, key: str) -> str:
         said = []
         for couple, each in self.effects[key].items():
-            p = f", {p_value(self.adjusted[couple], self._tests[couple].bound)}" if couple in self.adjusted else ""
+            p = (
+                f", {format_p_value(self.adjusted[couple], self._tests[couple].is_upper_bound)}"
+                if couple in self.adjusted
+                else ""
+            )
             said.append(f"{couple[1]}: {each}{p}")
         text = "; ".join(said)
         return f"{text[:1].upper()}{text[1:]}."

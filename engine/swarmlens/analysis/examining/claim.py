@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmlens.analysis.checks import SOLVED
-from swarmlens.analysis.comparison import Comparison
 from swarmlens.analysis.examining.conditions import AS_GIVEN, SAME, Trial
-from swarmlens.analysis.examining.effect import barren, ratio, too_few
-from swarmlens.analysis.pair import Pair
-from swarmlens.analysis.sample import Sample
-from swarmlens.analysis.verdict import NOUNS
-from swarmlens.base.wording import count, listing
+from swarmlens.analysis.examining.effect import no_values_reason, ratio, too_few
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.pair import Pair
+from swarmlens.analysis.one_problem.verdict import CRITERION_NOUNS
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base.wording import join_words, pluralise
 from swarmlens.results.runs import Runs
 from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA, Estimate
@@ -38,14 +38,16 @@ class Claim:
     @cached_property
     def failures(self) -> dict[str, str]:
         return {
-            name: why for name, (a, b) in self.runs.items() if (why := self.errors.get(name) or barren(a) or barren(b))
+            name: why
+            for name, (a, b) in self.runs.items()
+            if (why := self.errors.get(name) or no_values_reason(a) or no_values_reason(b))
         }
 
     @cached_property
     def by_ratio(self) -> bool:
         """Whether an effect is B's error over A's. Values that may be negative get the chance that A ends better."""
         errors = np.concatenate([runs.errors for both in self.runs.values() for runs in both])
-        return self.trial.recipes[AS_GIVEN][0].definition.target is not None and not (errors < -SOLVED).any()
+        return self.trial.recipes[AS_GIVEN][0].definition.target is not None and not (errors < -SOLVED_ERROR).any()
 
     @cached_property
     def planned(self) -> bool:
@@ -57,18 +59,20 @@ class Claim:
 
     def _compared(self, a: Runs, b: Runs) -> Comparison:
         """Digits far below the tolerance would rank only rounding."""
-        floor = min(SOLVED, a.tolerance or SOLVED) if self.by_ratio else -np.inf
+        floor = min(SOLVED_ERROR, a.tolerance or SOLVED_ERROR) if self.by_ratio else -np.inf
         samples = [
             Sample(name, np.maximum(runs.errors, floor), runs=runs)
             for name, runs in zip(self.names, (a, b), strict=True)
         ]
-        return replace(Comparison.of([a, b]), samples=samples)
+        return replace(Comparison.from_runs([a, b]), samples=samples)
 
     @cached_property
     def _adjusted(self) -> dict[tuple[Pair, str], float]:
-        pairs = [each.pairs[0] for each in self.comparisons.values() if self.planned and not each.pairs[0].blocked]
+        pairs = [
+            each.pairs[0] for each in self.comparisons.values() if self.planned and not each.pairs[0].untestable_reason
+        ]
         family = [(pair, criterion) for pair in pairs for criterion in pair.criteria]
-        tests = {(pair, criterion): pair.deciding(criterion) for pair, criterion in family}
+        tests = {(pair, criterion): pair.deciding_test(criterion) for pair, criterion in family}
         return holm_family({key: test.p if test else None for key, test in tests.items()})
 
     @cached_property
@@ -81,9 +85,15 @@ class Claim:
         pair = self.comparisons[name].pairs[0]
         effect = Estimate(np.nan)
         if min(len(pair.a), len(pair.b)) >= 2:
-            effect = ratio(*(side.with_lost_runs(1).values for side in (pair.a, pair.b))) if self.by_ratio else pair.a12
-        if not self.planned or pair.blocked:
-            return Row(name, None, effect, None, f"No test: {pair.blocked}" if self.planned else "No test yet.")
+            effect = (
+                ratio(*(side.with_missing_runs_as_worst(1).values for side in (pair.a, pair.b)))
+                if self.by_ratio
+                else pair.a12
+            )
+        if not self.planned or pair.untestable_reason:
+            return Row(
+                name, None, effect, None, f"No test: {pair.untestable_reason}" if self.planned else "No test yet."
+            )
         ps = {criterion: self._adjusted[pair, criterion] for criterion in pair.criteria}
         shown = {
             criterion: pair.leaders[criterion]
@@ -91,7 +101,7 @@ class Claim:
             if ps[criterion] <= ALPHA and criterion in pair.leaders
         }
         on = {
-            side: listing([NOUNS[each] for each in shown if shown[each] is side])
+            side: join_words([CRITERION_NOUNS[each] for each in shown if shown[each] is side])
             for side in dict.fromkeys(shown.values())
         }
         why = "; ".join(f"{side.name} on {criteria}" for side, criteria in on.items()) or "not established"
@@ -117,16 +127,16 @@ class Claim:
             return f"{claim} could not be tried. {self.failure}"
         if not self.planned:
             return f"{claim} has no verdict yet: its tests are made once, at the planned number of runs."
-        if blocked := self.comparisons[AS_GIVEN].pairs[0].blocked:
+        if blocked := self.comparisons[AS_GIVEN].pairs[0].untestable_reason:
             return f"{claim} could not be tested: {blocked}"
         if given.winner is None and too_few(runs := len(self.runs[AS_GIVEN][0]), len(self._adjusted)):
-            return f"{claim} could not be tested: {count(runs, 'run')} a side are too few."
+            return f"{claim} could not be tested: {pluralise(runs, 'run')} a side are too few."
         return " ".join([f"{claim} {self._outcome()}", *self._limits()])
 
     def _outcome(self) -> str:
         (a, b), (given, *others) = self.names, [row for row in self.rows if row.name not in self.failures]
         won, lost, open_ = ([row.name for row in others if row.winner == side] for side in (0, 1, None))
-        of = f"of {count(len(others), 'other condition')}"
+        of = f"of {pluralise(len(others), 'other condition')}"
         if given.winner != 0:
             wins = [f"{name} wins under {_some(where, of)}" for name, where in ((a, won), (b, lost)) if where]
             state = "is reversed" if given.winner == 1 else "is not established"
@@ -138,12 +148,12 @@ class Claim:
 
     def _limits(self) -> list[str]:
         """What the conditions could not try."""
-        said = [f"A side fails under {listing([f'“{name}”' for name in self.failures][:6])}."] * bool(self.failures)
+        said = [f"A side fails under {join_words([f'“{name}”' for name in self.failures][:6])}."] * bool(self.failures)
         varied = any(name.startswith("generator") or name.endswith(" bits") for name in self.runs)
         deaf = [name for name, runs in zip(self.names, self.runs[AS_GIVEN], strict=True) if runs.seldom_draws]
-        said += [f"The generator and the word size do not reach {listing(deaf)}."] * bool(varied and deaf)
+        said += [f"The generator and the word size do not reach {join_words(deaf)}."] * bool(varied and deaf)
         impossible = [name for name, why in self.trial.left_out.items() if why != SAME]
-        return said + [f"{count(len(impossible), 'condition')} could not be applied."] * bool(impossible)
+        return said + [f"{pluralise(len(impossible), 'condition')} could not be applied."] * bool(impossible)
 
 
 def _some(names: list[str], of: str) -> str:

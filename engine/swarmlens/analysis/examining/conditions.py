@@ -7,9 +7,9 @@ from swarmlens.base.errors import InputError
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.relevance import GENERATOR_SETTINGS, PROBLEM_SETTINGS, TASK_SETTINGS, idle_settings
-from swarmlens.recipes.seeds import next_seed
+from swarmlens.recipes.seeds import derived_seed
 
-DIMENSION, BUDGET, RUNS, RESTARTS = 10, 4_000, 20, 4
+DEFAULT_DIMENSION, DEFAULT_BUDGET, DEFAULT_CARD_RUNS, RESTARTS = 10, 4_000, 20, 4
 _EACH_RUN = {"instances": "1:1000"}
 _GENERIC = {"optimum": "generic", **_EACH_RUN}
 AS_SET, FIRST, AGAIN = "as set", "one seed", "that seed again"
@@ -26,14 +26,14 @@ CLAIM_KEYS = (
     "tolerance",
     "restarts",
 )
-Couple = tuple[str, str]  # the names of two conditions: the effect is from the first to the second
+ConditionPair = tuple[str, str]  # the names of two conditions: the effect is from the first to the second
 
 
 class Design(NamedTuple):
     """Of a card."""
 
     recipes: dict[str, Recipe]  # by condition
-    couples: dict[str, list[Couple]]  # by check
+    couples: dict[str, list[ConditionPair]]  # by check
     impossible: dict[str, str]  # by check, why
 
 
@@ -89,7 +89,9 @@ def card_design(base: Recipe, keys: Collection[str]) -> Design:
     for key in (key for key in couples if key in keys and key not in design.impossible):
         try:
             recipes = {
-                name: Recipe.from_settings(settings[name] | {"seed": next_seed(base, FIRST if name == AGAIN else name)})
+                name: Recipe.from_settings(
+                    settings[name] | {"seed": derived_seed(base, FIRST if name == AGAIN else name)}
+                )
                 for couple in couples[key]
                 for name in couple
             }
@@ -127,7 +129,9 @@ def claim_trial(a: Recipe, b: Recipe, keys: Collection[str] = CLAIM_KEYS) -> Tri
                 raise InputError(
                     f"The {apart[0].replace('_', ' ').replace('rng', 'generator')} is what sets A and B apart."
                 )
-            first, second = (_changed(each, change, next_seed(a, f"{side} {name}")) for side, each in enumerate((a, b)))
+            first, second = (
+                _changed(each, change, derived_seed(a, f"{side} {name}")) for side, each in enumerate((a, b))
+            )
             if change and [first.replace(seed=a.seed), second.replace(seed=b.seed)] == [a, b]:
                 idle = idle_settings(a.settings()).get(next(iter(change)))
                 raise InputError(f"That cannot be changed {idle}." if idle else SAME)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from swarmlens.analysis.checks import SOLVED
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.base.arrays import Floats
-from swarmlens.base.wording import figure
+from swarmlens.base.wording import format_number
 from swarmlens.optimisers.state import STUCK
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA, Estimate
@@ -27,12 +27,12 @@ class Effect(NamedTuple):
         return max(self.factor.value, 1 / self.factor.value)
 
     def __str__(self) -> str:
-        what = "the error" if self.measure == "error" else f"the evaluations to reach {figure(SOLVED)}"
+        what = "the error" if self.measure == "error" else f"the evaluations to reach {format_number(SOLVED_ERROR)}"
         return f"{what} × {spell_factor(self.factor)}"
 
 
 def spell_factor(factor: Estimate) -> str:
-    value, low, high = (figure(float(f"{each:.2g}"), 2) for each in factor)
+    value, low, high = (format_number(float(f"{each:.2g}"), 2) for each in factor)
     return value if math.isnan(factor.low) else f"{value} [{low}, {high}]"
 
 
@@ -51,9 +51,15 @@ def ratio(before: Floats, after: Floats) -> Estimate:
 
 def effect(before: Runs, after: Runs) -> Effect:
     """Errors are floored. Where that leaves no room for a difference, the evaluations to reach the floor count."""
-    errors = [np.where(np.isnan(runs.errors), np.inf, np.maximum(runs.errors, SOLVED)) for runs in (before, after)]
-    testable = not any(alike(runs) and each[0] > SOLVED for runs, each in zip((before, after), errors, strict=True))
-    if not all(np.median(each) == SOLVED and np.log(each).mean() < math.log(10 * SOLVED) for each in errors):
+    errors = [
+        np.where(np.isnan(runs.errors), np.inf, np.maximum(runs.errors, SOLVED_ERROR)) for runs in (before, after)
+    ]
+    testable = not any(
+        alike(runs) and each[0] > SOLVED_ERROR for runs, each in zip((before, after), errors, strict=True)
+    )
+    if not all(
+        np.median(each) == SOLVED_ERROR and np.log(each).mean() < math.log(10 * SOLVED_ERROR) for each in errors
+    ):
         return Effect("error", errors[0], errors[1], ratio(*errors), testable)
     costs = [
         np.where(runs.table["hits"][:, -1] > 0, runs.table["hits"][:, -1], runs.recipe.budget + 1.0)
@@ -67,7 +73,7 @@ def alike(runs: Runs) -> bool:
     return all((runs.table[part] == runs.table[part][0]).all() for part in ("curve", "position"))
 
 
-def barren(runs: Runs) -> str | None:
+def no_values_reason(runs: Runs) -> str | None:
     """Why there is nothing to measure, if no run has a value. A generator that is stuck is a result."""
     none = len(runs) and not np.isfinite(runs.errors).any() and not (runs.table["status"] == STUCK).any()
     return "It evaluated no point that has a value." if none else None

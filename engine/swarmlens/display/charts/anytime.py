@@ -8,30 +8,34 @@ from typing import Any
 
 import numpy as np
 
-from swarmlens.analysis import profiles
-from swarmlens.analysis.anytime import Anytime
-from swarmlens.analysis.checks import SOLVED
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.suite import Suite
-from swarmlens.base.wording import count, figure, listing
-from swarmlens.display.charts import figure as draw
-from swarmlens.display.charts.figure import SERIES, Chart, Trace, colour, line, text
-from swarmlens.display.charts.swarms import on_panel
+from swarmlens.analysis.many_problems.anytime import AnytimeResults
+from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
+from swarmlens.analysis.one_problem import profiles
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.base.wording import format_number, join_words, pluralise
+from swarmlens.display.charts import elements as draw
+from swarmlens.display.charts.elements import SERIES_COLOURS, Chart, Trace, line, plotly_text, series_colour
+from swarmlens.display.charts.swarms import panel_axes
 
 MOST_PANELS = 30
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
 
-def charts(suite: Suite) -> dict[str, Callable[[], Chart]]:
+def chart_makers(suite: SuiteComparison) -> dict[str, Callable[[], Chart]]:
     """Those that it has, by their names."""
     found, anytime = dict[str, Callable[[], Chart]](), suite.anytime
-    if anytime.entries:
+    if anytime.timed_problems:
         found["ecdf"] = partial(ecdf, anytime, len(suite.problems))
         found |= {
-            f"ecdf_by_{what}": partial(ecdfs, anytime, what) for what in ("dimension", "group") if anytime.by(what)
+            f"ecdf_by_{what}": partial(ecdfs, anytime, what)
+            for what in ("dimension", "group")
+            if anytime.split_by(what)
         }
         found |= {"lead": partial(lead, anytime)} if len(suite.names) > 1 else {}
-    drawn = {name: each for name, each in suite.problems.items() if profiles.has_curves(each) and not suite.only}
+    drawn = {
+        name: each for name, each in suite.problems.items() if profiles.has_curves(each) and not suite.only_comparison
+    }
     pages: dict[str, dict[str, Comparison]] = {}
     for name, each in drawn.items():
         sized = re.search(r"\b\d+D\b", name) if len(drawn) > MOST_PANELS else None
@@ -44,15 +48,24 @@ def charts(suite: Suite) -> dict[str, Callable[[], Chart]]:
 def _curve(x: Any, y: Any, name: str, index: int, width: float = 2.5, **more: Any) -> Trace:
     """Past eight algorithms, the colours come again with dashes."""
     return line(
-        x, y, name, colour(index), width, _DASHES[index // len(SERIES) % len(_DASHES)], legendgroup=str(index), **more
+        x,
+        y,
+        name,
+        series_colour(index),
+        width,
+        _DASHES[index // len(SERIES_COLOURS) % len(_DASHES)],
+        legendgroup=str(index),
+        **more,
     )
 
 
-def _shares(anytime: Anytime, **more: Any) -> list[Trace]:
+def _shares(anytime: AnytimeResults, **more: Any) -> list[Trace]:
     traces = []
     for index, (name, (share, low, high)) in enumerate(zip(anytime.names, anytime.curves, strict=True)):
         at, place = ~np.isnan(share), {key: more[key] for key in ("xaxis", "yaxis") if key in more}
-        traces += draw.band(anytime.grid[at], low[at], high[at], name, colour(index), legendgroup=str(index), **place)
+        traces += draw.band(
+            anytime.grid[at], low[at], high[at], name, series_colour(index), legendgroup=str(index), **place
+        )
         traces.append(_curve(anytime.grid[at], share[at], name, index, **more))
     return traces
 
@@ -61,38 +74,38 @@ def _decades(title: str) -> dict[str, Any]:
     return draw.log_axis(title, dtick=1, exponentformat="power", minexponent=4)
 
 
-def _hit(*parts: Anytime) -> dict[str, Any]:
+def _hit(*parts: AnytimeResults) -> dict[str, Any]:
     """An axis that ends a little above the highest curve."""
     top = max(np.nanmax([*curve.share, *curve.high, 0.1]) for part in parts for curve in part.curves)
     return draw.share_axis("targets hit", range=[0, 0.102 * math.ceil(10 * top)])
 
 
-def ecdf(anytime: Anytime, problems: int) -> Chart:
+def ecdf(anytime: AnytimeResults, problems: int) -> Chart:
     order = np.argsort(-anytime.areas, kind="stable")[:6]
-    areas = listing([f"{anytime.names[index]} {figure(anytime.areas[index], 2)}" for index in order])
-    left_out = problems - len(anytime.entries)
-    least = figure(min(entry.targets[-1] for entry in anytime.entries), 2)
+    areas = join_words([f"{anytime.names[index]} {format_number(anytime.areas[index], 2)}" for index in order])
+    left_out = problems - len(anytime.timed_problems)
+    least = format_number(min(entry.targets[-1] for entry in anytime.timed_problems), 2)
     bands = "with 95 % bands" if anytime.has_bands else "without bands, as one run shows no spread"
     sentence = (
         f"Higher is better: the share of targets, from 100 down to {least}, that runs have hit on "
-        f"{count(len(anytime.entries), 'problem')}, {bands}. The areas under the curves are {areas}."
-    ) + f" {count(left_out, 'problem')} cannot be timed for every algorithm." * bool(left_out)
+        f"{pluralise(len(anytime.timed_problems), 'problem')}, {bands}. The areas under the curves are {areas}."
+    ) + f" {pluralise(left_out, 'problem')} cannot be timed for every algorithm." * bool(left_out)
     layout = {"xaxis": _decades(anytime.unit), "yaxis": _hit(anytime)}
     return Chart("Targets hit against the budget", sentence, _shares(anytime), layout)
 
 
-def ecdfs(anytime: Anytime, what: str) -> Chart:
-    parts = anytime.by(what)
+def ecdfs(anytime: AnytimeResults, what: str) -> Chart:
+    parts = anytime.split_by(what)
     traces = [
-        trace for at, part in enumerate(parts.values()) for trace in _shares(part, showlegend=not at, **on_panel(at))
+        trace for at, part in enumerate(parts.values()) for trace in _shares(part, showlegend=not at, **panel_axes(at))
     ]
     y = _hit(*parts.values())
     layout = _panels(list(parts), 3, _decades(anytime.unit), lambda at: y)
     firsts = [f"{part.names[int(part.areas.argmax())]} for {name}" for name, part in parts.items()]
-    return Chart(f"Targets hit, by {what}", f"The largest area is that of {listing(firsts)}.", traces, layout)
+    return Chart(f"Targets hit, by {what}", f"The largest area is that of {join_words(firsts)}.", traces, layout)
 
 
-def lead(anytime: Anytime) -> Chart:
+def lead(anytime: AnytimeResults) -> Chart:
     shares = np.array([curve.share for curve in anytime.curves])
     gaps = shares - shares.mean(axis=0)
     traces = [
@@ -110,7 +123,7 @@ def lead(anytime: Anytime) -> Chart:
             "line": {"width": 0},
             "layer": "below",
         }
-        | {"fillcolor": draw.faint(colour(leaders[0]) if len(leaders) == 1 else draw.GREY, 0.13)}
+        | {"fillcolor": draw.translucent(series_colour(leaders[0]) if len(leaders) == 1 else draw.GREY, 0.13)}
         for leaders, first, last in anytime.lead.spans
     ]
     y = draw.axis("targets hit, less the average", tickformat="+.0%", zeroline=True)
@@ -128,7 +141,7 @@ def convergence(problems: Mapping[str, Comparison], names: list[str], size: str)
         found = profiles.error_profiles(comparison)
         logs.append(not comparison.maximise and all((each.median >= 0).all() for each in found))
         for sample, each in zip(comparison.samples, found, strict=True):
-            median = np.where(each.median == 0, SOLVED, each.median) if logs[-1] else each.median
+            median = np.where(each.median == 0, SOLVED_ERROR, each.median) if logs[-1] else each.median
             traces.append(
                 _curve(
                     each.evaluations,
@@ -137,10 +150,10 @@ def convergence(problems: Mapping[str, Comparison], names: list[str], size: str)
                     names.index(sample.name),
                     1.6,
                     showlegend=not at,
-                    **on_panel(at),
+                    **panel_axes(at),
                 )
             )
-    unit = "evaluations" if all(map(profiles.in_evaluations, shown.values())) else "step"
+    unit = "evaluations" if all(map(profiles.curves_are_in_evaluations, shown.values())) else "step"
 
     def y(at: int) -> dict[str, Any]:
         return draw.axis(
@@ -164,9 +177,9 @@ def _panels(names: list[str], across: int, x: dict[str, Any], y: Callable[[int],
         "margin": {"l": 10, "r": 14, "t": 54, "b": 10},
     }
     for at, name in enumerate(names):
-        xref, yref = on_panel(at).values()
+        xref, yref = panel_axes(at).values()
         layout[f"xaxis{xref[1:]}"] = x if at + across >= len(names) else x | {"title": {"text": ""}}
         layout[f"yaxis{yref[1:]}"] = y(at) if at % across == 0 else y(at) | {"title": {"text": ""}}
         place = {"xref": f"{xref} domain", "yref": f"{yref} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
-        layout["annotations"].append({"text": text(name[:30]), **place})
+        layout["annotations"].append({"text": plotly_text(name[:30]), **place})
     return layout

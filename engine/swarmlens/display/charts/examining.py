@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from swarmlens.analysis.checks import SOLVED
 from swarmlens.analysis.examining.card import Card
 from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
 from swarmlens.analysis.examining.conditions import AGAIN, FIRST
-from swarmlens.analysis.examining.looking import Look
-from swarmlens.analysis.positions import CENTRE
+from swarmlens.analysis.examining.sampling_bias import Look
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.analysis.swarms.positions import CENTRE_REACH
 from swarmlens.base.arrays import Floats
-from swarmlens.base.wording import percent
-from swarmlens.display.charts import figure as draw
-from swarmlens.display.charts.figure import GREY, Chart, Trace, colour, dots, faint
+from swarmlens.base.wording import format_percent
+from swarmlens.display.charts import elements as draw
+from swarmlens.display.charts.elements import GREY, Chart, Trace, dots, series_colour, translucent
 
-HUES = {"passed": colour(2), "flagged": colour(3), "not checked": GREY}
+HUES = {"passed": series_colour(2), "flagged": series_colour(3), "not checked": GREY}
 _MOST_DOTS = 1_500
 _SMALL = {"showlegend": False, "margin": {"l": 4, "r": 14, "t": 2, "b": 4}}
 
@@ -27,12 +27,14 @@ def check(card: Card, key: str) -> Chart | None:
         spent = [runs.table["evaluations"] / runs.recipe.budget for runs in card.own_runs.values()]
         strips, along = {"all runs": np.concatenate(spent)}, draw.share_axis("budget spent", range=[-0.02, 1.04])
     elif key == "repeats" and key in card.design.couples:
-        strips = {name: np.maximum(card.runs[name].errors, SOLVED) for name in (FIRST, AGAIN) if len(card.runs[name])}
+        strips = {
+            name: np.maximum(card.runs[name].errors, SOLVED_ERROR) for name in (FIRST, AGAIN) if len(card.runs[name])
+        }
         along = _log("error", strips)
     elif effects := card.effects.get(key):
         by_cost = all(each.measure == "evaluations" for each in effects.values())
         for couple, each in effects.items():
-            errors = [np.maximum(card.runs[name].errors, SOLVED) for name in couple]
+            errors = [np.maximum(card.runs[name].errors, SOLVED_ERROR) for name in couple]
             strips |= zip(couple, (each.before, each.after) if by_cost else errors, strict=True)
         along = _log("evaluations to reach 1e-8" if by_cost else "error", strips)
     if not strips:
@@ -54,20 +56,22 @@ def _log(title: str, strips: dict[str, Floats]) -> dict[str, object]:
 def _strip(row: int, name: str, values: Floats, hue: str) -> Trace:
     """A run's place across the strip follows from its number, so that equal strips look equal."""
     values = values[:: -(-len(values) // _MOST_DOTS)]
-    return draw.cloud(values, row + 0.6 * (np.arange(len(values)) * 0.618 % 1 - 0.5), name, faint(hue, 0.7), 5)
+    return draw.dot_cloud(
+        values, row + 0.6 * (np.arange(len(values)) * 0.618 % 1 - 0.5), name, translucent(hue, 0.7), 5
+    )
 
 
 def where_it_looks(found: Look) -> Chart:
     (x, y), (centre, walls, outside) = found.cloud[:: -(-len(found.cloud) // _MOST_DOTS) or 1].T, found.shares
     where = "It gives up on Flat. On pure noise" if found.on_noise else "On Flat"
     sentence = (
-        f"{where}, {percent(centre.value)} of its points lie in the dashed middle, where blind search puts "
-        f"{percent(CENTRE**2)}, and {percent(walls.value)} on the walls."
-    ) + f" {percent(outside.value)} leave the box." * bool(outside.value)
+        f"{where}, {format_percent(centre.value)} of its points lie in the dashed middle, where blind search puts "
+        f"{format_percent(CENTRE_REACH**2)}, and {format_percent(walls.value)} on the walls."
+    ) + f" {format_percent(outside.value)} leave the box." * bool(outside.value)
     traces = [
-        draw.cloud(x, y, "points", faint(colour(0), 0.5), 2.5),
+        draw.dot_cloud(x, y, "points", translucent(series_colour(0), 0.5), 2.5),
         draw.squares([0], [0], 2, GREY, 1),
-        draw.squares([0], [0], 2 * CENTRE, GREY, 1.5) | {"line": {"dash": "dash", "color": GREY}},
+        draw.squares([0], [0], 2 * CENTRE_REACH, GREY, 1.5) | {"line": {"dash": "dash", "color": GREY}},
     ]
     side = {"range": [-1.08, 1.08], "visible": False}
     layout = {"xaxis": draw.axis(**side, constrain="domain"), "yaxis": draw.axis(**side, scaleanchor="x")}
@@ -78,12 +82,12 @@ def conditions(claim: Claim) -> Chart:
     a, b = claim.names
     traces = []
     for winner, name, hue, symbol in (
-        (0, f"{a} wins", colour(0), "circle"),
-        (1, f"{b} wins", colour(1), "diamond"),
+        (0, f"{a} wins", series_colour(0), "circle"),
+        (1, f"{b} wins", series_colour(1), "diamond"),
         (None, "no winner", GREY, "circle-open"),
     ):
         if rows := [(at, row) for at, row in enumerate(claim.rows) if row.winner == winner]:
-            trace = draw.whiskers([at for at, _ in rows], [row.effect for _, row in rows], name, hue, "x")
+            trace = draw.error_bars([at for at, _ in rows], [row.effect for _, row in rows], name, hue, "x")
             traces.append(trace | {"marker": trace["marker"] | {"symbol": symbol, "size": 11}})
     if claim.by_ratio:
         along, even = draw.log_axis(f"error of {b} ÷ error of {a}"), 1.0
@@ -94,4 +98,6 @@ def conditions(claim: Claim) -> Chart:
     traces.append(dots([even], [0], "", "rgba(0,0,0,0)", showlegend=False, hoverinfo="skip", meta={"decoration": True}))
     layout = {"xaxis": along, "yaxis": draw.category_axis(names, range=[len(names) - 0.4, -0.6], showgrid=True)}
     sentence = f"Right of the line, {a} is ahead. Each row changes one thing, and shows {what} with its 95 % interval."
-    return Chart("The claim under each condition", sentence, traces, layout | {"shapes": [draw.rule("x", even)]})
+    return Chart(
+        "The claim under each condition", sentence, traces, layout | {"shapes": [draw.reference_line("x", even)]}
+    )

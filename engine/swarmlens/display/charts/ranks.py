@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmlens.analysis.suite import Suite
-from swarmlens.base.wording import count, figure
-from swarmlens.display.charts.figure import GREY, Chart, axis, category_axis, colour, dots, line
+from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
+from swarmlens.base.wording import format_number, pluralise
+from swarmlens.display.charts.elements import GREY, Chart, axis, category_axis, dots, line, series_colour
 from swarmlens.stats.ranking import critical_difference
 
 
@@ -18,14 +18,17 @@ class RankChart(Chart):
     bars: list[list[int]]  # by their places among those
 
 
-def rank_diagram(suite: Suite) -> RankChart:
+def rank_diagram(suite: SuiteComparison) -> RankChart:
     """A row an algorithm, the best on top. A bar joins those whose rows it has a knot on."""
-    order, bars = np.argsort(suite.mean_ranks, kind="stable").tolist(), suite.bars if suite.planned else []
+    order, bars = (
+        np.argsort(suite.mean_ranks, kind="stable").tolist(),
+        suite.indistinguishable_groups if suite.is_planned else [],
+    )
     label = {"mode": "markers+text", "textposition": "middle right", "cliponaxis": False}
     traces = []
     for row, index in enumerate(order):
         rank = suite.mean_ranks[index]
-        traces.append(dots([rank], [row], suite.names[index], colour(index), 13, text=[f" {rank:.2f}"], **label))
+        traces.append(dots([rank], [row], suite.names[index], series_colour(index), 13, text=[f" {rank:.2f}"], **label))
     for number, bar in enumerate(bars):
         knots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
         traces.append(
@@ -36,13 +39,13 @@ def rank_diagram(suite: Suite) -> RankChart:
         if suite.control
         else "algorithms with no significant pair among them"
     )
-    sentence = f"Mean ranks over {count(len(suite.costs), 'problem')}; 1 is the best. "
+    sentence = f"Mean ranks over {pluralise(len(suite.costs), 'problem')}; 1 is the best. "
     if bars:
-        sentence += f"{count(len(bars), 'bar')} at the right: the knots on one mark {joined}."
-    elif suite.planned:
+        sentence += f"{pluralise(len(bars), 'bar')} at the right: the knots on one mark {joined}."
+    elif suite.is_planned:
         sentence += "No bar: every pair that was tested differs."
     if suite.post_hoc == "nemenyi":
-        sentence += f" The critical difference is {figure(critical_difference(*suite.costs.shape), 3)}."
+        sentence += f" The critical difference is {format_number(critical_difference(*suite.costs.shape), 3)}."
     layout = {
         "xaxis": axis("mean rank", range=[0.8, len(order) + 0.3], domain=[0, 0.82]),
         "xaxis2": {"domain": [0.85, 1], "range": [-0.7, max(len(bars), 4) - 0.3], "visible": False, "fixedrange": True},

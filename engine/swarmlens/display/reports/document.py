@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from swarmlens.display.charts.figure import Chart
+from swarmlens.display.charts.elements import Chart
 
 
 class Heading(NamedTuple):
@@ -23,7 +23,7 @@ class Table(NamedTuple):
     rows: list[list[str]]
     caption: str = ""
     bold: frozenset[tuple[int, int]] = frozenset()  # cells, by row and column
-    figures: int = 0  # if its cells are figures in one format: the number of columns of names before them
+    name_columns: int = 0  # if its cells are figures in one format: the number of columns of names before them
 
 
 class Code(NamedTuple):
@@ -33,7 +33,7 @@ class Code(NamedTuple):
 class Tile(NamedTuple):
     title: str
     mark: str  # a word for its finding
-    hue: str
+    colour: str
     text: str
     note: str
     chart: Chart | None

@@ -8,12 +8,12 @@ from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
 from swarmlens.analysis.examining.conditions import AS_GIVEN, AS_SET
 from swarmlens.analysis.examining.effect import spell_factor
-from swarmlens.base.wording import count, json_number, p_value, percent
+from swarmlens.base.wording import format_p_value, format_percent, json_number, pluralise
 from swarmlens.display.charts import examining
-from swarmlens.display.charts.figure import GREY
+from swarmlens.display.charts.elements import GREY
 from swarmlens.display.reports.document import Block, Document, Paragraph, Table, Tile, Tiles
-from swarmlens.display.reports.tables import interval
-from swarmlens.recipes.labels import headline
+from swarmlens.display.reports.tables import format_estimate
+from swarmlens.recipes.labels import describe_recipe
 from swarmlens.stats.estimates import Estimate
 
 Result = Card | Claim | str  # a text says why an optimiser could not be loaded
@@ -22,7 +22,7 @@ Result = Card | Claim | str  # a text says why an optimiser could not be loaded
 def document(results: Mapping[str, Result]) -> Document:
     (name, first), *others = results.items()
     if others:
-        return Document(f"{count(len(results), 'optimiser')}, examined", _table(results))
+        return Document(f"{pluralise(len(results), 'optimiser')}, examined", _table(results))
     if isinstance(first, str) or first.failure:
         return Document(f"{name}, examined", [Paragraph("", _headline(name, first))])
     if isinstance(first, Card):
@@ -48,7 +48,7 @@ def summary(results: Mapping[str, Result]) -> str:
     held = sum(isinstance(each, Claim) and each.holds for each in results.values())
     said = f"{flagged} had a check flagged" if cards else f"the claim holds for {held}"
     return (
-        f"Of {count(len(results), 'optimiser')}, {said}"
+        f"Of {pluralise(len(results), 'optimiser')}, {said}"
         + f", and {failed} failed, in whole or in part" * bool(failed)
         + "."
     )
@@ -72,7 +72,11 @@ def tiles(card: Card) -> list[Tile]:
 
 
 def card_method(card: Card) -> Paragraph:
-    as_set = f" “As set” is {headline(recipe, with_seed=False)}." if (recipe := card.design.recipes.get(AS_SET)) else ""
+    as_set = (
+        f" “As set” is {describe_recipe(recipe, with_seed=False)}."
+        if (recipe := card.design.recipes.get(AS_SET))
+        else ""
+    )
     return Paragraph(
         "A factor is a ratio of geometric means, with its 95 % interval. Errors are floored at 1e-8. Each p is from a "
         "rank test, after Holm's correction over the card. Zero, the middle and the axes are flagged from a factor of "
@@ -82,13 +86,13 @@ def card_method(card: Card) -> Paragraph:
 
 
 def claim_table(claim: Claim) -> Table:
-    spell = spell_factor if claim.by_ratio else lambda effect: interval(effect, percent)
+    spell = spell_factor if claim.by_ratio else lambda effect: format_estimate(effect, format_percent)
     rows = [
         [
             row.name,
             "" if row.winner is None else claim.names[row.winner],
             spell(row.effect),
-            "" if row.p is None else p_value(row.p),
+            "" if row.p is None else format_p_value(row.p),
             row.why,
         ]
         for row in claim.rows
@@ -101,12 +105,12 @@ def claim_table(claim: Claim) -> Table:
 
 def claim_notes(claim: Claim) -> list[str]:
     given = claim.trial.recipes[AS_GIVEN]
-    said = " against ".join(headline(recipe, with_seed=False) for recipe in given)
+    said = " against ".join(describe_recipe(recipe, with_seed=False) for recipe in given)
     by_reason: dict[str, list[str]] = {}
     for name, why in claim.trial.left_out.items():
         by_reason.setdefault(why, []).append(name)
     left_out = [f"Left out: {'; '.join(names)}. {why}" for why, names in by_reason.items()]
-    return [f"As given: {said}, {count(given[0].runs, 'run')} a side.", *left_out, *claim.caveats[:6]]
+    return [f"As given: {said}, {pluralise(given[0].runs, 'run')} a side.", *left_out, *claim.caveats[:6]]
 
 
 def _table(results: Mapping[str, Result]) -> list[Block]:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
-from swarmlens.base.errors import InputError, printable, quoted
-from swarmlens.display.charts.figure import Chart
-from swarmlens.display.glossary import explained
+from swarmlens.base.errors import InputError, quote_value, strip_control_characters
+from swarmlens.display.charts.elements import Chart
+from swarmlens.display.glossary import with_glossary
 from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table, Tile, Tiles
 from swarmlens.display.reports.latex import to_latex
 
@@ -57,7 +57,9 @@ def html_block(block: Block) -> str:
             return f"<h2>{escape(text)}</h2>"
         case Paragraph(text, lead):
             return (
-                f"<p><strong>{explained(lead)}</strong> {explained(text)}</p>" if lead else f"<p>{explained(text)}</p>"
+                f"<p><strong>{with_glossary(lead)}</strong> {with_glossary(text)}</p>"
+                if lead
+                else f"<p>{with_glossary(text)}</p>"
             )
         case Code(text):
             return f"<pre>{escape(text)}</pre>"
@@ -70,9 +72,9 @@ def html_block(block: Block) -> str:
                 for at, row in enumerate(rows)
             ]
             body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in cells)
-            note = f"<caption>{explained(caption)}</caption>" if caption else ""
+            note = f"<caption>{with_glossary(caption)}</caption>" if caption else ""
             return f'<div class="table"><table>{note}<thead>{head}</thead><tbody>{"".join(body)}</tbody></table></div>'
-    caption = f"<figcaption>{explained(block.sentence)}</figcaption>"
+    caption = f"<figcaption>{with_glossary(block.sentence)}</figcaption>"
     return f"<figure><h3>{escape(block.title)}</h3>{_plot(block)}{caption}</figure>"
 
 
@@ -84,17 +86,17 @@ def _plot(chart: Chart | None) -> str:
     )
 
 
-def tile_head(tile: Tile) -> str:
+def tile_heading_html(tile: Tile) -> str:
     mark = f'<span class="mark">{escape(tile.mark)}</span>' * bool(tile.mark)
-    return f'<h3 class="tile-head" style="--hue: {tile.hue}">{mark}{escape(tile.title)}</h3>'
+    return f'<h3 class="tile-head" style="--hue: {tile.colour}">{mark}{escape(tile.title)}</h3>'
 
 
 def _tile(tile: Tile) -> str:
-    words = f"<p>{explained(tile.text)}</p><p><small>{explained(tile.note)}</small></p>"
-    return f'<section class="tile" style="--hue: {tile.hue}">{tile_head(tile)}{_plot(tile.chart)}{words}</section>'
+    words = f"<p>{with_glossary(tile.text)}</p><p><small>{with_glossary(tile.note)}</small></p>"
+    return f'<section class="tile" style="--hue: {tile.colour}">{tile_heading_html(tile)}{_plot(tile.chart)}{words}</section>'
 
 
-def for_a_notebook(blocks: Sequence[Block]) -> str:
+def to_notebook_html(blocks: Sequence[Block]) -> str:
     """Without charts, whose script would add megabytes to every cell."""
     plain = (block.table if isinstance(block, Tiles) else block for block in blocks if not isinstance(block, Chart))
     style = "<style>.swarmlens :is(td, th, caption) { text-align: left !important }</style>"
@@ -103,7 +105,7 @@ def for_a_notebook(blocks: Sequence[Block]) -> str:
 
 def _cell(text: str) -> str:
     """An interval goes to the next line whole."""
-    return re.sub(r"\[[^<>\[\]]{1,30}\]", r'<span style="white-space: nowrap">\g<0></span>', explained(text))
+    return re.sub(r"\[[^<>\[\]]{1,30}\]", r'<span style="white-space: nowrap">\g<0></span>', with_glossary(text))
 
 
 def markdown_text(text: str) -> str:
@@ -146,26 +148,26 @@ def to_text(blocks: Sequence[Block]) -> str:
     parts = []
     for block in blocks:
         if isinstance(block, Table):
-            rows = [[printable(cell) for cell in row] for row in (block.header, *block.rows)]
+            rows = [[strip_control_characters(cell) for cell in row] for row in (block.header, *block.rows)]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             parts.append("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
             caption = re.sub(r" [\w ]+ is in bold\.", "", block.caption)  # which plain text cannot show
-            parts += [textwrap.fill(printable(caption), 110)] if caption else []
+            parts += [textwrap.fill(strip_control_characters(caption), 110)] if caption else []
         elif isinstance(block, Tiles):
             said = [
                 (f"[{each.mark}] " * bool(each.mark) + each.title, f"{each.text} {each.note}") for each in block.tiles
             ]
             parts.append(to_text([Paragraph(text, lead) for lead, text in said]))
         elif not isinstance(block, Chart):
-            parts.append(textwrap.fill(printable(" ".join(reversed(block))).strip(), 110))
+            parts.append(textwrap.fill(strip_control_characters(" ".join(reversed(block))).strip(), 110))
     return "\n\n".join(parts)
 
 
-FORMATS: dict[str, Callable[[Document], str]] = {".html": to_html, ".md": to_markdown, ".tex": to_latex}
+REPORT_WRITERS: dict[str, Callable[[Document], str]] = {".html": to_html, ".md": to_markdown, ".tex": to_latex}
 
 
-def format_of(path: Path) -> Callable[[Document], str]:
+def writer_for(path: Path) -> Callable[[Document], str]:
     suffix = {".htm": ".html", ".markdown": ".md"}.get(path.suffix.lower(), path.suffix.lower())
-    if suffix not in FORMATS:
-        raise InputError(f"A report's name must end in .html, .md or .tex, and {quoted(path.name)} does not.")
-    return FORMATS[suffix]
+    if suffix not in REPORT_WRITERS:
+        raise InputError(f"A report's name must end in .html, .md or .tex, and {quote_value(path.name)} does not.")
+    return REPORT_WRITERS[suffix]

@@ -75,7 +75,7 @@ def latex_block(block: Block) -> str:
         case Code(text):
             return rf"{{\small\ttfamily\raggedright {latex_text(text)}\par}}"
         case Table():
-            return _figures(block) if block.figures else _table(block)
+            return _figures(block) if block.name_columns else _table(block)
         case Tiles():
             return _table(block.table)
     return _with_key(_ranks(block), block.sentence) if isinstance(block, RankChart) else ""
@@ -113,7 +113,7 @@ def _evenly(items: Sequence[int], most: int) -> list[list[int]]:
 
 def _figures(table: Table) -> str:
     """A table for a paper. It is cut into parts that each fit a page, with the names and the key."""
-    lengths, names = _lengths(list(zip(table.header, *table.rows, strict=True))), table.figures
+    lengths, names = _lengths(list(zip(table.header, *table.rows, strict=True))), table.name_columns
     across = max((_PAPER - _width(lengths[:names], 40)) // (2 + max(lengths[names:])), 3)
     parts = []
     for columns in _evenly(range(names, len(lengths)), across):

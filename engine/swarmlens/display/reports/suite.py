@@ -6,24 +6,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from swarmlens.analysis.anytime import Anytime, RunningTime
-from swarmlens.analysis.comparison import Comparison
-from swarmlens.analysis.notes import first_notes, notes
-from swarmlens.analysis.sample import Side
-from swarmlens.analysis.suite import POST_HOC, SUMMARIES, Suite
-from swarmlens.base.wording import count, listing, one_format
+from swarmlens.analysis.many_problems.anytime import AnytimeResults, RunningTime
+from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SUMMARIES, SuiteComparison
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.notes import comparison_notes, limit_notes
+from swarmlens.analysis.samples.sample import Side
+from swarmlens.base.wording import common_number_format, join_words, pluralise
 from swarmlens.display.charts import anytime as at_any_time
 from swarmlens.display.charts.ranks import rank_diagram
+from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Appendix, Block, Document, Heading, Paragraph, Table
-from swarmlens.display.reports.report import inference, recipes
-from swarmlens.display.reports.rules import audit_table, rules_table
+from swarmlens.display.reports.single_problem import inference, recipes
 from swarmlens.display.reports.tables import p_figure, printed_table
 from swarmlens.results.runs import this_version
 from swarmlens.stats.estimates import sd
 from swarmlens.stats.permutation import PValue
 
 
-def paper_table(suite: Suite) -> Table:
+def paper_table(suite: SuiteComparison) -> Table:
     """A row a problem. Each mark sets a column against the control, or else against the first algorithm."""
     reference, totals, rows = (
         suite.control or suite.names[0],
@@ -31,7 +31,7 @@ def paper_table(suite: Suite) -> Table:
         list[list[str]](),
     )
     figures = {side: _figures(side, suite.summary) for each in suite.problems.values() for side in each.sides}
-    spell, bold = one_format([value for pair in figures.values() for value in pair]), set()
+    spell, bold = common_number_format([value for pair in figures.values() for value in pair]), set()
     for problem, comparison in suite.problems.items():
         marks, sides = _marks(comparison, reference), {side.name: figures[side] for side in comparison.sides}
         cells = [
@@ -46,7 +46,7 @@ def paper_table(suite: Suite) -> Table:
         bold |= {
             (len(rows), at)
             for at, cost in enumerate(costs, 1)
-            if cost == np.fmin.reduce(costs) and problem not in suite.unranked
+            if cost == np.fmin.reduce(costs) and problem not in suite.unranked_reasons
         }
         rows.append([problem, *cells])
         for name, mark in marks.items():
@@ -63,9 +63,9 @@ def paper_table(suite: Suite) -> Table:
         caption += " ± is a reversal between criteria." * ("±" in signs)
     elif all(len(side) < 2 for each in suite.problems.values() for side in each.sides):
         caption = "Each cell is as it was given" + (
-            "." if suite.printed.tests else ", so no problem has a test of its own."
+            "." if suite.printed_table.tests else ", so no problem has a test of its own."
         )
-    if suite.rankable:
+    if suite.is_rankable:
         rows.append(["Mean rank", *(f"{rank:.3f}" for rank in suite.mean_ranks)])
     return Table(["Problem", *suite.names], rows, f"{caption} The best of a row is in bold.", frozenset(bold), 1)
 
@@ -73,9 +73,9 @@ def paper_table(suite: Suite) -> Table:
 def _figures(side: Side, summary: str) -> tuple[float, float]:
     """Its centre and its spread, if it has one."""
     if len(side) < 2:
-        return side.average, side.sample.printed.sd if side.sample.printed else np.nan
+        return side.mean_value, side.sample.printed.sd if side.sample.printed else np.nan
     if summary == "mean":
-        return side.average, sd(side.values)
+        return side.mean_value, sd(side.values)
     return side.median.value, side.quantile(0.75).value - side.quantile(0.25).value
 
 
@@ -88,7 +88,7 @@ def _cell(figures: tuple[float, float] | None, spell: Callable[[float], str], su
     )
 
 
-def running_times(anytime: Anytime) -> Table:
+def running_times_table(anytime: AnytimeResults) -> Table:
     """A row a problem, at the hardest power of ten that half of the algorithms have hit."""
     by_problem = defaultdict[str, dict[float, list[RunningTime]]](lambda: defaultdict(list))
     for each in anytime.running_times():
@@ -131,74 +131,78 @@ def running_times(anytime: Anytime) -> Table:
 def _marks(comparison: Comparison, reference: str) -> dict[str, str]:
     marks = {}
     for pair in comparison.pairs:
-        if reference in (pair.a.name, pair.b.name) and not pair.blocked:
+        if reference in (pair.a.name, pair.b.name) and not pair.untestable_reason:
             side, winner = pair.b if pair.a.name == reference else pair.a, comparison.winner(pair)
             marks[side.name] = (
-                "+" if winner is side else "−" if winner else "±" if comparison.established(pair) else "≈"
+                "+" if winner is side else "−" if winner else "±" if comparison.established_leaders(pair) else "≈"
             )
     return marks
 
 
-def pairs_across(suite: Suite) -> Table:
+def pairs_across(suite: SuiteComparison) -> Table:
     rows = []
-    for (a, b), (p, _) in zip(suite.pairs, suite.tests, strict=True):
+    for (a, b), (p, _) in zip(suite.pairs, suite.pair_tests, strict=True):
         first, second = suite.costs[:, a], suite.costs[:, b]
         record = f"{np.sum(first < second)}/{np.sum(first == second)}/{np.sum(first > second)}"
         winner = suite.names[a] if suite.beats[a, b] else suite.names[b] if suite.beats[b, a] else "not established"
         rows.append([suite.names[a], suite.names[b], record, p_figure(PValue(max(p, 1e-15), "", p < 1e-15)), winner])
     statistic, test = suite.friedman
     caption = (
-        f"Friedman's statistic, corrected for ties, is {statistic:.3f} (p: {p_figure(test)}, {test.how}). Pairs are "
-        f"tested by {POST_HOC[suite.post_hoc]}"
+        f"Friedman's statistic, corrected for ties, is {statistic:.3f} (p: {p_figure(test)}, {test.method}). Pairs are "
+        f"tested by {POST_HOC_TESTS[suite.post_hoc]}"
     )
     caption += ", and decide only if Friedman's test is significant." if len(suite.names) > 2 else "."
     return Table(["First", "Second", "Wins/ties/losses", "Corrected p", "Winner"], rows, caption)
 
 
-def summary(suite: Suite) -> list[Block]:
+def suite_summary(suite: SuiteComparison) -> list[Block]:
     blocks: list[Block] = [Paragraph(suite.verdict.detail, suite.verdict.headline)]
-    blocks += [rank_diagram(suite)] if suite.rankable else []
-    blocks += [paper_table(suite), *([pairs_across(suite)] if suite.tested else [])]
-    blocks += [Paragraph(suite.anytime.lead.sentence)] if suite.anytime.entries and len(suite.names) > 1 else []
-    blocks += [printed_table(suite.printed)] if suite.printed.tests else []
-    said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked.items()]
+    blocks += [rank_diagram(suite)] if suite.is_rankable else []
+    blocks += [paper_table(suite), *([pairs_across(suite)] if suite.ranks_are_tested else [])]
+    blocks += [Paragraph(suite.anytime.lead.sentence)] if suite.anytime.timed_problems and len(suite.names) > 1 else []
+    blocks += [printed_table(suite.printed_table)] if suite.printed_table.tests else []
+    said = [f"{problem} is left out of the ranks: {why}" for problem, why in suite.unranked_reasons.items()]
     where = defaultdict(list)
     for problem, each in suite.problems.items():
-        for note in notes(each, skew=False):
+        for note in comparison_notes(each, mention_skew=False):
             where[re.sub(r"[\d.]+ %", "", note)].append((problem, note))
     said += [
         f"{found[0][0]}: {found[0][1]}" + f" Likewise on {len(found) - 1:,} more." * (len(found) > 1)
         for found in where.values()
     ]
-    return blocks + [Paragraph(text) for text in first_notes(said)]
+    return blocks + [Paragraph(text) for text in limit_notes(said)]
 
 
-def brief(suite: Suite) -> list[Block]:
+def brief_suite_summary(suite: SuiteComparison) -> list[Block]:
     """Without a row for each problem, if there are many."""
-    if len(suite.problems) * len(suite.names) <= 40 or not suite.rankable:
-        return summary(suite)
+    if len(suite.problems) * len(suite.names) <= 40 or not suite.is_rankable:
+        return suite_summary(suite)
     ranks = [[name, f"{rank:.2f}"] for name, rank in rank_diagram(suite).ranks.items()]
-    lead = [Paragraph(suite.anytime.lead.sentence)] if suite.anytime.entries else []
+    lead = [Paragraph(suite.anytime.lead.sentence)] if suite.anytime.timed_problems else []
     return [Paragraph(suite.verdict.detail, suite.verdict.headline), Table(["Algorithm", "Mean rank"], ranks), *lead]
 
 
-def report(suite: Suite) -> Document:
+def suite_report(suite: SuiteComparison) -> Document:
     problems = suite.problems
-    blocks = summary(suite)
-    if charts := [make() for make in at_any_time.charts(suite).values()]:
-        blocks += [Heading("At any time"), *charts, *([running_times(suite.anytime)] if suite.anytime.entries else [])]
+    blocks = suite_summary(suite)
+    if charts := [make() for make in at_any_time.chart_makers(suite).values()]:
+        blocks += [
+            Heading("At any time"),
+            *charts,
+            *([running_times_table(suite.anytime)] if suite.anytime.timed_problems else []),
+        ]
     blocks += [Heading("Methods"), Paragraph(_methods(suite)), Appendix("Audit"), audit_table(problems)]
-    blocks += [Heading("The five rules"), rules_table(problems, suite.tested), *recipes(*problems.values())]
-    return Document(f"{count(len(suite.names), 'algorithm')} on {count(len(problems), 'problem')}", blocks)
+    blocks += [Heading("The five rules"), rules_table(problems, suite.ranks_are_tested), *recipes(*problems.values())]
+    return Document(f"{pluralise(len(suite.names), 'algorithm')} on {pluralise(len(problems), 'problem')}", blocks)
 
 
-def _methods(suite: Suite) -> str:
+def _methods(suite: SuiteComparison) -> str:
     across = "No test was run across the problems."
-    if suite.tested:
+    if suite.ranks_are_tested:
         across = (
-            f"We compared {listing(suite.names)} on {count(len(suite.problems), 'problem')}. Each algorithm was ranked "
+            f"We compared {join_words(suite.names)} on {pluralise(len(suite.problems), 'problem')}. Each algorithm was ranked "
             f"on each problem by the {suite.summary} of its runs. The ranks were tested with Friedman's test, "
-            f"corrected for ties, followed by {POST_HOC[suite.post_hoc]} at the 5 % level."
+            f"corrected for ties, followed by {POST_HOC_TESTS[suite.post_hoc]} at the 5 % level."
         )
     within = inference(next(iter(suite.problems.values())))
     return f"{across} Within each problem: {within} The analysis was made with swarmlens {this_version()}."

@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from swarmlens.analysis.checks import SOLVED
-from swarmlens.analysis.course import Course
-from swarmlens.analysis.sample import Resolution, Sample
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.analysis.samples.sample import Resolution, Sample
 from swarmlens.base.arrays import Floats
 from swarmlens.readers import names
 from swarmlens.readers.hints import LAYOUTS, Ambiguous, Hints
@@ -111,10 +111,10 @@ def read(table: Records, place: Place, hints: Hints) -> Found | None:
     steps = np.arange(1.0, len(curves) + 1) if steps is None else steps[: len(curves)]
     runs = [(steps[~np.isnan(run)], run[~np.isnan(run)]) for run in curves.T]
     in_full = np.full(len(runs), steps[-1]) if counted else None
-    course = Course(
+    course = ConvergenceCurves(
         [at for at, _ in runs], [run for _, run in runs], bool(counted), in_full if spent is None else spent
     )
-    rule = Resolution("CEC", SOLVED, 0.0) if competition or len(curves) in _CHECKPOINTS else None
+    rule = Resolution("CEC", SOLVED_ERROR, 0.0) if competition or len(curves) in _CHECKPOINTS else None
     told = f"{LAYOUTS[way][0]}, of which the last of {len(curves):,} counts"
     told += f"; the last {'row' if way == 'runs-across' else 'column'} counts evaluations" * (spent is not None)
     return [Series(from_course("", course, resolution=rule), maximise=False if rule else None)], told, _WAYS[way]

@@ -50,9 +50,9 @@ def _entry(fields: dict[str, str], runs: list[tuple[str, ...]], data: str | None
             == spent
         )
     caveats += [_ROUNDED] * (coco and not course)
-    known = {"course": course, "instances": tuple(run[0] for run in runs), "caveats": tuple(caveats)}
+    known = {"curves": course, "instances": tuple(run[0] for run in runs), "caveats": tuple(caveats)}
     bbob = fields.get("suite", "bbob" * coco).lower() == "bbob"
-    sample = sample_of(name, values, spent, at_best, "COCO" if coco else "IOHprofiler", bbob=bbob, **known)
+    sample = sample_of(name, values, spent, at_best, "COCO" if coco else "IOHprofiler", is_from_bbob_log=bbob, **known)
     return Series(
         sample, problem, maximise=maximise if stated or maximise or coco else None, variant=fields.get("algInfo", "")
     )

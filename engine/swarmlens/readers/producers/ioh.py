@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmlens.analysis.course import Course
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError
 from swarmlens.readers import names
@@ -60,7 +60,7 @@ def _scenario(stored: dict[str, Any], scenario: dict[str, Any], beside: Beside, 
         variants[", ".join(filter(None, [info, *common, *(f"{name} {run[name]}" for name in settings)]))].append(at)
     for variant, its in variants.items():
         instances = tuple(str(runs[at]["instance"]) for at in its if "instance" in runs[at])
-        known = {"course": course and course.take(its), "instances": instances, "bbob": bbob}
+        known = {"curves": course and course.select_runs(its), "instances": instances, "is_from_bbob_log": bbob}
         name = " ".join(str(algorithm["name"]).split())
         sample = sample_of(name, values[its], spent[its], at_best[its], "IOHprofiler", **known)
         yield Series(sample, problem, maximise=maximise, variant=variant)
@@ -73,7 +73,7 @@ def _is_setting(attribute: str, runs: list[dict[str, Any]], hints: Hints) -> boo
     return planned and names.role(attribute) in (None, "algorithm") and not is_listed(attribute, hints.ignore)
 
 
-def _ending_on(course: Course, bests: Floats, counts: list[int]) -> Course:
+def _ending_on(course: ConvergenceCurves, bests: Floats, counts: list[int]) -> ConvergenceCurves:
     """The data file keeps ten decimals, and only those improvements that its logger was told to."""
     runs = list(zip(course.steps, course.values, bests, counts, strict=True))
     steps = [np.append(at[at < count], count) for at, _, _, count in runs]

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from swarmlens.analysis.checks import SOLVED
-from swarmlens.analysis.course import Course
-from swarmlens.analysis.sample import Resolution, Sample
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.analysis.samples.sample import Resolution, Sample
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.paths import stated_roles
@@ -20,7 +20,7 @@ HEADS = ("evaluations raw_y", '"function evaluation"', "% f evaluations", "% fun
 _DEFAULT_NAMES = ("ALG", "algorithm_name")  # of the two loggers
 
 
-def course_of(text: str | None, spent: Floats, maximise: bool) -> Course | None:
+def course_of(text: str | None, spent: Floats, maximise: bool) -> ConvergenceCurves | None:
     """None unless the file is there and holds exactly these runs."""
     if not (text and text.startswith(HEADS)):
         return None
@@ -31,15 +31,22 @@ def course_of(text: str | None, spent: Floats, maximise: bool) -> Course | None:
     except ValueError:
         return None
     best = np.fmax if maximise else np.fmin
-    course = Course([run[:, 0] for run in runs], [best.accumulate(run[:, 1]) for run in runs], True, spent)
+    course = ConvergenceCurves([run[:, 0] for run in runs], [best.accumulate(run[:, 1]) for run in runs], True, spent)
     return course if len(runs) == len(spent) else None
 
 
 def sample_of(name: str, values: Floats, spent: Floats, ended_at_best: Bools, producer: str, **more: object) -> Sample:
     """A run that ended on its best point has stopped at the optimum, so what it spent is no budget."""
-    unsolved = ~ended_at_best & ~((values >= 0) & (values <= SOLVED))
+    unsolved = ~ended_at_best & ~((values >= 0) & (values <= SOLVED_ERROR))
     budget = budget_from(spent[unsolved if unsolved.sum() > 1 else ~ended_at_best])
-    return Sample(name, values, budget=budget, spent=True, resolution=Resolution(producer, SOLVED, SOLVED), **more)  # type: ignore[arg-type]
+    return Sample(
+        name,
+        values,
+        budget=budget,
+        budget_is_inferred=True,
+        resolution=Resolution(producer, SOLVED_ERROR, SOLVED_ERROR),
+        **more,  # type: ignore[arg-type]
+    )
 
 
 def name_logs(series: list[Series], hints: Hints) -> list[Series]:
@@ -49,14 +56,14 @@ def name_logs(series: list[Series], hints: Hints) -> list[Series]:
     """
     places = list(dict.fromkeys(Place(each.log) for each in series if each.log))
     stated, folders = stated_roles(places, hints), stated_roles(places, Hints(roles="folder=algorithm"))
-    numbered = any(each.sample.bbob and len(each.problem.split()) == 2 for each in series)
+    numbered = any(each.sample.is_from_bbob_log and len(each.problem.split()) == 2 for each in series)
 
     def named(each: Series) -> Series:
         name = " ".join(word for word, role in stated[Place(each.log)] if role == "algorithm") or each.sample.name
         variant, (number, *_, dimension) = each.variant, each.problem.split()
         if name in _DEFAULT_NAMES and hints.parts != "runs":
             variant = variant or " ".join(word for word, _ in folders[Place(each.log)])
-        problem = f"{number} {dimension}" if numbered and each.sample.bbob else each.problem
+        problem = f"{number} {dimension}" if numbered and each.sample.is_from_bbob_log else each.problem
         return each._replace(sample=replace(each.sample, name=name), problem=problem, variant=variant)
 
     return [named(each) if each.log else each for each in series]

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from swarmlens.analysis.course import Course
+from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.base.arrays import Floats, Ints
-from swarmlens.base.errors import InputError, quoted
+from swarmlens.base.errors import InputError, quote_value
 from swarmlens.readers import names
 from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed
 from swarmlens.readers.records import Records
@@ -41,9 +41,11 @@ def read(table: Records, hints: Hints) -> Found | None:
     for rows, whose in zip(found, _owners(table, found, roles, hints), strict=True):
         searches[whose].append(values[rows])
 
-    def course(runs: list[Floats], best: np.ufunc) -> Course:
+    def course(runs: list[Floats], best: np.ufunc) -> ConvergenceCurves:
         steps = [np.arange(1.0, len(run) + 1) for run in runs]
-        return Course(steps, list(map(best.accumulate, runs)), True, np.array([len(run) for run in runs], float))
+        return ConvergenceCurves(
+            steps, list(map(best.accumulate, runs)), True, np.array([len(run) for run in runs], float)
+        )
 
     series = [
         Series(
@@ -103,7 +105,9 @@ def _owners(table: Records, searches: list[Ints], roles: dict[int, str | None], 
                 role = "algorithm"
             elif len(set(own)) < len(own):
                 answers = [hints.with_roles(f"{name}={each}") for each in ("algorithm", "problem", "run")]
-                raise Ambiguous(f"In {table.grid.where}, {quoted(name)} differs between the searches", "roles", answers)
+                raise Ambiguous(
+                    f"In {table.grid.where}, {quote_value(name)} differs between the searches", "roles", answers
+                )
         if role in ("algorithm", "problem"):
             for whose, word in zip(found, own, strict=True):
                 whose[role] += f" {name} {word}" if table.is_numeric(at) else f" {word}"

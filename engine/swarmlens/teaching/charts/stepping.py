@@ -5,13 +5,23 @@ from typing import Any
 import numpy as np
 
 from swarmlens.base.arrays import Floats
-from swarmlens.base.wording import count, percent
-from swarmlens.display.charts import figure as draw
-from swarmlens.display.charts.figure import GREY, SERIES, Chart, Trace, axis, colour, dots, faint, line
+from swarmlens.base.wording import format_percent, pluralise
+from swarmlens.display.charts import elements as draw
+from swarmlens.display.charts.elements import (
+    GREY,
+    SERIES_COLOURS,
+    Chart,
+    Trace,
+    axis,
+    dots,
+    line,
+    series_colour,
+    translucent,
+)
 from swarmlens.teaching.steps import Steps
 
 _CIRCLE = np.stack([np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 90)), np.sin(_ANGLES)], axis=1)
-_OWN, _SPHERE, _MOVE, _HOLDER = SERIES[7], SERIES[2], SERIES[3], SERIES[5]
+_OWN, _SPHERE, _MOVE, _HOLDER = SERIES_COLOURS[7], SERIES_COLOURS[2], SERIES_COLOURS[3], SERIES_COLOURS[5]
 
 
 def _path(points: Any, name: str, hue: str, dash: str = "solid", **more: Any) -> Trace:
@@ -39,9 +49,9 @@ def one_step(steps: Steps, t: int, s: int) -> Chart:
     rest = np.pad(np.delete(circles, s, axis=0), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
     others = steps.memories[t, s][steps.informs[t, s] & (np.arange(steps.x.shape[1]) != s)]
     traces = [
-        _path(rest, "other particles' circles", faint(GREY, 0.3), hoverinfo="skip"),
+        _path(rest, "other particles' circles", translucent(GREY, 0.3), hoverinfo="skip"),
         *([] if holder in (s, None) else [_path(circles[holder], f"circle of particle {holder + 1}", _HOLDER)]),
-        _path(circles[s], "circle about G, through x", _SPHERE, fill="toself", fillcolor=faint(_SPHERE, 0.1)),
+        _path(circles[s], "circle about G, through x", _SPHERE, fill="toself", fillcolor=translucent(_SPHERE, 0.1)),
         dots(others[:, 0], others[:, 1], "informants' bests", GREY, 13, "circle-open"),
         _path([p, x, best], "pulls", GREY, "dot", showlegend=False),
         _path([drawn, after], "inertia w·v", _MOVE, "dash"),
@@ -58,7 +68,7 @@ def one_step(steps: Steps, t: int, s: int) -> Chart:
         lands = f"inside {'its own circle' if holder == s else f'the circle of particle {holder + 1}'}, so it exploits"
     pull = "its own best p alone, since no informant knows better" if alone else "its own best p and their best l"
     sentence = (
-        f"Particle {s + 1} lands {lands}. It hears from {count(len(others), 'other')}, and G is x pulled towards "
+        f"Particle {s + 1} lands {lands}. It hears from {pluralise(len(others), 'other')}, and G is x pulled towards "
         f"{pull}. It draws x′ in the circle about G and adds its inertia."
     )
     if steps.radius[t, s] == 0:
@@ -75,12 +85,14 @@ def radius_law(steps: Steps) -> Chart:
     offsets = (steps.drawn - steps.G)[wide] / steps.radius[wide][:, None]
     inner = (np.linalg.norm(offsets, axis=1) <= 0.5).mean()
     traces = [
-        draw.cloud(offsets[:, 0], offsets[:, 1], "x′", faint(_SPHERE, 0.6), 3),
+        draw.dot_cloud(offsets[:, 0], offsets[:, 1], "x′", translucent(_SPHERE, 0.6), 3),
         _path(_CIRCLE, "radius", GREY),
         _path(_CIRCLE / 2, "half", _MOVE),
     ]
     hidden = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}
-    sentence = f"{percent(inner)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of the area."
+    sentence = (
+        f"{format_percent(inner)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of the area."
+    )
     layout = {
         "xaxis": hidden,
         "yaxis": hidden | {"scaleanchor": "x"},
@@ -93,10 +105,10 @@ def radius_law(steps: Steps) -> Chart:
 def exploitation(steps: Steps) -> Chart:
     shares, half = steps.exploits.mean(axis=1), len(steps.x) // 2
     sentence = (
-        f"{percent(shares[:half].mean())} of moves exploit in the first half, {percent(shares[half:].mean())} in the "
+        f"{format_percent(shares[:half].mean())} of moves exploit in the first half, {format_percent(shares[half:].mean())} in the "
         "second; the rest explore."
     )
-    filled = {"fill": "tozeroy", "fillcolor": faint(colour(2), 0.15)}
-    traces = [line(np.arange(1, len(shares) + 1), shares, "exploitation", colour(2), **filled)]
+    filled = {"fill": "tozeroy", "fillcolor": translucent(series_colour(2), 0.15)}
+    traces = [line(np.arange(1, len(shares) + 1), shares, "exploitation", series_colour(2), **filled)]
     layout = {"xaxis": axis("iteration"), "yaxis": draw.share_axis("share of moves"), "showlegend": False}
     return Chart("Exploitation", sentence, traces, layout)

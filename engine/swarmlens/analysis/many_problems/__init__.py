@@ -1,0 +1,1 @@
+"""Comparing algorithms across several problems."""

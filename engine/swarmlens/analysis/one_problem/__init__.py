@@ -1,0 +1,1 @@
+"""Comparing algorithms on one problem: the tests, the verdict and the audit."""

@@ -1,0 +1,1 @@
+"""One algorithm's results on one problem, and what must hold before they are tested."""

@@ -1,0 +1,1 @@
+"""The settings of the pages that other pages also read or set."""

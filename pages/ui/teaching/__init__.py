@@ -1,0 +1,1 @@
+"""The frames of the Learn pages and of the lesson."""

@@ -1,0 +1,1 @@
+"""The Compare page for results that a user brings."""

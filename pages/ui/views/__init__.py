@@ -1,0 +1,1 @@
+"""Ways to show runs and results."""

@@ -1,0 +1,1 @@
+"""One visitor's session and address, and how visitors share the server."""
