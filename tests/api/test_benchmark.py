@@ -10,8 +10,8 @@ import pytest
 from plotly import graph_objects
 
 import swarmlens
+import swarmlens.api.figures
 from swarmlens import InputError
-from swarmlens.api import figures_and_tables
 from tests.support.coco import climb
 
 
@@ -90,7 +90,7 @@ def test_a_resumed_benchmark_returns_what_was_asked_and_counts_by_problem(tmp_pa
 
 
 def test_images_need_kaleido_and_say_so(suite, monkeypatch):
-    monkeypatch.setattr(figures_and_tables, "find_spec", lambda name: None)
+    monkeypatch.setattr(swarmlens.api.figures, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"\[images\]"):
         suite[0].figures["ecdf"].write_image("ecdf.pdf")
 

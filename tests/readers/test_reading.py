@@ -201,7 +201,7 @@ def test_tables_that_are_easy_to_misread(text, expected):
 def test_values_that_only_fall_may_be_curves_which_is_told():
     def told(order):
         rows = "A,B\n" + "\n".join(f"{n}.5,{n}.25" for n in order)
-        return inputs.read([input_files.InputFile("r.csv", rows.encode())], Hints()).told[0]
+        return str(inputs.read([input_files.InputFile("r.csv", rows.encode())], Hints()).told[0])
 
     assert "step by step" in told(range(12, 0, -1))
     assert "step by step" not in told([*range(12, 0, -1), 5])

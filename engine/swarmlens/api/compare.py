@@ -1,40 +1,30 @@
-"""Checking results that a user brings, for scripts, the command line and the Compare page."""
+"""`swarmlens.compare`: the verdict on some results. The command line and the Compare page use it too."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from swarmlens.analysis.many_problems.printed_table import WelchTest
 from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SUMMARIES, SuiteComparison
-from swarmlens.analysis.one_problem import audit
-from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.api import figures_and_tables
+from swarmlens.api.findings import Findings
+from swarmlens.api.findings import findings_document as findings_document
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.base.files import require_safe_output, write_text
 from swarmlens.base.settings import Setting
-from swarmlens.base.wording import json_number
-from swarmlens.display.reports import single_problem as one
-from swarmlens.display.reports import suite as several
-from swarmlens.display.reports.audit_tables import audit_table
-from swarmlens.display.reports.document import Document, Heading, Paragraph
-from swarmlens.display.reports.formats import to_notebook_html, to_text, writer_for
 from swarmlens.readers import inputs, mappings
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
 from swarmlens.readers.files import load
 from swarmlens.readers.hints import HINTS, Hints
-from swarmlens.readers.series import Reading
-from swarmlens.results.runs import Runs
-from swarmlens.stats.estimates import sd
+from swarmlens.readers.series import Reading, ReadingNote
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.schema import deserialise_plan
 from swarmlens.studies.study import Study
 
 # fmt: off
+# Each of these is one number, or a dictionary of numbers by problem (by algorithm, for the budget).
 NUMERIC_OPTIONS = {
     "tolerance": Setting("Tolerance", "A run succeeds at or below this value, or if no more than this short of "
                          "the target.", "number", -1e300, 1e300, unset="none"),
@@ -57,229 +47,164 @@ OPTIONS = {
 DEFAULTS = dict.fromkeys(OPTIONS) | {"summary": "mean", "post_hoc": "sign"}
 Data = pd.DataFrame | Mapping[str, Any] | str | Path
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Findings:
-    """What `compare` returns. Print it, or use `verdict`, `figures`, `tables`, `to_dict` and `report`."""
-
-    _suite: SuiteComparison
-    _told: list[str]
-    _plan: Callable[[], Plan | None]  # of a sweep
-    _own: list[Runs]
-
-    @cached_property
-    def figures(self) -> Mapping[str, Any]:
-        """Plotly figures, by name."""
-        return figures_and_tables.figures(self._suite, self._plan(), self._own)
-
-    @cached_property
-    def tables(self) -> Mapping[str, pd.DataFrame]:
-        return figures_and_tables.tables(self._suite)
-
-    def __repr__(self) -> str:
-        return f"{self._told[0]} {self.verdict}"
-
-    def _repr_html_(self) -> str:
-        """A large suite shows its verdict and its ranks. The report has the rest."""
-        suite = self._suite
-        blocks = (
-            one.comparison_summary(suite.only_comparison_of_runs)
-            if suite.only_comparison_of_runs
-            else several.brief_suite_summary(suite)
-        )
-        more = f"Figures: {', '.join(self.figures) or 'none'}. Tables: {', '.join(self.tables)}."
-        return to_notebook_html([Paragraph(self._told[0]), *blocks, Paragraph(more)])
-
-    @property
-    def verdict(self) -> str:
-        return str(self._suite.verdict)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `swarmlens compare --json` prints."""
-        suite, problems = self._suite, self._suite.problems
-        said: dict[str, Any] = {"verdict": self.verdict, "winner": suite.verdict.winner, "understood": self._told}
-        said["audit"] = {
-            question: audit.answer_over_problems(problems, answer)._asdict()
-            for question, answer in audit.QUESTIONS.items()
-        }
-        if suite.anytime.timed_problems and not suite.only_comparison:
-            said["lead"] = suite.anytime.lead.sentence
-        if suite.printed_table.tests:
-            said["unsupported_marks"] = [
-                {"problem": test.problem, "algorithm": test.a.name} for test in suite.printed_table.unsupported_tests
-            ]
-        found = {
-            name: _problem_dict(each, [test for test in suite.printed_table.tests if test.problem == name])
-            for name, each in problems.items()
-        }
-        if suite.only_comparison:
-            return next(iter(found.values())) | said
-        return {
-            "friedman": _friedman_dict(suite),
-            "problems": found,
-        } | said
-
-    def report(self, path: str | Path) -> None:
-        """Write it as .html, .md or .tex."""
-        require_safe_output(Path(path))
-        write_text(Path(path), writer_for(Path(path))(findings_document(self._suite, self._told)))
-
-    def __str__(self) -> str:
-        summary = (
-            one.comparison_summary(only)
-            if (only := self._suite.only_comparison_of_runs)
-            else several.suite_summary(self._suite)
-        )
-        rows = audit_table(self._suite.problems).rows
-        findings = [Paragraph(f"{found} {advice}", f"[{state}] {question}") for question, state, found, advice in rows]
-        if any(state == "unknown" for _, state, _, _ in rows):
-            findings.append(
-                Paragraph("State what the files do not with --budget, --optimum, --generator, --word-size.")
-            )
-        return to_text([*map(Paragraph, self._told), *summary, Heading("Audit"), *findings])
-
-
-def findings_document(suite: SuiteComparison, told: list[str]) -> Document:
-    title, blocks = (
-        one.comparison_report(only) if (only := suite.only_comparison_of_runs) else several.suite_report(suite)
-    )
-    return Document(title, [*blocks, Heading("What was read"), *map(Paragraph, told)])
+# A frame has typed numbers and named columns, so the reader need not guess these things, as it must for a file.
+_HINTS_FOR_FRAMES = {"decimal": "point", "header": "yes", "last_rows": 0}
 
 
 def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bool = False, **options: Any) -> Findings:
-    """Compare results from any optimisers: frames, files, folders, or lists of values by name.
+    """Compare the results of any optimisers, and say which is better, if the results can tell.
 
-    The options are the flags of `swarmlens compare`. `tolerance` and `target` may be dictionaries by problem, and
-    `budget` by algorithm.
+    Lower values are better, unless you say otherwise.
+
+    Parameters
+    ----------
+    data : DataFrame, dict, str, Path, or a list of these
+        The results. Give frames from `swarmlens.run`, `sweep` or `benchmark`; a dictionary with a list of final values
+        for each algorithm; a frame of your own; or the paths of tables, workbooks, studies, folders and zip files.
+    maximise : bool, default False
+        Set this if higher values are better.
+    explored : bool, default False
+        Set this if you chose the number of runs after looking at the results. Tests are not valid then, so the
+        findings give no p-values.
+    **options
+        The flags of `swarmlens compare --help`, spelt with underscores. These are the most common:
+
+        - `tolerance`: a run succeeds if its error is at most this. One number, or a dictionary by problem.
+        - `target`: the optimal value, from which errors are measured. One number, or a dictionary by problem.
+        - `budget`: the evaluations that each run was given. One number, or a dictionary by algorithm.
+        - `control`: the name of one algorithm to set against all others, in place of comparing all pairs.
+        - `summary`: what stands for an algorithm's runs on each of several problems, "mean" by default.
+        - `roles`: what the parts of a table are, as in "columns=algorithm,rows=run".
+
+    Returns
+    -------
+    Findings
+        Print it to see the verdict, the figures behind it and an audit. It also has `verdict`, `figures`, `tables`,
+        `to_dict()` and `report(path)`.
+
+    Raises
+    ------
+    InputError
+        If the results cannot be read, or can be read in more than one way. The message says which option decides.
+
+    Examples
+    --------
+    >>> import swarmlens
+    >>> errors = {"A": [0.1, 0.3, 0.2, 0.4, 0.2, 0.1, 0.3, 0.2], "B": [0.9, 0.7, 1.1, 0.8, 1.2, 0.6, 1.0, 0.9]}
+    >>> findings = swarmlens.compare(errors)
+    >>> findings.to_dict()["winner"]
+    'A'
     """
-    if unknown := options.keys() - {*NUMERIC_OPTIONS, *OPTIONS, *HINTS, "minimise"}:
+    unknown = options.keys() - {*NUMERIC_OPTIONS, *OPTIONS, *HINTS, "minimise"}
+    if unknown:
         raise InputError(f"There is no option called {quote_value(min(unknown))}.")
-    if maximise and options.get("minimise"):
+    higher_is_better = _stated_direction(maximise, options.get("minimise"))
+
+    sources = list(data) if isinstance(data, list | tuple) else [data]
+    sources = [mappings.as_table(source) if isinstance(source, Mapping) else source for source in sources]
+    reading, hints = _read(sources, options)
+    suite, notes = build_comparison(reading, hints, higher_is_better, explored, options)
+
+    our_runs = [series.sample.runs for series in reading.series if series.sample.runs is not None]
+    return Findings(suite, notes, partial(_sweep_plan, sources), our_runs)
+
+
+def _stated_direction(maximise: object, minimise: object) -> bool | None:
+    """Return True if the user said that higher values are better, False for lower, and None if neither was said."""
+    if maximise and minimise:
         raise InputError("The values cannot be both maximised and minimised.")
-    higher = True if maximise else False if options.get("minimise") else None
-    given = list(data) if isinstance(data, list | tuple) else [data]
-    given = [mappings.as_table(each) if isinstance(each, Mapping) else each for each in given]
-    named = [(str(name), values) for each in given if isinstance(each, Mapping) for name, values in each.items()]
-    listed = [mappings.as_series(name, values) for name, values in named if not isinstance(values, pd.DataFrame)]
-    frames = {f"frame {n}": each for n, each in enumerate(given, 1) if not isinstance(each, str | Path | Mapping)}
-    frames |= {name: values for name, values in named if isinstance(values, pd.DataFrame)}
-    certain = (
-        {"decimal": "point", "header": "yes", "last_rows": 0}
-        if frames and not any(isinstance(each, str | Path) for each in given)
-        else {}
-    )
-    hints = Hints(**certain | {name: options[name] for name in HINTS if options.get(name) is not None})  # type: ignore[arg-type]
-    readings = [
-        Reading(listed),
-        *(inputs.read_frame(frame, name, hints, name in dict(named)) for name, frame in frames.items()),
-    ]
-    files = load([Path(each) for each in given if isinstance(each, str | Path)])
-    if files or not any(each.series for each in readings):
+    if maximise:
+        return True
+    return False if minimise else None
+
+
+def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, Hints]:
+    """Read paths, frames and dictionaries into one reading. Also return the hints on how they were to be read."""
+    paths = []
+    frames = {}  # by name; a frame that the user did not name is called by its place among the sources
+    named_frames = {}
+    lists = []  # of results that were given as a list of values under a name
+    for place, source in enumerate(sources, 1):
+        if isinstance(source, str | Path):
+            paths.append(Path(source))
+        elif not isinstance(source, Mapping):
+            frames[f"frame {place}"] = source
+        else:
+            for name, values in source.items():
+                if isinstance(values, pd.DataFrame):
+                    named_frames[str(name)] = values
+                else:
+                    lists.append(mappings.as_series(str(name), values))
+    frames |= named_frames
+
+    stated_hints: dict[str, Any] = {name: options[name] for name in HINTS if options.get(name) is not None}
+    if frames and not paths:
+        stated_hints = _HINTS_FOR_FRAMES | stated_hints
+    hints = Hints(**stated_hints)
+
+    readings = [Reading(lists)]
+    for name, frame in frames.items():
+        readings.append(inputs.read_frame(frame, name, hints, named=name in named_frames))
+    files = load(paths)
+    if files or not any(reading.series for reading in readings):  # with nothing at all, the reader says so
         readings.append(inputs.read(files, hints))
-    whole = Reading([one for each in readings for one in each.series], [one for each in readings for one in each.told])
-    suite, told = build_comparison(whole, hints, higher, explored, options)
-    return Findings(
-        suite,
-        told,
-        partial(_plan_of, given),
-        [each.sample.runs for each in whole.series if each.sample.runs is not None],
-    )
+
+    all_series = [series for reading in readings for series in reading.series]
+    all_notes = [note for reading in readings for note in reading.told]
+    return Reading(all_series, all_notes), hints
 
 
-def _plan_of(given: list[Any]) -> Plan | None:
-    """If all that was given is one sweep."""
-    first, *others = given
-    with suppress(InputError):
-        if isinstance(first, pd.DataFrame) and "plan" in first.attrs and not others:
-            return deserialise_plan(*first.attrs["plan"])
-        if isinstance(first, str | Path) and not others:
-            return Study(first).plan
+def _sweep_plan(sources: Sequence[Any]) -> Plan | None:
+    """Return the plan of the sweep, if the only source is a sweep's frame or its study. Otherwise return None."""
+    if len(sources) != 1:
+        return None
+    source = sources[0]
+    with suppress(InputError):  # raised for a file that is no study
+        if isinstance(source, pd.DataFrame) and "plan" in source.attrs:
+            return deserialise_plan(*source.attrs["plan"])
+        if isinstance(source, str | Path):
+            return Study(source).plan
     return None
 
 
 def build_comparison(
     reading: Reading, hints: Hints, maximise: bool | None, explored: bool, options: Mapping[str, Any]
 ) -> tuple[SuiteComparison, list[str]]:
-    """And what to tell the user about how the files were understood."""
-    chosen = {
-        name: setting.validate(DEFAULTS[name] if options.get(name) is None else str(options[name]))
-        for name, setting in OPTIONS.items()
-    }
-    summary, post_hoc = chosen.pop("summary"), chosen.pop("post_hoc")
-    figures: dict[str, Any] = {}
+    """Compare the results that were read. Also return the sentences that say how they were understood.
+
+    The arguments are those of `compare`, but `maximise` is None if the user has not stated a direction.
+    """
+    chosen = {}
+    for name, setting in OPTIONS.items():
+        value = options.get(name)
+        chosen[name] = setting.validate(DEFAULTS[name] if value is None else str(value))
+    summary = chosen.pop("summary")
+    post_hoc = chosen.pop("post_hoc")
     for name, setting in NUMERIC_OPTIONS.items():
-        named = options[name] if isinstance(options.get(name), Mapping) else {EVERY: options.get(name)}
-        figures[name] = {
-            str(key): checked for key, value in named.items() if (checked := setting.validate(value)) is not None
-        }
-    problems, told = assemble(reading, hints, Facts(maximise=maximise, explored=explored, **figures, **chosen))
-    return SuiteComparison(problems, summary, post_hoc), [overview(problems), *_briefly(reading.told), *told]
+        chosen[name] = _numbers_by_name(setting, options.get(name))
+
+    problems, assembly_notes = assemble(reading, hints, Facts(maximise=maximise, explored=explored, **chosen))
+    notes = [overview(problems), *_merge_alike(reading.told), *assembly_notes]
+    return SuiteComparison(problems, summary, post_hoc), notes
 
 
-def _briefly(told: list[str]) -> list[str]:
-    """Files that were read alike are told once."""
-    alike: dict[str, list[str]] = {}
-    for sentence in told:
-        where, _, how = sentence.partition("': ")
-        alike.setdefault(how or where, []).append(sentence)
-    return [found[0] + (f" Likewise {len(found) - 1:,} more." if len(found) > 1 else "") for found in alike.values()]
+def _numbers_by_name(setting: Setting, given: object) -> dict[str, float]:
+    """Return a numeric option as a dictionary. A single number stands under the key EVERY, and None is left out."""
+    by_name = given if isinstance(given, Mapping) else {EVERY: given}
+    numbers = {str(name): setting.validate(value) for name, value in by_name.items()}
+    return {name: number for name, number in numbers.items() if number is not None}
 
 
-def _problem_dict(comparison: Comparison, printed: list[WelchTest]) -> dict[str, Any]:
-    algorithms = {
-        side.name: {
-            "runs": len(side),
-            "missing": side.missing_count,
-            "mean": json_number(side.mean_value),
-            "median": json_number(side.median.value),
-            "sd": json_number(side.sample.printed.sd if side.sample.printed else sd(side.values)),
-            "successes": None if side.successes is None else side.success_count,
-        }
-        for side in comparison.sides
-    }
-    for side in comparison.sides:
-        algorithms[side.name] |= (
-            {"running_time": json_number(side.expected_running_time.value)} if side.expected_running_time else {}
-        )
-    pairs = []
-    for pair in comparison.pairs:
-        tested, winner = comparison.allows_tests and not pair.untestable_reason, comparison.winner(pair)
-        pairs.append({
-            "a": pair.a.name,
-            "b": pair.b.name,
-            "mann_whitney_u": pair.mann_whitney[0] if tested else None,
-            "mann_whitney_p": pair.mann_whitney[1].p if tested else None,
-            "fisher_p": pair.tests["success"].p if tested and "success" in pair.criteria else None,
-            "holm_p": {name: comparison.holm_p_values[pair, name] for name in pair.criteria} if tested else None,
-            "criteria_disagree": pair.criteria_disagree,
-            "winner": None if winner is None else winner.name,
-        })  # fmt: skip
-        for test in (test for test in printed if {test.a, test.b} == {pair.a, pair.b}):
-            pairs[-1] |= {
-                "welch_p": test.p,
-                "holm_p": {"mean": test.holm_p},
-                "winner": test.winner.name if test.winner else None,
-            }
-    return {"algorithms": algorithms, "pairs": pairs}
+def _merge_alike(notes: Sequence[ReadingNote]) -> list[str]:
+    """Return the notes as sentences. Of several files that were read in the same way, only the first is named."""
+    by_text: dict[str, list[ReadingNote]] = defaultdict(list)
+    for note in notes:
+        by_text[note.text].append(note)
 
-
-def _friedman_dict(suite: SuiteComparison) -> dict[str, Any] | None:
-    if not suite.is_rankable:
-        return None
-    ranks = {"problems": len(suite.costs), "mean_ranks": dict(zip(suite.names, suite.mean_ranks.tolist(), strict=True))}
-    pairs = [
-        {
-            "a": suite.names[a],
-            "b": suite.names[b],
-            "p": p,
-            "winner": suite.names[a] if suite.beats[a, b] else suite.names[b] if suite.beats[b, a] else None,
-        }
-        for (a, b), (p, _) in zip(suite.pairs, suite.pair_tests, strict=True)
-        if suite.is_planned
-    ]
-    return {
-        "statistic": suite.friedman[0],
-        "p": suite.friedman[1].p if suite.is_planned else None,
-        **ranks,
-        "pairs": pairs,
-    }
+    sentences = []
+    for first, *others in by_text.values():
+        sentence = str(first)
+        if others:
+            sentence += f" Likewise {len(others):,} more."
+        sentences.append(sentence)
+    return sentences

@@ -15,7 +15,8 @@ from swarmlens.base.settings import Setting
 from swarmlens.recipes.request import Request, warn_of_unused_settings
 from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results import frames
-from swarmlens.results.runs import Runs, changed_since
+from swarmlens.results.origin import changed_since
+from swarmlens.results.runs import Runs
 from swarmlens.running.placement import Placement
 from swarmlens.running.scheduler import Batch, stuck_generator_error
 from swarmlens.stats.sequential import runs_until_narrow

@@ -24,13 +24,13 @@ from swarmlens.readers.own_runs import Labelled, only_recipe, own_runs, read_rec
 from swarmlens.readers.paths import by_pattern
 from swarmlens.readers.producers import info, ioh
 from swarmlens.readers.producers.logs import HEADS
-from swarmlens.readers.series import Place, Preview, Reading, Series
+from swarmlens.readers.series import Place, Preview, Reading, ReadingNote, Series
 from swarmlens.readers.tables import read_table
 from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.runs import Runs
 from swarmlens.studies.study import Study
 
-Part = tuple[str, list[Series], str]  # a file's or sheet's name, its results, and how it was read
+Part = tuple[str, list[Series], ReadingNote]  # a file's or sheet's name, its results, and how it was read
 
 
 def _stored_runs(path: Path, where: str, hints: Hints) -> list[Labelled]:
@@ -79,7 +79,9 @@ def read(
                 reading.series += [each._replace(part=name) for each in series]
                 reading.told.append(told)
     for why, left in (("holding no results", reader.empty), ("not fitting the pattern", reader.unfit)):
-        reading.told += [f"Left out, as {why}: {join_words(left[:8])}{' and more' * (len(left) > 8)}."] * bool(left)
+        reading.told += [
+            ReadingNote(f"Left out, as {why}: {join_words(left[:8])}{' and more' * (len(left) > 8)}.")
+        ] * bool(left)
     if not reading.series and not refused:
         raise InputError(
             f"No file fits the pattern, such as {reader.unfit[0]}."
@@ -154,7 +156,7 @@ class _Reader:
             series = info.read(text, where, beside) if info.is_info(text) else ioh.read(text, where, beside, hints)
             curves = ", with its curve" if all(each.sample.curves for each in series) else ""
             series = [each._replace(log=source.name) for each in series]
-            yield part, series, f"{where}: the best value of each run that it lists{curves}."
+            yield part, series, ReadingNote(f"the best value of each run that it lists{curves}.", where)
         else:
             yield self.table(cells.from_text(text, where, hints), Place(source.name), part, where)
 
@@ -175,17 +177,21 @@ class _Reader:
                 f"{where}, sheet {name}" if len(book.sheets) > 1 else where,
                 len(usable) > 1 or "sheet" in self._hints.stated,
             )
-            yield self.table(sheets[name], Place(source.name, name * apart), name if apart else part, place)
+            sheet, series, note = self.table(
+                sheets[name], Place(source.name, name * apart), name if apart else part, place
+            )
+            yield sheet, series, ReadingNote(str(note)) if len(book.sheets) > 1 else note  # each sheet is mentioned
         if unused := [quote_value(name) for name in sheets if name not in usable]:
-            yield part, [], f"{where}: left out, as holding no numbers: {join_words(unused)}."
-        yield from ((part, [], f"{where}: {told}") for told in book.told)
+            yield part, [], ReadingNote(f"left out, as holding no numbers: {join_words(unused)}.", where)
+        yield from ((part, [], ReadingNote(told, where)) for told in book.told)
 
     def table(self, rows: cells.Cells, place: Place, part: str, where: str) -> Part:
         if self._hints.roles:
             self._words |= {fold(str(cell)) for row in rows[:61] for cell in row}
         if ours := own_runs(rows, f"file {where}", self._hints):
             return _own(part, where, ours)
-        return part, *read_table(rows, place, where, self._hints, self._previews)
+        series, told = read_table(rows, place, where, self._hints, self._previews)
+        return part, series, ReadingNote(told, where)
 
     def check_stated(self) -> None:
         for name in self._hints.stated.keys() - {*PLACES, *self._words}:
@@ -222,4 +228,4 @@ def _own(part: str, where: str, found: list[Labelled]) -> Part:
         for runs, algorithm, problem in found
         if len(runs)
     ]
-    return part, series, f"{where}: swarmlens's own runs of {pluralise(len(found), 'recipe')}."
+    return part, series, ReadingNote(f"swarmlens's own runs of {pluralise(len(found), 'recipe')}.", where)

@@ -53,10 +53,20 @@ class Preview(NamedTuple):
     down: str = ""  # that of the rows
 
 
+class ReadingNote(NamedTuple):
+    """A sentence on how something was understood. Files that were read in the same way have the same `text`."""
+
+    text: str
+    source: str = ""  # the file or frame that it is about, in quotes
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.text}" if self.source else self.text
+
+
 @dataclass
 class Reading:
     series: list[Series] = field(default_factory=list)
-    told: list[str] = field(default_factory=list)  # how each part was understood, and what was left out
+    told: list[ReadingNote] = field(default_factory=list)  # how each part was understood, and what was left out
 
 
 def budget_from(spent: Floats) -> float | None:

@@ -42,7 +42,7 @@ def read_table(
         )
     if first and previews:
         previews[0] = shown
-    told = f"{where}: {told}." + f" Left out: {'; '.join(table.notes)}." * bool(table.notes)
+    told = f"{told}." + f" Left out: {'; '.join(table.notes)}." * bool(table.notes)
     if series and all(only_falls(each.sample.values) for each in series):
         told += " The values only fall from row to row: if they follow one run step by step, say --roles rows=step."
     return [each._replace(place=place) for each in series], told

@@ -1,1 +1,1 @@
-"""What decides a result."""
+"""Recipes: the settings that decide a result, and how they are checked, named, stored and asked for."""

@@ -1,4 +1,4 @@
-"""Where the seeds of further runs come from."""
+"""Seeds for runs whose seed the user does not choose."""
 
 import hashlib
 import secrets
@@ -6,22 +6,31 @@ from collections.abc import Sequence
 
 from swarmlens.recipes.recipe import Recipe
 
+# Every generator takes a seed below 2³¹. The smallest are left out, since people are likely to have typed them.
+_FRESH_SEEDS = range(1_000, 2**31)
+
 
 def fresh_seeds(count: int) -> list[int]:
-    """Seeds that nobody chose, and that every generator takes."""
-    return secrets.SystemRandom().sample(range(1_000, 2**31), count)
+    """Return `count` different seeds that nobody could have chosen or foreseen."""
+    return secrets.SystemRandom().sample(_FRESH_SEEDS, count)
 
 
 def derived_seed(recipe: Recipe, purpose: str) -> int:
-    """A seed of its own for a companion of this recipe, which is the same every time."""
-    return int.from_bytes(hashlib.sha256(f"{recipe.seed} {purpose}".encode()).digest()[:4]) >> 1
+    """Return a seed below 2³¹ for runs that accompany a recipe. The same seed and `purpose` always give the same."""
+    digest = hashlib.sha256(f"{recipe.seed} {purpose}".encode()).digest()
+    return int.from_bytes(digest[:4]) >> 1
 
 
 def confirmation_recipes(recipes: Sequence[Recipe], runs: int, goal: float | None = None) -> list[Recipe]:
-    """The same settings on new seeds, at a count and a goal fixed now. Their runs are never pooled with the old."""
-    if goal is not None:
-        recipes = [each.replace(**{"threshold" if each.tolerance is None else "tolerance": goal}) for each in recipes]
-    seeds = fresh_seeds(len(recipes))
-    return [
-        recipe.replace(seed=seed, runs=runs, streams="independent") for recipe, seed in zip(recipes, seeds, strict=True)
-    ]
+    """Return the recipes with fresh seeds, to confirm what was found while exploring.
+
+    The number of `runs` is fixed now, before any of them is seen, so their tests are valid. A `goal` replaces each
+    recipe's tolerance, or its threshold if it has no tolerance.
+    """
+    confirmations = []
+    for recipe, seed in zip(recipes, fresh_seeds(len(recipes)), strict=True):
+        if goal is not None:
+            goal_setting = "threshold" if recipe.tolerance is None else "tolerance"
+            recipe = recipe.replace(**{goal_setting: goal})
+        confirmations.append(recipe.replace(seed=seed, runs=runs, streams="independent"))
+    return confirmations

@@ -1,1 +1,1 @@
-"""Finished runs, and their frames."""
+"""Finished runs: what they hold, what made them, and how they become a table."""

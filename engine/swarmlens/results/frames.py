@@ -1,4 +1,4 @@
-"""Runs as a table with a row a run: a pandas frame or a CSV file."""
+"""Runs as a table with a row for each run: a pandas frame or a CSV file. The columns are public."""
 
 import json
 
@@ -13,9 +13,12 @@ from swarmlens.results.runs import UNKNOWN, Runs
 
 
 def to_frame(runs: Runs) -> pd.DataFrame:
-    """Every row carries the recipe, so that any part of the table can still be repeated."""
-    table, recipe = runs.table, runs.recipe
-    position, curve = array_columns(recipe)
+    """Return the runs as a frame. Every row carries the recipe, so that any part of the frame can be repeated."""
+    table = runs.table
+    recipe = runs.recipe
+    position_columns, curve_columns = array_columns(recipe)
+    has_first_hit = runs.successes & (table["first_hit"] > 0)
+
     frame = pd.DataFrame(
         {
             "run": np.arange(1, len(runs) + 1),
@@ -23,39 +26,57 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "error": runs.errors,
             "evaluations": table["evaluations"],
             "draws": table["draws"],
-            "success": runs.successes.astype(int) if runs.tolerance is not None else np.nan,
-            "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(runs.successes & (table["first_hit"] > 0)),
+            "success": np.nan if runs.tolerance is None else runs.successes.astype(int),
+            "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(has_first_hit),
             "status": np.array(STATUS_NAMES)[table["status"]],
-            **dict(zip(position, table["position"].T, strict=True)),
-            **dict(zip(curve, table["curve"].T, strict=True)),
+            **dict(zip(position_columns, table["position"].T, strict=True)),
+            **dict(zip(curve_columns, table["curve"].T, strict=True)),
             "planned": int(runs.planned),
             "generator": generator_label(recipe),
             "precision": precision_label(recipe),
             "cycle": pd.Series([runs.cycle] * len(runs), dtype="Int64"),
             "version": runs.version,
             "platform": runs.platform,
-            "recipe": json.dumps(
-                recipe.to_dict() | ({"checks": runs.checks} if runs.checks else {}), separators=(",", ":")
-            ),
+            "recipe": _recipe_cell(runs),
             "clamped": pd.Series(table["clamped"], dtype="Int64").where(table["clamped"] != UNKNOWN),
-            "hits": _hits(runs),
+            "hits": _hits_cells(runs),
         }
     )
     frame.attrs["recipe"] = StoredRecipe(recipe, runs.planned).to_dict()
     return frame
 
 
-def _hits(runs: Runs) -> list[str]:
-    """A JSON list a run, which ends with the last target that it hit. Without a target there are no errors to hit."""
-    if runs.recipe.definition.target is None:
-        return [""] * len(runs)
-    return ["" if row[0] == UNKNOWN else str([hit for hit in row if hit]) for row in runs.table["hits"].tolist()]
-
-
 def to_csv(runs: Runs) -> str:
+    """Return the runs as the text of a CSV file, with numbers at full precision."""
     return to_frame(runs).to_csv(index=False, lineterminator="\n")
 
 
 def array_columns(recipe: Recipe) -> tuple[list[str], list[str]]:
-    position = [f"x{d}" for d in range(1, recipe.definition.dimension + 1)]
-    return position, [f"best_at_{count}" for count in recipe.checkpoints]
+    """Return the names of the columns for a run's best position, and of those for its best value at each checkpoint."""
+    position_columns = [f"x{number}" for number in range(1, recipe.definition.dimension + 1)]
+    curve_columns = [f"best_at_{evaluations}" for evaluations in recipe.checkpoints]
+    return position_columns, curve_columns
+
+
+def _recipe_cell(runs: Runs) -> str:
+    """Return the recipe as compact JSON, with what trying a user's function has shown, if the problem is one."""
+    stored = runs.recipe.to_dict()
+    if runs.checks:
+        stored["checks"] = runs.checks
+    return json.dumps(stored, separators=(",", ":"))
+
+
+def _hits_cells(runs: Runs) -> list[str]:
+    """Return a JSON list for each run: the evaluations at which it first reached each target error that it did reach.
+
+    The cell is empty if the problem has no target, and for runs from a file that did not keep these counts.
+    """
+    if runs.recipe.definition.target is None:
+        return [""] * len(runs)
+    cells = []
+    for hits in runs.table["hits"].tolist():
+        if hits[0] == UNKNOWN:
+            cells.append("")
+        else:
+            cells.append(str([evaluation for evaluation in hits if evaluation]))
+    return cells

@@ -1,37 +1,28 @@
-"""Finished runs, together with everything needed to repeat them."""
+"""Finished runs, together with everything that is needed to repeat them."""
 
-import platform
-import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
-from swarmlens.base.wording import join_words
 from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, STUCK, TARGETS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
 from swarmlens.recipes.stored import StoredRecipe
+from swarmlens.results.origin import origin_of, this_platform, this_version
 
+# The fields of a run that are single numbers. `Outcome` explains them.
 SUMMARY = np.dtype(
     [("best", "f8"), ("evaluations", "i8"), ("first_hit", "i8"), ("draws", "i8"), ("status", "i8"), ("clamped", "i8")]
 )
-UNKNOWN = -1  # in place of a count that format 1 did not keep
+UNKNOWN = -1  # stands for a count that files of format 1 did not keep
+_MAX_INSTANCES = 1_000  # in one recipe, so after this many runs they must repeat
 
-
-def lost_outcome(recipe: Recipe) -> Outcome:
-    """A run whose worker hung or died. It counts as one without a value."""
-    row = np.zeros(1, row_type(recipe))[0]
-    return Outcome(np.nan, 0, 0, 0, FAILED, 0, row["position"] + np.nan, row["curve"] + np.nan, row["hits"])
-
-
+# What may have happened when a user's Python function was compiled. Studies and CSV files store the keys.
 REMARKS = {
     "plain": "compiled, the function gave other values than it does in Python, so it was called plainly.",
     "remade": "at some runs' best points the compiled function gave other values than Python, so those runs were made "
@@ -40,123 +31,149 @@ REMARKS = {
 }
 
 
+def row_type(recipe: Recipe) -> np.dtype[Any]:
+    """Return the NumPy type of a row that holds one run of this recipe. Its fields are those of `Outcome`."""
+    return np.dtype(
+        [
+            *SUMMARY.descr,
+            ("position", "f8", (recipe.definition.dimension,)),
+            ("curve", "f8", (len(recipe.checkpoints),)),
+            ("hits", "i4", (len(TARGETS),)),
+        ]
+    )
+
+
+def lost_outcome(recipe: Recipe) -> Outcome:
+    """Return the outcome of a run whose worker hung or died. It counts as a run without a value."""
+    return Outcome(
+        best=np.nan,
+        evaluations=0,
+        first_hit=0,
+        draws=0,
+        status=FAILED,
+        clamped=0,
+        position=np.full(recipe.definition.dimension, np.nan),
+        curve=np.full(len(recipe.checkpoints), np.nan),
+        hits=np.zeros(len(TARGETS), np.int64),
+    )
+
+
 def checks_of(remarks: Iterable[str], probe: tuple[float, ...]) -> dict[str, Any]:
-    return {"remarks": sorted(remarks), "probe": list(map(repr, probe))} if remarks or probe else {}
+    """Return what trying a user's function has shown, as JSON stores it. `Runs` explains the two arguments.
+
+    The probe's values are stored as text, because JSON has no NaN and no infinity.
+    """
+    if not remarks and not probe:
+        return {}
+    return {"remarks": sorted(remarks), "probe": [repr(value) for value in probe]}
 
 
-def probes_differ(these: tuple[float, ...], those: tuple[float, ...]) -> bool:
-    return bool(these and those) and not np.allclose(these, those, 1e-9, 0, equal_nan=True)
+def probes_differ(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
+    """Say whether two functions' values at the same fixed points differ by more than rounding.
+
+    An empty probe is unknown, and so shows no difference.
+    """
+    if not first or not second:
+        return False
+    return not np.allclose(first, second, rtol=1e-9, atol=0, equal_nan=True)
 
 
 def repeated_rows(rows: Floats) -> Bools:
-    """The rows that equal an earlier one."""
-    again = np.ones(len(rows), bool)
-    again[np.unique(rows, axis=0, return_index=True)[1]] = False
-    return again
-
-
-def row_type(recipe: Recipe) -> np.dtype[Any]:
-    """One run as a table's row. The fields are those of `Outcome`."""
-    position = ("position", "f8", (recipe.definition.dimension,))
-    curve, hits = ("curve", "f8", (len(recipe.checkpoints),)), ("hits", "i4", (len(TARGETS),))
-    return np.dtype([*SUMMARY.descr, position, curve, hits])
-
-
-@cache
-def this_version() -> str:
-    return version("swarmlens")
-
-
-@cache
-def this_platform() -> str:
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("Numba", "NumPy", "SciPy"))
-    return f"{platform.system()} {platform.machine()}, {libraries}, Python {platform.python_version()}"
-
-
-def origin_of(version: str, platform: str) -> str:
-    return f"swarmlens {version.replace(' and ', ' and swarmlens ')}, {platform}"
-
-
-def changed_since(origin: str) -> str | None:
-    """What made some runs, as far as it is not what is here now."""
-    now = origin_of(this_version(), this_platform()).split(", ")
-    other = [part for part in dict.fromkeys(re.split(", | and ", origin)) if part and part not in now]
-    here = [part for part in now if any(part.split()[0] == each.split(" ")[0] for each in other)]
-    return f"{join_words(other)}, where this is {join_words(here or now[1:2])}" if other else None
+    """Mark each row of a matrix that equals an earlier row."""
+    _, first_occurrences = np.unique(rows, axis=0, return_index=True)
+    is_repeat = np.ones(len(rows), bool)
+    is_repeat[first_occurrences] = False
+    return is_repeat
 
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Runs 1..n of a recipe, in run order and with no gap."""
+    """Runs 1 to n of a recipe, in their order and with no gap."""
 
     recipe: Recipe
-    table: NDArray[np.void]  # of `row_type`, or only its SUMMARY
-    planned: bool  # their number was fixed before anyone looked at them
-    cycle: int | None = None  # draws in one lap of the source, if a study can get that far
-    version: str = field(default_factory=this_version)
+    table: NDArray[np.void]  # a row for each run, of the recipe's `row_type` or with only the fields of SUMMARY
+    planned: bool  # whether their number was fixed before anyone looked at them, as a valid test requires
+    cycle: int | None = None  # after so many draws the random numbers repeat; None if no experiment gets that far
+    version: str = field(default_factory=this_version)  # of the swarmlens that made them
     platform: str = field(default_factory=this_platform)
     remarks: frozenset[str] = frozenset()  # keys of REMARKS
-    probe: tuple[float, ...] = ()  # a Python function's values at some fixed points, which tell it from another
-    parts: tuple["Runs", ...] = ()  # of runs that are pooled; only their recipes repeat them
+    probe: tuple[float, ...] = ()  # a user's function's values at some fixed points, which tell it from another
+    parts: tuple["Runs", ...] = ()  # if the runs of several recipes were pooled, the runs of each
 
     @classmethod
     def pooled(cls, parts: Sequence["Runs"]) -> "Runs":
-        """Of recipes that differ only in their seeds and instances."""
-        table, planned = np.concatenate([runs.table for runs in parts]), all(runs.planned for runs in parts)
-        remarks = frozenset().union(*(runs.remarks for runs in parts))
-        return replace(parts[0], table=table, planned=planned, remarks=remarks, parts=tuple(parts))
-
-    @property
-    def instances(self) -> list[int]:
-        """Those that the runs were made on. None at all, if the problem has only one."""
-        if self.parts:
-            return sorted({instance for runs in self.parts for instance in runs.instances})
-        drawn = self.recipe.instances or "instance" not in idle_settings(self.recipe.settings())
-        return sorted({self.recipe.instance_of(run + 1) for run in range(min(len(self), 1_000))}) if drawn else []
+        """Join the runs of recipes that differ only in their seeds and instances. The first stands for all."""
+        return replace(
+            parts[0],
+            table=np.concatenate([runs.table for runs in parts]),
+            planned=all(runs.planned for runs in parts),
+            remarks=frozenset(remark for runs in parts for remark in runs.remarks),
+            parts=tuple(parts),
+        )
 
     def __len__(self) -> int:
         return len(self.table)
 
+    # Where they come from
+
+    @property
+    def instances(self) -> list[int]:
+        """The instances of the problem on which they were made. The list is empty if the problem has only one."""
+        if self.parts:
+            return sorted({instance for runs in self.parts for instance in runs.instances})
+        if not self.recipe.instances and "instance" in idle_settings(self.recipe.settings()):
+            return []
+        run_numbers = range(1, min(len(self), _MAX_INSTANCES) + 1)
+        return sorted({self.recipe.instance_of(number) for number in run_numbers})
+
     @property
     def stored(self) -> StoredRecipe:
+        """Their recipe as a file stores it, with the versions that made them."""
         return StoredRecipe(self.recipe, self.planned, origin_of(self.version, self.platform))
 
     @property
     def checks(self) -> dict[str, Any]:
-        """The remarks and the probe, as JSON stores them. Runs without a Python function have none."""
+        """The remarks and the probe, as JSON stores them. This is empty unless the problem is a user's function."""
         return checks_of(self.remarks, self.probe)
 
     def with_checks(self, stored: Any) -> "Runs":
-        """What cannot be understood of them is left out."""
-        with suppress(TypeError, ValueError, KeyError):
-            return replace(
-                self,
-                remarks=frozenset(REMARKS.keys() & set(stored["remarks"])),
-                probe=tuple(map(float, stored["probe"])),
-            )
-        return self
+        """Return a copy with the remarks and the probe that `checks` stored. If they are unreadable, return self."""
+        try:
+            remarks = frozenset(REMARKS.keys() & set(stored["remarks"]))
+            probe = tuple(float(value) for value in stored["probe"])
+        except (TypeError, ValueError, KeyError):
+            return self
+        return replace(self, remarks=remarks, probe=probe)
+
+    # How well they did
 
     @property
     def errors(self) -> Floats:
-        return self._errors("best")
+        """The distance of each run's best value from the target, or the value itself if there is no target."""
+        return self._as_errors("best")
 
-    def _errors(self, field: str) -> Floats:
+    @property
+    def error_curves(self) -> Floats:
+        """Each run's error at each checkpoint, as runs × checkpoints. A run that ended early keeps its last error."""
+        return self._as_errors("curve")
+
+    def _as_errors(self, column: str) -> Floats:
+        """Turn the values in a column of the table into errors. Each run is measured from its own instance's target."""
         if self.parts:
-            return np.concatenate([runs._errors(field) for runs in self.parts])
-        return self.recipe.definition.errors(self.table[field], self.recipe.targets(len(self)))
+            return np.concatenate([runs._as_errors(column) for runs in self.parts])
+        return self.recipe.definition.errors(self.table[column], self.recipe.targets(len(self)))
 
     @property
     def tolerance(self) -> float | None:
+        """The error at or below which a run succeeds, or None if success is not defined."""
         return self.recipe.goal
 
     @property
     def successes(self) -> Bools:
-        return self.errors <= (np.nan if self.tolerance is None else self.tolerance)
-
-    @property
-    def error_curves(self) -> Floats:
-        """A row a run: its error at each of the budget's checkpoints. A run that ended keeps its last."""
-        return self._errors("curve")
+        """Whether each run ended within the tolerance. Without a tolerance, none did."""
+        if self.tolerance is None:
+            return np.zeros(len(self), bool)
+        return self.errors <= self.tolerance
 
     @property
     def costs(self) -> Ints:
@@ -175,49 +192,64 @@ class Runs:
 
     @property
     def floor(self) -> float:
-        """Runs that stop at the tolerance say nothing about errors below it."""
-        return self.tolerance if self.tolerance is not None and self.recipe.stop == "tolerance" else -np.inf
+        """The error below which these runs show nothing: the tolerance if they stop there, and otherwise −∞."""
+        if self.tolerance is not None and self.recipe.stop == "tolerance":
+            return self.tolerance
+        return -np.inf
 
     @property
     def censored_errors(self) -> Floats:
-        """The errors as statistics may use them."""
+        """The errors raised to the floor, as statistics must use them. How far a run fell below it is only luck."""
         return np.maximum(self.errors, self.floor)
+
+    # Whether they are a random sample
 
     @property
     def is_repeat(self) -> Bools:
-        """The runs of a Python optimiser that are an earlier one again, as when it has a seed of its own.
+        """Whether each run is a copy of an earlier one, as happens when a Python optimiser sets its own seed.
 
-        Honest runs that never improve on a fixed first point are alike too, so those count only if all are.
+        Honest runs that start at a fixed point and never improve on it look alike too. So a run that never improved
+        counts as a copy only if all runs are the same.
         """
-        if not (self.recipe.chosen_optimiser.is_black_box and len(self) and "curve" in (self.table.dtype.names or ())):
+        has_curves = "curve" in (self.table.dtype.names or ())
+        if not (self.recipe.chosen_optimiser.is_black_box and has_curves and len(self)):
             return np.zeros(len(self), bool)
-        curve = self.table["curve"]
-        again = repeated_rows(
-            np.nan_to_num(np.column_stack([curve, self.table["position"], self.table["evaluations"]]))
-        )
-        again &= self.table["evaluations"] > 0
-        return again if again[1:].all() else again & (curve[:, 0] != curve[:, -1])
+
+        curves = self.table["curve"]
+        evaluations = self.table["evaluations"]
+        fingerprints = np.nan_to_num(np.column_stack([curves, self.table["position"], evaluations]))
+        is_copy = repeated_rows(fingerprints) & (evaluations > 0)
+        if is_copy[1:].all():
+            return is_copy
+        has_improved = curves[:, 0] != curves[:, -1]
+        return is_copy & has_improved
 
     @property
     def seldom_draws(self) -> bool:
-        """Under one draw in ten evaluations."""
+        """Whether they drew less than one random number for every ten evaluations, and so hardly use the generator."""
         return bool(10 * self.table["draws"].sum() < self.table["evaluations"].sum())
 
     @property
     def laps(self) -> float:
-        """How many times these runs went round their source."""
-        return float(self.table["draws"].sum()) / self.cycle if self.cycle else 0.0
+        """How many times these runs together used up all the numbers of their source. 0 if it never runs out."""
+        if not self.cycle:
+            return 0.0
+        return float(self.table["draws"].sum()) / self.cycle
 
     @property
     def dependence_reason(self) -> str | None:
-        """Why these runs are no random sample, if they are not."""
+        """The reason why these runs are not independent of each other, or None if they are."""
         if self.recipe.numbers:
             return "a fixed list makes one run, however often it is repeated"
         if self.recipe.streams != "chained" or not self.cycle:
             return None
-        seen: dict[int, int] = {}
+
+        # Chained runs read one stream in turn. Two that start at the same place in its cycle are the same run.
         draws = self.table["draws"]
-        for number, start in enumerate(((np.cumsum(draws) - draws) % self.cycle).tolist(), 1):
-            if seen.setdefault(start, number) != number:
-                return f"run {number} starts where run {seen[start]} did, and from there the runs repeat"
+        starts = (np.cumsum(draws) - draws) % self.cycle
+        run_starting_at: dict[int, int] = {}
+        for number, start in enumerate(starts.tolist(), 1):
+            if start in run_starting_at:
+                return f"run {number} starts where run {run_starting_at[start]} did, and from there the runs repeat"
+            run_starting_at[start] = number
         return None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from swarmlens.base.errors import InputError, quote_value, warn_user
-from swarmlens.results.runs import this_version
+from swarmlens.results.origin import this_version
 from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk
 from swarmlens.running.scheduler import Batch
 

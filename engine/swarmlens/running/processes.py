@@ -18,7 +18,8 @@ from swarmlens.base.wording import format_number
 from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import lost_outcome, this_version
+from swarmlens.results.origin import this_version
+from swarmlens.results.runs import lost_outcome
 from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk, unpack
 from swarmlens.running.scheduler import Batch, T
 from swarmlens.running.setup import Setup

@@ -13,7 +13,7 @@ from swarmlens.base.errors import InputError, RunError
 from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import this_platform, this_version
+from swarmlens.results.origin import this_platform, this_version
 from swarmlens.running.scheduler import Batch, Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import whole_run

@@ -11,7 +11,8 @@ from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, SOLVED
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.results.runs import Runs, changed_since, origin_of, probes_differ
+from swarmlens.results.origin import changed_since, origin_of
+from swarmlens.results.runs import Runs, probes_differ
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run, whole_run
 from swarmlens.running.threads import interruptibly

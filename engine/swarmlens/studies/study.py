@@ -16,7 +16,8 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type, this_platform, this_version
+from swarmlens.results.origin import this_platform, this_version
+from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type
 from swarmlens.running.setup import source_of
 from swarmlens.studies import schema
 from swarmlens.studies.plan import Cell, Plan

@@ -12,7 +12,8 @@ from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.files import require_writable
 from swarmlens.problems.user_problem import check_room
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.results.runs import changed_since, checks_of, origin_of
+from swarmlens.results.origin import changed_since, origin_of
+from swarmlens.results.runs import checks_of
 from swarmlens.running.placement import ON_THREADS, Placement
 from swarmlens.running.scheduler import Batch
 from swarmlens.running.time_estimate import estimate_seconds

@@ -16,7 +16,8 @@ from swarmlens.display.charts.elements import Chart
 from swarmlens.display.reports.document import Block, Document, Heading, Paragraph, Table
 from swarmlens.display.reports.tables import format_estimate
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.runs import Runs, this_platform, this_version
+from swarmlens.results.origin import this_platform, this_version
+from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
 from swarmlens.stats import estimates
 from swarmlens.stats.estimates import Estimate, rate_difference

@@ -13,7 +13,7 @@ from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Appendix, Block, Code, Document, Heading, Paragraph
 from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
 from swarmlens.recipes.labels import phrases, precision_label
-from swarmlens.results.runs import this_version
+from swarmlens.results.origin import this_version
 from swarmlens.stats.estimates import ALPHA
 
 MOST_RECIPES = 26

@@ -18,7 +18,7 @@ from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Appendix, Block, Document, Heading, Paragraph, Table
 from swarmlens.display.reports.single_problem import inference, recipes
 from swarmlens.display.reports.tables import p_figure, printed_table
-from swarmlens.results.runs import this_version
+from swarmlens.results.origin import this_version
 from swarmlens.stats.estimates import sd
 from swarmlens.stats.permutation import PValue
 

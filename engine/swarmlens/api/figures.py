@@ -1,0 +1,114 @@
+"""A comparison's charts as Plotly figures, for a paper or a notebook."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from importlib.util import find_spec
+from typing import Any
+
+from plotly import graph_objects
+
+from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
+from swarmlens.analysis.one_problem.race import Race
+from swarmlens.api.on_demand import OnDemand
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts import anytime, single_problem, sweep
+from swarmlens.display.charts.elements import Chart, plotly_text
+from swarmlens.display.charts.ranks import rank_diagram
+from swarmlens.results.runs import Runs
+from swarmlens.studies.plan import Plan
+
+ChartMakers = dict[str, Callable[[], Chart]]
+
+# The size of a figure, in pixels.
+_WIDTH = 640
+_WIDTH_WITH_PANELS = 1_000
+_MIN_HEIGHT = 400  # unless the chart sets a height of its own
+
+
+class Figure(graph_objects.Figure):  # type: ignore[misc]
+    """A Plotly figure that says what to install if it cannot be saved as an image."""
+
+    def to_image(self, *arguments: Any, **options: Any) -> Any:
+        """Return the figure as an image. The arguments are Plotly's."""
+        _require_kaleido()
+        return super().to_image(*arguments, **options)
+
+    def write_image(self, *arguments: Any, **options: Any) -> Any:
+        """Write the figure to an image file, such as a PDF or a PNG. The arguments are Plotly's."""
+        _require_kaleido()
+        return super().write_image(*arguments, **options)
+
+
+def _require_kaleido() -> None:
+    """Raise an `InputError` unless the library with which Plotly makes images is installed."""
+    if not find_spec("kaleido"):
+        raise InputError(
+            "PDF and PNG files need kaleido: install swarmlens with its extra, [images]. write_html works without it."
+        )
+
+
+def figures_of(suite: SuiteComparison, plan: Plan | None, our_runs: Sequence[Runs]) -> OnDemand[Figure]:
+    """Return the figures that a comparison allows, by name. If `our_runs` are a sweep, its `plan` adds heat maps."""
+    makers: ChartMakers = {}
+    if suite.is_rankable:
+        makers["ranks"] = partial(rank_diagram, suite)
+    if suite.only_comparison_of_runs:
+        makers |= single_problem.chart_makers(suite.only_comparison_of_runs)
+    makers |= anytime.chart_makers(suite)
+    if plan:
+        makers |= _heat_map_makers(plan, our_runs)
+    return OnDemand({name: partial(_make_figure, make_chart) for name, make_chart in makers.items()})
+
+
+def _make_figure(make_chart: Callable[[], Chart]) -> Figure:
+    """Make a chart and turn it into a figure on white. Its title and its caption go into `layout.meta`."""
+    chart = make_chart()
+    has_panels = "grid" in chart.layout
+    has_own_height = "height" in chart.layout.get("meta", {})
+    figure = Figure(json.loads(chart.json))
+    figure.update_layout(
+        paper_bgcolor="white",
+        plot_bgcolor="white",
+        meta={"title": chart.title, "caption": chart.sentence},
+        width=_WIDTH_WITH_PANELS if has_panels else _WIDTH,
+        height=chart.height if has_own_height else max(chart.height, _MIN_HEIGHT),
+    )
+    return figure
+
+
+def _heat_map_makers(plan: Plan, our_runs: Sequence[Runs]) -> ChartMakers:
+    """Return a maker for each heat map of a sweep, or none at all if the runs of any cell are missing.
+
+    A map shows the first two axes. Each combination of the other axes gets a map of its own.
+    """
+    runs_by_recipe = {runs.recipe.replace(runs=1): runs for runs in our_runs}  # whatever their number of runs
+    recipes = [cell.recipe.replace(runs=1) for cell in plan.cells]
+    if not all(recipe in runs_by_recipe for recipe in recipes):
+        return {}
+
+    @cache
+    def race() -> Race:
+        return Race([cell.name for cell in plan.cells], [runs_by_recipe[recipe] for recipe in recipes])
+
+    other_axes = list(plan.axes.values())[2:]
+    map_count = min(math.prod(len(values) for values in other_axes), sweep.MAX_FACETS)
+    makers: ChartMakers = {}
+    for index in range(map_count):
+        name = "heat_map" if index == 0 else f"heat_map_{index + 1}"
+        makers[name] = partial(_heat_map, plan, race, index)
+    return makers
+
+
+def _heat_map(plan: Plan, make_race: Callable[[], Race], index: int) -> Chart:
+    """Draw one of a sweep's heat maps: of the success rate, or of the median if no run has succeeded.
+
+    The title is drawn into the figure, because only that tells one map from another.
+    """
+    race = make_race()
+    criterion = "success" if any(side.success_count for side in race.sides) else "median"
+    chart = sweep.sweep_charts(plan, race, criterion)[index]
+    title = {"text": plotly_text(chart.title), "font": {"size": 14}, "automargin": True}
+    return replace(chart, layout=chart.layout | {"title": title})
