@@ -65,7 +65,12 @@ def flat_views(recipes: tuple[Recipe, ...]) -> tuple[Conclusion, list[Chart], Ta
     ]
     surveys = [PositionSurvey(recipe, offered.attachments(recipe)) for recipe in recipes]
     short = [f"{name} ({phrases(recipe)['optimiser']})" for name, recipe in zip(SIDE_PREFIXES, recipes, strict=True)]
-    charts = [draw(surveys, names) for draw in (flat.particles, flat.density, flat.marginals)]
+    letters = list(SIDE_PREFIXES)
+    charts = [
+        flat.particles(surveys, names, letters),
+        flat.density(surveys, names, letters),
+        flat.marginals(surveys, letters),
+    ]
     return conclusions.favourite_places(surveys, short), charts, flat.shares_table(surveys, names)
 
 

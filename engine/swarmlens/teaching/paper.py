@@ -68,7 +68,7 @@ def _titled(where: str, chart: Chart) -> Chart:
 def _flat(runs: int, seed: int, run: Runner) -> Part:
     for number, settings in FLAT_FIGURES.items():
         where, survey = f"Figure {number}", PositionSurvey(tracing.on_flat(Recipe("flat", seed=seed, **settings)))
-        yield _titled(where, flat.particles([survey], ["SPSO 2011"]))
+        yield _titled(where, flat.particles([survey], ["SPSO 2011"], ["SPSO 2011"]))
         centre, boundary, _ = survey.shares
         if number == "2.1":
             said = "Many positions lie exactly on the boundary"

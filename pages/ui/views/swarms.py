@@ -15,6 +15,7 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.running import tracing
 from swarmlens.server import offered
 from ui import show
+from ui.controls.recipes import SIDE_PREFIXES
 from ui.views.live import COMPILING_MESSAGE
 from ui.visitor.session import session
 
@@ -33,8 +34,8 @@ def show_swarms(where: str, recipes: Sequence[Recipe], names: Sequence[str], bel
             cameras = [tracing.Recorder(*each) for each in given]
             if where == "problem":
                 films, trails = zip(*(camera.film() for camera in cameras), strict=True)
-                return swarms.swarms_on_landscape(landscape(shown[0]), films, trails, names)
-            return swarms.swarms_on_flat(cameras, names, [_shares(*each) for each in given])
+                return swarms.swarms_on_landscape(landscape(shown[0]), films, trails, names, list(SIDE_PREFIXES))
+            return swarms.swarms_on_flat(cameras, names, [_shares(*each) for each in given], list(SIDE_PREFIXES))
 
     try:
         chart = session().memo("swarms", (where, tuple(shown), tuple(names)), draw)

@@ -72,12 +72,13 @@ def _swarm(index: int, frames: Floats, name: str, span: float = 2) -> Trace:
     return dots(x, y, name, series_colour(index), 3, meta={"swarm": frames.shape[1]}, **panel_axes(index))
 
 
-def swarms_on_flat(cameras: Sequence[Recorder], names: Sequence[str], found: Sequence[PositionShares]) -> Chart:
+def swarms_on_flat(
+    cameras: Sequence[Recorder], names: Sequence[str], found: Sequence[PositionShares], short_names: Sequence[str]
+) -> Chart:
     """One run of each recipe, with what a survey of it has found."""
     traces = [_swarm(index, camera.film()[0], names[index]) for index, camera in enumerate(cameras)]
-    short = [name.partition(":")[0] for name in names]
     centre = join_words(
-        [f"{format_percent(each.centre.value)} for {name}" for each, name in zip(found, short, strict=True)]
+        [f"{format_percent(each.centre.value)} for {name}" for each, name in zip(found, short_names, strict=True)]
     )
     strays = any(each.outside.value for each in found)
     sentence = (
@@ -86,16 +87,16 @@ def swarms_on_flat(cameras: Sequence[Recorder], names: Sequence[str], found: Seq
     )
     layout = swarm_layout(names, 1.7 if strays else 1.03)
     for index, camera in enumerate(cameras):
-        sentence += f" {short[index]} gives up on Flat, so it is shown on pure noise." * camera.on_noise
+        sentence += f" {short_names[index]} gives up on Flat, so it is shown on pure noise." * camera.on_noise
         layout["shapes"].append(_outline(index, CENTRE_REACH * _SQUARE, "dash"))
         if (start := (camera.recipe.start_low, camera.recipe.start_high)) != (0, 1):
             layout["shapes"].append(_outline(index, 2 * np.outer(start, [1, 1]) - 1, "dot"))
-            sentence += f" {short[index]} starts in the dotted box."
+            sentence += f" {short_names[index]} starts in the dotted box."
     return Chart("Particles on Flat", sentence, traces, layout)
 
 
 def swarms_on_landscape(
-    land: Landscape, films: Sequence[Floats], trails: Sequence[Floats], names: Sequence[str]
+    land: Landscape, films: Sequence[Floats], trails: Sequence[Floats], names: Sequence[str], short_names: Sequence[str]
 ) -> Chart:
     """One run of each side. Its trail is its best point after each iteration."""
     box, traces, said = np.array([[land.x[0], land.y[0]], [land.x[-1], land.y[-1]]]), list[Trace](), []
@@ -110,7 +111,7 @@ def swarms_on_landscape(
     contours |= {"contours": {"start": 0.15, "end": 0.96, "size": 0.1}, "line": {"color": translucent(GREY, 0.7)}}
     lowest = "the optimum" if land.lowest_is_optimum else "the lowest point of the map"
     for index, (frames, trail, name) in enumerate(zip(films, trails, names, strict=True)):
-        on, short = panel_axes(index), name.partition(":")[0]
+        on, short = panel_axes(index), short_names[index]
         traces.append(contours | on | {"name": "contours", "meta": {"decoration": True}})
         traces.append(_swarm(index, frames, name, float(np.ptp(box, axis=0).min())))
         traces.append(

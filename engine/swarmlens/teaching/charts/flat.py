@@ -13,11 +13,13 @@ from swarmlens.display.reports.document import Table
 from swarmlens.display.reports.tables import format_estimate
 
 
-def particles(surveys: Sequence[PositionSurvey], names: Sequence[str]) -> Chart:
-    return swarms_on_flat([survey.camera for survey in surveys], names, [survey.shares for survey in surveys])
+def particles(surveys: Sequence[PositionSurvey], names: Sequence[str], short_names: Sequence[str]) -> Chart:
+    return swarms_on_flat(
+        [survey.camera for survey in surveys], names, [survey.shares for survey in surveys], short_names
+    )
 
 
-def density(surveys: Sequence[PositionSurvey], names: Sequence[str]) -> Chart:
+def density(surveys: Sequence[PositionSurvey], names: Sequence[str], short_names: Sequence[str]) -> Chart:
     reach, traces, peaks = 1.6 if any(survey.shares.outside.value for survey in surveys) else 1.0, [], []
     for index, (survey, name) in enumerate(zip(surveys, names, strict=True)):
         (middles, times), on = positions.density(survey.all_positions, reach), panel_axes(index)
@@ -27,21 +29,21 @@ def density(surveys: Sequence[PositionSurvey], names: Sequence[str]) -> Chart:
         )
         exact = {"customdata": times.reshape(-1, 1), "meta": {"exact": "z"}, "visible": False}
         traces.append(dots(x, y, name, series_colour(index), **exact))
-        peaks.append(f"{format_number(times.max(), 2)} for {name.partition(':')[0]}")
+        peaks.append(f"{format_number(times.max(), 2)} for {short_names[index]}")
     sentence = f"More colour, more visits in {FILMED_RUNS} runs. The fullest cell has its fair share times {join_words(peaks)}."
     return Chart("Density", sentence, traces, swarm_layout(names, reach + 0.03))
 
 
-def marginals(surveys: Sequence[PositionSurvey], names: Sequence[str]) -> Chart:
+def marginals(surveys: Sequence[PositionSurvey], short_names: Sequence[str]) -> Chart:
     traces = [
         line(
             *positions.marginal_density(survey.all_positions[:, d]),
-            f"{name.partition(':')[0]}, x{d + 1}",
+            f"{name}, x{d + 1}",
             series_colour(index),
             2,
             dash,
         )
-        for index, (survey, name) in enumerate(zip(surveys, names, strict=True))
+        for index, (survey, name) in enumerate(zip(surveys, short_names, strict=True))
         for d, dash in enumerate(("solid", "dot"))
     ]
     layout = {"xaxis": axis("coordinate"), "yaxis": axis("times the fair share", rangemode="tozero")}
