@@ -67,11 +67,11 @@ def test_run_more_keeps_the_runs_and_charts_download(visit):
 
 
 def test_a_sweep_goes_on_when_its_tab_closes_and_is_there_on_return(visit):
-    page = visit("sweep?problem=spring&runs=300")
+    page = visit("sweep?problem=spring&runs=60")  # long enough to be still going when the tab closes
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("button", name="Stop")).to_be_visible()
     page.close()
-    expect(chart(visit("sweep"), "Success rate")).to_contain_text("on 300 runs a cell")
+    expect(chart(visit("sweep"), "Success rate")).to_contain_text("on 60 runs a cell")
 
 
 def test_names_from_a_file_stay_text(visit):

@@ -51,12 +51,14 @@ def settled(page):
 
 def wait_for_charts(page):
     """Wait until every chart has measured the room that it has, and is drawn at that size."""
-    page.wait_for_function(CHARTS_ARE_DRAWN)
+    page.wait_for_function(CHARTS_ARE_DRAWN, polling=100)
 
 
 def wait_for_transitions(page):
     """Wait until nothing is fading or sliding."""
-    page.wait_for_function("() => !document.getAnimations().some((animation) => animation instanceof CSSTransition)")
+    page.wait_for_function(
+        "() => !document.getAnimations().some((animation) => animation instanceof CSSTransition)", polling=100
+    )
 
 
 def go(page, address):
