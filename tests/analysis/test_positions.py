@@ -20,6 +20,7 @@ def test_the_uniformity_test_catches_spso(optimiser, confinement):
     assert p_of(1_000, optimiser=optimiser, confinement=confinement) < 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"word_size": 3}, {"rng": "q", "q_bits": 2}])
 def test_it_passes_random_search_at_the_nominal_rate(settings):
     found = [p_of(300, optimiser="random", seed=seed, **settings) for seed in range(40)]

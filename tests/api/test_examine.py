@@ -27,6 +27,7 @@ def findings(optimiser, **settings):
     return {key: each["finding"] for key, each in swarmlens.examine(optimiser, **settings).to_dict()["checks"].items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FACTORS)
 def test_the_factors_of_our_optimisers_are_the_known_ones(name):
     checks = swarmlens.examine(name, only="origin,centre,axes", runs=150).to_dict()["checks"]
@@ -40,6 +41,7 @@ def test_the_factors_of_our_optimisers_are_the_known_ones(name):
     assert checks["repeats"]["finding"] == "not checked"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FACTORS)
 def test_the_cards_in_the_docs_are_what_the_command_finds(name, command):
     def marks(text):
@@ -169,6 +171,7 @@ def test_a_claim_holds_when_no_condition_reverses_it_and_leaves_out_what_cannot_
     assert no_target.to_dict()["holds"] and no_target.to_dict()["effect"] == "chance that a ends better"
 
 
+@pytest.mark.slow
 def test_false_flags_are_rare():
     assert examining.flagged("de", "origin", 20, dimension=3, budget=400) <= 0.1
     assert examining.with_a_winner("de", "de", 10, dimension=2, budget=400) <= 0.2

@@ -19,6 +19,7 @@ def test_the_wolves_beat_spso_at_the_centre_and_lose_once_it_is_moved(command):
     assert found["left_out"] == {"optimum at the centre": "That is the comparison as given."}
 
 
+@pytest.mark.slow
 def test_homework_that_crashes_hangs_or_cannot_be_loaded_is_a_row(command):
     guess = "def optimise(problem, rng):\n    print('hello')\n    while True: problem(rng.random(2) * 99)\n"
     files = {

@@ -23,6 +23,7 @@ VIEWS = [
 ]
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(("page", "link"), VIEWS)
 def test_every_view_has_a_lesson_a_link_and_charts_that_stand_alone(page, link):
     app = open_page(page, link)

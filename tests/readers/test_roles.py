@@ -28,6 +28,7 @@ LABELS = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(
     st.permutations(["folder", "file", "sheet", "columns", "rows", "one", "other"]), st.integers(0, 99), st.booleans()

@@ -12,6 +12,7 @@ from swarmlens.running.placement import Placement
 from tests.support.studies import exported
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_results_though_a_worker_is_killed(tmp_path):
     distributed = pytest.importorskip("distributed")
     import os

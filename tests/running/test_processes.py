@@ -36,6 +36,7 @@ def test_processes_give_the_same_runs():
     assert os.getpid() not in set(pids)
 
 
+@pytest.mark.slow
 def test_a_worker_that_hangs_or_dies_loses_only_its_run(tmp_path):
     def trouble(key):
         if key == (4,):
@@ -58,6 +59,7 @@ def test_a_worker_that_hangs_or_dies_loses_only_its_run(tmp_path):
         assert [each["missing"] for each in swarmlens.compare(source).to_dict()["algorithms"].values()] == [2]
 
 
+@pytest.mark.slow
 def test_one_that_always_dies_or_raises_is_an_error():
     with pytest.warns(UserWarning), pytest.raises(InputError, match=r"No run of walk has ended.*its process died"):
         swarmlens.run("sphere", optimiser=walker(lambda key: os._exit(1)), processes=1, **SMALL)

@@ -123,6 +123,7 @@ def test_other_settings_other_files_and_a_second_writer_leave_the_file_untouched
     writer.close()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs kill -9 and a limit on file size")
 def test_a_study_survives_kill_and_a_full_disk(command):
     import resource

@@ -29,6 +29,7 @@ def test_examples_run_and_links_lead_somewhere(doc, command):
         assert not heading or f"# {heading.replace('-', ' ')}\n" in found
 
 
+@pytest.mark.quick
 def test_every_flag_is_documented():
     text = " ".join(doc.read_text(encoding="utf-8") for doc in DOCS)
     flags = {flag for parser in parsers().values() for flag in parser._option_string_actions} - {"-h", "--help"}

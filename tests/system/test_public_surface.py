@@ -3,6 +3,8 @@
 import inspect
 import json
 
+import pytest
+
 import swarmlens
 from tests.support.commands import parsers
 from tests.support.pages import open_page
@@ -35,6 +37,7 @@ def surface():
     }
 
 
+@pytest.mark.quick
 def test_the_public_surface_is_pinned():
     released, added = (json.loads((STORED / f"{name}.json").read_text()) for name in ("surface", "surface-added"))
     now = surface()

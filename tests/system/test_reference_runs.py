@@ -18,6 +18,7 @@ def settings_in(row):
     return {name: value for name, value in row.dropna().items() if name in swarmlens.Recipe.__dataclass_fields__}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("case", RUNS.case.unique())
 def test_chained_runs_match_draw_for_draw(case, bits_file):
     expected = RUNS[RUNS.case == case]

@@ -19,6 +19,7 @@ from swarmlens.studies.study import Study
 from tests.stored.walker import walk
 from tests.support.paths import STORED
 
+pytestmark = pytest.mark.quick
 SMALL = {"dimension": 2, "budget": 50}
 
 
