@@ -16,8 +16,8 @@ import pandas as pd
 import swarmlens
 from benchmarks.serving import chromium, server
 from swarmlens.api.sweep import begin_sweep
+from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS
-from swarmlens.running.scheduler import Batch, Job
 from swarmlens.studies.plan import Plan
 
 SHORT = {"problem": "spring", "budget": 2_000}
@@ -57,7 +57,7 @@ def sweep(path: Path, total: int) -> None:
 
 def bare(total: int) -> None:
     cells = Plan.from_settings(SHORT | {"runs": total // 20}, AXES).cells
-    Job([Batch(cell.recipe) for cell in cells], [total // 20] * 20).complete()
+    ON_THREADS.job([Batch(cell.recipe) for cell in cells], [total // 20] * 20).complete()
 
 
 def opening(study: Path) -> float:

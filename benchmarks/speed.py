@@ -19,7 +19,8 @@ from swarmlens.base.arrays import Floats
 from swarmlens.problems.functions import rosenbrock
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.placement import Placement
 from swarmlens.running.setup import Setup, kernel_run
 
 BUDGET, RUNS = 90_000, 6
@@ -55,7 +56,7 @@ def alternate(ours: Trial, theirs: Trial, trials: int) -> tuple[float, float, fl
 
 def table(workers: int = 1, **settings: Any) -> Any:
     recipe = Recipe(**{"problem": "rosenbrock", "budget": BUDGET, "stop": "budget", "runs": RUNS, **settings})
-    job = Job([Batch(recipe)], [recipe.runs], workers)
+    job = Placement(workers).job([Batch(recipe)], [recipe.runs])
     job.complete()
     return job.batches[0].runs(planned=True).table
 

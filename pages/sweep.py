@@ -13,7 +13,8 @@ from swarmlens.display.reports import suite as several
 from swarmlens.problems import SUITES
 from swarmlens.recipes.seeds import confirmation_recipes
 from swarmlens.recipes.stored import format_recipes
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.placement import ON_THREADS
 from swarmlens.running.time_estimate import estimate_seconds
 from swarmlens.server import offered, study_store
 from swarmlens.studies import export
@@ -104,7 +105,7 @@ def start_row(path: Path | None) -> None:
         with st.spinner(COMPILING_MESSAGE):
             batches = [Batch(cell.recipe, session().attachments(cell.recipe)) for cell in plan.cells]
             seconds = session().memo(
-                "estimate", repr(plan), lambda: estimate_seconds(Job(batches, [plan.runs] * len(batches)))
+                "estimate", repr(plan), lambda: estimate_seconds(ON_THREADS.job(batches, [plan.runs] * len(batches)))
             )
         label, done = "Resume" if 0 < stored < plan.total else "Start", stored == plan.total
         if st.button(label, type="primary", icon=":material/play_arrow:", disabled=done):

@@ -7,7 +7,8 @@ import pytest
 
 import swarmlens
 from swarmlens import Recipe
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.scheduler import ThreadJob
 from swarmlens.running.threads import Pool
 from tests.support.runs import make_runs
 from tests.support.waiting import until
@@ -18,7 +19,7 @@ def test_a_run_is_the_same_for_any_workers_count_and_pauses(streams):
     recipe = Recipe("rosenbrock", budget=20_000, runs=12, streams=streams)
     expected = swarmlens.run(recipe=recipe, workers=1, runs=14).best.tolist()[:12]
     batch = Batch(recipe)
-    job = Job([batch], [12], workers=5)
+    job = ThreadJob([batch], [12], workers=5)
     while not job.done:
         job.start()
         time.sleep(0.002)
@@ -40,7 +41,7 @@ def test_runs_that_finish_out_of_order_are_given_out_in_order():
 def test_pause_answers_inside_a_run_that_would_take_minutes():
     batch = Batch(Recipe("flat", budget=10**9))
     first_moves = batch.moves
-    job = Job([batch], [2])
+    job = ThreadJob([batch], [2])
     job.start()
     until(lambda: batch.moves != first_moves)  # A worker adjusts this number once it is inside a run.
     job.pause()
@@ -48,10 +49,11 @@ def test_pause_answers_inside_a_run_that_would_take_minutes():
 
 
 def test_two_workers_begin_with_the_first_run_of_each_side():
-    job = Job([Batch(Recipe("gear", seed=seed)) for seed in (1, 2)], [5, 5], workers=1)
+    job = ThreadJob([Batch(Recipe("gear", seed=seed)) for seed in (1, 2)], [5, 5], workers=1)
     job.workers = 0
     job.start()
-    assert [job._claim()[:2] for _ in range(3)] == [(0, 1), (1, 1), (0, 2)]
+    claims = [job._claim() for _ in range(3)]
+    assert [(index, run.number) for index, run in claims] == [(0, 1), (1, 1), (0, 2)]
 
 
 def test_urgent_turns_come_first_and_the_others_in_order():
@@ -66,7 +68,8 @@ def test_urgent_turns_come_first_and_the_others_in_order():
 
 
 def test_a_job_that_never_shows_anything_starves_no_other():
-    endless, small = Job([Batch(Recipe("flat", budget=10**9))], [50]), Job([Batch(Recipe("gear"))], [40])
+    endless = ThreadJob([Batch(Recipe("flat", budget=10**9))], [50])
+    small = ThreadJob([Batch(Recipe("gear"))], [40])
     endless.start()
     small.start()
     try:

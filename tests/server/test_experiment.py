@@ -1,7 +1,7 @@
 """The Lab's experiment knows which runs were planned and which were shown."""
 
 from swarmlens import Recipe
-from swarmlens.running.scheduler import Batch
+from swarmlens.running.batch import Batch
 from swarmlens.server.experiment import Experiment
 
 

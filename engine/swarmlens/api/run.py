@@ -17,8 +17,8 @@ from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results import frames
 from swarmlens.results.origin import changed_since
 from swarmlens.results.runs import Runs
+from swarmlens.running.batch import Batch, stuck_generator_error
 from swarmlens.running.placement import Placement
-from swarmlens.running.scheduler import Batch, stuck_generator_error
 from swarmlens.stats.sequential import runs_until_narrow
 
 BAND_WIDTH = Setting(

@@ -13,8 +13,8 @@ from swarmlens.display.reports.formats import to_text
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
-from swarmlens.running.placement import PLACEMENT_SETTINGS
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.placement import PLACEMENT_SETTINGS, Placement
 from swarmlens.teaching import paper
 
 RUNS = Setting("Runs", "Runs of each variant.", "integer", 10, 20_000, noun="number of runs")
@@ -41,7 +41,7 @@ def act(arguments: argparse.Namespace) -> int:
     common.check_outputs(None, arguments.report)
 
     def run(recipes: list[Recipe]) -> list[Runs]:
-        job = Job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes], workers)
+        job = Placement(workers).job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
         with progress_bar(sum(job.goals), recipes[0].definition.label) as show:
             job.complete(lambda: show(job.finished_runs))
         return [batch.runs(planned=True) for batch in job.batches]

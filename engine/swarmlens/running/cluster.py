@@ -9,8 +9,8 @@ from typing import Any
 
 from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.results.origin import this_version
+from swarmlens.running.batch import Batch
 from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk
-from swarmlens.running.scheduler import Batch
 
 
 class ClusterJob(RemoteJob):

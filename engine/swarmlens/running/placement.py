@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from swarmlens.base.errors import InputError, warn_user
 from swarmlens.base.settings import Setting
+from swarmlens.running.batch import Batch
 from swarmlens.running.cluster import ClusterJob
+from swarmlens.running.job import Job
 from swarmlens.running.processes import FUNCTION_TIMEOUT, TIMEOUT, ProcessJob, Unsendable
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.scheduler import ThreadJob
 
 # fmt: off
 PLACEMENT_SETTINGS = {
@@ -48,7 +50,7 @@ class Placement:
                 return ProcessJob(batches, goals, self.processes, self.timeout)
             except Unsendable as why:
                 warn_user(f"Your code cannot be sent to other processes ({why}), so it runs in this one.")
-        return Job(batches, goals, self.workers)
+        return ThreadJob(batches, goals, self.workers)
 
 
 ON_THREADS = Placement()

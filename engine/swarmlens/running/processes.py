@@ -20,8 +20,9 @@ from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.origin import this_version
 from swarmlens.results.runs import lost_outcome
+from swarmlens.running.batch import Batch
+from swarmlens.running.job import T
 from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk, unpack
-from swarmlens.running.scheduler import Batch, T
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run
 

@@ -14,7 +14,8 @@ from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.origin import this_platform, this_version
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.job import Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import whole_run
 
@@ -59,8 +60,8 @@ class RemoteJob(Job):
         """The pieces that end within a moment. None for one that the kind of worker has dealt with itself."""
         raise NotImplementedError
 
-    def complete(self, watch: Callable[[], object] = lambda: None) -> None:
-        self.wanted, sent = True, 0
+    def _make_runs(self, watch: Callable[[], object]) -> None:
+        self._is_wanted, sent = True, 0
         for index, batch in enumerate(self.batches):
             self._put_back(Chunk(batch.count + 1, index, self.goals[index]))
         while sent or (self._unsent and self.running):
@@ -76,9 +77,6 @@ class RemoteJob(Job):
                 if flown:
                     self._take_in(piece, flown)
             watch()
-        watch()
-        if self.error:
-            raise self.error
 
     def _put_back(self, piece: Chunk) -> None:
         if piece.first <= piece.last:

@@ -3,7 +3,7 @@
 import time
 from itertools import takewhile
 
-from swarmlens.running.scheduler import Job
+from swarmlens.running.job import Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run
 

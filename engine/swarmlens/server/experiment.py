@@ -9,7 +9,8 @@ from typing import Literal
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.results.runs import Runs
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.scheduler import ThreadJob
 from swarmlens.stats.sequential import runs_until_narrow
 
 State = Literal["ready", "running", "paused", "stopped", "finished", "failed"]
@@ -19,7 +20,7 @@ class Experiment:
     """It shows the same share of each recipe's runs, and remembers whether their number was chosen after a look."""
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], planned: bool = True) -> None:
-        self.job = Job(batches, goals)
+        self.job = ThreadJob(batches, goals)
         self.planned = planned
         self.pace = 0.0  # the least number of seconds over which the runs are shown
         self.width: float | None = None  # of the first recipe's success band, at which to end early
@@ -58,7 +59,7 @@ class Experiment:
     def discard(self) -> None:
         """Let go of the runs, though a button that nobody can press any more still holds the experiment."""
         self.stop()
-        self.job, self._compared = Job([], []), None
+        self.job, self._compared = ThreadJob([], []), None
 
     def skip_to(self, runs: int) -> None:
         """So many have been shown before, and are not spread over the pace again."""

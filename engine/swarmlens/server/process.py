@@ -9,7 +9,8 @@ from contextlib import asynccontextmanager, suppress
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.scheduler import Batch, Job
+from swarmlens.running.batch import Batch
+from swarmlens.running.placement import ON_THREADS
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
 
@@ -25,7 +26,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 def _compile() -> None:
     """What the Lab opens with, while the browser is still starting."""
-    job = Job([Batch(Recipe(name, budget=40)) for name in ("flat", "rosenbrock")], [2, 2])
+    job = ON_THREADS.job([Batch(Recipe(name, budget=40)) for name in ("flat", "rosenbrock")], [2, 2])
     job.complete()
     Comparison.from_runs([job.batches[1].runs(planned=True)] * 2).holm_p_values  # noqa: B018
 

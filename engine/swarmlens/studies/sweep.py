@@ -14,8 +14,8 @@ from swarmlens.problems.user_problem import check_room
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.results.origin import changed_since, origin_of
 from swarmlens.results.runs import checks_of
+from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS, Placement
-from swarmlens.running.scheduler import Batch
 from swarmlens.running.time_estimate import estimate_seconds
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.replay import replay

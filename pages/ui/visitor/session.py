@@ -15,7 +15,7 @@ from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import row_type
-from swarmlens.running.scheduler import Batch
+from swarmlens.running.batch import Batch
 from swarmlens.server import offered
 from swarmlens.server.experiment import Experiment
 from swarmlens.server.routes import VISITOR
