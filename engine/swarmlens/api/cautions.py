@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from swarmlens.analysis.samples.preconditions import unused_generator_caveat
+from swarmlens.analysis.samples.caveats import unused_generator_caveat
 from swarmlens.base.errors import warn_user
 from swarmlens.results.runs import REMARKS, Runs
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from swarmlens.analysis.one_problem.race import Race
-from swarmlens.analysis.samples.sample import CRITERIA
+from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.api.sweep import begin_sweep
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.loading import by_name, load_code

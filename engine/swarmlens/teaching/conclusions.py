@@ -12,7 +12,8 @@ from swarmlens.analysis.one_problem.best_of_n import (
 )
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import verdict
-from swarmlens.analysis.samples.sample import CRITERIA, Side
+from swarmlens.analysis.samples.criteria import CRITERIA
+from swarmlens.analysis.samples.side import Side
 from swarmlens.analysis.swarms.positions import CENTRE_REACH, PositionSurvey
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number, format_percent, format_percentage_points, join_words, pluralise

@@ -8,7 +8,8 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import verdict
-from swarmlens.analysis.samples.sample import Sample, Side
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.analysis.samples.side import Side
 from swarmlens.analysis.swarms.positions import CENTRE_REACH, PositionSurvey
 from swarmlens.base.wording import format_number, format_percent, format_percentage_points
 from swarmlens.display.charts import running_estimates, single_problem

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from swarmlens.analysis.samples.sample import CRITERIA
+from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.base.errors import InputError
 from swarmlens.base.parameters import Parameters
 from swarmlens.base.settings import Setting

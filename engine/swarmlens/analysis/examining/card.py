@@ -11,7 +11,7 @@ from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.conditions import AGAIN, FIRST, ConditionPair, Design
 from swarmlens.analysis.examining.effect import Effect, alike, effect, no_values_reason, spell_factor, too_few
 from swarmlens.analysis.examining.sampling_bias import Look
-from swarmlens.analysis.samples.preconditions import runs_that_gave_up
+from swarmlens.analysis.samples.caveats import runs_that_gave_up
 from swarmlens.base.wording import format_p_value, format_percent, join_words, pluralise
 from swarmlens.results.runs import Runs
 from swarmlens.stats.classical import holm_family, u_statistic

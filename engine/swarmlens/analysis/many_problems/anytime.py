@@ -1,6 +1,10 @@
-"""Results at any time: when runs first hit COCO's targets. These describe, and decide nothing alone."""
+"""Results at every budget, and not only at the end. They describe, and do not decide the verdict.
 
-import re
+Each problem has a ladder of *targets*, which are ever smaller errors. An algorithm's *ECDF* gives, for each budget, the
+share of all its (run, target) pairs in which the run has hit the target by then. This is how COCO shows results.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,205 +12,178 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis.many_problems.hitting_times import TimedProblem, time_problem
 from swarmlens.analysis.many_problems.lead_by_budget import LeadByBudget
 from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.analysis.samples import preconditions
-from swarmlens.analysis.samples.sample import Sample
-from swarmlens.base.arrays import Bools, Floats
-from swarmlens.optimisers.state import TARGETS
-from swarmlens.problems.bbob import FUNCTIONS
-from swarmlens.results.runs import UNKNOWN
+from swarmlens.base.arrays import Floats
 
-_RESAMPLES, _POINTS = 400, 70
-
-
-class TimedRuns(NamedTuple):
-    """One algorithm's runs on one problem."""
-
-    hits: Floats  # a row a run: the evaluation at which it first hit each target; infinite for never
-    spent: Floats
-    budget: float  # infinite where it is not known, but every run hit every target
-
-
-class TimedProblem(NamedTuple):
-    """A problem on which every algorithm is timed."""
-
-    name: str
-    dimension: int | None
-    group: str | None  # of BBOB
-    targets: Floats
-    timed_runs: list[TimedRuns]
+_RESAMPLES = 400  # for the band around an ECDF
+_GRID_POINTS = 70
+_TARGETS_PER_DECADE = 5
+_ROUNDING = 1e-12  # a budget is raised by this share, so that a hit exactly at it is not lost to rounding
 
 
 class EcdfCurve(NamedTuple):
-    """The share of (run, target) pairs that are hit, at each point of a grid. NaN past the budget."""
+    """One algorithm's ECDF at each budget of a grid, and NaN past its own budget. The fields name a table's columns."""
 
     share: Floats
-    low: Floats
+    low: Floats  # the ends of its 95 % band. They are NaN if there is no band
     high: Floats
 
 
 class RunningTime(NamedTuple):
+    """What one algorithm needs to hit one target on one problem. The fields name a table's columns."""
+
     algorithm: str
     problem: str
     target: float
-    ert: float
-    successes: int
+    ert: float  # the expected running time in evaluations, which is infinite if no run hit the target
+    successes: int  # how many runs hit it
     runs: int
-
-
-def _timed(sample: Sample, comparison: Comparison, known: Bools) -> TimedRuns | None:
-    runs, course, budget = sample.runs, sample.curves, sample.known_budget
-    if (
-        runs is not None
-        and len(runs)
-        and runs.recipe.definition.target is not None
-        and (runs.table["hits"] != UNKNOWN).all()
-    ):
-        hits, spent = runs.table["hits"][:, known].astype(float), runs.table["evaluations"].astype(float)
-        spent[np.isnan(runs.errors)] = runs.recipe.budget  # a lost run counts as the worst
-    elif (
-        course
-        and course.steps_are_evaluations
-        and course.evaluations_spent is not None
-        and _are_errors(sample, comparison)
-    ):
-        hits, spent = (
-            course.first_hits((comparison.target or 0) + comparison.sign * TARGETS[known], comparison.sign),
-            course.evaluations_spent,
-        )
-        budget = (
-            budget
-            if not sample.budget_is_inferred and budget
-            else np.inf
-            if hits.all()
-            else float(spent[hits[:, -1] == 0].max())
-        )
-    else:
-        return None
-    return TimedRuns(np.where(hits > 0, hits, np.inf)[~sample.is_repeat], spent[~sample.is_repeat], float(budget or 0))
-
-
-def _are_errors(sample: Sample, comparison: Comparison) -> bool:
-    """Or can be made errors by a target. A tuner's losses, say, have no optimum of 0."""
-    called = sample.resolution or sample.metric_is_error
-    return comparison.target is not None or bool(
-        called and not comparison.maximise and not (sample.values < -preconditions.SOLVED_ERROR).any()
-    )
-
-
-def _entry(name: str, comparison: Comparison, names: Sequence[str]) -> TimedProblem | None:
-    samples, known = {sample.name: sample for sample in comparison.samples}, comparison.floor <= TARGETS
-    if not known.any() or samples.keys() != set(names) or any(sample.doubt_reason for sample in samples.values()):
-        return None
-    own = [sample.runs for sample in comparison.samples if sample.runs is not None]
-    timed = [found for each in names if (found := _timed(samples[each], comparison, known))]
-    if len(timed) < len(names) or len({runs.recipe.problem_on_any_instance for runs in own}) > 1:
-        return None
-    sized, numbered = re.search(r"\b(\d+)D\b", name), re.match(r"f(\d+) ", name)
-    logged = any(sample.is_from_bbob_log for sample in samples.values()) and numbered
-    number = own[0].recipe.definition.bbob_number if own else int(logged[1]) if logged else 0
-    dimension = own[0].recipe.definition.dimension if own else int(sized[1]) if sized else None
-    return TimedProblem(name, dimension, FUNCTIONS[number][1] if number in FUNCTIONS else None, TARGETS[known], timed)
 
 
 @dataclass(frozen=True, eq=False)
 class AnytimeResults:
-    names: Sequence[str]
-    timed_problems: list[TimedProblem]
+    """The results at every budget, over the problems on which it is known when each run hit each target."""
+
+    names: Sequence[str]  # of the algorithms. Every list of results here is in this order
+    timed_problems: list[TimedProblem]  # if this is empty, there is nothing to ask for
 
     @classmethod
     def from_comparisons(cls, problems: Mapping[str, Comparison], names: Sequence[str]) -> "AnytimeResults":
-        return cls(names, [entry for name, each in problems.items() if (entry := _entry(name, each, names))])
+        """Gather those problems on which the runs of all the named algorithms can be timed."""
+        timed_problems = [time_problem(problem, comparison, names) for problem, comparison in problems.items()]
+        return cls(names, [problem for problem in timed_problems if problem is not None])
 
     def split_by(self, what: str) -> dict[str, "AnytimeResults"]:
-        """By `dimension` or by `group`; nothing unless there are several."""
-        keys = list(dict.fromkeys(getattr(entry, what) for entry in self.timed_problems))
-        if len(keys) < 2 or None in keys:
+        """Split the problems by "dimension" or by "group", and return the results of each part under its title.
+
+        The result is empty if there would be only one part, or if some problem's part is not known.
+        """
+        problems = self.timed_problems
+        if what == "dimension":
+            problems = sorted(problems, key=lambda problem: problem.dimension or 0)
+        parts = defaultdict(list)
+        for problem in problems:
+            key = problem.dimension if what == "dimension" else problem.group
+            if key is None:
+                return {}
+            title = f"{key}D" if what == "dimension" else str(key)
+            parts[title].append(problem)
+        if len(parts) < 2:
             return {}
-        return {
-            f"{key}D" if what == "dimension" else key: AnytimeResults(
-                self.names, [each for each in self.timed_problems if getattr(each, what) == key]
-            )
-            for key in (sorted(keys) if what == "dimension" else keys)
-        }
+        return {title: AnytimeResults(self.names, part) for title, part in parts.items()}
 
     @cached_property
     def is_per_dimension(self) -> bool:
-        return all(entry.dimension for entry in self.timed_problems)
+        """Whether budgets are divided by the problem's dimension, as they are if all dimensions are known."""
+        return all(problem.dimension for problem in self.timed_problems)
 
     @property
     def unit(self) -> str:
+        """The unit of the budgets in `grid`."""
         return "evaluations per dimension" if self.is_per_dimension else "evaluations"
 
-    def _scale(self, entry: TimedProblem) -> int:
-        return (self.is_per_dimension and entry.dimension) or 1
+    def _evaluations_per_unit(self, problem: TimedProblem) -> int:
+        """Return how many evaluations on this problem make one `unit`."""
+        if self.is_per_dimension and problem.dimension:
+            return problem.dimension
+        return 1
 
     @cached_property
-    def _ends(self) -> Floats:
-        """Each algorithm's least budget: beyond that, some of its runs tell nothing."""
-        both = [
-            [np.divide([timed.budget, timed.spent.max()], self._scale(entry)) for timed in entry.timed_runs]
-            for entry in self.timed_problems
-        ]
-        budgets, spent = np.moveaxis(np.array(both), -1, 0)
-        return np.where(np.isfinite(budgets.min(axis=0)), budgets.min(axis=0), spent.max())
+    def _curve_ends(self) -> Floats:
+        """For each algorithm, its smallest budget on any problem. Beyond that, some of its runs tell nothing.
+
+        An algorithm that hit every target within unknown budgets ends where the longest run of any algorithm does.
+        """
+        budgets = []
+        longest_runs = []
+        for problem in self.timed_problems:
+            scale = self._evaluations_per_unit(problem)
+            budgets.append([timed.budget / scale for timed in problem.timed_runs])
+            longest_runs += [timed.spent.max() / scale for timed in problem.timed_runs]
+        smallest_budgets = np.min(budgets, axis=0)
+        return np.where(np.isfinite(smallest_budgets), smallest_budgets, np.max(longest_runs))
 
     @cached_property
     def grid(self) -> Floats:
-        first = min(1.0, self._ends.min() / 10) if self._ends.min() > 0 else 1.0
-        return np.union1d(np.geomspace(first, max(self._ends.max(), first), _POINTS), self._ends[self._ends > 0])
+        """The budgets at which curves are given. They are even on a logarithmic axis, and include each curve's end."""
+        ends = self._curve_ends
+        first = min(1.0, ends.min() / 10) if ends.min() > 0 else 1.0
+        last = max(ends.max(), first)
+        return np.union1d(np.geomspace(first, last, _GRID_POINTS), ends[ends > 0])
 
-    def _shares(self, entry: TimedProblem, index: int) -> Floats:
-        """A row a run of that algorithm: the share of targets that it has hit at each point of the grid."""
-        hits = entry.timed_runs[index].hits
-        first = np.searchsorted(self.grid * self._scale(entry) * (1 + 1e-12), hits)
-        counts = np.zeros((len(hits), len(self.grid) + 1))
-        np.add.at(counts, (np.arange(len(hits))[:, None], first), 1)
-        return counts.cumsum(axis=1)[:, :-1] / hits.shape[1]
+    def _shares_hit(self, problem: TimedProblem, algorithm: int) -> Floats:
+        """Return the share of targets that each run has hit at each budget of the grid, with a row for each run."""
+        hits = problem.timed_runs[algorithm].hits
+        run_count, target_count = hits.shape
+        budgets = self.grid * self._evaluations_per_unit(problem) * (1 + _ROUNDING)
+        first_budget = np.searchsorted(budgets, hits)
+        # Count each hit at the first budget that includes it. An extra column takes those that none includes.
+        new_hits = np.zeros((run_count, len(budgets) + 1))
+        np.add.at(new_hits, (np.arange(run_count)[:, None], first_budget), 1)
+        return new_hits.cumsum(axis=1)[:, :-1] / target_count
 
     @cached_property
     def has_bands(self) -> bool:
-        return all(len(timed.hits) > 1 for entry in self.timed_problems for timed in entry.timed_runs)
+        """Whether the curves have bands, which takes at least two runs of every algorithm on every problem."""
+        return all(len(timed.hits) > 1 for problem in self.timed_problems for timed in problem.timed_runs)
 
     @cached_property
     def curves(self) -> list[EcdfCurve]:
-        """Each problem weighs the same. The 95 % band resamples the runs within each."""
-        rng, found = np.random.default_rng(0), []
-        for index, end in enumerate(self._ends):
-            total = np.zeros((1 + _RESAMPLES, len(self.grid)))
-            for entry in self.timed_problems:
-                runs = len(shares := self._shares(entry, index))
-                weights = rng.multinomial(runs, np.full(runs, 1 / runs), _RESAMPLES)
-                total += np.vstack([np.ones(runs), weights]) @ shares / runs
-            total = np.where(self.grid <= end, total / len(self.timed_problems), np.nan)
-            band = np.quantile(total[1:], [0.025, 0.975], axis=0)
-            found.append(EcdfCurve(total[0], *np.where(self.has_bands, band, np.nan)))
-        return found
+        """The ECDF of each algorithm. Every problem weighs the same, and the band resamples the runs within each."""
+        rng = np.random.default_rng(0)  # fixed, so that the same runs always get the same band
+        return [self._curve(algorithm, rng) for algorithm in range(len(self.names))]
+
+    def _curve(self, algorithm: int, rng: np.random.Generator) -> EcdfCurve:
+        """Return one algorithm's ECDF, with a bootstrap band that is drawn from `rng`."""
+        # Row 0 is for the runs as they are, and each further row is for one resample of them.
+        total = np.zeros((1 + _RESAMPLES, len(self.grid)))
+        for problem in self.timed_problems:
+            shares = self._shares_hit(problem, algorithm)
+            run_count = len(shares)
+            times_drawn = rng.multinomial(run_count, np.full(run_count, 1 / run_count), _RESAMPLES)
+            weights = np.vstack([np.ones(run_count), times_drawn])
+            total += weights @ shares / run_count
+        mean = np.where(self.grid <= self._curve_ends[algorithm], total / len(self.timed_problems), np.nan)
+        band = np.quantile(mean[1:], [0.025, 0.975], axis=0)
+        low, high = np.where(self.has_bands, band, np.nan)
+        return EcdfCurve(mean[0], low, high)
 
     @cached_property
     def areas(self) -> Floats:
-        """Under each curve, on the logarithmic axis and up to the least budget, as a share of the whole."""
-        common = self.grid <= max(self._ends.min(), self.grid[1 % len(self.grid)])
-        at = np.log(self.grid[common])
-        return np.array([np.trapezoid(np.nan_to_num(curve.share[common]), at) for curve in self.curves]) / (
-            np.ptp(at) or 1
-        )
+        """The area under each curve as a share of the whole, on the logarithmic axis and up to the smallest budget."""
+        second_budget = self.grid[min(1, len(self.grid) - 1)]  # an area needs two points, if the grid has them
+        is_included = self.grid <= max(self._curve_ends.min(), second_budget)
+        log_budgets = np.log(self.grid[is_included])
+        areas = [np.trapezoid(np.nan_to_num(curve.share[is_included]), log_budgets) for curve in self.curves]
+        width = np.ptp(log_budgets) or 1
+        return np.array(areas) / width
 
     @cached_property
     def lead(self) -> LeadByBudget:
-        """Up to the least budget."""
-        common = self.grid <= self._ends.min()
+        """Which algorithms lead at which budget, up to the smallest budget that any of them had."""
+        is_shared = self.grid <= self._curve_ends.min()
+        algorithms = range(len(self.names))
         shares = (
-            [self._shares(entry, index)[:, common] for index in range(len(self.names))] for entry in self.timed_problems
+            [self._shares_hit(problem, algorithm)[:, is_shared] for algorithm in algorithms]
+            for problem in self.timed_problems
         )
-        return LeadByBudget.from_shares(shares, self.grid[common], self.names, self.unit, not common.all())
+        return LeadByBudget.from_shares(
+            shares, self.grid[is_shared], self.names, self.unit, some_go_on=not is_shared.all()
+        )
 
     def running_times(self) -> Iterator[RunningTime]:
-        """All evaluations spent up to a hit or the end, for each success; at the targets that are powers of ten."""
-        for entry in self.timed_problems:
-            for name, (hits, spent, _) in zip(self.names, entry.timed_runs, strict=True):
-                costs, successes = np.minimum(hits, spent[:, None]).sum(axis=0), np.isfinite(hits).sum(axis=0)
-                for at in range(0, len(entry.targets), 5):
-                    ert = float(costs[at] / successes[at]) if successes[at] else np.inf
-                    yield RunningTime(name, entry.name, float(entry.targets[at]), ert, int(successes[at]), len(hits))
+        """Yield each algorithm's expected running time on each problem, at the targets that are powers of ten.
+
+        That is all the evaluations that its runs spent up to their hit or their end, divided by the number of hits.
+        """
+        for problem in self.timed_problems:
+            for name, timed in zip(self.names, problem.timed_runs, strict=True):
+                evaluations = np.minimum(timed.hits, timed.spent[:, None]).sum(axis=0)
+                hit_counts = np.isfinite(timed.hits).sum(axis=0)
+                for index in range(0, len(problem.targets), _TARGETS_PER_DECADE):
+                    successes = int(hit_counts[index])
+                    ert = float(evaluations[index] / successes) if successes else np.inf
+                    target = float(problem.targets[index])
+                    yield RunningTime(name, problem.name, target, ert, successes, runs=len(timed.hits))

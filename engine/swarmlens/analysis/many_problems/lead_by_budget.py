@@ -1,4 +1,8 @@
-"""Who leads at which budget. The tests allow for looking at every pair of algorithms at every budget."""
+"""Which algorithms lead at which budget.
+
+A run is measured by the share of a problem's targets that it has hit within the budget. The tests allow for looking at
+every pair of algorithms at every budget. An algorithm is known here by its index.
+"""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -11,16 +15,22 @@ from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import format_number, join_words
 from swarmlens.stats.estimates import ALPHA
 
-_MOST_TOGETHER = 3
+_MAX_JOINT_LEADERS = 3
+_SHORTEST_SPAN = 3  # points of the grid. Briefer leads would crowd the sentence, unless they last to the end
+_TINY_VARIANCE = 1e-18  # keeps a score at zero, and not NaN, where all runs are alike
 
 
 class LeadSpan(NamedTuple):
+    """A range of budgets over which the same algorithms are ahead of all the rest."""
+
     leaders: tuple[int, ...]
-    first: float
-    last: float
+    first: float  # the budget at which it begins
+    last: float  # the budget at which it ends
 
 
 class LeadByBudget(NamedTuple):
+    """The ranges of budgets in which a lead is established, and the same in words."""
+
     spans: list[LeadSpan]
     sentence: str
 
@@ -28,57 +38,104 @@ class LeadByBudget(NamedTuple):
     def from_shares(
         cls, shares: Iterable[Sequence[Floats]], grid: Floats, names: Sequence[str], unit: str, some_go_on: bool
     ) -> "LeadByBudget":
-        """The shares are by problem and algorithm, with a row a run and a column for each budget of the grid."""
-        scores, most = _scores(shares)
-        needed = scipy.stats.norm.isf(ALPHA / max(len(names) * (len(names) - 1) * len(grid), 2))
-        fronts = [_front(scores[..., at] > needed) for at in range(len(grid))]
-        spans = []
-        for leaders, group in itertools.groupby(range(len(grid)), fronts.__getitem__):
-            points = list(group)
-            if leaders and (len(points) > 2 or points[-1] == len(grid) - 1):  # brief ones would crowd the sentence
-                spans.append(LeadSpan(leaders, float(grid[points[0]]), float(grid[points[-1]])))
-        if most <= needed:
+        """Find the leads at the budgets in `grid`, which the sentence gives in `unit`.
+
+        `shares` holds, for each problem, an array for each algorithm. That array has a row for each run and a column
+        for each budget, and gives the share of targets hit. `some_go_on` says that some runs go on past the grid.
+        """
+        scores, highest_possible = _z_scores(shares)
+        # Bonferroni's correction, over both directions of every pair at every budget.
+        test_count = max(len(names) * (len(names) - 1) * len(grid), 2)
+        score_needed = scipy.stats.norm.isf(ALPHA / test_count)
+        leaders_by_budget = [_leaders(scores[..., point] > score_needed) for point in range(len(grid))]
+        spans = _spans(leaders_by_budget, grid)
+        if highest_possible <= score_needed:
             return cls(spans, "There are too few runs to tell who leads at which budget.")
-        limit = f" Not all have runs beyond {_rounded(grid[-1])} {unit}, so no lead is sought there." * some_go_on
-        return cls(spans, _sentence(spans, names, unit) + limit)
+        sentence = _describe_spans(spans, names, unit)
+        if some_go_on:
+            sentence += f" Not all have runs beyond {_format_budget(grid[-1])} {unit}, so no lead is sought there."
+        return cls(spans, sentence)
 
 
-def _scores(shares: Iterable[Sequence[Floats]]) -> tuple[Floats, float]:
-    """How many standard errors each algorithm is ahead of each other one at each budget, and the most there can be."""
-    gap = shuffled = welch = freedom = np.zeros(())
-    for problem in shares:
-        runs = np.array([len(each) for each in problem], float)[:, None]
-        mean, squares = (np.array([of(each, axis=0) for each in problem]) for of in (np.mean, np.var))
-        difference, both = mean[:, None] - mean, runs[:, None] + runs
-        share = 1 / runs[:, None] + 1 / runs
-        total = (runs * squares)[:, None] + runs * squares + difference**2 / share
-        own = squares / np.maximum(runs - 1, 1)
-        gap, shuffled, welch = gap + difference, shuffled + total / (both - 1) * share, welch + own[:, None] + own
-        freedom = freedom + both - 1
-    return gap / np.sqrt(np.maximum(shuffled, welch) + 1e-18), float(np.sqrt(freedom.max()))
+def _z_scores(shares: Iterable[Sequence[Floats]]) -> tuple[Floats, float]:
+    """Return by how many standard errors each algorithm is ahead of each other one, and the most that could be.
+
+    `scores[a, b, point]` is the lead of a over b at that budget, in their mean shares summed over the problems. Its
+    variance is the larger of two: the one that shuffling the runs between a and b would give, and Welch's.
+    """
+    lead: Floats = np.zeros(())
+    shuffled_variance: Floats = np.zeros(())
+    welch_variance: Floats = np.zeros(())
+    degrees_of_freedom: Floats = np.zeros(())
+    for by_algorithm in shares:
+        # These have a row for each algorithm. With `[:, None]` a row stands for a, and without it for b.
+        n = np.array([len(runs) for runs in by_algorithm], float)[:, None]
+        mean = np.array([np.mean(runs, axis=0) for runs in by_algorithm])
+        variance = np.array([np.var(runs, axis=0) for runs in by_algorithm])
+        sum_of_squares = n * variance
+        variance_of_mean = variance / np.maximum(n - 1, 1)
+
+        # These are indexed by a and b.
+        difference = mean[:, None] - mean
+        pooled_n = n[:, None] + n
+        sum_of_reciprocals = 1 / n[:, None] + 1 / n
+        pooled_sum_of_squares = sum_of_squares[:, None] + sum_of_squares + difference**2 / sum_of_reciprocals
+
+        lead = lead + difference
+        shuffled_variance = shuffled_variance + pooled_sum_of_squares / (pooled_n - 1) * sum_of_reciprocals
+        welch_variance = welch_variance + variance_of_mean[:, None] + variance_of_mean
+        degrees_of_freedom = degrees_of_freedom + pooled_n - 1
+    scores = lead / np.sqrt(np.maximum(shuffled_variance, welch_variance) + _TINY_VARIANCE)
+    return scores, float(np.sqrt(degrees_of_freedom.max()))
 
 
-def _front(ahead: Bools) -> tuple[int, ...]:
-    """The fewest algorithms that are each ahead of all the rest."""
-    order = np.argsort(-ahead.sum(axis=1), kind="stable")
-    for size in range(1, min(_MOST_TOGETHER, len(order) - 1) + 1):
-        if ahead[np.ix_(order[:size], order[size:])].all():
-            return tuple(sorted(order[:size].tolist()))
+def _leaders(is_ahead: Bools) -> tuple[int, ...]:
+    """Return the fewest algorithms that are each ahead of all the rest, or none if no small group is.
+
+    `is_ahead[a, b]` says that a is shown to be ahead of b.
+    """
+    most_leads_first = np.argsort(-is_ahead.sum(axis=1), kind="stable")
+    largest_group = min(_MAX_JOINT_LEADERS, len(is_ahead) - 1)
+    for size in range(1, largest_group + 1):
+        group = most_leads_first[:size]
+        rest = most_leads_first[size:]
+        if is_ahead[np.ix_(group, rest)].all():
+            return tuple(sorted(group.tolist()))
     return ()
 
 
-def _rounded(budget: float) -> str:
-    return format_number(float(f"{budget:.3g}"))
+def _spans(leaders_by_budget: list[tuple[int, ...]], grid: Floats) -> list[LeadSpan]:
+    """Join neighbouring budgets that have the same leaders into spans, and leave out the brief ones."""
+    spans = []
+    for leaders, group in itertools.groupby(range(len(grid)), key=lambda point: leaders_by_budget[point]):
+        points = list(group)
+        lasts_to_the_end = points[-1] == len(grid) - 1
+        if leaders and (len(points) >= _SHORTEST_SPAN or lasts_to_the_end):
+            spans.append(LeadSpan(leaders, float(grid[points[0]]), float(grid[points[-1]])))
+    return spans
 
 
-def _sentence(spans: list[LeadSpan], names: Sequence[str], unit: str) -> str:
-    def said(span: LeadSpan) -> str:
-        who = join_words([names[each] for each in span.leaders]) + (" leads" if len(span.leaders) == 1 else " lead")
-        first, last = _rounded(span.first), _rounded(span.last)
-        return f"{who} at {last}" if first == last else f"{who} from {first} to {last}"
-
+def _describe_spans(spans: list[LeadSpan], names: Sequence[str], unit: str) -> str:
+    """Say whether the lead changes hands, and who holds it over which budgets."""
     if not spans:
         return "No algorithm is clearly ahead of all others at any budget."
-    changes = any(not {*a.leaders} & {*b.leaders} for a, b in itertools.combinations(spans, 2))
-    opening = "The lead changes with the budget." if changes else "No change of the lead is established."
-    return f"{opening} In {unit}, {', then '.join(map(said, spans))}."
+    changes_hands = any(set(a.leaders).isdisjoint(b.leaders) for a, b in itertools.combinations(spans, 2))
+    opening = "The lead changes with the budget." if changes_hands else "No change of the lead is established."
+    leads = ", then ".join(_describe_span(span, names) for span in spans)
+    return f"{opening} In {unit}, {leads}."
+
+
+def _describe_span(span: LeadSpan, names: Sequence[str]) -> str:
+    """Word one span, as in "A and B lead from 10 to 300"."""
+    leaders = join_words([names[leader] for leader in span.leaders])
+    verb = "leads" if len(span.leaders) == 1 else "lead"
+    first = _format_budget(span.first)
+    last = _format_budget(span.last)
+    if first == last:
+        return f"{leaders} {verb} at {last}"
+    return f"{leaders} {verb} from {first} to {last}"
+
+
+def _format_budget(budget: float) -> str:
+    """Write a budget rounded to three significant digits, as in 12,300."""
+    return format_number(float(f"{budget:.3g}"))

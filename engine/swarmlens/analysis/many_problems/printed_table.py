@@ -1,4 +1,8 @@
-"""What a paper's table allows: Welch's test on printed means and standard deviations, with Holm over the table."""
+"""What can be tested in a paper's table, which prints a mean and a standard deviation in place of the runs.
+
+Pairs get Welch's test, with Holm's correction over the whole table. Many tables also print a *mark* (+, − or ≈) in each
+cell, which says how that algorithm fared against the authors' own. The authors' algorithm is then the *unmarked* one.
+"""
 
 import math
 from collections.abc import Mapping
@@ -9,169 +13,266 @@ from typing import NamedTuple
 import scipy
 
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import Verdict
-from swarmlens.analysis.samples import preconditions
-from swarmlens.analysis.samples.sample import PrintedStatistics, Side
+from swarmlens.analysis.samples.preconditions import reason_not_comparable
+from swarmlens.analysis.samples.sample import PrintedStatistics
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_p_value, join_words, pluralise
 from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
 
+_CERTAIN_GAP = 1e100  # means that are more standard deviations apart than this get p = 0, before a test can overflow
+_MAX_CELLS_NAMED = 12
+
 
 class WelchTest(NamedTuple):
+    """The test of two algorithms' printed means on one problem."""
+
     problem: str
     a: Side
-    b: Side
-    lead: int  # 1 if a has the better mean, −1 if b has
-    p: float  # of the figures as printed
-    cautious_p: float  # with their rounding at its least favourable
-    holm_p: float = 1.0  # of the cautious one
+    b: Side  # the table's reference, if it has one
+    lead: int  # 1 if a has the better mean, and −1 otherwise
+    p: float  # from the figures as they are printed
+    cautious_p: float  # if their rounding hides as much as it can against a difference
+    holm_p: float = 1.0  # the cautious p-value, corrected over the table. This one decides
 
     @property
     def winner(self) -> Side | None:
-        return None if self.holm_p > ALPHA else self.a if self.lead > 0 else self.b
+        """The side with the better mean, or None if the difference is not established."""
+        if self.holm_p > ALPHA:
+            return None
+        return self.a if self.lead > 0 else self.b
 
     @property
     def is_skewed(self) -> bool:
-        """Errors that cannot be negative, and whose sd is past their mean."""
+        """Whether a standard deviation exceeds its mean. Errors cannot be negative, so they must then be skewed."""
         return any(0 <= side.mean_value < _printed(side).sd for side in (self.a, self.b))
 
 
+class _MarkedCell(NamedTuple):
+    """A cell of the table that is marked + or −."""
+
+    has_plus: bool
+    beats_unmarked: bool  # its mean is better than that of the unmarked algorithm on the same problem
+
+
 def _printed(side: Side) -> PrintedStatistics:
+    """Return what is printed beside the mean of a side that is known to come from a table."""
     assert side.sample.printed
     return side.sample.printed
 
 
-def _usable(side: Side) -> bool:
+def _allows_welch_test(side: Side) -> bool:
+    """Say whether a side is one printed mean of two or more runs, with a standard deviation, and both are finite."""
     printed = side.sample.printed
-    return bool(printed and len(side) == 1 and (printed.runs or 0) >= 2 and math.isfinite(side.mean_value + printed.sd))
+    if printed is None or len(side) != 1 or printed.runs is None:
+        return False
+    return printed.runs >= 2 and math.isfinite(side.mean_value + printed.sd)
 
 
-def _welch(a: Side, b: Side, cautious: bool) -> float:
-    first, second = _printed(a), _printed(b)
-    gap = max(abs(a.mean_value - b.mean_value) - cautious * (first.mean_rounding + second.mean_rounding), 0.0)
-    spreads = [each.sd + cautious * each.sd_rounding for each in (first, second)]
-    if not (gap and (scale := max(spreads))) or gap / scale > 1e100:
-        return 0.0 if gap else 1.0
-    summaries = gap / scale, spreads[0] / scale, first.runs, 0, spreads[1] / scale, second.runs
-    return float(scipy.stats.ttest_ind_from_stats(*summaries, equal_var=False).pvalue)
+def _welch_p_value(a: Side, b: Side, allow_for_rounding: bool) -> float:
+    """Return the p-value of Welch's test on two printed means.
+
+    With `allow_for_rounding`, the means are as close, and the standard deviations as large, as their digits permit.
+    """
+    printed_a = _printed(a)
+    printed_b = _printed(b)
+    gap = abs(a.mean_value - b.mean_value)
+    sd_a = printed_a.sd
+    sd_b = printed_b.sd
+    if allow_for_rounding:
+        gap = max(gap - (printed_a.mean_rounding + printed_b.mean_rounding), 0.0)
+        sd_a += printed_a.sd_rounding
+        sd_b += printed_b.sd_rounding
+    if gap == 0:
+        return 1.0
+    # The test squares the standard deviations. In units of the larger one, that neither overflows nor gives zero.
+    unit = max(sd_a, sd_b)
+    if unit == 0 or gap / unit > _CERTAIN_GAP:
+        return 0.0
+    result = scipy.stats.ttest_ind_from_stats(
+        mean1=gap / unit,
+        std1=sd_a / unit,
+        nobs1=printed_a.runs,
+        mean2=0,
+        std2=sd_b / unit,
+        nobs2=printed_b.runs,
+        equal_var=False,
+    )
+    return float(result.pvalue)
 
 
 @dataclass(frozen=True, eq=False)
 class PrintedTable:
-    problems: Mapping[str, Comparison]
+    """The printed means among some comparisons, and their tests. If there are none, it has no tests and no notes."""
+
+    problems: Mapping[str, Comparison]  # by the name of the problem
 
     @cached_property
-    def _sides(self) -> list[Side]:
-        return [side for each in self.problems.values() for side in each.sides if side.sample.printed]
+    def _cells(self) -> list[Side]:
+        """All sides, on all problems, that are a printed mean."""
+        return [side for comparison in self.problems.values() for side in comparison.sides if side.sample.printed]
 
     @cached_property
-    def _unmarked(self) -> str | None:
-        """The one algorithm that has no marks, against which the others' are set."""
-        marked = {side.name for side in self._sides if _printed(side).mark}
-        rest = {side.name for side in self._sides} - marked
-        return rest.pop() if marked and len(rest) == 1 else None
+    def _marked_names(self) -> set[str]:
+        """The algorithms that have a mark on some problem."""
+        return {side.name for side in self._cells if _printed(side).mark}
+
+    @cached_property
+    def _unmarked_name(self) -> str | None:
+        """The algorithm against which the marks are set. It is None unless all algorithms but one have marks."""
+        unmarked = {side.name for side in self._cells} - self._marked_names
+        return unmarked.pop() if self._marked_names and len(unmarked) == 1 else None
 
     @cached_property
     def reference(self) -> str | None:
-        return next(iter(self.problems.values())).control or self._unmarked
+        """The algorithm against which the others are tested: the user's control, or else the unmarked one, or None."""
+        return next(iter(self.problems.values())).control or self._unmarked_name
 
     @cached_property
     def tests(self) -> list[WelchTest]:
-        """Against the reference, which is then b; without one, of all pairs."""
-        found = []
+        """The test of each algorithm against the reference on each problem. Without a reference, all pairs have one."""
+        tests = []
         for problem, comparison in self.problems.items():
-            for pair in comparison.pairs if comparison.allows_tests else ():
-                a, b = (pair.b, pair.a) if pair.a.name == self.reference else (pair.a, pair.b)
-                if (
-                    self.reference in (None, b.name)
-                    and _usable(a)
-                    and _usable(b)
-                    and not preconditions.reason_not_comparable(a, b)
-                ):
-                    lead = 1 if comparison.sign * a.mean_value < comparison.sign * b.mean_value else -1
-                    found.append(WelchTest(problem, a, b, lead, _welch(a, b, False), _welch(a, b, True)))
-        adjusted = holm_family({index: test.cautious_p for index, test in enumerate(found)}).values()
-        return [test._replace(holm_p=p) for test, p in zip(found, adjusted, strict=True)]
+            if not comparison.allows_tests:
+                continue
+            for pair in comparison.pairs:
+                if test := self._test_pair(problem, pair):
+                    tests.append(test)
+        corrected = holm_family({index: test.cautious_p for index, test in enumerate(tests)})
+        return [test._replace(holm_p=corrected[index]) for index, test in enumerate(tests)]
+
+    def _test_pair(self, problem: str, pair: Pair) -> WelchTest | None:
+        """Test a pair, as yet without correction. Return None if it lacks the reference, or cannot be tested."""
+        a, b = pair.a, pair.b
+        if a.name == self.reference:
+            a, b = b, a
+        if self.reference is not None and b.name != self.reference:
+            return None
+        if not _allows_welch_test(a) or not _allows_welch_test(b) or reason_not_comparable(a, b):
+            return None
+        return WelchTest(
+            problem,
+            a,
+            b,
+            lead=1 if pair.sign * a.mean_value < pair.sign * b.mean_value else -1,
+            p=_welch_p_value(a, b, allow_for_rounding=False),
+            cautious_p=_welch_p_value(a, b, allow_for_rounding=True),
+        )
 
     @cached_property
-    def _marks(self) -> list[tuple[int, int]]:
-        """Of each + or −: its sign, and 1 where its own column has a better mean than the unmarked one, else −1."""
-        return [
-            (
-                1 if side.sample.printed.mark == "+" else -1,
-                1 if each.sign * (side.mean_value - other.mean_value) < 0 else -1,
-            )
-            for each in self.problems.values()
-            for other in each.sides
-            if other.name == self._unmarked
-            for side in each.sides
-            if side.sample.printed and side.sample.printed.mark in ("+", "−") and side.mean_value != other.mean_value
-        ]
+    def _marked_cells(self) -> list[_MarkedCell]:
+        """The cells that are marked + or −, and whose mean differs from that of the unmarked algorithm."""
+        cells = []
+        for comparison in self.problems.values():
+            unmarked = next((side for side in comparison.sides if side.name == self._unmarked_name), None)
+            if unmarked is None:
+                continue
+            for side in comparison.sides:
+                printed = side.sample.printed
+                if printed and printed.mark in ("+", "−") and side.mean_value != unmarked.mean_value:
+                    beats_unmarked = comparison.sign * (side.mean_value - unmarked.mean_value) < 0
+                    cells.append(_MarkedCell(printed.mark == "+", beats_unmarked))
+        return cells
 
     @cached_property
     def plus_direction(self) -> int:
-        """1 where + says that its own column is the better, as most of the marks do; −1 where it says the opposite."""
-        return -1 if sum(mark * lead for mark, lead in self._marks) < 0 else 1
+        """1 if a + says that its own algorithm is the better one, and −1 if it says that the unmarked one is.
+
+        Papers use both conventions, so the majority of the marks decides. A tie gives 1.
+        """
+        contrary_count = sum(cell.has_plus != cell.beats_unmarked for cell in self._marked_cells)
+        return -1 if 2 * contrary_count > len(self._marked_cells) else 1
 
     @property
     def looks_upside_down(self) -> bool:
-        """Whether the unmarked algorithm, which is the authors' own, would lose most of the marked cells."""
-        return len(self._marks) > 2 and 3 * sum(lead > 0 for _, lead in self._marks) > 2 * len(self._marks)
+        """Whether the authors' own algorithm would lose over two thirds of three or more marked cells.
+
+        That suggests that the wrong direction is taken as the better one.
+        """
+        losses = sum(cell.beats_unmarked for cell in self._marked_cells)
+        return len(self._marked_cells) >= 3 and 3 * losses > 2 * len(self._marked_cells)
+
+    @property
+    def _marks_can_be_checked(self) -> bool:
+        """Whether our tests are made against the same algorithm as the printed marks are."""
+        return bool(self._unmarked_name) and self.reference == self._unmarked_name
 
     @cached_property
     def unsupported_tests(self) -> list[WelchTest]:
-        """Those whose printed mark the figures do not bear out. It may come from a rank test on runs that we lack."""
+        """The tests that do not bear out the printed mark. It may come from a rank test on runs that we lack."""
+        if not self._marks_can_be_checked:
+            return []
+        marked_tests = [test for test in self.tests if _printed(test.a).mark]
+        return [test for test in marked_tests if _printed(test.a).mark != self._our_mark(test)]
 
-        def ours(test: WelchTest) -> str:
-            return "≈" if test.winner is None else "+" if test.lead == self.plus_direction else "−"
-
-        comparable = self._unmarked and self.reference == self._unmarked
-        return [test for test in self.tests if comparable and _printed(test.a).mark not in ("", ours(test))]
+    def _our_mark(self, test: WelchTest) -> str:
+        """Return the mark that this test would give its side `a`, by the table's own convention."""
+        if test.winner is None:
+            return "≈"
+        return "+" if test.lead == self.plus_direction else "−"
 
     @property
     def notes(self) -> list[str]:
+        """What the tests found and how far they can be trusted, or else what the user must give to get tests."""
         if not self.tests:
-            lacking = any(math.isfinite(_printed(side).sd) and not _printed(side).runs for side in self._sides)
-            return [
-                "The table has standard deviations: give the runs behind each mean (--runs N) to test each problem."
-            ] * lacking
-        decided = sum(test.winner is not None for test in self.tests)
-        said = [
-            f"From the printed means and standard deviations, a difference is established in {decided} of "
+            return self._notes_without_tests()
+        decided_count = sum(test.winner is not None for test in self.tests)
+        notes = [
+            f"From the printed means and standard deviations, a difference is established in {decided_count} of "
             f"{pluralise(len(self.tests), 'pair')}. That is approximate: Welch's test, allowing for the printed "
             "digits, with Holm's correction over the table."
         ]
         if self.unsupported_tests:
-            cells = [
-                f"{test.a.name} on {test.problem or 'the problem'} ({_printed(test.a).mark})"
-                for test in self.unsupported_tests
-            ]
-            said.append(
-                f"Not supported by the printed figures: {join_words(cells[:12])}{' and more' * (len(cells) > 12)}. "
-                "Such a mark may come from a rank test on the runs, or from a test without a correction."
-            )
-        elif any(_printed(side).mark for side in self._sides) and not (
-            self._unmarked and self.reference == self._unmarked
-        ):
-            said.append(
+            notes.append(self._describe_unsupported_marks())
+        elif self._marked_names and not self._marks_can_be_checked:
+            notes.append(
                 "The printed marks are not checked, since it is not clear which algorithm they are set against."
             )
-        if skewed := sum(test.is_skewed for test in self.tests):
-            said.append(
-                f"In {pluralise(skewed, 'pair')} an sd exceeds its mean: those runs are skewed, and the test is weak."
+        skewed_count = sum(test.is_skewed for test in self.tests)
+        if skewed_count:
+            notes.append(
+                f"In {pluralise(skewed_count, 'pair')} an sd exceeds its mean: those runs are skewed, and the test is "
+                "weak."
             )
-        return said
+        return notes
+
+    def _notes_without_tests(self) -> list[str]:
+        """Ask for the number of runs, if a cell has a standard deviation but lacks that number."""
+        if any(math.isfinite(_printed(side).sd) and not _printed(side).runs for side in self._cells):
+            return [
+                "The table has standard deviations: give the runs behind each mean (--runs N) to test each problem."
+            ]
+        return []
+
+    def _describe_unsupported_marks(self) -> str:
+        """Name the first few cells whose mark the printed figures do not support."""
+        cells = [
+            f"{test.a.name} on {test.problem or 'the problem'} ({_printed(test.a).mark})"
+            for test in self.unsupported_tests
+        ]
+        named_cells = join_words(cells[:_MAX_CELLS_NAMED])
+        if len(cells) > _MAX_CELLS_NAMED:
+            named_cells += " and more"
+        return (
+            f"Not supported by the printed figures: {named_cells}. Such a mark may come from a rank test on the runs, "
+            "or from a test without a correction."
+        )
 
     @property
     def verdict(self) -> Verdict:
-        """Of a table of one problem."""
-        (comparison,), figures = self.problems.values(), ""
+        """The verdict on a table that has exactly one problem."""
+        (comparison,) = self.problems.values()
+        detail = " ".join(self.notes)
         if len(self.tests) == 1:
-            p, cautious = map(format_p_value, (self.tests[0].p, self.tests[0].cautious_p))
-            figures = f"Welch's test gives {p}, or up to {cautious} with the rounding. "
-        detail = figures + " ".join(self.notes)
+            p = format_p_value(self.tests[0].p)
+            cautious_p = format_p_value(self.tests[0].cautious_p)
+            detail = f"Welch's test gives {p}, or up to {cautious_p} with the rounding. {detail}"
         for side in comparison.sides:
-            if sum(test.winner is side for test in self.tests) == len(comparison.sides) - 1:
+            wins = sum(test.winner is side for test in self.tests)
+            if wins == len(comparison.sides) - 1:
                 return Verdict("winner", f"By the printed figures, {side.name} has the best mean.", detail, side.name)
-        some = any(test.winner for test in self.tests)
-        return Verdict("undecided", "No single winner." if some else "No difference is established.", detail)
+        if any(test.winner is not None for test in self.tests):
+            return Verdict("undecided", "No single winner.", detail)
+        return Verdict("undecided", "No difference is established.", detail)

@@ -1,11 +1,16 @@
-"""Several algorithms on several problems. Each problem counts once, by one summary of each algorithm's runs."""
+"""The comparison of several algorithms across several problems, by their ranks.
+
+Each problem counts once. An algorithm's runs on it are summed up in one *cost*, which is their mean or their median,
+negated if higher values are better. Friedman's test asks whether the ranks of those costs differ at all, and a
+*post-hoc* test asks which pairs of algorithms differ. An algorithm is known here by its index in `names`.
+"""
 
 import itertools
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -14,7 +19,8 @@ from swarmlens.analysis.many_problems.anytime import AnytimeResults
 from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats
-from swarmlens.analysis.samples import preconditions
+from swarmlens.analysis.samples.caveats import Caveat
+from swarmlens.analysis.samples.preconditions import Obstacle, reason_not_comparable
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import format_number, format_p_value, join_words, pluralise
 from swarmlens.stats import ranking
@@ -22,6 +28,7 @@ from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
 from swarmlens.stats.permutation import PValue
 
+# The choices for `summary` and `post_hoc`, each with its description.
 SUMMARIES = {"mean": "mean (sd)", "median": "median [IQR]"}
 POST_HOC_TESTS = {
     "sign": "sign tests with Holm's correction",
@@ -29,219 +36,315 @@ POST_HOC_TESTS = {
     "nemenyi": "Nemenyi's critical difference",
 }
 
+_MAX_ABSENT_NAMES = 4  # in the reason why a problem is not ranked
+_MAX_NAMES_IN_CAVEAT = 6
+
+
+class PostHocResult(NamedTuple):
+    """The test of one pair of algorithms across the problems."""
+
+    p: float  # corrected for the number of pairs
+    lead: int  # 1 if the test favours the first algorithm, −1 if it favours the second, and 0 if neither
+
 
 @dataclass(frozen=True, eq=False)
 class SuiteComparison:
-    problems: Mapping[str, Comparison]
-    summary: str = "mean"
-    post_hoc: str = "sign"
+    """One comparison for each problem, and what follows from them together. There may be just one problem."""
+
+    problems: Mapping[str, Comparison]  # by the name of the problem
+    summary: str = "mean"  # a key of SUMMARIES
+    post_hoc: str = "sign"  # a key of POST_HOC_TESTS
 
     @cached_property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(sample.name for each in self.problems.values() for sample in each.samples))
+        """The names of all algorithms, in the order in which they first appear."""
+        names = (sample.name for comparison in self.problems.values() for sample in comparison.samples)
+        return list(dict.fromkeys(names))
 
     @cached_property
     def anytime(self) -> AnytimeResults:
+        """The results at every budget, on those problems whose runs tell them."""
         return AnytimeResults.from_comparisons(self.problems, self.names)
 
     @cached_property
     def printed_table(self) -> PrintedTable:
+        """The tests of those results that are printed means and standard deviations. There may be none."""
         return PrintedTable(self.problems)
 
     @property
     def only_comparison(self) -> Comparison | None:
-        """Where there is one problem."""
+        """The comparison on the only problem, or None if there are several."""
         return next(iter(self.problems.values())) if len(self.problems) == 1 else None
 
     @property
     def only_comparison_of_runs(self) -> Comparison | None:
-        """The same, unless it is a paper's table, which is reported as a table even with one row."""
-        return (
-            None
-            if self.only_comparison and any(sample.printed for sample in self.only_comparison.samples)
-            else self.only_comparison
-        )
+        """Like `only_comparison`, but None for a paper's table, which is reported as a table even with one row."""
+        comparison = self.only_comparison
+        if comparison and any(sample.printed for sample in comparison.samples):
+            return None
+        return comparison
 
     @property
     def control(self) -> str | None:
+        """The name of the algorithm that is set against all others, or None if all pairs are compared."""
         return next(iter(self.problems.values())).control
 
     @property
     def is_planned(self) -> bool:
-        return all(each.allows_tests for each in self.problems.values())
+        """Whether the runs and the tolerance were fixed beforehand on every problem, so that p-values are valid."""
+        return all(comparison.allows_tests for comparison in self.problems.values())
 
-    def _costs(self, comparison: Comparison, handicapped: str | None = None) -> list[float]:
-        """Lower is better. The runs without a value of one algorithm may be counted as the worst run of any."""
-        sign, sides = comparison.sign, comparison.sides
-        if handicapped:
-            worst = sign * max((sign * side.values).max(initial=-np.inf) for side in sides)
-            sides = [
-                side.with_missing_runs_as_worst(sign, worst) if side.name == handicapped else side for side in sides
-            ]
-        return [sign * (side.mean_value if self.summary == "mean" else side.median.value) for side in sides]
+    # The table of costs
 
     @cached_property
+    def _obstacles(self) -> dict[str, Obstacle]:
+        """The problems on which the algorithms cannot be ranked, each with its obstacle."""
+        obstacles = {problem: self._obstacle_to_ranking(comparison) for problem, comparison in self.problems.items()}
+        return {problem: obstacle for problem, obstacle in obstacles.items() if obstacle}
+
+    def _obstacle_to_ranking(self, comparison: Comparison) -> Obstacle | None:
+        """Return why one problem cannot be ranked, or None if every algorithm has a result on the same task."""
+        costs = self._costs_by_name(comparison)
+        absent = [name for name in self.names if name not in costs or np.isnan(costs[name])]
+        if absent:
+            verb = "has" if len(absent) == 1 else "have"
+            return Obstacle(f"{join_words(absent[:_MAX_ABSENT_NAMES])} {verb} no result.")
+        for a, b in itertools.combinations(comparison.sides, 2):
+            if obstacle := reason_not_comparable(a, b):
+                return obstacle
+        return None
+
+    @property
     def unranked_reasons(self) -> dict[str, str]:
-        """The problems that the ranks leave out, each with the reason."""
-        found = {}
-        for problem, each in self.problems.items():
-            valued = {side.name for side, cost in zip(each.sides, self._costs(each), strict=True) if not np.isnan(cost)}
-            couples = itertools.combinations(each.sides, 2)
-            if absent := [name for name in self.names if name not in valued]:
-                found[problem] = f"{join_words(absent[:4])} {'has' if len(absent) == 1 else 'have'} no result."
-            elif mismatch := next(filter(None, itertools.starmap(preconditions.reason_not_comparable, couples)), None):
-                found[problem] = mismatch
-        return found
+        """The problems that the ranks leave out, each with the reason in words."""
+        return {problem: str(obstacle) for problem, obstacle in self._obstacles.items()}
+
+    def _costs_by_name(self, comparison: Comparison, penalised: str | None = None) -> dict[str, float]:
+        """Return the cost of each algorithm on one problem.
+
+        `penalised` names an algorithm whose runs without a value are to count as the worst run of any algorithm.
+        """
+        sign = comparison.sign
+        costs = {}
+        for side in comparison.sides:
+            if side.name == penalised:
+                highest_cost = max((sign * other.values).max(initial=-np.inf) for other in comparison.sides)
+                side = side.with_missing_runs_as_worst(sign, worst=sign * highest_cost)
+            summary = side.mean_value if self.summary == "mean" else side.median.value
+            costs[side.name] = sign * summary
+        return costs
 
     @cached_property
     def costs(self) -> Floats:
-        """A row a ranked problem, a column an algorithm."""
-        return self._table()
+        """The table of costs, with a row for each ranked problem and a column for each algorithm."""
+        return self._cost_table()
 
-    def _table(self, handicapped: str | None = None) -> Floats:
-        def lost(each: Comparison) -> bool:
-            """All of that algorithm's runs on it, and no other's."""
-            empty = [side.name for side in each.sides if not len(side)]
-            return empty == [handicapped] and len(each.sides) == len(self.names)
+    def _cost_table(self, penalised: str | None = None) -> Floats:
+        """Return the table of costs. `penalised` names an algorithm whose runs without a value count as the worst.
 
-        ranked = (each for problem, each in self.problems.items() if problem not in self.unranked_reasons or lost(each))
-        rows = [
-            dict(zip((side.name for side in each.sides), self._costs(each, handicapped), strict=True))
-            for each in ranked
-        ]
-        return np.array([[row[name] for name in self.names] for row in rows]).reshape(-1, len(self.names))
+        A problem on which that algorithm alone has no value at all then gets a row too, in which it comes last.
+        """
+        rows = []
+        for problem, comparison in self.problems.items():
+            without_values = [side.name for side in comparison.sides if not len(side)]
+            only_penalised_fails = without_values == [penalised] and len(comparison.sides) == len(self.names)
+            if problem not in self._obstacles or only_penalised_fails:
+                costs = self._costs_by_name(comparison, penalised)
+                rows.append([costs[name] for name in self.names])
+        return np.array(rows).reshape(-1, len(self.names))
+
+    # The ranks and their tests
 
     @property
     def is_rankable(self) -> bool:
+        """Whether at least two algorithms can be ranked on at least two problems."""
         return min(self.costs.shape) >= 2
 
     @property
     def ranks_are_tested(self) -> bool:
-        """Whether the ranks get a test."""
         return self.is_rankable and self.is_planned
 
     @cached_property
     def mean_ranks(self) -> Floats:
+        """Each algorithm's rank, averaged over the problems. Rank 1 is the best."""
         return scipy.stats.rankdata(self.costs, axis=1).mean(axis=0)
 
     @cached_property
     def friedman(self) -> tuple[float, PValue]:
+        """Friedman's statistic and its p-value."""
         return ranking.friedman(self.costs)
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
+        """The pairs of algorithms to test: all of them, or else the control against each other one."""
+        algorithms = range(len(self.names))
         if self.control is None:
-            return list(itertools.combinations(range(len(self.names)), 2))
-        return [
-            (self.names.index(self.control), other) for other, name in enumerate(self.names) if name != self.control
-        ]
+            return list(itertools.combinations(algorithms, 2))
+        control = self.names.index(self.control)
+        return [(control, other) for other in algorithms if other != control]
 
     @cached_property
-    def pair_tests(self) -> list[tuple[float, int]]:
-        """For each pair: its corrected p-value, and 1 if the test favours the first, −1 if the second."""
-        found = self._pair_tests(self.costs)
-        for name in self._with_lost_runs:  # its leads must stand with those counted as the worst
-            for at, ((a, b), (p, lead)) in enumerate(zip(self.pairs, self._pair_tests(self._table(name)), strict=True)):
-                if found[at][1] and self.names[a if found[at][1] > 0 else b] == name:
-                    found[at] = max(found[at][0], p if lead == found[at][1] else 1.0), found[at][1]
-        return found
+    def pair_tests(self) -> list[PostHocResult]:
+        """The post-hoc test of each of the `pairs`.
+
+        No result may hang on runs that were lost. So the leads of an algorithm that has runs without a value are
+        tested a second time, with those counted as the worst, and the larger p-value counts.
+        """
+        results = self._post_hoc_results(self.costs)
+        for name in self._names_with_missing_runs:
+            worst_cases = self._post_hoc_results(self._cost_table(penalised=name))
+            for index, (a, b) in enumerate(self.pairs):
+                result = results[index]
+                favoured = a if result.lead > 0 else b
+                if result.lead != 0 and self.names[favoured] == name:
+                    worst_case = worst_cases[index]
+                    worst_case_p = worst_case.p if worst_case.lead == result.lead else 1.0
+                    results[index] = PostHocResult(max(result.p, worst_case_p), result.lead)
+        return results
 
     @cached_property
-    def _with_lost_runs(self) -> list[str]:
-        return list(
-            dict.fromkeys(side.name for each in self.problems.values() for side in each.sides if side.missing_count)
-        )
+    def _names_with_missing_runs(self) -> list[str]:
+        """The algorithms that have a run without a value on some problem."""
+        sides = (side for comparison in self.problems.values() for side in comparison.sides)
+        return list(dict.fromkeys(side.name for side in sides if side.missing_count))
 
-    def _pair_tests(self, costs: Floats) -> list[tuple[float, int]]:
-        if self.post_hoc == "nemenyi":
-            return ranking.nemenyi(costs, self.pairs)
+    def _post_hoc_results(self, costs: Floats) -> list[PostHocResult]:
+        """Make the chosen post-hoc test of each of the `pairs` on this table of costs."""
+        if self.post_hoc == "nemenyi":  # its p-values already allow for all pairs
+            return [PostHocResult(p, lead) for p, lead in ranking.nemenyi(costs, self.pairs)]
         test = ranking.sign_test if self.post_hoc == "sign" else ranking.wilcoxon
-        raw, leads = zip(*(test(costs[:, a], costs[:, b]) for a, b in self.pairs), strict=True)
-        return list(zip(holm_family(dict(zip(self.pairs, raw, strict=True))).values(), leads, strict=True))
+        uncorrected = {(a, b): test(costs[:, a], costs[:, b]) for a, b in self.pairs}
+        corrected = holm_family({pair: p for pair, (p, _) in uncorrected.items()})
+        return [PostHocResult(corrected[pair], lead) for pair, (_, lead) in uncorrected.items()]
 
     @cached_property
     def beats(self) -> Bools:
-        """Whether the row's algorithm is shown to be better than the column's. Friedman's test must agree."""
-        beats = np.zeros((len(self.names),) * 2, bool)
-        if self.is_planned and (len(self.names) == 2 or self.friedman[1].p <= ALPHA):
-            for (a, b), (p, lead) in zip(self.pairs, self.pair_tests, strict=True):
-                beats[(a, b) if lead > 0 else (b, a)] = p <= ALPHA
+        """A square table that says whether the row's algorithm is shown to be better than the column's.
+
+        With more than two algorithms, Friedman's test must be significant before any pair counts.
+        """
+        algorithm_count = len(self.names)
+        beats = np.zeros((algorithm_count, algorithm_count), bool)
+        if self.is_planned and (algorithm_count == 2 or self._ranks_differ):
+            for (a, b), result in zip(self.pairs, self.pair_tests, strict=True):
+                if result.lead > 0:
+                    beats[a, b] = result.p <= ALPHA
+                else:
+                    beats[b, a] = result.p <= ALPHA
         return beats
 
     @property
+    def _ranks_differ(self) -> bool:
+        """Whether Friedman's test is significant."""
+        _, test = self.friedman
+        return test.p <= ALPHA
+
+    @property
     def indistinguishable_groups(self) -> list[list[int]]:
-        """Groups with no significant pair; with a control, those that do not differ from it."""
-        differs, order = self.beats | self.beats.T, np.argsort(self.mean_ranks, kind="stable").tolist()
+        """Groups of two or more algorithms in which no pair is shown to differ, each in the order of the mean ranks.
+
+        With a control, there is at most one group: the control and those that are not shown to differ from it.
+        """
+        differs = self.beats | self.beats.T
+        best_first = np.argsort(self.mean_ranks, kind="stable").tolist()
         if self.control is None:
-            return ranking.indistinguishable_groups(order, differs)
-        group = [index for index in order if not differs[self.names.index(self.control), index]]
-        return [group] * (len(group) > 1)
+            return ranking.indistinguishable_groups(best_first, differs)
+        control = self.names.index(self.control)
+        group = [algorithm for algorithm in best_first if not differs[control, algorithm]]
+        return [group] if len(group) > 1 else []
+
+    # The verdict
 
     @cached_property
     def verdict(self) -> Verdict:
-        if self.only_comparison and self.printed_table.tests:
-            return with_caveats(self.printed_table.verdict, self.only_comparison.caveats)
-        if self.only_comparison:
-            return with_caveats(verdict(self.only_comparison), self.printed_table.notes)
-        caveats = [*self.printed_table.notes, *self._caveats()]
-        if self.ranks_are_tested and (names := join_words(self._with_lost_runs[:6])):
+        """The verdict across the problems, with its caveats. With one problem, it is the verdict on that problem."""
+        only_comparison = self.only_comparison
+        if only_comparison and self.printed_table.tests:
+            return with_caveats(self.printed_table.verdict, only_comparison.caveats)
+        if only_comparison:
+            return with_caveats(verdict(only_comparison), self.printed_table.notes)
+        caveats = [*self.printed_table.notes, *self._caveats_of_problems()]
+        if self.ranks_are_tested and self._names_with_missing_runs:
+            names = join_words(self._names_with_missing_runs[:_MAX_NAMES_IN_CAVEAT])
             caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
-        return with_caveats(self._verdict(), list(dict.fromkeys(caveats)))
+        return with_caveats(self._verdict_on_ranks(), list(dict.fromkeys(caveats)))
 
-    def _caveats(self) -> Iterator[str]:
-        """One that counts runs says where it has counted them."""
-        problems = defaultdict(list)
-        for problem, each in self.problems.items():
-            for caveat in each.caveats:
-                problems[caveat].append(problem)
-        for caveat, where in problems.items():
-            on = where[0] if len(where) == 1 else f"each of {len(where):,} problems"
-            yield f"On {on}: {caveat}" if re.search(r"\d runs?\b", caveat) else caveat
+    def _caveats_of_problems(self) -> list[str]:
+        """Return the caveats of all problems, each of them once. One that counts runs says where it counted them."""
+        problems_by_caveat: dict[Caveat, list[str]] = defaultdict(list)
+        for problem, comparison in self.problems.items():
+            for caveat in comparison.caveat_records:
+                problems_by_caveat[caveat].append(problem)
+        texts = []
+        for caveat, problems in problems_by_caveat.items():
+            if not caveat.counts_runs:
+                texts.append(caveat.text)
+            elif len(problems) == 1:
+                texts.append(f"On {problems[0]}: {caveat.text}")
+            else:
+                texts.append(f"On each of {len(problems):,} problems: {caveat.text}")
+        return texts
 
-    def _verdict(self) -> Verdict:
+    def _verdict_on_ranks(self) -> Verdict:
+        """Word what the ranks show. The winner, if there is one, has beaten every other algorithm."""
         if not self.is_rankable:
-            needs = "Ranks need two algorithms with results on the same two problems."
-            why = next((f"on {problem}, {why} {needs}" for problem, why in self.unranked_reasons.items()), None)
-            return blocked_verdict(why or needs[0].lower() + needs[1:])
-        first, (_, test) = int(self.mean_ranks.argmin()), self.friedman
-        tied = [name for name, rank in zip(self.names, self.mean_ranks, strict=True) if rank == self.mean_ranks[first]]
-        lead = (
-            f"Over {pluralise(len(self.costs), 'problem')}, the best mean rank ({format_number(self.mean_ranks[first], 3)}) is "
-            f"that of {join_words(tied)}."
-        )
+            return blocked_verdict(self._obstacle_to_any_ranks())
+        lead = self._describe_best_rank()
         if not self.is_planned:
-            return Verdict(
-                "exploratory", "No winner yet.", f"{lead} The runs were not planned beforehand, so no test is given."
-            )
+            detail = f"{lead} The runs were not planned beforehand, so no test is given."
+            return Verdict("exploratory", "No winner yet.", detail)
+        _, friedman_test = self.friedman
         detail = (
-            f"{lead} Friedman's test gives {format_p_value(test.p, test.is_upper_bound)}; by {POST_HOC_TESTS[self.post_hoc]}, a winner is "
-            f"established in {int(self.beats.sum())} of {pluralise(len(self.pairs), 'pair')}."
+            f"{lead} Friedman's test gives {format_p_value(friedman_test.p, friedman_test.is_upper_bound)}; by "
+            f"{POST_HOC_TESTS[self.post_hoc]}, a winner is established in {int(self.beats.sum())} of "
+            f"{pluralise(len(self.pairs), 'pair')}."
         )
-        if len(best := np.flatnonzero(self.beats.sum(axis=1) == len(self.names) - 1)):
-            return Verdict(
-                "winner",
-                f"{self.names[best[0]]} is better than each of the others across these problems.",
-                detail,
-                self.names[best[0]],
-            )
-        if not self.beats.any() and test.p <= ALPHA and any(p <= ALPHA for p, _ in self._pair_tests(self.costs)):
-            return Verdict("undecided", "No winner: the lead hangs on runs without a value.", detail)
-        if not self.beats.any() and test.p <= ALPHA and len(self.names) > 2:
-            return Verdict(
-                "undecided", "The ranks differ, but no single pair is established.", f"{detail} {self._missed()}"
-            )
+        for name, wins in zip(self.names, self.beats.sum(axis=1), strict=True):
+            if wins == len(self.names) - 1:
+                return Verdict(
+                    "winner", f"{name} is better than each of the others across these problems.", detail, name
+                )
         if not self.beats.any():
-            return Verdict(
-                "undecided", "No difference is established across the problems.", f"{detail} {self._missed()}"
-            )
-        unbeaten = [name for name, beaten in zip(self.names, self.beats.T, strict=True) if not beaten.any()]
-        return Verdict(
-            "undecided", "No single winner across the problems.", f"{detail} Not beaten: {'; '.join(unbeaten)}."
+            return self._verdict_without_any_win(detail)
+        unbeaten = [name for index, name in enumerate(self.names) if not self.beats[:, index].any()]
+        detail += f" Not beaten: {'; '.join(unbeaten)}."
+        return Verdict("undecided", "No single winner across the problems.", detail)
+
+    def _verdict_without_any_win(self, detail: str) -> Verdict:
+        """Word the verdict when no pair has a winner. `detail` gives the ranks and the tests."""
+        # These results, unlike `pair_tests`, simply leave out the runs without a value.
+        if self._ranks_differ and any(result.p <= ALPHA for result in self._post_hoc_results(self.costs)):
+            return Verdict("undecided", "No winner: the lead hangs on runs without a value.", detail)
+        detail += f" {self._what_could_be_missed()}"
+        if self._ranks_differ and len(self.names) > 2:
+            return Verdict("undecided", "The ranks differ, but no single pair is established.", detail)
+        return Verdict("undecided", "No difference is established across the problems.", detail)
+
+    def _obstacle_to_any_ranks(self) -> Obstacle:
+        """Say why there are no ranks. If a problem had to be left out, the first of those gives the reason."""
+        need = "two algorithms with results on the same two problems"
+        if not self._obstacles:
+            return Obstacle(f"ranks need {need}.")
+        problem, obstacle = next(iter(self._obstacles.items()))
+        return Obstacle(f"on {problem}, {obstacle.reason}", f"{obstacle.advice} Ranks need {need}.".strip())
+
+    def _describe_best_rank(self) -> str:
+        """Say which algorithms have the best mean rank."""
+        best_rank = self.mean_ranks.min()
+        leaders = [name for name, rank in zip(self.names, self.mean_ranks, strict=True) if rank == best_rank]
+        return (
+            f"Over {pluralise(len(self.costs), 'problem')}, the best mean rank ({format_number(best_rank, 3)}) is "
+            f"that of {join_words(leaders)}."
         )
 
-    def _missed(self) -> str:
-        problems = len(self.costs)
-        needed = int(scipy.stats.binom.isf(ALPHA / 2 / len(self.pairs), problems, 0.5)) + 1
-        if needed > problems:
-            return f"With only {problems} problems, a sign test cannot decide even if one algorithm wins them all."
-        return f"A sign test would need a win on {needed} of the {problems}, so a smaller lead could have been missed."
+    def _what_could_be_missed(self) -> str:
+        """Say on how many of the problems one algorithm would have to win for a sign test to notice."""
+        problem_count = len(self.costs)
+        one_sided_level = ALPHA / 2 / len(self.pairs)
+        wins_needed = int(scipy.stats.binom.isf(one_sided_level, problem_count, 0.5)) + 1
+        if wins_needed > problem_count:
+            return f"With only {problem_count} problems, a sign test cannot decide even if one algorithm wins them all."
+        return (
+            f"A sign test would need a win on {wins_needed} of the {problem_count}, so a smaller lead could have been "
+            "missed."
+        )

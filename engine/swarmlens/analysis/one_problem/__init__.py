@@ -1,1 +1,1 @@
-"""Comparing algorithms on one problem: the tests, the verdict and the audit."""
+"""The comparison of several algorithms on one problem: its tests, its verdict, and what its charts draw."""

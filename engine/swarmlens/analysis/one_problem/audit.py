@@ -1,4 +1,7 @@
-"""The questions that a careful reviewer would ask of some results, each answered from the facts."""
+"""The audit puts the questions that a careful reviewer would ask of some results, and answers each from the facts.
+
+To add a question, write a function that takes a `Comparison` and returns an `AuditAnswer`, and list it in `QUESTIONS`.
+"""
 
 import itertools
 import math
@@ -9,174 +12,207 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples import preconditions
+from swarmlens.analysis.samples.caveats import early_return_caveat
+from swarmlens.analysis.samples.preconditions import binding_budget, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
 from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.recipes.labels import generator_label, precision_label
 from swarmlens.stats import planning
 from swarmlens.stats.estimates import ALPHA
 
-PRECISE = 0.05  # half the width of a success rate's interval that counts as converged
-Mark = Literal["fine", "caution", "unknown"]
+_CONVERGED_MARGIN = 0.05  # a success rate counts as converged once its interval is within ± this
+_FEW_DISTINCT_VALUES = 3  # samples with no more distinct values than this may well be equal by chance
+_POWERS_OF_TEN = tuple(float(f"1e-{digits}") for digits in range(4, 17))  # where programs often cut errors off
+_MAX_NAMES = 6  # in one list of algorithms
+_MAX_STATEMENTS = 8  # in one list of budgets, generators or word sizes
+
+AuditState = Literal["caution", "unknown", "fine"]
+_GRAVEST_FIRST: tuple[AuditState, ...] = ("caution", "unknown", "fine")
 
 
 class AuditAnswer(NamedTuple):
-    state: Mark
-    found: str
-    advice: str = ""
+    """The answer to one question of the audit. The names of its fields are keys in the JSON output."""
+
+    state: AuditState  # "unknown" means that the results do not tell
+    found: str  # the answer itself, in words
+    advice: str = ""  # what to do about it, unless all is fine
 
 
-def budgets(comparison: Comparison) -> AuditAnswer:
-    known = {side.name: budget for side in comparison.sides if (budget := preconditions.binding_budget(side))}
-    if any(itertools.starmap(preconditions.budgets_differ, itertools.combinations(comparison.sides, 2))):
-        spent = join_words([f"{name} {format_number(budget)}" for name, budget in known.items()][:8])
-        found = f"The budgets differ: {spent} evaluations."
-        return AuditAnswer("caution", found, "Rerun at one budget. No winner is named across different ones.")
-    if early := next(filter(None, map(preconditions.early_return_caveat, comparison.sides)), None):
-        return AuditAnswer("caution", early, "Let it spend its budget, by a restart if need be.")
-    if len(known) < len(comparison.samples):
-        found = "The budgets are not stated. Did every run get the same number of evaluations?"
-        return AuditAnswer("unknown", found, "State the budget. If they differed, rerun at one.")
-    return AuditAnswer("fine", f"Each had {format_number(max(known.values()))} evaluations.")
+def answer_budgets(comparison: Comparison) -> AuditAnswer:
+    """Answer whether every algorithm had the same budget, and spent it."""
+    budgets = {}
+    for side in comparison.sides:
+        if budget := binding_budget(side):
+            budgets[side.name] = budget
+    if any(budgets_differ(a, b) for a, b in itertools.combinations(comparison.sides, 2)):
+        named_budgets = [f"{name} {format_number(budget)}" for name, budget in budgets.items()]
+        return AuditAnswer(
+            "caution",
+            f"The budgets differ: {join_words(named_budgets[:_MAX_STATEMENTS])} evaluations.",
+            "Rerun at one budget. No winner is named across different ones.",
+        )
+    for side in comparison.sides:
+        if early_return := early_return_caveat(side):
+            return AuditAnswer("caution", early_return, "Let it spend its budget, by a restart if need be.")
+    if len(budgets) < len(comparison.samples):
+        return AuditAnswer(
+            "unknown",
+            "The budgets are not stated. Did every run get the same number of evaluations?",
+            "State the budget. If they differed, rerun at one.",
+        )
+    return AuditAnswer("fine", f"Each had {format_number(max(budgets.values()))} evaluations.")
 
 
 def optimum(comparison: Comparison) -> AuditAnswer:
-    problems = [sample.runs.recipe.definition for sample in comparison.samples if sample.runs is not None]
-    told, advice = (
-        comparison.samples[0].stated_optimum,
-        "Shift the optimum to a generic place, rotate the problem, and run again.",
-    )
-    if special := next((problem for problem in problems if problem.special_place), None):
-        return AuditAnswer("caution", f"The optimum of {special.title} lies {special.special_place}.", advice)
-    if told == "special":
+    """Answer whether the optimum lies at a place that optimisers tend to favour, such as the centre."""
+    advice = "Shift the optimum to a generic place, rotate the problem, and run again."
+    problems = [runs.recipe.definition for runs in comparison.our_runs]
+    for problem in problems:
+        if problem.special_place:
+            return AuditAnswer("caution", f"The optimum of {problem.title} lies {problem.special_place}.", advice)
+    stated_optimum = comparison.samples[0].stated_optimum
+    if stated_optimum == "special":
         return AuditAnswer("caution", "The optimum is said to lie at a special place.", advice)
-    if told or (problems and all(problem.optimum is not None for problem in problems)):
+    is_located = bool(problems) and all(problem.optimum is not None for problem in problems)
+    if stated_optimum or is_located:
         return AuditAnswer("fine", "The optimum is not at the centre, on an axis, on a diagonal or on the boundary.")
-    found = "Where the optimum lies is not known."
     return AuditAnswer(
-        "unknown", found, "Check that it is not at the centre, on an axis, on a diagonal or on the boundary."
+        "unknown",
+        "Where the optimum lies is not known.",
+        "Check that it is not at the centre, on an axis, on a diagonal or on the boundary.",
     )
 
 
 def precise(comparison: Comparison) -> AuditAnswer:
-    if loose := [side.name for side in comparison.sides if not side.allows_inference]:
-        found = f"The values of {join_words(loose[:6])} give no interval."
-        return AuditAnswer("caution", found, "Bring the result of every run, from independent runs.")
+    """Answer how wide the widest interval is: that of a success rate, or of a median if there is no tolerance."""
+    without_interval = [side.name for side in comparison.sides if not side.allows_inference]
+    if without_interval:
+        return AuditAnswer(
+            "caution",
+            f"The values of {join_words(without_interval[:_MAX_NAMES])} give no interval.",
+            "Bring the result of every run, from independent runs.",
+        )
     if comparison.tolerance is None:
         widest = max(comparison.sides, key=lambda side: side.median.high - side.median.low)
         span = f"from {format_number(widest.median.low, 3)} to {format_number(widest.median.high, 3)}"
-        found = f"The median of {widest.name} may be anywhere {span}, and a mean can never be certified as converged."
         return AuditAnswer(
-            "unknown", found, "Set a tolerance to judge a success rate. Four times the runs halve an interval."
+            "unknown",
+            f"The median of {widest.name} may be anywhere {span}, and a mean can never be certified as converged.",
+            "Set a tolerance to judge a success rate. Four times the runs halve an interval.",
         )
-    widest = max(comparison.sides, key=lambda side: side.success_rate.high - side.success_rate.low)
-    half = (widest.success_rate.high - widest.success_rate.low) / 2
-    found = (
-        f"Success rates are known to ±{format_percentage_points(half)} points, where ±{format_percentage_points(PRECISE)} counts as converged. Means are "
-        "never certified."
+    margin = max(side.success_rate.high - side.success_rate.low for side in comparison.sides) / 2
+    answer = (
+        f"Success rates are known to ±{format_percentage_points(margin)} points, where "
+        f"±{format_percentage_points(_CONVERGED_MARGIN)} counts as converged. Means are never certified."
     )
-    return (
-        AuditAnswer("fine", found)
-        if half <= PRECISE
-        else AuditAnswer(
-            "caution", found, f"{planning.runs_for_precision(PRECISE)} runs each are always enough for that."
-        )
+    if margin <= _CONVERGED_MARGIN:
+        return AuditAnswer("fine", answer)
+    enough_runs = planning.runs_for_precision(_CONVERGED_MARGIN)
+    return AuditAnswer("caution", answer, f"{enough_runs} runs each are always enough for that.")
+
+
+def answer_criteria(comparison: Comparison) -> AuditAnswer:
+    """Answer whether different criteria put different sides of a pair ahead."""
+    disagreeing = [pair for pair in comparison.pairs if pair.criteria_disagree]
+    if not disagreeing:
+        return AuditAnswer("fine", "All that differ point the same way.")
+    leaders = "; ".join(f"{criterion}: {side.name}" for criterion, side in disagreeing[0].leaders.items())
+    return AuditAnswer(
+        "caution",
+        f"They do in {_describe_pairs(disagreeing, comparison)} ({leaders}).",
+        "Report them all, and say which matters for your use.",
     )
 
 
-def criteria(comparison: Comparison) -> AuditAnswer:
-    if split := [pair for pair in comparison.pairs if pair.criteria_disagree]:
-        leads = "; ".join(f"{name}: {side.name}" for name, side in split[0].leaders.items())
-        found = f"They do in {_of(split, comparison)} ({leads})."
-        return AuditAnswer("caution", found, "Report them all, and say which matters for your use.")
-    return AuditAnswer("fine", "All that differ point the same way.")
-
-
-def significant(comparison: Comparison) -> AuditAnswer:
+def answer_significance(comparison: Comparison) -> AuditAnswer:
+    """Answer whether a difference is established in every pair."""
     if not comparison.pairs:
         return AuditAnswer("unknown", "There is nothing to compare with.", "Add the runs of another algorithm.")
-    if blocked := next((pair.untestable_reason for pair in comparison.pairs if pair.untestable_reason), None):
-        return AuditAnswer(
-            "unknown", f"No test applies: {blocked}", "Bring at least two independent runs of each, on the same task."
-        )
-    if undecided := [pair for pair in comparison.pairs if not comparison.established_leaders(pair)]:
-        return AuditAnswer(
-            "caution", f"None is established in {_of(undecided, comparison)}.", _fresh_study(comparison, undecided)
-        )
-    where = " on each problem by itself" * (comparison.effort_share < 1)
-    return AuditAnswer("fine", f"It is{where}{', in every pair' * (len(comparison.pairs) > 1)}.")
-
-
-def _fresh_study(comparison: Comparison, undecided: list[Pair]) -> str:
-    alpha = ALPHA / sum(len(pair.criteria) for pair in comparison.pairs)
-    pair = max(undecided, key=lambda each: abs(each.a12.value - 0.5))
-    needed = planning.runs_for_rank_test(pair.a12.value, alpha)
-    if pair.a.successes is not None and comparison.effort_share == 1:
-        needed = min(
-            needed,
-            planning.runs_needed(
-                pair.a.success_rate.value, pair.b.success_rate.value, int(min(needed, MAX_RUNS)), alpha
+    for pair in comparison.pairs:
+        if pair.obstacle:
+            return AuditAnswer(
+                "unknown",
+                f"No test applies: {pair.obstacle}",
+                "Bring at least two independent runs of each, on the same task.",
             )
-            or math.inf,
-        )
-    if needed > MAX_RUNS:
+    undecided = [pair for pair in comparison.pairs if not comparison.established_leaders(pair)]
+    if undecided:
+        answer = f"None is established in {_describe_pairs(undecided, comparison)}."
+        return AuditAnswer("caution", answer, _advise_fresh_study(comparison, undecided))
+    answer = "It is"
+    if comparison.is_one_of_several_problems:
+        answer += " on each problem by itself"
+    if len(comparison.pairs) > 1:
+        answer += ", in every pair"
+    return AuditAnswer("fine", answer + ".")
+
+
+def _advise_fresh_study(comparison: Comparison, undecided: list[Pair]) -> str:
+    """Say how many runs a new study would need to decide the undecided pair whose sides are furthest apart."""
+    test_count = sum(len(pair.criteria) for pair in comparison.pairs)
+    alpha = ALPHA / test_count  # the strictest level in Holm's correction
+    pair = max(undecided, key=lambda candidate: abs(candidate.a12.value - 0.5))
+    runs_needed = planning.runs_for_rank_test(pair.a12.value, alpha)
+    # The test of success may need fewer runs. That takes a search, which is not repeated for each of many problems.
+    if pair.a.successes is not None and not comparison.is_one_of_several_problems:
+        most = int(min(runs_needed, MAX_RUNS))
+        runs_for_success = planning.runs_needed(pair.a.success_rate.value, pair.b.success_rate.value, most, alpha)
+        runs_needed = min(runs_needed, runs_for_success or math.inf)
+    if runs_needed > MAX_RUNS:
         return (
             f"Claim no difference and no equality: even {MAX_RUNS:,} runs each would not show one as small "
             "as seen here."
         )
     return (
-        f"If the gap between {pair.a.name} and {pair.b.name} is as seen here, a fresh study of about {needed:,.0f} "
-        "runs each would decide four times in five. Do not pool it with these."
+        f"If the gap between {pair.a.name} and {pair.b.name} is as seen here, a fresh study of about "
+        f"{runs_needed:,.0f} runs each would decide four times in five. Do not pool it with these."
     )
 
 
-def best_run(comparison: Comparison) -> AuditAnswer:
+def answer_best_run(comparison: Comparison) -> AuditAnswer:
+    """Answer whether a table of each algorithm's best run would have favoured others than the mean does."""
     sides = [side for side in comparison.sides if len(side)]
-    bests = {side.name: float(np.min(comparison.sign * side.values)) for side in sides}
-    means = {side.name: comparison.sign * side.mean_value for side in sides}
-    by_best, by_mean = (
-        [name for name, value in each.items() if value == min(each.values())] for each in (bests, means)
+    by_best_run = _names_of_lowest({side.name: float(np.min(comparison.sign * side.values)) for side in sides})
+    by_mean = _names_of_lowest({side.name: comparison.sign * side.mean_value for side in sides})
+    if len(sides) < 2 or not by_mean or by_best_run == by_mean:
+        return AuditAnswer("fine", "The best run and the mean favour the same algorithm.")
+    if len(by_best_run) == 1:
+        outcome = f"crowned {by_best_run[0]}"
+    else:
+        outcome = f"shown a tie of {join_words(by_best_run[:_MAX_NAMES])}"
+    return AuditAnswer(
+        "caution",
+        f"A table of best runs would have {outcome}, where the mean favours {join_words(by_mean[:_MAX_NAMES])}.",
+        "Report the mean or quantiles, never the best run.",
     )
-    if len(sides) > 1 and by_mean and by_best != by_mean:
-        told = f"crowned {by_best[0]}" if len(by_best) == 1 else f"shown a tie of {join_words(by_best[:6])}"
-        found = f"A table of best runs would have {told}, where the mean favours {join_words(by_mean[:6])}."
-        return AuditAnswer("caution", found, "Report the mean or quantiles, never the best run.")
-    return AuditAnswer("fine", "The best run and the mean favour the same algorithm.")
 
 
-def floor(comparison: Comparison) -> AuditAnswer:
-    pooled = np.concatenate([side.values for side in comparison.sides])
-    advice = "Differences below it cannot be seen. Save full precision, or compare the evaluations needed to get there."
-    for level in (comparison.floor, 0.0, *(float(f"1e-{digits}") for digits in range(4, 17))):
-        number = int(np.count_nonzero(pooled == level))
-        if number > 1 and math.isfinite(level) and level <= pooled[pooled != 0].min(initial=np.inf):
+def _names_of_lowest(costs: dict[str, float]) -> list[str]:
+    """Return the names that share the lowest cost."""
+    lowest = min(costs.values(), default=math.nan)
+    return [name for name, cost in costs.items() if cost == lowest]
+
+
+def answer_rounding_floor(comparison: Comparison) -> AuditAnswer:
+    """Answer whether the lowest values pile up on one round number, which suggests that they were cut off there."""
+    values = np.concatenate([side.values for side in comparison.sides])
+    lowest_but_zero = values[values != 0].min(initial=np.inf)
+    for level in (comparison.floor, 0.0, *_POWERS_OF_TEN):
+        count_at_level = int(np.count_nonzero(values == level))
+        if count_at_level > 1 and math.isfinite(level) and level <= lowest_but_zero:
             return AuditAnswer(
-                "caution", f"{number:,} of {len(pooled):,} values are exactly {format_number(level)}.", advice
+                "caution",
+                f"{count_at_level:,} of {len(values):,} values are exactly {format_number(level)}.",
+                "Differences below it cannot be seen. Save full precision, or compare the evaluations needed to get "
+                "there.",
             )
     return AuditAnswer("fine", "No values pile up at zero or at a power of ten.")
 
 
-def seeds(comparison: Comparison) -> AuditAnswer:
-    advice = "Repeated runs are no new evidence: give every run a seed of its own."
-    for side in comparison.sides:
-        sample = side.sample
-        if side.dependence_reason:
-            return AuditAnswer("caution", f"For {side.name}, {side.dependence_reason}.", advice)
-        if again := len(sample.seeds) - len(set(sample.seeds)) or side.repeat_count:
-            return AuditAnswer(
-                "caution",
-                f"{side.name} has {pluralise(again, 'run')} with the {'seed' if sample.seeds else 'whole curve'} of an "
-                "earlier one.",
-                advice,
-            )
-    for a, b in itertools.combinations(comparison.samples, 2):
-        if len(set(a.values.tolist())) > 3 and np.array_equal(a.values, b.values):
-            return AuditAnswer(
-                "caution", f"{a.name} and {b.name} have the same value in every run.", "Check for a copied column."
-            )
-        if set(a.known_seeds) & set(b.known_seeds):
-            found = f"{a.name} and {b.name} share seeds, and the tests take runs as unpaired."
-            return AuditAnswer("caution", found, "Give each algorithm seeds of its own.")
+def answer_seeds(comparison: Comparison) -> AuditAnswer:
+    """Answer whether a seed was used twice, by one algorithm or by two."""
+    if caution := _reuse_within_a_sample(comparison) or _reuse_between_samples(comparison):
+        return caution
     if all(sample.known_seeds for sample in comparison.samples):
         return AuditAnswer("fine", "No seed is used twice.")
     return AuditAnswer(
@@ -184,43 +220,79 @@ def seeds(comparison: Comparison) -> AuditAnswer:
     )
 
 
+def _reuse_within_a_sample(comparison: Comparison) -> AuditAnswer | None:
+    """Return a caution about the first side whose runs repeat or depend on each other, or None if there is none."""
+    advice = "Repeated runs are no new evidence: give every run a seed of its own."
+    for side in comparison.sides:
+        if side.dependence_reason:
+            return AuditAnswer("caution", f"For {side.name}, {side.dependence_reason}.", advice)
+        seeds = side.sample.seeds
+        reused_seed_count = len(seeds) - len(set(seeds))
+        repeat_count = reused_seed_count or side.repeat_count
+        if repeat_count:
+            shared = "seed" if seeds else "whole curve"
+            answer = f"{side.name} has {pluralise(repeat_count, 'run')} with the {shared} of an earlier one."
+            return AuditAnswer("caution", answer, advice)
+    return None
+
+
+def _reuse_between_samples(comparison: Comparison) -> AuditAnswer | None:
+    """Return a caution about the first two samples that share their values or a seed, or None if no two do."""
+    for a, b in itertools.combinations(comparison.samples, 2):
+        if len(set(a.values.tolist())) > _FEW_DISTINCT_VALUES and np.array_equal(a.values, b.values):
+            answer = f"{a.name} and {b.name} have the same value in every run."
+            return AuditAnswer("caution", answer, "Check for a copied column.")
+        if set(a.known_seeds) & set(b.known_seeds):
+            answer = f"{a.name} and {b.name} share seeds, and the tests take runs as unpaired."
+            return AuditAnswer("caution", answer, "Give each algorithm seeds of its own.")
+    return None
+
+
 def generator(comparison: Comparison) -> AuditAnswer:
-    said = [
-        f"{generator_label(each.runs.recipe)}, seed {each.runs.recipe.seed}"
-        if each.runs is not None
-        else each.generator
-        for each in comparison.samples
-    ]
-    return _stated(said, "the generator and its seeds")
+    """Answer whether the random number generator of every sample is known."""
+    statements = []
+    for sample in comparison.samples:
+        if sample.runs is None:
+            statements.append(sample.generator)
+        else:
+            statements.append(f"{generator_label(sample.runs.recipe)}, seed {sample.runs.recipe.seed}")
+    return _answer_from_statements(statements, "the generator and its seeds")
 
 
 def word_size(comparison: Comparison) -> AuditAnswer:
-    said = [
-        precision_label(each.runs.recipe) if each.runs is not None else each.word_size for each in comparison.samples
+    """Answer whether it is known for every sample how many bits its random numbers and floats had."""
+    statements = [
+        sample.word_size if sample.runs is None else precision_label(sample.runs.recipe)
+        for sample in comparison.samples
     ]
-    return _stated(said, "the word size of the draws and of the floats")
+    return _answer_from_statements(statements, "the word size of the draws and of the floats")
 
 
-def _stated(said: list[str], what: str) -> AuditAnswer:
-    if all(said):
-        return AuditAnswer("fine", "; ".join(list(dict.fromkeys(said))[:8]) + ".")
-    return AuditAnswer("unknown", "The values do not say.", f"State {what}, here and in the paper.")
+def _answer_from_statements(statements: list[str], subject: str) -> AuditAnswer:
+    """List what the samples state about `subject`, or ask for it if any sample's statement is empty."""
+    if not all(statements):
+        return AuditAnswer("unknown", "The values do not say.", f"State {subject}, here and in the paper.")
+    distinct = list(dict.fromkeys(statements))
+    return AuditAnswer("fine", "; ".join(distinct[:_MAX_STATEMENTS]) + ".")
 
 
-def _of(pairs: list[Pair], comparison: Comparison) -> str:
+def _describe_pairs(pairs: list[Pair], comparison: Comparison) -> str:
+    """Name the first of these pairs. If the comparison has several, say also how many of them these are."""
     first = f"{pairs[0].a.name} against {pairs[0].b.name}"
-    return first if len(comparison.pairs) == 1 else f"{len(pairs)} of {len(comparison.pairs)} pairs, such as {first}"
+    if len(comparison.pairs) == 1:
+        return first
+    return f"{len(pairs)} of {len(comparison.pairs)} pairs, such as {first}"
 
 
 QUESTIONS: dict[str, Callable[[Comparison], AuditAnswer]] = {
-    "Were the budgets equal?": budgets,
+    "Were the budgets equal?": answer_budgets,
     "Is the optimum at a special place?": optimum,
     "How precise is the estimate?": precise,
-    "Do the criteria disagree?": criteria,
-    "Is the difference significant?": significant,
-    "Would the best run have told another story?": best_run,
-    "Do values sit on a rounding floor?": floor,
-    "Were seeds reused?": seeds,
+    "Do the criteria disagree?": answer_criteria,
+    "Is the difference significant?": answer_significance,
+    "Would the best run have told another story?": answer_best_run,
+    "Do values sit on a rounding floor?": answer_rounding_floor,
+    "Were seeds reused?": answer_seeds,
     "Is the generator stated?": generator,
     "Is the word size stated?": word_size,
 }
@@ -229,10 +301,16 @@ QUESTIONS: dict[str, Callable[[Comparison], AuditAnswer]] = {
 def answer_over_problems(
     problems: Mapping[str, Comparison], question: Callable[[Comparison], AuditAnswer]
 ) -> AuditAnswer:
-    """The gravest answer, and on how many problems it is given."""
-    found = {problem: question(comparison) for problem, comparison in problems.items()}
-    name, worst = min(found.items(), key=lambda item: ("caution", "unknown", "fine").index(item[1].state))
-    if len(set(found.values())) == 1:
+    """Put one of the `QUESTIONS` to the comparison on each problem, and return the gravest answer.
+
+    If the answers differ, it also says on how many problems the answer is that grave, and names the first of them.
+    """
+    answers = {problem: question(comparison) for problem, comparison in problems.items()}
+    worst_problem = min(answers, key=lambda problem: _GRAVEST_FIRST.index(answers[problem].state))
+    worst = answers[worst_problem]
+    if all(answer == worst for answer in answers.values()):
         return worst
-    alike = sum(each.state == worst.state for each in found.values())
-    return worst._replace(found=f"On {alike} of {len(found)} problems. For instance, on {name}: {worst.found}")
+    equally_grave = sum(answer.state == worst.state for answer in answers.values())
+    return worst._replace(
+        found=f"On {equally_grave} of {len(answers)} problems. For instance, on {worst_problem}: {worst.found}"
+    )

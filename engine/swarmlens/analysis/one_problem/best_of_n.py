@@ -1,4 +1,8 @@
-"""What studies of N runs report, cut from one large pool (Birattari and Dorigo)."""
+"""What goes wrong when a study reports the best of its N runs (Birattari and Dorigo).
+
+A *study* here is a group of N runs, cut from one large pool of runs. Its mean settles as N grows, but its best run
+only keeps improving. Lower values are better throughout.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,76 +10,100 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.analysis.samples.sample import Sample, Side
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.results.runs import Runs
 from swarmlens.stats.best_of_n import chance_of_lower_best, disjoint_groups, expected_best
 from swarmlens.stats.estimates import Estimate, mean, sd
 
-FEWEST_STUDIES = 20  # that a spread is estimated from
+FEWEST_STUDIES = 20  # the pool must hold this many studies of a size, to show how they spread
+_FEWEST_STUDIES_FOR_A_CHANCE = 10  # and this many, to estimate the chance of a better best run
+_MAX_SIZES = 14  # how many values of N a chart shows
 
 
-def _sizes(most: int) -> Ints:
-    return np.unique(np.geomspace(1, max(most, 1), 14).round().astype(int))
+def _study_sizes(largest: int) -> Ints:
+    """Return values of N from 1 to `largest`, spread evenly on a logarithmic axis."""
+    return np.unique(np.geomspace(1, max(largest, 1), _MAX_SIZES).round().astype(int))
 
 
 class ReportsByStudySize(NamedTuple):
-    """For each N: what a study reports on average, and the middle 80 % of studies, which need not hold that average."""
+    """What studies of N runs report, for several values of N.
 
-    sizes: Ints
-    means: list[Estimate]
-    bests: list[Estimate]
-    variances: Floats  # of the studies' means
-    predicted_variances: Floats  # σ²/N
+    Each estimate is what a study reports on average. Its interval is the middle 80 % of studies, which need not
+    contain that average.
+    """
+
+    sizes: Ints  # the values of N
+    means: list[Estimate]  # if a study reports its mean
+    bests: list[Estimate]  # if a study reports its best run
+    variances: Floats  # the variance among the studies' means
+    predicted_variances: Floats  # what theory expects that variance to be: σ²/N
 
 
 def reports_by_study_size(values: Floats) -> ReportsByStudySize:
-    sizes = _sizes(len(values) // FEWEST_STUDIES)
-    studies = [disjoint_groups(values, n) for n in sizes]
-    means = [_middle(mean(each.mean(axis=1)), each.mean(axis=1)) for each in studies]
-    bests = [_middle(expected_best(values, each.shape[1]), each.min(axis=1)) for each in studies]
+    """Cut a pool of runs' values into studies of each size, and return what those studies would report."""
+    sizes = _study_sizes(len(values) // FEWEST_STUDIES)
+    means = []
+    bests = []
+    sds_of_means = []
+    for size in sizes.tolist():
+        studies = disjoint_groups(values, size)
+        study_means = studies.mean(axis=1)
+        means.append(_with_middle_80_percent(mean(study_means), study_means))
+        bests.append(_with_middle_80_percent(expected_best(values, size), studies.min(axis=1)))
+        sds_of_means.append(sd(study_means))
     with np.errstate(over="ignore"):
-        variances, law = np.square([sd(each.mean(axis=1)) for each in studies]), np.square(sd(values)) / sizes
-    return ReportsByStudySize(sizes, means, bests, variances, law)
+        return ReportsByStudySize(sizes, means, bests, np.square(sds_of_means), np.square(sd(values)) / sizes)
 
 
-def _middle(centre: float, studies: Floats) -> Estimate:
-    low, high = np.quantile(studies, [0.1, 0.9], method="nearest")
-    return Estimate(centre, float(low), float(high))
+def _with_middle_80_percent(average: float, reports: Floats) -> Estimate:
+    """Return `average` with the range that holds the middle 80 % of the studies' reports."""
+    low, high = np.quantile(reports, [0.1, 0.9], method="nearest")
+    return Estimate(average, float(low), float(high))
 
 
 def restart_against_long(restarting: Runs, long: Runs) -> Comparison:
-    """A^N, which keeps the best of N short searches, against one search with the budget of all N."""
-    n, budget = restarting.recipe.restarts // long.recipe.restarts, long.recipe.budget
+    """Compare runs that keep the best of N short searches with runs that make one search on the budget of all N."""
+    n = restarting.recipe.restarts // long.recipe.restarts
+    budget = long.recipe.budget
     samples = [
         Sample("Restarting", restarting.errors, f"best of {n} × {budget // n:,} evaluations", runs=restarting),
         Sample("Running long", long.errors, f"once {budget:,} evaluations", runs=long),
     ]
-    return Comparison(samples, long.tolerance, restarting.planned and long.planned)
+    return Comparison(samples, long.tolerance, is_planned=restarting.planned and long.planned)
 
 
 def compare_with_successes_tied(all_runs: list[Runs]) -> Comparison:
-    """Every run within the tolerance counts as the tolerance: its last digits would rank only rounding."""
-    whole = Comparison.from_runs(all_runs)
-    least = -np.inf if whole.tolerance is None else whole.tolerance
-    return replace(whole, samples=[replace(each, values=np.maximum(each.values, least)) for each in whole.samples])
+    """Compare our own runs, with every error within the tolerance counted as the tolerance.
+
+    Otherwise the best of N solved runs would be chosen by nothing but rounding.
+    """
+    comparison = Comparison.from_runs(all_runs)
+    floor = -np.inf if comparison.tolerance is None else comparison.tolerance
+    samples = [replace(sample, values=np.maximum(sample.values, floor)) for sample in comparison.samples]
+    return replace(comparison, samples=samples)
 
 
 def established_order_by_mean(comparison: Comparison) -> tuple[Side, Side] | None:
-    """The side that is shown to have the better mean, then the other. None if neither is."""
+    """Return the side of the first pair that is shown to have the better mean, then the other. None if neither is."""
     pair = comparison.pairs[0]
     better = comparison.established_leaders(pair).get("mean")
     return None if better is None else (better, pair.other(better))
 
 
 def best_runs(comparison: Comparison, n: int) -> dict[Side, Floats]:
-    """Each side's best run in each study of N runs a side."""
-    studies = min(map(len, comparison.sides)) // n
-    return {side: disjoint_groups(side.values, n)[:studies].min(axis=1) for side in comparison.sides}
+    """Cut every side into equally many studies of `n` runs, and return the best value in each of its studies."""
+    study_count = min(len(side) for side in comparison.sides) // n
+    return {side: disjoint_groups(side.values, n)[:study_count].min(axis=1) for side in comparison.sides}
 
 
 def chances_of_better_best(comparison: Comparison, side: Side, n: int) -> dict[int, float]:
-    """By N, this one among them: the chance that the side has the lower best. A tie is no win."""
+    """Return the chance that this side's best of N runs is lower than its rival's, for `n` and other values of N.
+
+    A tie does not count as lower.
+    """
     rival = comparison.pairs[0].other(side)
-    sizes = np.union1d(_sizes(min(len(side), len(rival)) // 10), [n]).tolist()
+    largest = min(len(side), len(rival)) // _FEWEST_STUDIES_FOR_A_CHANCE
+    sizes = np.union1d(_study_sizes(largest), [n]).tolist()
     return {size: chance_of_lower_best(side.values, rival.values, size) for size in sizes}

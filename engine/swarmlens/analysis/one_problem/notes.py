@@ -1,79 +1,81 @@
-"""What a reader must know about a comparison's data before trusting its figures."""
+"""Notes tell a reader what to know about a comparison's data before trusting its figures.
+
+Unlike caveats, they stand beside the verdict, and are no part of it.
+"""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_number, format_percent, join_words, pluralise
 from swarmlens.optimisers.state import DIVERGED, FAILED, STUCK
 from swarmlens.problems.formula import INFEASIBLE
 from swarmlens.results.runs import REMARKS, Runs
 
-TAIL = 1 / 3  # of the runs, at most
+_LARGEST_TAIL = 1 / 3  # a larger share of the runs is not called a tail
+_MAX_RUNS_NAMED = 6
+_NOTABLE_LAPS = 0.5  # runs that use this much of a generator's whole cycle get a note
+
+
+class Note(NamedTuple):
+    """One thing that a reader should know about the data."""
+
+    text: str
+    topic: str  # notes with the same topic differ at most in a percentage, so a report may give just one of them
+
+
+def _as_notes(texts: list[str]) -> list[Note]:
+    """Make notes that share their topic only with notes of the very same text."""
+    return [Note(text, topic=text) for text in texts]
 
 
 def comparison_notes(comparison: Comparison, mention_skew: bool = True) -> list[str]:
-    found = []
+    """Return the text of each note on a comparison."""
+    return [note.text for note in find_notes(comparison, mention_skew)]
+
+
+def find_notes(comparison: Comparison, mention_skew: bool = True) -> list[Note]:
+    """Return all the notes on a comparison. The one on skewed values is left out unless `mention_skew` is true."""
+    notes = []
     if comparison.floor > -np.inf:
-        found.append(
-            f"Runs stopped once they succeeded, so every error below {format_number(comparison.floor)} counts as "
-            f"{format_number(comparison.floor)}."
-        )
+        floor = format_number(comparison.floor)
+        notes += _as_notes([f"Runs stopped once they succeeded, so every error below {floor} counts as {floor}."])
     for side in comparison.sides:
-        if side.missing_count:
-            found.append(
-                f"{side.name} has {pluralise(side.missing_count, 'run')} without a value, left out of its estimates."
-            )
-        if infinite := int(np.isinf(side.values).sum()):
-            found.append(f"{side.name} has {pluralise(infinite, 'infinite value')}, so its mean is not finite.")
+        notes += _as_notes(_notes_on_values(side))
         if side.sample.runs is not None:
-            found += [f"{side.name}: {note}" for note in run_notes(side.sample.runs)]
-    found += _skew(comparison.sides) if mention_skew else []
-    own = [(side.name, side.sample.runs.recipe.seed) for side in comparison.sides if side.sample.runs is not None]
-    if shared := [f"{a} and {b}" for (a, x), (b, y) in itertools.combinations(own, 2) if x == y]:
-        found.append(f"{shared[0]} have the same seed, but the tests take runs as unpaired: give each its own.")
-    return found
+            for note in _find_run_notes(side.sample.runs):
+                notes.append(Note(f"{side.name}: {note.text}", topic=f"{side.name}: {note.topic}"))
+    if mention_skew:
+        notes += _as_notes(_skew_notes(comparison.sides))
+    notes += _as_notes(_shared_seed_notes(comparison.sides))
+    return notes
 
 
-def limit_notes(found: list[str], most: int = 8) -> list[str]:
-    more = len(found) - most + 1
-    return found if more < 2 else [*found[: most - 1], f"There are {more:,} more such notes."]
+def limit_notes(notes: list[str], most: int = 8) -> list[str]:
+    """Return at most this many notes. If there are more, the last one says how many are left out."""
+    if len(notes) <= most:
+        return notes
+    shown = notes[: most - 1]
+    return [*shown, f"There are {len(notes) - len(shown):,} more such notes."]
 
 
-def run_notes(runs: Runs) -> list[str]:
-    found = []
-    for status, what in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
-        if number := int(np.count_nonzero(runs.table["status"] == status)):
-            found.append(f"{pluralise(number, 'run')} {what}, and ended early with the best found by then.")
-    if number := int(np.count_nonzero(runs.table["status"] == FAILED)):
-        found.append(f"the process of {pluralise(number, 'run')} hung or died, which leaves no value.")
-    if runs.recipe.chosen_optimiser.is_black_box and (clamped := runs.table["clamped"].clip(0).sum()):
-        share = format_percent(clamped / runs.table["evaluations"].sum())
-        found.append(f"{share} of its points lay outside the bounds, and were clamped to them.")
-    best, target = runs.table["best"], runs.recipe.target
-    if runs.recipe.constraints and (number := int(np.count_nonzero(best >= INFEASIBLE))):
-        found.append(
-            f"{pluralise(number, 'run')} never met the constraints, and {format_number(INFEASIBLE)} or more is recorded."
-        )
-    if target is not None and (least := np.fmin.reduce(best, initial=np.inf)) < target - (runs.tolerance or 0):
-        found.append(
-            f"a run reached {format_number(least)}, beyond the target of {format_number(target)}, which is a success."
-        )
-    found += [REMARKS[remark] for remark in sorted(runs.remarks)]
-    if runs.dependence_reason:
-        found.append(f"{runs.dependence_reason}, so no interval or test applies.")
-    if runs.recipe.bits_sha256:
-        found.append(
-            f"the runs went round the bit file {format_number(runs.laps, 2)} times; intervals describe that file only."
-        )
-    elif runs.laps >= 0.5 and not runs.dependence_reason:
-        found.append(f"the runs went round the generator's whole cycle {format_number(runs.laps, 2)} times.")
-    return found
+def _notes_on_values(side: Side) -> list[str]:
+    """Return notes on a side's runs that have no value, or an infinite one."""
+    notes = []
+    if side.missing_count:
+        missing = pluralise(side.missing_count, "run")
+        notes.append(f"{side.name} has {missing} without a value, left out of its estimates.")
+    infinite_count = int(np.isinf(side.values).sum())
+    if infinite_count:
+        notes.append(f"{side.name} has {pluralise(infinite_count, 'infinite value')}, so its mean is not finite.")
+    return notes
 
 
-def _skew(sides: list[Side]) -> list[str]:
+def _skew_notes(sides: list[Side]) -> list[str]:
+    """Return one note that names the sides for which mean ± sd misleads, or no note if there are none."""
     skewed = [side for side in sides if side.is_skewed and np.isfinite(side.skewness)]
     if not skewed:
         return []
@@ -81,33 +83,128 @@ def _skew(sides: list[Side]) -> list[str]:
     return [f"Mean ± sd misleads for {names}: read the median and quartiles."]
 
 
-def runs_dragging_the_mean(side: Side, rival: Side, sign: int) -> list[int]:
-    """The fewest of a side's worst runs without which its mean would match its rival's, as indices, worst first.
+def _shared_seed_notes(sides: list[Side]) -> list[str]:
+    """Return one note on the first two sides whose runs we made from the same seed, or no note if there are none."""
+    for a, b in itertools.combinations(sides, 2):
+        if a.sample.runs is None or b.sample.runs is None:
+            continue
+        if a.sample.runs.recipe.seed == b.sample.runs.recipe.seed:
+            return [
+                f"{a.name} and {b.name} have the same seed, but the tests take runs as unpaired: give each its own."
+            ]
+    return []
 
-    None if they are too many to be called a tail.
+
+def run_notes(runs: Runs) -> list[str]:
+    """Return what was unusual about one set of our own runs. Each note is worded to follow a name and a colon."""
+    return [note.text for note in _find_run_notes(runs)]
+
+
+def _find_run_notes(runs: Runs) -> list[Note]:
+    """Return the notes on one set of our own runs, with their topics."""
+    notes = _as_notes(_notes_on_endings(runs))
+    if runs.recipe.chosen_optimiser.is_black_box:
+        clamped_count = runs.table["clamped"].clip(0).sum()  # a count below zero stands for "not recorded"
+        if clamped_count:
+            share = format_percent(clamped_count / runs.table["evaluations"].sum())
+            text = f"{share} of its points lay outside the bounds, and were clamped to them."
+            notes.append(Note(text, topic="clamped points"))
+    notes += _as_notes(_notes_on_best_values(runs))
+    notes += _as_notes([REMARKS[remark] for remark in sorted(runs.remarks)])
+    notes += _as_notes(_notes_on_randomness(runs))
+    return notes
+
+
+def _notes_on_endings(runs: Runs) -> list[str]:
+    """Return notes on the runs that ended before they had solved the problem or spent their budget."""
+    statuses = runs.table["status"]
+    notes = []
+    for status, what_happened in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
+        run_count = int(np.count_nonzero(statuses == status))
+        if run_count:
+            notes.append(f"{pluralise(run_count, 'run')} {what_happened}, and ended early with the best found by then.")
+    failed_count = int(np.count_nonzero(statuses == FAILED))
+    if failed_count:
+        notes.append(f"the process of {pluralise(failed_count, 'run')} hung or died, which leaves no value.")
+    return notes
+
+
+def _notes_on_best_values(runs: Runs) -> list[str]:
+    """Return notes on runs whose best point breaks the constraints, or is better than the target."""
+    notes = []
+    bests = runs.table["best"]
+    if runs.recipe.constraints:
+        infeasible_count = int(np.count_nonzero(bests >= INFEASIBLE))
+        if infeasible_count:
+            notes.append(
+                f"{pluralise(infeasible_count, 'run')} never met the constraints, and {format_number(INFEASIBLE)} or "
+                "more is recorded."
+            )
+
+    target = runs.recipe.target
+    if target is not None:
+        lowest = np.fmin.reduce(bests, initial=np.inf)
+        if lowest < target - (runs.tolerance or 0):
+            notes.append(
+                f"a run reached {format_number(lowest)}, beyond the target of {format_number(target)}, which is a "
+                "success."
+            )
+    return notes
+
+
+def _notes_on_randomness(runs: Runs) -> list[str]:
+    """Return notes on runs that depend on each other, or that used up their source of random numbers."""
+    notes = []
+    if runs.dependence_reason:
+        notes.append(f"{runs.dependence_reason}, so no interval or test applies.")
+    laps = format_number(runs.laps, 2)
+    if runs.recipe.bits_sha256:
+        notes.append(f"the runs went round the bit file {laps} times; intervals describe that file only.")
+    elif runs.laps >= _NOTABLE_LAPS and not runs.dependence_reason:
+        notes.append(f"the runs went round the generator's whole cycle {laps} times.")
+    return notes
+
+
+def runs_dragging_the_mean(side: Side, rival: Side, sign: int) -> list[int]:
+    """Return the fewest of a side's worst runs without which its mean would be as good as its rival's.
+
+    They are indices into `side.values`, with the worst first. The list is empty if they are too many to be called a
+    tail. `sign` is 1 if lower values are better, and −1 if higher ones are.
     """
-    order = np.argsort(sign * side.values, kind="stable")
+    best_first = np.argsort(sign * side.values, kind="stable")
     with np.errstate(invalid="ignore", over="ignore"):
-        means = np.cumsum(sign * side.values[order]) / np.arange(1, len(order) + 1)
-    kept = int(np.count_nonzero(means <= sign * rival.mean_value))
-    return order[kept:][::-1].tolist() if len(order) - kept <= TAIL * len(order) else []
+        means_of_best = np.cumsum(sign * side.values[best_first]) / np.arange(1, len(side) + 1)
+    kept_count = int(np.count_nonzero(means_of_best <= sign * rival.mean_value))
+    tail = best_first[kept_count:]
+    if len(tail) > _LARGEST_TAIL * len(side):
+        return []
+    return tail[::-1].tolist()
 
 
 def explain_disagreement(comparison: Comparison) -> str | None:
-    """For two sides whose criteria point different ways."""
+    """Explain why the criteria favour different sides of a comparison's first pair. Return None if they do not."""
     pair = comparison.pairs[0]
     if not pair.criteria_disagree:
         return None
-    leader = pair.leaders.get("mean")
-    side = pair.other(leader) if leader else None
-    if not (leader and side and (worst := runs_dragging_the_mean(side, leader, comparison.sign))):
-        return "The criteria look at different parts of the same runs, and the two distributions cross."
-    numbers = np.flatnonzero(~np.isnan(side.sample.values) & ~side.sample.is_repeat)[worst] + 1
-    named = [str(number) for number in numbers[:6]] + ([f"{len(worst) - 6:,} more"] if len(worst) > 6 else [])
-    rest = np.delete(side.values, worst)
+    mean_leader = pair.leaders.get("mean")
+    if mean_leader is not None:
+        side = pair.other(mean_leader)
+        tail = runs_dragging_the_mean(side, mean_leader, comparison.sign)
+        if tail:
+            return _describe_tail(side, tail, mean_leader)
+    return "The criteria look at different parts of the same runs, and the two distributions cross."
+
+
+def _describe_tail(side: Side, tail: list[int], mean_leader: Side) -> str:
+    """Say that a side's mean is behind only because of the runs in `tail`, which are indices into its values."""
+    run_numbers = np.flatnonzero(side.sample.is_counted)[tail] + 1  # as the user numbers them
+    named_runs = [str(number) for number in run_numbers[:_MAX_RUNS_NAMED]]
+    if len(tail) > _MAX_RUNS_NAMED:
+        named_runs.append(f"{len(tail) - _MAX_RUNS_NAMED:,} more")
+    mean_without_tail = float(np.delete(side.values, tail).mean())
     return (
-        f"The mean of {side.name} is dragged by its worst {pluralise(len(worst), 'run')} "
-        f"({format_percent(len(worst) / len(side))}: run {join_words(named)}). Without that tail it would be "
-        f"{format_number(float(rest.mean()), 3)}, against {format_number(leader.mean_value, 3)} for {leader.name}. "
-        "The other criteria do not care how far off a bad run is."
+        f"The mean of {side.name} is dragged by its worst {pluralise(len(tail), 'run')} "
+        f"({format_percent(len(tail) / len(side))}: run {join_words(named_runs)}). Without that tail it would be "
+        f"{format_number(mean_without_tail, 3)}, against {format_number(mean_leader.mean_value, 3)} for "
+        f"{mean_leader.name}. The other criteria do not care how far off a bad run is."
     )

@@ -1,81 +1,112 @@
-"""Two sides set against each other: who is ahead on each criterion, by how much, and the tests."""
+"""A pair sets two sides against each other: who is ahead on each criterion, by how much, and the tests.
+
+The criteria are "success" (the success rate), "mean", "median" and "rank" (which side's runs usually end better). The
+*leader* on a criterion is the side with the better estimate, whether or not a test bears that out.
+"""
 
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from swarmlens.analysis.samples import preconditions
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.preconditions import Obstacle, reason_not_testable
+from swarmlens.analysis.samples.side import Side
 from swarmlens.stats import bootstrap, classical, estimates
 from swarmlens.stats.estimates import Estimate
 from swarmlens.stats.permutation import PValue, studentised_tests
 
+_ROUNDING_OF_A_SUM = 1e-15  # estimates that differ by this share or less are tied
+
 
 @dataclass(frozen=True, eq=False)
 class Pair:
+    """Two sides of one comparison. Its p-values are not yet corrected for the number of tests."""
+
     a: Side
     b: Side
-    sign: int  # 1 where lower values are better, −1 where higher ones are
-    resamples: int
+    sign: int  # 1 if lower values are better, and −1 if higher ones are
+    resamples: int  # for each permutation test. With 0, the tests take their large-sample form
+    # The tests are cached by hand, because in Python 3.11 a cached property lets only one thread work at a time.
     _tests: dict[str, PValue | None] = field(default_factory=dict, init=False, repr=False)
 
+    def other(self, side: Side) -> Side:
+        return self.b if side is self.a else self.a
+
     @cached_property
+    def obstacle(self) -> Obstacle | None:
+        """Why no test may be made and no winner named. None if the pair can be tested."""
+        return reason_not_testable(self.a, self.b)
+
+    @property
     def untestable_reason(self) -> str | None:
-        """Why no test may be run and no winner named, if that is so."""
-        return preconditions.reason_not_testable(self.a, self.b)
+        """The obstacle in words, with its advice. None if the pair can be tested."""
+        return None if self.obstacle is None else str(self.obstacle)
 
     @property
     def criteria(self) -> tuple[str, ...]:
-        """Those that may decide."""
+        """The criteria that get a test, and so may decide the verdict. The median only describes."""
         return ("mean", "rank") if self.a.successes is None else ("success", "mean", "rank")
 
     @cached_property
     def leaders(self) -> dict[str, Side]:
-        """Who is ahead on each criterion, by the estimates alone. Ties are left out."""
+        """The side that is ahead on each criterion, by the estimates alone. A criterion that is tied is left out."""
         a, b = self.a, self.b
-        if not (len(a) and len(b)):
+        if not len(a) or not len(b):
             return {}
+        # Each lead is positive if a is ahead. The rates are cross-multiplied, so that equal ones tie exactly.
         leads = {
             "success": a.success_count * len(b) - b.success_count * len(a),
-            "mean": self.sign * _lead(a.mean_value, b.mean_value),
-            "median": self.sign * _lead(a.median.value, b.median.value),
+            "mean": self.sign * _lead_of_lower(a.mean_value, b.mean_value),
+            "median": self.sign * _lead_of_lower(a.median.value, b.median.value),
             "rank": self.sign * (len(a) * len(b) / 2 - classical.u_statistic(a.values, b.values)),
         }
-        return {criterion: a if lead > 0 else b for criterion, lead in leads.items() if lead}
+        return {criterion: a if lead > 0 else b for criterion, lead in leads.items() if lead != 0}
 
     @property
     def criteria_disagree(self) -> bool:
+        """Whether each side is ahead on some criterion."""
         return len(set(self.leaders.values())) > 1
 
     @property
     def success_bands_are_apart(self) -> bool:
-        if not (leader := self.leaders.get("success")):
+        """Whether the bands of the success rates have a gap, even if the leader's runs without a value all failed."""
+        leader = self.leaders.get("success")
+        if leader is None:
             return False
-        return leader.with_missing_runs_as_worst(self.sign).success_rate.low > self.other(leader).success_rate.high
+        leader_at_worst = leader.with_missing_runs_as_worst(self.sign)
+        return leader_at_worst.success_rate.low > self.other(leader).success_rate.high
 
     @property
     def tests(self) -> dict[str, PValue]:
-        """Two-sided and uncorrected."""
-        return {criterion: test for criterion in self.criteria if (test := self._test(criterion))}
+        """The two-sided test of each criterion. A criterion that has none, such as an infinite mean, is left out."""
+        tests = {criterion: self._test(criterion) for criterion in self.criteria}
+        return {criterion: test for criterion, test in tests.items() if test is not None}
 
     def _test(self, criterion: str) -> PValue | None:
-        """An infinite mean has none. No cached property: in Python 3.11, that lets one thread work at a time."""
+        """Return the test of one criterion, which is made only once. None means that it cannot be made."""
         a, b = self.a, self.b
-        if criterion == "success" and criterion not in self._tests:
-            self._tests["success"] = classical.fisher_exact_test(a.success_count, len(a), b.success_count, len(b))
-        elif criterion not in self._tests:
-            mean, rank = studentised_tests(a.values, b.values, self.resamples)
-            if mean and a.margins and b.margins:  # on skewed runs, permutation alone is too eager
-                level = bootstrap.difference_p_value(a.margins, b.margins)
-                mean = mean if mean.p >= level else PValue(level, "by its interval")
-            else:
-                mean = None
-            self._tests.update(mean=mean, rank=rank)
+        if criterion not in self._tests:
+            if criterion == "success":
+                self._tests["success"] = classical.fisher_exact_test(a.success_count, len(a), b.success_count, len(b))
+            else:  # one set of permutations serves both of the other tests
+                mean_test, rank_test = studentised_tests(a.values, b.values, self.resamples)
+                self._tests.update(mean=self._cautious_mean_test(mean_test), rank=rank_test)
         return self._tests[criterion]
+
+    def _cautious_mean_test(self, permutation_test: PValue | None) -> PValue | None:
+        """Return the larger of the permutation test's p-value and the one that the means' intervals imply.
+
+        On skewed runs, permutation alone finds too many differences. Return None if a mean has no test or no interval.
+        """
+        if permutation_test is None or not self.a.margins or not self.b.margins:
+            return None
+        p_of_interval = bootstrap.difference_p_value(self.a.margins, self.b.margins)
+        if permutation_test.p >= p_of_interval:
+            return permutation_test
+        return PValue(p_of_interval, "by its interval")
 
     @cached_property
     def worst_case_pairs(self) -> dict[Side, "Pair"]:
-        """For a side with runs that have no value: this pair, with those counted as the worst."""
+        """For each side that has runs without a value, this pair with them counted as the worst. That side is `a`."""
         return {
             side: Pair(side.with_missing_runs_as_worst(self.sign), self.other(side), self.sign, self.resamples)
             for side in (self.a, self.b)
@@ -83,37 +114,50 @@ class Pair:
         }
 
     def deciding_test(self, criterion: str) -> PValue | None:
-        """The test that counts. No result may hang on lost runs, so a leader must also lead with its handicap."""
-        test, leader = self._test(criterion) if criterion in self.criteria else None, self.leaders.get(criterion)
+        """Return the test that counts for the verdict, or None if the criterion has none.
+
+        No result may hang on runs that were lost. So a leader that has runs without a value is tested a second time,
+        with those counted as the worst, and the larger p-value counts.
+        """
+        test = self._test(criterion) if criterion in self.criteria else None
+        leader = self.leaders.get(criterion)
         if test is None or leader is None or not leader.missing_count:
             return test
-        worst = self.worst_case_pairs[leader]
-        still = worst._test(criterion) if worst.leaders.get(criterion) is worst.a else None
-        return max(test, PValue(still.p if still else 1.0, "lost runs as the worst"), key=lambda each: each.p)
+        worst_case = self.worst_case_pairs[leader]
+        still_leads = worst_case.leaders.get(criterion) is worst_case.a
+        worst_case_test = worst_case._test(criterion) if still_leads else None
+        worst_case_p = 1.0 if worst_case_test is None else worst_case_test.p
+        if worst_case_p > test.p:
+            return PValue(worst_case_p, "lost runs as the worst")
+        return test
 
     @cached_property
     def mann_whitney(self) -> tuple[float, PValue]:
+        """Mann-Whitney's U and its p-value. Reports give it because readers expect it, but it decides nothing."""
         return classical.mann_whitney(self.a.values, self.b.values)
 
     @cached_property
     def success_rate_difference(self) -> Estimate:
+        """The success rate of a minus that of b."""
         return estimates.rate_difference(self.a.success_rate, self.b.success_rate)
 
     @cached_property
     def mean_difference(self) -> Estimate:
+        """The mean of a minus that of b. It has an interval if both means have one."""
         if self.a.margins and self.b.margins:
             return bootstrap.difference_interval(self.a.margins, self.b.margins)
         return Estimate(self.a.mean_value - self.b.mean_value)
 
     @cached_property
     def a12(self) -> Estimate:
-        """The chance that a run of a ends better than one of b."""
+        """Vargha and Delaney's effect size: the chance that a run of a ends better than a run of b."""
         return classical.a12(self.sign * self.a.values, self.sign * self.b.values)
 
-    def other(self, side: Side) -> Side:
-        return self.b if side is self.a else self.a
 
-
-def _lead(a: float, b: float) -> int:
-    """1 if a is the lower and −1 if b is. What differs only by the rounding of a sum is a tie."""
-    return 0 if math.isclose(a, b, rel_tol=1e-15) else (a < b) - (b < a)
+def _lead_of_lower(a: float, b: float) -> int:
+    """Return 1 if a is the lower, −1 if b is, and 0 if they are tied or either is NaN."""
+    if math.isclose(a, b, rel_tol=_ROUNDING_OF_A_SUM):
+        return 0
+    if a < b:
+        return 1
+    return -1 if b < a else 0

@@ -1,4 +1,7 @@
-"""How a comparison looks across tolerances, budgets and counts of runs. These describe, and name no winner."""
+"""How a comparison looks across tolerances, budgets and numbers of runs. These are the numbers that its charts draw.
+
+They only describe, and name no winner.
+"""
 
 from typing import NamedTuple
 
@@ -6,119 +9,185 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples import preconditions
+from swarmlens.analysis.samples.preconditions import binding_budget
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import column_quantiles
 from swarmlens.stats.sequential import deal_into_replays, running_mean, thinned_indices
 
+# A chart gains nothing from more points than these.
+_MAX_LEVELS = 600
+_MAX_STEPS = 80
+
+_MIN_BINS = 8
+_MAX_BINS = 40
+
 
 class SuccessProfile(NamedTuple):
-    levels: Floats  # the values that could count as success, the strictest first
-    rates: Floats  # a row a side: the share of its runs that reach each level
+    """The success rate that each side would have at every possible tolerance."""
+
+    levels: Floats  # the values that could count as success, with the strictest first
+    rates: Floats  # a row for each side: the share of its runs that reach each level
 
 
 def success_profile(comparison: Comparison) -> SuccessProfile:
-    costs = [np.sort(comparison.sign * side.values) for side in comparison.sides]
-    pooled = np.unique(np.concatenate([each[np.isfinite(each)] for each in costs]))
-    levels = pooled[thinned_indices(len(pooled), 600)]
-    rates = np.array([np.searchsorted(each, levels, "right") / len(each) for each in costs])
+    """Return each side's success rate at the values on which runs ended, or at a selection if there are many."""
+    sorted_costs = [np.sort(comparison.sign * side.values) for side in comparison.sides]
+    distinct_costs = np.unique(np.concatenate([costs[np.isfinite(costs)] for costs in sorted_costs]))
+    levels = distinct_costs[thinned_indices(len(distinct_costs), _MAX_LEVELS)]
+    rates = np.array([np.searchsorted(costs, levels, "right") / len(costs) for costs in sorted_costs])
     return SuccessProfile(comparison.sign * levels, rates)
 
 
 class ErrorProfile(NamedTuple):
-    evaluations: Floats  # or whatever steps outside runs count
-    low: Floats  # the quartiles of one side's errors after so many
+    """The quartiles of one side's errors as its runs go on."""
+
+    evaluations: Floats  # or whatever other steps the curves of outside runs count
+    low: Floats  # the lower quartile after that many
     median: Floats
-    high: Floats
+    high: Floats  # the upper quartile
 
 
 def curves_are_in_evaluations(comparison: Comparison) -> bool:
-    return all(
-        sample.runs is not None or (sample.curves and sample.curves.steps_are_evaluations)
-        for sample in comparison.samples
-    )
+    """Say whether every sample has convergence curves that count evaluations, as our own runs always do."""
+    outside_samples = [sample for sample in comparison.samples if sample.runs is None]
+    return all(sample.curves and sample.curves.steps_are_evaluations for sample in outside_samples)
 
 
 def has_curves(comparison: Comparison) -> bool:
-    """Whether all sides have, and in one unit."""
-    in_steps = all(sample.curves and not sample.curves.steps_are_evaluations for sample in comparison.samples)
-    return (in_steps or curves_are_in_evaluations(comparison)) and all(map(len, comparison.sides))
+    """Say whether every side has convergence curves, and either all of them count evaluations or none does."""
+    are_in_other_steps = all(sample.curves and not sample.curves.steps_are_evaluations for sample in comparison.samples)
+    share_a_unit = are_in_other_steps or curves_are_in_evaluations(comparison)
+    return share_a_unit and all(len(side) for side in comparison.sides)
 
 
 def error_profiles(comparison: Comparison) -> list[ErrorProfile]:
+    """Return the error profile of each side. The list is empty unless all sides have curves in one unit."""
     if not has_curves(comparison):
         return []
-    courses = [sample.curves for sample in comparison.samples if sample.curves]
-    grid = np.unique(np.concatenate([np.zeros(0), *(steps for each in courses for steps in each.steps)]))
-    grid = grid[np.unique(np.geomspace(1, len(grid), 80).round().astype(int)) - 1] if len(grid) > 80 else grid
-    floor, found = max(comparison.floor, comparison.resolution.limit if comparison.resolution else -np.inf), []
-    for side, sample in zip(comparison.sides, comparison.samples, strict=True):
-        if sample.runs is not None:
-            steps, curves = sample.runs.recipe.checkpoints.astype(float), sample.runs.error_curves
-        elif sample.curves:
-            ends = (
-                np.inf
-                if sample.curves.evaluations_spent is None or not sample.curves.steps_are_evaluations
-                else max(sample.budget or 0, sample.curves.evaluations_spent.max())
-            )
-            steps = grid if preconditions.binding_budget(side) is None else grid[grid <= ends]
-            curves = sample.curves.values_at(steps)
-        curves = np.where(np.isnan(curves), comparison.sign * np.inf, np.maximum(curves, floor))[~sample.is_repeat]
-        found.append(ErrorProfile(steps, *column_quantiles(curves, [0.25, 0.5, 0.75])))
-    return found
+    grid = _common_steps(comparison)
+    floor = comparison.floor
+    if comparison.resolution:
+        floor = max(floor, comparison.resolution.limit)
+    profiles = []
+    for side in comparison.sides:
+        steps, curves = _steps_and_curves(side, grid)
+        # A run counts as infinitely bad for as long as it has no value.
+        curves = np.where(np.isnan(curves), comparison.sign * np.inf, np.maximum(curves, floor))
+        low, median, high = column_quantiles(curves[~side.sample.is_repeat], [0.25, 0.5, 0.75])
+        profiles.append(ErrorProfile(steps, low, median, high))
+    return profiles
+
+
+def _common_steps(comparison: Comparison) -> Floats:
+    """Return the steps at which any outside run has a value. If they are many, more of the early ones are kept."""
+    all_steps: list[Floats] = [np.zeros(0)]  # so that there is something to join if all runs are our own
+    for sample in comparison.samples:
+        if sample.curves:
+            all_steps += sample.curves.steps
+    grid = np.unique(np.concatenate(all_steps))
+    if len(grid) <= _MAX_STEPS:
+        return grid
+    places = np.geomspace(1, len(grid), _MAX_STEPS).round().astype(int)
+    return grid[np.unique(places) - 1]
+
+
+def _steps_and_curves(side: Side, grid: Floats) -> tuple[Floats, Floats]:
+    """Return the steps at which to draw a side, and the value of each of its runs there, with a row for each run.
+
+    Our own runs have their checkpoints. Outside runs are read off at `grid`, as far as their budget goes.
+    """
+    sample = side.sample
+    if sample.runs is not None:
+        return sample.runs.recipe.checkpoints.astype(float), sample.runs.error_curves
+    curves = sample.curves
+    assert curves is not None
+    if curves.steps_are_evaluations and curves.evaluations_spent is not None and binding_budget(side) is not None:
+        last_step = max(sample.budget or 0, curves.evaluations_spent.max())
+        grid = grid[grid <= last_step]
+    return grid, curves.values_at(grid)
 
 
 def lead_changes(costs: Floats) -> list[tuple[int, int]]:
-    """Each column at which a side takes the lead alone, and that side. `costs` has a row a side; the lowest leads."""
-    alone = np.flatnonzero((costs == costs.min(axis=0)).sum(axis=0) == 1)
-    leaders = costs.argmin(axis=0)[alone]
-    new = np.diff(leaders, prepend=-1) != 0
-    return list(zip(alone[new].tolist(), leaders[new].tolist(), strict=True))
+    """Return a (column, row) for each column of `costs` at which another row takes the lead. The first leader counts.
+
+    `costs` has a row for each side, and the lowest cost leads. A column in which the lead is shared changes nothing.
+    """
+    leaders_per_column = (costs == costs.min(axis=0)).sum(axis=0)
+    columns = np.flatnonzero(leaders_per_column == 1)
+    leaders = costs.argmin(axis=0)[columns]
+    is_new_leader = np.diff(leaders, prepend=-1) != 0
+    return list(zip(columns[is_new_leader].tolist(), leaders[is_new_leader].tolist(), strict=True))
 
 
 class Histogram(NamedTuple):
+    """The histograms of several samples, over the same bins."""
+
     edges: Floats
-    shares: Floats  # a row a side. Infinite values are in no bin
+    shares: Floats  # a row for each sample: the share of its values in each bin. Infinite values are in no bin
 
 
 def histogram(samples: list[Floats], log: bool) -> Histogram:
-    finite = [values[np.isfinite(values)] for values in samples]
-    low, high = min(map(np.min, finite)), max(map(np.max, finite))
-    if low == high:
-        low, high = (low / 2, low * 2) if low > 0 else (low * 2 - 1, low / 2 + 1)
-    bins = int(np.clip(2 * max(map(len, finite)) ** 0.5, 8, 40))
-    steps = np.linspace(0, 1, bins + 1)
-    edges = np.geomspace(low, high, bins + 1) if log else np.maximum.accumulate(low * (1 - steps) + high * steps)
-    places = [(np.searchsorted(edges, values, "right") - 1).clip(0, bins - 1) for values in finite]
-    counts = np.array([np.bincount(each, minlength=bins) for each in places])
-    return Histogram(edges, counts / [[len(values)] for values in samples])
+    """Sort the samples' values into common bins. With `log`, the bins are equally wide on a logarithmic axis."""
+    finite_samples = [values[np.isfinite(values)] for values in samples]
+    edges = _bin_edges(finite_samples, log)
+    bin_count = len(edges) - 1
+    shares = []
+    for values, finite_values in zip(samples, finite_samples, strict=True):
+        bins = np.searchsorted(edges, finite_values, "right") - 1
+        counts = np.bincount(bins.clip(0, bin_count - 1), minlength=bin_count)  # the highest value joins the last bin
+        shares.append(counts / len(values))
+    return Histogram(edges, np.array(shares))
+
+
+def _bin_edges(samples: list[Floats], log: bool) -> Floats:
+    """Return the edges of bins that span all these finite values. Larger samples get more bins."""
+    low = min(np.min(values) for values in samples)
+    high = max(np.max(values) for values in samples)
+    if low == high:  # widen the range around the only value
+        value = low
+        low = value / 2 if value > 0 else value * 2 - 1
+        high = value * 2 if value > 0 else value / 2 + 1
+    largest_size = max(len(values) for values in samples)
+    bin_count = int(np.clip(2 * largest_size**0.5, _MIN_BINS, _MAX_BINS))
+    if log:
+        return np.geomspace(low, high, bin_count + 1)
+    # A weighted mean cannot overflow, as high − low can. The running maximum keeps rounded edges in order.
+    weights = np.linspace(0, 1, bin_count + 1)
+    return np.maximum.accumulate(low * (1 - weights) + high * weights)
 
 
 class RunningLeads(NamedTuple):
-    """After each number of runs. Above zero, the first side is ahead."""
+    """By how much a pair's first side is ahead after each number of runs. Below zero, it is behind."""
 
-    success: Floats  # NaN where success is left out
+    success: Floats  # in the success rate. NaN if there is no tolerance
     mean: Floats
 
     @property
     def criteria_disagree(self) -> Bools:
+        """For each number of runs, whether the success rate and the mean favour different sides."""
         return np.sign(self.mean) * np.sign(self.success) < 0
 
 
 def running_leads(pair: Pair) -> RunningLeads:
-    a, b, runs = pair.a, pair.b, min(len(pair.a), len(pair.b))
+    """Return the leads of a over b after 1, 2, 3 and more runs, for as many runs as both sides have."""
+    a, b = pair.a, pair.b
+    run_count = min(len(a), len(b))
     with np.errstate(invalid="ignore", over="ignore"):
-        mean = pair.sign * running_mean(b.values[:runs] - a.values[:runs])
+        mean_leads = pair.sign * running_mean(b.values[:run_count] - a.values[:run_count])
     if a.successes is None or b.successes is None:
-        return RunningLeads(np.full(runs, np.nan), mean)
-    return RunningLeads(running_mean(a.successes[:runs].astype(float) - b.successes[:runs]), mean)
+        return RunningLeads(np.full(run_count, np.nan), mean_leads)
+    success_leads = running_mean(a.successes[:run_count].astype(float) - b.successes[:run_count])
+    return RunningLeads(success_leads, mean_leads)
 
 
 def replayed_success_rates(runs: Runs, times: int, study: int) -> Floats | None:
-    """What each of so many replays reports after `study` runs. None where success is left out."""
-    return (
-        None
-        if runs.tolerance is None
-        else deal_into_replays(runs.successes.astype(float), times)[:, :study].mean(axis=1)
-    )
+    """Deal the runs out to `times` imagined studies, and return the success rate of each after its first `study` runs.
+
+    Return None if the runs have no tolerance.
+    """
+    if runs.tolerance is None:
+        return None
+    successes_by_replay = deal_into_replays(runs.successes.astype(float), times)
+    return successes_by_replay[:, :study].mean(axis=1)

@@ -1,4 +1,9 @@
-"""Which cells of a sweep may still be the best. Its leader is a best-of-N result, picked by the data."""
+"""A race says which cells of a sweep may still be the best.
+
+A *cell* is one combination of the sweep's settings, and is known here by its index. A *heat* is a group of cells with
+the same problem, budget and tolerance, and cells race only within their heat. A cell stays in the race until it is
+shown to be worse than its heat's leader. That leader is itself a best-of-N result, since the data picked it.
+"""
 
 import math
 from collections import defaultdict
@@ -8,8 +13,11 @@ from dataclasses import replace
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes, run_notes
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples import preconditions
-from swarmlens.analysis.samples.sample import CRITERIA, Sample, Side
+from swarmlens.analysis.samples.caveats import find_caveats
+from swarmlens.analysis.samples.criteria import CRITERIA
+from swarmlens.analysis.samples.preconditions import reason_not_testable
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import pluralise
 from swarmlens.recipes.labels import special_optimum_warning
 from swarmlens.results.runs import Runs
@@ -17,121 +25,183 @@ from swarmlens.stats.bootstrap import RESAMPLES
 from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.studies.study import Study
 
-_MOST_WORK = 3e8  # resampled runs; past this, the tests take their large-sample form
-_MOST_RESAMPLED = 100  # cells; with more, the intervals of means take their large-sample form
-_TESTS = {"success": "success", "mean": "mean", "median": "rank"}  # evaluations to target only describe
+_MAX_RESAMPLED_RUNS = 3e8  # past this, the tests take their large-sample form
+_MAX_RESAMPLED_CELLS = 100  # with more cells, the intervals of the means take their large-sample form
+_RESAMPLES_PER_PAIR = 120  # the smallest possible p-value is then at most half of the corrected level
+
+# For each criterion, the test of a pair that rules cells out. The evaluations to target have none, and only describe.
+_TEST_OF_CRITERION = {"success": "success", "mean": "mean", "median": "rank"}
 
 
 class Race:
-    """Cells race only against those with the same problem, budget and tolerance."""
+    """The cells of one sweep, set against each other. Every `criterion` here is a key of `CRITERIA`."""
 
     def __init__(self, names: Sequence[str], all_runs: Sequence[Runs]) -> None:
+        """Take the name and the runs of each cell."""
         self.is_planned = all(runs.planned for runs in all_runs)
-        tasks = defaultdict(list)
-        for index, runs in enumerate(all_runs):
-            tasks[runs.recipe.task].append(index)
-        self.heats: list[list[int]] = list(tasks.values())
-        sides: dict[int, Side] = {}
+        cells_by_task = defaultdict(list)
+        for cell, runs in enumerate(all_runs):
+            cells_by_task[runs.recipe.task].append(cell)
+        self.heats: list[list[int]] = list(cells_by_task.values())
+        self.sides = self._make_sides(names, all_runs)
+        self._pair_count = sum(math.comb(len(heat), 2) for heat in self.heats)
+        # Both are kept by criterion, once they have been asked for.
+        self._estimates: dict[str, list[Estimate]] = {}
+        self._still_in_race: dict[str, list[bool]] = {}
+
+    def _make_sides(self, names: Sequence[str], all_runs: Sequence[Runs]) -> list[Side]:
+        """Return the side of each cell, as a comparison of its heat sees it."""
+        sequential_alpha = None if self.is_planned else ALPHA / len(all_runs)
+        uses_resampling = len(all_runs) <= _MAX_RESAMPLED_CELLS
+        sides = {}
         for heat in self.heats:
-            samples = [Sample(names[i], all_runs[i].errors, runs=all_runs[i]) for i in heat]
+            samples = [Sample(names[cell], all_runs[cell].errors, runs=all_runs[cell]) for cell in heat]
             comparison = Comparison(samples, all_runs[heat[0]].tolerance)
-            watched = None if self.is_planned else ALPHA / len(all_runs)
-            sides |= {
-                i: replace(side, sequential_alpha=watched, uses_resampling=len(all_runs) <= _MOST_RESAMPLED)
-                for i, side in zip(heat, comparison.sides, strict=True)
-            }
-        self.sides = [sides[index] for index in range(len(all_runs))]
-        self._found: dict[str, list[Estimate]] = {}
-        self._standing: dict[str, list[bool]] = {}
+            for cell, side in zip(heat, comparison.sides, strict=True):
+                sides[cell] = replace(side, sequential_alpha=sequential_alpha, uses_resampling=uses_resampling)
+        return [sides[cell] for cell in range(len(all_runs))]
 
     @classmethod
     def from_study(cls, study: Study) -> "Race":
+        """Make the race of a study's cells, from the runs that it holds so far."""
         all_runs = study.summaries()
         for index, cell in enumerate(study.cells):
-            if cell.recipe.chosen_optimiser.is_black_box:  # only whole curves show whether it repeats itself
+            # Such an optimiser may ignore its seed, and only whole curves show whether its runs repeat each other.
+            if cell.recipe.chosen_optimiser.is_black_box:
                 all_runs[index] = study.runs(index)
         return cls([cell.name for cell in study.cells], all_runs)
 
     @property
     def notes(self) -> list[str]:
-        own = [(side.name, side.sample.runs) for side in self.sides if side.sample.runs is not None]
-        found = list(filter(None, [special_optimum_warning(*(runs.recipe for _, runs in own))]))
-        found += [f"{name}: {note}" for name, runs in own for note in run_notes(runs)]
-        found += [caveat for side in self.sides for caveat in preconditions.caveats([side])]
-        found += [
-            why[0].upper() + why[1:]
-            for side in self.sides
-            if side.repeat_count and (why := preconditions.reason_not_testable(side, side))
-        ]
+        """The first few things that a reader must know before trusting the race's figures."""
+        named_runs = [(side.name, side.sample.runs) for side in self.sides if side.sample.runs is not None]
+        notes = []
+        if warning := special_optimum_warning(*(runs.recipe for _, runs in named_runs)):
+            notes.append(warning)
+        for name, runs in named_runs:
+            notes += [f"{name}: {note}" for note in run_notes(runs)]
+        for side in self.sides:
+            notes += [caveat.text for caveat in find_caveats([side])]
+        notes += self._notes_on_untestable_repeats()
         if any(side.sample.floor > -math.inf for side in self.sides):
-            found.append("Runs stopped once they succeeded, so an error below the tolerance counts as the tolerance.")
-        return limit_notes(found)
+            notes.append("Runs stopped once they succeeded, so an error below the tolerance counts as the tolerance.")
+        return limit_notes(notes)
+
+    def _notes_on_untestable_repeats(self) -> list[str]:
+        """Return a note for each cell that has repeated runs, and that could not even be tested against itself."""
+        obstacles = [reason_not_testable(side, side) for side in self.sides if side.repeat_count]
+        clauses = [str(obstacle) for obstacle in obstacles if obstacle]
+        return [clause[0].upper() + clause[1:] for clause in clauses]
 
     @property
     def criteria(self) -> list[str]:
-        return list(CRITERIA) if any(side.successes is not None for side in self.sides) else ["mean", "median"]
+        """The criteria that apply. Those that count successes need a cell with a tolerance."""
+        if any(side.successes is not None for side in self.sides):
+            return list(CRITERIA)
+        return ["mean", "median"]
 
     def estimates(self, criterion: str) -> list[Estimate]:
-        if criterion not in self._found:
-            self._found[criterion] = [CRITERIA[criterion].estimate(side) for side in self.sides]
-        return self._found[criterion]
+        """Return each cell's estimate on this criterion."""
+        if criterion not in self._estimates:
+            self._estimates[criterion] = [CRITERIA[criterion].estimate(side) for side in self.sides]
+        return self._estimates[criterion]
 
     def ranked(self, criterion: str, heat: Sequence[int]) -> list[int]:
-        """Best first. Cells without an estimate are left out."""
-        costs = [CRITERIA[criterion].sign * each.value for each in self.estimates(criterion)]
-        return sorted((i for i in heat if not math.isnan(costs[i])), key=lambda i: (costs[i], self.sides[i].mean_value))
+        """Return the cells of a heat that have an estimate, with the best first. The mean breaks ties."""
+        costs = [CRITERIA[criterion].sign * estimate.value for estimate in self.estimates(criterion)]
+        cells = [cell for cell in heat if not math.isnan(costs[cell])]
+        return sorted(cells, key=lambda cell: (costs[cell], self.sides[cell].mean_value))
 
     def still_in_race(self, criterion: str) -> list[bool]:
-        """For each cell, whether it is still in the race."""
-        if criterion in self._standing:
-            return self._standing[criterion]
-        standing = self._standing[criterion] = [True] * len(self.sides)
-        pairs = sum(math.comb(len(heat), 2) for heat in self.heats)
-        for heat in self.heats:
-            order = [i for i in self.ranked(criterion, heat) if self.sides[i].allows_inference]
-            if not self.is_planned and criterion == "success":
-                bar = max((self.sides[i].success_rate.low for i in order), default=0)
-                for i in order:
-                    standing[i] = self.sides[i].success_rate.high >= bar
-            elif self.is_planned and criterion in _TESTS:
-                for i in order[1:]:
-                    standing[i] = not self._beats(self.sides[order[0]], self.sides[i], _TESTS[criterion], pairs)
-        return standing
+        """Say for each cell whether it may still be the best of its heat."""
+        if criterion not in self._still_in_race:
+            ruled_out = {cell for heat in self.heats for cell in self._ruled_out(criterion, heat)}
+            self._still_in_race[criterion] = [cell not in ruled_out for cell in range(len(self.sides))]
+        return self._still_in_race[criterion]
 
-    def _beats(self, leader: Side, side: Side, test: str, pairs: int) -> bool:
-        """Bonferroni's correction over all pairs and criteria, since any pair could have been the one tested."""
-        resamples = max(RESAMPLES, 120 * pairs)
-        pair = Pair(leader, side, 1, resamples if resamples * 2 * len(side) * len(self.sides) <= _MOST_WORK else 0)
-        if pair.leaders.get(test) is not leader or pair.untestable_reason:
+    def _can_rule_out(self, criterion: str) -> bool:
+        """Say whether this criterion can put a cell out. Until the runs reach a planned end, only success can."""
+        return criterion in _TEST_OF_CRITERION if self.is_planned else criterion == "success"
+
+    def _ruled_out(self, criterion: str, heat: list[int]) -> list[int]:
+        """Return the cells of a heat that are shown to be worse than another of its cells."""
+        cells = [cell for cell in self.ranked(criterion, heat) if self.sides[cell].allows_inference]
+        if not cells or not self._can_rule_out(criterion):
+            return []
+        if self.is_planned:
+            leader = self.sides[cells[0]]
+            return [cell for cell in cells[1:] if self._beats(leader, self.sides[cell], _TEST_OF_CRITERION[criterion])]
+        # No p-value is valid, so a cell is out once the band of its success rate lies wholly below another's.
+        highest_low = max(self.sides[cell].success_rate.low for cell in cells)
+        return [cell for cell in cells if self.sides[cell].success_rate.high < highest_low]
+
+    def _beats(self, leader: Side, side: Side, pair_criterion: str) -> bool:
+        """Say whether the leader is shown to be better than this side on "success", "mean" or "rank".
+
+        Any pair could have been the one tested, so Bonferroni's correction covers all pairs and criteria.
+        """
+        resamples = max(RESAMPLES, _RESAMPLES_PER_PAIR * self._pair_count)
+        resampled_runs = resamples * 2 * len(side) * len(self.sides)  # if every cell were tested like this one
+        if resampled_runs > _MAX_RESAMPLED_RUNS:
+            resamples = 0
+        pair = Pair(leader, side, sign=1, resamples=resamples)
+        if pair.leaders.get(pair_criterion) is not leader or pair.obstacle:
             return False
-        p = pair.deciding_test(test)
-        return p is not None and p.p <= ALPHA / (pairs * len(pair.criteria))
+        test = pair.deciding_test(pair_criterion)
+        return test is not None and test.p <= ALPHA / (self._pair_count * len(pair.criteria))
 
     def leading_cells(self, criterion: str, most: int) -> list[int]:
-        """The best cells of the first heat that are still in the race, and at least two if it has them."""
-        order, standing = self.ranked(criterion, self.heats[0]), self.still_in_race(criterion)
-        return sorted(order, key=lambda i: not standing[i])[: max(min(sum(standing[i] for i in order), most), 2)]
+        """Return the best cells of the first heat that are still in the race, up to `most` of them.
+
+        If that makes fewer than two, the next best cells are added, so that there is something to compare.
+        """
+        cells = self.ranked(criterion, self.heats[0])
+        is_in_race = self.still_in_race(criterion)
+        in_race = [cell for cell in cells if is_in_race[cell]]
+        out_of_race = [cell for cell in cells if not is_in_race[cell]]
+        wanted = max(min(len(in_race), most), 2)
+        return [*in_race, *out_of_race][:wanted]
 
     def sentence(self, criterion: str) -> str:
-        title, _, show, _ = CRITERIA[criterion]
+        """Sum the race up in words: who leads, how many cells are still in it, and whether other criteria agree."""
         if len(self.heats) == len(self.sides):
             return "No two cells share their problem, budget and tolerance, so none can be called the best."
-        standing = (
-            f"{sum(self.still_in_race(criterion)):,} of {pluralise(len(self.sides), 'cell')} are still in the race"
-        )
-        if criterion not in _TESTS or not (self.is_planned or criterion == "success"):
-            standing = "This criterion rules no cell out" + (", until a planned end" if criterion in _TESTS else "")
+        state = self._describe_state(criterion)
         if len(self.heats) > 1:
-            return f"{standing}. Cells race in {len(self.heats)} heats, each with one problem, budget and tolerance."
-        if not (order := self.ranked(criterion, self.heats[0])):
+            return f"{state} Cells race in {len(self.heats)} heats, each with one problem, budget and tolerance."
+        cells = self.ranked(criterion, self.heats[0])
+        if not cells:
             return "No runs yet."
-        values = [each.value for each in self.estimates(criterion)]
-        tied = values.count(values[order[0]])
-        lead = f"{self.sides[order[0]].name} leads" if tied == 1 else f"{tied:,} cells tie for the lead"
-        said = f"{title}: {lead}, at {show(values[order[0]])}. {standing}."
-        others = []
-        for other in self.criteria:
-            best, found = self.ranked(other, self.heats[0])[:1], self.estimates(other)
-            if best and math.isfinite(found[best[0]].value) and found[best[0]].value != found[order[0]].value:
-                others.append(f"{CRITERIA[other].title.lower()} prefers {self.sides[best[0]].name}")
-        return f"{said} But {'; '.join(others)}." if others else f"{said} No criterion prefers another cell."
+        leader = cells[0]
+        return f"{self._describe_lead(criterion, leader)} {state} {self._describe_other_preferences(leader)}"
+
+    def _describe_state(self, criterion: str) -> str:
+        """Say how many cells are still in the race, or else that this criterion cannot put any out."""
+        if self._can_rule_out(criterion):
+            in_race_count = sum(self.still_in_race(criterion))
+            return f"{in_race_count:,} of {pluralise(len(self.sides), 'cell')} are still in the race."
+        if criterion in _TEST_OF_CRITERION:
+            return "This criterion rules no cell out, until a planned end."
+        return "This criterion rules no cell out."
+
+    def _describe_lead(self, criterion: str, leader: int) -> str:
+        """Name the leading cell and its value, or say how many cells share that value."""
+        values = [estimate.value for estimate in self.estimates(criterion)]
+        tied_count = values.count(values[leader])
+        lead = f"{self.sides[leader].name} leads" if tied_count == 1 else f"{tied_count:,} cells tie for the lead"
+        return f"{CRITERIA[criterion].title}: {lead}, at {CRITERIA[criterion].format_value(values[leader])}."
+
+    def _describe_other_preferences(self, leader: int) -> str:
+        """Say which criteria prefer another cell of the first heat to this one."""
+        preferences = []
+        for criterion in self.criteria:
+            cells = self.ranked(criterion, self.heats[0])
+            if not cells:
+                continue
+            estimates = self.estimates(criterion)
+            best_value = estimates[cells[0]].value
+            if math.isfinite(best_value) and best_value != estimates[leader].value:
+                preferences.append(f"{CRITERIA[criterion].title.lower()} prefers {self.sides[cells[0]].name}")
+        if not preferences:
+            return "No criterion prefers another cell."
+        return f"But {'; '.join(preferences)}."

@@ -1,4 +1,4 @@
-"""A comparison's verdict, in plain words. All of it is plain text, which pages and reports escape."""
+"""The verdict of a comparison, in plain words. All of it is plain text, which pages and reports must escape."""
 
 import math
 from typing import Literal, NamedTuple
@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.preconditions import Obstacle
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
     format_number,
     format_p_value,
@@ -17,174 +18,264 @@ from swarmlens.base.wording import (
 )
 from swarmlens.stats.estimates import ALPHA
 
-Kind = Literal["winner", "reversal", "undecided", "exploratory", "blocked"]
+Kind = Literal[
+    "winner",  # one algorithm is shown to be better than every other
+    "reversal",  # each of two algorithms is shown to be better on some criterion
+    "undecided",  # the tests show no single winner
+    "exploratory",  # the runs or the tolerance were not fixed beforehand, and nothing shows a winner
+    "blocked",  # the algorithms cannot be compared at all
+]
+
 CRITERION_NOUNS = {"success": "success", "mean": "the mean", "median": "the median", "rank": "ranks"}
-_WINS = {"success": "succeeds more often", "mean": "has the better mean", "rank": "usually ends better"}
+_WINNING_PHRASES = {"success": "succeeds more often", "mean": "has the better mean", "rank": "usually ends better"}
+_HEADLINE_CRITERIA = ("success", "mean")  # a sentence that says who is ahead gives the figures of these
+_HEAVY_TAIL_SKEWNESS = 2.0  # past this skewness, a mean rests on a few bad runs
+_MAX_CAVEATS = 4
 
 
 class Verdict(NamedTuple):
+    """What a comparison concludes."""
+
     kind: Kind
-    headline: str
-    detail: str
-    winner: str | None = None
+    headline: str  # one sentence with the conclusion
+    detail: str  # the figures, the tests and the caveats
+    winner: str | None = None  # the name of the winner, if there is one
 
     def __str__(self) -> str:
         return f"{self.headline} {self.detail}".strip()
 
 
-HEAVY = 2.0  # a skewness
-
-
 def verdict(comparison: Comparison) -> Verdict:
+    """Return the verdict on a whole comparison, with its caveats."""
     pairs = comparison.pairs
     if not pairs:
-        return blocked_verdict("a comparison needs at least two algorithms.")
-    found = pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _overall(comparison)
-    return with_caveats(found, comparison.caveats)
+        return blocked_verdict(Obstacle("a comparison needs at least two algorithms."))
+    result = pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _verdict_on_several_pairs(comparison)
+    return with_caveats(result, comparison.caveats)
 
 
-def blocked_verdict(why: str) -> Verdict:
-    """Its first sentence gives the reason."""
-    reason, _, rest = why.partition(". ")
-    return Verdict("blocked", f"No verdict: {reason.removesuffix('.')}.", rest)
+def blocked_verdict(obstacle: Obstacle) -> Verdict:
+    """Return the verdict that nothing can be concluded, with the obstacle's reason in its headline."""
+    return Verdict("blocked", f"No verdict: {obstacle.reason}", obstacle.advice)
 
 
-def with_caveats(found: Verdict, caveats: list[str]) -> Verdict:
-    return found._replace(detail=" ".join([found.detail, *limit_notes(caveats, 4)]).strip())
+def with_caveats(result: Verdict, caveats: list[str]) -> Verdict:
+    """Return the verdict with the first few caveats added to its detail."""
+    sentences = [result.detail, *limit_notes(caveats, _MAX_CAVEATS)]
+    return result._replace(detail=" ".join(sentences).strip())
 
 
 def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
-    if pair.untestable_reason:
-        return blocked_verdict(pair.untestable_reason)
-    return _tested(comparison, pair) if comparison.allows_tests else _exploratory(comparison, pair)
+    """Return the verdict on one of a comparison's pairs, without caveats."""
+    if pair.obstacle:
+        return blocked_verdict(pair.obstacle)
+    if not comparison.allows_tests:
+        return _exploratory_verdict(comparison, pair)
+    winner = comparison.winner(pair)
+    if winner is not None:
+        return _winner_verdict(comparison, pair, winner)
+    if comparison.established_leaders(pair):
+        return _reversal_verdict(comparison, pair)
+    return _undecided_verdict(pair)
 
 
-def _hangs(pair: Pair) -> Side | None:
-    """A side that leads only for as long as its runs without a value are left out."""
-    for name, test in pair.tests.items():
-        if test.p <= ALPHA and (deciding := pair.deciding_test(name)) and deciding.p > ALPHA:
-            return pair.leaders[name]
-    return None
+def _winner_verdict(comparison: Comparison, pair: Pair, winner: Side) -> Verdict:
+    """Word the verdict on a tested pair in which one side has all the established leads."""
+    loser = pair.other(winner)
+    sentences = [f"It {_established_leads(comparison, pair, winner)}."]
+    led_by_loser = [CRITERION_NOUNS[criterion] for criterion, leader in pair.leaders.items() if leader is loser]
+    if led_by_loser:
+        sentences.append(f"{loser.name} is ahead on {join_words(led_by_loser)}, but that is not established.")
+    if winner.missing_count:
+        missing = pluralise(winner.missing_count, "run")
+        sentences.append(f"These figures leave out its {missing} without a value, which the tests count as the worst.")
+    sentences.append(_evidence(comparison, pair))
+    return Verdict("winner", f"{winner.name} is better than {loser.name}.", " ".join(sentences), winner.name)
 
 
-def _tested(comparison: Comparison, pair: Pair) -> Verdict:
-    shown, winner = comparison.established_leaders(pair), comparison.winner(pair)
-
-    def wins(side: Side) -> str:
-        return join_words([f"{_WINS[name]} ({_figures(pair, name, side)})" for name in shown if shown[name] is side])
-
-    tests = [
-        f"{format_p_value(comparison.holm_p_values[pair, name], (pair.deciding_test(name) or pair.tests[name]).is_upper_bound)} for {CRITERION_NOUNS[name]}"
-        for name in shown
-    ]
-    holm = f"After Holm's correction, {join_words(tests)}."
-    if (lower := shown.get("mean")) and comparison.sign * lower.skewness > HEAVY:
-        holm += f" The mean of {lower.name} rests on a few bad runs, and rarer, worse ones may not have shown yet."
-    if winner:
-        loser = pair.other(winner)
-        contrary = join_words([CRITERION_NOUNS[name] for name, side in pair.leaders.items() if side is loser])
-        caveat = f" {loser.name} is ahead on {contrary}, but that is not established." if contrary else ""
-        if winner.missing_count:
-            lost = pluralise(winner.missing_count, "run")
-            caveat += f" These figures leave out its {lost} without a value, which the tests count as the worst."
-        detail = f"It {wins(winner)}.{caveat} {holm}"
-        return Verdict("winner", f"{winner.name} is better than {loser.name}.", detail, winner.name)
-    if shown:
-        detail = f"{pair.a.name} {wins(pair.a)}; {pair.b.name} {wins(pair.b)}. {holm}"
-        return Verdict("reversal", "A real reversal: it depends on the criterion.", detail)
-    if side := _hangs(pair):
-        lost = f"its {pluralise(side.missing_count, 'run')} without a value"
-        detail = "It is ahead if they are left out, but is not shown to be if they count as the worst."
-        return Verdict("undecided", f"No winner: the lead of {side.name} hangs on {lost}.", detail)
-    ways = f"The estimates point different ways, within noise: {_ahead(pair, '')}. " if pair.criteria_disagree else ""
-    return Verdict("undecided", "No difference is established.", ways + _missed(pair))
+def _reversal_verdict(comparison: Comparison, pair: Pair) -> Verdict:
+    """Word the verdict on a tested pair in which each side has an established lead."""
+    leads_of_a = _established_leads(comparison, pair, pair.a)
+    leads_of_b = _established_leads(comparison, pair, pair.b)
+    detail = f"{pair.a.name} {leads_of_a}; {pair.b.name} {leads_of_b}. {_evidence(comparison, pair)}"
+    return Verdict("reversal", "A real reversal: it depends on the criterion.", detail)
 
 
-def _exploratory(comparison: Comparison, pair: Pair) -> Verdict:
-    if winner := comparison.winner(pair):
-        loser = pair.other(winner)
+def _undecided_verdict(pair: Pair) -> Verdict:
+    """Word the verdict on a tested pair in which no lead is established."""
+    fragile_leader = _leader_by_missing_runs(pair)
+    if fragile_leader is not None:
+        missing = pluralise(fragile_leader.missing_count, "run")
+        return Verdict(
+            "undecided",
+            f"No winner: the lead of {fragile_leader.name} hangs on its {missing} without a value.",
+            "It is ahead if they are left out, but is not shown to be if they count as the worst.",
+        )
+    detail = _what_could_be_missed(pair)
+    if pair.criteria_disagree:
+        leads = _who_is_ahead(pair, tuple(CRITERION_NOUNS), "is ahead")
+        detail = f"The estimates point different ways, within noise: {leads}. {detail}"
+    return Verdict("undecided", "No difference is established.", detail)
+
+
+def _exploratory_verdict(comparison: Comparison, pair: Pair) -> Verdict:
+    """Word the verdict on a pair that allows no p-values. Only the bands of its success rates can name a winner."""
+    winner = comparison.winner(pair)
+    if winner is not None:
         detail = f"It is {_figures(pair, 'success', winner)}, and the two bands are apart."
-        if mean_leader := pair.leaders.get("mean"):
+        mean_leader = pair.leaders.get("mean")
+        if mean_leader is not None:
             detail += f" On the mean, {mean_leader.name} is ahead so far ({_figures(pair, 'mean', mean_leader)})."
-        return Verdict("winner", f"{winner.name} succeeds more often than {loser.name}.", detail, winner.name)
-    ahead = _ahead(pair, " so far", ("success", "mean"))
-    detail = f"{ahead}." if ahead else "Neither is ahead."
+        headline = f"{winner.name} succeeds more often than {pair.other(winner).name}."
+        return Verdict("winner", headline, detail, winner.name)
+
+    leads = _who_is_ahead(pair, _HEADLINE_CRITERIA, "is ahead so far")
+    detail = f"{leads}." if leads else "Neither is ahead."
     if comparison.tolerance_was_moved:  # no test is made, so nothing is known of the noise
         detail += " Among many tolerances, one may flatter a side by luck: confirm this one on new runs."
         return Verdict("exploratory", "No winner at a tolerance chosen after the runs.", detail)
-    if len({side for name, side in pair.leaders.items() if name in ("success", "mean")}) > 1:
+    leaders = {leader for criterion, leader in pair.leaders.items() if criterion in _HEADLINE_CRITERIA}
+    if len(leaders) > 1:
         detail += " They point different ways, and the gap in success is within noise."
     return Verdict("exploratory", "No winner yet.", detail)
 
 
-def _overall(comparison: Comparison) -> Verdict:
-    pairs = [pair for pair in comparison.pairs if not pair.untestable_reason]
-    if not pairs:
+def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
+    """Word the verdict on three or more sides. The winner, if there is one, has beaten every other side."""
+    testable = [pair for pair in comparison.pairs if pair.obstacle is None]
+    if not testable:
         return pair_verdict(comparison, comparison.pairs[0])
-    winners = {pair: comparison.winner(pair) for pair in pairs}
-    reversals = sum(bool(comparison.established_leaders(pair)) and not winners[pair] for pair in pairs)
-    how = "after Holm's correction" if comparison.allows_tests else "by the bands of the success rates"
-    decided = sum(winner is not None for winner in winners.values())
-    detail = f"A winner is established in {decided} of {pluralise(len(comparison.pairs), 'pair')}"
-    detail += f", and a reversal in {reversals}" * bool(reversals) + f", {how}."
-    if barred := [pair for pair in comparison.pairs if pair.untestable_reason]:
-        detail += f" {pluralise(len(barred), 'pair')} cannot be judged: {barred[0].untestable_reason}"
-    if comparison.allows_tests and (hanging := {side.name: None for pair in pairs if (side := _hangs(pair))}):
-        detail += f" A lead of {join_words(list(hanging))} hangs on runs without a value, and does not count."
+    detail = _tally_of_pairs(comparison, testable)
+
+    winners = [comparison.winner(pair) for pair in testable]
     for side in comparison.sides:
-        if sum(winner is side for winner in winners.values()) == len(comparison.sides) - 1:
-            better = "is better" if comparison.allows_tests else "succeeds more often"
-            return Verdict("winner", f"{side.sample.title} {better} than each of the others.", detail, side.name)
-    if not decided and not reversals:
+        if winners.count(side) == len(comparison.sides) - 1:
+            is_better = "is better" if comparison.allows_tests else "succeeds more often"
+            return Verdict("winner", f"{side.sample.title} {is_better} than each of the others.", detail, side.name)
+
+    kind: Kind = "undecided" if comparison.allows_tests else "exploratory"
+    if not any(comparison.established_leaders(pair) for pair in testable):
         detail += " That does not make them equal: see the intervals for what these runs could have missed."
-        return Verdict(
-            "undecided" if comparison.allows_tests else "exploratory", "No difference is established.", detail
-        )
-    beaten = {pair.other(winner) for pair, winner in winners.items() if winner}
-    if unbeaten := [side.sample.title for side in comparison.sides if side not in beaten]:
+        return Verdict(kind, "No difference is established.", detail)
+    beaten = {pair.other(winner) for pair, winner in zip(testable, winners, strict=True) if winner is not None}
+    unbeaten = [side.sample.title for side in comparison.sides if side not in beaten]
+    if unbeaten:
         detail += f" Not beaten: {'; '.join(unbeaten)}."
-    return Verdict("undecided" if comparison.allows_tests else "exploratory", "No single winner.", detail)
+    return Verdict(kind, "No single winner.", detail)
+
+
+def _tally_of_pairs(comparison: Comparison, testable: list[Pair]) -> str:
+    """Say how many pairs have a winner, how many are reversals, and how many cannot be judged."""
+    with_a_lead = [pair for pair in testable if comparison.established_leaders(pair)]
+    wins = sum(comparison.winner(pair) is not None for pair in with_a_lead)
+    reversals = len(with_a_lead) - wins
+    tally = f"A winner is established in {wins} of {pluralise(len(comparison.pairs), 'pair')}"
+    if reversals:
+        tally += f", and a reversal in {reversals}"
+    method = "after Holm's correction" if comparison.allows_tests else "by the bands of the success rates"
+    tally += f", {method}."
+
+    obstacles = [pair.obstacle for pair in comparison.pairs if pair.obstacle]
+    if obstacles:
+        tally += f" {pluralise(len(obstacles), 'pair')} cannot be judged: {obstacles[0]}"
+    if comparison.allows_tests:
+        fragile_leaders = [_leader_by_missing_runs(pair) for pair in testable]
+        names = list(dict.fromkeys(side.name for side in fragile_leaders if side is not None))
+        if names:
+            tally += f" A lead of {join_words(names)} hangs on runs without a value, and does not count."
+    return tally
+
+
+def _leader_by_missing_runs(pair: Pair) -> Side | None:
+    """Return a side whose lead is significant only while its runs without a value are left out, or else None."""
+    for criterion, test in pair.tests.items():
+        if test.p <= ALPHA:
+            deciding_test = pair.deciding_test(criterion)
+            if deciding_test is not None and deciding_test.p > ALPHA:
+                return pair.leaders[criterion]
+    return None
+
+
+def _established_leads(comparison: Comparison, pair: Pair, side: Side) -> str:
+    """List what a side is shown to do better, as in "succeeds more often (90 % against 40 %)"."""
+    leads = [
+        f"{_WINNING_PHRASES[criterion]} ({_figures(pair, criterion, side)})"
+        for criterion, leader in comparison.established_leaders(pair).items()
+        if leader is side
+    ]
+    return join_words(leads)
+
+
+def _evidence(comparison: Comparison, pair: Pair) -> str:
+    """Give the corrected p-value of each established lead, and warn if a better mean rests on a heavy tail."""
+    leaders = comparison.established_leaders(pair)
+    p_values = []
+    for criterion in leaders:
+        test = pair.deciding_test(criterion) or pair.tests[criterion]
+        p_value = format_p_value(comparison.holm_p_values[pair, criterion], test.is_upper_bound)
+        p_values.append(f"{p_value} for {CRITERION_NOUNS[criterion]}")
+    evidence = f"After Holm's correction, {join_words(p_values)}."
+    mean_leader = leaders.get("mean")
+    if mean_leader is not None and comparison.sign * mean_leader.skewness > _HEAVY_TAIL_SKEWNESS:
+        evidence += (
+            f" The mean of {mean_leader.name} rests on a few bad runs, and rarer, worse ones may not have shown yet."
+        )
+    return evidence
 
 
 def _figures(pair: Pair, criterion: str, side: Side) -> str:
-    other = pair.other(side)
+    """Give a side's figure on "success", "mean" or "rank" against its rival's, as in "90 % against 40 %"."""
+    rival = pair.other(side)
     if criterion == "success":
-        return f"{format_percent(side.success_rate.value)} against {format_percent(other.success_rate.value)}"
+        return f"{format_percent(side.success_rate.value)} against {format_percent(rival.success_rate.value)}"
     if criterion == "rank":
-        return f"in {format_percent(pair.a12.value if side is pair.a else 1 - pair.a12.value)} of pairings"
-    own, others = (
-        (side.mean_value, other.mean_value) if criterion == "mean" else (side.median.value, other.median.value)
-    )
-    digits = next((n for n in range(3, 17) if format_number(own, n) != format_number(others, n)), 3)
-    return f"{format_number(own, digits)} against {format_number(others, digits)}"
+        chance_of_better_run = pair.a12.value if side is pair.a else 1 - pair.a12.value
+        return f"in {format_percent(chance_of_better_run)} of pairings"
+    digits = _digits_to_tell_apart(side.mean_value, rival.mean_value)
+    return f"{format_number(side.mean_value, digits)} against {format_number(rival.mean_value, digits)}"
 
 
-def _ahead(pair: Pair, when: str, criteria: tuple[str, ...] = tuple(CRITERION_NOUNS)) -> str:
-    parts: list[str] = []
+def _digits_to_tell_apart(a: float, b: float) -> int:
+    """Return the fewest significant digits, from 3 to 16, with which two numbers look different, or else 3."""
+    for digits in range(3, 17):
+        if format_number(a, digits) != format_number(b, digits):
+            return digits
+    return 3
+
+
+def _who_is_ahead(pair: Pair, criteria: tuple[str, ...], verb: str) -> str:
+    """Say who leads on which of these criteria, as in "A is ahead on ranks, and B on the median".
+
+    `verb` takes the place of "is ahead". The text is empty if all the criteria are tied.
+    """
+    clauses: list[str] = []
     for side in (pair.a, pair.b):
-        led = [name for name in criteria if pair.leaders.get(name) is side]
-        if led:
-            on = join_words(
-                [
-                    CRITERION_NOUNS[name] + (f" ({_figures(pair, name, side)})" if name in ("success", "mean") else "")
-                    for name in led
-                ]
-            )
-            parts.append(f"{side.name} on {on}" if parts else f"{side.name} is ahead{when} on {on}")
-    return ", and ".join(parts)
+        leads = [_name_lead(pair, criterion, side) for criterion in criteria if pair.leaders.get(criterion) is side]
+        if leads:
+            opening = side.name if clauses else f"{side.name} {verb}"
+            clauses.append(f"{opening} on {join_words(leads)}")
+    return ", and ".join(clauses)
 
 
-def _missed(pair: Pair) -> str:
-    """How large a difference the intervals leave room for."""
+def _name_lead(pair: Pair, criterion: str, leader: Side) -> str:
+    """Name a criterion, and add the leader's figures if it is one of the headline criteria."""
+    if criterion in _HEADLINE_CRITERIA:
+        return f"{CRITERION_NOUNS[criterion]} ({_figures(pair, criterion, leader)})"
+    return CRITERION_NOUNS[criterion]
+
+
+def _what_could_be_missed(pair: Pair) -> str:
+    """Say how large a difference the intervals leave room for."""
     gaps = []
     if pair.a.successes is not None:
-        gaps.append(
-            f"{format_percentage_points(max(-pair.success_rate_difference.low, pair.success_rate_difference.high))} points in success"
-        )
-    mean = max(-pair.mean_difference.low, pair.mean_difference.high)
-    if mean > 0:
-        gaps.append(f"{f'about {format_number(mean, 2)}' if math.isfinite(mean) else 'any size'} in the mean")
+        rate_gap = max(-pair.success_rate_difference.low, pair.success_rate_difference.high)
+        gaps.append(f"{format_percentage_points(rate_gap)} points in success")
+    mean_gap = max(-pair.mean_difference.low, pair.mean_difference.high)
+    if mean_gap > 0:
+        size = f"about {format_number(mean_gap, 2)}" if math.isfinite(mean_gap) else "any size"
+        gaps.append(f"{size} in the mean")
     if gaps:
         return f"These runs could have missed a difference of up to {join_words(gaps)}."
-    rare = 1 - 0.05 ** (1 / min(len(pair.a), len(pair.b)))
-    return f"These runs could have missed an outcome that occurs in up to {format_percent(rare)} of runs."
+    # No interval has any width. An outcome with this chance would still stay unseen in 5 % of such studies.
+    chance = 1 - ALPHA ** (1 / min(len(pair.a), len(pair.b)))
+    return f"These runs could have missed an outcome that occurs in up to {format_percent(chance)} of runs."

@@ -1,1 +1,1 @@
-"""One algorithm's results on one problem, and what must hold before they are tested."""
+"""One algorithm's results on one problem, their estimates, and what is checked before any test."""

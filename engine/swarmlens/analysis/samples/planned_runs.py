@@ -1,4 +1,7 @@
-"""Whether a number of runs was planned: fixed before anyone looked at those runs."""
+"""Keeps track of whether a number of runs was planned, which means fixed before anyone looked at those runs.
+
+P-values are valid only for a planned number. Someone who adds runs until a test passes will find false differences.
+"""
 
 from collections.abc import Sequence
 
@@ -6,24 +9,34 @@ from swarmlens.recipes.recipe import Recipe
 
 
 class PlannedRuns:
-    """Which runs somebody has seen, and at which planned count."""
+    """Remembers which runs somebody has seen, and how many of them were planned at the first look."""
 
     def __init__(self) -> None:
-        self._plans: dict[Recipe, int | None] = {}
+        # For each sequence of runs that has been seen, the number that was planned. None means that no number is.
+        self._planned_counts: dict[Recipe, int | None] = {}
 
     def record_seen(self, recipes: Sequence[Recipe]) -> None:
-        """Some of these runs, on the way to their recipes' counts. Only the first look can have had a plan."""
+        """Note that some runs of these recipes have been seen. Only the count at the first look is a plan."""
         for recipe in recipes:
-            self._plans.setdefault(_course(recipe), recipe.runs)
+            self._planned_counts.setdefault(_sequence_of_runs(recipe), recipe.runs)
 
     def record_picked(self, recipes: Sequence[Recipe]) -> None:
-        """These runs, or their count, were chosen by their results. No count of them can be planned any more."""
-        self._plans |= dict.fromkeys(map(_course, recipes))
+        """Note that these runs, or their number, were chosen by their results. No number of them is planned then."""
+        for recipe in recipes:
+            self._planned_counts[_sequence_of_runs(recipe)] = None
 
     def are_planned(self, recipes: Sequence[Recipe]) -> bool:
-        return all(self._plans.get(_course(recipe), recipe.runs) == recipe.runs for recipe in recipes)
+        """Say whether every recipe either is unseen, or still asks for the number of runs that was first planned."""
+        for recipe in recipes:
+            planned_count = self._planned_counts.get(_sequence_of_runs(recipe), recipe.runs)
+            if planned_count != recipe.runs:
+                return False
+        return True
 
 
-def _course(recipe: Recipe) -> Recipe:
-    """A new start from the same seed is no new run, wherever it ends and however it is judged."""
+def _sequence_of_runs(recipe: Recipe) -> Recipe:
+    """Return a key that is equal for recipes whose runs start alike.
+
+    A run from the same seed is the same run, wherever it ends and however it is judged.
+    """
     return recipe.replace(runs=1, restarts=1, stop="budget", budget=None, tolerance=None, threshold=None)

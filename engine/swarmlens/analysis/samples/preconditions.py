@@ -1,199 +1,250 @@
-"""What is checked before any test, whatever the runs' source.
+"""What must hold before two sides may be tested against each other, wherever their runs come from.
 
-An obstacle rules a pair's tests out, and is the verdict's first sentence. A caveat lets them go ahead, and is part of
-the verdict. Repeated runs are counted once, and meaningless digits dropped, as each side is made.
+Each needs enough independent runs. Both must have faced the same task, and their values must be on one scale and
+point the same way. An *obstacle* is a precondition that fails: it rules the tests out, and becomes the verdict.
 """
 
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from swarmlens.analysis.samples.sample import Sample, Side
-from swarmlens.base.arrays import Bools
-from swarmlens.base.wording import format_number, join_words, pluralise
-from swarmlens.optimisers.state import RETURNED
-from swarmlens.recipes.labels import generator_label, phrases
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.analysis.samples.side import Side
+from swarmlens.base.wording import format_number
 from swarmlens.results.runs import Runs, probes_differ
 
 SOLVED_ERROR = 1e-8  # the error at which the field's benchmarks stop a run
-_SLACK = 0.02  # of a budget
-_HIGHER = (
-    r"acc(uracy)?|(roc|pr)?auc(roc)?|auroc|hv|hypervolume|rewards?|recall|f1score|fscore|fmeasure|r2score|profit"
-    r"|utility|throughput|successrate|winrate"
-)
-_NEUTRAL = (  # words that leave a metric's direction as it is
-    r"test(ing)?|train(ing)?|val(id(ation)?)?|cv|mean|avg|average|median|best|max|final|total|cumulative|episode"
-    r"|balanced|macro|micro|weighted|classification|top[1-9]?|roc|pr|score|value|indicator|percent|pct"
-)
-_MAYBE_HIGHER = r".*score|f1|r2|map|acc\d|precision|(log)?likelihood|iou|dice|psnr|ssim|bleu|return|yield|quality"
-_LOWER = r"errors?|err|loss|gap|regret|cost|diff(erence)?|deficit"
+_BUDGET_SLACK = 0.02  # outside optimisers often finish a generation past their budget, by up to about this share
+_NEAR_TARGET = 0.01  # a value within this share of the target may be the target, with fewer digits
+_ROUNDING = 1e-5  # rounding may put a value below the optimum, by up to this share of it
 
 
-def reason_not_testable(a: Side, b: Side) -> str | None:
-    for side in (a, b):
-        if side.sample.doubt_reason:
-            return side.sample.doubt_reason
-        if len(side) == 1 and side.repeat_count:
-            return (
-                f"all {side.repeat_count + 1:,} runs of {side.name} are alike, as with a fixed seed, and count as one."
-            )
-        if len(side) < 2:
-            return f"{side.name} has {'only one run' if len(side) else 'no runs'}, and a test needs at least two."
-        if side.dependence_reason:
-            return f"the runs of {side.name} are no random sample: {side.dependence_reason}."
-    return reason_not_comparable(a, b)
+class Obstacle(NamedTuple):
+    """Why no test may be made."""
+
+    reason: str  # one sentence. It usually follows a colon, so it does not begin with a capital
+    advice: str = ""  # further sentences, which say what to do about it
+
+    def __str__(self) -> str:
+        return f"{self.reason} {self.advice}" if self.advice else self.reason
 
 
-def reason_not_comparable(a: Side, b: Side) -> str | None:
-    """Why the two did not face the same task on the same scale, if they did not."""
-    both, ours, theirs = f"{a.name} and {b.name}", a.sample.runs, b.sample.runs
-    if doubt := a.sample.doubt_reason or b.sample.doubt_reason:
+def reason_not_testable(a: Side, b: Side) -> Obstacle | None:
+    """Return the first obstacle to testing these two sides against each other, or None if there is none."""
+    return _obstacle_in_side(a) or _obstacle_in_side(b) or reason_not_comparable(a, b)
+
+
+def _obstacle_in_side(side: Side) -> Obstacle | None:
+    """Return why this side cannot be tested against any other, or None if it can."""
+    if side.sample.doubt_reason:
+        return _doubt_of(side.sample)
+    if len(side) == 1 and side.repeat_count:
+        runs = side.repeat_count + 1
+        return Obstacle(f"all {runs:,} runs of {side.name} are alike, as with a fixed seed, and count as one.")
+    if len(side) < 2:
+        too_few = "only one run" if len(side) else "no runs"
+        return Obstacle(f"{side.name} has {too_few}, and a test needs at least two.")
+    if side.dependence_reason:
+        return Obstacle(f"the runs of {side.name} are no random sample: {side.dependence_reason}.")
+    return None
+
+
+def _doubt_of(sample: Sample) -> Obstacle | None:
+    """Return the doubt about a sample's values, if there is one. Readers give the reason and the advice as one text."""
+    if not sample.doubt_reason:
+        return None
+    reason, full_stop, advice = sample.doubt_reason.partition(". ")
+    return Obstacle(reason + full_stop.strip(), advice)
+
+
+def reason_not_comparable(a: Side, b: Side) -> Obstacle | None:
+    """Return why the two sides did not face the same task on the same scale, or None if they did."""
+    if doubt := _doubt_of(a.sample) or _doubt_of(b.sample):
         return doubt
-    if ours is not None and theirs is not None:
-        if ours.recipe.instances == theirs.recipe.instances and probes_differ(ours.probe, theirs.probe):
-            return f"{both} had different problems: their functions give other values at the same points."
-        tasks = zip(
-            ("problems", "budgets", "tolerances"),
-            ours.recipe.task_on_any_instance,
-            theirs.recipe.task_on_any_instance,
-            strict=True,
-        )
-        return next((f"{both} had different {what}." for what, own, others in tasks if own != others), None)
-    if stopped := next((side for side in (a, b) if side.sample.floor > max(_known_to(a), _known_to(b))), None):
-        needs = "a comparison with outside runs needs runs that spend their budget"
-        return f"{stopped.name} stopped at its tolerance, and {needs}."
-    return f"{both} had different budgets." if budgets_differ(a, b) else None
+    if a.sample.runs is not None and b.sample.runs is not None:
+        difference = _difference_in_task(a.sample.runs, b.sample.runs)
+        return Obstacle(f"{a.name} and {b.name} had different {difference}.") if difference else None
+
+    # At least one side is outside runs. Ours may stop early only where those tell nothing either.
+    finest_error = max(_finest_error(a), _finest_error(b))
+    for side in (a, b):
+        if len(side) and side.sample.floor > finest_error:
+            return Obstacle(
+                f"{side.name} stopped at its tolerance, and a comparison with outside runs needs runs that spend "
+                "their budget."
+            )
+    if budgets_differ(a, b):
+        return Obstacle(f"{a.name} and {b.name} had different budgets.")
+    return None
 
 
-def _known_to(side: Side) -> float:
-    """A benchmark's logs tell nothing below their limit either."""
+def _difference_in_task(a: Runs, b: Runs) -> str | None:
+    """Name what differs between the tasks of two sets of our own runs, such as "budgets". None if nothing does."""
+    if a.recipe.instances == b.recipe.instances and probes_differ(a.probe, b.probe):
+        return "problems: their functions give other values at the same points"
+    parts = ("problems", "budgets", "tolerances")
+    for part, of_a, of_b in zip(parts, a.recipe.task_on_any_instance, b.recipe.task_on_any_instance, strict=True):
+        if of_a != of_b:
+            return part
+    return None
+
+
+def _finest_error(side: Side) -> float:
+    """Return the error below which a benchmark's logs tell nothing, or −∞ if no benchmark made these runs."""
     return side.sample.resolution.limit if side.sample.resolution else -math.inf
 
 
 def binding_budget(side: Side) -> float | None:
-    """What runs spent is no budget if they stopped because they had solved the problem."""
-    solved = side.successes if side.successes is not None else (side.values >= 0) & (side.values <= SOLVED_ERROR)
-    return None if side.sample.budget_is_inferred and solved.all() else side.sample.known_budget
+    """Return the budget that limited these runs, or None if it is not known.
+
+    What runs were seen to spend says nothing of their budget if they all stopped because they had solved the problem.
+    """
+    is_solved = side.successes
+    if is_solved is None:
+        is_solved = (side.values >= 0) & (side.values <= SOLVED_ERROR)
+    if side.sample.budget_is_inferred and is_solved.all():
+        return None
+    return side.sample.known_budget
 
 
 def budgets_differ(a: Side, b: Side) -> bool:
-    """Outside optimisers often finish a generation past their budget, so theirs may be a little apart."""
-    slack = 0 if a.sample.runs is not None and b.sample.runs is not None else _SLACK
-    (less, thrifty), (more, _) = sorted(((side.sample.known_budget or 0, side) for side in (a, b)), key=lambda x: x[0])
-    return bool(less and binding_budget(thrifty) and not math.isclose(less, more, rel_tol=slack))
-
-
-def runs_that_gave_up(runs: Runs) -> Bools:
-    """The runs of a Python optimiser that returned unsolved, with over a tenth of their budget left."""
-    return (runs.table["status"] == RETURNED) & ~runs.successes & (runs.table["evaluations"] < 0.9 * runs.recipe.budget)
-
-
-def early_return_caveat(side: Side) -> str | None:
-    if (runs := side.sample.runs) is None or not (early := runs_that_gave_up(runs)).any():
-        return None
-    spent, budget = runs.table["evaluations"], runs.recipe.budget
-    after = f"typically after {format_number(float(np.median(spent[early])))} of {budget:,} evaluations"
-    return f"{side.name} returned early and unsolved in {pluralise(int(early.sum()), 'run')}, {after}."
-
-
-def unused_generator_caveat(runs: Runs | None) -> str | None:
-    """Of a Python optimiser that was given a generator of ours, and took little more than a seed from it."""
-    if (
-        runs is None
-        or not runs.recipe.chosen_optimiser.is_black_box
-        or runs.recipe.numpy_generator
-        or not runs.seldom_draws
-    ):
-        return None
-    name, draws = phrases(runs.recipe)["optimiser"], pluralise(round(float(runs.table["draws"].mean())), "number")
-    return (
-        f"{name} draws only {draws} a run from {generator_label(runs.recipe)}. It may seed a generator of its own, so "
-        "these runs say nothing about the generator or the word size."
-    )
+    """Say whether one side is known to have had a smaller budget than the other. Outside runs may be a little apart."""
+    poorer, richer = sorted([a, b], key=_budget_or_zero)
+    if not binding_budget(poorer):
+        return False
+    both_are_ours = a.sample.runs is not None and b.sample.runs is not None
+    slack = 0 if both_are_ours else _BUDGET_SLACK
+    return not math.isclose(_budget_or_zero(poorer), _budget_or_zero(richer), rel_tol=slack)
 
 
 def stopped_at_goal(sides: Sequence[Side]) -> bool:
-    """Whether outside runs spent less than others because they had succeeded. They say nothing of better values."""
-    most = max((side.sample.known_budget or 0 for side in sides), default=0)
-    return any(0 < (side.sample.known_budget or 0) < (1 - _SLACK) * most and not binding_budget(side) for side in sides)
+    """Say whether some outside runs spent less than others because they had succeeded.
+
+    Such runs say nothing of how much better their values could have become.
+    """
+    largest_budget = max(map(_budget_or_zero, sides), default=0)
+    clearly_less = (1 - _BUDGET_SLACK) * largest_budget
+    return any(0 < _budget_or_zero(side) < clearly_less and not binding_budget(side) for side in sides)
 
 
-def caveats(sides: Sequence[Side]) -> list[str]:
-    found = [
-        caveat
-        for side in sides
-        for caveat in (*side.sample.caveats, early_return_caveat(side), unused_generator_caveat(side.sample.runs))
-        if caveat
-    ]
-    found += [
-        f"{pluralise(side.repeat_count, 'run')} of {side.name} only repeat others, and are counted once."
-        for side in sides
-        if side.repeat_count and len(side) > 1
-    ]
-    if len(sets := {frozenset(side.sample.instances): side.name for side in sides if side.sample.instances}) > 1:
-        found.append(
-            f"{join_words(list(sets.values())[:2])} ran on different instances, which may differ in difficulty."
-        )
-    return list(dict.fromkeys([*found, *_alike(sides)]))
+def _budget_or_zero(side: Side) -> float:
+    return side.sample.known_budget or 0
 
 
-def _alike(sides: Sequence[Side]) -> list[str]:
-    """A recipe names Python code by its source, which leaves out an object's attributes and the data that it reads."""
-    own = [(side.name, side.sample.runs) for side in sides if side.sample.runs is not None]
-    found, same = [], dict[object, list[str]]()
-    if len(own) > 1 and own[0][1].recipe.function and not all(runs.probe for _, runs in own):
-        found.append("Their Python functions have one name and source, but cannot be told apart beyond that.")
-    for name, runs in own:
-        if runs.recipe.chosen_optimiser.identity:
-            same.setdefault(runs.recipe.replace(seed=0, runs=1), []).append(name)
-    for names in (names for names in same.values() if len(names) > 1):
-        found.append(
-            f"{join_words(names)} have one Python optimiser's name and source, and cannot be told apart by it."
-        )
-    return found
+# Patterns for the words in a metric's name.
+_HIGHER_IS_BETTER = (
+    r"acc(uracy)?|(roc|pr)?auc(roc)?|auroc|hv|hypervolume|rewards?|recall|f1score|fscore|fmeasure|r2score|profit"
+    r"|utility|throughput|successrate|winrate"
+)
+_HIGHER_MAY_BE_BETTER = (
+    r".*score|f1|r2|map|acc\d|precision|(log)?likelihood|iou|dice|psnr|ssim|bleu|return|yield|quality"
+)
+_LOWER_IS_BETTER = r"errors?|err|loss|gap|regret|cost|diff(erence)?|deficit"
+_NEUTRAL = (  # these words leave a metric's direction as it is
+    r"test(ing)?|train(ing)?|val(id(ation)?)?|cv|mean|avg|average|median|best|max|final|total|cumulative|episode"
+    r"|balanced|macro|micro|weighted|classification|top[1-9]?|roc|pr|score|value|indicator|percent|pct"
+)
 
 
 def higher_is_better(metric: str) -> bool | None:
-    """By its name, as in accuracy, test_auc or meanReward. None where it may be, as in score or 1 - AUC."""
-    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric).lower())
-    rest = [word for word in words if not re.fullmatch(_NEUTRAL, word)]
-    if not metric.startswith(("-", "−")) and any(re.fullmatch(_HIGHER, "".join(each)) for each in (words, rest)):
+    """Judge from the name that a user gave a metric whether its higher values are the better ones.
+
+    Return True for names such as "accuracy", "test_auc" and "meanReward". Return None where they may be, as with
+    "score" or "1 - AUC". Return False otherwise.
+    """
+    camel_case_split = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric)
+    words = re.findall(r"[a-z0-9]+", camel_case_split.lower())
+    telling_words = [word for word in words if not re.fullmatch(_NEUTRAL, word)]
+    is_negated = metric.startswith(("-", "−"))
+    if not is_negated and _any_matches(_HIGHER_IS_BETTER, ["".join(words), "".join(telling_words)]):
         return True
-    maybe, lower = (
-        any(re.fullmatch(names, word) for word in words) for names in (f"{_HIGHER}|{_MAYBE_HIGHER}", _LOWER)
-    )
-    return None if maybe and not lower else False
+    suggests_higher = _any_matches(_HIGHER_IS_BETTER, words) or _any_matches(_HIGHER_MAY_BE_BETTER, words)
+    if suggests_higher and not _any_matches(_LOWER_IS_BETTER, words):
+        return None
+    return False
+
+
+def _any_matches(pattern: str, words: list[str]) -> bool:
+    return any(re.fullmatch(pattern, word) for word in words)
 
 
 def is_error_metric(metric: str) -> bool:
+    """Say whether the name that a user gave a metric calls it an error, as "Mean error" and "rel_err" do."""
     return bool(re.search(r"(?i)\berr(or)?s?\b|_err", metric))
 
 
-def on_our_scale(sample: Sample, metric: str, target: float | None, stated: float | None, exact: bool) -> Sample:
-    """Outside values beside our own, which are measured from `target` if there is one. They may be errors, or raw.
+def on_our_scale(
+    sample: Sample, metric: str, target: float | None, stated_origin: float | None, target_is_optimum: bool
+) -> Sample:
+    """Return a sample of outside runs on the scale of our own runs, so that the two can be compared.
 
-    The user may have `stated` what to measure them from. An `exact` target is an optimum, which nothing passes.
+    Our values are errors, measured from the problem's `target`. If that is None, they are the function's raw values.
+    The outside values may be either. `metric` is what their file calls them, and `stated_origin` is the value from
+    which the user says that they should be measured. If their scale cannot be told, the sample comes back with a doubt.
     """
-    values, name, called = sample.values, sample.name, is_error_metric(metric)
     if target is None:
-        why = f"the values of {name} are called errors, and ours are raw values. If the optimum is 0, give that target."
-        return replace(sample, doubt_reason=why) if called and stated is None else sample
-    least, near = np.fmin.reduce(values, initial=np.inf), 0.01 * abs(target) + SOLVED_ERROR
-    raw, errors = not exact or least >= target - near, not exact or least >= -SOLVED_ERROR
-    if target and raw and errors and (stated if called else stated is None):
-        answers = f"{format_number(target, 12)} if they are raw values{' (and rename their column)' * called}"
-        why = f"the values of {name} may be errors, like ours, or raw values."
-        return replace(sample, doubt_reason=f"{why} Give the target: {answers}, or 0 if they are errors.")
-    if (raw and not errors) if stated is None else (exact and stated and 0 < abs(stated - target) <= near):
-        told = f"The values of {name} are taken as raw, and measured from the target of {format_number(target, 12)}."
-        sample, stated = replace(sample, caveats=(*sample.caveats, told)), target
-    origin = stated or 0.0
-    if exact and least < origin - 1e-5 * abs(origin) - SOLVED_ERROR:  # by more than rounding
-        return replace(
-            sample, doubt_reason=f"{name} has a value below the optimum, {format_number(least)}. Is it another problem?"
+        if is_error_metric(metric) and stated_origin is None:
+            doubt = (
+                f"the values of {sample.name} are called errors, and ours are raw values. If the optimum is 0, give "
+                "that target."
+            )
+            return replace(sample, doubt_reason=doubt)
+        return sample
+
+    # No run can pass an optimum, so the lowest value may rule out one of the two readings.
+    lowest = np.fmin.reduce(sample.values, initial=np.inf)
+    near = _NEAR_TARGET * abs(target) + SOLVED_ERROR
+    may_be_raw = not target_is_optimum or lowest >= target - near
+    may_be_errors = not target_is_optimum or lowest >= -SOLVED_ERROR
+    if target != 0 and may_be_raw and may_be_errors and not _scale_is_stated(metric, stated_origin):
+        return replace(sample, doubt_reason=_errors_or_raw_doubt(sample.name, metric, target))
+
+    if stated_origin is None:
+        takes_our_target = may_be_raw and not may_be_errors
+    else:
+        is_target_rounded = stated_origin != 0 and 0 < abs(stated_origin - target) <= near
+        takes_our_target = target_is_optimum and is_target_rounded
+    origin = stated_origin or 0.0
+    if takes_our_target:
+        origin = target or 0.0
+        caveat = (
+            f"The values of {sample.name} are taken as raw, and measured from the target of "
+            f"{format_number(target, 12)}."
         )
-    course = sample.curves and sample.curves.measured_from(origin)
-    return replace(sample, values=np.abs(values - origin) if exact else values - origin, curves=course)
+        sample = replace(sample, caveats=(*sample.caveats, caveat))
+    return _measured_from(sample, origin, target_is_optimum)
+
+
+def _scale_is_stated(metric: str, stated_origin: float | None) -> bool:
+    """Say whether the metric's name or the user settles what the values are, without contradicting each other."""
+    if is_error_metric(metric):
+        return not stated_origin  # errors are measured from zero
+    return stated_origin is not None
+
+
+def _errors_or_raw_doubt(name: str, metric: str, target: float) -> str:
+    """Ask the user whether a sample's values are errors or raw values."""
+    if_raw = f"{format_number(target, 12)} if they are raw values"
+    if is_error_metric(metric):
+        if_raw += " (and rename their column)"
+    return (
+        f"the values of {name} may be errors, like ours, or raw values. Give the target: {if_raw}, or 0 if they are "
+        "errors."
+    )
+
+
+def _measured_from(sample: Sample, origin: float, origin_is_optimum: bool) -> Sample:
+    """Subtract `origin` from a sample's values and curves. A value well below an optimum raises a doubt instead."""
+    values = sample.values - origin
+    if origin_is_optimum:
+        lowest = np.fmin.reduce(sample.values, initial=np.inf)
+        if lowest < origin - _ROUNDING * abs(origin) - SOLVED_ERROR:
+            doubt = f"{sample.name} has a value below the optimum, {format_number(lowest)}. Is it another problem?"
+            return replace(sample, doubt_reason=doubt)
+        values = np.abs(values)
+    curves = sample.curves.measured_from(origin) if sample.curves else None
+    return replace(sample, values=values, curves=curves)

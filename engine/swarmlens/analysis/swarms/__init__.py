@@ -1,1 +1,1 @@
-"""Where an optimiser's points go, and the landscape that they move on."""
+"""Where an optimiser's points go in two dimensions: the map that they move on, and the places that they favour."""

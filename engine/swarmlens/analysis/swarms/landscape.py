@@ -1,5 +1,6 @@
-"""A problem in two dimensions, as a map to watch a swarm on."""
+"""A landscape is a problem in two dimensions, drawn as a map on which to watch a swarm."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,27 +13,34 @@ from swarmlens.problems.task import Task
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.running.tracing import for_a_film
 
-GRID_POINTS = 101  # points along each side
+GRID_POINTS = 101  # along each side of the map
+_AMPLE_BUDGET = 10**9  # the map's evaluations must never run out
 
 
 class Landscape(NamedTuple):
-    label: str
-    x: Floats
+    """A problem's values on a square grid."""
+
+    label: str  # of the problem
+    x: Floats  # the grid's coordinates along each axis
     y: Floats
-    heights: Floats  # by y and x: the share of the map that lies lower, which spreads contours evenly; or NaN
-    lowest_point: Floats | None  # where; None if the map is level
-    lowest_is_optimum: bool  # whether that is the optimum itself, or only the lowest point of the grid
+    # Indexed by y and then x. A point's height is the share of the map that lies lower, which spreads the contours
+    # evenly. It is NaN where the problem has no value.
+    heights: Floats
+    lowest_point: Floats | None  # its coordinates. None if the map is level
+    lowest_is_optimum: bool  # if not, the optimum is not known, and that point is only the lowest on the grid
 
 
 def in_two_dimensions(recipe: Recipe) -> Recipe:
-    """The same optimiser and randomness, for a film."""
+    """Return a recipe for filming the same optimiser, with the same randomness, on this problem in two dimensions.
+
+    Raise an `InputError` if the problem has no such form.
+    """
     problem = recipe.definition
-    if problem.dimension == 2 or problem.is_scalable or (recipe.formula and problem.dimension > 2):
-        try:
-            plane = recipe if problem.dimension == 2 else recipe.replace(dimension=2)
-            return for_a_film(plane)
-        except InputError:  # its formula or its bounds name further coordinates
-            pass
+    is_formula_of_more_variables = bool(recipe.formula) and problem.dimension > 2
+    if problem.dimension == 2 or problem.is_scalable or is_formula_of_more_variables:
+        with suppress(InputError):  # its formula or its bounds may name further coordinates
+            planar = recipe if problem.dimension == 2 else recipe.replace(dimension=2)
+            return for_a_film(planar)
     name = "This formula" if recipe.formula else problem.label
     raise InputError(
         f"{name} has {pluralise(problem.dimension, 'variable')} and no form with two, so it cannot be drawn as a map."
@@ -40,12 +48,18 @@ def in_two_dimensions(recipe: Recipe) -> Recipe:
 
 
 def landscape(recipe: Recipe) -> Landscape:
-    """Of a recipe that `in_two_dimensions` gave."""
-    problem, f = recipe.definition, CountedProblem(Task(recipe.definition, budget=10**9))
+    """Evaluate a recipe's problem on a grid over its bounds. The recipe must come from `in_two_dimensions`."""
+    problem = recipe.definition
+    evaluate = CountedProblem(Task(problem, budget=_AMPLE_BUDGET))
     x, y = np.linspace(problem.low, problem.high, GRID_POINTS).T
-    values = f(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)).reshape(GRID_POINTS, GRID_POINTS)
-    ordered = np.sort(values[~np.isnan(values)])
-    heights = np.where(np.isnan(values), np.nan, np.searchsorted(ordered, values) / max(len(ordered), 1))
-    level = not len(ordered) or ordered[0] == ordered[-1]
-    lowest = problem.optimum if problem.optimum is not None else None if level else f.best_position
-    return Landscape(problem.label, x, y, heights, lowest, problem.optimum is not None)
+    points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+    values = evaluate(points).reshape(GRID_POINTS, GRID_POINTS)
+
+    sorted_values = np.sort(values[~np.isnan(values)])
+    share_lower = np.searchsorted(sorted_values, values) / max(len(sorted_values), 1)
+    heights = np.where(np.isnan(values), np.nan, share_lower)
+    if problem.optimum is not None:
+        return Landscape(problem.label, x, y, heights, problem.optimum, lowest_is_optimum=True)
+    is_level = not len(sorted_values) or sorted_values[0] == sorted_values[-1]
+    lowest_point = None if is_level else evaluate.best_position
+    return Landscape(problem.label, x, y, heights, lowest_point, lowest_is_optimum=False)

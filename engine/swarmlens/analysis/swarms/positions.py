@@ -1,4 +1,8 @@
-"""Where an optimiser looks on Flat."""
+"""Where an optimiser looks when nothing guides it.
+
+The problem Flat has the same value all over its *box*, which runs from −1 to 1 in two dimensions. So an optimiser
+without a bias spreads its positions evenly over that box. A position's *reach* is its largest coordinate, without sign.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,79 +18,112 @@ from swarmlens.running import tracing
 from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.stats.uniformity import Uniformity, chi_square_uniformity
 
-CENTRE_REACH = 0.5  # "near the centre": within this in each coordinate, which is a quarter of Flat's area
-FILMED_RUNS, SAMPLED_RUNS = 25, 1_000  # runs of which a survey takes every position; runs of which its test takes one
+CENTRE_REACH = 0.5  # a position with no more reach than this is near the centre, which is a quarter of the box
+FILMED_RUNS = 25  # a survey takes every position of this many runs
+SAMPLED_RUNS = 1_000  # its test takes one position from each of this many runs
+_SAMPLED_RUNS_IF_SLOW = 200  # or from this many, if the optimiser is written in Python
+_BOX_AREA = 4
+_CELLS_ACROSS_BOX = 20
 
 
 class PositionShares(NamedTuple):
-    centre: Estimate  # of the positions inside the box, so that even is always a quarter
-    boundary: Estimate  # likewise
-    outside: Estimate  # of all
+    """Which share of an optimiser's positions lies where."""
+
+    centre: Estimate  # near the centre, among the positions in the box. An even spread always gives a quarter
+    boundary: Estimate  # exactly on a wall, among the positions in the box
+    outside: Estimate  # outside the box, among all positions
 
 
 def position_shares(runs: list[Floats]) -> PositionShares:
-    """From each independent run's positions. One that is not finite is outside."""
+    """Estimate the shares from the positions of each of several independent runs. One that is not finite is outside."""
     reaches = [np.abs(positions).max(axis=-1) for positions in runs]
-    inside, everywhere = [reach <= 1 for reach in reaches], [np.ones(len(reach), bool) for reach in reaches]
+    in_box = [reach <= 1 for reach in reaches]
+    anywhere = [np.ones(len(reach), bool) for reach in reaches]
     return PositionShares(
-        _share([reach <= CENTRE_REACH for reach in reaches], inside),
-        _share([reach == 1 for reach in reaches], inside),
-        _share([~each for each in inside], everywhere),
+        centre=_estimate_share([reach <= CENTRE_REACH for reach in reaches], among=in_box),
+        boundary=_estimate_share([reach == 1 for reach in reaches], among=in_box),
+        outside=_estimate_share([~is_inside for is_inside in in_box], among=anywhere),
     )
 
 
-def _share(marked: list[Bools], among: list[Bools]) -> Estimate:
-    """Positions within a run depend on each other, so the interval comes from how the runs differ."""
-    hits, sizes = (np.array([each.sum() for each in masks]) for masks in (marked, among))
-    if not sizes.any():
+def _estimate_share(marked: list[Bools], among: list[Bools]) -> Estimate:
+    """Estimate which share of the positions in `among` are `marked`. Both hold one mask for each run.
+
+    Positions within a run depend on each other, so the interval comes from how the runs differ. It is Student's
+    interval for a ratio of two sums.
+    """
+    marked_counts = np.array([mask.sum() for mask in marked])
+    totals = np.array([mask.sum() for mask in among])
+    if not totals.any():
         return Estimate(np.nan)
-    value, runs = float(hits.sum() / sizes.sum()), len(sizes)
-    if runs < 2 or not (spread := np.std(hits - value * sizes, ddof=1)):
-        return Estimate(value)
-    half = float(special.stdtrit(runs - 1, 1 - ALPHA / 2) * spread / sizes.mean() / runs**0.5)
-    return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
+    share = float(marked_counts.sum() / totals.sum())
+    run_count = len(totals)
+    if run_count < 2:
+        return Estimate(share)
+    spread = np.std(marked_counts - share * totals, ddof=1)
+    if spread == 0:
+        return Estimate(share)
+    t = special.stdtrit(run_count - 1, 1 - ALPHA / 2)
+    margin = float(t * spread / totals.mean() / run_count**0.5)
+    return Estimate(share, max(share - margin, 0.0), min(share + margin, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
 class PositionSurvey:
-    """Every share that a page or report gives of a recipe on Flat comes from here."""
+    """The positions that a recipe's optimiser visits on Flat. Pages and reports take all their shares from here."""
 
     recipe: Recipe
-    attachments: Attachments = NO_ATTACHMENTS
+    attachments: Attachments = NO_ATTACHMENTS  # the user's code or bit file, if the recipe needs them
 
     @cached_property
     def camera(self) -> tracing.Recorder:
+        """Makes the runs and records their positions. Each run has its own stream, so that the runs are independent."""
         return tracing.Recorder(self.recipe.replace(streams="independent"), self.attachments)
 
     @cached_property
     def positions_by_run(self) -> list[Floats]:
-        """Each one's positions after its start."""
-        return [self.camera.film(n + 1)[0][1:].reshape(-1, 2) for n in range(FILMED_RUNS)]
+        """For each filmed run, all its positions after the starting ones, with a row for each."""
+        positions_by_run = []
+        for run_number in range(1, FILMED_RUNS + 1):
+            positions_by_iteration = self.camera.film(run_number)[0]
+            positions_by_run.append(positions_by_iteration[1:].reshape(-1, 2))
+        return positions_by_run
 
     @cached_property
     def all_positions(self) -> Floats:
+        """The positions of all filmed runs together."""
         return np.concatenate(self.positions_by_run)
 
     @cached_property
     def shares(self) -> PositionShares:
+        """The shares of the filmed positions that lie near the centre, on a wall, and outside the box."""
         return position_shares(self.positions_by_run)
 
     @cached_property
     def uniformity_test(self) -> Uniformity:
-        positions = self.camera.sampled_positions(
-            SAMPLED_RUNS // 5 if self.recipe.chosen_optimiser.holds_gil else SAMPLED_RUNS
-        )  # Python is slow
-        return chi_square_uniformity(positions, tracing.start_grid(self.recipe))
+        """The test of an even spread. It takes one position from each run, since it needs independent positions."""
+        run_count = _SAMPLED_RUNS_IF_SLOW if self.recipe.chosen_optimiser.holds_gil else SAMPLED_RUNS
+        return chi_square_uniformity(self.camera.sampled_positions(run_count), tracing.start_grid(self.recipe))
 
 
-def density(cloud: Floats, reach: float) -> tuple[Floats, Floats]:
-    """The middles of square cells, and by y and x how many times its fair share of the positions inside each holds."""
-    edges, inside = np.linspace(-reach, reach, round(20 * reach) + 1), np.sum(np.abs(cloud).max(axis=1) <= 1)
-    counts = np.histogram2d(cloud[:, 1], cloud[:, 0], [edges, edges])[0]
-    return (edges[1:] + edges[:-1]) / 2, counts / max(inside, 1) * 4 / (edges[1] - edges[0]) ** 2
+def density(positions: Floats, reach: float) -> tuple[Floats, Floats]:
+    """Count the positions in square cells that cover −`reach` to `reach` along both axes.
+
+    Return the cells' middles along one axis, and their densities, indexed by y and then x. The density is 1 in every
+    cell of the box if the positions in the box are spread evenly.
+    """
+    edges = np.linspace(-reach, reach, round(_CELLS_ACROSS_BOX * reach) + 1)
+    counts = np.histogram2d(positions[:, 1], positions[:, 0], [edges, edges])[0]
+    count_in_box = np.sum(np.abs(positions).max(axis=1) <= 1)
+    cell_area = (edges[1] - edges[0]) ** 2
+    return _middles(edges), counts / max(count_in_box, 1) * _BOX_AREA / cell_area
 
 
 def marginal_density(coordinates: Floats) -> tuple[Floats, Floats]:
-    """Like `density`, along one axis."""
-    counts, edges = np.histogram(coordinates, np.linspace(-1, 1, 21))
-    return (edges[1:] + edges[:-1]) / 2, counts / max(counts.sum(), 1) * 20
+    """Count coordinates in bins from −1 to 1. Return the bins' middles, and densities that are 1 for an even spread."""
+    counts, edges = np.histogram(coordinates, np.linspace(-1, 1, _CELLS_ACROSS_BOX + 1))
+    return _middles(edges), counts / max(counts.sum(), 1) * _CELLS_ACROSS_BOX
+
+
+def _middles(edges: Floats) -> Floats:
+    return (edges[1:] + edges[:-1]) / 2

@@ -8,7 +8,7 @@ import numpy as np
 from swarmlens.analysis.one_problem import profiles
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import runs_dragging_the_mean
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number, format_percent, pluralise
 from swarmlens.display.charts import elements as draw

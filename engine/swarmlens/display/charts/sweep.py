@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from swarmlens.analysis.one_problem.race import Race
-from swarmlens.analysis.samples.sample import CRITERIA
+from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.display.charts import elements as draw
 from swarmlens.display.charts.elements import GREY, Chart, ResultScale, dots, plotly_text, series_colour
 from swarmlens.problems.identity import name_of_identity

@@ -10,7 +10,7 @@ from swarmlens.analysis.many_problems.anytime import AnytimeResults, RunningTime
 from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SUMMARIES, SuiteComparison
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import comparison_notes, limit_notes
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import common_number_format, join_words, pluralise
 from swarmlens.display.charts import anytime as at_any_time
 from swarmlens.display.charts.ranks import rank_diagram

@@ -8,7 +8,7 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import pair_verdict
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
     format_number,
     format_ordinal,

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from swarmlens.base.errors import InputError
-from swarmlens.readers.producers.logs import Beside, course_of, sample_of
+from swarmlens.readers.producers.logs import Beside, course_of, problem_fields, sample_of
 from swarmlens.readers.series import Series
 
 _FIELD = re.compile(r"""(\w+) = (?:'([^']*)'|"([^"]*)"|([^,\s]+))""")
@@ -52,7 +52,8 @@ def _entry(fields: dict[str, str], runs: list[tuple[str, ...]], data: str | None
     caveats += [_ROUNDED] * (coco and not course)
     known = {"curves": course, "instances": tuple(run[0] for run in runs), "caveats": tuple(caveats)}
     bbob = fields.get("suite", "bbob" * coco).lower() == "bbob"
-    sample = sample_of(name, values, spent, at_best, "COCO" if coco else "IOHprofiler", is_from_bbob_log=bbob, **known)
+    about = {"is_from_bbob_log": bbob, **problem_fields(fields["funcId"], fields["DIM"])}
+    sample = sample_of(name, values, spent, at_best, "COCO" if coco else "IOHprofiler", **known, **about)
     return Series(
         sample, problem, maximise=maximise if stated or maximise or coco else None, variant=fields.get("algInfo", "")
     )

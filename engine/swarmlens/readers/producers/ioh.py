@@ -14,7 +14,7 @@ from swarmlens.base.errors import InputError
 from swarmlens.readers import names
 from swarmlens.readers.finding import NoTable
 from swarmlens.readers.hints import Hints, is_listed
-from swarmlens.readers.producers.logs import Beside, course_of, sample_of
+from swarmlens.readers.producers.logs import Beside, course_of, problem_fields, sample_of
 from swarmlens.readers.series import Series
 
 _BBOB = (  # by these names; its logs name the suite only if the runs were made through one
@@ -52,6 +52,7 @@ def _scenario(stored: dict[str, Any], scenario: dict[str, Any], beside: Beside, 
     function, suite = (stored["function_id"], stored["function_name"]), str(stored.get("suite")).lower()
     bbob = suite == "bbob" or (suite == "unknown_suite" and function in enumerate(_BBOB.split(), 1))
     problem = " ".join(f"f{function[0]} {function[1]} {scenario['dimension']}D".split())
+    about = problem_fields(function[0], scenario["dimension"])
     info = str(algorithm.get("info", "")).replace("algorithm_info", "")  # which is the logger's default
     common = [f"{name} {value}" for each in stored.get("experiment_attributes", ()) for name, value in each.items()]
     settings = [name for name in stored.get("run_attributes", ()) if _is_setting(name, runs, hints)]
@@ -62,7 +63,7 @@ def _scenario(stored: dict[str, Any], scenario: dict[str, Any], beside: Beside, 
         instances = tuple(str(runs[at]["instance"]) for at in its if "instance" in runs[at])
         known = {"curves": course and course.select_runs(its), "instances": instances, "is_from_bbob_log": bbob}
         name = " ".join(str(algorithm["name"]).split())
-        sample = sample_of(name, values[its], spent[its], at_best[its], "IOHprofiler", **known)
+        sample = sample_of(name, values[its], spent[its], at_best[its], "IOHprofiler", **known, **about)
         yield Series(sample, problem, maximise=maximise, variant=variant)
 
 

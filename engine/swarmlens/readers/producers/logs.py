@@ -35,6 +35,12 @@ def course_of(text: str | None, spent: Floats, maximise: bool) -> ConvergenceCur
     return course if len(runs) == len(spent) else None
 
 
+def problem_fields(function_number: object, dimension: object) -> dict[str, int | None]:
+    """Return the fields of a sample that say which problem a log is about. What is no whole number is unknown."""
+    texts = {"function_number": str(function_number), "dimension": str(dimension)}
+    return {field: int(text) if text.isdecimal() else None for field, text in texts.items()}
+
+
 def sample_of(name: str, values: Floats, spent: Floats, ended_at_best: Bools, producer: str, **more: object) -> Sample:
     """A run that ended on its best point has stopped at the optimum, so what it spent is no budget."""
     unsolved = ~ended_at_best & ~((values >= 0) & (values <= SOLVED_ERROR))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.analysis.samples.sample import CRITERIA
+from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.wording import format_percent, join_words, pluralise
 from swarmlens.display.charts import elements as draw

@@ -1,0 +1,111 @@
+"""When each run first hit each target, whether the runs are our own or come from a log.
+
+The *targets* are COCO's: a ladder of errors from 100 down to 1e-8, five to each power of ten. A run *hits* a target at
+the first evaluation whose error is no larger. Runs are *timed* if those evaluations are known.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis.many_problems.problem_facts import dimension_of, group_of
+from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base.arrays import Bools, Floats
+from swarmlens.optimisers.state import TARGETS
+from swarmlens.results.runs import UNKNOWN, Runs
+
+
+class TimedRuns(NamedTuple):
+    """The hitting times of one algorithm's runs on one problem."""
+
+    hits: Floats  # a row for each run: the evaluation at which it first hit each target, or infinity for never
+    spent: Floats  # how many evaluations each run made in all
+    budget: float  # infinite if the budget is not known and every run hit every target
+
+
+class TimedProblem(NamedTuple):
+    """A problem on which the runs of every algorithm are timed."""
+
+    name: str
+    dimension: int | None  # None if it is not known
+    group: str | None  # the kind of landscape, such as BBOB's "separable". None if it is not known
+    targets: Floats  # those that the runs can tell about, with the easiest first
+    timed_runs: list[TimedRuns]  # for each algorithm
+
+
+def time_problem(name: str, comparison: Comparison, algorithms: Sequence[str]) -> TimedProblem | None:
+    """Time the runs of these algorithms on one problem. Return None unless all of them can be timed on equal terms."""
+    samples = {sample.name: sample for sample in comparison.samples}
+    is_usable_target = comparison.floor <= TARGETS  # runs that stopped at an error tell nothing of smaller ones
+    if not is_usable_target.any() or samples.keys() != set(algorithms):
+        return None
+    if any(sample.doubt_reason for sample in comparison.samples):
+        return None
+    if len({runs.recipe.problem_on_any_instance for runs in comparison.our_runs}) > 1:
+        return None
+    timed_runs = []
+    for algorithm in algorithms:
+        timed = _time_sample(samples[algorithm], comparison, is_usable_target)
+        if timed is None:
+            return None
+        timed_runs.append(timed)
+    targets = TARGETS[is_usable_target]
+    return TimedProblem(name, dimension_of(name, comparison), group_of(comparison), targets, timed_runs)
+
+
+def _time_sample(sample: Sample, comparison: Comparison, is_usable_target: Bools) -> TimedRuns | None:
+    """Time one sample's runs at the usable targets, leaving out repeated runs. Return None if they cannot be timed."""
+    if sample.runs is not None:
+        timed = _time_our_runs(sample.runs, is_usable_target)
+    else:
+        timed = _time_outside_runs(sample, comparison, TARGETS[is_usable_target])
+    if timed is None:
+        return None
+    is_kept = ~sample.is_repeat
+    return TimedRuns(timed.hits[is_kept], timed.spent[is_kept], timed.budget)
+
+
+def _time_our_runs(runs: Runs, is_usable_target: Bools) -> TimedRuns | None:
+    """Return the hits that our own runs recorded. None if the problem has no optimal value, or a record is missing."""
+    if not len(runs) or runs.recipe.definition.target is None or (runs.table["hits"] == UNKNOWN).any():
+        return None
+    hits = runs.table["hits"][:, is_usable_target].astype(float)
+    spent = runs.table["evaluations"].astype(float)
+    spent[np.isnan(runs.errors)] = runs.recipe.budget  # a run without a value counts as the worst
+    return TimedRuns(_with_never_as_infinity(hits), spent, float(runs.recipe.budget))
+
+
+def _time_outside_runs(sample: Sample, comparison: Comparison, targets: Floats) -> TimedRuns | None:
+    """Read the hits off a sample's curves. Return None unless those give errors against evaluations."""
+    curves = sample.curves
+    if curves is None or not curves.steps_are_evaluations or curves.evaluations_spent is None:
+        return None
+    if not _errors_are_known(sample, comparison):
+        return None
+    levels = (comparison.target or 0) + comparison.sign * targets
+    hits = curves.first_hits(levels, comparison.sign)
+    spent = curves.evaluations_spent
+    if sample.budget and not sample.budget_is_inferred:
+        budget = float(sample.budget)
+    elif hits.all():
+        budget = np.inf
+    else:  # the runs that missed the hardest target must have run out of evaluations
+        is_unsolved = hits[:, -1] == 0
+        budget = float(spent[is_unsolved].max())
+    return TimedRuns(_with_never_as_infinity(hits), spent, budget)
+
+
+def _errors_are_known(sample: Sample, comparison: Comparison) -> bool:
+    """Say whether outside values are errors, or a target makes errors of them. A tuner's losses, say, are neither."""
+    if comparison.target is not None:
+        return True
+    are_called_errors = sample.resolution is not None or sample.metric_is_error
+    return are_called_errors and not comparison.maximise and not (sample.values < -SOLVED_ERROR).any()
+
+
+def _with_never_as_infinity(hits: Floats) -> Floats:
+    """Replace each 0, which records that a target was never hit, by infinity."""
+    return np.where(hits > 0, hits, np.inf)

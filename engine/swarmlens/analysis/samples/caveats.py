@@ -1,0 +1,115 @@
+"""Caveats are facts about the runs that let the tests go ahead, but that the verdict must mention."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmlens.analysis.samples.side import Side
+from swarmlens.base.arrays import Bools
+from swarmlens.base.wording import format_number, join_words, pluralise
+from swarmlens.optimisers.state import RETURNED
+from swarmlens.recipes.labels import generator_label, phrases
+from swarmlens.recipes.recipe import Recipe
+from swarmlens.results.runs import Runs
+
+_NEARLY_WHOLE_BUDGET = 0.9  # a run that spends this share of its budget has not given up
+
+
+class Caveat(NamedTuple):
+    """One thing that a verdict must say besides its result."""
+
+    text: str
+    counts_runs: bool = False  # if so, a verdict on several problems must say on which of them it counted
+
+
+def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
+    """Return all caveats about these sides, each of them once."""
+    caveats = []
+    for side in sides:
+        caveats += [Caveat(assumption) for assumption in side.sample.caveats if assumption]
+        if early_return := early_return_caveat(side):
+            caveats.append(Caveat(early_return, counts_runs=True))
+        if unused_generator := unused_generator_caveat(side.sample.runs):
+            caveats.append(Caveat(unused_generator))
+    for side in sides:
+        if side.repeat_count and len(side) > 1:
+            text = f"{pluralise(side.repeat_count, 'run')} of {side.name} only repeat others, and are counted once."
+            caveats.append(Caveat(text, counts_runs=True))
+    if different_instances := _different_instances_caveat(sides):
+        caveats.append(Caveat(different_instances))
+    caveats += [Caveat(text) for text in _same_source_caveats(sides)]
+    return list(dict.fromkeys(caveats))
+
+
+def runs_that_gave_up(runs: Runs) -> Bools:
+    """Mark each run in which a Python optimiser returned unsolved, with over a tenth of its budget left."""
+    has_returned = runs.table["status"] == RETURNED
+    has_budget_left = runs.table["evaluations"] < _NEARLY_WHOLE_BUDGET * runs.recipe.budget
+    return has_returned & ~runs.successes & has_budget_left
+
+
+def early_return_caveat(side: Side) -> str | None:
+    """Say in how many runs a Python optimiser gave up with much of its budget left. Return None if it never did."""
+    runs = side.sample.runs
+    if runs is None:
+        return None
+    gave_up = runs_that_gave_up(runs)
+    if not gave_up.any():
+        return None
+    typically_spent = float(np.median(runs.table["evaluations"][gave_up]))
+    return (
+        f"{side.name} returned early and unsolved in {pluralise(int(gave_up.sum()), 'run')}, typically after "
+        f"{format_number(typically_spent)} of {runs.recipe.budget:,} evaluations."
+    )
+
+
+def unused_generator_caveat(runs: Runs | None) -> str | None:
+    """Warn if a Python optimiser was given one of our generators, and took little more than a seed from it.
+
+    Return None if it was not, and for outside runs, whose `runs` are None.
+    """
+    if runs is None or not runs.recipe.chosen_optimiser.is_black_box:
+        return None
+    if runs.recipe.numpy_generator or not runs.seldom_draws:
+        return None
+    name = phrases(runs.recipe)["optimiser"]
+    draws = round(float(runs.table["draws"].mean()))
+    return (
+        f"{name} draws only {pluralise(draws, 'number')} a run from {generator_label(runs.recipe)}. It may seed a "
+        "generator of its own, so these runs say nothing about the generator or the word size."
+    )
+
+
+def _different_instances_caveat(sides: Sequence[Side]) -> str | None:
+    """Name two sides that ran on different instances of the problem. Return None if no two did."""
+    name_by_instances = {frozenset(side.sample.instances): side.name for side in sides if side.sample.instances}
+    if len(name_by_instances) < 2:
+        return None
+    two_names = list(name_by_instances.values())[:2]
+    return f"{join_words(two_names)} ran on different instances, which may differ in difficulty."
+
+
+def _same_source_caveats(sides: Sequence[Side]) -> list[str]:
+    """Warn where sides use Python code that looks the same, but may not be.
+
+    A recipe knows such code by its source, which leaves out an object's attributes and the data that it reads.
+    """
+    named_runs = [(side.name, side.sample.runs) for side in sides if side.sample.runs is not None]
+    our_runs = [runs for _, runs in named_runs]
+    caveats = []
+    # A probe holds a function's values at a few fixed points, which would tell two functions apart.
+    if len(our_runs) > 1 and our_runs[0].recipe.function and not all(runs.probe for runs in our_runs):
+        caveats.append("Their Python functions have one name and source, but cannot be told apart beyond that.")
+
+    names_by_recipe: dict[Recipe, list[str]] = defaultdict(list)
+    for name, runs in named_runs:
+        if runs.recipe.chosen_optimiser.identity:
+            names_by_recipe[runs.recipe.replace(seed=0, runs=1)].append(name)
+    for names in names_by_recipe.values():
+        if len(names) > 1:
+            caveats.append(
+                f"{join_words(names)} have one Python optimiser's name and source, and cannot be told apart by it."
+            )
+    return caveats
