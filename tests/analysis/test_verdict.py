@@ -48,7 +48,7 @@ def test_after_a_look_only_success_can_win_and_no_p_value_is_given(reversal):
     assert "p =" not in to_markdown(comparison_report(comparison)) and "Holm" not in to_markdown(
         comparison_report(comparison)
     )
-    assert verdict(compare_values(range(50), range(100, 150), planned=False)).winner is None
+    assert verdict(compare_values(range(50), range(100, 150), is_planned=False)).winner is None
 
 
 def test_stopped_runs_are_censored_at_their_tolerance(reversal):
@@ -106,7 +106,7 @@ values = st.lists(st.floats() | st.integers(0, 3), max_size=7)
 
 @given(values, values, st.booleans(), st.booleans())
 def test_any_values_give_a_report_and_their_order_plays_no_part(a, b, planned, maximise):
-    options = {"tolerance": 1.0, "planned": planned, "maximise": maximise}
+    options = {"tolerance": 1.0, "is_planned": planned, "maximise": maximise}
     assert all(getattr(block, "json", True) for block in comparison_report(compare_values(a, b, **options)).blocks)
     assert verdict(compare_values(a, b, **options)) == verdict(compare_values(a[::-1], b, **options))
 

@@ -8,7 +8,7 @@ from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem import audit
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.side import Side
 from swarmlens.api.tables import standard_deviation
 from swarmlens.base.wording import json_number
 

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
-from swarmlens.analysis.samples.sample import Side
+from swarmlens.analysis.samples.side import Side
 from swarmlens.api.on_demand import OnDemand
 from swarmlens.recipes.labels import problem_label
 from swarmlens.stats.estimates import sd
