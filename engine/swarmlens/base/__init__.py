@@ -1,1 +1,4 @@
-"""What every other folder needs: errors, files, wording, and how a setting is declared."""
+"""What every other folder needs: errors, users' files and code, the wording of numbers, and settings.
+
+This is the lowest layer. It imports nothing else from swarmlens.
+"""

@@ -1,7 +1,9 @@
-"""The errors that users are meant to see."""
+"""The errors and warnings that users are meant to see, and helpers that put a user's text into a message safely."""
 
 import re
 import warnings
+
+_MAX_QUOTED_BITS = 128  # a longer integer would not fit in a message, and Python refuses to print a very long one
 
 
 class InputError(ValueError):
@@ -9,24 +11,14 @@ class InputError(ValueError):
 
 
 class RunError(InputError):
-    """A user's own function or optimiser raised an exception, which is this one's cause."""
+    """A user's own function or optimiser raised an exception, which is this one's cause.
+
+    `where` says what was being done. The message adds the type and the text of the `cause`, if there is one.
+    """
 
     def __init__(self, where: str, cause: BaseException | None = None) -> None:
         super().__init__(f"{where}: {type(cause).__name__}: {cause}" if cause else where)
         self.__cause__ = cause
-
-
-def quote_value(value: object, limit: int = 40) -> str:
-    """A user's value as it may stand in a one-line message."""
-    if isinstance(value, int) and value.bit_length() > 128:
-        return "a number that large"
-    text = repr(value)
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-def strip_control_characters(text: str) -> str:
-    """Without the control characters that would act on a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 class Caution(UserWarning):
@@ -34,4 +26,18 @@ class Caution(UserWarning):
 
 
 def warn_user(message: str) -> None:
+    """Issue a `Caution`. Python shows it as a warning, and the command line prints it as a plain line."""
     warnings.warn(message, Caution, stacklevel=2)
+
+
+def quote_value(value: object, limit: int = 40) -> str:
+    """Return the `repr` of a user's value, cut to `limit` characters so that it fits in a one-line message."""
+    if isinstance(value, int) and value.bit_length() > _MAX_QUOTED_BITS:
+        return "a number that large"
+    text = repr(value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def strip_control_characters(text: str) -> str:
+    """Replace each control character with a space, so that printing the text cannot act on a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

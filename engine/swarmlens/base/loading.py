@@ -1,4 +1,10 @@
-"""Users' Python code, as flags name it."""
+"""Loading users' Python functions, and naming them, from what they type on the command line.
+
+A *reference* says where a function is: `FILE.py:NAME` or `MODULE:NAME`. An argument may also give it a name for
+reports, as in `Mine=my_pso.py:optimise`.
+
+Loading runs the user's code. So it happens only where a flag asks for it, and never because a recipe or a study does.
+"""
 
 import importlib
 import runpy
@@ -10,61 +16,121 @@ from typing import Any
 
 from swarmlens.base.errors import InputError, RunError, quote_value
 
+_DEFAULT_FUNCTION = "optimise"  # the function that is meant when only a file is given
+_SURVIVED = 77  # the exit code of a trial that reached its end; users' code is unlikely to exit with this one
+_TRIAL_SCRIPT = f"""
+import sys, {__name__} as this
+try:
+    this.load_code(sys.argv[1])
+except this.InputError:
+    pass
+sys.exit({_SURVIVED})
+"""
 
-def load_code(spelt: str) -> Callable[..., Any]:
-    """Code is loaded only where a flag names it, never because a recipe or a study does."""
-    place, _, name = spelt.rpartition(":")
+
+def load_code(reference: str) -> Callable[..., Any]:
+    """Run the file, or import the module, of a reference, and return the function that it names.
+
+    The file's folder, or the working folder for a module, is added to `sys.path`, so that the code can import its
+    neighbours. Raise `RunError` if the code raises or exits, and `InputError` if it has no such function.
+    """
+    place, _, name = reference.rpartition(":")
     if not name:
         raise InputError(f"Name a function as FILE.py:NAME or MODULE:NAME, not {quote_value(place)}.")
-    sys.path.append(str(Path(place).parent.resolve()) if place.endswith(".py") else ".")
+    is_file = place.endswith(".py")
+    sys.path.append(str(Path(place).parent.resolve()) if is_file else ".")
     try:
-        found = (runpy.run_path(place) if place.endswith(".py") else vars(importlib.import_module(place))).get(name)
+        namespace = runpy.run_path(place) if is_file else vars(importlib.import_module(place))
     except (Exception, SystemExit) as error:
         raise RunError(f"{quote_value(place, 200)} cannot be loaded", error) from error
-    if not callable(found):
+    function = namespace.get(name)
+    if not callable(function):
         raise InputError(f"{quote_value(place, 200)} has no function called {quote_value(name)}.")
-    return found
+    return function
 
 
-def trial_load(spelt: str, seconds: float) -> InputError | None:
-    """Load it in a process of its own. The error says why it would hang or end this one; it may still raise."""
-    script = (
-        f"import sys, {__name__} as this\ntry: this.load_code(sys.argv[1])\nexcept this.InputError: pass\nsys.exit(77)"
-    )
-    place, silent = (
-        quote_value(spelt.rpartition(":")[0], 200),
-        dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
-    )
+def trial_load(reference: str, seconds: float) -> InputError | None:
+    """Load a reference in a separate process, to learn whether loading it would hang or end this one.
+
+    Return an error that says which, or None if it is safe. Code that only raises an exception counts as safe, since
+    `load_code` can report that. A load that takes longer than `seconds` counts as hanging.
+    """
+    place, _, _ = reference.rpartition(":")
+    quoted_place = quote_value(place, 200)
     try:
-        ended = subprocess.run([sys.executable, "-P", "-c", script, spelt], timeout=seconds, **silent)  # type: ignore[call-overload]
+        trial = subprocess.run(
+            [sys.executable, "-P", "-c", _TRIAL_SCRIPT, reference],  # -P keeps the working folder off sys.path
+            timeout=seconds,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
     except subprocess.TimeoutExpired:
-        return InputError(f"{place} cannot be loaded: it hangs, or takes over {seconds:g} seconds.")
-    return None if ended.returncode == 77 else InputError(f"{place} cannot be loaded: it ends the process.")
+        return InputError(f"{quoted_place} cannot be loaded: it hangs, or takes over {seconds:g} seconds.")
+    if trial.returncode != _SURVIVED:
+        return InputError(f"{quoted_place} cannot be loaded: it ends the process.")
+    return None
 
 
-def by_name(spelt: Sequence[str]) -> dict[str, str]:
-    """Each is NAME=WHAT, or just WHAT. Code takes its function's name, or its file's where those are alike."""
-    stated = [each.partition("=")[::2] if "=" in each else ("", each) for each in spelt]
-    functions = [what.rpartition(":")[2] for _, what in stated]
-    found: dict[str, str] = {}
-    for (name, what), function in zip(stated, functions, strict=True):
-        name = name.strip() or (function if functions.count(function) == 1 else Path(what.rpartition(":")[0]).stem)
-        if found.setdefault(name or what, what.strip()) != what.strip():
-            raise InputError(f"Two of them would be called {quote_value(name)}: name them, as in Mine={what}.")
-    return found
+def by_name(arguments: Sequence[str]) -> dict[str, str]:
+    """Give each argument a name, and return the values by those names. Raise `InputError` if two names clash.
+
+    An argument is `NAME=VALUE`, or only a value. A value is a reference, or a plain word such as `spso2011`. Without
+    a given name, a word is its own name, and a reference is called after its function. If several have the same
+    function name, they are called after their files instead.
+    """
+    names_and_values = [_split_off_name(argument) for argument in arguments]
+    function_names = [value.rpartition(":")[2] for _, value in names_and_values]
+    values: dict[str, str] = {}
+    for given_name, value in names_and_values:
+        place, _, function_name = value.rpartition(":")
+        default_name = function_name if function_names.count(function_name) == 1 else Path(place).stem
+        name = given_name or default_name
+        key = name or value  # A word that is given twice has no file to be called after.
+        if key in values and values[key] != value.strip():
+            raise _name_clash(name, value)
+        values[key] = value.strip()
+    return values
 
 
-def named_optimisers(spelt: list[str]) -> dict[str, str]:
-    """A file that stands for its `optimise` is called as the file is, or by its path if that is needed."""
-    found, stems = dict[str, str](), [Path(each).stem for each in spelt]
-    others = iter(by_name([each for each in dict.fromkeys(spelt) if not _is_file(each)]).items())
-    for each in dict.fromkeys(spelt):
-        own = Path(each).stem if stems.count(Path(each).stem) == 1 else each.removesuffix(".py")
-        name, what = (own, each) if _is_file(each) else next(others)
-        if found.setdefault(name, what := what + ":optimise" * what.endswith(".py")) != what:
-            raise InputError(f"Two of them would be called {quote_value(name)}: name them, as in Mine={each}.")
-    return found
+def named_optimisers(arguments: list[str]) -> dict[str, str]:
+    """Name optimisers as `by_name` does, but also allow a bare file, which stands for its function `optimise`.
+
+    A bare file is called by its name without `.py`, or by its whole path if another argument has the same file name.
+    """
+    stems = [Path(argument).stem for argument in arguments]
+    distinct = list(dict.fromkeys(arguments))
+    # All other arguments are named together, and are then taken one by one to keep the order in which they were given.
+    named_others = iter(by_name([argument for argument in distinct if not _is_bare_file(argument)]).items())
+
+    optimisers: dict[str, str] = {}
+    for argument in distinct:
+        if _is_bare_file(argument):
+            stem = Path(argument).stem
+            name = stem if stems.count(stem) == 1 else argument.removesuffix(".py")
+            value = argument
+        else:
+            name, value = next(named_others)
+        if value.endswith(".py"):
+            value += f":{_DEFAULT_FUNCTION}"
+        if name in optimisers and optimisers[name] != value:
+            raise _name_clash(name, argument)
+        optimisers[name] = value
+    return optimisers
 
 
-def _is_file(spelt: str) -> bool:
-    return spelt.endswith(".py") and ("=" not in spelt or Path(spelt).is_file())
+def _split_off_name(argument: str) -> tuple[str, str]:
+    """Return the name and the value of `NAME=VALUE`. The name is empty if the argument gives none."""
+    if "=" not in argument:
+        return "", argument
+    name, _, value = argument.partition("=")
+    return name.strip(), value
+
+
+def _is_bare_file(argument: str) -> bool:
+    """Tell whether an argument is only a Python file. An = is taken as part of its path if such a file exists."""
+    return argument.endswith(".py") and ("=" not in argument or Path(argument).is_file())
+
+
+def _name_clash(name: str, example: str) -> InputError:
+    return InputError(f"Two of them would be called {quote_value(name)}: name them, as in Mine={example}.")

@@ -1,4 +1,4 @@
-"""A progress bar on the standard error."""
+"""A progress bar on the standard error stream."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,9 +7,13 @@ from tqdm import tqdm
 
 
 @contextmanager
-def progress_bar(total: int, about: str = "", done: int = 0) -> Iterator[Callable[[int], object]]:
-    """Yields a function to call with the number of runs done. A short job, or one that fails at once, shows none."""
+def progress_bar(total: int, label: str = "", done: int = 0) -> Iterator[Callable[[int], object]]:
+    """Show a bar for `total` runs, of which `done` were finished before it began.
+
+    It yields a function, which is to be called with the number of runs that are finished so far. The bar appears only
+    after half a second, so a short job, or one that fails at once, shows none.
+    """
     with tqdm(
-        total=total, desc=about, initial=done, unit="run", delay=0.5, mininterval=0.5, miniters=0, leave=False
+        total=total, desc=label, initial=done, unit="run", delay=0.5, mininterval=0.5, miniters=0, leave=False
     ) as bar:
-        yield lambda now: bar.update(now - bar.n)
+        yield lambda finished: bar.update(finished - bar.n)

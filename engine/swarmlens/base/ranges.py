@@ -1,30 +1,63 @@
-"""Sets of whole numbers, spelt as briefly as 1:5,71:80."""
+"""Sets of whole numbers, written briefly as ranges. `1:5,9` stands for 1, 2, 3, 4, 5 and 9."""
 
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import islice
 from numbers import Integral
+from typing import Any
 
-MOST = 1_000
+MAX_NUMBERS = 1_000  # in one set
 
 
-def spell_ranges(given: object, low: float, high: float) -> str | None:
-    """From such a text, or from the numbers. None unless they are 1 to MOST of them, all within the bounds."""
-    if isinstance(given, str):
-        given = parse_ranges(given.replace("..", ":")) if re.fullmatch(r"[\d\s,:.]{1,9999}", given) else ()
-    found = (
-        [given] if isinstance(given, Integral) else list(islice(given, MOST + 1)) if isinstance(given, Iterable) else []
-    )
-    if not (0 < len(found) <= MOST and all(isinstance(each, Integral) and low <= int(each) <= high for each in found)):
+def format_ranges(given: object, low: float, high: float) -> str | None:
+    """Return the standard text for a set of whole numbers: sorted, without repeats, and joined into ranges.
+
+    `given` is one number, several numbers, or a text of ranges, in which `..` may stand for `:`. The result is None
+    unless it holds 1 to MAX_NUMBERS whole numbers, all from `low` to `high`.
+    """
+    numbers = _list_numbers(given)
+    if not 0 < len(numbers) <= MAX_NUMBERS:
         return None
-    spans = ([n for _, n in span] for _, span in groupby(enumerate(sorted(set(found))), lambda at: at[1] - at[0]))
+    if not all(isinstance(number, Integral) and low <= int(number) <= high for number in numbers):
+        return None
+
+    spans: list[list[int]] = []  # each holds consecutive numbers
+    for number in sorted(set(numbers)):
+        if spans and number == spans[-1][-1] + 1:
+            spans[-1].append(number)
+        else:
+            spans.append([number])
     return ",".join(f"{span[0]}:{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
+
+
+def _list_numbers(given: object) -> list[Any]:
+    """List the items of `given`, without validating them. The list stops one item past the limit."""
+    if isinstance(given, str):
+        if not re.fullmatch(r"[\d\s,:.]{1,9999}", given):
+            return []
+        given = parse_ranges(given.replace("..", ":"))
+    if isinstance(given, Integral):
+        return [given]
+    if isinstance(given, Iterable):
+        return list(islice(given, MAX_NUMBERS + 1))
+    return []
 
 
 @lru_cache(64)
 def parse_ranges(text: str) -> tuple[int, ...]:
-    """None at all if a part cannot be read."""
-    parts = [re.fullmatch(r"\s*(\d{1,9})\s*(?::\s*(\d{1,9})\s*)?", part) for part in text.split(",")]
-    spans = [range(int(part[1]), int(part[2] or part[1]) + 1) if part else range(0) for part in parts]
-    return tuple(n for span in spans for n in span[: MOST + 1]) if all(spans) else ()
+    """Return the numbers that a text such as `1:5,9` stands for, or no numbers if any part of it cannot be read.
+
+    A range that is too long is cut one number past the limit, so that it can be refused without being spelt out.
+    """
+    numbers: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(?P<first>\d{1,9})\s*(?::\s*(?P<last>\d{1,9})\s*)?", part)
+        if not match:
+            return ()
+        first = int(match["first"])
+        last = int(match["last"]) if match["last"] else first
+        if last < first:
+            return ()
+        numbers.extend(range(first, last + 1)[: MAX_NUMBERS + 1])
+    return tuple(numbers)

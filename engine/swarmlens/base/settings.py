@@ -1,4 +1,7 @@
-"""One declaration for each setting. Validation, flags, links and widgets all follow from it."""
+"""The declaration of a setting: a value that users choose, such as the budget or the generator.
+
+Each setting is declared once. Its validation, its flag, its place in a link and its widget all follow from that.
+"""
 
 import math
 import re
@@ -11,49 +14,72 @@ import numpy as np
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.parameters import read_parameters
-from swarmlens.base.ranges import spell_ranges
+from swarmlens.base.ranges import MAX_NUMBERS, format_ranges
 
-MOST_NAMED = 15  # choices in a message
+_MAX_CHOICES_IN_MESSAGE = 15
+# What users type for a word size that is not reduced. It is an answer in its own right and not a blank, so a message
+# offers it beside the numbers.
+_FULL_WORD_SIZE = "full"
+_GROUPED_INTEGER = re.compile(r"\s*[1-9]\d{0,2}(,\d{3})+\s*")  # such as 10,000, which is how the pages write it
 
 
 @dataclass(frozen=True)
 class Setting:
-    label: str
-    help: str
+    """What a setting is called, and which values it allows.
+
+    The `kind` decides what a valid value is, and what `low` and `high` bound:
+
+        choice       one of the keys of `choices`
+        integer      a whole number from `low` to `high`
+        number       a finite number from `low` to `high`
+        digest       a SHA-256 digest, as 64 hexadecimal digits
+        text         a text of at most `high` characters
+        list         a tuple of `low` to `high` values, each of which is valid for `item`
+        ranges       whole numbers from `low` to `high`, as a text such as 1:5,9
+        parameters   the keyword parameters of a user's optimiser
+    """
+
+    label: str  # shown beside its widget
+    help: str  # explains it in `--help` and on the pages
     kind: Literal["choice", "integer", "number", "digest", "text", "list", "ranges", "parameters"]
     low: float = 0
     high: float = 0
-    choices: Mapping[str, str] = field(default_factory=dict)  # value: label
-    unset: str | None = None  # the word for None, where None is allowed
-    noun: str = ""  # what messages call it, if not its label
-    item: "Setting | None" = None  # of a list; `low` and `high` then bound its length, as they do a text's
+    choices: Mapping[str, str] = field(default_factory=dict)  # the label of each value
+    unset: str | None = None  # the word that users type for None; without one, None is not allowed
+    noun: str = ""  # what messages call the setting, if not by its label
+    item: "Setting | None" = None  # the setting of each item of a list
 
     def validate(self, value: object) -> Any:
-        """The value in its proper type. Text is read as it would be typed in a flag or a link."""
-        if self.unset and (value is None or (isinstance(value, str) and value.strip().lower() == self.unset)):
-            return None
-        if self.unset and self.kind in ("text", "list", "ranges") and isinstance(value, str) and not value.strip():
+        """Return the value in its proper type, or None if it is left unset. Raise `InputError` if it is not allowed.
+
+        A text is read as it would be typed in a flag or a link, so "30" is a valid integer.
+        """
+        if self._means_unset(value):
             return None
         if self.kind == "parameters":
             return read_parameters(value)
-        read = self._list if self.item else self._number if self.kind in ("integer", "number") else self._text
-        checked = spell_ranges(value, self.low, self.high) if self.kind == "ranges" else read(value)
-        if checked is None:
-            raise InputError(
-                f"The {self.noun or self.label.lower()} must be {self.allowed_values}, not {quote_value(value)}."
-            )
-        return checked
+        valid_value = self._read(value)
+        if valid_value is None:
+            noun = self.noun or self.label.lower()
+            raise InputError(f"The {noun} must be {self.allowed_values}, not {quote_value(value)}.")
+        return valid_value
 
     def format_value(self, value: object) -> str:
-        """The text that `check` reads as this value."""
+        """Return the text that `validate` reads as this value."""
         if value is None:
             return str(self.unset)
-        return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        if isinstance(value, tuple):
+            return ",".join(map(str, value))
+        return str(value)
 
     @property
     def allowed_values(self) -> str:
+        """A phrase that describes the valid values. It completes the sentence "The budget must be ..."."""
         if self.kind == "choice":
-            return "one of " + ", ".join([*self.choices][:MOST_NAMED]) + " and so on" * (len(self.choices) > MOST_NAMED)
+            phrase = "one of " + ", ".join(list(self.choices)[:_MAX_CHOICES_IN_MESSAGE])
+            if len(self.choices) > _MAX_CHOICES_IN_MESSAGE:
+                phrase += " and so on"
+            return phrase
         if self.kind == "text":
             return f"text of at most {int(self.high):,} characters"
         if self.item:
@@ -61,35 +87,68 @@ class Setting:
         if self.kind == "parameters":
             return "NAME=VALUE, with commas between several"
         if self.kind == "ranges":
-            return f"up to 1,000 whole numbers from {int(self.low):,} to {int(self.high):,}, such as 1:5,9"
+            return f"up to {MAX_NUMBERS:,} whole numbers from {int(self.low):,} to {int(self.high):,}, such as 1:5,9"
         if self.kind == "digest":
             return "64 hexadecimal digits"
         if self.kind == "integer":
-            span = f"a whole number from {int(self.low):,} to {int(self.high):,}"
+            phrase = f"a whole number from {int(self.low):,} to {int(self.high):,}"
         else:
-            span = f"a number from {self.low:g} to {self.high:g}"
-        return f"{span}, or {self.unset}" if self.unset == "full" else span
+            phrase = f"a number from {self.low:g} to {self.high:g}"
+        if self.unset == _FULL_WORD_SIZE:
+            phrase += f", or {self.unset}"
+        return phrase
 
-    def _list(self, value: object) -> tuple[Any, ...] | None:
-        items = (
-            re.findall(r"[^\s,;]+", value) if isinstance(value, str) else [value] if isinstance(value, Real) else value
-        )
-        if not (self.item and isinstance(items, list | tuple | np.ndarray) and self.low <= len(items) <= self.high):
-            return None
-        return tuple(map(self.item.validate, items))
+    def _means_unset(self, value: object) -> bool:
+        """Tell whether the setting may be None, and the value asks for that."""
+        if not self.unset:
+            return False
+        if not isinstance(value, str):
+            return value is None
+        text = value.strip().lower()
+        may_be_blank = self.kind in ("text", "list", "ranges")
+        return text == self.unset or (may_be_blank and not text)
 
-    def _text(self, value: object) -> str | None:
+    def _read(self, value: object) -> Any:
+        """Return the value in its proper type, or None if it is not valid. Every `_read_` method does the same."""
+        if self.kind == "ranges":
+            return format_ranges(value, self.low, self.high)
+        if self.item:
+            return self._read_list(value, self.item)
+        if self.kind in ("integer", "number"):
+            return self._read_number(value)
         if self.kind == "text":
-            return value.strip() if isinstance(value, str) and len(value) <= self.high else None
-        text = value.strip().lower() if isinstance(value, str) else ""
-        known = text in self.choices if self.kind == "choice" else re.fullmatch("[0-9a-f]{64}", text)
-        return text if known else None
+            return self._read_text(value)
+        return self._read_choice_or_digest(value)
 
-    def _number(self, value: object) -> float | None:
+    def _read_list(self, value: object, item_setting: "Setting") -> tuple[Any, ...] | None:
+        """Read a sequence, a single number, or a text with spaces, commas or semicolons between its items."""
+        items = value
+        if isinstance(value, str):
+            items = re.findall(r"[^\s,;]+", value)
+        elif isinstance(value, Real):
+            items = [value]
+        if not (isinstance(items, list | tuple | np.ndarray) and self.low <= len(items) <= self.high):
+            return None
+        return tuple(item_setting.validate(item) for item in items)
+
+    def _read_text(self, value: object) -> str | None:
+        if isinstance(value, str) and len(value) <= self.high:
+            return value.strip()
+        return None
+
+    def _read_choice_or_digest(self, value: object) -> str | None:
+        """Read one of the choices, or a digest, in upper or lower case."""
+        text = value.strip().lower() if isinstance(value, str) else ""
+        if self.kind == "choice":
+            return text if text in self.choices else None
+        return text if re.fullmatch("[0-9a-f]{64}", text) else None
+
+    def _read_number(self, value: object) -> float | None:
+        """Read a number within the bounds. An integer may be given as 1e4 or 10,000, but never as True or False."""
         if isinstance(value, bool) or not isinstance(value, str | Real):
             return None
-        if self.kind == "integer" and isinstance(value, str) and re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", value):
-            value = value.replace(",", "")  # as the pages write it
+        if self.kind == "integer" and isinstance(value, str) and _GROUPED_INTEGER.fullmatch(value):
+            value = value.replace(",", "")
         try:
             number = float(value)
         except (ValueError, OverflowError):
@@ -97,15 +156,18 @@ class Setting:
         if not (math.isfinite(number) and self.low <= number <= self.high):
             return None
         if self.kind == "number":
-            return number + 0.0  # never −0
+            return number + 0.0  # adding zero turns −0.0 into 0.0
         return int(number) if isinstance(value, Integral) or number.is_integer() else None
 
 
 def setting_field(default: Any, label: str, help: str, kind: Any, low: float = 0, high: float = 0, **more: Any) -> Any:
-    """A dataclass field that carries its Setting."""
+    """Return a dataclass field with this default, which carries a `Setting` as its `metadata["setting"]`.
+
+    All other arguments are those of `Setting`.
+    """
     return field(default=default, metadata={"setting": Setting(label, help, kind, low, high, **more)})
 
 
 def flag_name(name: str) -> str:
-    """A setting's name as flags and links spell it."""
+    """Return a setting's name as flags and links spell it: `word_size` becomes `word-size`."""
     return name.replace("_", "-")

@@ -1,0 +1,23 @@
+"""Optimisers that are given on the command line get names that tell them apart."""
+
+import pytest
+
+from swarmlens import InputError
+from swarmlens.base.loading import named_optimisers
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["de", "pso.py", "Mine=x.py"], {"de": "de", "pso": "pso.py:optimise", "Mine": "x.py:optimise"}),
+        (["a.py:run", "b.py:run", "c.py:go"], {"a": "a.py:run", "b": "b.py:run", "go": "c.py:go"}),
+        (["old/a.py", "new/a.py"], {"old/a": "old/a.py:optimise", "new/a": "new/a.py:optimise"}),
+    ],
+)
+def test_optimisers_are_named_in_their_given_order(arguments, expected):
+    assert list(named_optimisers(arguments).items()) == list(expected.items())
+
+
+def test_two_optimisers_cannot_share_a_name():
+    with pytest.raises(InputError, match="would be called 'pso'"):
+        named_optimisers(["pso.py", "pso=de"])
