@@ -15,7 +15,7 @@ PACKAGE = Path(swarmlens.__file__).parent
 DRAWS = """
 from swarmlens.randomness import GENERATORS
 kiss = GENERATORS["kiss"].source
-print(kiss.take(kiss.chained(7), 5_000).sum(), kiss.compiled.cache_hits)
+print(kiss.take_draws(kiss.chained_stream(7), 5_000).sum(), kiss.compiled_fill.cache_hits)
 """
 
 

@@ -17,7 +17,7 @@ from swarmlens.running.setup import Setup, kernel_run
 MASK = 2**32 - 1
 
 
-def first(name, seed, count):
+def first_draws(name, seed, count):
     source = GENERATORS[name].source
     return source.take_draws(new_stream(source.from_seed(seed), source.table), count)
 
@@ -35,13 +35,13 @@ def plain_kiss(x, y, z, w, count):
 
 @given(st.integers(0, MASK))
 def test_vectorised_kiss_is_plain_kiss(seed):
-    assert first("kiss", seed, 3_000).tolist() == list(plain_kiss(seed | 1, seed | 2, seed | 4, seed | 8, 3_000))
+    assert first_draws("kiss", seed, 3_000).tolist() == list(plain_kiss(seed | 1, seed | 2, seed | 4, seed | 8, 3_000))
 
 
 def test_published_outputs():
-    assert (first("c", 1, 3) * 32767).round().tolist() == [41, 18467, 6334]
-    assert first("mt", 5489, 10_000)[-1] == (9981545732273789042 >> 11) / 2**53
-    assert first("pcg64", 7, 500).tolist() == np.random.Generator(np.random.PCG64(7)).random(500).tolist()
+    assert (first_draws("c", 1, 3) * 32767).round().tolist() == [41, 18467, 6334]
+    assert first_draws("mt", 5489, 10_000)[-1] == (9981545732273789042 >> 11) / 2**53
+    assert first_draws("pcg64", 7, 500).tolist() == np.random.Generator(np.random.PCG64(7)).random(500).tolist()
 
 
 def test_independent_streams_start_from_the_seed_sequence():
@@ -50,8 +50,8 @@ def test_independent_streams_start_from_the_seed_sequence():
     raw = np.random.PCG64(sequence).random_raw(2).tolist()
     expected = {
         "kiss": list(plain_kiss(*words, 20)),
-        "c": first("c", words[0], 20).tolist(),
-        "mt": first("mt", int(sequence.generate_state(1, np.uint64)[0]), 20).tolist(),
+        "c": first_draws("c", words[0], 20).tolist(),
+        "mt": first_draws("mt", int(sequence.generate_state(1, np.uint64)[0]), 20).tolist(),
         "pcg64": np.random.default_rng(sequence).random(20).tolist(),
         "q": [((raw[0] | raw[1] << 64) >> 5 * i & 31) / 31 for i in range(20)],
     }
@@ -61,7 +61,7 @@ def test_independent_streams_start_from_the_seed_sequence():
 
 
 @given(st.floats(0, 1), st.floats(0, 1), st.integers(2, 32))
-def test_the_raw_threshold_is_the_coarse_test(u, p, bits):
+def test_the_raw_threshold_tests_as_the_quantised_draw_would(u, p, bits):
     assert (quantise(u, bits) < p) == (u < raw_threshold(p, bits))
 
 

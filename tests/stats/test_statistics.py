@@ -64,9 +64,8 @@ def test_studentised_tests_agree_with_scipy_on_normal_data(m, n):
     a, b = rng.normal(0, 1, m), rng.normal(2 / m**0.5, 2, n)
     mean, rank = studentised_tests(a, b)
     for ours, p in ((mean, stats.ttest_ind(a, b, equal_var=False).pvalue), (rank, stats.brunnermunzel(a, b).pvalue)):
-        error = (
-            p * math.sqrt((1 - p) / ENOUGH_EXTREME_SPLITS) if "resamples" in ours.method else 0.001
-        )  # Besag and Clifford's
+        # A resampled p-value has Besag and Clifford's standard error.
+        error = p * math.sqrt((1 - p) / ENOUGH_EXTREME_SPLITS) if "resamples" in ours.method else 0.001
         assert ours.p == pytest.approx(p, abs=3 * error)
 
 
@@ -123,6 +122,11 @@ def test_quantile_intervals_are_order_statistics():
 
 def test_holm():
     assert classical.holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_a_test_that_could_not_be_made_stays_in_its_holm_family():
+    assert classical.holm_family({"mean": None, "ranks": 0.02}) == {"mean": 1.0, "ranks": 0.04}
+    assert classical.holm_family({}) == {}
 
 
 def test_friedman_and_its_bars():

@@ -1,7 +1,13 @@
-"""Compile with Numba on first use, and keep the disk cache honest.
+"""Compiling with Numba on first use, with a disk cache that never goes stale.
 
-Numba keys its cache on the file that defines a function, so a kernel goes stale when a helper in another file
-changes. Here the cached name carries a digest of every folder that may hold compiled code.
+Compiled code is written as plain Python functions, of three sorts:
+
+- A *kernel* is called from Python. `compile_kernel` compiles it.
+- A *callback* is called through a C function pointer. `compile_callback` compiles it.
+- A helper, which those two call, is marked `@inlined` or `@not_inlined`. Python can still call it as it is.
+
+Numba keys its cache on the file that defines a function, so a kernel would go stale when a helper in another file
+changes. Here the cached name therefore carries a digest of every folder that may hold compiled code.
 """
 
 import hashlib
@@ -16,58 +22,79 @@ import numba
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
+Build = Callable[[bool], Any]  # compiles one function, and is told whether to use the disk cache
 
-# Compiled code allocates nothing, so reference counting is off; division by zero follows IEEE 754.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": False, "no_cfunc_wrapper": True}
 COMPILED_FOLDERS = ("jit", "stats", "randomness", "problems", "optimisers")
-_lock = threading.RLock()
-_built: dict[Callable[..., Any], Any] = {}
+
+_OPTIONS = {
+    "_nrt": False,  # Compiled code allocates nothing, so it needs no reference counting.
+    "error_model": "numpy",  # Division by zero follows IEEE 754, and raises nothing.
+    "fastmath": False,  # Floating-point operations keep their order.
+    "no_cfunc_wrapper": True,
+}
+_lock = threading.RLock()  # held while a function is compiled
+_compiled: dict[Callable[..., Any], Any] = {}  # by the plain function
 
 
 def inlined(function: F) -> F:
-    """Let compiled code call a plain function, at no cost."""
+    """Let compiled code call a plain function. Its body is copied into each caller, so the call costs nothing."""
     return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def not_inlined(function: F) -> F:
-    """Like `inlined`, for a rare step: it is compiled once, and stays out of its callers' way."""
-    return cast(F, register_jitable(forceinline=False, **_OPTIONS)(function))  # unsaid, it would be inherited
+    """Let compiled code call a plain function that it needs rarely. It is compiled once, and keeps callers small."""
+    # `forceinline=False` has to be stated, or the function would inherit the option from an inlined caller.
+    return cast(F, register_jitable(forceinline=False, **_OPTIONS)(function))
 
 
 def compile_kernel(function: Callable[..., Any], signature: Any, nogil: bool = True) -> Callable[..., Any]:
-    """`function` compiled for exactly these argument types, which are not checked again.
+    """Return `function` compiled for exactly the argument types of `signature`. Calls do not verify those types.
 
-    It releases the GIL, unless it is so short that getting that back would take longer than the work.
+    The kernel releases the GIL. Pass `nogil=False` for one so short that getting the GIL back would take longer than
+    its work. Only the first call for a function compiles anything.
     """
-    return _once(
-        function, lambda cached: numba.njit(nogil=nogil, cache=cached, **_OPTIONS)(function).compile(signature)
-    )
+
+    def build(use_cache: bool) -> Any:
+        return numba.njit(nogil=nogil, cache=use_cache, **_OPTIONS)(function).compile(signature)
+
+    return _compile_once(function, build)
 
 
 def compile_callback(function: Callable[..., Any], signature: Any) -> Any:
-    """`function` as a C function pointer, which a kernel takes as an argument without being recompiled."""
-    return _once(function, lambda cached: numba.cfunc(signature, cache=cached, error_model="numpy")(function))
+    """Return `function` compiled as a C function, which a kernel can take as an argument without being recompiled.
+
+    Only the first call for a function compiles anything.
+    """
+
+    def build(use_cache: bool) -> Any:
+        return numba.cfunc(signature, cache=use_cache, error_model="numpy")(function)
+
+    return _compile_once(function, build)
 
 
-def _once(function: Callable[..., Any], build: Callable[[bool], Any]) -> Any:
-    if function not in _built:  # what is ready does not wait while another thread compiles
+def _compile_once(function: Callable[..., Any], build: Build) -> Any:
+    """Return the compiled form of `function`, and build it if this process has not yet done so."""
+    if function not in _compiled:  # Asked before the lock, so that what is ready never waits for another thread.
         with _lock:
-            if function not in _built:
+            if function not in _compiled:
+                # Numba names its cache files after the function, so this puts the digest into their names.
                 function.__qualname__ += "_" + source_digest(Path(__file__).parents[1])
-                _built[function] = _cached(function, build)
-    return _built[function]
+                _compiled[function] = _build_with_cache(function, build)
+    return _compiled[function]
 
 
-def _cached(function: Callable[..., Any], build: Callable[[bool], Any]) -> Any:
-    with suppress(Exception):  # a damaged cache fails in many ways
+def _build_with_cache(function: Callable[..., Any], build: Build) -> Any:
+    """Build with the disk cache. If that fails, empty the cache and try again. If that fails too, do without it."""
+    with suppress(Exception):  # A damaged cache fails in many ways.
         return build(True)
-    with suppress(Exception):  # there may be nowhere to write one
-        numba.njit(cache=True)(function).recompile()  # this empties it
+    with suppress(Exception):  # There may be nowhere to write a cache.
+        numba.njit(cache=True)(function).recompile()  # This empties the function's cache.
         return build(True)
     return build(False)
 
 
 @cache
 def source_digest(package: Path) -> str:
+    """Return a short digest of all source files in the COMPILED_FOLDERS of the package at this path."""
     files = sorted(path for folder in COMPILED_FOLDERS for path in (package / folder).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]

@@ -1,4 +1,7 @@
-"""The best of N runs (Birattari and Dorigo): one run of another algorithm, which restarts N times."""
+"""The best of N runs, which Birattari and Dorigo treat as one run of another algorithm that restarts N times.
+
+The estimates here average over all ways to choose n of a sample's runs, so they need no resampling.
+"""
 
 import numpy as np
 
@@ -6,25 +9,36 @@ from swarmlens.base.arrays import Floats
 
 
 def disjoint_groups(values: Floats, size: int) -> Floats:
-    """Consecutive runs in rows of `size` that share none. Runs left over are left out."""
-    return values[: len(values) // size * size].reshape(-1, size)
+    """Cut a sample into rows of `size` consecutive runs, with shape (groups, size). Runs left over are dropped."""
+    group_count = len(values) // size
+    return values[: group_count * size].reshape(-1, size)
 
 
 def chances_of_best(runs: int, n: int) -> Floats:
-    """The chance that the i-th lowest of so many runs is the best of n drawn from them: C(M − i, n − 1) / C(M, n)."""
+    """Return the chance that the i-th lowest of `runs` values is the best of n drawn from them, for i = 1 to `runs`.
+
+    It is C(runs − i, n − 1) / C(runs, n). Each chance is computed from the one before, since those counts overflow.
+    """
     i = np.arange(1, runs)
-    return n / runs * np.concatenate([[1.0], np.cumprod(np.maximum(runs - i - n + 1, 0) / (runs - i))])
+    ratios_to_previous = np.maximum(runs - i - n + 1, 0) / (runs - i)
+    return n / runs * np.concatenate([[1.0], np.cumprod(ratios_to_previous)])
 
 
 def expected_best(values: Floats, n: int) -> float:
-    """Unbiased, from at least n runs."""
-    chances, ordered = chances_of_best(len(values), n), np.sort(values)
-    last = ordered[len(values) - n]  # the highest that can be a best
-    return float(last if np.isinf(last) else chances[chances > 0] @ ordered[chances > 0])
+    """Return the unbiased estimate of the expected best of n runs, from a sample of at least n runs."""
+    chances = chances_of_best(len(values), n)
+    ordered = np.sort(values)
+    highest_possible_best = ordered[len(values) - n]
+    if np.isinf(highest_possible_best):  # Its chance may have underflowed to 0, but it still decides the mean.
+        return float(highest_possible_best)
+    is_possible = chances > 0
+    return float(chances[is_possible] @ ordered[is_possible])
 
 
 def chance_of_lower_best(a: Floats, b: Floats, n: int) -> float:
-    """That the best of n runs of a is strictly lower than the best of n runs of b."""
-    from_here_up = np.append(np.cumsum(chances_of_best(len(b), n)[::-1])[::-1], 0.0)
-    chance = chances_of_best(len(a), n) @ from_here_up[np.searchsorted(np.sort(b), np.sort(a), "right")]
+    """Return the chance that the best of n runs of sample a is strictly lower than the best of n runs of sample b."""
+    # Element j is the chance that b's best is at index j of the sorted b, or at a later one.
+    b_best_from_index = np.append(np.cumsum(chances_of_best(len(b), n)[::-1])[::-1], 0.0)
+    first_higher_in_b = np.searchsorted(np.sort(b), np.sort(a), "right")
+    chance = chances_of_best(len(a), n) @ b_best_from_index[first_higher_in_b]
     return min(float(chance), 1.0)

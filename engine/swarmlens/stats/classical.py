@@ -1,4 +1,4 @@
-"""Tests that need no resampling, and Holm's correction."""
+"""Tests that need no resampling, the effect size A12, and Holm's correction for several tests."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,95 +10,133 @@ from numba import types
 
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.jit.compiling import compile_kernel
-from swarmlens.stats.estimates import Estimate, Z, deviations, mean, scale_of, sd
-from swarmlens.stats.permutation import PValue
+from swarmlens.stats.estimates import Estimate, Z, mean, scale_of, scaled_deviations, sd
+from swarmlens.stats.permutation import SMALLEST_P, PValue
 
-EXACT_RANKS = 100  # pooled runs; up to this many, Mann-Whitney's p-value is exact
-_WAYS = types.void(types.int64[::1], types.float64[:, ::1])
-_LEAST = 1e-300  # a p-value that underflows is reported as at most this
+MAX_EXACT_RUNS = 100  # in both samples together; up to this many, Mann-Whitney's p-value is exact
+_MAX_SHAPIRO_RUNS = 5_000  # SciPy's p-value is not reliable for more
+_COUNT_WAYS_SIGNATURE = types.void(types.int64[::1], types.float64[:, ::1])
 
 Key = TypeVar("Key")
 
 
-def _bounded(p: float, how: str) -> PValue:
-    return PValue(min(max(float(p), _LEAST), 1.0), how, p < _LEAST)
+def _clip_p_value(p: float, method: str) -> PValue:
+    """Keep a p-value between SMALLEST_P and 1. One that underflowed is reported as at most SMALLEST_P."""
+    return PValue(min(max(float(p), SMALLEST_P), 1.0), method, is_upper_bound=p < SMALLEST_P)
 
 
 def fisher_exact_test(successes_a: int, runs_a: int, successes_b: int, runs_b: int) -> PValue:
+    """Test whether two success rates differ, with Fisher's exact test."""
     table = [[successes_a, runs_a - successes_a], [successes_b, runs_b - successes_b]]
-    return _bounded(scipy.stats.fisher_exact(table).pvalue, "exact")
+    return _clip_p_value(scipy.stats.fisher_exact(table).pvalue, "exact")
 
 
 def u_statistic(a: Floats, b: Floats) -> float:
-    """The pairs in which a's value is the higher, ties as half."""
+    """Return Mann and Whitney's U: the number of pairs of runs in which a's value is the higher, with ties as half."""
     return float(_count_below(a, b).sum())
 
 
 def mann_whitney(a: Floats, b: Floats) -> tuple[float, PValue]:
-    """U and its p-value. The exact form permutes mid-ranks."""
-    m, n, u = len(a), len(b), u_statistic(a, b)
-    ranks = scipy.stats.rankdata(np.concatenate([a, b]))
+    """Return U and the p-value of the Mann-Whitney test. On few runs the p-value is exact, also with ties."""
+    m = len(a)
+    n = len(b)
+    u = u_statistic(a, b)
     if u == m * n / 2:
         return u, PValue(1.0, "exact")
-    if m + n > EXACT_RANKS:
+    ranks = scipy.stats.rankdata(np.concatenate([a, b]))
+    if m + n > MAX_EXACT_RUNS:
         p = scipy.stats.mannwhitneyu(ranks[:m], ranks[m:], method="asymptotic").pvalue
-        return u, _bounded(p, "normal approximation")
+        return u, _clip_p_value(p, "normal approximation")
+    return u, _clip_p_value(_exact_mann_whitney_p(ranks, m, n, u), "exact")
+
+
+def _exact_mann_whitney_p(ranks: Floats, m: int, n: int, u: float) -> float:
+    """Return the share of all ways to split the ranks into m and n whose U is at least as far from m·n/2 as `u`.
+
+    U is a sample's sum of ranks less a constant, so it is enough to count the smaller sample's possible sums. Tied
+    runs share a rank that may end in ½, so all ranks are doubled to make them whole numbers.
+    """
     size = min(m, n)
+    doubled_ranks = np.sort(np.rint(2 * ranks).astype(np.int64))
     ways = np.zeros((size + 1, 2 * size * (m + n) + 1))
-    compile_kernel(_count_ways, _WAYS)(np.sort(np.rint(2 * ranks).astype(np.int64)), ways)
-    distance = np.abs(np.arange(ways.shape[1]) - size * (m + n + 1))
-    return u, _bounded(ways[size, distance >= abs(2 * u - m * n)].sum() / ways[size].sum(), "exact")
+    compile_kernel(_count_ways, _COUNT_WAYS_SIGNATURE)(doubled_ranks, ways)
+
+    expected_total = size * (m + n + 1)
+    is_as_extreme = np.abs(np.arange(ways.shape[1]) - expected_total) >= abs(2 * u - m * n)
+    return ways[size, is_as_extreme].sum() / ways[size].sum()
 
 
 def _count_ways(doubled_ranks: Ints, ways: Floats) -> None:
-    """`ways[k, total]` becomes the number of choices of k runs whose doubled ranks have that total."""
+    """Set `ways[k, total]` to the number of choices of k runs whose doubled ranks have that total.
+
+    The ranks must be in ascending order, and `ways` must start as zeros.
+    """
     ways[0, 0] = 1
     for seen, rank in enumerate(doubled_ranks):
+        # Adding this run to a choice of k − 1 earlier runs makes a choice of k. Going down uses the run only once.
         for k in range(min(seen + 1, len(ways) - 1), 0, -1):
-            more, fewer = ways[k, rank:], ways[k - 1]
+            with_run = ways[k, rank:]
+            without_run = ways[k - 1]
             for total in range((k - 1) * rank + 1):
-                more[total] += fewer[total]
+                with_run[total] += without_run[total]
 
 
 def a12(a: Floats, b: Floats) -> Estimate:
-    """Vargha and Delaney's effect size: the chance that a run of a ends lower than one of b, ties as half.
+    """Return Vargha and Delaney's effect size: the chance that a run of a ends lower than one of b, with ties as half.
 
-    The interval is on the logit scale, with Brunner and Munzel's variance. Separated samples have none.
+    The interval is on the logit scale, with Brunner and Munzel's variance. Samples that do not overlap have none.
     """
-    lower, higher = 1 - _count_below(a, b) / len(b), _count_below(b, a) / len(a)
-    value = float(lower.mean())
-    variance = float(np.var(lower, ddof=1) / len(a) + np.var(higher, ddof=1) / len(b))
-    if variance < 1e-20:
-        return Estimate(value)
-    factor = math.exp(Z * math.sqrt(variance) / (value * (1 - value)))
-    return Estimate(value, value / (value + (1 - value) * factor), value / (value + (1 - value) / factor))
+    share_of_b_above = 1 - _count_below(a, b) / len(b)  # for each run of a
+    share_of_a_below = _count_below(b, a) / len(a)  # for each run of b
+    chance = float(share_of_b_above.mean())
+    variance = float(np.var(share_of_b_above, ddof=1) / len(a) + np.var(share_of_a_below, ddof=1) / len(b))
+    if variance < 1e-20:  # zero, but for rounding
+        return Estimate(chance)
+    odds_factor = math.exp(Z * math.sqrt(variance) / (chance * (1 - chance)))
+    low = chance / (chance + (1 - chance) * odds_factor)
+    high = chance / (chance + (1 - chance) / odds_factor)
+    return Estimate(chance, low, high)
 
 
 def _count_below(values: Floats, others: Floats) -> Floats:
+    """Return, for each of the values, how many of the others are lower, with ties as half."""
     ordered = np.sort(others)
-    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / 2
+    return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
 
 
 def welch_test(a: Floats, b: Floats) -> PValue | None:
-    """None where the t statistic does not exist."""
+    """Test whether two means differ, with Welch's t-test.
+
+    Return None where the t statistic does not exist: if a value is infinite, or if neither sample varies.
+    """
     if np.isinf(a).any() or np.isinf(b).any():
         return None
+    # The test does not depend on the unit. In units of the larger standard deviation, no square overflows.
     scale = scale_of(a, b)
     spread = max(sd(a), sd(b)) / scale
     if not 1e-150 < spread < math.inf:
         return None
-    summaries = [(mean(x) / scale / spread, sd(x) / scale / spread, len(x)) for x in (a, b)]
-    return _bounded(
-        scipy.stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue, "t distribution"
+    result = scipy.stats.ttest_ind_from_stats(
+        mean1=mean(a) / scale / spread,
+        std1=sd(a) / scale / spread,
+        nobs1=len(a),
+        mean2=mean(b) / scale / spread,
+        std2=sd(b) / scale / spread,
+        nobs2=len(b),
+        equal_var=False,
     )
+    return _clip_p_value(result.pvalue, "t distribution")
 
 
 def normality_p_value(values: Floats) -> float:
-    """Shapiro and Wilk's p-value, from at most the first 5,000 runs; NaN where it has none."""
-    values = values[:5_000]
+    """Return the p-value of the Shapiro-Wilk test of normality, from at most the first 5,000 runs.
+
+    It is NaN for fewer than three values, for an infinite value, and for values that are all equal.
+    """
+    values = values[:_MAX_SHAPIRO_RUNS]
     if len(values) < 3 or np.isinf(values).any() or values.min() == values.max():
         return math.nan
-    centred = deviations(values, scale_of(values))
+    centred = scaled_deviations(values, scale_of(values))
     return float(scipy.stats.shapiro(centred / np.abs(centred).max()).pvalue)
 
 
@@ -115,8 +153,12 @@ def holm_family(p_values: Mapping[Key, float | None]) -> dict[Key, float]:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted so that, together, they call a true null hypothesis false in at most 5 % of experiments."""
+    """Adjust a family of p-values by Holm's step-down method, and return them in their given order.
+
+    If every adjusted p-value up to 0.05 is called significant, at most 5 % of experiments make any false claim.
+    """
     order = np.argsort(p_values, kind="stable")
+    factors = np.arange(len(order), 0, -1)  # The least of k p-values is multiplied by k, the next by k − 1, and so on.
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * factors)
     return np.minimum(adjusted, 1.0).tolist()
