@@ -1,4 +1,4 @@
-"""What a sweep can vary, and the values along an axis."""
+"""The axes of a sweep: which settings can vary, and how their values are read and written."""
 
 import re
 from collections import Counter
@@ -22,19 +22,23 @@ from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
 from swarmlens.recipes.fields import NAME_SETTINGS, SETTINGS
 
 MAX_CELLS = 2_000
-AXES = [
-    name
-    for name in SETTINGS
-    if name not in ("seed", "runs", "streams", "parameters", "instances", *ATTACHMENT_SETTINGS, *NAME_SETTINGS)
-]
-CONDITION_AXIS = "condition"  # an axis of named values, each of which is a whole cell
-PARAMETER_PREFIX = "optimiser."  # begins the name of an axis over one of an optimiser's parameters
+_NEVER_VARIED = ("seed", "runs", "streams", "parameters", "instances", *ATTACHMENT_SETTINGS, *NAME_SETTINGS)
+AXES = [name for name in SETTINGS if name not in _NEVER_VARIED]  # the settings that can be an axis
+CONDITION_AXIS = "condition"  # a special axis of named values, each of which is a whole recipe
+PARAMETER_PREFIX = "optimiser."  # begins the name of an axis over a parameter of the optimiser, as in optimiser.F
 AXIS_SYNTAX = "A list (3,5,full), a range (2:8, or 10:100:10 with a step), or a log range (10:1000:log5 has 5 values)."
+
+_RANGE_SIGN = re.compile(r":|\.\.")  # as in 2:8 or 2..8
+_STARTS_LIKE_A_NUMBER = re.compile(r"[-+.\d]")
+_EXPONENT_OR_DECIMAL_POINT = re.compile(r"\d[eE]|(?<!\.)\.(?!\.)")
 
 
 @dataclass(frozen=True)
 class NamedValue:
-    """A value that stands for some settings, under a name of the user's. Only the name decides its cells' seeds."""
+    """A value of an axis that stands for several settings, under a name that the user gave.
+
+    Only the name decides the seeds of its cells. Studies store the three fields by these names.
+    """
 
     name: str
     settings: Mapping[str, Any] = field(hash=False)
@@ -44,121 +48,196 @@ class NamedValue:
         return self.name
 
 
-def axis_name(spelt: str) -> str:
-    """A name that no setting has is a parameter's."""
-    name = spelt.strip().replace("-", "_")
-    if name in ("seed", "runs"):
-        raise InputError(
-            f"The {SETTINGS[name].noun or name} cannot be an axis: all cells share the runs' count and one seed."
-        )
+def axis_name(given: str) -> str:
+    """Return the proper name of the axis that the user typed, or refuse it.
+
+    A name that no setting has is taken for a parameter of the optimiser, and gets PARAMETER_PREFIX.
+    """
+    name = given.strip().replace("-", "_")
     if name in AXES:
         return name
-    if (
-        name.isidentifier()
-        and name not in SETTINGS
-        and len(name) > 6
-        and (near := get_close_matches(name, AXES, 1, 0.88))
-    ):
-        raise InputError(
-            f"{quote_value(spelt)} cannot be an axis: is it {flag_name(near[0])}? A parameter is {PARAMETER_PREFIX}{name}."
-        )
-    if name not in SETTINGS and name.removeprefix(PARAMETER_PREFIX).isidentifier():
-        return PARAMETER_PREFIX + name.removeprefix(PARAMETER_PREFIX)
-    why = "a sweep has independent streams" if name == "streams" else "it is no setting that can vary"
-    raise InputError(f"{quote_value(spelt)} cannot be an axis: {why}.")
+    if name in ("seed", "runs"):
+        noun = SETTINGS[name].noun or name
+        raise InputError(f"The {noun} cannot be an axis: all cells share the runs' count and one seed.")
+
+    refusal = f"{quote_value(given)} cannot be an axis"
+    if name == "streams":
+        raise InputError(f"{refusal}: a sweep has independent streams.")
+    parameter = name.removeprefix(PARAMETER_PREFIX)
+    if name in SETTINGS or not parameter.isidentifier():
+        raise InputError(f"{refusal}: it is no setting that can vary.")
+
+    intended = _setting_that_was_meant(name)
+    if intended:
+        raise InputError(f"{refusal}: is it {flag_name(intended)}? A parameter is {PARAMETER_PREFIX}{name}.")
+    return PARAMETER_PREFIX + parameter
+
+
+def _setting_that_was_meant(name: str) -> str | None:
+    """Return the setting of which this name is probably a misspelling. Short names are too often alike by chance."""
+    if not name.isidentifier() or len(name) <= 6:
+        return None
+    matches = get_close_matches(name, AXES, n=1, cutoff=0.88)
+    return matches[0] if matches else None
 
 
 def axis_title(name: str) -> str:
+    """Return what a chart calls this axis."""
     return SETTINGS[name].label if name in SETTINGS else name.removeprefix(PARAMETER_PREFIX)
 
 
 def axis_values(name: str, given: str | Iterable[Any]) -> tuple[Any, ...]:
-    """Checked, each once, and in a fixed order. Named values and a parameter's words keep the user's."""
-    setting, values = SETTINGS.get(name), dict[Any, None]()
+    """Return the valid values of the axis `name`, each once and in a fixed order.
+
+    They are `given` as a list, or as text in the AXIS_SYNTAX.
+    """
     if not isinstance(given, Iterable):
         raise InputError(f"The axis {flag_name(name)} needs a list of values, not {quote_value(given)}.")
-    numeric = setting.kind in ("integer", "number", "list") if setting else isinstance(given, str)
-    for index, part in enumerate(split_values(given) if isinstance(given, str) else given):
-        if isinstance(part, NamedValue):
-            values[part] = None
-        elif numeric and isinstance(part, str) and re.search(r":|\.\." if setting else r"^[-+.\d].*(:|\.\.)", part):
-            values |= dict.fromkeys(map(setting.validate if setting else validate_parameter_value, _range(name, part)))
-        else:
-            values[
-                setting.validate(part)
-                if setting
-                else validate_parameter_value(parse_parameter_value(part) if numeric else part)
-            ] = None
-        if max(len(values), index) > MAX_CELLS:
-            raise InputError(f"The axis {flag_name(name)} has more values than the limit of {MAX_CELLS:,} cells.")
+    is_typed = isinstance(given, str)
+    items = split_values(given) if isinstance(given, str) else given
+
+    values: dict[Any, None] = {}  # a set that keeps its order
+    for index, item in enumerate(items):
+        values |= dict.fromkeys(_values_of_item(name, item, is_typed))
+        if len(values) > MAX_CELLS or index > MAX_CELLS:  # checked in the loop, since an iterator may never end
+            raise _too_many_values(name)
     if not values:
         raise InputError(f"The axis {flag_name(name)} has no values.")
-    names = [format_axis_value(name, value) for value in values]
-    if twice := next((each for each, times in Counter(names).items() if times > 1), None):
-        raise InputError(
-            f"The axis {flag_name(name)} has two different values called {quote_value(twice)}: use another name."
-        )
 
-    def place(value: Any) -> tuple[int, Any]:
-        if value is None or isinstance(value, NamedValue) or not (setting or isinstance(value, int | float)):
-            return 1 + (value is None), 0
-        return 0, list(setting.choices).index(value) if setting and setting.choices else value
-
-    return tuple(sorted(values, key=place))
+    label_counts = Counter(format_axis_value(name, value) for value in values)
+    for label, count in label_counts.items():
+        if label and count > 1:
+            raise InputError(
+                f"The axis {flag_name(name)} has two different values called {quote_value(label)}: use another name."
+            )
+    return tuple(sorted(values, key=lambda value: _sort_key(name, value)))
 
 
-def _range(name: str, text: str) -> list[float]:
-    whole = SETTINGS[name].kind == "integer" if name in SETTINGS else not re.search(r"\d[eE]|(?<!\.)\.(?!\.)", text)
+def _values_of_item(name: str, item: Any, is_typed: bool) -> list[Any]:
+    """Return the values that one item of an axis stands for: a single one, or all of a range.
+
+    `is_typed` says that the whole axis was given as text. Only then is a parameter's text read as a number or a
+    range, because in a Python list the text "3" may be meant as text.
+    """
+    if isinstance(item, NamedValue):
+        return [item]
+    has_range_sign = isinstance(item, str) and _RANGE_SIGN.search(item) is not None
+
+    setting = SETTINGS.get(name)
+    if setting:
+        is_range = has_range_sign and setting.kind in ("integer", "number", "list")
+        values = _expand_range(name, item) if is_range else [item]
+        return [setting.validate(value) for value in values]
+
+    if not is_typed:
+        values = [item]
+    elif _STARTS_LIKE_A_NUMBER.match(item) and _RANGE_SIGN.search(item, 1):
+        values = _expand_range(name, item)
+    else:
+        values = [parse_parameter_value(item)]
+    return [validate_parameter_value(value) for value in values]
+
+
+def _sort_key(name: str, value: Any) -> tuple[int, Any]:
+    """Order numbers by size, and choices as their menu does. Names and words keep the user's order. None is last."""
+    setting = SETTINGS.get(name)
+    if value is None:
+        return 2, 0
+    is_parameters_word = setting is None and not isinstance(value, int | float)
+    if isinstance(value, NamedValue) or is_parameters_word:
+        return 1, 0
+    if setting and setting.choices:
+        return 0, list(setting.choices).index(value)
+    return 0, value
+
+
+def _too_many_values(name: str) -> InputError:
+    """Return the error for an axis that alone would pass the limit of cells."""
+    return InputError(f"The axis {flag_name(name)} has more values than the limit of {MAX_CELLS:,} cells.")
+
+
+def _expand_range(name: str, text: str) -> list[Any]:
+    """Return the numbers in a range such as 2:8, 10:100:10 or 10:1000:log5, for the axis `name`."""
     try:
-        first, last, step = [*re.split(r":|\.\.", text), "1"][: max(3, text.count(":") + 1)]
-        log = step.strip().startswith("log")
-        start, end, size = Decimal(first), Decimal(last), Decimal(step.strip().removeprefix("log"))
-        number = int(size) if log else int((end - start) / size) + 1
-        if not (start <= end and size > 0 and number >= 1 and end < 1e300 and (start > 1e-300 or not log)):
-            raise ValueError
+        start, end, step, count = _parse_range(text)
     except (ValueError, ArithmeticError):
         raise InputError(f"{quote_value(text)} is not a range for {flag_name(name)}. {AXIS_SYNTAX}") from None
-    if number > MAX_CELLS:
-        raise InputError(f"The axis {flag_name(name)} has more values than the limit of {MAX_CELLS:,} cells.")
-    if log:
-        return [
-            round(value) if whole else float(f"{value:.6g}") for value in np.geomspace(float(start), float(end), number)
-        ]
-    kind = int if whole and name not in SETTINGS else float
-    return [kind(start + index * size) for index in range(number)]
+    if count > MAX_CELLS:
+        raise _too_many_values(name)
+
+    setting = SETTINGS.get(name)
+    is_whole = setting.kind == "integer" if setting else not _EXPONENT_OR_DECIMAL_POINT.search(text)
+    if step is None:
+        spaced = np.geomspace(float(start), float(end), count)
+        return [round(value) if is_whole else float(f"{value:.6g}") for value in spaced]
+
+    # A setting checks for itself that its values are whole, and refuses 2.5 where a conversion would hide it.
+    convert = int if is_whole and setting is None else float
+    return [convert(start + index * step) for index in range(count)]
+
+
+def _parse_range(text: str) -> tuple[Decimal, Decimal, Decimal | None, int]:
+    """Return a range's start, end, step and number of values. A log range has no step. Raise if it is no range.
+
+    Decimals keep 0.1:0.3:0.1 exact, where floats would lose its last value.
+    """
+    parts = _RANGE_SIGN.split(text)
+    if text.count(":") > 2:
+        raise ValueError
+    start = Decimal(parts[0])
+    end = Decimal(parts[1])
+    step_text = parts[2].strip() if len(parts) > 2 else "1"
+    is_log = step_text.startswith("log")
+    size = Decimal(step_text.removeprefix("log"))  # the step, or a log range's number of values
+
+    count = int(size) if is_log else int((end - start) / size) + 1
+    if not (start <= end < 1e300 and size > 0 and count >= 1):
+        raise ValueError
+    if is_log and start <= 1e-300:
+        raise ValueError
+    return start, end, None if is_log else size, count
 
 
 def suggested_values(name: str, usual: Any) -> str:
-    """Something to start an axis from."""
-    if not (setting := SETTINGS.get(name)):
+    """Return values to offer for a new axis, as text. Numbers lie around the setting's `usual` value."""
+    setting = SETTINGS.get(name)
+    if setting is None:
         return ""
     if setting.choices:
-        return ",".join([value for value in setting.choices if value not in ("python", "formula", "flat", "list")][:5])
-    if (setting.low, setting.high) == (2, 32):
+        # These need more settings before they can run, or cannot be solved.
+        ready_to_run = [value for value in setting.choices if value not in ("python", "formula", "flat", "list")]
+        return ",".join(ready_to_run[:5])
+    if (setting.low, setting.high) == (2, 32):  # a number of bits
         return "3,5,8,16"
     if name == "restarts":
         return "1,2,4,8"
     if setting.kind not in ("integer", "number"):
         return ""
-    around = np.clip(np.array([0.5, 0.75, 1, 1.25]) * (usual or 0.2), setting.low, setting.high)
-    return ",".join(dict.fromkeys(f"{value:.0f}" if setting.kind == "integer" else f"{value:.2g}" for value in around))
+
+    centre = usual or 0.2
+    values = np.clip(centre * np.array([0.5, 0.75, 1, 1.25]), setting.low, setting.high)
+    number_format = ".0f" if setting.kind == "integer" else ".2g"
+    return ",".join(dict.fromkeys(format(value, number_format) for value in values))
 
 
 def describe(values: Mapping[str, Any]) -> str:
-    said = (
-        str(value) if isinstance(value, NamedValue) else f"{_word(name)} {format_axis_value(name, value)}"
-        for name, value in values.items()
-    )
-    return ", ".join(said)
-
-
-def _word(name: str) -> str:
-    return name.replace("_", " ") if name in SETTINGS else name.removeprefix(PARAMETER_PREFIX)
+    """Describe a cell by its value on each axis, as in "swarm size 20, word size 3"."""
+    phrases = []
+    for name, value in values.items():
+        if isinstance(value, NamedValue):
+            phrases.append(value.name)
+        else:
+            noun = name.replace("_", " ") if name in SETTINGS else name.removeprefix(PARAMETER_PREFIX)
+            phrases.append(f"{noun} {format_axis_value(name, value)}")
+    return ", ".join(phrases)
 
 
 def format_axis_value(name: str, value: Any) -> str:
+    """Write a value of the axis `name` as a user would type it. A number is shortened only if it stays exact."""
     if isinstance(value, NamedValue):
         return value.name
     if isinstance(value, float) and float(f"{value:g}") == value:
         return f"{value:g}"
-    return SETTINGS[name].format_value(value) if name in SETTINGS else format_parameter_value(value)
+    if name in SETTINGS:
+        return SETTINGS[name].format_value(value)
+    return format_parameter_value(value)

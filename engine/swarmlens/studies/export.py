@@ -1,4 +1,4 @@
-"""A study as one table with a row a run."""
+"""A study as one table, with a row for each run."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,37 +7,56 @@ import pandas as pd
 
 from swarmlens.results.frames import array_columns, to_frame
 from swarmlens.studies.axes import PARAMETER_PREFIX, format_axis_value
+from swarmlens.studies.plan import Cell
 from swarmlens.studies.study import Study
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet would run a cell that begins with one of these
 
 
 def frames(study: Study) -> Iterator[pd.DataFrame]:
-    """A frame a cell, all with the same columns: one for each axis, then those of a plain table of runs."""
+    """Yield a frame for each cell of a study: a column for each axis, followed by the usual columns of runs.
+
+    All frames have the same columns. Cells may differ in dimension and budget, so some of those may be empty.
+    """
     study.verify()
-    arrays = [array_columns(cell.recipe) for cell in study.cells]
-    position = max((names for names, _ in arrays), key=len)
-    curve = sorted({name for _, names in arrays for name in names}, key=lambda name: (len(name), name))
-    drawn = any(cell.recipe.instances for cell in study.cells)
+    columns_by_cell = [array_columns(cell.recipe) for cell in study.cells]
+    all_positions = max((positions for positions, _ in columns_by_cell), key=len)
+    curve_names = {name for _, curve in columns_by_cell for name in curve}
+    all_curves = sorted(curve_names, key=lambda name: (len(name), name))  # best_at_9 comes before best_at_10
+    has_instances = any(cell.recipe.instances for cell in study.cells)
+
     for index, cell in enumerate(study.cells):
-        frame, (own_position, own_curve) = to_frame(study.runs(index)), arrays[index]
+        frame = to_frame(study.runs(index))
+        positions, curve = columns_by_cell[index]
         names = list(frame.columns)
-        before, after = names[: names.index(own_position[0])], names[names.index(own_curve[-1]) + 1 :]
-        axes = pd.DataFrame({name: [_value(name, value)] * len(frame) for name, value in cell.values.items()})
-        if cell.recipe.instances:
-            axes["instance"] = [cell.recipe.instance_of(run + 1) for run in range(len(frame))]
-        elif drawn and "instance" not in axes:
-            axes["instance"] = None
-        yield pd.concat([axes, frame.reindex(columns=[*before, *position, *curve, *after])], axis=1)
+        leading = names[: names.index(positions[0])]
+        trailing = names[names.index(curve[-1]) + 1 :]
+        widened = frame.reindex(columns=[*leading, *all_positions, *all_curves, *trailing])
+        yield pd.concat([_axis_columns(cell, len(frame), has_instances), widened], axis=1)
 
 
-def _value(name: str, value: Any) -> Any:
+def _axis_columns(cell: Cell, run_count: int, has_instances: bool) -> pd.DataFrame:
+    """Return the columns that say to which cell some runs belong, and each run's instance if the study has any."""
+    columns = pd.DataFrame({name: [_table_value(name, value)] * run_count for name, value in cell.values.items()})
+    if cell.recipe.instances:
+        columns["instance"] = [cell.recipe.instance_of(number) for number in range(1, run_count + 1)]
+    elif has_instances and "instance" not in columns:
+        columns["instance"] = None
+    return columns
+
+
+def _table_value(axis: str, value: Any) -> Any:
+    """Return an axis's value as the table holds it. Numbers stay numbers, and no text can act as a formula."""
     if isinstance(value, tuple) and len(value) == 1:
         return value[0]
-    plain = isinstance(value, int | float) or (isinstance(value, str) and name.startswith(PARAMETER_PREFIX))
-    spelt = value if plain else format_axis_value(name, value)
-    runs_in_a_spreadsheet = isinstance(spelt, str) and spelt.startswith(tuple("=+-@"))
-    return f"'{spelt}" if runs_in_a_spreadsheet else spelt
+    if isinstance(value, int | float):
+        return value
+    is_parameters_text = isinstance(value, str) and axis.startswith(PARAMETER_PREFIX)
+    text = value if is_parameters_text else format_axis_value(axis, value)
+    return f"'{text}" if text.startswith(_FORMULA_SIGNS) else text
 
 
 def to_csv(study: Study) -> Iterator[str]:
+    """Yield the text of a CSV file, one cell at a time, so that a large study need not fit in memory."""
     for index, frame in enumerate(frames(study)):
         yield frame.to_csv(index=False, header=index == 0, lineterminator="\n")

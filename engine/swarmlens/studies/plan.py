@@ -1,4 +1,4 @@
-"""A sweep's plan: what all of its cells share, and the cells that its axes span."""
+"""A sweep's plan: the settings that all of its cells share, its axes, and the cells that the axes span."""
 
 import hashlib
 import itertools
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import OPTIMISERS, optimiser_of
+from swarmlens.optimisers.python_optimiser import USERS_OWN
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.envelope import from_format_1
 from swarmlens.recipes.fields import DEFAULTS, validate_settings
@@ -28,172 +29,238 @@ from swarmlens.studies.axes import (
     format_axis_value,
 )
 
-MAX_TOTAL = 2_000_000
+MAX_TOTAL = 2_000_000  # runs in one sweep
+CellValues = Mapping[str, Any]  # one value for each axis, by the axis's name
 
 
 class Cell(NamedTuple):
+    """One combination of the axes' values, and the recipe that it gives."""
+
     values: dict[str, Any]  # by axis
     recipe: Recipe
 
     @property
     def key(self) -> str:
+        """The text by which a study knows this cell."""
         return json.dumps(self.values, sort_keys=True, default=str)
 
     @property
     def name(self) -> str:
-        simulated = self.recipe.rng == "q" and not self.recipe.bits_sha256 and {"rng", "q_bits"} & self.values.keys()
-        code = {"problem": self.recipe.function, "optimiser": self.recipe.optimiser_code}
-        own = {
-            axis: name_of_identity(name) for axis, name in code.items() if name and self.values.get(axis) == "python"
-        }
-        return describe(self.values | own) + " (simulated)" * bool(simulated)
+        """What people read, such as "swarm size 20, word size 3". A user's code goes by its own name."""
+        recipe = self.recipe
+        shown = dict(self.values)
+        if recipe.function and shown.get("problem") == "python":
+            shown["problem"] = name_of_identity(recipe.function)
+        if shown.get("optimiser") == USERS_OWN:
+            shown["optimiser"] = recipe.chosen_optimiser.label
+
+        is_simulated = recipe.rng == "q" and not recipe.bits_sha256
+        if is_simulated and ("rng" in shown or "q_bits" in shown):
+            return f"{describe(shown)} (simulated)"
+        return describe(shown)
 
 
 @dataclass(frozen=True)
 class Plan:
-    base: Mapping[str, Any]  # the settings that all cells share, with the study's seed
-    axes: Mapping[str, tuple[Any, ...]]
-    runs: int  # of each cell
-    numpy_draws: bool = False  # a study begun in format 1, where no setting reaches a Python optimiser's generator
+    """What a sweep is to run. Make one with `from_settings` or `from_recipes`, which check it."""
+
+    base: Mapping[str, Any]  # the settings that all cells share, as far as they are no defaults
+    axes: Mapping[str, tuple[Any, ...]]  # the values of each axis
+    runs: int  # in each cell
+    numpy_draws: bool = False  # true for a study begun in format 1, whose Python optimiser got NumPy's generator
 
     @classmethod
     def from_settings(
         cls, settings: Mapping[str, Any], vary: Mapping[str, Any], most_runs: int = MAX_TOTAL, numpy_draws: bool = False
     ) -> "Plan":
-        """Checked in every cell. An axis takes the place of a setting of its name."""
-        names = [spelt if spelt == CONDITION_AXIS and _all_named(vary[spelt]) else axis_name(spelt) for spelt in vary]
-        axes = {name: axis_values(name, given) for name, given in zip(names, vary.values(), strict=True)}
-        if len(axes) < max(len(vary), 1):
-            raise InputError("An axis is given twice." if axes else "A sweep needs at least one axis to vary.")
-        some = (
-            {"problem": "formula"} if "problem" in axes or ("formula" in axes and not settings.get("problem")) else {}
-        )
-        whole = validate_settings({name: value for name, value in settings.items() if name not in axes} | some)
-        if whole["streams"] == "chained":
+        """Make a plan from the fixed `settings` and the values of each axis. An axis overrides a fixed setting.
+
+        Raise an `InputError` if any cell is invalid, or if all cells together have more than `most_runs` runs.
+        """
+        axes = _read_axes(vary)
+        fixed = {name: value for name, value in settings.items() if name not in axes}
+
+        # Settings can be checked only beside a problem. Where the cells choose it, "formula" stands in for it.
+        if "problem" in axes or ("formula" in axes and not settings.get("problem")):
+            fixed["problem"] = "formula"
+        valid = validate_settings(fixed)
+        if valid["streams"] == "chained":
             raise InputError(
                 "A sweep cannot use chained streams: each run must stand alone, to be resumed and shared out."
             )
-        cells = math.prod(map(len, axes.values()))
-        if cells > MAX_CELLS or cells * whole["runs"] > most_runs:
+
+        cell_count = math.prod(len(values) for values in axes.values())
+        run_count = cell_count * valid["runs"]
+        if cell_count > MAX_CELLS or run_count > most_runs:
             raise InputError(
-                f"The sweep has {cells:,} cells and {cells * whole['runs']:,} runs, past the limit of "
+                f"The sweep has {cell_count:,} cells and {run_count:,} runs, past the limit of "
                 f"{MAX_CELLS:,} cells and {most_runs:,} runs."
             )
-        given = (settings.keys() | some.keys()) - {*axes, "runs"}
-        base = {name: value for name, value in whole.items() if name in given and not _is_default(name, value)}
-        plan = cls(base, axes, whole["runs"], numpy_draws)
-        plan._check_effects()
-        plan.cells  # noqa: B018 (checks them)
+
+        shared = fixed.keys() - {*axes, "runs"}
+        base = {name: value for name, value in valid.items() if name in shared and not _is_default(name, value)}
+        plan = cls(base, axes, valid["runs"], numpy_draws)
+        plan._refuse_what_has_no_effect()
+        plan.cells  # noqa: B018 (making the cells checks their recipes)
         return plan
 
     @classmethod
     def from_recipes(cls, recipes: Mapping[str, Recipe]) -> "Plan":
-        """Cells that lie on no grid. They keep their own seeds, and must have one number of runs."""
+        """Make a plan with a cell for each named recipe. They keep their own seeds, and must have equally many runs."""
         (runs,) = {recipe.runs for recipe in recipes.values()}
-        cells = [
-            NamedValue(name, changed_settings(recipe.replace(runs=DEFAULTS["runs"])) | {"seed": recipe.seed})
-            for name, recipe in recipes.items()
-        ]
-        return cls.from_settings({"problem": "flat", "runs": runs}, {CONDITION_AXIS: cells})
+        conditions = []
+        for name, recipe in recipes.items():
+            settings = changed_settings(recipe.replace(runs=DEFAULTS["runs"]))  # the plan holds the number of runs
+            conditions.append(NamedValue(name, settings | {"seed": recipe.seed}))
+        return cls.from_settings({"problem": "flat", "runs": runs}, {CONDITION_AXIS: conditions})
 
-    def _check_effects(self) -> None:
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """All cells. The last axis varies fastest."""
+        return [self.cell(values) for values in self._grid()]
+
+    @property
+    def total(self) -> int:
+        """The number of runs in all cells together."""
+        return len(self.cells) * self.runs
+
+    def cell(self, values: dict[str, Any]) -> Cell:
+        """Make the cell that has these values on the axes. A setting that has no effect in it is dropped."""
+        settings = self._settings(values)
+        idle = idle_settings(settings)
+        used = {name: value for name, value in settings.items() if name not in idle}
+        seed = settings["seed"] if CONDITION_AXIS in values else _cell_seed(settings["seed"], values)
+        return Cell(values, Recipe.from_settings(used | {"seed": seed, "runs": self.runs}))
+
+    def extended(self, other: "Plan", tell: bool = False) -> "Plan":
+        """Return a plan with the axis values of both plans, and the larger number of runs.
+
+        This plan is a study's. The `other` must describe the same experiment, or else an `InputError` says how it
+        differs. With `tell`, warn if the study's old format makes it ignore some of the other's settings.
+        """
+        if other.axes.keys() != self.axes.keys():
+            varied = ", ".join(flag_name(name) for name in self.axes)
+            raise InputError(f"The study varies {varied}, and cannot take other axes: use a new file.")
+
+        other_in_our_format = replace(other, numpy_draws=self.numpy_draws)
+        self._refuse_other_settings(other_in_our_format)
+        if tell and self.numpy_draws and other.cells != other_in_our_format.cells:
+            warn_user(
+                "This study was begun in format 1, where a Python optimiser gets NumPy's PCG64 whatever generator and "
+                "word size are set. It goes on so: use a new file for them to count."
+            )
+
+        settings = {**other.base, "runs": max(self.runs, other.runs)}
+        axes = {name: (*values, *other.axes[name]) for name, values in self.axes.items()}
+        return Plan.from_settings(settings, axes, numpy_draws=self.numpy_draws)
+
+    def _refuse_other_settings(self, other: "Plan") -> None:
+        """Raise an `InputError` if the other plan would give any of our cells another recipe, apart from its runs."""
+        their_named_values = {
+            (axis, value.name): value
+            for axis, values in other.axes.items()
+            for value in values
+            if isinstance(value, NamedValue)
+        }
+        for cell in self.cells:
+            # The other plan may use one of our names for different settings, so its own meaning is looked up.
+            values = {axis: their_named_values.get((axis, str(value)), value) for axis, value in cell.values.items()}
+            ours = cell.recipe.settings()
+            theirs = other.cell(values).recipe.settings()
+            if CONDITION_AXIS not in values:  # report the seed that the user gave, and not the cell's
+                ours["seed"] = self.base.get("seed", DEFAULTS["seed"])
+                theirs["seed"] = other.base.get("seed", DEFAULTS["seed"])
+
+            for name in ours:
+                if name != "runs" and ours[name] != theirs[name]:
+                    old = quote_value(format_axis_value(name, ours[name]))
+                    new = quote_value(format_axis_value(name, theirs[name]))
+                    raise InputError(
+                        f"The study was made with {flag_name(name)} {old}, not {new}: "
+                        "use a new file for other settings."
+                    )
+
+    def _refuse_what_has_no_effect(self) -> None:
+        """Raise an `InputError` for an axis, a misleading setting or a parameter that has no effect in any cell."""
         grid = self._grid()
-        idle = [idle_settings(self._settings(values)) for values in grid]
-        for name in (*self.axes, *(MISLEADING & self.base.keys() - {"parameters"})):
-            if all(name in each for each in idle):
-                what = "axis" if name in self.axes else "setting"
-                raise InputError(f"The {what} {flag_name(name)} has no effect {idle[0][name]}.")
+        idle_by_cell = [idle_settings(self._settings(values)) for values in grid]
+        misleading = [name for name in self.base if name in MISLEADING and name != "parameters"]
+        for name in (*self.axes, *misleading):
+            if all(name in idle for idle in idle_by_cell):
+                kind = "axis" if name in self.axes else "setting"
+                raise InputError(f"The {kind} {flag_name(name)} has no effect {idle_by_cell[0][name]}.")
+
         for name in self._parameters(grid[0]):
-            if not any(self._takes(values, name) for values in grid):
-                what = "cannot be an axis: it is no setting, and" if PARAMETER_PREFIX + name in self.axes else "is"
-                raise InputError(f"{quote_value(name)} {what} no parameter of this sweep's optimisers.")
+            if any(self._optimiser_takes(values, name) for values in grid):
+                continue
+            if PARAMETER_PREFIX + name in self.axes:
+                raise InputError(
+                    f"{quote_value(name)} cannot be an axis: it is no setting, and no parameter of this sweep's "
+                    "optimisers."
+                )
+            raise InputError(f"{quote_value(name)} is no parameter of this sweep's optimisers.")
 
     def _grid(self) -> list[dict[str, Any]]:
+        """Return every combination of the axes' values."""
         return [dict(zip(self.axes, values, strict=True)) for values in itertools.product(*self.axes.values())]
 
-    def _parameters(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        varied = {
-            name.removeprefix(PARAMETER_PREFIX): value
-            for name, value in values.items()
-            if name.startswith(PARAMETER_PREFIX)
-        }
-        return {**self.base.get("parameters", {}), **varied}
+    def _settings(self, values: CellValues) -> dict[str, Any]:
+        """Return all settings of the cell with these values, including those that have no effect in it."""
+        settings: dict[str, Any] = DEFAULTS | dict(self.base) | {"parameters": None}
+        given = {*self.base, *values}
+        for name, value in values.items():
+            if isinstance(value, NamedValue):
+                given.update(value.settings)
+                any_problem = {"problem": settings["problem"] or "flat"}  # a later axis may still choose the problem
+                settings = validate_settings(settings | any_problem | dict(value.settings))
+            elif name in DEFAULTS:  # and not a parameter of the optimiser
+                settings[name] = value
 
-    def _takes(self, values: Mapping[str, Any], parameter: str) -> bool:
-        """Whether that cell's optimiser has it. A lone Python optimiser is asked when it is supplied."""
+        optimiser = optimiser_of(settings)
+        settings |= {name: default for name, default in optimiser.defaults.items() if name not in given}
+        offered = self._parameters(values)
+        parameters = {name: value for name, value in offered.items() if self._optimiser_takes(values, name)}
+        if parameters:
+            settings |= optimiser.parameter_settings(parameters, {*self.base, *values})
+        return from_format_1(settings) if self.numpy_draws else settings
+
+    def _parameters(self, values: CellValues) -> dict[str, Any]:
+        """Return the fixed and the varied parameters in a cell, whether or not its optimiser takes them."""
+        parameters = dict(self.base.get("parameters", {}))
+        for name, value in values.items():
+            if name.startswith(PARAMETER_PREFIX):
+                parameters[name.removeprefix(PARAMETER_PREFIX)] = value
+        return parameters
+
+    def _optimiser_takes(self, values: CellValues, parameter: str) -> bool:
+        """Say whether the optimiser of the cell with these values takes this parameter.
+
+        A plan knows the parameters of a user's function only if that is a named value. Any other is assumed to take
+        the parameter here, and is checked when it is attached.
+        """
         value = values.get("optimiser", self.base.get("optimiser", DEFAULTS["optimiser"]))
         if isinstance(value, NamedValue) and value.takes is not None:
             return parameter in value.takes
         settings = value.settings if isinstance(value, NamedValue) else {"optimiser": value}
         return optimiser_of(settings).has_parameter(parameter)
 
-    def _settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        settings: dict[str, Any] = DEFAULTS | dict(self.base) | {"parameters": None}
-        given = {*self.base, *values}
-        for name, value in values.items():
-            if isinstance(value, NamedValue):
-                given.update(value.settings)
-                settings = validate_settings(
-                    settings | {"problem": settings["problem"] or "flat"} | dict(value.settings)
-                )
-            elif name in DEFAULTS:
-                settings[name] = value
-        parameters = {name: value for name, value in self._parameters(values).items() if self._takes(values, name)}
-        optimiser = optimiser_of(settings)
-        settings |= {name: default for name, default in optimiser.defaults.items() if name not in given}
-        if parameters:
-            settings |= optimiser.parameter_settings(parameters, {*self.base, *values})
-        return from_format_1(settings) if self.numpy_draws else settings
 
-    @cached_property
-    def cells(self) -> list[Cell]:
-        return [self.cell(values) for values in self._grid()]
+def _read_axes(vary: Mapping[str, Any]) -> dict[str, tuple[Any, ...]]:
+    """Return the valid values of each axis under its proper name. Refuse no axes at all, and one given twice."""
+    if not vary:
+        raise InputError("A sweep needs at least one axis to vary.")
+    names = [name if _is_condition_axis(name, values) else axis_name(name) for name, values in vary.items()]
+    axes = {name: axis_values(name, values) for name, values in zip(names, vary.values(), strict=True)}
+    if len(axes) < len(vary):
+        raise InputError("An axis is given twice.")
+    return axes
 
-    @property
-    def total(self) -> int:
-        return len(self.cells) * self.runs
 
-    def cell(self, values: dict[str, Any]) -> Cell:
-        """Its seed follows from the study's and from its own values, so no other cell or later setting changes it."""
-        settings = self._settings(values)
-        digest = hashlib.sha256(json.dumps([settings["seed"], values], sort_keys=True, default=str).encode()).digest()
-        idle = idle_settings(settings)
-        kept = {name: value for name, value in settings.items() if name not in idle}
-        seed = settings["seed"] if CONDITION_AXIS in values else int.from_bytes(digest[:8]) >> 11
-        return Cell(values, Recipe.from_settings(kept | {"seed": seed, "runs": self.runs}))
-
-    def extended(self, other: "Plan", tell: bool = False) -> "Plan":
-        """With the other's axis values and runs too, if it describes the same experiment."""
-        if other.axes.keys() != self.axes.keys():
-            raise InputError(
-                f"The study varies {', '.join(map(flag_name, self.axes))}, and cannot take other axes: use a new file."
-            )
-        asked, other = other, replace(other, numpy_draws=self.numpy_draws)
-        named = {
-            (axis, str(value)): value
-            for axis in other.axes
-            for value in other.axes[axis]
-            if isinstance(value, NamedValue)
-        }
-        for cell in self.cells:
-            values = {axis: named.get((axis, str(value)), value) for axis, value in cell.values.items()}
-            old, new = cell.recipe.settings(), other.cell(values).recipe.settings()
-            if CONDITION_AXIS not in values:
-                old["seed"], new["seed"] = (plan.base.get("seed", DEFAULTS["seed"]) for plan in (self, other))
-            if name := next((name for name in old if name != "runs" and old[name] != new[name]), None):
-                was, now = (quote_value(format_axis_value(name, each[name])) for each in (old, new))
-                raise InputError(
-                    f"The study was made with {flag_name(name)} {was}, not {now}: use a new file for other settings."
-                )
-        if tell and self.numpy_draws and asked.cells != other.cells:
-            warn_user(
-                "This study was begun in format 1, where a Python optimiser gets NumPy's PCG64 whatever generator and "
-                "word size are set. It goes on so: use a new file for them to count."
-            )
-        axes = {name: (*values, *other.axes[name]) for name, values in self.axes.items()}
-        return Plan.from_settings(
-            {**other.base, "runs": max(self.runs, other.runs)}, axes, numpy_draws=self.numpy_draws
-        )
+def _is_condition_axis(name: str, values: object) -> bool:
+    """Say whether this is the axis that `Plan.from_recipes` makes, and not a user's parameter of the same name."""
+    if name != CONDITION_AXIS or not isinstance(values, list | tuple):
+        return False
+    return all(isinstance(value, NamedValue) for value in values)
 
 
 def _is_default(name: str, value: object) -> bool:
@@ -202,5 +269,8 @@ def _is_default(name: str, value: object) -> bool:
     return all(value == default for default in defaults)
 
 
-def _all_named(values: object) -> bool:
-    return isinstance(values, list | tuple) and all(isinstance(value, NamedValue) for value in values)
+def _cell_seed(study_seed: int, values: CellValues) -> int:
+    """Return a cell's seed. It depends only on the study's seed and the cell's own values, so adding cells keeps it."""
+    text = json.dumps([study_seed, values], sort_keys=True, default=str)
+    first_64_bits = int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
+    return first_64_bits >> 11  # a seed has at most 53 bits

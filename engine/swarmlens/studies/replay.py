@@ -1,7 +1,14 @@
-"""Before a study's runs are reused, its Python code must give them again. A name and a hash can miss a difference."""
+"""Before a study's runs are reused, the user's Python code must show that it gives them again.
 
+A recipe knows code by its name and a hash of its source. That can miss a difference, such as other data in a file. So
+a few stored runs are replayed with the code that is supplied now.
+"""
+
+import math
 import time
 from collections import defaultdict
+from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 
 import numpy as np
@@ -11,6 +18,7 @@ from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, SOLVED
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.attachments import Attachments
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.origin import changed_since, origin_of
 from swarmlens.results.runs import Runs, probes_differ
 from swarmlens.running.setup import Setup
@@ -18,77 +26,127 @@ from swarmlens.running.single_run import start_run, whole_run
 from swarmlens.running.threads import interruptibly
 from swarmlens.studies.study import Study
 
-CELLS, POINTS, EVALUATIONS, SECONDS = 6, 4, 60, 0.5  # cells to try; in each, best points, and how far to repeat a run
+# How much is replayed of a user's objective functions.
+_CELLS = 6  # for all functions together, but at least one for each
+_BEST_POINTS = 4  # in each cell, the stored values at the best points of so many runs are computed again
+_MOVES_AT_A_TIME = 60  # the cell's first run is repeated in such steps
+_SECONDS = 0.5  # for at most so long
+
+
+class _Replayed(Enum):
+    """What replaying some stored runs has shown about the supplied code."""
+
+    SAME = auto()
+    DIFFERENT = auto()
+    NOISY = auto()  # it does not even repeat itself, so nothing can be said
 
 
 def replay(study: Study, attachments: Attachments) -> None:
-    """Refuses other code, and only warns of code that does not even repeat itself."""
-    counts, noisy = study.counts(), list[str]()
-    for named, what, same in (
-        ("function", "function", _same_function),
-        ("optimiser_code", "optimiser", _same_optimiser),
-    ):
-        by_code = defaultdict(list)
-        for index, cell in sorted(enumerate(study.cells), key=lambda each: -each[1].recipe.budget):
-            if counts[index] and (code := getattr(cell.recipe, named)):
-                by_code[code].append(index)
-        for code, cells in by_code.items():
-            most = max(CELLS // len(by_code), 1) if what == "function" else 1
-            for index in cells[:: -(-len(cells) // most)]:
-                setup, runs = Setup(study.cells[index].recipe, attachments), study.runs(index)
-                found = None if setup.recipe.function in noisy else interruptibly(partial(same, setup, runs))
-                if found is None:
-                    noisy.append(code)
-                elif not found:
-                    raise InputError(
-                        f"The {what} {name_of_identity(code)} has the name and source of the study's, but does not give its "
-                        "stored runs again: it may have other attributes, defaults or data, or have been compiled "
-                        "wrongly then. The study is untouched; use a new file."
-                    )
+    """Raise an `InputError` if the attached code does not give the study's stored runs. Only warn of noisy code."""
+    noisy: list[str] = []  # identities
+
+    def replay_cell(kind: str, identity: str, index: int, compare: Callable[[Setup, Runs], _Replayed]) -> None:
+        setup = Setup(study.cells[index].recipe, attachments)
+        if setup.recipe.function in noisy:  # then no optimiser can repeat its runs on it either
+            result = _Replayed.NOISY
+        else:
+            result = interruptibly(partial(compare, setup, study.runs(index)))
+        if result is _Replayed.NOISY:
+            noisy.append(identity)
+        elif result is _Replayed.DIFFERENT:
+            raise InputError(
+                f"The {kind} {name_of_identity(identity)} has the name and source of the study's, but does not give "
+                "its stored runs again: it may have other attributes, defaults or data, or have been compiled "
+                "wrongly then. The study is untouched; use a new file."
+            )
+
+    cells_by_function = _cells_by_code(study, lambda recipe: recipe.function)
+    for identity, indices in cells_by_function.items():
+        cells_to_replay = max(_CELLS // len(cells_by_function), 1)
+        stride = math.ceil(len(indices) / cells_to_replay)
+        for index in indices[::stride]:
+            replay_cell("function", identity, index, _replay_function)
+
+    for identity, indices in _cells_by_code(study, lambda recipe: recipe.chosen_optimiser.identity).items():
+        replay_cell("optimiser", identity, indices[0], _replay_optimiser)
+
     if noisy:
         warn_user(
-            f"{name_of_identity(noisy[0])} gives other results each time, so it cannot be checked against the study's stored "
-            "runs. They are reused on your word that it is the same."
+            f"{name_of_identity(noisy[0])} gives other results each time, so it cannot be checked against the study's "
+            "stored runs. They are reused on your word that it is the same."
         )
 
 
-def _same_function(setup: Setup, runs: Runs) -> bool | None:
-    """None if it is noisy."""
-    assert setup.trial
+def _cells_by_code(study: Study, identity_in: Callable[[Recipe], str | None]) -> dict[str, list[int]]:
+    """Return the indices of the cells that have runs, grouped by the code that they use, the largest budget first."""
+    counts = study.counts()
+    by_falling_budget = sorted(range(len(study.cells)), key=lambda index: -study.cells[index].recipe.budget)
+    cells_by_code = defaultdict(list)
+    for index in by_falling_budget:
+        identity = identity_in(study.cells[index].recipe)
+        if identity and counts[index]:
+            cells_by_code[identity].append(index)
+    return cells_by_code
+
+
+def _replay_function(setup: Setup, stored: Runs) -> _Replayed:
+    """Compare the supplied objective with the one that made the stored runs.
+
+    It is tried at some fixed points (the probe), at the best points of the first few runs, and along the first run.
+    """
+    assert setup.trial  # trying the function fills in the probe, which stays empty if the function is noisy
     if not setup.probe:
-        return False if runs.probe else None
-    if probes_differ(runs.probe, setup.probe):
-        return False
-    rows = [row for row in runs.table[:POINTS] if row["evaluations"]]
-    if all(setup.confirms(row["best"], row["position"]) for row in rows) and _same_first_run(setup, runs):
-        return True
-    return None if any(setup.is_noisy_at(row["position"]) for row in rows) else False
+        return _Replayed.DIFFERENT if stored.probe else _Replayed.NOISY
+    if probes_differ(stored.probe, setup.probe):
+        return _Replayed.DIFFERENT
+
+    rows = [row for row in stored.table[:_BEST_POINTS] if row["evaluations"]]
+    if all(setup.confirms(row["best"], row["position"]) for row in rows) and _repeats_first_run(setup, stored):
+        return _Replayed.SAME
+    if any(setup.is_noisy_at(row["position"]) for row in rows):
+        return _Replayed.NOISY
+    return _Replayed.DIFFERENT
 
 
-def _same_first_run(setup: Setup, runs: Runs) -> bool:
-    """Two functions may differ anywhere but at their best points. Other libraries may round, and so stray, later on."""
-    if setup.optimiser.is_black_box or not runs.table[0]["evaluations"]:
+def _repeats_first_run(setup: Setup, stored: Runs) -> bool:
+    """Say whether run 1 begins as the stored one did. Two functions may agree at the best points and nowhere else.
+
+    A Python optimiser cannot be stopped halfway, and is replayed on its own, so it is not tried here.
+    """
+    if setup.optimiser.is_black_box or not stored.table[0]["evaluations"]:
         return True
-    run, elsewhere = start_run(setup, 1), changed_since(origin_of(runs.version, runs.platform))
-    deadline = time.monotonic() + (0 if elsewhere else SECONDS)
-    while run.advance(EVALUATIONS) and time.monotonic() < deadline:
+    run = start_run(setup, 1)
+
+    # Other versions may round differently, and a long run would drift apart for that reason. So take one step only.
+    is_from_other_versions = changed_since(origin_of(stored.version, stored.platform))
+    deadline = time.monotonic() + (0 if is_from_other_versions else _SECONDS)
+    while run.advance(_MOVES_AT_A_TIME) and time.monotonic() < deadline:
         pass
-    return _same_course(run.outcome(), runs.table[0], setup)
+    return _has_same_curve(run.outcome(), stored.table[0], setup)
 
 
-def _same_optimiser(setup: Setup, runs: Runs) -> bool | None:
-    """By its longest run. None if it draws random numbers of its own."""
-    index = int(runs.table["evaluations"].argmax())
-    if runs.table[index]["status"] == FAILED:  # it would hang or die again, and this time in the caller's process
-        return True
-    stored, again = runs.table[index], whole_run(setup, index + 1)
-    passed = again.status == SOLVED and runs.errors[index] < 0  # stored when passing a target did not end a run
-    if _same_course(again, stored, setup) and (passed or again.evaluations == stored["evaluations"]):
-        return True
-    return False if np.array_equal(whole_run(setup, index + 1).curve, again.curve) else None
+def _replay_optimiser(setup: Setup, stored: Runs) -> _Replayed:
+    """Compare the supplied optimiser with the one that made the stored runs, by making the longest run again."""
+    index = int(stored.table["evaluations"].argmax())
+    stored_run = stored.table[index]
+    if stored_run["status"] == FAILED:  # it would hang or die again, and this time in the caller's process
+        return _Replayed.SAME
+    again = whole_run(setup, index + 1)
+
+    # In format 1, a run that passed a user's target went on. Today it ends there, and so is shorter.
+    ended_past_target = again.status == SOLVED and stored.errors[index] < 0
+    has_same_length = again.evaluations == stored_run["evaluations"]
+    if _has_same_curve(again, stored_run, setup) and (has_same_length or ended_past_target):
+        return _Replayed.SAME
+
+    repeats_itself = np.array_equal(whole_run(setup, index + 1).curve, again.curve)
+    return _Replayed.DIFFERENT if repeats_itself else _Replayed.NOISY
 
 
-def _same_course(again: Outcome, stored: np.void, setup: Setup) -> bool:
+def _has_same_curve(again: Outcome, stored: np.void, setup: Setup) -> bool:
+    """Say whether a repeated run has the stored run's best values, apart from rounding, for as far as it went."""
+    has_same_length = again.evaluations == stored["evaluations"]
+    if has_same_length and not np.isclose(again.best, stored["best"], rtol=1e-9, atol=0):
+        return False
     reached = setup.checkpoints <= again.evaluations
-    ends = again.evaluations != stored["evaluations"] or np.isclose(again.best, stored["best"], 1e-9, 0)
-    return bool(ends and np.allclose(again.curve[reached], stored["curve"][reached], 1e-9, 0))
+    return bool(np.allclose(again.curve[reached], stored["curve"][reached], rtol=1e-9, atol=0))

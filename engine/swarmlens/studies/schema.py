@@ -1,10 +1,21 @@
-"""A study's tables. A new file is made in format 1 and migrated, as an old one is before it is written to."""
+"""The tables of a study's SQLite file, and how a plan is stored in them.
+
+plan     one row: the shared settings and the axes as JSON, the runs in each cell, and what made them
+cells    each cell's key and recipe
+runs     each run's single numbers, such as its best value
+details  each run's arrays: its best position, its curve and its hits
+bits     the file of random bits, if the recipes name one
+checks   what trying a user's function has shown, for each cell
+
+A file in format 1 is read as it is, and migrated before it is written to. A new file is made in format 1 and migrated
+too, so that there is only one way to arrive at the current format.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +25,8 @@ from swarmlens.results.runs import UNKNOWN
 from swarmlens.studies.axes import NamedValue
 from swarmlens.studies.plan import Plan
 
-APPLICATION, VERSION = int.from_bytes(b"swlz"), 2
+APPLICATION = int.from_bytes(b"swlz")  # marks an SQLite file as a study
+VERSION = 2
 FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = 1;
@@ -34,49 +46,66 @@ _TO_FORMAT_2 = (
     "CREATE TABLE IF NOT EXISTS checks (cell INTEGER PRIMARY KEY REFERENCES cells, found TEXT)",
     "PRAGMA user_version = 2",
 )
-ARRAYS = {"position": "<f8", "curve": "<f8", "hits": "<i4"}
+ARRAYS = {"position": "<f8", "curve": "<f8", "hits": "<i4"}  # the columns of `details`, with their NumPy types
+
+
+class Origin(NamedTuple):
+    """What made a study's runs. Where there were several, " and " joins them."""
+
+    version: str  # of swarmlens
+    platform: str
 
 
 def is_current(db: sqlite3.Connection) -> bool:
+    """Say whether the study is in the current format."""
     return bool(db.execute("PRAGMA user_version").fetchone()[0] == VERSION)
 
 
 def columns(db: sqlite3.Connection, names: Iterable[str]) -> str:
-    """To select. Format 1 is read as it is, without what it lacks."""
-    lacking = {} if is_current(db) else {"clamped": str(UNKNOWN), "hits": "NULL"}
-    return ", ".join(lacking.get(name, name) for name in names)
+    """Return these columns as a SELECT lists them. A column that format 1 lacks gets a constant in its place."""
+    stand_ins = {} if is_current(db) else {"clamped": str(UNKNOWN), "hits": "NULL"}
+    return ", ".join(stand_ins.get(name, name) for name in names)
 
 
-def read_plan(db: sqlite3.Connection) -> tuple[Plan, bool, tuple[str, str]]:
-    """Also whether its count was planned, and the versions and platforms that made its runs."""
-    base, axes, runs, planned, version, platform, *numpy_draws = db.execute("SELECT * FROM plan").fetchone()
-    numpy = bool(numpy_draws[0]) if numpy_draws else "optimiser_code" in json.loads(base)
-    return deserialise_plan(base, axes, runs, numpy), bool(planned), (str(version), str(platform))
+def read_plan(db: sqlite3.Connection) -> tuple[Plan, bool, Origin]:
+    """Return the study's plan, whether its number of runs was fixed before they were seen, and what made them."""
+    base, axes, runs, planned, version, platform, *format_2_columns = db.execute("SELECT * FROM plan").fetchone()
+
+    # In format 1, a Python optimiser always got NumPy's generator. Format 2 has a column that remembers this.
+    numpy_draws = bool(format_2_columns[0]) if format_2_columns else "optimiser_code" in json.loads(base)
+    return deserialise_plan(base, axes, runs, numpy_draws), bool(planned), Origin(str(version), str(platform))
 
 
 def serialise_plan(plan: Plan) -> tuple[str, str, int, bool]:
+    """Return a plan's four fields as plain values, which `deserialise_plan` takes. The first two are JSON."""
     return json.dumps(plan.base), json.dumps(plan.axes, default=asdict), plan.runs, plan.numpy_draws
 
 
 def deserialise_plan(base: str, axes: str, runs: int, numpy_draws: bool) -> Plan:
-    vary = {name: [_value(each) for each in values] for name, values in json.loads(axes).items()}
+    """Make a plan from what `serialise_plan` returned, and check it as if a user had given it."""
+    vary = {name: [_axis_value(value) for value in values] for name, values in json.loads(axes).items()}
     return Plan.from_settings(json.loads(base) | {"runs": runs}, vary, numpy_draws=numpy_draws)
 
 
-def _value(stored: Any) -> Any:
+def _axis_value(stored: Any) -> Any:
+    """Return a value of an axis from its JSON form, in which a dictionary is a `NamedValue`."""
     if not isinstance(stored, dict):
         return stored
     settings = {name: SETTINGS[name].validate(value) for name, value in stored["settings"].items()}
     return NamedValue(str(stored["name"]), settings, stored["takes"])
 
 
-def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned: bool, origin: Iterable[str]) -> None:
-    db.execute("DELETE FROM plan")  # the first write, which begins the transaction
-    for step in () if is_current(db) else _TO_FORMAT_2:
-        db.execute(step)
+def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned: bool, origin: Origin) -> None:
+    """Replace the study's plan, add its new cells and its bit file, and migrate it if need be. The runs stay."""
+    db.execute("DELETE FROM plan")  # as the first write, this begins the transaction, which then covers the migration
+    if not is_current(db):
+        for statement in _TO_FORMAT_2:
+            db.execute(statement)
+
+    base, axes, runs, numpy_draws = serialise_plan(plan)
     db.execute(
         "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [*serialise_plan(plan)[:3], planned, *origin, plan.numpy_draws],
+        [base, axes, runs, planned, origin.version, origin.platform, numpy_draws],
     )
     db.executemany(
         "INSERT INTO cells (key, recipe, checkpoints) VALUES (?, ?, ?) "
@@ -88,6 +117,10 @@ def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned
 
 
 def read_bits(db: sqlite3.Connection) -> BitFile | None:
-    for count, packed in db.execute("SELECT count, packed FROM bits"):
-        return BitFile.from_digits(np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")[:count])
-    return None
+    """Return the study's file of random bits, or None if it has none."""
+    row = db.execute("SELECT count, packed FROM bits").fetchone()
+    if row is None:
+        return None
+    count, packed = row
+    digits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
+    return BitFile.from_digits(digits[:count])

@@ -1,6 +1,5 @@
-"""A study: one SQLite file that holds a sweep's plan, recipes, bit files and runs."""
+"""A study is one SQLite file that holds a sweep's plan, its recipes, its bit file and its runs."""
 
-import functools
 import json
 import os
 import sqlite3
@@ -21,40 +20,52 @@ from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type
 from swarmlens.running.setup import source_of
 from swarmlens.studies import schema
 from swarmlens.studies.plan import Cell, Plan
+from swarmlens.studies.schema import Origin
 
-_FIELDS = list(SUMMARY.names or ())
-Rows = NDArray[np.void]
+_SUMMARY_FIELDS = list(SUMMARY.names or ())
+_LOCK_TIMEOUT = 60  # seconds to wait while another connection writes
+Rows = NDArray[np.void]  # runs, as the rows of a structured array
 
 
 class Study:
-    """Every change is one transaction, and each cell always holds its runs 1..n. No connection is kept open."""
+    """An open study. Opening it reads and checks its plan, and the runs are read when they are asked for.
+
+    Every change is one transaction, and each cell always holds its runs 1 to n with no gap. No connection is kept
+    open, so other threads and processes can read a study while it grows. Messages call it `name`, or else by its path.
+    """
 
     def __init__(self, path: str | Path, name: str = "") -> None:
-        self.path, self.name = Path(path), quote_value(name or str(path), 200)
-        self._check_format()
+        self.path = Path(path)
+        self.name = quote_value(name or str(path), 200)
+        self._require_known_format()
         with self._connect() as db:
-            self._check_whole(db)
+            self._require_whole_file(db)
             self.plan, self.planned, self.origin = schema.read_plan(db)
-            self._current = schema.is_current(db)
-            stored = {key: (id_, recipe) for id_, key, recipe in db.execute("SELECT id, key, recipe FROM cells")}
-            self.ids = [stored[cell.key][0] for cell in self.plan.cells]
-            self.cells = [Cell(cell.values, Recipe.from_json(stored[cell.key][1])) for cell in self.plan.cells]
+            self._is_current_format = schema.is_current(db)
+            ids = dict(db.execute("SELECT key, id FROM cells"))
+            recipes = dict(db.execute("SELECT key, recipe FROM cells"))
+            self._cell_ids = [ids[cell.key] for cell in self.plan.cells]
+            self.cells = [Cell(cell.values, Recipe.from_json(recipes[cell.key])) for cell in self.plan.cells]
             self.bits = schema.read_bits(db)
-        self._summaries = {id_: np.zeros(0, SUMMARY) for id_ in self.ids}
-        self._read = 0
+
+        # What `summaries` has read so far.
+        self._summaries = {cell_id: np.zeros(0, SUMMARY) for cell_id in self._cell_ids}
+        self._last_read_id = 0
+
+    # Writing
 
     @classmethod
     def create(cls, path: Path, plan: Plan, bits: BitFile | None) -> "Study":
-        """The file appears whole, or not at all."""
+        """Make a study without runs. It is written under another name first, so it appears whole or not at all."""
         draft = path.with_name(f".{path.name}.part")
         try:
             draft.unlink(missing_ok=True)
             with closing(sqlite3.connect(draft)) as db:
                 db.executescript("PRAGMA journal_mode = MEMORY;" + schema.FORMAT_1)
                 with db:
-                    schema.write_plan(db, plan, bits, True, (this_version(), this_platform()))
-            for stale in ("-journal", "-wal"):  # of an earlier file of this name, which SQLite would apply to this one
-                Path(f"{path}{stale}").unlink(missing_ok=True)
+                    schema.write_plan(db, plan, bits, planned=True, origin=Origin(this_version(), this_platform()))
+            for suffix in ("-journal", "-wal"):  # SQLite would apply those of an earlier file of this name to this one
+                Path(f"{path}{suffix}").unlink(missing_ok=True)
             draft.replace(path)
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"The study {quote_value(str(path), 200)} cannot be written: {error}.") from None
@@ -64,158 +75,197 @@ class Study:
         return cls(path)
 
     def extend(self, plan: Plan, bits: BitFile | None) -> "Study":
-        """Runs that are asked for after some have been seen make the count one that was chosen after a look."""
-        whole = self.plan.extended(plan)
-        now = (this_version(), this_platform())
-        origin = list(map(_joined, self.origin, now))
-        if (whole.axes, whole.runs) == (self.plan.axes, self.plan.runs) and (
-            (tuple(origin) == self.origin and self._current) or self.finished
-        ):
-            return self
-        planned = self.planned and (whole.runs == self.plan.runs or not any(self.counts()))
+        """Add the cells and runs of another plan to the study's plan, and return the study as it then is.
+
+        Raising the number of runs after some have been stored makes the study exploratory: it is no longer `planned`.
+        """
+        extended = self.plan.extended(plan)
+        origin = Origin(
+            _with_part(self.origin.version, this_version()), _with_part(self.origin.platform, this_platform())
+        )
+        has_same_runs = extended.runs == self.plan.runs
+        if has_same_runs and extended.axes == self.plan.axes:
+            is_up_to_date = origin == self.origin and self._is_current_format
+            if is_up_to_date or self.finished:  # a finished study gets no run from this version, so it is left alone
+                return self
+
+        planned = self.planned and (has_same_runs or not any(self.counts()))
         with self._connect() as db:
-            schema.write_plan(db, whole, bits, planned, origin)
+            schema.write_plan(db, extended, bits, planned, origin)
         return Study(self.path)
+
+    def append(self, new: Iterable[tuple[int, Rows]]) -> None:
+        """Store new runs. `new` gives a pair for each cell in turn: the number of its first new run, and the runs."""
+        with self._connect() as db:
+            (last_id,) = db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()
+            for cell_id, (first_number, rows) in zip(self._cell_ids, new, strict=True):
+                count = len(rows)
+                if not count:
+                    continue
+                ids = range(last_id + 1, last_id + 1 + count)
+                last_id += count
+
+                numbers = range(first_number, first_number + count)
+                summaries = [rows[name].tolist() for name in _SUMMARY_FIELDS]
+                db.executemany(
+                    "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    zip(ids, [cell_id] * count, numbers, *summaries, strict=True),
+                )
+                blobs = [map(bytes, np.ascontiguousarray(rows[name], dtype)) for name, dtype in schema.ARRAYS.items()]
+                db.executemany("INSERT INTO details VALUES (?, ?, ?, ?)", zip(ids, *blobs, strict=True))
+
+    def record(self, checks: Mapping[int, dict[str, Any]], platforms: Iterable[str]) -> None:
+        """Store what was learnt while running, if any of it is new.
+
+        `checks` holds what trying a user's function has shown, by the index of the cell. `platforms` are those of the
+        other processes that made runs.
+        """
+        stored_checks = self._checks()
+        new_checks = {}
+        for index, cell_checks in checks.items():
+            cell_id = self._cell_ids[index]
+            earlier_remarks = stored_checks.get(cell_id, {}).get("remarks", ())
+            new_checks[cell_id] = cell_checks | {"remarks": sorted({*cell_checks["remarks"], *earlier_remarks})}
+
+        all_platforms = self.origin.platform
+        for platform in platforms:
+            all_platforms = _with_part(all_platforms, platform)
+
+        if new_checks.items() <= stored_checks.items() and all_platforms == self.origin.platform:
+            return
+        with self._connect() as db:
+            rows = [(cell_id, json.dumps(cell_checks)) for cell_id, cell_checks in new_checks.items()]
+            db.executemany("REPLACE INTO checks VALUES (?, ?)", rows)
+            db.execute("UPDATE plan SET platform = ?", [all_platforms])
+        self.origin = self.origin._replace(platform=all_platforms)
+
+    # Reading
 
     @staticmethod
     def revision(path: Path) -> object:
-        """Changes when the plan does, and not when runs are added."""
-        with (
-            suppress(sqlite3.Error),
-            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", 60, uri=True)) as db,
-        ):
+        """Return a value that changes when the study's plan does, but not when runs are added. None if unreadable."""
+        with suppress(sqlite3.Error), closing(_open(path, "mode=ro")) as db:
             return db.execute("SELECT * FROM plan").fetchone()
         return None
 
-    def record(self, checks: Mapping[int, dict[str, Any]], platforms: Iterable[str]) -> None:
-        """What was found of a Python function, by cell; and on what a cluster's workers made their runs."""
-        stored, platform = self._checks(), functools.reduce(_joined, platforms, self.origin[1])
-        merged = {
-            self.ids[index]: new
-            | {"remarks": sorted({*new["remarks"], *stored.get(self.ids[index], {}).get("remarks", ())})}
-            for index, new in checks.items()
-        }
-        if merged.items() <= stored.items() and platform == self.origin[1]:
-            return
-        with self._connect() as db:
-            db.executemany(
-                "REPLACE INTO checks VALUES (?, ?)", [(id_, json.dumps(each)) for id_, each in merged.items()]
-            )
-            db.execute("UPDATE plan SET platform = ?", [platform])
-        self.origin = self.origin[0], platform
-
-    def _checks(self) -> dict[int, Any]:
-        """Format 1 may lack that table."""
-        with self._connect() as db:
-            there = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'checks'").fetchone()
-            return {id_: json.loads(found) for id_, found in db.execute("SELECT * FROM checks")} if there else {}
-
-    def verify(self) -> None:
-        """Read all of it. That takes a moment, so it is done before its runs are handed on or added to."""
-        with self._connect() as db:
-            if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise ValueError(" ".join(str(found).split()[-12:]))
-            query = "SELECT count(*), max(run), count(details.id) FROM runs LEFT JOIN details USING (id) GROUP BY cell"
-            if any(len(set(counts)) > 1 for counts in db.execute(query)):
-                raise ValueError("some of its runs are missing")
-
-    def _check_whole(self, db: sqlite3.Connection) -> None:
-        """SQLite reads the lost end of a file as zeros, without a word."""
-        db.execute("SELECT * FROM plan")
-        pages, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
-        if (lost := pages * size - self.path.stat().st_size) > 0:
-            raise ValueError(f"it has lost its last {lost:,} bytes")
-
-    def snapshot(self) -> bytes:
-        """The whole file, as it is between two changes."""
-        with self._connect() as db:
-            db.execute("SELECT * FROM plan")
-            return db.serialize()
-
     def counts(self) -> list[int]:
+        """Return how many runs each cell has stored."""
+        query = "SELECT coalesce(max(run), 0) FROM runs WHERE cell = ?"
         with self._connect() as db:
-            return [
-                db.execute("SELECT max(run) FROM runs WHERE cell = ?", [id_]).fetchone()[0] or 0 for id_ in self.ids
-            ]
+            return [db.execute(query, [cell_id]).fetchone()[0] for cell_id in self._cell_ids]
 
     @property
     def finished(self) -> bool:
+        """Whether every cell has all of its runs."""
         return min(self.counts()) >= self.plan.runs
 
-    def append(self, new: Iterable[tuple[int, Rows]]) -> None:
-        """For each cell in turn, the number of its first new run, and the new runs."""
-        with self._connect() as db:
-            (last,) = db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()
-            for id_, (first, rows) in zip(self.ids, new, strict=True):
-                if not len(rows):
-                    continue
-                numbers, last = range(last + 1, last + 1 + len(rows)), last + len(rows)
-                columns = (
-                    numbers,
-                    [id_] * len(rows),
-                    range(first, first + len(rows)),
-                    *(rows[name].tolist() for name in _FIELDS),
-                )
-                db.executemany("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
-                arrays = (map(bytes, np.ascontiguousarray(rows[name], kind)) for name, kind in schema.ARRAYS.items())
-                db.executemany("INSERT INTO details VALUES (?, ?, ?, ?)", zip(numbers, *arrays, strict=True))
-
     def summaries(self) -> list[Runs]:
-        """Each cell's runs, without positions and curves. Only what is new since the last call is read."""
+        """Return each cell's runs, without positions and curves. Only the runs added since the last call are read."""
+        row = np.dtype([("id", "i8"), ("cell", "i8"), *SUMMARY.descr])
         with self._connect() as db:
-            query = f"SELECT id, cell, {schema.columns(db, _FIELDS)} FROM runs WHERE id > ? ORDER BY id"
-            new = np.fromiter(db.execute(query, [self._read]), np.dtype([("id", "i8"), ("cell", "i8"), *SUMMARY.descr]))
-        self._read = int(new["id"].max(initial=self._read))
-        new = new[np.argsort(new["cell"], kind="stable")]
-        for id_, old in self._summaries.items():
-            first, end = np.searchsorted(new["cell"], [id_, id_ + 1])
-            if end > first:
-                self._summaries[id_] = np.concatenate([old, new[_FIELDS][first:end].astype(SUMMARY)])
-        checks, cells = self._checks(), zip(self.cells, self.ids, strict=True)
-        return [self._runs(cell.recipe, self._summaries[id_]).with_checks(checks.get(id_)) for cell, id_ in cells]
+            query = f"SELECT id, cell, {schema.columns(db, _SUMMARY_FIELDS)} FROM runs WHERE id > ? ORDER BY id"
+            new = np.fromiter(db.execute(query, [self._last_read_id]), row)
+        self._last_read_id = int(new["id"].max(initial=self._last_read_id))
+
+        new = new[np.argsort(new["cell"], kind="stable")]  # each cell's runs together, and still in their order
+        for cell_id, known in self._summaries.items():
+            start, end = np.searchsorted(new["cell"], [cell_id, cell_id + 1])
+            if end > start:
+                self._summaries[cell_id] = np.concatenate([known, new[_SUMMARY_FIELDS][start:end].astype(SUMMARY)])
+
+        checks = self._checks()
+        return [
+            self._as_runs(cell.recipe, self._summaries[cell_id]).with_checks(checks.get(cell_id))
+            for cell, cell_id in zip(self.cells, self._cell_ids, strict=True)
+        ]
 
     def runs(self, index: int) -> Runs:
-        """One cell's runs in full."""
+        """Return the runs of the cell at this index in full, with their positions and curves."""
         recipe = self.cells[index].recipe
+        cell_id = self._cell_ids[index]
         with self._connect() as db:
-            wanted = schema.columns(db, [*_FIELDS, *schema.ARRAYS])
-            rows = db.execute(
-                f"SELECT {wanted} FROM runs JOIN details USING (id) WHERE cell = ? ORDER BY run", [self.ids[index]]
-            )
-            table = np.fromiter(map(_row, rows), row_type(recipe))
-        checks = self._checks().get(self.ids[index]) if recipe.function else None
-        return self._runs(recipe.replace(runs=max(len(table), 1)), table).with_checks(checks)
+            columns = schema.columns(db, [*_SUMMARY_FIELDS, *schema.ARRAYS])
+            query = f"SELECT {columns} FROM runs JOIN details USING (id) WHERE cell = ? ORDER BY run"
+            table = np.fromiter(map(_decode_row, db.execute(query, [cell_id])), row_type(recipe))
+        checks = self._checks().get(cell_id) if recipe.function else None
+        return self._as_runs(recipe.replace(runs=max(len(table), 1)), table).with_checks(checks)
 
-    def _runs(self, recipe: Recipe, table: Rows) -> Runs:
+    def snapshot(self) -> bytes:
+        """Return the content of the whole file, as it is between two changes."""
+        with self._connect() as db:
+            db.execute("SELECT * FROM plan")  # reading takes the lock that keeps writers out
+            return db.serialize()
+
+    def _as_runs(self, recipe: Recipe, table: Rows) -> Runs:
+        """Wrap a cell's rows with what the study knows about them. They count as planned only once all are there."""
         planned = self.planned and len(table) == self.plan.runs
-        version, platform = self.origin
-        return Runs(recipe, table, planned, source_of(recipe, Attachments(self.bits)).cycle, version, platform)
+        cycle = source_of(recipe, Attachments(self.bits)).cycle
+        return Runs(recipe, table, planned, cycle, self.origin.version, self.origin.platform)
 
-    def _check_format(self) -> None:
-        """Without taking a lock or mending anything, so that somebody else's file stays untouched."""
+    def _checks(self) -> dict[int, Any]:
+        """Return what trying a user's function has shown, by the id of the cell. Format 1 may lack that table."""
+        with self._connect() as db:
+            if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'checks'").fetchone():
+                return {}
+            return {cell_id: json.loads(text) for cell_id, text in db.execute("SELECT * FROM checks")}
+
+    # Guarding against damaged and foreign files
+
+    def verify(self) -> None:
+        """Read the whole file, and raise an `InputError` if it is damaged.
+
+        That takes a moment, so it is done only before the runs are exported or added to.
+        """
+        with self._connect() as db:
+            (report,) = db.execute("PRAGMA quick_check(1)").fetchone()
+            if report != "ok":
+                raise ValueError(" ".join(str(report).split()[-12:]))  # the end of SQLite's report names the fault
+            query = "SELECT count(*), max(run), count(details.id) FROM runs LEFT JOIN details USING (id) GROUP BY cell"
+            for run_count, last_number, details_count in db.execute(query):
+                if not run_count == last_number == details_count:
+                    raise ValueError("some of its runs are missing")
+
+    def _require_whole_file(self, db: sqlite3.Connection) -> None:
+        """Raise if the file is shorter than its header says. SQLite would silently read the lost end as zeros."""
+        db.execute("SELECT * FROM plan")  # reading takes the lock that keeps writers out
+        expected_size = _pragma(db, "page_count") * _pragma(db, "page_size")
+        lost = expected_size - self.path.stat().st_size
+        if lost > 0:
+            raise ValueError(f"it has lost its last {lost:,} bytes")
+
+    def _require_known_format(self) -> None:
+        """Raise an `InputError` unless the file is a study that this version can read.
+
+        It is opened without a lock and without any repair, so that a file which is no study stays untouched.
+        """
+        if not self.path.exists():
+            raise InputError(f"The study {self.name} does not exist.")
         if not self.path.is_file():
-            raise InputError(f"The study {self.name} {'is not a file' if self.path.exists() else 'does not exist'}.")
-        application = version = 0
-        with (
-            suppress(sqlite3.Error),
-            closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?immutable=1", uri=True)) as db,
-        ):
+            raise InputError(f"The study {self.name} is not a file.")
+
+        application = 0
+        version = 0
+        with suppress(sqlite3.Error), closing(_open(self.path, "immutable=1")) as db:
             db.execute("PRAGMA writable_schema = ON")  # lets the header be read while a write is half done
-            application, version = (
-                db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
-            )
+            version = _pragma(db, "user_version")
+            application = _pragma(db, "application_id")
+
         if application != schema.APPLICATION:
-            raise InputError(
-                f"{self.name} is not a swarmlens study{'' if os.access(self.path, os.R_OK) else ' that can be read'}."
-            )
+            if os.access(self.path, os.R_OK):
+                raise InputError(f"{self.name} is not a swarmlens study.")
+            raise InputError(f"{self.name} is not a swarmlens study that can be read.")
         if version > schema.VERSION:
             raise InputError(f"The study {self.name} has format {version}, and needs a newer swarmlens.")
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
+        """Yield a connection inside one transaction, and turn any failure in the block into an `InputError`.
+
+        A damaged or edited file can hold anything, so errors such as `ValueError` are reported as damage too.
+        """
         try:
-            with closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=rw", 60, uri=True)) as db, db:
-                db.executescript("PRAGMA trusted_schema = OFF; BEGIN")
+            with closing(_open(self.path, "mode=rw")) as db, db:
+                db.executescript("PRAGMA trusted_schema = OFF; BEGIN")  # the file's own schema may run no functions
                 yield db
         except InputError:
             raise
@@ -227,10 +277,27 @@ class Study:
             raise InputError(f"The study {self.name} is damaged: {error}.") from None
 
 
-def _joined(old: str, new: str) -> str:
-    return old if new in old.split(" and ") else f"{old} and {new}"
+def _open(path: Path, mode: str) -> sqlite3.Connection:
+    """Connect to an existing SQLite file. `mode` is the query of an SQLite URI, such as "mode=ro"."""
+    return sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", _LOCK_TIMEOUT, uri=True)
 
 
-def _row(stored: tuple[Any, ...]) -> tuple[Any, ...]:
-    blobs = zip(stored[len(_FIELDS) :], schema.ARRAYS.values(), strict=True)
-    return *stored[: len(_FIELDS)], *(UNKNOWN if blob is None else np.frombuffer(blob, kind) for blob, kind in blobs)
+def _pragma(db: sqlite3.Connection, name: str) -> int:
+    """Return one of the numbers in an SQLite file's header."""
+    return db.execute(f"PRAGMA {name}").fetchone()[0]
+
+
+def _with_part(joined: str, part: str) -> str:
+    """Add a part to a text such as "0.1.0 and 0.2.0", unless it is there already."""
+    return joined if part in joined.split(" and ") else f"{joined} and {part}"
+
+
+def _decode_row(stored: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Turn a run from the database into a row of a `Runs` table. Its numbers come first, and then its arrays' bytes."""
+    numbers = stored[: len(_SUMMARY_FIELDS)]
+    blobs = stored[len(_SUMMARY_FIELDS) :]
+    arrays = [
+        UNKNOWN if blob is None else np.frombuffer(blob, dtype)
+        for blob, dtype in zip(blobs, schema.ARRAYS.values(), strict=True)
+    ]
+    return (*numbers, *arrays)

@@ -1,4 +1,4 @@
-"""Running a plan into its study, storing the runs as they come."""
+"""Running a plan into its study, and storing the runs as they finish."""
 
 import time
 from collections.abc import Callable
@@ -25,57 +25,53 @@ STORE_EVERY = 0.3  # seconds
 
 
 class Sweep:
-    """The one writer of a study, from its making until `complete` returns."""
+    """Makes the runs of a plan that the study at `path` still lacks. The study is created or extended first.
+
+    A sweep is the study's only writer. It holds a lock and its workers until `complete` or `close` returns. Everything
+    that could be refused is checked before the file is changed.
+    """
 
     def __init__(self, path: Path, plan: Plan, attachments: Attachments, placement: Placement = ON_THREADS) -> None:
         require_writable(path)
         path = path.resolve()
-        stored = Study(path) if path.exists() else None
-        whole = stored.plan.extended(plan) if stored else plan
-        attachments = attachments._replace(bits=attachments.bits or (stored.bits if stored else None))
-        for cell in whole.cells:
-            attachments.for_recipe(cell.recipe)
-        check_room(source for cell in whole.cells if isinstance(source := cell.recipe.definition.function, str))
-        if stored:
-            stored.verify()
-            if (changed := changed_since(origin_of(*stored.origin))) and 0 < sum(stored.counts()) < whole.total:
-                warn_user(f"The study's runs so far were made with {changed}. It records both.")
-            replay(stored, attachments)
-        with ExitStack() as held:
-            try:
-                held.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False))
-            except Timeout:
-                raise InputError(f"Another sweep is writing to the study {quote_value(str(path), 200)}.") from None
-            except OSError as error:
-                raise InputError(
-                    f"The study {quote_value(str(path), 200)} cannot be written: {error.strerror}."
-                ) from None
-            stored = Study(path) if path.exists() else None  # as it is, now that nobody else can write to it
-            whole = stored.plan.extended(plan, tell=True) if stored else plan
-            counts = dict(zip((cell.key for cell in stored.cells), stored.counts(), strict=True)) if stored else {}
-            batches = [Batch(cell.recipe, attachments, counts.get(cell.key, 0)) for cell in whole.cells]
-            self.job = held.enter_context(closing(placement.job(batches, [whole.runs] * len(batches))))
+        attachments = _check_before_locking(path, plan, attachments)
+
+        with ExitStack() as resources:  # which lets go of them if anything below fails
+            _lock_study(path, resources)
+            stored = _existing_study(path)  # read again, now that nobody else can write to it
+            whole_plan = stored.plan.extended(plan, tell=True) if stored else plan
+
+            stored_counts = _counts_by_cell(stored) if stored else {}
+            batches = [Batch(cell.recipe, attachments, stored_counts.get(cell.key, 0)) for cell in whole_plan.cells]
+            goals = [whole_plan.runs] * len(batches)
+            self.job = resources.enter_context(closing(placement.job(batches, goals)))
+
             self.study = stored.extend(plan, attachments.bits) if stored else Study.create(path, plan, attachments.bits)
-            self._held = held.pop_all()
+            self._resources = resources.pop_all()
 
     @cached_property
     def seconds_left(self) -> float:
+        """An estimate of the time that the missing runs will take, from a few short trials."""
         return estimate_seconds(self.job)
 
     def complete(
         self, progress: Callable[[int], object] = lambda done: None, then: Callable[[], object] = lambda: None
     ) -> None:
-        """However this ends, the runs that have finished are stored. `then` is called while the workers are there."""
-        stored = time.monotonic()
+        """Make the missing runs. Those that have finished are stored, even after an error or an interrupt.
+
+        `progress` is called from time to time with the number of finished runs. `then` is called after the last run,
+        while the workers are still there.
+        """
+        last_stored = time.monotonic()
 
         def watch() -> None:
-            nonlocal stored
-            if time.monotonic() > stored + STORE_EVERY:
+            nonlocal last_stored
+            if time.monotonic() > last_stored + STORE_EVERY:
                 self._store()
-                stored = time.monotonic()
+                last_stored = time.monotonic()
             progress(self.job.finished_runs)
 
-        with self._held:
+        with self._resources:
             try:
                 self.job.complete(watch)
             finally:
@@ -83,18 +79,79 @@ class Sweep:
             then()
 
     def close(self) -> None:
-        self._held.close()
+        """Let go of the lock and the workers, without making any more runs."""
+        self._resources.close()
 
     def _store(self) -> None:
-        new = [batch.unstored() for batch in self.job.batches]
-        if any(len(rows) for _, rows in new):
-            setups = enumerate(batch.setup for batch in self.job.batches)
-            checks = {index: found for index, setup in setups if (found := checks_of(setup.remarks, setup.probe))}
-            if checks or self.job.platforms:
-                self.study.record(checks, self.job.platforms)
-            counts = self.study.counts()  # an interrupt may have come between a store and the forgetting below
-            self.study.append(
-                (count + 1, rows[count + 1 - first :]) for count, (first, rows) in zip(counts, new, strict=True)
-            )
-            for batch, (_, rows) in zip(self.job.batches, new, strict=True):
-                batch.forget(len(rows))
+        """Move the runs that have finished from the batches' memory into the study."""
+        batches = self.job.batches
+        unstored = [batch.unstored() for batch in batches]  # for each: the number of its first run, and the runs
+        if not any(len(rows) for _, rows in unstored):
+            return
+        self._store_checks()
+
+        # An interrupt may have come between an earlier store and the forgetting below. So skip what is stored already.
+        new = []
+        for stored_count, (first_number, rows) in zip(self.study.counts(), unstored, strict=True):
+            next_number = stored_count + 1
+            new.append((next_number, rows[next_number - first_number :]))
+        self.study.append(new)
+
+        for batch, (_, rows) in zip(batches, unstored, strict=True):
+            batch.forget(len(rows))
+
+    def _store_checks(self) -> None:
+        """Store what trying a user's function has shown, and the platforms of other processes that made runs."""
+        checks = {}
+        for index, batch in enumerate(self.job.batches):
+            batch_checks = checks_of(batch.setup.remarks, batch.setup.probe)
+            if batch_checks:
+                checks[index] = batch_checks
+        if checks or self.job.platforms:
+            self.study.record(checks, self.job.platforms)
+
+
+def _existing_study(path: Path) -> Study | None:
+    """Open the study at this path, or return None if there is no such file."""
+    return Study(path) if path.exists() else None
+
+
+def _counts_by_cell(study: Study) -> dict[str, int]:
+    """Return how many runs each cell has stored, by the cell's key."""
+    return {cell.key: count for cell, count in zip(study.cells, study.counts(), strict=True)}
+
+
+def _check_before_locking(path: Path, plan: Plan, attachments: Attachments) -> Attachments:
+    """Refuse a plan that cannot be run, or that does not fit the study at `path`, if there is one.
+
+    Return the attachments, with the study's own bit file if none was given.
+    """
+    stored = _existing_study(path)
+    whole_plan = stored.plan.extended(plan) if stored else plan
+    if stored and not attachments.bits:
+        attachments = attachments._replace(bits=stored.bits)
+
+    for cell in whole_plan.cells:
+        attachments.for_recipe(cell.recipe)  # raises if something that the recipe names is missing
+    objectives = [cell.recipe.definition.function for cell in whole_plan.cells]
+    check_room(formula for formula in objectives if isinstance(formula, str))
+
+    if stored:
+        stored.verify()
+        changed = changed_since(origin_of(*stored.origin))
+        if changed and 0 < sum(stored.counts()) < whole_plan.total:
+            warn_user(f"The study's runs so far were made with {changed}. It records both.")
+        replay(stored, attachments)
+    return attachments
+
+
+def _lock_study(path: Path, resources: ExitStack) -> None:
+    """Take the study's lock until the `resources` are closed. Raise an `InputError` if another sweep has it."""
+    name = quote_value(str(path), 200)
+    try:
+        # A page takes the lock on one thread, and lets go of it on another.
+        resources.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False))
+    except Timeout:
+        raise InputError(f"Another sweep is writing to the study {name}.") from None
+    except OSError as error:
+        raise InputError(f"The study {name} cannot be written: {error.strerror}.") from None
