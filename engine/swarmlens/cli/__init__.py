@@ -1,4 +1,8 @@
-"""The `swarmlens` command. Bad input gets one sentence and exit status 2."""
+"""The `swarmlens` command.
+
+Each subcommand has a module of its name with two functions: `declare(parser)` adds its flags, and `act(arguments)`
+does the work and returns the exit status. Bad input gets one sentence and the exit status 2.
+"""
 
 import argparse
 import errno
@@ -7,7 +11,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Container, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any, NoReturn
@@ -15,16 +19,9 @@ from typing import Any, NoReturn
 from swarmlens.base.errors import Caution, InputError, strip_control_characters
 from swarmlens.cli import dashboard
 
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]}.")
-
-    def _parse_optional(self, argument: str) -> object:  # type: ignore[override]
-        """Only -h and long flags are flags, so that −1e-5 and −5:5 are values."""
-        is_value = argument != "-h" and not argument.startswith("--")
-        return None if is_value else super()._parse_optional(argument)
-
+_BAD_INPUT = 2
+_BROKEN_PIPE = 141  # what a shell reports for a program that SIGPIPE has ended
+_DISK_IS_FULL = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 COMMANDS = {
     "run": "Run an optimiser many times, and summarise the runs.",
@@ -37,69 +34,104 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    """A parser that raises our own error, and accepts values that begin with a minus sign."""
+
+    def error(self, message: str) -> NoReturn:
+        """Raise argparse's complaint as a sentence, in place of printing the usage and exiting."""
+        raise InputError(f"{message[0].upper()}{message[1:]}.")
+
+    def _parse_optional(self, argument: str) -> object:  # type: ignore[override]
+        """Take only -h and long flags for flags, so that -1e-5 and -5:5 are values. None marks a value."""
+        is_flag = argument == "-h" or argument.startswith("--")
+        return super()._parse_optional(argument) if is_flag else None
+
+
 def parser(wanted: Container[str] = COMMANDS) -> argparse.ArgumentParser:
-    """Only the commands that are wanted are loaded."""
-    about = "Compare optimisers properly. With no command, open the dashboard."
-    top = _Parser(prog="swarmlens", description=about, allow_abbrev=False)
-    top.add_argument("--version", action="version", version=f"swarmlens {version('swarmlens')}")
-    dashboard.declare(top)
-    commands = top.add_subparsers(title="commands", metavar="COMMAND")
-    for name, about in COMMANDS.items():
-        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+    """Build the parser. Only the `wanted` commands get their flags, because importing a command takes seconds."""
+    description = "Compare optimisers properly. With no command, open the dashboard."
+    main_parser = _Parser(prog="swarmlens", description=description, allow_abbrev=False)
+    main_parser.add_argument("--version", action="version", version=f"swarmlens {version('swarmlens')}")
+    dashboard.declare(main_parser)
+
+    commands = main_parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command_parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name in wanted:
-            import_module(f"swarmlens.cli.{name}").declare(command)
-    return top
+            import_module(f"swarmlens.cli.{name}").declare(command_parser)
+    return main_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or else with the program's own. Return its exit status."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
+    try:
+        arguments = parser(wanted=sys.argv[1:] if argv is None else argv).parse_args(argv)
+        if arguments.offered and arguments.act is not dashboard.act:
+            raise InputError("Put --optimiser after the command's name.")
+        with _warnings_as_sentences(), _sigterm_as_interrupt():
+            status = arguments.act(arguments)
+        print(end="", flush=True)  # so that a failure to write is met here, and not as Python ends
+        return status
+    except InputError as error:
+        _print_message(error)
+        return _BAD_INPUT
+    except KeyboardInterrupt as interrupt:
+        return exit_status(interrupt)
+    except OSError as error:  # failures of files become an InputError, so these are the standard output's
+        if error.errno != errno.EPIPE and error.errno not in _DISK_IS_FULL:
+            raise
+        sys.stdout = None  # or Python would try again to write the rest as it ends
+        if error.errno == errno.EPIPE:  # whoever read the output, such as `head`, has had enough
+            return _BROKEN_PIPE
+        _print_message(f"The output cannot be written: {str(error.strerror).lower()}.")
+        return _BAD_INPUT
 
 
 class _Terminated(KeyboardInterrupt):
-    """A scheduler's SIGTERM keeps the finished runs, as Ctrl-C does."""
-
-
-def _terminate(*signalled: object) -> NoReturn:
-    raise _Terminated
+    """Raised on SIGTERM, which a job scheduler sends. The finished runs are then kept, as they are after Ctrl-C."""
 
 
 def exit_status(interrupt: KeyboardInterrupt) -> int:
-    return 128 + (signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT)
+    """Return the status that a shell expects after Ctrl-C or SIGTERM: 128 plus the number of the signal."""
+    signal_number = signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT
+    return 128 + signal_number
 
 
-def _say(message: object) -> None:
+def _print_message(message: object) -> None:
+    """Print an error or a warning on the standard error, without anything that would act on a terminal."""
     print(f"swarmlens: {strip_control_characters(str(message))}", file=sys.stderr)
 
 
 @contextmanager
-def _as_a_command() -> Iterator[None]:
-    """With our cautions as plain sentences, and SIGTERM as an interrupt."""
-    with warnings.catch_warnings(action="always", category=Caution), ExitStack() as undo:
-        usual: Any = warnings.showwarning
-        warnings.showwarning = lambda message, kind, *more: (
-            _say(message) if kind is Caution else usual(message, kind, *more)
-        )
-        if threading.current_thread() is threading.main_thread():
-            undo.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _terminate))
+def _warnings_as_sentences() -> Iterator[None]:
+    """Within the block, print each of our own warnings as a plain sentence, without its file and line."""
+    with warnings.catch_warnings(action="always", category=Caution):
+        show_as_usual = warnings.showwarning
+
+        def show(message: Warning | str, category: type[Warning], *details: Any) -> None:
+            if category is Caution:
+                _print_message(message)
+            else:
+                show_as_usual(message, category, *details)
+
+        warnings.showwarning = show  # type: ignore[assignment]
         yield
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """Within the block, treat SIGTERM like Ctrl-C. Python allows that only on the main thread."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def interrupt(signal_number: int, frame: object) -> NoReturn:
+        raise _Terminated
+
+    previous_handler = signal.signal(signal.SIGTERM, interrupt)
     try:
-        arguments = parser(sys.argv[1:] if argv is None else argv).parse_args(argv)
-        if arguments.offered and arguments.act is not dashboard.act:
-            raise InputError("Put --optimiser after the command's name.")
-        with _as_a_command():
-            status = arguments.act(arguments)
-        print(end="", flush=True)
-        return status
-    except InputError as error:
-        _say(error)
-        return 2
-    except KeyboardInterrupt as interrupt:
-        return exit_status(interrupt)
-    except OSError as error:  # files say their own failures, so these are standard output's
-        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
-            raise
-        sys.stdout = None  # or Python would try to write the rest as it ends
-        if error.errno != errno.EPIPE:
-            _say(f"The output cannot be written: {str(error.strerror).lower()}.")
-        return 141 if error.errno == errno.EPIPE else 2
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous_handler)

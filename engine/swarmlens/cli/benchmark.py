@@ -1,4 +1,4 @@
-"""`swarmlens benchmark`."""
+"""`swarmlens benchmark`: run optimisers on a suite of problems, and compare them."""
 
 import argparse
 from pathlib import Path
@@ -7,13 +7,14 @@ from swarmlens.api.benchmark import benchmark
 from swarmlens.api.compare import compare
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import write_text
-from swarmlens.base.loading import load_code, named_optimisers
+from swarmlens.base.loading import named_optimisers
 from swarmlens.cli import common
 from swarmlens.problems import SUITES
 from swarmlens.running.placement import PLACEMENT_SETTINGS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags to its parser."""
     parser.add_argument(
         "optimisers", metavar="OPTIMISER", nargs="+", help="One of ours, FILE.py:NAME, or LABEL=either."
     )
@@ -40,23 +41,24 @@ def _declare_suite(parser: argparse.ArgumentParser) -> None:
 
 
 def act(arguments: argparse.Namespace) -> int:
+    """Run the benchmark, write the files that were asked for, and print the comparison."""
     if arguments.optimiser or arguments.problem or arguments.function or arguments.recipe:
         raise InputError(
             "A benchmark takes its optimisers by name and its problems from the suite: swarmlens benchmark de."
         )
-    named = named_optimisers(arguments.optimisers)
-    optimisers = {name: load_code(spelt) if ":" in spelt else spelt for name, spelt in named.items()}
-    files = [Path(spelt.rpartition(":")[0]) for spelt in named.values() if ".py:" in spelt]
-    common.check_outputs(arguments.out, arguments.report, [*common.input_files(arguments), *files, arguments.study])
-    options = {
-        name: getattr(arguments, name)
-        for name in (*PLACEMENT_SETTINGS, "scheduler", "study", "bits_file", "functions", "dimensions")
-    }
+    typed_by_name = named_optimisers(arguments.optimisers)
+    optimisers = {name: common.load_if_code(typed) for name, typed in typed_by_name.items()}
+    inputs = [*common.input_files(arguments), *common.code_files(typed_by_name.values()), arguments.study]
+    common.check_outputs(arguments.out, arguments.report, inputs)
+
+    option_names = (*PLACEMENT_SETTINGS, "scheduler", "study", "bits_file", "functions", "dimensions")
+    options = {name: getattr(arguments, name) for name in option_names}
     runs = benchmark(optimisers, arguments.suite, **options, **common.given_settings(arguments))
     if arguments.out:
         write_text(arguments.out, runs.to_csv(index=False, lineterminator="\n"))
-    found = compare(runs)
+
+    findings = compare(runs)
     if arguments.report:
-        found.report(arguments.report)
-    print(found)
+        findings.report(arguments.report)
+    print(findings)
     return 0

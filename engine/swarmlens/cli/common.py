@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,16 +19,15 @@ from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
 from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
 from swarmlens.running.placement import PLACEMENT_SETTINGS, Placement
 
+# The settings that have a flag of their own name. The others are set by flags that take a file, code or NAME=VALUE.
 FLAGGED = [name for name in SETTINGS if name not in (*ATTACHMENT_SETTINGS, *NAME_SETTINGS, "parameters")]
+_MAX_LIST_FILE = 2**20  # bytes
 
 
 def declare_settings(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that describe a recipe, and those that say where its runs are made."""
     for name in FLAGGED:
-        setting, default = SETTINGS[name], DEFAULTS[name]
-        told = f"{setting.help} It is {setting.allowed_values}" + (
-            "." if default is None else f"; by default {default}."
-        )
-        parser.add_argument(f"--{flag_name(name)}", metavar="X", help=told.replace("%", "%%"))
+        parser.add_argument(f"--{flag_name(name)}", metavar="X", help=escape_help(_setting_help(name)))
     parser.add_argument("--bits-file", metavar="FILE", type=Path, help="The bits that the generator q reads.")
     parser.add_argument("--numbers-file", metavar="FILE", type=Path, help="A file that holds the list.")
     parser.add_argument(
@@ -42,49 +41,85 @@ def declare_settings(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name}", metavar="N", help=setting.help)
 
 
+def _setting_help(name: str) -> str:
+    """Return the help for a setting's flag: what it means, which values it takes, and its default if it has one."""
+    setting = SETTINGS[name]
+    text = f"{setting.help} It is {setting.allowed_values}"
+    if DEFAULTS[name] is not None:
+        text += f"; by default {DEFAULTS[name]}"
+    return text + "."
+
+
+def escape_help(text: str) -> str:
+    """Double each percent sign, which argparse would otherwise take for the start of a placeholder."""
+    return text.replace("%", "%%")
+
+
+def declare_report(parser: argparse.ArgumentParser) -> None:
+    """Add the flag --report."""
+    parser.add_argument("--report", metavar="FILE", type=Path, help="Write a report: .html, .md or .tex.")
+
+
 def placement(arguments: argparse.Namespace) -> Placement:
+    """Return where the flags say to make the runs. Not every command has the flag --scheduler."""
     return Placement(arguments.workers, arguments.processes, arguments.timeout, vars(arguments).get("scheduler"))
 
 
 def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    settings = {name: value for name in FLAGGED if (value := getattr(arguments, name)) is not None}
+    """Return the settings that the flags give, as the Python functions take them. Code that they name is loaded."""
+    flags = vars(arguments)
+    settings = {name: flags[name] for name in FLAGGED if flags[name] is not None}
     if arguments.set:
-        settings["parameters"] = dict(map(parse_parameter, arguments.set))
+        settings["parameters"] = dict(parse_parameter(text) for text in arguments.set)
     if arguments.numbers_file:
-        settings["numbers"] = parse_list(read_bytes(arguments.numbers_file, "list", 2**20))
+        settings["numbers"] = parse_list(read_bytes(arguments.numbers_file, "list", _MAX_LIST_FILE))
+
     if arguments.function:
-        if settings.setdefault("problem", "python") != "python":
+        if settings.get("problem", "python") != "python":
             raise InputError("Give either --problem or --function.")
+        # Without a colon it would pass for a built-in problem. With one, loading it says that the name is missing.
         settings["problem"] = arguments.function if ":" in arguments.function else f"{arguments.function}:"
-    return settings | {
-        name: load_code(settings[name]) for name in ("problem", "optimiser") if ":" in settings.get(name, "")
-    }
+    for name in ("problem", "optimiser"):
+        if name in settings:
+            settings[name] = load_if_code(settings[name])
+    return settings
 
 
-def declare_report(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--report", metavar="FILE", type=Path, help="Write a report: .html, .md or .tex.")
+def load_if_code(typed: str) -> str | Callable[..., Any]:
+    """Load the function that FILE.py:NAME or MODULE:NAME names. A built-in name has no colon, and is returned as is."""
+    return load_code(typed) if ":" in typed else typed
 
 
-def check_outputs(out: Path | None, report: Path | None, inputs: Sequence[Path | None] = ()) -> None:
-    """Before any work is done."""
-    taken = [path for path in inputs if path]
-    for path in filter(None, (out, report)):
-        require_safe_output(path, taken)
-        taken.append(path)
-    if report:
-        writer_for(report)
+def code_files(typed_values: Iterable[str | None]) -> list[Path]:
+    """Return the files that are named by those of these values that have the form FILE.py:NAME."""
+    places = [typed.rpartition(":")[0] for typed in typed_values if typed]
+    return [Path(place) for place in places if place.endswith(".py")]
 
 
 def input_files(arguments: argparse.Namespace) -> list[Path | None]:
-    """All that a run reads: the files that flags name, and those of the modules that are loaded."""
-    named = [
-        spelt.rpartition(":")[0] for spelt in (arguments.function, arguments.problem, arguments.optimiser) if spelt
-    ]
-    modules = [vars(module).get("__file__") for module in list(sys.modules.values()) if isinstance(module, ModuleType)]
-    code = [Path(name) for name in (*named, *modules) if isinstance(name, str) and name.endswith(".py")]
-    return [arguments.bits_file, arguments.numbers_file, arguments.recipe, *code]
+    """Return every file that the command reads: those that flags name, and those of all loaded modules."""
+    module_files = []
+    for module in list(sys.modules.values()):
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None  # getattr may import things
+        if isinstance(file, str) and file.endswith(".py"):
+            module_files.append(Path(file))
+    named_code = code_files([arguments.function, arguments.problem, arguments.optimiser])
+    return [arguments.bits_file, arguments.numbers_file, arguments.recipe, *named_code, *module_files]
 
 
-def write_report(path: Path | None, document: Callable[[], Document]) -> None:
+def check_outputs(out: Path | None, report: Path | None, inputs: Sequence[Path | None] = ()) -> None:
+    """Before any work is done, refuse an output that cannot be written, or that would replace an input or the other."""
+    in_use = [path for path in inputs if path]
+    for path in (out, report):
+        if path:
+            require_safe_output(path, in_use)
+            in_use.append(path)
+    if report:
+        writer_for(report)  # refuses an unknown ending
+
+
+def write_report(path: Path | None, make_document: Callable[[], Document]) -> None:
+    """Make a report and write it in the format that the path's ending names. Without a path, do nothing."""
     if path:
-        write_text(path, writer_for(path)(document()))
+        write = writer_for(path)
+        write_text(path, write(make_document()))

@@ -1,42 +1,66 @@
-"""`swarmlens compare`."""
+"""`swarmlens compare`: compare and audit results from any optimisers."""
 
 import argparse
 import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from swarmlens.api.compare import NUMERIC_OPTIONS, OPTIONS, compare
-from swarmlens.base.settings import flag_name
+from swarmlens.base.settings import Setting, flag_name
 from swarmlens.cli import common
 from swarmlens.readers.hints import HINTS
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags to its parser."""
     parser.add_argument(
         "files", metavar="FILE", nargs="+", type=Path, help="Tables, workbooks, studies, folders or zip files."
     )
     for name, setting in NUMERIC_OPTIONS.items():
-        each = f" Give NAME=X for one {'algorithm' if name == 'budget' else 'problem'}."
-        parser.add_argument(f"--{name}", metavar="X", action="append", default=[], help=setting.help + each)
+        subject = "algorithm" if name == "budget" else "problem"
+        help_text = f"{setting.help} Give NAME=X for one {subject}."
+        parser.add_argument(f"--{name}", metavar="X", action="append", default=[], help=help_text)
     parser.add_argument("--maximise", "--maximize", action="store_true", help="Higher values are better.")
     parser.add_argument("--minimise", "--minimize", action="store_true", help="Lower ones are, whatever their name.")
     parser.add_argument("--explored", action="store_true", help="The number of runs was chosen after a look at them.")
     parser.add_argument("--json", action="store_true", help="Print only the figures, as JSON.")
     common.declare_report(parser)
-    for group, settings in ((parser, OPTIONS), (parser.add_argument_group("how to read the files"), HINTS)):
-        for name, setting in settings.items():
-            choices = f" It is {setting.allowed_values}." if setting.choices else ""
-            group.add_argument(f"--{flag_name(name)}", metavar="X", help=setting.help + choices)
+    _declare_options(parser, OPTIONS)
+    _declare_options(parser.add_argument_group("how to read the files"), HINTS)
     parser.set_defaults(act=act)
 
 
+def _declare_options(parser_or_group: Any, settings: Mapping[str, Setting]) -> None:
+    """Add a flag for each of these settings. The help of one with choices lists them."""
+    for name, setting in settings.items():
+        help_text = setting.help
+        if setting.choices:
+            help_text += f" It is {setting.allowed_values}."
+        parser_or_group.add_argument(f"--{flag_name(name)}", metavar="X", help=help_text)
+
+
 def act(arguments: argparse.Namespace) -> int:
+    """Compare the files, write the report if one was asked for, and print the findings as text or JSON."""
     common.check_outputs(None, arguments.report, arguments.files)
     options = {name: getattr(arguments, name) for name in (*OPTIONS, *HINTS, "minimise")}
-    options |= {
-        name: dict(given.rpartition("=")[::2] for given in getattr(arguments, name)) for name in NUMERIC_OPTIONS
-    }
+    for name in NUMERIC_OPTIONS:
+        options[name] = _values_by_name(getattr(arguments, name))
+
     findings = compare(arguments.files, maximise=arguments.maximise, explored=arguments.explored, **options)
     if arguments.report:
         findings.report(arguments.report)
-    print(json.dumps(findings.to_dict(), indent=2, allow_nan=False) if arguments.json else findings)
+    if arguments.json:
+        print(json.dumps(findings.to_dict(), indent=2, allow_nan=False))
+    else:
+        print(findings)
     return 0
+
+
+def _values_by_name(typed_values: list[str]) -> dict[str, str]:
+    """Read the values of a repeated flag, each X or NAME=X. A plain X gets the empty name, which stands for all."""
+    by_name = {}
+    for typed in typed_values:
+        name, _, value = typed.rpartition("=")
+        by_name[name] = value
+    return by_name

@@ -1,4 +1,4 @@
-"""Open the dashboard."""
+"""`swarmlens` without a command: start the server, and open the dashboard."""
 
 import argparse
 import os
@@ -11,6 +11,7 @@ PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "int
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the dashboard's flags to the main parser."""
     parser.add_argument("--port", help=PORT.help)
     parser.add_argument("--address", help="The address to listen on: 127.0.0.1 unless set. 0.0.0.0 serves a class.")
     parser.add_argument("--headless", action="store_true", help="Do not open a browser.")
@@ -29,23 +30,27 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def app_path() -> Path:
-    """Inside an installed wheel, or at the top of a clone."""
+    """Return the path of app.py. An installed wheel has it inside the package, and a clone has it at the top."""
     package = Path(__file__).resolve().parents[1]
-    return next(path for path in (package / "_app/app.py", package.parents[1] / "app.py") if path.is_file())
+    in_wheel = package / "_app" / "app.py"
+    return in_wheel if in_wheel.is_file() else package.parents[1] / "app.py"
 
 
 def act(arguments: argparse.Namespace) -> int:
-    from streamlit.web.cli import main  # slow to load, and `--help` needs neither
+    """Offer the studies and optimisers that the flags name, and then run Streamlit until it is stopped."""
+    # These are slow to import, and `--help` needs none of them.
+    from streamlit.web.cli import main as streamlit_main
 
     from swarmlens.server import offered
     from swarmlens.studies.study import Study
 
     options = {"port": PORT.validate(arguments.port), "address": arguments.address, "headless": arguments.headless}
     if arguments.open:
-        os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(Study(path).path.resolve()) for path in arguments.open)
-    for name, spelt in by_name(arguments.offered).items():
-        offered.offer(load_code(spelt), name)
-    main(
-        ["run", str(app_path()), *(f"--server.{name}={value}" for name, value in options.items() if value)], "streamlit"
-    )
+        studies = [Study(path) for path in arguments.open]  # opening them refuses a bad one before the server starts
+        os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(study.path.resolve()) for study in studies)
+    for name, typed in by_name(arguments.offered).items():
+        offered.offer(load_code(typed), name)
+
+    server_flags = [f"--server.{name}={value}" for name, value in options.items() if value]
+    streamlit_main(["run", str(app_path()), *server_flags], "streamlit")
     return 0

@@ -1,4 +1,4 @@
-"""`swarmlens export`."""
+"""`swarmlens export`: write a study's runs as a CSV file."""
 
 import argparse
 import sys
@@ -11,12 +11,14 @@ from swarmlens.studies.study import Study
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags to its parser."""
     parser.add_argument("study", metavar="FILE", type=Path)
     parser.add_argument("--out", metavar="FILE", type=Path, help="Where to write; standard output unless set.")
     parser.set_defaults(act=act)
 
 
 def act(arguments: argparse.Namespace) -> int:
+    """Write the study's runs to the file that --out names, or else to the standard output."""
     study = Study(arguments.study)
     common.check_outputs(arguments.out, None, [arguments.study])
     if arguments.out:

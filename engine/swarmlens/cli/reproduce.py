@@ -1,4 +1,4 @@
-"""`swarmlens reproduce`."""
+"""`swarmlens reproduce`: rerun the experiments of Clerc's paper, and judge its claims."""
 
 import argparse
 from pathlib import Path
@@ -21,6 +21,7 @@ RUNS = Setting("Runs", "Runs of each variant.", "integer", 10, 20_000, noun="num
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags to its parser."""
     size = parser.add_mutually_exclusive_group()
     size.add_argument(
         "--quick", dest="runs", action="store_const", const=paper.QUICK, help=f"{paper.QUICK} runs of each variant."

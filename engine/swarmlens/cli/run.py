@@ -1,4 +1,4 @@
-"""`swarmlens run`."""
+"""`swarmlens run`: run one recipe, and summarise its runs."""
 
 import argparse
 from pathlib import Path
@@ -10,7 +10,7 @@ from swarmlens.base.files import write_text
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_percentage_points, pluralise
 from swarmlens.cli import common, exit_status
-from swarmlens.display.reports.document import Block, Paragraph
+from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats import to_text
 from swarmlens.display.reports.single_problem import comparison_report, comparison_summary
 from swarmlens.recipes.labels import describe_recipe, precision_label, special_optimum_warning
@@ -18,53 +18,69 @@ from swarmlens.results import frames
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags to its parser."""
     common.declare_settings(parser)
-    cap = f" --runs is then a cap, {DEFAULT_CAP:,} unless set."
-    parser.add_argument("--until-width", metavar="W", help=BAND_WIDTH.help.replace("%", "%%") + cap)
+    width_help = f"{common.escape_help(BAND_WIDTH.help)} --runs is then a cap, {DEFAULT_CAP:,} unless set."
+    parser.add_argument("--until-width", metavar="W", help=width_help)
     parser.add_argument("--out", metavar="FILE", type=Path, help="Write a CSV file with a row a run.")
     common.declare_report(parser)
     parser.set_defaults(act=act)
 
 
 def act(arguments: argparse.Namespace) -> int:
+    """Make the runs, write the files that were asked for, and print a summary. An interrupt keeps the finished runs."""
     settings = common.given_settings(arguments)
-    work = RecipeWork(
-        settings, arguments.recipe, arguments.bits_file, common.placement(arguments), arguments.until_width
-    )
-    common.check_outputs(
-        arguments.out, arguments.report, common.input_files(arguments) if arguments.out or arguments.report else []
-    )
-    said, status = (
-        [f"{describe_recipe(work.recipe)}; {precision_label(work.recipe)}.", special_optimum_warning(work.recipe)],
-        0,
-    )
-    if bits := work.attachments.bits:
-        said += [bits.summary, bits.warning]
-    try:
-        with progress_bar(work.recipe.runs) as show:
-            work.complete(show)
-    except KeyboardInterrupt as interrupt:
-        status = exit_status(interrupt)
-    except RunError:
-        if arguments.out and len(work.runs()):  # a costly function's finished runs are worth keeping
-            write_text(arguments.out, frames.to_csv(work.runs()))
-        raise
+    placement = common.placement(arguments)
+    work = RecipeWork(settings, arguments.recipe, arguments.bits_file, placement, arguments.until_width)
+    if arguments.out or arguments.report:
+        common.check_outputs(arguments.out, arguments.report, common.input_files(arguments))
+
+    status = _complete(work, arguments.out)
     runs = work.runs()
     if not len(runs):
         return status
-    if status:
-        said.append(f"Interrupted: the first {pluralise(len(runs), 'run')} are kept.")
-    elif work.width:
-        outcome = (
-            "Converged: the band is at most" if work.converged_at else "Not converged at the cap: the band is over"
-        )
-        said.append(
-            f"{outcome} {format_percentage_points(work.width)} points wide after {pluralise(len(runs), 'run')}."
-        )
+
     if arguments.out:
         write_text(arguments.out, frames.to_csv(runs))
     comparison = Comparison.from_runs([runs], ["Result"])
     common.write_report(arguments.report, lambda: comparison_report(comparison))
-    blocks: list[Block] = [Paragraph(text) for text in said if text]
-    print(to_text(blocks + comparison_summary(comparison)))
+    introduction = _introduction(work, len(runs), was_interrupted=status != 0)
+    print(to_text([*introduction, *comparison_summary(comparison)]))
     return status
+
+
+def _complete(work: RecipeWork, out: Path | None) -> int:
+    """Make the runs with a progress bar. Return 0, or the exit status of the interrupt that ended them.
+
+    If the user's code fails, the runs so far, which may have been costly, are written to `out` first.
+    """
+    try:
+        with progress_bar(work.recipe.runs) as show:
+            work.complete(show)
+    except KeyboardInterrupt as interrupt:
+        return exit_status(interrupt)
+    except RunError:
+        if out and len(work.runs()):
+            write_text(out, frames.to_csv(work.runs()))
+        raise
+    return 0
+
+
+def _introduction(work: RecipeWork, run_count: int, was_interrupted: bool) -> list[Paragraph]:
+    """Return the paragraphs above the summary: what was run, any warnings, and why the runs ended where they did."""
+    recipe = work.recipe
+    sentences = [f"{describe_recipe(recipe)}; {precision_label(recipe)}.", special_optimum_warning(recipe)]
+    bits = work.attachments.bits
+    if bits:
+        sentences += [bits.summary, bits.warning]
+
+    runs = pluralise(run_count, "run")
+    if was_interrupted:
+        sentences.append(f"Interrupted: the first {runs} are kept.")
+    elif work.width:
+        width = f"{format_percentage_points(work.width)} points wide after {runs}"
+        if work.converged_at:
+            sentences.append(f"Converged: the band is at most {width}.")
+        else:
+            sentences.append(f"Not converged at the cap: the band is over {width}.")
+    return [Paragraph(sentence) for sentence in sentences if sentence]

@@ -1,4 +1,4 @@
-"""`swarmlens sweep`."""
+"""`swarmlens sweep`: run every combination of some settings into a study."""
 
 import argparse
 from pathlib import Path
@@ -7,7 +7,7 @@ from swarmlens.analysis.one_problem.race import Race
 from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.api.sweep import begin_sweep
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.base.loading import by_name, load_code
+from swarmlens.base.loading import by_name
 from swarmlens.base.parameters import split_values
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_duration, pluralise
@@ -16,12 +16,15 @@ from swarmlens.display.reports.document import Block, Paragraph, Table
 from swarmlens.display.reports.formats import to_text
 from swarmlens.display.reports.tables import format_estimate
 from swarmlens.studies.axes import AXIS_SYNTAX
+from swarmlens.studies.planning import CODE_AXES
 from swarmlens.studies.study import Study
+from swarmlens.studies.sweep import Sweep
 
-SHOWN = 30  # cells
+MAX_SHOWN_CELLS = 30
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags to its parser."""
     parser.add_argument("--vary", metavar="SETTING=VALUES", action="append", default=[], help=f"An axis. {AXIS_SYNTAX}")
     parser.add_argument("--study", metavar="FILE", type=Path, required=True, help="Where the runs are stored.")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, and not on threads.")
@@ -30,56 +33,74 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def act(arguments: argparse.Namespace) -> int:
-    vary: dict[str, object] = {}
-    for axis in arguments.vary:
-        name, equals, values = axis.partition("=")
-        if not equals or name in vary:
-            raise InputError(f"Give each axis once, as in word-size=3,5,7, not {quote_value(axis)}.")
-        vary[name] = _with_code(split_values(values)) if name in ("problem", "optimiser") else values
-    settings, placement = common.given_settings(arguments), common.placement(arguments)
+    """Make the runs that the study lacks, and print its best cells."""
+    vary = _read_axes(arguments.vary)
+    settings = common.given_settings(arguments)
+    placement = common.placement(arguments)
     with begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, placement) as sweep:
-        plan, done = sweep.study.plan, sweep.job.finished_runs
         try:
-            size = (
-                f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
-            )
-            print(
-                f"{size}, of which {done:,} are stored. The rest should take up to {format_duration(sweep.seconds_left)}.",
-                flush=True,
-            )
-            with progress_bar(plan.total, done=done) as show:
+            print(_announcement(sweep), flush=True)
+            with progress_bar(sweep.study.plan.total, done=sweep.job.finished_runs) as show:
                 sweep.complete(show)
         except KeyboardInterrupt:
-            print(
-                f"Interrupted with {pluralise(sum(sweep.study.counts()), 'run')} stored. The same command goes on from there."
-            )
+            stored = pluralise(sum(sweep.study.counts()), "run")
+            print(f"Interrupted with {stored} stored. The same command goes on from there.")
             raise
     print(to_text(summary(sweep.study)))
     return 0
 
 
-def _with_code(values: list[str]) -> object:
-    def loaded(value: str) -> object:
-        return load_code(value) if ":" in value else value
+def _read_axes(typed_axes: list[str]) -> dict[str, object]:
+    """Read the flags --vary, each SETTING=VALUES, into the argument `vary` of `swarmlens.sweep`."""
+    vary: dict[str, object] = {}
+    for typed in typed_axes:
+        name, equals_sign, values = typed.partition("=")
+        if not equals_sign or name in vary:
+            raise InputError(f"Give each axis once, as in word-size=3,5,7, not {quote_value(typed)}.")
+        vary[name] = _load_values(split_values(values)) if name in CODE_AXES else values
+    return vary
 
-    named = by_name(values)
-    if any("=" in value for value in values) or named.keys() - {value.rpartition(":")[2] for value in values}:
-        return {name: loaded(value) for name, value in named.items()}
-    return list(map(loaded, values))
+
+def _load_values(typed_values: list[str]) -> object:
+    """Load the code among some problems or optimisers. Return them as a list, or as a dictionary if they need names.
+
+    They need names if the user gave any, as in Mine=pso.py:optimise, or if two functions have the same name.
+    """
+    typed_by_name = by_name(typed_values)
+    own_names = {typed.rpartition(":")[2] for typed in typed_values}
+    has_given_names = any("=" in typed for typed in typed_values)
+    if has_given_names or not typed_by_name.keys() <= own_names:
+        return {name: common.load_if_code(typed) for name, typed in typed_by_name.items()}
+    return [common.load_if_code(typed) for typed in typed_values]
+
+
+def _announcement(sweep: Sweep) -> str:
+    """Say how large the sweep is, how much of it is stored already, and how long the rest should take."""
+    plan = sweep.study.plan
+    size = f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
+    time_left = format_duration(sweep.seconds_left)
+    return f"{size}, of which {sweep.job.finished_runs:,} are stored. The rest should take up to {time_left}."
 
 
 def summary(study: Study) -> list[Block]:
+    """Return a table of the study's best cells, and a sentence on which of them may still be the best of all.
+
+    Cells are ranked by the first criterion, within each group (heat) that shares a problem and a budget.
+    """
     race = Race.from_study(study)
-    first, shown = race.criteria[0], race.criteria[:3]
-    order = [index for heat in race.heats for index in race.ranked(first, heat)]
-    rows = [
-        [
-            race.sides[i].name,
-            *(format_estimate(race.estimates(name)[i], CRITERIA[name].format_value) for name in shown),
-            "in" if race.still_in_race(first)[i] else "out",
+    ranking_criterion = race.criteria[0]
+    shown_criteria = race.criteria[:3]
+    ranked_cells = [index for heat in race.heats for index in race.ranked(ranking_criterion, heat)]
+    is_in_race = race.still_in_race(ranking_criterion)
+
+    rows = []
+    for index in ranked_cells[:MAX_SHOWN_CELLS]:
+        estimates = [
+            format_estimate(race.estimates(name)[index], CRITERIA[name].format_value) for name in shown_criteria
         ]
-        for i in order[:SHOWN]
-    ]
-    more = f"{pluralise(len(order) - SHOWN, 'more cell')} are in the study." if len(order) > SHOWN else ""
-    table = Table(["Cell", *(CRITERIA[name].title for name in shown), "Race"], rows, more)
-    return [table, Paragraph(race.sentence(first)), *map(Paragraph, race.notes)]
+        rows.append([race.sides[index].name, *estimates, "in" if is_in_race[index] else "out"])
+
+    hidden_count = len(ranked_cells) - len(rows)
+    caption = f"{pluralise(hidden_count, 'more cell')} are in the study." if hidden_count else ""
+    headings = ["Cell", *(CRITERIA[name].title for name in shown_criteria), "Race"]
+    return [Table(headings, rows, caption), Paragraph(race.sentence(ranking_criterion)), *map(Paragraph, race.notes)]

@@ -1,7 +1,5 @@
 """The 24 noiseless BBOB functions, which COCO's own code evaluates."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -13,8 +11,11 @@ from swarmlens.problems.problem import Problem
 from swarmlens.problems.python_function import PlainObjective
 from swarmlens.problems.suite import Suite
 
-Known = tuple[Sequence[float], Sequence[float], float, str, int]  # the bounds, the target, the name and the instance
-MOST_DIMENSIONS, REACH = 40, 5.0
+MAX_DIMENSION = 40
+REACH = 5.0  # every coordinate runs from −5 to 5
+TOLERANCE = 1e-8  # COCO counts a problem as solved at this error
+
+# COCO's five groups, with the names of their functions in the order of the functions' numbers.
 GROUPS = {
     "separable": ("Sphere", "Separable ellipsoid", "Separable Rastrigin", "Büche-Rastrigin", "Linear slope"),
     "moderately conditioned": ("Attractive sector", "Step ellipsoid", "Rosenbrock", "Rotated Rosenbrock"),
@@ -28,10 +29,11 @@ GROUPS = {
         "Lunacek bi-Rastrigin",
     ),
 }
-FUNCTIONS = dict(enumerate(((name, group) for group, names in GROUPS.items() for name in names), 1))
+_NAMES_AND_GROUPS = [(name, group) for group, names in GROUPS.items() for name in names]
+FUNCTIONS = dict(enumerate(_NAMES_AND_GROUPS, 1))  # each function's name and group, by its number
 
 
-def _bare(number: int, dimension: int, instance: int) -> Any:
+def _coco_function(number: int, dimension: int, instance: int) -> Any:
     """Return COCO's own callable for one function in one dimension and instance."""
     from cocoex import BareProblem  # only here, since few runs need it
 
@@ -41,7 +43,7 @@ def _bare(number: int, dimension: int, instance: int) -> Any:
 @lru_cache(50_000)
 def optimal_value(number: int, instance: int) -> float:
     """Return the lowest value of a function's instance, which is the same in every dimension."""
-    return float(_bare(number, 2, instance).best_value())
+    return float(_coco_function(number, 2, instance).best_value())
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ class BbobInstances:
 
     def make(self, problem: Problem, dimension: int, instance: int) -> Problem:
         """Return the listed `problem` in this dimension and instance."""
-        if not 2 <= dimension <= MOST_DIMENSIONS:
-            raise InputError(f"A BBOB function needs a dimension from 2 to {MOST_DIMENSIONS}, not {dimension:,}.")
-        function = _bare(self.number, dimension, instance)
+        if not 2 <= dimension <= MAX_DIMENSION:
+            raise InputError(f"A BBOB function needs a dimension from 2 to {MAX_DIMENSION}, not {dimension:,}.")
+        function = _coco_function(self.number, dimension, instance)
         title = f"{problem.title} {dimension}D"
         return replace(
             problem,
@@ -81,7 +83,7 @@ def _listed_problem(number: int) -> Problem:
         low=np.full(10, -REACH),
         high=np.full(10, REACH),
         target=0.0,
-        tolerance=1e-8,
+        tolerance=TOLERANCE,
         budget=10_000,
         instances=BbobInstances(number),
         group=group,
@@ -89,47 +91,15 @@ def _listed_problem(number: int) -> Problem:
     )
 
 
-_NAMES = {number: f"bbob-f{number}" for number in FUNCTIONS}
+_PROBLEM_NAMES = {number: f"bbob-f{number}" for number in FUNCTIONS}
 BBOB = Suite(
     name="bbob",
     title="BBOB",
     menu_label="BBOB: COCO's 24 functions",
-    problems={name: _listed_problem(number) for number, name in _NAMES.items()},
-    numbers=_NAMES,
+    problems={name: _listed_problem(number) for number, name in _PROBLEM_NAMES.items()},
+    numbers=_PROBLEM_NAMES,
     dimensions=(2, 3, 5, 10, 20),
     instances="1:15",
     budget_per_dimension=1_000,
     classroom_settings={"dimension": 2, "instances": "1:5", "budget_per_dimension": 500},
 )
-
-
-def settings_of(function: Any) -> dict[str, Any]:
-    """What a problem of ioh or cocoex knows of itself; nothing for any other function."""
-    maker = type(function).__module__.partition(".")[0]
-    if maker not in ("ioh", "cocoex"):
-        return {}
-    low, high, target, name, instance = (_of_ioh if maker == "ioh" else _of_cocoex)(function)
-    aim = {"target": target, "tolerance": 1e-8} if np.isfinite(target) else {}
-    kin = {"problem_name": name, "instances": str(instance)} if instance > 0 else {}
-    return {"low": tuple(low), "high": tuple(high), **aim, **kin}
-
-
-def _of_ioh(problem: Any) -> Known:
-    about, bounds = problem.meta_data, problem.bounds
-    if about.optimization_type.name != "MIN" or bounds.lb.dtype.kind != "f":
-        raise InputError("An ioh problem must be one of real variables, to be minimised.")
-    name = "SBOX " * type(problem).__module__.endswith("sbox") + about.name
-    return bounds.lb, bounds.ub, problem.optimum.y, name, about.instance
-
-
-def _of_cocoex(problem: Any) -> Known:
-    spelt = re.match(r"(.+?)_f(\d+)_i(\d+)", problem.id)
-    bare = hasattr(problem, "best_value")
-    if not spelt or not (bare or (problem.number_of_objectives, problem.number_of_constraints) == (1, 0)):
-        raise InputError("A cocoex problem must have one objective and no constraints.")
-    suite, number, instance = spelt[1], int(spelt[2]), int(spelt[3])
-    name = f"{suite.upper()} f{number}"
-    if bare:
-        return [-REACH] * problem.dimension, [REACH] * problem.dimension, problem.best_value(), name, instance
-    target = optimal_value(number, instance) if suite == "bbob" and number in FUNCTIONS else np.nan
-    return problem.lower_bounds, problem.upper_bounds, target, name, instance

@@ -12,46 +12,62 @@ from swarmlens.jit.addresses import make_c_caller
 from swarmlens.jit.compiling import compile_kernel, inlined
 from swarmlens.problems.problem import HIGH, LOW, OBJECTIVE, ORIGIN, SPAN, STEP, Problem
 
-_LOWEST, _HIGHEST, _POINT, _CLAMPED, _VALUE = range(5, 10)  # rows after those of `Problem.space`
-_call = make_c_caller(OBJECTIVE)
+# A caller keeps all its numbers in one matrix, since each further argument makes a call from Python slower. The first
+# five rows are those of `Problem.space`. These follow, and the last two use only their first element.
+_LOWER_BOUND, _UPPER_BOUND, _POINT, _CLAMPED_COUNT, _VALUE = range(5, 10)
+
+_call_objective = make_c_caller(OBJECTIVE)
 _ANY_VECTOR = types.Array(types.float64, 1, "A", readonly=True)
 _SIGNATURE = types.optional(types.float64)(types.float64[:, ::1], types.float64[::1], types.intp, _ANY_VECTOR)
 
 
 class Caller:
-    """`value(x)` takes a vector of floats, and leaves the point that it made of them in `point`.
+    """Evaluates a problem for Python code, one point at a time.
 
-    It returns None where the objective failed, and where there is none to call.
+    `value(x)` clamps x to the bounds, snaps it to the grid, leaves the result in `point`, and returns the value there.
+    It returns None if the compiled `objective` failed, or if that is None. The caller then evaluates `point` itself.
     """
 
     def __init__(self, problem: Problem, objective: Any) -> None:
-        self._rows = np.zeros((10, problem.dimension))
+        self._rows = np.zeros((_VALUE + 1, problem.dimension))
         self._rows[:_POINT] = [*problem.space, problem.low, problem.high]
-        self.point, address = self._rows[_POINT], objective.address if objective else 0
+        self.point = self._rows[_POINT]
+        address = objective.address if objective else 0
         compiled = compile_kernel(_value, _SIGNATURE, nogil=False)
         self.value: Callable[[Floats], float | None] = partial(compiled, self._rows, problem.data, address)
 
     @property
     def clamped(self) -> int:
-        return int(self._rows[_CLAMPED, 0])
+        """How many of the points so far lay outside the bounds."""
+        return int(self._rows[_CLAMPED_COUNT, 0])
 
 
 def _value(rows: Floats, data: Floats, objective: int, x: Floats) -> float | None:
-    point, value, outside = rows[_POINT], rows[_VALUE], False
+    """Clamp and snap x into the row _POINT, and evaluate it there with the objective at this address (0 for none)."""
+    point = rows[_POINT]
+    is_outside = False
     for d in range(len(x)):
-        at, step = x[d], rows[STEP, d]
-        outside |= at < rows[_LOWEST, d] or at > rows[_HIGHEST, d]
-        if step > 0:
-            inside = _clamp((at - rows[ORIGIN, d]) / rows[SPAN, d], rows[LOW, d], rows[HIGH, d])
-            at = rows[ORIGIN, d] + rows[SPAN, d] * (step * np.floor(inside / step + 0.5))
-        point[d] = _clamp(at, rows[_LOWEST, d], rows[_HIGHEST, d])
-    rows[_CLAMPED, 0] += outside
-    if objective and _call(objective, (point.ctypes, len(x), data.ctypes, len(data), value.ctypes)):
+        coordinate = x[d]
+        is_outside |= coordinate < rows[_LOWER_BOUND, d] or coordinate > rows[_UPPER_BOUND, d]
+        step = rows[STEP, d]
+        if step > 0:  # the grid lies in the space that kernels search, so go there and back
+            searched = _clamp((coordinate - rows[ORIGIN, d]) / rows[SPAN, d], rows[LOW, d], rows[HIGH, d])
+            snapped = step * np.floor(searched / step + 0.5)
+            coordinate = rows[ORIGIN, d] + rows[SPAN, d] * snapped
+        point[d] = _clamp(coordinate, rows[_LOWER_BOUND, d], rows[_UPPER_BOUND, d])
+    rows[_CLAMPED_COUNT, 0] += is_outside
+
+    value = rows[_VALUE]
+    if objective and _call_objective(objective, (point.ctypes, len(x), data.ctypes, len(data), value.ctypes)):
         return value[0]
     return None
 
 
 @inlined
 def _clamp(x: float, low: float, high: float) -> float:
-    """NaN stays NaN."""
-    return low if x < low else high if x > high else x
+    """Return the number from `low` to `high` that is nearest to x. NaN stays NaN."""
+    if x < low:
+        return low
+    if x > high:
+        return high
+    return x

@@ -1,61 +1,110 @@
-"""How a recipe names Python code. A name can miss a difference, so what is reused is also replayed."""
+"""How a recipe names Python code that it cannot hold.
+
+The identity of some code is its name and a hash, as in `optimise@3fa9c1d2e4b5a697`. The hash covers the source and the
+constants that the code reads. It can still miss a difference, so `studies.replay` also repeats some stored runs. Stored
+recipes depend on these hashes, so what goes into them must never change.
+"""
 
 import dis
 import hashlib
 import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 
 def code_identity(function: Callable[..., Any], name: str = "") -> str:
-    """How a recipe names Python code: `name@hash`, of its source and of the constants bound into it."""
-    bound: list[Any] = []
+    """Return the identity of a function or a callable object. Without a `name`, it goes by its own or its class's."""
+    bound_arguments: list[Any] = []
     while isinstance(function, partial):
-        bound += [*function.args, *sorted(function.keywords.items())]
+        bound_arguments += [*function.args, *sorted(function.keywords.items())]
         function = function.func
-    function = getattr(function, "py_func", function)
-    named = function if hasattr(function, "__name__") else type(function)
-    parts = (_essence(named, set()), _constants(bound))
-    return f"{(name or named.__name__)[:100]}@{hashlib.sha256(repr(parts).encode()).hexdigest()[:16]}"
+    function = _without_numba(function)
+    function_or_class = function if hasattr(function, "__name__") else type(function)
+
+    fingerprint = (_fingerprint(function_or_class, set()), _constants(bound_arguments))
+    digest = hashlib.sha256(repr(fingerprint).encode()).hexdigest()
+    name = name or function_or_class.__name__
+    return f"{name[:100]}@{digest[:16]}"
 
 
 def name_of_identity(identity: str) -> str:
+    """Return the name in an identity. Text without a hash is returned as it is."""
     return identity.rpartition("@")[0] or identity
 
 
 def hash_of_identity(identity: str) -> str:
+    """Return the hash in an identity."""
     return identity.rpartition("@")[2]
 
 
-def _essence(function: Any, seen: set[Any]) -> list[Any]:
-    """Its source, the constants that it reads, and the same of the functions from its own file that it calls."""
+def _without_numba(value: Any) -> Any:
+    """Return the Python function inside one that Numba has wrapped, and anything else as it is."""
+    return getattr(value, "py_func", value)
+
+
+def _fingerprint(function: Any, seen: set[CodeType]) -> list[Any]:
+    """Return what decides a function's behaviour, as nested lists that can be hashed.
+
+    That is its source, the constants that it reads, and the same for the functions from its own file that it uses.
+    `seen` holds those that were already visited, so that recursion ends. Of a class, only the source is taken.
+    """
     code = getattr(function, "__code__", None)
-    try:
-        source = inspect.getsource(function)
-    except (OSError, TypeError):
-        source = repr((code.co_code, code.co_names, _constants(code.co_consts))) if code else function.__name__
+    source = _source(function, code)
     if code is None or code in seen:
         return [source]
     seen.add(code)
-    steps = [step for each in (code, *filter(inspect.iscode, code.co_consts)) for step in dis.get_instructions(each)]
-    written = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}  # counters and the like
-    scope = function.__globals__ | inspect.getclosurevars(function).nonlocals
-    loaded = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF")} - written)
-    read = [getattr(scope.get(name), "py_func", scope.get(name)) for name in loaded]
+
+    outside_values = _values_read_from_outside(function, code)
     helpers = [
-        _essence(each, seen)
-        for each in read
-        if inspect.isfunction(each) and each.__code__.co_filename == code.co_filename
+        _fingerprint(value, seen)
+        for value in outside_values
+        if inspect.isfunction(value) and value.__code__.co_filename == code.co_filename
     ]
-    return [source, _constants([*(function.__defaults__ or ()), *read]), helpers]
+    defaults = function.__defaults__ or ()
+    return [source, _constants([*defaults, *outside_values]), helpers]
+
+
+def _source(function: Any, code: CodeType | None) -> str:
+    """Return a function's source. If there is none, as at an interactive prompt, its bytecode or its name stands in."""
+    try:
+        return inspect.getsource(function)
+    except (OSError, TypeError):
+        if code is None:
+            return function.__name__
+        return repr((code.co_code, code.co_names, _constants(code.co_consts)))
+
+
+def _values_read_from_outside(function: Any, code: CodeType) -> list[Any]:
+    """Return the values of the global and enclosing variables that a function reads, in the order of their names.
+
+    Variables that it also writes are left out. They are counters and the like, which change while it runs.
+    """
+    inner_codes = [constant for constant in code.co_consts if inspect.iscode(constant)]  # of lambdas and the like
+    read = set()
+    written = set()
+    for block in (code, *inner_codes):
+        for instruction in dis.get_instructions(block):
+            if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+                read.add(instruction.argval)
+            elif instruction.opname in ("STORE_GLOBAL", "STORE_DEREF"):
+                written.add(instruction.argval)
+
+    scope = function.__globals__ | inspect.getclosurevars(function).nonlocals
+    return [_without_numba(scope.get(name)) for name in sorted(read - written)]
 
 
 def _constants(values: Sequence[Any]) -> list[Any]:
-    kept = (value for value in values if isinstance(value, int | float | str | tuple | np.ndarray))
-    return [
-        value.tobytes() if isinstance(value, np.ndarray) else _constants(value) if isinstance(value, tuple) else value
-        for value in kept
-    ]
+    """Return the numbers, texts, tuples and arrays among some values, in a form whose `repr` is the same every time."""
+    constants: list[Any] = []
+    for value in values:
+        if isinstance(value, np.ndarray):
+            constants.append(value.tobytes())
+        elif isinstance(value, tuple):
+            constants.append(_constants(value))
+        elif isinstance(value, int | float | str):
+            constants.append(value)
+    return constants

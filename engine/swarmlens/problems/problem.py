@@ -12,14 +12,16 @@ from numba import carray, types
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.jit.compiling import compile_callback
 
-Function = Callable[[Floats, Floats], float]  # f(x, data)
+Function = Callable[[Floats, Floats], float]  # f(x, data), as in `functions.py`
+
+# Kernels call every problem through a C function pointer of this signature:
+#     objective(x, len(x), data, len(data), value)
+# It stores f(x) in value[0] and returns 1. If it fails, it returns 0.
 Objective = Callable[[Any, int, Any, int, Any], int]
+_POINTER_AND_LENGTH = (types.CPointer(types.float64), types.intp)
+OBJECTIVE = types.int32(*_POINTER_AND_LENGTH, *_POINTER_AND_LENGTH, types.CPointer(types.float64))
+
 LOW, HIGH, STEP, ORIGIN, SPAN = range(5)  # the rows of `Problem.space`
-_VECTOR = (types.CPointer(types.float64), types.intp)
-OBJECTIVE = types.int32(*_VECTOR, *_VECTOR, types.CPointer(types.float64))
-"""objective(x, len(x), data, len(data), value) stores f(x) and returns 1. A callback that raises returns 0."""
-
-
 CHECKPOINTS = 64  # the most that a run has, unless its problem sets others
 
 
@@ -42,24 +44,26 @@ class Instances(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """A function to minimise, with its bounds, its optimal value and its usual budget."""
+
     title: str  # its name, with its dimension once that is chosen
-    about: str
-    function: Function | str | None  # marked `inlined`; or a formula's source; or None for one that Python calls
-    low: Floats
+    about: str  # one sentence for a tooltip
+    function: Function | str | None  # an `@inlined` function, a formula's source, or None if Python evaluates it
+    low: Floats  # the lower bound of each coordinate
     high: Floats
     target: float | None  # the optimal value, if it is known
-    tolerance: float
-    budget: int
-    step: Floats | None = None  # each coordinate's grid step; 0 for none
-    normalised: bool = False  # searched in [0, 1]^D, and mapped to the bounds only to be evaluated
-    shift: Floats = field(default_factory=lambda: np.zeros(0))
-    rotation: Callable[[], Floats] | None = None  # made only for a run, since it can take long and be large
-    optimum: Floats | None = None  # where it is, if one place is known
-    is_movable: bool = False  # a function of `shifted`, in any dimension
+    tolerance: float  # by default, a run succeeds at this error
+    budget: int  # by default, a run may spend so many evaluations
+    step: Floats | None = None  # each coordinate's grid step, or 0 for a coordinate without a grid
+    normalised: bool = False  # whether kernels search [0, 1] in each coordinate, as Clerc's program does for some
+    shift: Floats = field(default_factory=lambda: np.zeros(0))  # the optimum that `functions.shifted` subtracts
+    rotation: Callable[[], Floats] | None = None  # makes its rotation matrix, which can be large, when a run needs it
+    optimum: Floats | None = None  # the best point, if a single one is known
+    is_movable: bool = False  # whether `placing.placed` can give it any dimension and optimum
     details: tuple[str, ...] = ()  # what its label adds to the title, such as "rotated"
     target_is_optimum: bool = True  # a user's target is only an aim, which may be beaten
     instances: Instances | None = None  # where its suite defines them
-    plain: Any = None  # the `Plain` that evaluates a suite's function through Python
+    plain: Any = None  # the `PlainObjective` that evaluates a suite's function through Python
     group: str | None = None  # the kind of landscape, where its suite sorts its functions into kinds
     bbob_number: int | None = None  # the number by which COCO's and IOHprofiler's logs call it
     checkpoint_rule: Callable[[int, int], Ints] = usual_checkpoints  # takes the budget and the dimension
@@ -85,61 +89,81 @@ class Problem:
 
     @property
     def dimension(self) -> int:
+        """The number of variables."""
         return len(self.low)
 
     @cached_property
     def data(self) -> Floats:
-        """What its function is given besides the point."""
+        """The array that its function is given besides the point: the shift, and then the rotation if it has one."""
         return np.concatenate([self.shift, self.rotation().ravel()]) if self.rotation else self.shift
 
     @cached_property
     def space(self) -> Floats:
-        """The space that the swarm searches. Rows: low, high, grid step, and the origin and span that map it."""
-        zeros, span = np.zeros(self.dimension), self.high - self.low
+        """The space that kernels search, as a matrix with the rows LOW, HIGH, STEP, ORIGIN and SPAN.
+
+        A kernel's position x stands for the point ORIGIN + SPAN · x. That is x itself, unless it is `normalised`.
+        """
+        zeros = np.zeros(self.dimension)
+        ones = np.ones(self.dimension)
         step = zeros if self.step is None else self.step
         if self.normalised:
-            return np.array([zeros, zeros + 1, step / span, self.low, span])
-        return np.array([self.low, self.high, step, zeros, zeros + 1])
+            span = self.high - self.low
+            return np.array([zeros, ones, step / span, self.low, span])
+        return np.array([self.low, self.high, step, zeros, ones])
 
     @property
     def special_place(self) -> str | None:
-        """Where the optimum lies, if optimisers tend to favour that place (Rule 1)."""
+        """Where the optimum lies, in words, if some optimisers favour that place. Otherwise None."""
         if self.optimum is None:
             return None
+        rounding = 1e-9
         offset = np.abs(2 * (self.optimum - self.low) / (self.high - self.low) - 1)  # 0 at the centre, 1 at a wall
-        if offset.max() < 1e-9:
+        if offset.max() < rounding:
             return "at the centre"
-        if offset.max() > 1 - 1e-9:
+        if offset.max() > 1 - rounding:
             return "on the boundary"
-        if self.dimension > 1 and np.count_nonzero(offset > 1e-9) == 1:
+        if self.dimension == 1:
+            return None
+        if np.count_nonzero(offset > rounding) == 1:
             return "on an axis"
-        return "on a diagonal" if self.dimension > 1 and np.ptp(offset) < 1e-9 else None
+        if np.ptp(offset) < rounding:
+            return "on a diagonal"
+        return None
 
     def errors(self, values: Floats, targets: Floats | None = None) -> Floats:
-        """Without a target, the values themselves. Beyond a user's target, they are negative.
+        """Return how far some values are from the target. Without a target, return the values themselves.
 
-        Runs on other instances have `targets` of their own, one for each row.
+        A value below a user's target has a negative error. If the values are from runs on different instances,
+        `targets` gives the target of each row.
         """
-        errors = values - (self.target or 0.0) if targets is None else (values.T - targets).T
+        target = self.target or 0.0
+        errors = values - target if targets is None else (values.T - targets).T
         return np.abs(errors) if self.target_is_optimum else errors
 
 
 @cache
 def catalogue_objective(function: Function) -> Objective:
+    """Compile one of the built-in functions to a C function pointer, or load it from the disk cache."""
     return compile_callback(pointer_form(function), OBJECTIVE)
 
 
 def pointer_form(function: Function) -> Objective:
+    """Wrap `f(x, data)` in a function that takes pointers, as the signature OBJECTIVE asks. Nothing is compiled yet."""
+
     def objective(x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
         value[0] = function(carray(x, dimension), carray(data, size))
         return 1
 
-    objective.__qualname__ = function.__name__
+    objective.__qualname__ = function.__name__  # the disk cache tells functions apart by this name
     return objective
 
 
 def value_at(objective: Any, point: Floats, data: Floats) -> float | None:
-    """Call an objective from Python. None if it failed."""
-    value, call = ctypes.c_double(), objective.ctypes
-    x, more = (each.ctypes.data_as(call.argtypes[0]) for each in (point, data))
-    return value.value if call(x, len(point), more, len(data), ctypes.byref(value)) else None
+    """Call a compiled objective from Python, and return its value at the point. Return None if it failed."""
+    c_function = objective.ctypes
+    pointer_type = c_function.argtypes[0]
+    point_pointer = point.ctypes.data_as(pointer_type)
+    data_pointer = data.ctypes.data_as(pointer_type)
+    value = ctypes.c_double()
+    succeeded = c_function(point_pointer, len(point), data_pointer, len(data), ctypes.byref(value))
+    return value.value if succeeded else None

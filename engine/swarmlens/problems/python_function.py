@@ -11,7 +11,6 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numba
@@ -24,36 +23,47 @@ from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.problems.placing import uniform
 from swarmlens.problems.problem import OBJECTIVE, STEP, Objective, Problem, value_at
 
-PROBED = 3  # points at which any function is called twice
-COMPARED, MOST_COMPARED, SECONDS = 12, 1_000, 0.2  # its compiled form is checked at so many, or more if time allows
+_PROBE_POINTS = 3  # every function is called twice at so many points, to see whether it is noisy
+_MIN_TRIAL_POINTS = 12  # a comparison of values always uses so many points
+_MAX_TRIAL_POINTS = 1_000  # and up to so many,
+_TRIAL_SECONDS = 0.2  # for as long as this allows
+
 _DOUBLES = ctypes.POINTER(ctypes.c_double)
 _C_OBJECTIVE = ctypes.CFUNCTYPE(ctypes.c_int32, _DOUBLES, ctypes.c_ssize_t, _DOUBLES, ctypes.c_ssize_t, _DOUBLES)
 
 
 class FunctionTrial(NamedTuple):
-    compiled: Objective | None  # None if the function is to be called plainly
-    remark: str | None  # a key of `REMARKS`
-    probe: tuple[float, ...]  # its values at some fixed points; none if it is noisy
-    slack: float  # what rounding may do to a value near zero
+    """What trying a user's function at some points has shown."""
+
+    compiled: Objective | None  # its compiled form, or None if it must be called through Python
+    remark: str | None  # a key of `results.runs.REMARKS`, if the user should be told something
+    probe: tuple[float, ...]  # its values at a few fixed points; empty if it is noisy
+    slack: float  # the absolute difference that rounding may cause in a value near zero
 
 
 class PlainObjective:
-    """A function that kernels call through Python."""
+    """An objective that stays a Python function. Messages call it by `name`."""
 
     def __init__(self, function: Callable[[Floats], float], name: str) -> None:
-        self.function, self.name, self._raised = function, name, threading.local()
+        self.function = function
+        self.name = name
+        self._raised = threading.local()  # an exception cannot pass through a kernel, so it waits here
 
     @cached_property
-    def plain(self) -> "_Callback":
-        return _Callback(_C_OBJECTIVE(self._call))
+    def callback(self) -> "_Callback":
+        """The function as a C function pointer, through which a kernel calls back into Python."""
+        return _Callback(_C_OBJECTIVE(self._call_from_kernel))
 
-    def _call(self, x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
-        if (found := self.call(np.array(x[:dimension]))) is not None:
-            value[0] = found
-        return found is not None
+    def _call_from_kernel(self, x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
+        """Store the value at the point x in value[0] and return 1, or return 0 if the function raised."""
+        result = self.call(np.array(x[:dimension]))
+        if result is None:
+            return 0
+        value[0] = result
+        return 1
 
     def call(self, point: Floats) -> float | None:
-        """On a point that it may keep or change. None if it failed."""
+        """Return the value at a point, which the function may keep or change. Return None if it raised."""
         try:
             return float(self.function(point))
         except BaseException as error:
@@ -61,17 +71,17 @@ class PlainObjective:
             return None
 
     def failure(self, point: Floats) -> RunError:
-        """For the thread on which the objective has just reported one."""
-        where = f"The function {name_of_identity(self.name)} failed at x = {point.tolist()}"
-        return RunError(where, vars(self._raised).pop("error", None))
+        """Return the error for a failed `call` at this point. Ask for it on the thread that made the call."""
+        cause = vars(self._raised).pop("error", None)
+        return RunError(f"The function {name_of_identity(self.name)} failed at x = {point.tolist()}", cause)
 
 
 class PythonFunction(PlainObjective):
-    """It is always given a copy of the point."""
+    """A user's objective, which is compiled if Numba can do so without changing its values."""
 
     def __init__(self, function: Callable[[Floats], float], name: str = "") -> None:
         super().__init__(function, code_identity(function, name))
-        self._examined: dict[bytes, FunctionTrial] = {}
+        self._trials: dict[bytes, FunctionTrial] = {}  # by the search space
         self._lock = threading.Lock()
 
     @property
@@ -80,30 +90,36 @@ class PythonFunction(PlainObjective):
         return self.name
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the function and its identity. Another process compiles and tries it for itself."""
         return PythonFunction, (self.function,), {"name": self.name}
 
-    def examined(self, problem: Problem) -> FunctionTrial:
-        """Once for each search space."""
+    def trial_on(self, problem: Problem) -> FunctionTrial:
+        """Try the function within the problem's bounds, and return what that shows. Each space is tried only once."""
+        space = problem.space.tobytes()
         with self._lock:
-            if (space := problem.space.tobytes()) not in self._examined:
-                self._examined[space] = self._examine(problem)
-            return self._examined[space]
+            if space not in self._trials:
+                self._trials[space] = self._make_trial(problem)
+            return self._trials[space]
 
-    def _examine(self, problem: Problem) -> FunctionTrial:
-        shares, step = uniform(MOST_COMPARED * problem.dimension, 2).reshape(MOST_COMPARED, -1), problem.space[STEP]
-        points = problem.low + shares * (problem.high - problem.low)
-        points = np.where(step > 0, step * np.rint(points / np.where(step > 0, step, 1)), points)
-        probe, again = ([self.value(point) for point in points[:PROBED]] for _ in range(2))
-        if not np.allclose(probe, again, 1e-12, 0, equal_nan=True):
-            return FunctionTrial(None, "noisy", (), 0.0)
+    def _make_trial(self, problem: Problem) -> FunctionTrial:
+        """See whether the function repeats its values, and then whether its compiled form gives the same ones."""
+        points = _trial_points(problem)
+        probe = tuple(self.value(point) for point in points[:_PROBE_POINTS])
+        again = tuple(self.value(point) for point in points[:_PROBE_POINTS])
+        if not np.allclose(probe, again, rtol=1e-12, atol=0, equal_nan=True):
+            return FunctionTrial(compiled=None, remark="noisy", probe=(), slack=0.0)
+
         slack = 1e-12 * min((abs(value) for value in probe if math.isfinite(value)), default=0.0)
-        if (compiled := self._compiled) is None:
-            return FunctionTrial(None, None, tuple(probe), slack)
-        same = all(self.gives(value_at(compiled, point, problem.data), point, slack) for point in _in_time(points))
-        return FunctionTrial(compiled if same else None, None if same else "plain", tuple(probe), slack)
+        compiled = self._compiled
+        if compiled is None:
+            return FunctionTrial(compiled=None, remark=None, probe=probe, slack=slack)
+        for point in _as_many_as_time_allows(points):
+            if not self.gives(value_at(compiled, point, problem.data), point, slack):
+                return FunctionTrial(compiled=None, remark="plain", probe=probe, slack=slack)
+        return FunctionTrial(compiled, remark=None, probe=probe, slack=slack)
 
     def value(self, point: Floats) -> float:
-        """As Python computes it; NaN if it raises."""
+        """Return the value that Python computes at a copy of the point, or NaN if the function raises."""
         try:
             with np.errstate(all="ignore"):
                 return float(self.function(point.copy()))
@@ -111,34 +127,62 @@ class PythonFunction(PlainObjective):
             return math.nan
 
     def is_noisy_at(self, point: Floats) -> bool:
-        first, points = self.value(point), _in_time(np.tile(point, (MOST_COMPARED, 1)))
-        return not all(np.isclose(self.value(each), first, 1e-12, 0, equal_nan=True) for each in points)
+        """Say whether the function ever gives another value when it is called at this point many times."""
+        first = self.value(point)
+        copies = np.tile(point, (_MAX_TRIAL_POINTS, 1))
+        values = (self.value(copy) for copy in _as_many_as_time_allows(copies))
+        return not all(np.isclose(value, first, rtol=1e-12, atol=0, equal_nan=True) for value in values)
 
     def gives(self, value: float | None, point: Floats, slack: float) -> bool:
-        """Whether Python has this value there, but for rounding. None, NaN and infinity all mean that there is none."""
-        plain = self.value(point)
-        if value is None or not value < math.inf:
-            return not plain < math.inf
-        return math.isclose(value, plain, rel_tol=1e-9, abs_tol=slack)
+        """Say whether Python computes this value at the point, apart from rounding and an absolute `slack`.
+
+        None, NaN and +∞ all mean that there is no value, and count as equal.
+        """
+        in_python = self.value(point)
+        if value is None or _is_no_value(value):
+            return _is_no_value(in_python)
+        return math.isclose(value, in_python, rel_tol=1e-9, abs_tol=slack)
 
     @cached_property
     def _compiled(self) -> Objective | None:
+        """The function as compiled code, or None if Numba cannot compile it."""
+        function = getattr(self.function, "py_func", self.function)  # if the user has applied Numba already
         try:
             with warnings.catch_warnings(action="ignore"):
-                source = getattr(self.function, "py_func", self.function)
-                jitted = numba.njit(types.float64(types.float64[::1]), boundscheck=True)(source)
-                return numba.cfunc(OBJECTIVE)(_guarded(jitted))
-        except Exception:  # Numba says no in many ways
+                jitted = numba.njit(types.float64(types.float64[::1]), boundscheck=True)(function)
+                return numba.cfunc(OBJECTIVE)(_guarded_objective(jitted))
+        except Exception:  # Numba refuses with many kinds of exception
             return None
 
 
-def _in_time(points: Floats) -> Iterator[Floats]:
-    yield from points[:COMPARED]
-    deadline = time.monotonic() + SECONDS
-    yield from takewhile(lambda _: time.monotonic() < deadline, points[COMPARED:])
+def _is_no_value(value: float) -> bool:
+    """Say whether this is NaN or +∞, neither of which an optimiser would ever keep."""
+    return math.isnan(value) or value == math.inf
 
 
-def _guarded(jitted: Callable[[Floats], float]) -> Objective:
+def _trial_points(problem: Problem) -> Floats:
+    """Return random points within the problem's bounds and on its grid, one in each row. They are always the same."""
+    shares = uniform(_MAX_TRIAL_POINTS * problem.dimension, 2).reshape(_MAX_TRIAL_POINTS, -1)
+    points = problem.low + shares * (problem.high - problem.low)
+    steps = problem.space[STEP]
+    on_grid = steps > 0
+    points[:, on_grid] = steps[on_grid] * np.rint(points[:, on_grid] / steps[on_grid])
+    return points
+
+
+def _as_many_as_time_allows(points: Floats) -> Iterator[Floats]:
+    """Yield the first few points, and then more of them for a fraction of a second. A slow function gets few."""
+    yield from points[:_MIN_TRIAL_POINTS]
+    deadline = time.monotonic() + _TRIAL_SECONDS
+    for point in points[_MIN_TRIAL_POINTS:]:
+        if time.monotonic() >= deadline:
+            return
+        yield point
+
+
+def _guarded_objective(jitted: Callable[[Floats], float]) -> Objective:
+    """Wrap a compiled `f(x)` as an objective that gives it a copy of the point, and returns 0 if it raises."""
+
     def objective(x: Any, dimension: int, data: Any, size: int, value: Any) -> int:
         try:
             value[0] = jitted(carray(x, dimension).copy())
@@ -150,7 +194,7 @@ def _guarded(jitted: Callable[[Floats], float]) -> Objective:
 
 
 class _Callback(types.WrapperAddressProtocol):  # type: ignore[misc]
-    """A Python callback that a kernel takes for compiled code."""
+    """A ctypes callback, wrapped in Numba's protocol so that a kernel accepts it like compiled code."""
 
     def __init__(self, callback: Any) -> None:
         self.ctypes = callback

@@ -45,11 +45,11 @@ class Task:
         """What trying the user's function at some points has shown. None if the problem is no such function."""
         if not self.function:
             return None
-        examined = self.function.examined(self.problem)
-        if examined.remark:
-            self.remarks.add(examined.remark)
-        self.probe = examined.probe
-        return examined
+        trial = self.function.trial_on(self.problem)
+        if trial.remark:
+            self.remarks.add(trial.remark)
+        self.probe = trial.probe
+        return trial
 
     @property
     def plain(self) -> PlainObjective | None:
@@ -78,7 +78,7 @@ class Task:
         if self.trial and self.uses_compiled_function:
             return self.trial.compiled
         assert self.plain
-        return self.plain.plain
+        return self.plain.callback
 
     def confirms(self, value: float, point: Floats) -> bool:
         """Say whether the user's function, called through Python, has this value at this point."""

@@ -13,7 +13,7 @@ from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.problems import bbob
+from swarmlens.problems import library_problems
 from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bit_files import load_bit_file
@@ -136,7 +136,7 @@ def with_problems_own_settings(settings: dict[str, Any]) -> dict[str, Any]:
     """
     if settings.get("low") is not None or settings.get("high") is not None:
         return settings
-    known = bbob.settings_of(settings.get("problem"))
+    known = library_problems.settings_of(settings.get("problem"))
     if settings.get("threshold") is not None:
         known.pop("target", None)
         known.pop("tolerance", None)
