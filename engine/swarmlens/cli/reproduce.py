@@ -1,6 +1,7 @@
 """`swarmlens reproduce`: rerun the experiments of Clerc's paper, and judge its claims."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -37,21 +38,28 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def act(arguments: argparse.Namespace) -> int:
-    runs, seed = RUNS.validate(arguments.runs or paper.FULL), SETTINGS["seed"].validate(arguments.seed)
-    workers = PLACEMENT_SETTINGS["workers"].validate(arguments.workers)
+    """Run the paper's experiments, print the ruling on each claim as it comes, and write the report."""
+    runs = RUNS.validate(arguments.runs or paper.FULL)
+    seed = SETTINGS["seed"].validate(arguments.seed)
+    placement = Placement(workers=arguments.workers)
     common.check_outputs(None, arguments.report)
 
-    def run(recipes: list[Recipe]) -> list[Runs]:
-        job = Placement(workers).job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
-        with progress_bar(sum(job.goals), recipes[0].definition.label) as show:
-            job.complete(lambda: show(job.finished_runs))
-        return [batch.runs(planned=True) for batch in job.batches]
+    results = []  # claims and charts
+    for result in paper.reproduce(runs, seed, partial(_run_with_progress, placement)):
+        results.append(result)
+        if isinstance(result, paper.PaperClaim):
+            ruling = Paragraph(f"{result.paper}: {result.outcome}. {result.measured}.", f"{result.where}.")
+            tqdm.write(to_text([ruling]))  # `print` would garble the progress bar
 
-    found = []
-    for each in paper.reproduce(runs, seed, run):
-        found.append(each)
-        if isinstance(each, paper.PaperClaim):
-            tqdm.write(to_text([Paragraph(f"{each.paper}: {each.outcome}. {each.measured}.", f"{each.where}.")]))
-    common.write_report(arguments.report, lambda: paper.report(found, runs, seed))
-    print(f"\n{paper.claims_table(found).caption} The figures, and where we differ, are in {arguments.report}.")
+    common.write_report(arguments.report, lambda: paper.report(results, runs, seed))
+    tally = paper.claims_table(results).caption
+    print(f"\n{tally} The figures, and where we differ, are in {arguments.report}.")
     return 0
+
+
+def _run_with_progress(placement: Placement, recipes: list[Recipe]) -> list[Runs]:
+    """Make all runs of these recipes, with a progress bar that is labelled with their problem."""
+    job = placement.job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
+    with progress_bar(sum(job.goals), recipes[0].definition.label) as show:
+        job.complete(lambda: show(job.finished_runs))
+    return [batch.runs(planned=True) for batch in job.batches]

@@ -1,1 +1,1 @@
-"""What the dashboard's server does besides running pages."""
+"""What the dashboard's server does besides drawing pages: live runs, visitors' studies and its own web routes."""

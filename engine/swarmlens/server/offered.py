@@ -6,41 +6,48 @@ from typing import Any
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.optimisers import OPTIMISERS
-from swarmlens.optimisers.python_optimiser import PythonOptimiser
+from swarmlens.optimisers.python_optimiser import USERS_OWN, PythonOptimiser
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.attachments import Attachments, find_code
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import Recipe
 
-OFFERED: dict[str, PythonOptimiser] = {}  # by the value that stands for each in menus and links
-MENU = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}
-OPTIMISER = replace(SETTINGS["optimiser"], choices=MENU)
+OFFERED: dict[str, PythonOptimiser] = {}  # by the value that stands for each one in menus and links
+MENU = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}  # all that a page can choose, with labels
+OPTIMISER = replace(SETTINGS["optimiser"], choices=MENU)  # the setting as the pages' controls have it
 
 
 def offer(function: Callable[..., Any], name: str) -> None:
-    """Before the first page is drawn."""
-    while name.lower() in (taken.lower() for taken in (*MENU, *MENU.values(), "python")):
+    """Add a user's optimiser to the menus, before the first page is drawn. A name that is taken gets "my" in front."""
+    taken = {word.lower() for word in (*MENU, *MENU.values(), USERS_OWN)}
+    while name.lower() in taken:
         name = f"my {name}"
     optimiser = PythonOptimiser.from_function(function, name)
-    optimiser.validate_call([])
-    OFFERED[name.lower()], MENU[name.lower()] = optimiser, name
+    optimiser.validate_call([])  # a visitor must be able to run it without setting any parameter
+    OFFERED[name.lower()] = optimiser
+    MENU[name.lower()] = name
 
 
 def settings_of(value: str) -> dict[str, Any]:
-    """What a value of the menu stands for."""
-    return (OFFERED.get(value) or OPTIMISERS[value]).recipe_settings
+    """Return the settings that choose the optimiser which has this value in the menu."""
+    optimiser = OFFERED.get(value) or OPTIMISERS[value]
+    return optimiser.recipe_settings
 
 
 def value_of(recipe: Recipe) -> str:
-    """The value of the menu for its optimiser."""
-    if not recipe.optimiser_code:
+    """Return the menu's value for a recipe's optimiser. Raise an `InputError` if it is code that is not offered."""
+    if not recipe.chosen_optimiser.identity:
         return recipe.optimiser
-    (found,) = attachments(recipe).optimisers
-    return next(value for value, optimiser in OFFERED.items() if optimiser is found)
+    (attached,) = attachments(recipe).optimisers
+    return next(value for value, optimiser in OFFERED.items() if optimiser is attached)
 
 
 def attachments(recipe: Recipe, bits: BitFile | None = None) -> Attachments:
-    """Anyone may write a link, so it cannot hand the code a text, which might be a path."""
+    """Return what a page may attach to a recipe: the visitor's `bits`, and the offered optimiser that it names.
+
+    Anyone can write a link. So a recipe with other code is refused, and so is a parameter that is text, because an
+    optimiser might take that for a path.
+    """
     if not can_run(recipe):
         raise InputError(
             "This recipe names Python code, which pages never take: use the command line, or offer an optimiser with "
@@ -51,12 +58,16 @@ def attachments(recipe: Recipe, bits: BitFile | None = None) -> Attachments:
             raise InputError(
                 f"On a page, a parameter must be a number, True, False or None, and {quote_value(name)} is not."
             )
-    return Attachments(bits, (), _named_by(recipe))
+    return Attachments(bits, optimisers=_offered_for(recipe))
 
 
 def can_run(recipe: Recipe) -> bool:
-    return not recipe.function and (not recipe.optimiser_code or bool(_named_by(recipe)))
+    """Say whether a page can run this recipe, which it can unless the recipe names code that is not offered."""
+    if recipe.function:
+        return False
+    return not recipe.chosen_optimiser.identity or bool(_offered_for(recipe))
 
 
-def _named_by(recipe: Recipe) -> tuple[PythonOptimiser, ...]:
-    return find_code(recipe.optimiser_code, tuple(OFFERED.values()))
+def _offered_for(recipe: Recipe) -> tuple[PythonOptimiser, ...]:
+    """Return a tuple of the offered optimiser that the recipe names, or an empty tuple."""
+    return find_code(recipe.chosen_optimiser.identity, tuple(OFFERED.values()))

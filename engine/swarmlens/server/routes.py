@@ -1,4 +1,4 @@
-"""The server's own routes: Plotly's script and the live feeds. And the cookie that names a visitor."""
+"""What swarmlens adds to Streamlit's web server: Plotly's script, the live feeds, and a cookie for each visitor."""
 
 import gzip
 import secrets
@@ -14,57 +14,64 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}.js"  # browsers keep it by this name
+PLOTLY = f"swarmlens/plotly-{get_plotlyjs_version()}.js"  # with the version, so that browsers may keep it for good
+VISITOR = "swarmlens_visitor"  # the name of the cookie
+_COOKIE_SECONDS = 400 * 86_400  # the longest that browsers allow
+_FEED_FOLDER = "swarmlens/feed"
 
 
 @cache
 def _zipped_plotly() -> bytes:
-    return gzip.compress(get_plotlyjs().encode(), 1)
+    """Return Plotly's script, compressed at the quickest level, since the first visitor waits for it."""
+    return gzip.compress(get_plotlyjs().encode(), compresslevel=1)
 
 
 def _serve_plotly(request: Request) -> Response:
-    """From the installed package, so that no page needs the internet."""
+    """Send Plotly's script from the installed package, so that no page needs the internet."""
     headers = {"cache-control": "max-age=31536000, immutable", "content-encoding": "gzip"}
-    return Response(_zipped_plotly(), 200, headers, "text/javascript")
+    return Response(_zipped_plotly(), headers=headers, media_type="text/javascript")
 
 
 class Feed:
-    """JSON that a page's charts fetch for themselves. Rerunning a page costs its browser three times as much."""
+    """An address at which a page's live charts fetch their JSON, which `content` makes anew for each request.
+
+    Rerunning the page for each update would cost the browser three times as much. The address cannot be guessed, and
+    it works for as long as something holds on to the feed.
+    """
 
     def __init__(self, content: Callable[[], str]) -> None:
-        self.content, self.path = content, f"swarmlens/feed/{secrets.token_hex(16)}"
-        _feeds[f"/{self.path}"] = self  # for as long as its visitor holds on to it
+        name = secrets.token_hex(16)
+        self.content = content
+        self.path = f"{_FEED_FOLDER}/{name}"
+        _feeds[name] = self
 
 
-_feeds: WeakValueDictionary[str, Feed] = WeakValueDictionary()
+_feeds: WeakValueDictionary[str, Feed] = WeakValueDictionary()  # by name
 
 
 def _serve_feed(request: Request) -> Response:
-    if feed := _feeds.get(f"/swarmlens/feed/{request.path_params['name']}"):
-        return Response(feed.content(), 200, {"cache-control": "no-store"}, "application/json")
-    return Response(status_code=404)
+    """Send the current content of the feed that the address names, or 404 if it has gone."""
+    feed = _feeds.get(request.path_params["name"])
+    if feed is None:
+        return Response(status_code=404)
+    return Response(feed.content(), headers={"cache-control": "no-store"}, media_type="application/json")
 
 
-ROUTES = [Route(f"/{PLOTLY}", _serve_plotly), Route("/swarmlens/feed/{name}", _serve_feed)]
+def _with_visitor_cookie(app: ASGIApp) -> ASGIApp:
+    """Wrap the app so that a browser's first page sets a random cookie. By that, a visitor finds their own studies."""
 
-
-VISITOR = "swarmlens_visitor"
-
-
-def _greet(app: ASGIApp) -> ASGIApp:
-    """A browser's first page brings a random cookie, by which it finds its own studies."""
-
-    async def greeting(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_more(message: Message) -> None:
+    async def wrapped_app(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start" and VISITOR not in Request(scope).cookies:
-                lasting = f"Max-Age={400 * 86_400}; Path=/; HttpOnly; SameSite=Lax"
-                MutableHeaders(scope=message).append("set-cookie", f"{VISITOR}={secrets.token_hex(16)}; {lasting}")
+                cookie = f"{VISITOR}={secrets.token_hex(16)}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
+                MutableHeaders(scope=message).append("set-cookie", cookie)
             await send(message)
 
         is_page = scope["type"] == "http" and "text/html" in Request(scope).headers.get("accept", "")
-        await app(scope, receive, send_more if is_page else send)
+        await app(scope, receive, send_with_cookie if is_page else send)
 
-    return greeting
+    return wrapped_app
 
 
-MIDDLEWARE = [Middleware(_greet)]
+ROUTES = [Route(f"/{PLOTLY}", _serve_plotly), Route(f"/{_FEED_FOLDER}/{{name}}", _serve_feed)]
+MIDDLEWARE = [Middleware(_with_visitor_cookie)]

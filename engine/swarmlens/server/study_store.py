@@ -13,34 +13,50 @@ from swarmlens.studies.study import Study
 from swarmlens.studies.sweep import Sweep
 
 MOST_RUNS = 250_000  # in a sweep started on the page
-MOST_STUDIES, MOST_BYTES = 30, 2**30  # for one visitor
-MOST_RUNNING = 40  # on one server
-_running: dict[Path, "Background"] = {}
-_failures: dict[Path, Exception] = {}
+MOST_STUDIES = 30  # for one visitor
+MOST_BYTES = 2**30  # for one visitor
+MOST_RUNNING = 40  # sweeps on one server
+_STUDY_NAME = re.compile("[0-9a-f]{24}")  # as `new_path` makes them
+
+# These are shared by all visitors, and have the path of the study as their key.
+_running: dict[Path, "_BackgroundSweep"] = {}
+_failures: dict[Path, Exception] = {}  # why the study's last sweep ended early
 _lock = threading.RLock()
 
 
-class Background(threading.Thread):
+class _BackgroundSweep(threading.Thread):
+    """Completes a sweep on a thread of its own, so that it goes on after the visitor has closed the tab."""
+
     def __init__(self, sweep: Sweep, path: Path, visitor: str) -> None:
         super().__init__(daemon=True)
-        self.sweep, self.path, self.visitor, self._stopping = sweep, path, visitor, False
+        self.sweep = sweep
+        self.path = path
+        self.visitor = visitor
+        self._is_stopping = False
 
     def run(self) -> None:
+        """Make the runs, and keep any error for the page to show."""
         try:
-            self.sweep.complete(lambda done: self.sweep.job.pause() if self._stopping else None)
+            self.sweep.complete(self._pause_if_stopping)
         except Exception as error:
             _failures[self.path] = error
         finally:
             del _running[self.path]
 
     def stop(self) -> None:
-        self._stopping = True
+        """Pause the sweep, and wait up to five seconds until its finished runs are stored."""
+        self._is_stopping = True
         self.sweep.job.pause()
         self.join(5)
 
+    def _pause_if_stopping(self, finished_runs: int) -> None:
+        """Pause the job again while it runs, because a `stop` that came before the job had started would be lost."""
+        if self._is_stopping:
+            self.sweep.job.pause()
+
 
 class StudyStore:
-    """One visitor's folder. A study's name cannot be guessed, and whoever is given its link may look at it."""
+    """One visitor's folder of studies. A study's name cannot be guessed, and anyone with its link may look at it."""
 
     def __init__(self, visitor: str) -> None:
         self.visitor = visitor
@@ -48,18 +64,23 @@ class StudyStore:
         self._folder = self._root / visitor
 
     def studies(self) -> dict[str, Path]:
-        """The newest first, after any that the server was started with."""
-        opened = [Path(path) for path in os.environ.get("SWARMLENS_OPEN", "").split(os.pathsep) if path]
-        own = sorted(self._folder.glob("*.sqlite"), key=lambda path: -path.stat().st_mtime)
-        return {f"opened-{n}": path for n, path in enumerate(opened, 1)} | {path.stem: path for path in own}
+        """Return the studies by name: those that the server was started with, and then the visitor's, newest first."""
+        opened_paths = [Path(path) for path in os.environ.get("SWARMLENS_OPEN", "").split(os.pathsep) if path]
+        opened = {f"opened-{number}": path for number, path in enumerate(opened_paths, 1)}
+        newest_first = sorted(self._folder.glob("*.sqlite"), key=lambda path: -path.stat().st_mtime)
+        return opened | {path.stem: path for path in newest_first}
 
     def find(self, name: str) -> Path:
-        shared = self._root.glob(f"*/{name}.sqlite") if re.fullmatch("[0-9a-f]{24}", name) else iter(())
-        if path := self.studies().get(name) or next(shared, None):
-            return path
-        raise InputError("This server has no such study. Press Start to run it here.")
+        """Return the path of the study with this name, which may be another visitor's. Raise if there is none."""
+        path = self.studies().get(name)
+        if path is None and _STUDY_NAME.fullmatch(name):  # the name comes from a link, so it must be no pattern or path
+            path = next(self._root.glob(f"*/{name}.sqlite"), None)
+        if path is None:
+            raise InputError("This server has no such study. Press Start to run it here.")
+        return path
 
     def new_path(self) -> Path:
+        """Return a path with a random name for a new study. Raise an `InputError` if the visitor has no room left."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -69,33 +90,38 @@ class StudyStore:
         sizes = [path.stat().st_size for path in self._folder.glob("*.sqlite")]
         if len(sizes) >= MOST_STUDIES or sum(sizes) >= MOST_BYTES:
             raise InputError(
-                f"You have reached the limit of {MOST_STUDIES} studies or {MOST_BYTES >> 30} GB: delete one first."
+                f"You have reached the limit of {MOST_STUDIES} studies or {MOST_BYTES // 2**30} GB: delete one first."
             )
         return self._folder / f"{secrets.token_hex(12)}.sqlite"
 
     def add(self, content: bytes) -> Path:
+        """Store the content of a study file as a new study, and return its path. Anything else is refused."""
         path = self.new_path()
         try:
             path.write_bytes(content)
-            Study(path, "uploaded")
+            Study(path, "uploaded")  # opening it checks it
         except (InputError, OSError) as error:
             path.unlink(missing_ok=True)
             raise InputError(str(error)) from None
         return path
 
     def owns(self, path: Path) -> bool:
-        """Only its owner may change, stop or delete a study."""
+        """Say whether this study is the visitor's own. Only its owner may change, stop or delete a study."""
         return path.parent == self._folder
 
     def delete(self, name: str) -> None:
-        """One that is gone already is no error."""
-        if (path := self.studies().get(name)) and self.owns(path):
+        """Stop and delete one of the visitor's own studies. Any other name is ignored."""
+        path = self.studies().get(name)
+        if path and self.owns(path):
             stop(path)
-            for each in (path, path.with_name(f".{path.name}.lock")):
-                each.unlink(missing_ok=True)
+            path.unlink(missing_ok=True)
+            path.with_name(f".{path.name}.lock").unlink(missing_ok=True)
 
     def start(self, path: Path, plan: Plan, attachments: Attachments) -> None:
-        """A visitor has one sweep under way: an earlier one is stopped, and can be resumed."""
+        """Run a plan into the study at `path`, in the background.
+
+        A visitor may run one sweep at a time. An earlier one is stopped, and can be resumed later.
+        """
         for earlier in list(_running.values()):
             if earlier.visitor == self.visitor:
                 earlier.stop()
@@ -103,18 +129,23 @@ class StudyStore:
             if len(_running) >= MOST_RUNNING:
                 raise InputError(f"This server is running its limit of {MOST_RUNNING} sweeps: try again later.")
             _failures.pop(path, None)
-            _running[path] = background = Background(Sweep(path, plan, attachments), path, self.visitor)
+            background = _BackgroundSweep(Sweep(path, plan, attachments), path, self.visitor)
+            _running[path] = background
             background.start()
 
 
 def is_running(path: Path) -> bool:
+    """Say whether a sweep is writing to this study in the background."""
     return path in _running
 
 
 def failure(path: Path) -> Exception | None:
+    """Return the error that ended the study's last sweep, or None if there was none."""
     return _failures.get(path)
 
 
 def stop(path: Path) -> None:
-    if background := _running.get(path):
+    """Stop the sweep that is writing to this study, if there is one."""
+    background = _running.get(path)
+    if background:
         background.stop()

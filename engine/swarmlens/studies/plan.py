@@ -124,6 +124,20 @@ class Plan:
         """The number of runs in all cells together."""
         return len(self.cells) * self.runs
 
+    def value_label(self, axis: str, value: Any) -> str:
+        """Return what a chart calls one value of an axis. A user's code goes by its own name."""
+        if axis == "problem" and value == "python" and "function" in self.base:
+            return name_of_identity(self.base["function"])
+        if axis == "optimiser" and value == USERS_OWN and "optimiser_code" in self.base:
+            return name_of_identity(self.base["optimiser_code"])
+        return format_axis_value(axis, value)
+
+    @property
+    def simulates_q(self) -> bool:
+        """Whether any cell uses the generator Q without a file of bits, so that its bits are simulated."""
+        generators = self.axes.get("rng", [self.base.get("rng")])
+        return "q" in generators and "bits_sha256" not in self.base
+
     def cell(self, values: dict[str, Any]) -> Cell:
         """Make the cell that has these values on the axes. A setting that has no effect in it is dropped."""
         settings = self._settings(values)
