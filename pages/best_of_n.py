@@ -1,11 +1,15 @@
-"""Best of N: Birattari and Dorigo."""
+"""The Best of N page: why the best of N runs says little about an algorithm (Birattari and Dorigo).
+
+Streamlit runs this script from the top after every click. `FIELDS` declares the values that the page's `form` owns and
+its link holds. Each tab is a function, and the last lines draw the one that is chosen.
+"""
 
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
 from swarmlens.analysis.one_problem import best_of_n
+from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.base.errors import InputError
 from swarmlens.display.charts import single_problem
 from swarmlens.display.charts.elements import series_colour
@@ -27,10 +31,15 @@ from ui.views.live import run_live
 from ui.visitor.session import session
 
 FIELDS = {
-    "tab": choice_field("Tab", "", drift="What do more runs change?", cheat="Can the worse one win?",
-                  restart="Is restarting worth it?"),
-    "source": choice_field("Experiment", "Whose runs to use. They all spend their whole budget.",
-                     example="A gambler and a steady swarm", lab="The Lab's A and B"),
+    "tab": choice_field(
+        "Tab", "", drift="What do more runs change?", cheat="Can the worse one win?", restart="Is restarting worth it?"
+    ),
+    "source": choice_field(
+        "Experiment",
+        "Whose runs to use. They all spend their whole budget.",
+        example="A gambler and a steady swarm",
+        lab="The Lab's A and B",
+    ),
     "recipes": RECIPES_FIELD,
     "side": choice_field("Side", "Which of the two to look at.", a="A", b="B"),
     "runs": integer_field("Runs", "The pool from which studies of N runs are cut.", 100, 20_000, 2_000),
@@ -39,107 +48,137 @@ FIELDS = {
     "restarts": integer_field("Restarts N", "How many short runs share the budget.", 2, 50, 10),
     "repeats": integer_field("Repeats M", "How many times the whole strategy is tried.", 10, 2_000, 200),
     "count": COUNT_FIELD,
-    "seed": (replace(SETTINGS["seed"], unset="none"), None),  # of a confirmation
-}  # fmt: skip
+    "seed": (replace(SETTINGS["seed"], unset="none"), None),  # set by Confirm, to get new runs
+}
 
 
-def both(runs: int) -> list[Recipe]:
-    recipes = borrow_lab_recipes(form, form["source"] == "lab") or GAMBLER_AND_STEADY
-    sides = [recipe.replace(stop="budget", runs=runs) for recipe in (recipes[0], recipes[-1])]
+def both_recipes(runs: int) -> list[Recipe]:
+    """Return the recipes of A and B, with so many runs that spend their whole budget: the example's or the Lab's."""
+    source = borrow_lab_recipes(form, form["source"] == "lab") or GAMBLER_AND_STEADY
+    recipes = [recipe.replace(stop="budget", runs=runs) for recipe in (source[0], source[-1])]
     if form["seed"] is None:
-        return sides
-    return [each.replace(seed=derived_seed(each, f"{side} {form['seed']}")) for side, each in enumerate(sides)]
+        return recipes
+    return [recipe.replace(seed=derived_seed(recipe, f"{side} {form['seed']}")) for side, recipe in enumerate(recipes)]
 
 
-def one(runs: int) -> Recipe:
-    recipe = both(runs)[form["side"] == "b"]
+def chosen_side() -> int:
+    """Return 0 if the visitor is looking at A, and 1 for B."""
+    return 1 if form["side"] == "b" else 0
+
+
+def show_chosen_recipe(runs: int) -> Recipe:
+    """Describe the recipe of the chosen side beside the controls, and return it."""
+    recipe = both_recipes(runs)[chosen_side()]
     with st.container(width="stretch"):
         show.caption(f"{describe_recipe(recipe)}.")
     return recipe
 
 
-def independent(all_runs: list[Runs]) -> list[Runs]:
-    if why := next((runs.dependence_reason for runs in all_runs if runs.dependence_reason), None):
-        raise InputError(f"These runs cannot be cut into independent studies: {why}.")
-    return all_runs
+def require_independent(all_runs: list[Runs]) -> None:
+    """Raise an `InputError` if some runs repeat others, as they do on a fixed list of numbers."""
+    for runs in all_runs:
+        if runs.dependence_reason:
+            raise InputError(f"These runs cannot be cut into independent studies: {runs.dependence_reason}.")
 
 
-def drift() -> None:
+def drift_tab() -> None:
+    """Cut one side's runs into studies of growing size, and show what their means and their best runs report."""
     with learn.controls_row():
         form.widget("source", width=270)
         form.widget("side", "buttons")
         form.widget("runs", width=110)
-        recipe = one(form["runs"])
+        recipe = show_chosen_recipe(form["runs"])
 
-    def draw(runs: list[Runs]) -> None:
-        found, hue = best_of_n.reports_by_study_size(independent(runs)[0].errors), series_colour(form["side"] == "b")
-        learn.show_conclusion(conclusions.more_runs(found))
-        show.charts([restarts.drift(found, hue), restarts.variance(found, hue)])
+    def draw(all_runs: list[Runs]) -> None:
+        require_independent(all_runs)
+        reports = best_of_n.reports_by_study_size(all_runs[0].errors)
+        colour = series_colour(chosen_side())
+        learn.show_conclusion(conclusions.more_runs(reports))
+        show.charts([restarts.drift(reports, colour), restarts.variance(reports, colour)])
 
     run_live("drift", [recipe], draw, min_runs=2 * best_of_n.FEWEST_STUDIES)
 
 
-def cheat() -> None:
+def cheat_tab() -> None:
+    """Show how often the side with the worse mean wins a table that prints only the best of N runs."""
     with learn.controls_row():
         form.widget("source", width=270)
         form.widget("runs", width=110)
         form.widget("n", "slider", width=280)
-        recipes, n = both(form["runs"]), form["n"]
+        recipes = both_recipes(form["runs"])
+        n = form["n"]
         with st.container(width="stretch"):
             show.caption(f"On {describe_tasks(recipes)}.")
 
-    def draw(runs: list[Runs]) -> None:
-        comparison, studies = best_of_n.compare_with_successes_tied(independent(runs)), len(runs[0]) // n
-        study = min(form["study"], studies)
+    def draw(all_runs: list[Runs]) -> None:
+        require_independent(all_runs)
+        comparison = best_of_n.compare_with_successes_tied(all_runs)
         learn.show_conclusion(conclusions.best_of_n(comparison, n))
         left, right = st.columns([2, 3], gap="medium")
         with left:
-            st.markdown(f"**Best results, as study {study:,} of {studies:,} would print them**")
-            show.blocks([restarts.best_result_table(comparison, n, study)])
-            running = (experiment := session().active_experiment) and experiment.state == "running"
-            another: dict[str, Any] = {
-                "on_click": form.set,
-                "kwargs": {"study": study + 1},
-                "icon": ":material/casino:",
-            }
-            st.button("Another study", disabled=bool(running) or study == studies, **another)
-            if study == studies and not running:
-                show.caption("That was the last study that shares no run with another. More runs give more of them.")
+            show_one_study(comparison, n, study_count=len(all_runs[0]) // n)
         with right:
             show.chart(restarts.cheating(comparison, n))
 
     learn.run_tested(form, "cheat", recipes, draw, min_runs=max(n, 2))
 
 
-def restart() -> None:
+def show_one_study(comparison: Comparison, n: int, study_count: int) -> None:
+    """Show the table of best results from one of the studies of `n` runs, and a button that goes to the next study."""
+    study = min(form["study"], study_count)
+    st.markdown(f"**Best results, as study {study:,} of {study_count:,} would print them**")
+    show.blocks([restarts.best_result_table(comparison, n, study)])
+
+    experiment = session().active_experiment
+    is_running = experiment is not None and experiment.state == "running"
+    is_last = study == study_count
+    st.button(
+        "Another study",
+        disabled=is_running or is_last,
+        on_click=form.set,
+        kwargs={"study": study + 1},
+        icon=":material/casino:",
+    )
+    if is_last and not is_running:
+        show.caption("That was the last study that shares no run with another. More runs give more of them.")
+
+
+def restart_tab() -> None:
+    """Compare N short runs, of which the best counts, with one run that has their whole budget."""
     with learn.controls_row():
         form.widget("source", width=270)
         form.widget("side", "buttons")
         form.widget("restarts", "slider", width=220)
         form.widget("repeats", width=110)
-        n, repeats = form["restarts"], form["repeats"]
-        short = one(repeats)
+        n = form["restarts"]
+        short = show_chosen_recipe(form["repeats"])
     restarting = short.replace(budget=n * short.budget, restarts=n * short.restarts)
     long = short.replace(budget=n * short.budget, seed=derived_seed(short, "long"))
 
-    def draw(runs: list[Runs]) -> None:
-        comparison = best_of_n.restart_against_long(*independent(runs))
+    def draw(all_runs: list[Runs]) -> None:
+        require_independent(all_runs)
+        comparison = best_of_n.restart_against_long(*all_runs)
         show.verdict(comparison)
-        show.charts(
-            [single_problem.every_run(comparison), single_problem.success_against_tolerance(comparison)], room_below=120
-        )
+        charts = [single_problem.every_run(comparison), single_problem.success_against_tolerance(comparison)]
+        show.charts(charts, room_below=120)
         with st.expander("The estimates"):
             show.blocks([estimates_table(comparison)])
 
     learn.run_tested(form, "restart", [restarting, long], draw)
 
 
+TABS = {
+    "drift": Tab(
+        drift_tab, "Birattari and Dorigo, equations 1 to 3: the mean of N runs is unbiased, with variance σ²/N."
+    ),
+    "cheat": Tab(cheat_tab, "Birattari and Dorigo: the best of N runs is over-optimistic. Here, solved runs tie."),
+    "restart": Tab(
+        restart_tab,
+        "Birattari and Dorigo: the best of N runs is one run of another algorithm, which restarts. "
+        "It must be repeated, and set against a rival with as large a budget.",
+    ),
+}
+
 st.title("Why not report the best of N runs?")
 form = Form("best-of-n", FIELDS)
-TABS = {
-    "drift": Tab(drift, "Birattari and Dorigo, equations 1 to 3: the mean of N runs is unbiased, with variance σ²/N."),
-    "cheat": Tab(cheat, "Birattari and Dorigo: the best of N runs is over-optimistic. Here, solved runs tie."),
-    "restart": Tab(restart, "Birattari and Dorigo: the best of N runs is one run of another algorithm, which restarts. "
-                   "It must be repeated, and set against a rival with as large a budget."),
-}  # fmt: skip
 learn.show_tabs(form, TABS)

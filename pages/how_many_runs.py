@@ -1,10 +1,14 @@
-"""How many runs: Rule 2."""
+"""The page How many runs: an estimate must have converged before it is trusted (Clerc's second rule).
+
+Streamlit runs this script from the top after every click. `FIELDS` declares the values that the page's `form` owns and
+its link holds. Each tab is a function, and the last lines draw the one that is chosen.
+"""
 
 import streamlit as st
 
 from swarmlens.analysis.one_problem.profiles import replayed_success_rates
 from swarmlens.base.settings import Setting
-from swarmlens.display.charts.elements import series_colour
+from swarmlens.display.charts.elements import Chart, series_colour
 from swarmlens.recipes.fields import MAX_RUNS, SETTINGS
 from swarmlens.recipes.labels import describe_recipe
 from swarmlens.recipes.recipe import Recipe
@@ -24,130 +28,201 @@ from ui.views.live import run_live
 from ui.visitor.session import session
 
 FIELDS = {
-    "tab": choice_field("Tab", "", replays="How far apart do studies land?", converge="When may I stop?",
-                  planner="How many should I plan?", levy="Does a mean always settle?"),
-    "source": choice_field("Experiment", "Whose runs to use.", rosenbrock="The paper's Rosenbrock", spring="Spring, quicker",
-                     a="The Lab's A", b="The Lab's B"),
+    "tab": choice_field(
+        "Tab",
+        "",
+        replays="How far apart do studies land?",
+        converge="When may I stop?",
+        planner="How many should I plan?",
+        levy="Does a mean always settle?",
+    ),
+    "source": choice_field(
+        "Experiment",
+        "Whose runs to use.",
+        rosenbrock="The paper's Rosenbrock",
+        spring="Spring, quicker",
+        a="The Lab's A",
+        b="The Lab's B",
+    ),
     "recipes": RECIPES_FIELD,
     "seed": (SETTINGS["seed"], 1),
-    "replays": integer_field("Replays", "How many times the whole experiment is repeated, each with runs of its own.",
-                     2, 50, 12),
+    # The tab "replays"
+    "replays": integer_field(
+        "Replays", "How many times the whole experiment is repeated, each with runs of its own.", 2, 50, 12
+    ),
     "length": integer_field("Runs in each", "How long each replay goes on.", 10, 1_000, 60),
     "study": integer_field("Runs in a study", "Where a paper would have stopped.", 5, 200, 30),
+    # The tab "converge"
     "width": integer_field("Band width (points)", "Stop once the success rate is known this closely.", 2, 40, 10),
     "cap": integer_field("Cap", "Stop after so many runs in any case.", 30, MAX_RUNS, 2_000),
-    "error": integer_field("Standard error (% of the mean)", "The precision that the paper's rule is asked for.", 1, 50, 10),
+    "error": integer_field(
+        "Standard error (% of the mean)", "The precision that the paper's rule is asked for.", 1, 50, 10
+    ),
+    # The tab "planner"
     "rate_a": (Setting("One success rate (%)", "What you expect of one algorithm.", "number", 0, 100), 18.0),
     "rate_b": (Setting("The other (%)", "The nearest rate that you want to tell from it.", "number", 0, 100), 23.0),
     "planned": integer_field("Runs you can afford", "For each algorithm.", 2, MAX_RUNS, 30),
-    "family": choice_field("Tests", "A verdict corrects for three tests, which costs some power.",
-                     one="Success alone", three="One of three"),
-    "alpha": (Setting("Lévy index α", "The lower, the wilder the jumps. At 2 they are Gaussian.",
-                      "number", 0.5, 2), 1.2),
+    "family": choice_field(
+        "Tests",
+        "A verdict corrects for three tests, which costs some power.",
+        one="Success alone",
+        three="One of three",
+    ),
+    # The tab "levy"
+    "alpha": (
+        Setting("Lévy index α", "The lower, the wilder the jumps. At 2 they are Gaussian.", "number", 0.5, 2),
+        1.2,
+    ),
     "start": choice_field("First point", "Where the search begins.", levy="A Lévy draw", bounded="In a bounded box"),
-}  # fmt: skip
-LEVY_REPLAYS, LEVY_RUNS = 6, 10_000
+}
+LEVY_REPLAYS = 6
+LEVY_RUNS = 10_000  # in each replay
 
 
-def chosen(runs: int) -> tuple[Recipe, str]:
-    """The experiment's recipe, which is named, and its colour."""
-    source = form["source"]
-    if lab := borrow_lab_recipes(form, source in ("a", "b")):
-        recipe = lab[0 if source == "a" else -1].replace(runs=runs)
-    else:
-        preset = LAB_PRESETS["3-bits" if source == "rosenbrock" else "itself"]
-        recipe = preset.recipes[0].replace(runs=runs, seed=form["seed"])
-    with st.container(width="stretch"):
-        show.caption(f"{describe_recipe(recipe)}.")
-    return recipe, series_colour(source == "b")
+def uses_lab() -> bool:
+    """Say whether the visitor has chosen the Lab's A or B as the experiment."""
+    return form["source"] in ("a", "b")
 
 
 def experiment_controls() -> None:
+    """Draw the menu of experiments, and the seed unless the Lab sets that."""
     form.widget("source", width=210)
-    if form["source"] not in ("a", "b"):
+    if not uses_lab():
         form.widget("seed", width=80)
 
 
-def replays() -> None:
+def experiment_colour() -> str:
+    """Return the colour of the Lab's B if that is the experiment, and otherwise A's."""
+    return series_colour(1 if form["source"] == "b" else 0)
+
+
+def show_chosen_recipe(runs: int) -> Recipe:
+    """Describe the chosen experiment beside the controls, and return its recipe with so many runs."""
+    lab_recipes = borrow_lab_recipes(form, uses_lab())
+    if lab_recipes:
+        recipe = lab_recipes[0] if form["source"] == "a" else lab_recipes[-1]
+        recipe = recipe.replace(runs=runs)
+    else:
+        preset = LAB_PRESETS["3-bits" if form["source"] == "rosenbrock" else "itself"]
+        recipe = preset.recipes[0].replace(runs=runs, seed=form["seed"])
+    with st.container(width="stretch"):
+        show.caption(f"{describe_recipe(recipe)}.")
+    return recipe
+
+
+def replays_tab() -> None:
+    """Repeat one experiment many times, each with runs of its own, and show how far apart the results land."""
     with learn.controls_row():
         experiment_controls()
         form.widget("length", width=110)
         form.widget("replays", "slider", width=180)
         form.widget("study", "slider", width=180)
-        times, study, length = form["replays"], form["study"], form["length"]
-        recipe, hue = chosen(times * length)
+        replay_count = form["replays"]
+        study_size = form["study"]
+        replay_length = form["length"]
+        recipe = show_chosen_recipe(replay_count * replay_length)
+    colour = experiment_colour()
 
-    def draw(runs: list[Runs]) -> None:
-        so_far = min(study, len(runs[0]) // times)
-        learn.show_conclusion(conclusions.honest_studies(replayed_success_rates(runs[0], times, so_far), so_far))
-        show.charts(converging.replayed(runs[0], times, so_far, length, hue))
+    def draw(all_runs: list[Runs]) -> None:
+        (runs,) = all_runs
+        runs_in_each = min(study_size, len(runs) // replay_count)  # fewer while they are still being made
+        rates = replayed_success_rates(runs, replay_count, runs_in_each)
+        learn.show_conclusion(conclusions.honest_studies(rates, runs_in_each))
+        show.charts(converging.replayed(runs, replay_count, runs_in_each, replay_length, colour))
 
-    run_live("replays", [recipe], draw, min_runs=times)
+    run_live("replays", [recipe], draw, min_runs=replay_count)
 
 
-def converge() -> None:
+def converge_tab() -> None:
+    """Make runs until the success rate's band is narrow, and show how the paper's own stopping rule can mislead."""
     with learn.controls_row():
         experiment_controls()
         form.widget("cap", width=80)
         form.widget("width", "slider", width=180)
         form.widget("error", "slider", width=240)
-        width, cap, error = form["width"] / 100, form["cap"], form["error"] / 100
-        recipe, hue = chosen(cap)
-    judged = recipe.goal is not None
+        band_width = form["width"] / 100
+        cap = form["cap"]
+        relative_error = form["error"] / 100
+        recipe = show_chosen_recipe(cap)
+    colour = experiment_colour()
+    has_success_rate = recipe.goal is not None
 
-    def draw(runs: list[Runs]) -> None:
-        if judged:
-            why = "A mean has no such band: a lucky streak looks precise."
-            learn.show_conclusion(Conclusion("Stop when the success rate's band is narrow.", why))
+    def draw(all_runs: list[Runs]) -> None:
+        (runs,) = all_runs
+        charts = []
+        if has_success_rate:
+            reason = "A mean has no such band: a lucky streak looks precise."
+            learn.show_conclusion(Conclusion("Stop when the success rate's band is narrow.", reason))
+            charts.append(converging.until_converged(runs, band_width, cap, colour))
         else:
-            why = "Set a target or a threshold in the Lab. A mean can never be certified as converged."
-            learn.show_conclusion(Conclusion("These runs have no success rate that could converge.", why))
-        band = [converging.until_converged(runs[0], width, cap, hue)] if judged else []
-        show.charts([*band, converging.variance_rule(runs[0], error, hue)])
+            reason = "Set a target or a threshold in the Lab. A mean can never be certified as converged."
+            learn.show_conclusion(Conclusion("These runs have no success rate that could converge.", reason))
+        charts.append(converging.variance_rule(runs, relative_error, colour))
+        show.charts(charts)
 
-    run_live("converge", [recipe], draw, band_width=width if judged else None)
+    run_live("converge", [recipe], draw, band_width=band_width if has_success_rate else None)
 
 
-def planner() -> None:
+def planner_tab() -> None:
+    """Show how many runs it takes to tell two success rates apart, and what the affordable runs can detect."""
     with learn.controls_row():
         for name in ("rate_a", "rate_b", "planned"):
             form.widget(name, width=170)
         form.widget("family", "buttons")
-    alpha = ALPHA if form["family"] == "one" else ALPHA / 3
-    a, b, runs = form["rate_a"] / 100, form["rate_b"] / 100, form["planned"]
+    alpha = ALPHA if form["family"] == "one" else ALPHA / 3  # the strictest level of Holm's correction for three tests
+    rate_a = form["rate_a"] / 100
+    rate_b = form["rate_b"] / 100
+    runs = form["planned"]
+
     with st.spinner("Working out exact powers."):
-        needed = session().memo("needed", (a, b, alpha), lambda: converging.power(a, b, alpha))
-        detectable = session().memo("detectable", (a, runs, alpha), lambda: converging.detectable(a, runs, alpha))
-    learn.show_conclusion(conclusions.planned_study(fisher_power(a, b, runs, alpha), a, b, runs))
+        needed = session().memo("needed", (rate_a, rate_b, alpha), lambda: converging.power(rate_a, rate_b, alpha))
+        detectable = session().memo(
+            "detectable", (rate_a, runs, alpha), lambda: converging.detectable(rate_a, runs, alpha)
+        )
+    power = fisher_power(rate_a, rate_b, runs, alpha)
+    learn.show_conclusion(conclusions.planned_study(power, rate_a, rate_b, runs))
     show.charts([needed, detectable])
 
 
-def never_settles() -> None:
+def levy_tab() -> None:
+    """Show a search with wild jumps, whose mean error may not exist, while its median and success rate settle."""
     with learn.controls_row():
         form.widget("start", "buttons")
         form.widget("alpha", "slider", step=0.1, width=220)
         form.widget("seed", width=100)
         with st.container(width="stretch"):
             show.caption(f"A greedy search of {levy.STEPS} Lévy steps on f(x) = x². It succeeds at {levy.TOLERANCE}.")
-    if form["start"] == "bounded" or form["alpha"] == 2:
-        why = "A search that keeps its best never ends worse than it began, and this start has a mean."
-        learn.show_conclusion(Conclusion("This mean exists.", why))
-    else:
-        why = "Now and then a run starts absurdly far away and stays there. Report the median or the success rate."
-        learn.show_conclusion(Conclusion("This mean does not exist.", why))
-    search = (LEVY_REPLAYS * LEVY_RUNS, form["alpha"], form["start"] == "bounded", form["seed"])
-    show.charts(
-        session().memo("levy", search, lambda: converging.levy_estimates(levy.levy_search(*search), LEVY_REPLAYS))
-    )
+    is_bounded = form["start"] == "bounded"
+    alpha = form["alpha"]
+    seed = form["seed"]
 
+    if is_bounded or alpha == 2:  # at 2, the draws are Gaussian
+        reason = "A search that keeps its best never ends worse than it began, and this start has a mean."
+        learn.show_conclusion(Conclusion("This mean exists.", reason))
+    else:
+        reason = "Now and then a run starts absurdly far away and stays there. Report the median or the success rate."
+        learn.show_conclusion(Conclusion("This mean does not exist.", reason))
+
+    def make_charts() -> list[Chart]:
+        errors = levy.levy_search(LEVY_REPLAYS * LEVY_RUNS, alpha, is_bounded, seed)
+        return converging.levy_estimates(errors, LEVY_REPLAYS)
+
+    show.charts(session().memo("levy", (alpha, is_bounded, seed), make_charts))
+
+
+TABS = {
+    "replays": Tab(
+        replays_tab, "Clerc, Figure 2.3: a success rate that is 23.3 % after 30 runs is about 17 % after 100."
+    ),
+    "converge": Tab(converge_tab, "Clerc, section 2.2 and Rule 2: be sure that the estimate has converged."),
+    "planner": Tab(
+        planner_tab,
+        "Clerc, Figure 2.3 and Rule 2: 30 runs can be too few. Power is the chance that Fisher's "
+        "exact test finds a difference that is really there.",
+    ),
+    "levy": Tab(levy_tab, "Clerc, section 2.2: with Lévy draws, the mean may never converge."),
+}
 
 st.title("How many runs are enough?")
 form = Form("how-many-runs", FIELDS)
-TABS = {
-    "replays": Tab(replays, "Clerc, Figure 2.3: a success rate that is 23.3 % after 30 runs is about 17 % after 100."),
-    "converge": Tab(converge, "Clerc, section 2.2 and Rule 2: be sure that the estimate has converged."),
-    "planner": Tab(planner, "Clerc, Figure 2.3 and Rule 2: 30 runs can be too few. Power is the chance that Fisher's "
-                   "exact test finds a difference that is really there."),
-    "levy": Tab(never_settles, "Clerc, section 2.2: with Lévy draws, the mean may never converge."),
-}  # fmt: skip
 learn.show_tabs(form, TABS)

@@ -1,4 +1,8 @@
-"""Randomness: Rules 4 and 5, lists, and adaptive bits."""
+"""The Randomness page: the generator and its word size are part of the algorithm (Clerc's rules 4 and 5).
+
+Streamlit runs this script from the top after every click. `FIELDS` declares the values that the page's `form` owns and
+its link holds. Each tab is a function, and the last lines draw the one that is chosen.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -34,20 +38,28 @@ from ui.teaching.learn import Tab
 from ui.views.live import run_live
 from ui.visitor.session import redraw, session
 
-SOLVABLE = {name: Recipe(name).definition.label for name in PROBLEMS if name != "flat"}
-PROBLEM = replace(SETTINGS["problem"], choices=SOLVABLE)
+SOLVABLE_PROBLEMS = {name: Recipe(name).definition.label for name in PROBLEMS if name != "flat"}
+PROBLEM = replace(SETTINGS["problem"], choices=SOLVABLE_PROBLEMS)
 SOURCE = Setting("Look at", "Whose numbers to plot.", "choice", choices=variations.GENERATOR_CHOICES, noun="generator")
 FIELDS = {
-    "tab": choice_field("Tab", "", generators="Does the generator matter?", bits="Are real bits different?",
-                  lists="Will a short list do?", adaptive="Should the bits adapt?",
-                  why="Why does a bad generator win?"),
+    "tab": choice_field(
+        "Tab",
+        "",
+        generators="Does the generator matter?",
+        bits="Are real bits different?",
+        lists="Will a short list do?",
+        adaptive="Should the bits adapt?",
+        why="Why does a bad generator win?",
+    ),
     "problem": (PROBLEM, "sphere"),
     "runs": integer_field("Runs", "Of each variant.", 2, 10_000, 100),
     "seed": (SETTINGS["seed"], 1),
     "count": COUNT_FIELD,
     "budget": (SETTINGS["budget"], None),
-    "sources": (Setting("Generators", "Type to search, such as 5-bit.", "list", 0, 8, item=SOURCE),
-                GENERATOR_FIGURES["2.5"][1]),
+    "sources": (
+        Setting("Generators", "Type to search, such as 5-bit.", "list", 0, 8, item=SOURCE),
+        GENERATOR_FIGURES["2.5"][1],
+    ),
     "look": (SOURCE, "q-3"),
     "file": (SETTINGS["bits_sha256"], None),
     "bits": integer_field("Bits", "How many bits each random number has.", 2, 32, 3),
@@ -55,62 +67,84 @@ FIELDS = {
     "numbers": (SETTINGS["numbers"], None),
     "fewest": (SETTINGS["adaptive_low"], 3),
     "most": (SETTINGS["adaptive_high"], 32),
-}  # fmt: skip
+}
+PLOTTED_DRAWS = 1_500
 
 
-def common_controls(problem: str = "problem") -> None:
-    form.widget(problem, after_change=lambda: form.set(budget=None), width=175)
-    form.widget("budget", placeholder=f"{PROBLEMS[form[problem]].budget:,}", width=85)
-    for name in ("runs", "seed"):
-        form.widget(name, width=70)
+def common_controls(problem_field: str = "problem") -> None:
+    """Draw the controls that every tab has. Choosing another problem brings back that problem's own budget."""
+    form.widget(problem_field, after_change=lambda: form.set(budget=None), width=175)
+    form.widget("budget", placeholder=f"{PROBLEMS[form[problem_field]].budget:,}", width=85)
+    form.widget("runs", width=70)
+    form.widget("seed", width=70)
 
 
-def base(problem: str = "problem") -> Recipe:
-    return Recipe(form[problem], budget=form["budget"], runs=form["runs"], seed=form["seed"])
+def base_recipe(problem_field: str = "problem") -> Recipe:
+    """Return the recipe that those controls describe: SPSO 2011 with the full KISS, which each tab then varies."""
+    return Recipe(form[problem_field], budget=form["budget"], runs=form["runs"], seed=form["seed"])
 
 
-def race(place: str, recipes: list[Recipe], look: int) -> Experiment:
-    """Success curves and evaluations to target, beside the output of one generator."""
-    draws = tracing.first_draws(recipes[look], 1_500, session().attachments(recipes[look]))
+def race_generators(place: str, recipes: list[Recipe], plotted: int) -> Experiment:
+    """Run recipes that differ in their generators, and show the results beside the numbers of the `plotted` one.
 
-    def draw(runs: list[Runs]) -> None:
-        comparison, revision = Comparison.from_runs(runs, None), hash(tuple(recipes))
+    `place` is the name under which the visitor's session keeps these runs.
+    """
+    plotted_recipe = recipes[plotted]
+    draws = tracing.first_draws(plotted_recipe, PLOTTED_DRAWS, session().attachments(plotted_recipe))
+
+    def draw(all_runs: list[Runs]) -> None:
+        comparison = Comparison.from_runs(all_runs, None)
         learn.show_conclusion(conclusions.generators(comparison))
-        sides = zip(comparison.sides, runs, strict=True)
-        show.caption(*(f"{side.name}: {note}" for side, each in sides for note in run_notes(each)))
+        sides_and_runs = zip(comparison.sides, all_runs, strict=True)
+        show.caption(*(f"{side.name}: {note}" for side, runs in sides_and_runs for note in run_notes(runs)))
+
+        revision = hash(tuple(recipes))
+        numbers_chart = variants.output(draws, generator_label(plotted_recipe), series_colour(plotted))
         with st.container(key="charts-race"):
             show.chart(running_estimates.success_against_runs(comparison, form["runs"]), revision=revision)
             show.chart(variants.by_criterion(comparison, "evaluations"), revision=revision)
-            show.chart(variants.output(draws, generator_label(recipes[look]), series_colour(look)), revision=look)
+            show.chart(numbers_chart, revision=plotted)
 
     return learn.run_tested(form, place, recipes, draw)
 
 
-def load_figure(number: str) -> None:
-    problem, sources = GENERATOR_FIGURES[number]
-    form.set(problem=problem, sources=sources, budget=None)
-
-
-def generators() -> Experiment:
-    origin = " (file)" if form["file"] else " (simulated)"
-    labels = {name: label + origin * name.startswith("q-") for name, label in variations.GENERATOR_CHOICES.items()}
-    sources = tuple(dict.fromkeys(form.values["sources"]))
-    look = sources.index(form["look"]) if form["look"] in sources else 0
+def generators_tab() -> Experiment:
+    """Run one optimiser on the generators and word sizes that the visitor picks."""
+    labels = generator_labels()
+    sources = tuple(dict.fromkeys(form.values["sources"]))  # a link may name one twice
+    plotted = sources.index(form["look"]) if form["look"] in sources else 0
     with learn.controls_row(gap="xsmall"):
         common_controls()
         form.widget("sources", labels=labels, width="stretch", max_selections=8, select_all=False)
         if sources:
-            form.set(look=sources[look])
-            form.widget("look", labels={name: labels[name] for name in sources}, width=150)
+            form.set(look=sources[plotted])
+            form.widget("look", labels={source: labels[source] for source in sources}, width=150)
         learn.figure_menu("Figures", GENERATOR_FIGURES, load_figure)
         with st.popover("Bit file"):
             bit_file_uploader(form, "file")
     if len(sources) < 2:
         raise InputError("Pick at least two generators to compare.")
-    return race("generators", variations.generators(base(), sources, form["file"]), look)
+    return race_generators("generators", variations.generators(base_recipe(), sources, form["file"]), plotted)
 
 
-def real_bits() -> Experiment:
+def generator_labels() -> dict[str, str]:
+    """Return the menu's label for each generator. Q's says whether it reads the visitor's file or simulated bits."""
+    origin_of_bits = "file" if form["file"] else "simulated"
+    labels = {}
+    for choice, label in variations.GENERATOR_CHOICES.items():
+        rng, _ = variations.split_generator_choice(choice)
+        labels[choice] = f"{label} ({origin_of_bits})" if rng == "q" else label
+    return labels
+
+
+def load_figure(number: str) -> None:
+    """Set the problem and the generators as in one of the paper's figures."""
+    problem, sources = GENERATOR_FIGURES[number]
+    form.set(problem=problem, sources=sources, budget=None)
+
+
+def bits_tab() -> Experiment:
+    """Set KISS against Q on simulated bits, and against Q on the visitor's own file of bits if there is one."""
     with learn.controls_row():
         common_controls()
         form.widget("bits", "slider", width=180)
@@ -119,102 +153,140 @@ def real_bits() -> Experiment:
         if not form["file"]:
             with st.container(width="stretch"):
                 show.caption("Upload a file of random bits, and Q on your bits joins KISS and Q on simulated bits.")
-    source = f"q-{form['bits']}"
-    recipes = variations.generators(base(), ("kiss", source))
+    q_source = f"q-{form['bits']}"
+    recipes = variations.generators(base_recipe(), ("kiss", q_source))
     if form["file"]:
-        recipes += variations.generators(base(), (source,), form["file"])
-    return race("bits", recipes, len(recipes) - 1)
+        recipes += variations.generators(base_recipe(), (q_source,), form["file"])
+    return race_generators("bits", recipes, plotted=len(recipes) - 1)
 
 
-def lists() -> None:
+def lists_tab() -> None:
+    """Replace the generator by short lists of numbers: random lists of several lengths, and the visitor's own."""
     with learn.controls_row(gap="xsmall"):
         common_controls("list_problem")
         form.widget("numbers", label="Your list", placeholder="0.12, 0.81, 0.47, …", width="stretch")
         with st.popover("Upload"), st.container(width=380):
             list_file_uploader(form, "numbers")
-    drawn, budgets = variations.drawn_lists(base("list_problem")), {form["list_problem"]: form["budget"]}
-    own = [Recipe(name, rng="list", numbers=form["numbers"], budget=budgets.get(name), runs=1) for name in SOLVABLE]
+    drawn_recipes = variations.drawn_lists(base_recipe("list_problem"))  # the last has the ordinary generator
 
-    def draw(runs: list[Runs]) -> None:
-        listed, tried = runs[: len(drawn) - 1], [each for each in runs[len(drawn) :] if len(each)]
-        sides = {each.recipe.list_length or 0: Comparison.from_runs([each]).sides[0] for each in listed}
+    def draw(all_runs: list[Runs]) -> None:
+        drawn_runs = all_runs[: len(drawn_recipes)]
+        runs_by_length = drawn_runs[:-1]
+        own_list_runs = [runs for runs in all_runs[len(drawn_recipes) :] if len(runs)]
+
+        sides = {runs.recipe.list_length or 0: Comparison.from_runs([runs]).sides[0] for runs in runs_by_length}
         learn.show_conclusion(conclusions.short_lists(sides))
         left, right = st.columns([1.5, 1], gap="medium")
         with left:
-            show.chart(variants.lists(runs[: len(drawn)]), revision=hash(drawn[0]))
+            show.chart(variants.lists(drawn_runs), revision=hash(drawn_recipes[0]))
         with right:
-            good = next((each for each in listed if each.successes.any()), None)
-            numbers = good and tracing.drawn_list(good.recipe, int(good.successes.argmax()) + 1)
-            if st.button("Keep the shortest list that succeeded", disabled=not numbers, icon=":material/bookmark:"):
-                form.set(numbers=numbers)
-                redraw()
-            if tried:
-                rows = [
-                    [
-                        each.recipe.definition.label,
-                        f"{each.recipe.budget:,}",
-                        format_number(each.errors[0], 3),
-                        each.ending(0),
-                    ]
-                    for each in tried
-                ]
-                note = "A fixed list makes the optimiser deterministic: one run says all."
-                show.blocks([Table(["Your list on", "Budget", "Error", ""], rows, note)])
-            else:
-                show.caption("Keep a list, or type or upload one, to see how it does on every problem.")
+            keep_list_button(runs_by_length)
+            show_own_list(own_list_runs)
 
-    show.special_optima_warning(drawn)
-    run_live("lists", drawn + own * bool(form["numbers"]), draw, warn_of_special_optima=False)
+    show.special_optima_warning(drawn_recipes)  # only of the chosen problem, though the own list runs on all
+    run_live("lists", drawn_recipes + own_list_recipes(), draw, warn_of_special_optima=False)
 
 
-def against(
-    place: str, named: variations.Variants, conclude: Callable[[Comparison], Conclusion], *first: Chart
+def own_list_recipes() -> list[Recipe]:
+    """Return a recipe with the visitor's own list for each problem, or none if there is no list."""
+    if not form["numbers"]:
+        return []
+    recipes = []
+    for problem in SOLVABLE_PROBLEMS:
+        budget = form["budget"] if problem == form["list_problem"] else None
+        recipes.append(Recipe(problem, rng="list", numbers=form["numbers"], budget=budget, runs=1))
+    return recipes
+
+
+def keep_list_button(runs_by_length: list[Runs]) -> None:
+    """Draw a button that makes the shortest successful list the visitor's own. The runs are shortest first."""
+    numbers = None
+    for runs in runs_by_length:
+        if runs.successes.any():
+            first_success = int(runs.successes.argmax()) + 1
+            numbers = tracing.drawn_list(runs.recipe, first_success)
+            break
+    if st.button("Keep the shortest list that succeeded", disabled=not numbers, icon=":material/bookmark:"):
+        form.set(numbers=numbers)
+        redraw()
+
+
+def show_own_list(runs_by_problem: list[Runs]) -> None:
+    """Show a table of how the visitor's list does on each problem, or say how to get a list."""
+    if not runs_by_problem:
+        show.caption("Keep a list, or type or upload one, to see how it does on every problem.")
+        return
+    rows = [
+        [runs.recipe.definition.label, f"{runs.recipe.budget:,}", format_number(runs.errors[0], 3), runs.ending(0)]
+        for runs in runs_by_problem
+    ]
+    caption = "A fixed list makes the optimiser deterministic: one run says all."
+    show.blocks([Table(["Your list on", "Budget", "Error", ""], rows, caption)])
+
+
+def race_against_first(
+    place: str, recipes: variations.Variants, conclude: Callable[[Comparison], Conclusion], *leading_charts: Chart
 ) -> Experiment:
-    """Variants set against the first of them."""
+    """Run some named variants, test each against the first, and show what `conclude` makes of that.
 
-    def draw(runs: list[Runs]) -> None:
-        comparison = replace(Comparison.from_runs(runs, list(named)), control=next(iter(named)))
+    `place` is the name under which the visitor's session keeps these runs.
+    """
+    names = list(recipes)
+
+    def draw(all_runs: list[Runs]) -> None:
+        comparison = replace(Comparison.from_runs(all_runs, names), control=names[0])
         learn.show_conclusion(conclude(comparison))
         charts = [variants.by_criterion(comparison, criterion) for criterion in ("success", "evaluations")]
-        show.charts([*first, *charts], revision=hash(tuple(named.values())))
+        show.charts([*leading_charts, *charts], revision=hash(tuple(recipes.values())))
 
-    return learn.run_tested(form, place, list(named.values()), draw)
+    return learn.run_tested(form, place, list(recipes.values()), draw)
 
 
-def adaptive() -> Experiment:
+def adaptive_tab() -> Experiment:
+    """Set the paper's rule for adapting the word size against its opposite, and against fixed word sizes."""
     with learn.controls_row():
         common_controls()
         form.widget("fewest", "slider", width=200)
         form.widget("most", "slider", width=200)
-    named = variations.adaptive(base(), form["fewest"], form["most"])
-    names, rules = list(named)[:2], tuple(named.values())[:2]
-    chart = session().memo(
-        "adaptation", rules, lambda: variants.adaptation(list(map(tracing.word_sizes, rules)), names)
-    )
-    return against("adaptive", named, conclusions.adaptive_bits, chart)
+    recipes = variations.adaptive(base_recipe(), form["fewest"], form["most"])
+    adapting = {name: recipe for name, recipe in recipes.items() if recipe.adaptive != "off"}
+
+    def word_size_chart() -> Chart:
+        return variants.adaptation([tracing.word_sizes(recipe) for recipe in adapting.values()], list(adapting))
+
+    chart = session().memo("adaptation", tuple(adapting.values()), word_size_chart)
+    return race_against_first("adaptive", recipes, conclusions.adaptive_bits, chart)
 
 
-def why() -> Experiment:
+def why_tab() -> Experiment:
+    """Give few bits to one use of the random numbers at a time, to find out why a crude generator can win."""
     with learn.controls_row():
         common_controls()
         form.widget("bits", "slider", width=200)
-        p, bits = link_probability(base().parameter_values), form["bits"]
+        intended = link_probability(base_recipe().parameter_values)
+        bits = form["bits"]
+        actual = variations.equivalent_link_probability(intended, bits)
         with st.container(width="stretch"):
             show.caption(
-                f"A particle informs another if a random number is below {p:.3f}. With {bits} bits, that happens with "
-                f"probability {variations.equivalent_link_probability(p, bits):.3f}. Is that the whole effect?"
+                f"A particle informs another if a random number is below {intended:.3f}. With {bits} bits, that "
+                f"happens with probability {actual:.3f}. Is that the whole effect?"
             )
-    return against("why", variations.uses(base(), bits), conclusions.why_bits_matter)
+    return race_against_first("why", variations.uses(base_recipe(), bits), conclusions.why_bits_matter)
 
+
+TABS = {
+    "generators": Tab(
+        generators_tab,
+        "Clerc, Figures 2.4 to 2.7: word size and generator change the result, and a bad generator can win.",
+    ),
+    "bits": Tab(bits_tab, "Clerc, Figures 2.5 and 2.6: Q, on bits from a quantum source, does better than KISS."),
+    "lists": Tab(lists_tab, "Clerc, section 2.5: a fixed list of numbers can replace the randomness."),
+    "adaptive": Tab(
+        adaptive_tab, "Clerc, section 3: fewer bits after an improvement, and otherwise more, may do better."
+    ),
+    "why": Tab(why_tab, "Clerc, Figures 2.4 and 2.5: on Sphere, fewer bits do better. The paper gives no cause."),
+}
 
 st.title("Does it matter where the random numbers come from?")
 form = Form("randomness", FIELDS)
-TABS = {
-    "generators": Tab(generators, "Clerc, Figures 2.4 to 2.7: word size and generator change the result, and a bad "
-                      "generator can win."),
-    "bits": Tab(real_bits, "Clerc, Figures 2.5 and 2.6: Q, on bits from a quantum source, does better than KISS."),
-    "lists": Tab(lists, "Clerc, section 2.5: a fixed list of numbers can replace the randomness."),
-    "adaptive": Tab(adaptive, "Clerc, section 3: fewer bits after an improvement, and otherwise more, may do better."),
-    "why": Tab(why, "Clerc, Figures 2.4 and 2.5: on Sphere, fewer bits do better. The paper gives no cause."),
-}  # fmt: skip
 learn.show_tabs(form, TABS)

@@ -1,16 +1,22 @@
-"""Sweep: how results depend on any settings."""
+"""The Sweep page: how the results depend on any settings.
+
+A sweep runs in the background into a study file, and this page only reads that file. Until the visitor starts one, it
+shows a small example that is not stored. Streamlit runs this script from the top after every click, and `SweepState`
+owns the settings.
+"""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from swarmlens.analysis.one_problem.race import Race
 from swarmlens.base.wording import format_duration, pluralise
 from swarmlens.display.charts import anytime
-from swarmlens.display.charts import sweep as drawing
-from swarmlens.display.reports import suite as several
+from swarmlens.display.charts.sweep import MAX_FACETS, sweep_charts
+from swarmlens.display.reports.suite import suite_report
 from swarmlens.problems import SUITES
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.seeds import confirmation_recipes
 from swarmlens.recipes.stored import format_recipes
 from swarmlens.running.batch import Batch
@@ -37,124 +43,235 @@ from ui.views.live import COMPILING_MESSAGE, redraw_while, run_live
 from ui.views.suite import show_suite
 from ui.visitor.session import redraw, session
 
-MOST_LEADERS = 4
+MAX_LEADERS = 4  # so many of the best cells are picked, until the visitor picks others
+REDRAW_SECONDS = 0.4  # while a sweep runs
 
 
-def axis(number: int) -> None:
+# The controls
+
+
+def show_controls() -> None:
+    """Draw the problem, the first two axes and the runs. Further axes and fixed settings are folded away under More."""
+    fixed_settings = [name for name in FIXABLE_SETTINGS if name not in page.axes]
+    idle = page.settings_without_effect()
+    further_axes = AXIS_NUMBERS[2:]
+    axes_in_use = [f"{form[f'axis{n}']} {form[f'values{n}']}" for n in further_axes if form[f"axis{n}"]]
+    with row():
+        setting_control(form, "problem", width=185, disabled="problem" in page.axes)
+        axis_controls(1)
+        axis_controls(2)
+        setting_control(form, "runs", label="Runs a cell", width=105)
+        with form.fold("More", folded_fields(form, fixed_settings, idle=idle), axes_in_use):
+            for number in further_axes:
+                with row():
+                    axis_controls(number)
+            folded_controls(form, fixed_settings, idle=idle)
+            st.button("Take the Lab's problem and A", on_click=take_from_lab)
+    formula_row(form, idle)
+
+
+def axis_controls(number: int) -> None:
+    """Draw the menu that chooses an axis's setting, and once that is chosen, a box for its values."""
     form.widget(f"axis{number}", after_change=lambda: page.suggest_values(number), width=150)
     if form[f"axis{number}"]:
         form.widget(f"values{number}", help=AXIS_SYNTAX, width=150)
 
 
-def controls() -> None:
-    rest, idle = [name for name in FIXABLE_SETTINGS if name not in page.axes], page.settings_without_effect()
-    further = [
-        f"{name} {values}" for n in AXIS_NUMBERS[2:] if (name := form[f"axis{n}"]) for values in [form[f"values{n}"]]
-    ]
-    with row():
-        setting_control(form, "problem", width=185, disabled="problem" in page.axes)
-        axis(1)
-        axis(2)
-        setting_control(form, "runs", label="Runs a cell", width=105)
-        with form.fold("More", folded_fields(form, rest, idle=idle), further):
-            for number in AXIS_NUMBERS[2:]:
-                with row():
-                    axis(number)
-            folded_controls(form, rest, idle=idle)
-            st.button("Take the Lab's problem and A", on_click=lambda: page.load_recipe(current_lab_recipes()[0][0]))
-    formula_row(form, idle)
+def take_from_lab() -> None:
+    """Use the recipe of the Lab's A for the sweep's fixed settings."""
+    lab_recipes, _ = current_lab_recipes()
+    page.load_recipe(lab_recipes[0])
 
 
-def studies() -> None:
-    """Where Delete was, its question has Keep, so that a double click destroys nothing."""
-    state = st.session_state
+def suite_menu() -> None:
+    """Draw a menu that sets up a sweep over a whole suite of problems."""
+    st.menu_button(
+        "Suite",
+        list(SUITES),
+        key="load suite",
+        format_func=lambda name: SUITES[name].menu_label,
+        on_click=lambda: page.load_suite(st.session_state["load suite"]),
+    )
+
+
+def studies_popover() -> None:
+    """Draw a popover that lists the visitor's studies, and that takes a study file."""
+
+    def open_uploaded(content: bytes) -> None:
+        path = session().study_store.add(content)
+        page.open_study(path.stem)
+
     with st.popover("Studies", icon=":material/folder_open:"), st.container(width=620):
         for name, title in page.study_titles().items():
             with row(vertical_alignment="center", wrap=False):
-                if asking := state.get("deleting") == name:
-                    st.button(
-                        "Yes, delete",
-                        f"yes {name}",
-                        on_click=page.delete_study,
-                        args=(name,),
-                        type="primary",
-                        size="small",
-                    )
-                else:
-                    st.button("Open", f"open {name}", on_click=page.open_study, args=(name,), size="small")
-                st.text(f"Delete this study for good? {title}" if asking else title, width="stretch")
-                if not name.startswith("opened"):
-                    label, asked = ("Keep", None) if asking else ("Delete", name)
-                    st.button(
-                        label, f"{label} {name}", on_click=state.update, args=({"deleting": asked},), size="small"
-                    )
-        file_uploader(
-            "Open a study file", "study file", lambda content: page.open_study(session().study_store.add(content).stem)
-        )
+                study_row(name, title)
+        file_uploader("Open a study file", "study file", open_uploaded)
 
 
-def start_row(path: Path | None) -> None:
-    own = path is None or session().study_store.owns(path)
+def study_row(name: str, title: str) -> None:
+    """Draw one study's title between Open and Delete, or the question whether it should really be deleted.
+
+    In the question, Keep stands where Delete stood, so that a double click destroys nothing.
+    """
+    button = partial(st.button, size="small")
+    if st.session_state.get("deleting") == name:
+        button("Yes, delete", f"yes {name}", on_click=page.delete_study, args=(name,), type="primary")
+        st.text(f"Delete this study for good? {title}", width="stretch")
+        button("Keep", f"Keep {name}", on_click=st.session_state.update, args=({"deleting": None},))
+        return
+
+    button("Open", f"open {name}", on_click=page.open_study, args=(name,))
+    st.text(title, width="stretch")
+    if study_store.can_be_deleted(name):
+        button("Delete", f"Delete {name}", on_click=st.session_state.update, args=({"deleting": name},))
+
+
+def start_or_stop_row(study: Study | None, is_running: bool) -> None:
+    """Draw Stop while the study's sweep is running, and otherwise Start or Resume."""
+    is_own = study is None or session().study_store.owns(study.path)
     with row(vertical_alignment="center"):
-        if path and running:
-            st.button("Stop", on_click=study_store.stop, args=(path,), icon=":material/stop:", disabled=not own)
-            show.caption("The sweep goes on if you close this tab." if own else "Its owner is running this sweep.")
-            return
-        plan = page.plan()
-        stored = page.stored_run_count(plan)
-        with st.spinner(COMPILING_MESSAGE):
-            batches = [Batch(cell.recipe, session().attachments(cell.recipe)) for cell in plan.cells]
-            seconds = session().memo(
-                "estimate", repr(plan), lambda: estimate_seconds(ON_THREADS.job(batches, [plan.runs] * len(batches)))
+        if study and is_running:
+            st.button(
+                "Stop", on_click=study_store.stop, args=(study.path,), icon=":material/stop:", disabled=not is_own
             )
-        label, done = "Resume" if 0 < stored < plan.total else "Start", stored == plan.total
-        if st.button(label, type="primary", icon=":material/play_arrow:", disabled=done):
-            page.start(plan)
-            redraw()
-        size = f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
-        wait = "all done" if done else f"which should take up to {format_duration(seconds * (1 - stored / plan.total))}"
-        with st.container(width="stretch"):
-            show.caption(
-                f"{size}, {wait}.",
-                "Below is an example, which is stored only if you press Start." * page.is_example,
-                "This study is not yours, so you get a copy." * (not own and 0 < stored < plan.total),
-            )
+            show.caption("The sweep goes on if you close this tab." if is_own else "Its owner is running this sweep.")
+        else:
+            start_button(is_own)
 
 
-def picture(plan: Plan, race: Race, revision: object) -> None:
+def start_button(is_own: bool) -> None:
+    """Draw Start or Resume, with the size of the sweep and the time that it should take.
+
+    `is_own` is false if the study on show is another visitor's.
+    """
+    plan = page.plan()
+    stored = page.stored_run_count(plan)
+    is_begun = 0 < stored < plan.total
+    is_done = stored == plan.total
+    with st.spinner(COMPILING_MESSAGE):
+        seconds_for_all = estimate_whole_sweep(plan)
+
+    if st.button("Resume" if is_begun else "Start", type="primary", icon=":material/play_arrow:", disabled=is_done):
+        page.start(plan)
+        redraw()
+
+    size = f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
+    if is_done:
+        sentences = [f"{size}, all done."]
+    else:
+        seconds_left = seconds_for_all * (1 - stored / plan.total)
+        sentences = [f"{size}, which should take up to {format_duration(seconds_left)}."]
+    if page.is_example:
+        sentences.append("Below is an example, which is stored only if you press Start.")
+    if is_begun and not is_own:
+        sentences.append("This study is not yours, so you get a copy.")
+    with st.container(width="stretch"):
+        show.caption(*sentences)
+
+
+def estimate_whole_sweep(plan: Plan) -> float:
+    """Return the seconds that all of a plan's runs should take. A plan that this page cannot run is refused."""
+    batches = [Batch(cell.recipe, session().attachments(cell.recipe)) for cell in plan.cells]
+    goals = [plan.runs] * len(batches)
+    return session().memo("estimate", repr(plan), lambda: estimate_seconds(ON_THREADS.job(batches, goals)))
+
+
+# The results. A `Race` says which cells may still be the best.
+
+
+def criterion_menu(race: Race, area: DeltaGenerator) -> None:
+    """Draw the menu of the criteria that these runs allow. If the chosen one is not among them, take the first."""
+    if form["criterion"] not in race.criteria:
+        form.set(criterion=race.criteria[0])
+    with area:
+        labels = {name: CRITERION_SETTING.choices[name] for name in race.criteria}
+        form.widget("criterion", labels=labels, label_visibility="collapsed")
+
+
+def show_heat_maps(plan: Plan, race: Race, revision: object) -> None:
+    """Show the sentence on the race, and the heat maps. The charts keep their zoom while `revision` stays the same."""
     criterion = form["criterion"] if form["criterion"] in race.criteria else race.criteria[0]
     show.finding(race.sentence(criterion))
-    charts = drawing.sweep_charts(plan, race, criterion)
+    charts = sweep_charts(plan, race, criterion)
     show.charts(charts, room_below=130, revision=(revision, criterion), per_row=2)
-    if len(charts) == drawing.MAX_FACETS:
-        show.caption(f"At most {drawing.MAX_FACETS} maps are drawn; the download has every run.")
+    if len(charts) == MAX_FACETS:
+        show.caption(f"At most {MAX_FACETS} maps are drawn; the download has every run.")
 
 
-def next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
-    names = {index + 1: side.name for index, side in enumerate(race.sides) if len(side)}
-    if not set(form.values["cells"] or ()) <= names.keys():
+def show_example(criterion_area: DeltaGenerator) -> None:
+    """Run the page's first sweep live, without storing it, so that the page opens on something worth seeing."""
+    plan = page.plan()
+    names = [cell.name for cell in plan.cells]
+    recipes = [cell.recipe for cell in plan.cells]
+    experiment = run_live("example", recipes, lambda all_runs: show_heat_maps(plan, Race(names, all_runs), ""))
+    race = Race(names, experiment.runs())
+    criterion_menu(race, criterion_area)
+    if experiment.state != "running":
+        show_next_steps(race, plan)
+
+
+def show_study(study: Study, is_running: bool, criterion_area: DeltaGenerator) -> None:
+    """Show a stored study. While its sweep runs, the results are drawn again as they grow."""
+    if not page.suite_comparison(study):
+        criterion_menu(page.race(study), criterion_area)
+    show_study_warnings(study, is_running)
+
+    is_still_running = partial(study_store.is_running, study.path)
+    redraw_while(is_running, is_still_running, partial(show_study_charts, study, is_running), REDRAW_SECONDS)
+    if is_running:
+        return
+
+    show_next_steps(page.race(study), study.plan, study)
+    suite = page.suite_comparison(study)
+    if suite:
+        show.report_menu(lambda: suite_report(suite))
+        first_problem = next(iter(suite.problems))
+        show_suite(suite, first_problem, with_overview_charts=False)
+
+
+def show_study_warnings(study: Study, is_running: bool) -> None:
+    """Say if the study's sweep failed or was interrupted, or if the controls no longer describe this study."""
+    failure = study_store.failure(study.path)
+    if failure:
+        show.error(failure)
+    if not page.controls_match(study):
+        show.warning(f"The settings above have changed. Below is the earlier study: {page.study_title(study)}.")
+    elif not is_running and not study.finished:
+        show.warning(f"This study was interrupted at {sum(study.counts()):,} of {study.plan.total:,} runs.")
+
+
+def show_study_charts(study: Study, is_running: bool) -> None:
+    """Show a study's progress and its main charts: the ECDF and who leads for a suite, and otherwise heat maps."""
+    race = page.race(study)
+    if is_running:
+        done = sum(len(side) for side in race.sides)
+        st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
+
+    suite = page.suite_comparison(study)
+    makers = anytime.chart_makers(suite) if suite else {}
+    if "ecdf" in makers and "lead" in makers:
+        show.charts([makers["ecdf"](), makers["lead"]()], room_below=110, revision=study.path)
+    else:
+        show_heat_maps(study.plan, race, study.path)
+
+
+# What to do with the best cells
+
+
+def show_next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
+    """Draw the menu that picks some cells, the buttons that take them to other pages, and the downloads."""
+    cell_names = {number: side.name for number, side in enumerate(race.sides, 1) if len(side)}  # links count from 1
+    if not set(form.values["cells"] or ()) <= cell_names.keys():  # they were picked from another sweep
         form.set(cells=None)
-    leaders = tuple(index + 1 for index in race.leading_cells(form["criterion"], MOST_LEADERS))
-    picked = [race.sides[n - 1].sample.runs for n in (leaders if form.values["cells"] is None else form["cells"])]
-    recipes = [runs.recipe.replace(runs=len(runs)) for runs in picked if runs is not None]
-    runnable, go = bool(recipes) and all(map(offered.can_run, recipes)), session().address.navigate
+    leaders = tuple(index + 1 for index in race.leading_cells(form["criterion"], MAX_LEADERS))
+    picked_numbers = leaders if form.values["cells"] is None else form["cells"]
+    picked_runs = [race.sides[number - 1].sample.runs for number in picked_numbers]
+    recipes = [runs.recipe.replace(runs=len(runs)) for runs in picked_runs if runs is not None]
+
     with row():
-        if names:
-            form.widget("cells", labels=names, value=leaders, max_selections=8, select_all=False, width="stretch")
-        about = "The best of many cells is partly luck. Run these again on new seeds, and test them."
-        if st.button("Confirm", type="primary", help=about, disabled=not runnable):
-            fresh = confirmation_recipes(recipes, max(2 * plan.runs, 100) if plan.runs < 5_000 else plan.runs)
-            go("compare", {"source": "chosen", "recipes": format_recipes(fresh)})
-        if st.button("Open in Compare", disabled=not recipes):  # picked by their results, from so many
-            link = {
-                "source": "cells",
-                "recipes": format_recipes(recipes),
-                "count": "explored",
-                "among": len(plan.cells),
-            }
-            go("compare", link | ({"study": form["study"]} if study else {}))
-        if st.button("Open in the Lab", help="The first two cells.", disabled=not runnable or len(recipes) < 2):
-            open_in_lab(recipes[0], recipes[1])
+        if cell_names:
+            form.widget("cells", labels=cell_names, value=leaders, max_selections=8, select_all=False, width="stretch")
+        picked_cells_buttons(recipes, plan, is_stored=study is not None)
         form.copy_link_button()
         if study:
             with st.popover("Download", icon=":material/download:"):
@@ -163,78 +280,54 @@ def next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
     show.caption(*race.notes)
 
 
-def criterion(race: Race) -> None:
-    if form["criterion"] not in race.criteria:
-        form.set(criterion=race.criteria[0])
-    with right:
-        labels = {name: CRITERION_SETTING.choices[name] for name in race.criteria}
-        form.widget("criterion", labels=labels, label_visibility="collapsed")
+def picked_cells_buttons(recipes: list[Recipe], plan: Plan, is_stored: bool) -> None:
+    """Draw the buttons that confirm the picked cells on new seeds, or open them in Compare or in the Lab."""
+    can_run = bool(recipes) and all(offered.can_run(recipe) for recipe in recipes)
+    navigate = session().address.navigate
+
+    about = "The best of many cells is partly luck. Run these again on new seeds, and test them."
+    if st.button("Confirm", type="primary", help=about, disabled=not can_run):
+        runs = max(2 * plan.runs, 100) if plan.runs < 5_000 else plan.runs  # more than before, if that is affordable
+        navigate("compare", {"source": "chosen", "recipes": format_recipes(confirmation_recipes(recipes, runs))})
+
+    if st.button("Open in Compare", disabled=not recipes):
+        # These cells were picked by their results, so the link marks them as explored, and says from how many.
+        link = {"source": "cells", "recipes": format_recipes(recipes), "count": "explored", "among": len(plan.cells)}
+        if is_stored:
+            link["study"] = form["study"]
+        navigate("compare", link)
+
+    if st.button("Open in the Lab", help="The first two cells.", disabled=not can_run or len(recipes) < 2):
+        open_in_lab(recipes[0], recipes[1])
 
 
-def example() -> None:
-    plan = page.plan()
-    names = [cell.name for cell in plan.cells]
-    shown = run_live("example", [cell.recipe for cell in plan.cells], lambda runs: picture(plan, Race(names, runs), ""))
-    criterion(race := Race(names, shown.runs()))
-    if shown.state != "running":
-        next_steps(race, plan)
+def show_page() -> None:
+    """Draw the whole page."""
+    heading = row()
+    controls = st.container()
+    study = None
+    with show.errors_as_messages():
+        study = page.study()
+    is_running = study is not None and study_store.is_running(study.path)  # asked once, so that the whole page agrees
 
+    with heading:
+        st.title("Which settings work best?", width="stretch")
+        suite_menu()
+        studies_popover()
+    with controls:
+        show_controls()
+    start_area, criterion_area = st.columns([4, 1], vertical_alignment="center")
+    with start_area, show.errors_as_messages():
+        start_or_stop_row(study, is_running)
 
-def stored(study: Study) -> None:
-    if not page.suite_comparison(study):
-        criterion(page.race(study))
-    if failure := study_store.failure(study.path):
-        show.error(failure)
-    if not page.controls_match(study):
-        show.warning(f"The settings above have changed. Below is the earlier study: {page.study_title(study)}.")
-    elif not running and not study.finished:
-        show.warning(f"This study was interrupted at {sum(study.counts()):,} of {study.plan.total:,} runs.")
-
-    def draw() -> None:
-        race = page.race(study)
-        if running:
-            done = sum(map(len, race.sides))
-            st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
-        if (suite := page.suite_comparison(study)) and (makers := anytime.chart_makers(suite)).keys() >= {
-            "ecdf",
-            "lead",
-        }:
-            show.charts([makers["ecdf"](), makers["lead"]()], room_below=110, revision=study.path)
-        else:
-            picture(study.plan, race, study.path)
-
-    redraw_while(running, partial(study_store.is_running, study.path), draw, 0.4)
-    if not running:
-        next_steps(page.race(study), study.plan, study)
-    if not running and (suite := page.suite_comparison(study)):
-        show.report_menu(lambda: several.suite_report(suite))
-        show_suite(suite, next(iter(suite.problems)), with_overview_charts=False)
+    if page.is_example:
+        show_example(criterion_area)
+        return
+    session().pause()  # the example's runs are no longer wanted
+    if study:
+        show_study(study, is_running, criterion_area)
 
 
 page = SweepState()
 form = page.form
-heading, settings, study = row(), st.container(), None
-with show.errors_as_messages():
-    study = page.study()
-running = study is not None and study_store.is_running(study.path)  # asked once, so that the whole page agrees
-with heading:
-    st.title("Which settings work best?", width="stretch")
-    st.menu_button(
-        "Suite",
-        list(SUITES),
-        key="load suite",
-        format_func=lambda name: SUITES[name].menu_label,
-        on_click=lambda: page.load_suite(st.session_state["load suite"]),
-    )
-    studies()
-with settings:
-    controls()
-left, right = st.columns([4, 1], vertical_alignment="center")
-with left, show.errors_as_messages():
-    start_row(study.path if study else None)
-if page.is_example:
-    example()
-else:
-    session().pause()
-    if study:
-        stored(study)
+show_page()

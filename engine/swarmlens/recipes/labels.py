@@ -1,6 +1,6 @@
 """Recipes in words: the labels that charts, tables and sentences use for them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from swarmlens.base.parameters import format_parameter_value
 from swarmlens.problems.identity import hash_of_identity
@@ -114,13 +114,19 @@ def _keyword_phrases(recipe: Recipe) -> Phrases:
     return {f"optimiser.{name}": f"{name} = {format_parameter_value(value)}" for name, value in keywords.items()}
 
 
-def distinguishing_labels(recipes: Sequence[Recipe], only: Sequence[str] = (), always: Sequence[str] = ()) -> list[str]:
+def distinguishing_labels(
+    recipes: Sequence[Recipe],
+    only: Sequence[str] = (),
+    always: Sequence[str] = (),
+    phrases_of: Callable[[Recipe], Phrases] = phrases,
+) -> list[str]:
     """Return a label for each recipe that says what sets it apart from the others, such as "3-bit KISS".
 
     `only` limits the labels to these topics, and `always` names topics that are mentioned even if they do not differ.
-    Topics are the keys of `phrases`. Recipes that would get the same label are numbered.
+    Topics are the keys of `phrases`, and `phrases_of` may word them in another way. Recipes that would get the same
+    label are numbered.
     """
-    all_phrases = [phrases(recipe) for recipe in recipes]
+    all_phrases = [phrases_of(recipe) for recipe in recipes]
     if only:
         all_phrases = [_on_topics(recipe_phrases, only) for recipe_phrases in all_phrases]
 

@@ -65,10 +65,8 @@ class StudyStore:
 
     def studies(self) -> dict[str, Path]:
         """Return the studies by name: those that the server was started with, and then the visitor's, newest first."""
-        opened_paths = [Path(path) for path in os.environ.get("SWARMLENS_OPEN", "").split(os.pathsep) if path]
-        opened = {f"opened-{number}": path for number, path in enumerate(opened_paths, 1)}
         newest_first = sorted(self._folder.glob("*.sqlite"), key=lambda path: -path.stat().st_mtime)
-        return opened | {path.stem: path for path in newest_first}
+        return _opened_studies() | {path.stem: path for path in newest_first}
 
     def find(self, name: str) -> Path:
         """Return the path of the study with this name, which may be another visitor's. Raise if there is none."""
@@ -132,6 +130,17 @@ class StudyStore:
             background = _BackgroundSweep(Sweep(path, plan, attachments), path, self.visitor)
             _running[path] = background
             background.start()
+
+
+def can_be_deleted(name: str) -> bool:
+    """Say whether a study in a visitor's list is their own, and not one of those that the server was started with."""
+    return name not in _opened_studies()
+
+
+def _opened_studies() -> dict[str, Path]:
+    """Return the studies that `swarmlens --open` offers to all visitors, under names that give no path away."""
+    paths = [Path(path) for path in os.environ.get("SWARMLENS_OPEN", "").split(os.pathsep) if path]
+    return {f"opened-{number}": path for number, path in enumerate(paths, 1)}
 
 
 def is_running(path: Path) -> bool:

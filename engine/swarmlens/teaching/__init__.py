@@ -1,1 +1,1 @@
-"""The paper rerun, the lesson, and the experiments worth showing."""
+"""What the dashboard teaches: the lesson, the experiments worth showing, and Clerc's paper run again."""

@@ -8,13 +8,15 @@ from swarmlens.teaching import conclusions
 
 
 class Step(NamedTuple):
-    rule: str
-    setting: str
+    """One step of the lesson: the class makes a prediction, and then a page shows what really happens."""
+
+    rule: str  # the rule that it teaches
+    setting: str  # describes the experiment
     question: str
-    guesses: tuple[str, ...]
+    guesses: tuple[str, ...]  # the answers to pick from; a `Conclusion` says by its index which came true
     page: str
-    link: dict[str, str]
-    conclude: Callable[[Comparison], conclusions.Conclusion] | None = None  # in the Lab, which has no lesson of its own
+    link: dict[str, str]  # the page's settings, as a link spells them
+    conclude: Callable[[Comparison], conclusions.Conclusion] | None = None  # only for the Lab; other pages do their own
 
 
 # fmt: off

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from swarmlens.recipes.recipe import Recipe
 
-PAPER_SEED = 1294404794
+PAPER_SEED = 1294404794  # the seed of Clerc's C program
 
 # Table 1 of Clerc's paper, whose tolerance is 0.01.
 TABLE_1 = {
@@ -14,12 +14,15 @@ TABLE_1 = {
 
 
 class Preset(NamedTuple):
+    """A ready-made experiment for the Lab."""
+
     label: str
-    recipes: tuple[Recipe, Recipe]
+    recipes: tuple[Recipe, Recipe]  # of A and of B
 
 
-def _preset(label: str, a: Recipe, **b: object) -> Preset:
-    return Preset(label, (a, a.replace(**{"seed": 2} | b)))
+def _preset(label: str, a: Recipe, **changes_for_b: object) -> Preset:
+    """Make a preset in which B is A with some changes, and with a seed of its own."""
+    return Preset(label, (a, a.replace(seed=2, **changes_for_b)))
 
 
 _WOLVES = Recipe("sphere", "gwo", dimension=10, budget=4_000)
@@ -39,6 +42,7 @@ LAB_PRESETS = {
 GAMBLER_AND_STEADY = _preset("", Recipe("spring", budget=2_000, swarm_size=6, stop="budget"), swarm_size=30).recipes
 
 
+# What the Lab starts with when a visitor chooses to type a formula.
 FORMULA = {
     "formula": "sum((x - 1.3)^2 + 2 * (1 - cos(3 * (x - 1.3))))",
     "dimension": 5,
@@ -47,12 +51,14 @@ FORMULA = {
     "target": 0.0,
 }
 
-# The paper's other figures: settings on Flat, and a problem with generators.
+# The paper's figures on Flat, by their numbers, each with its settings.
 FLAT_FIGURES: dict[str, dict[str, Any]] = {
     "2.1": {},
     "2.2a": {"confinement": "none"},
     "2.2b": {"confinement": "none", "start_low": 0.5},
 }
+
+# The paper's figures on generators, each with its problem and its keys of `variations.GENERATOR_CHOICES`.
 GENERATOR_FIGURES = {
     "2.4": ("sphere", ("kiss-5", "kiss-7", "kiss-9", "kiss-11")),
     "2.5": ("sphere", ("kiss", "c", "q-3", "q-32")),

@@ -1,8 +1,15 @@
-"""How many runs an estimate needs (Rule 2)."""
+"""Charts on how many runs an estimate needs (Clerc's second rule).
+
+A *replay* is one of several honest repeats of an experiment, each with runs of its own. The *power* of a study is its
+chance of finding a difference that is really there. `alpha` is the level of the test.
+"""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number, format_percent, format_percentage_points, join_words, pluralise
@@ -33,139 +40,175 @@ from swarmlens.stats.sequential import (
 )
 from swarmlens.teaching import levy
 
+_three_digits = partial(format_number, digits=3)
+_POINTS_PER_CURVE = 150
 
-def replayed(runs: Runs, times: int, study: int, goal: int, hue: str) -> list[Chart]:
-    """The running success rate and mean of many honest repeats of one experiment."""
-    measures: list[tuple[str, Floats, Callable[[float], str]]] = [("mean error", runs.censored_errors, format_number)]
-    if runs.tolerance is not None:
-        measures.insert(0, ("success rate", runs.successes.astype(float), format_percent))
+
+def replayed(runs: Runs, times: int, study: int, goal: int, colour: str) -> list[Chart]:
+    """Deal the runs into so many replays (`times`), and draw how the success rate and the mean of each develop.
+
+    Dots mark where a paper would have stopped: after `study` runs. The axis goes up to `goal` runs.
+    """
     charts = []
-    for title, values, show in measures:
-        curves = running_mean(deal_into_replays(values, times))
-        at, mark, pooled = thinned_indices(curves.shape[1], 150), min(study, curves.shape[1]), float(values.mean())
-        there = curves[:, mark - 1]
-        traces = [
-            draw.line_bundle(at + 1, curves[:, at], "replays", translucent(hue, 0.45), 1.3),
-            dots(np.full(times, mark), there, f"after {pluralise(mark, 'run')}", hue, 8),
-            line([0, goal], [pooled, pooled], "all runs together", GREY, 2, "dash"),
-        ]
-        sentence = (
-            f"After {pluralise(mark, 'run')}, {times} honest studies report from {show(there.min())} to "
-            f"{show(there.max())}; all {len(values):,} runs together give {show(pooled)}."
-        )
-        y = draw.share_axis() if show is format_percent else ResultScale(curves[:, mark - 1 :]).axis(title)
-        charts.append(Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, goal]), "yaxis": y}))
+    if runs.tolerance is not None:
+        successes = runs.successes.astype(float)
+        charts.append(_replay_chart("success rate", successes, times, study, goal, colour, is_share=True))
+    charts.append(_replay_chart("mean error", runs.censored_errors, times, study, goal, colour, is_share=False))
     return charts
 
 
-def until_converged(runs: Runs, width: float, cap: int, hue: str) -> Chart:
-    low, high = map(float, confidence_sequence(runs.successes.sum(), len(runs)))
-    outcome = (
-        "Converged" if high - low <= width else "Not converged at the cap" if len(runs) == cap else "Not converged yet"
-    )
+def _replay_chart(title: str, values: Floats, times: int, study: int, goal: int, colour: str, is_share: bool) -> Chart:
+    """Draw the running mean of `values` in each replay, as `replayed` describes. A share is shown as a percentage."""
+    curves = running_mean(deal_into_replays(values, times))  # replays × runs
+    length = curves.shape[1]
+    stop = min(study, length)
+    at_stop = curves[:, stop - 1]
+    pooled = float(values.mean())
+
+    shown = thinned_indices(length, _POINTS_PER_CURVE)
+    traces = [
+        draw.line_bundle(shown + 1, curves[:, shown], "replays", translucent(colour, 0.45), 1.3),
+        dots(np.full(times, stop), at_stop, f"after {pluralise(stop, 'run')}", colour, 8),
+        line([0, goal], [pooled, pooled], "all runs together", GREY, 2, "dash"),
+    ]
+    format_value: Callable[[float], str] = format_percent if is_share else format_number
     sentence = (
-        f"{outcome}: after {pluralise(len(runs), 'run')} the band is {format_percentage_points(high - low)} points wide, from {format_percent(low)} "
-        f"to {format_percent(high)}. It holds although the runs decided when to stop."
+        f"After {pluralise(stop, 'run')}, {times} honest studies report from {format_value(at_stop.min())} to "
+        f"{format_value(at_stop.max())}; all {len(values):,} runs together give {format_value(pooled)}."
     )
+    y_axis = draw.share_axis() if is_share else ResultScale(curves[:, stop - 1 :]).axis(title)
+    return Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, goal]), "yaxis": y_axis})
+
+
+def until_converged(runs: Runs, width: float, cap: int, colour: str) -> Chart:
+    """Draw the success rate with its band, and say whether the band is down to `width` within `cap` runs."""
     if runs.dependence_reason:
         sentence = f"No band applies: {runs.dependence_reason}."
-    traces = success_curve(runs.successes, "success rate", hue, None if runs.dependence_reason else ALPHA)
+        traces = success_curve(runs.successes, "success rate", colour, None)
+    else:
+        sentence = _convergence_sentence(runs, width, cap)
+        traces = success_curve(runs.successes, "success rate", colour, ALPHA)
     layout = {"xaxis": axis("runs", rangemode="tozero"), "yaxis": draw.share_axis()}
     return Chart("Stop when the band is narrow", sentence, traces, layout)
 
 
-def variance_rule(runs: Runs, share: float, hue: str) -> Chart:
-    """The rule is asked for a standard error of `share` times the mean."""
-    title, pool = "The paper's rule: stop when the mean's variance is low", runs.censored_errors
-    if not np.isfinite(pool).all():
+def _convergence_sentence(runs: Runs, width: float, cap: int) -> str:
+    """Say how wide the band of the success rate is now, and whether that is narrow enough."""
+    low, high = (float(end) for end in confidence_sequence(runs.successes.sum(), len(runs)))
+    if high - low <= width:
+        outcome = "Converged"
+    elif len(runs) == cap:
+        outcome = "Not converged at the cap"
+    else:
+        outcome = "Not converged yet"
+    return (
+        f"{outcome}: after {pluralise(len(runs), 'run')} the band is {format_percentage_points(high - low)} points "
+        f"wide, from {format_percent(low)} to {format_percent(high)}. It holds although the runs decided when to stop."
+    )
+
+
+def variance_rule(runs: Runs, share: float, colour: str) -> Chart:
+    """Show how often the paper's stopping rule misleads, in experiments that are resampled from these runs.
+
+    The rule stops as soon as the standard error looks smaller than `share` times the mean.
+    """
+    title = "The paper's rule: stop when the mean's variance is low"
+    errors = runs.censored_errors
+    if not np.isfinite(errors).all():
         return Chart(title, "Some errors are infinite, so the mean has no variance.", [])
-    truth = float(pool.mean())
-    trial = try_variance_rule(pool, share * abs(truth))
+    true_mean = float(errors.mean())
+    trial = try_variance_rule(errors, share * abs(true_mean))
+
+    misled = trial.misled
     traces = [
-        draw.dot_cloud(trial.stops[chosen], trial.means[chosen], name, tint, 4)
-        for chosen, name, tint in (
-            (~trial.misled, "interval holds the truth", translucent(hue, 0.6)),
-            (trial.misled, "misled", SERIES_COLOURS[3]),
-        )
+        draw.dot_cloud(
+            trial.stops[~misled], trial.means[~misled], "interval holds the truth", translucent(colour, 0.6), 4
+        ),
+        draw.dot_cloud(trial.stops[misled], trial.means[misled], "misled", SERIES_COLOURS[3], 4),
     ]
     sentence = (
-        f"Of {trial.experiments:,} experiments resampled from these {len(pool):,} runs, {len(trial.stops):,} stop. "
+        f"Of {trial.experiments:,} experiments resampled from these {len(errors):,} runs, {len(trial.stops):,} stop. "
     )
     if len(trial.stops):
+        is_under_half = np.abs(trial.means) < abs(true_mean) / 2
         sentence += (
-            f"In {format_percent(trial.misled.mean())} of those, the 95 % interval misses the mean of {format_number(truth, 3)}; "
-            f"{format_percent((np.abs(trial.means) < abs(truth) / 2).mean())} report under half of it."
+            f"In {format_percent(misled.mean())} of those, the 95 % interval misses the mean of "
+            f"{_three_digits(true_mean)}; {format_percent(is_under_half.mean())} report under half of it."
         )
     layout = {
         "xaxis": draw.count_axis("runs at the stop"),
         "yaxis": axis("mean reported"),
-        "shapes": [draw.reference_line("y", truth, "true mean")],
+        "shapes": [draw.reference_line("y", true_mean, "true mean")],
     }
     return Chart(title, sentence, traces, layout)
 
 
 def power(rate_a: float, rate_b: float, alpha: float) -> Chart:
-    needed = planning.runs_needed(rate_a, rate_b, MAX_RUNS, alpha)
-    counts = np.unique(np.geomspace(5, min(3 * max(needed or 3_000, 10), MAX_RUNS), 24).astype(int))
-    chances = [planning.fisher_power(rate_a, rate_b, int(runs), alpha) for runs in counts]
-    rates = f"{format_percent(rate_a)} from {format_percent(rate_b)}"
-    sentence = (
-        f"Telling {rates} four times in five takes {f'{needed:,}' if needed else f'more than {MAX_RUNS:,}'} "
-        "runs a side."
-    )
+    """Draw the power to tell two success rates apart, against the number of runs of each side."""
+    needed = planning.runs_needed(rate_a, rate_b, MAX_RUNS, alpha)  # None if even the most are too few
+    most_shown = min(3 * max(needed or 3_000, 10), MAX_RUNS)
+    run_counts = np.unique(np.geomspace(5, most_shown, 24).astype(int))
+    powers = [planning.fisher_power(rate_a, rate_b, int(runs), alpha) for runs in run_counts]
+
     if rate_a == rate_b:
-        sentence = f"Equal rates cannot be told apart: the curve shows the false alarms, at most {format_percent(max(chances))}."
-    traces = [line(counts, chances, "chance of a significant result", series_colour(2))]
-    layout = {
-        "xaxis": draw.count_axis("runs a side"),
-        "yaxis": draw.share_axis("power"),
-        "shapes": [draw.reference_line("y", planning.TARGET_POWER)],
-    }
-    return Chart("Runs needed", sentence, traces, layout)
+        false_alarms = format_percent(max(powers))
+        sentence = f"Equal rates cannot be told apart: the curve shows the false alarms, at most {false_alarms}."
+    else:
+        rates = f"{format_percent(rate_a)} from {format_percent(rate_b)}"
+        how_many = f"{needed:,}" if needed else f"more than {MAX_RUNS:,}"
+        sentence = f"Telling {rates} four times in five takes {how_many} runs a side."
+    return _power_chart("Runs needed", sentence, draw.count_axis("runs a side"), run_counts, powers)
 
 
 def detectable(rate: float, runs: int, alpha: float) -> Chart:
-    lower, higher = (planning.nearest_detectable_rate(rate, runs, towards, alpha) for towards in (0, 1))
-    ends = [(lower, "at most"), (higher, "at least")]
-    first, last = np.fmax(2 * lower - rate, 0), np.fmin(2 * higher - rate, 1)  # twice as far as can be told
-    others = np.union1d(np.linspace(first, last, 41), [rate])
-    chances = [planning.fisher_power(rate, float(other), runs, alpha) for other in others]
-    found = " or ".join(f"{word} {format_percent(end)}" for end, word in ends if not np.isnan(end))
-    sentence = f"{pluralise(runs, 'run')} a side reliably tell {format_percent(rate)} " + (
-        f"only from {found}." if found else "from no other rate."
-    )
-    traces = [line(others, chances, "chance of a significant result", series_colour(2))]
+    """Draw the power of so many `runs` to tell one success `rate` from each other rate."""
+    lower = planning.nearest_detectable_rate(rate, runs, 0, alpha)  # NaN if no lower rate can be told from it
+    higher = planning.nearest_detectable_rate(rate, runs, 1, alpha)
+
+    # Show twice as far as those two rates. Where one is NaN, fmax and fmin give 0 or 1.
+    first = np.fmax(2 * lower - rate, 0)
+    last = np.fmin(2 * higher - rate, 1)
+    other_rates = np.union1d(np.linspace(first, last, 41), [rate])
+    powers = [planning.fisher_power(rate, float(other), runs, alpha) for other in other_rates]
+
+    limits = []
+    if not np.isnan(lower):
+        limits.append(f"at most {format_percent(lower)}")
+    if not np.isnan(higher):
+        limits.append(f"at least {format_percent(higher)}")
+    others = f"only from {' or '.join(limits)}" if limits else "from no other rate"
+    sentence = f"{pluralise(runs, 'run')} a side reliably tell {format_percent(rate)} {others}."
+    x_axis = axis("the other success rate", tickformat=".1~%")
+    return _power_chart(f"What {pluralise(runs, 'run')} can detect", sentence, x_axis, other_rates, powers)
+
+
+def _power_chart(title: str, sentence: str, x_axis: dict[str, Any], x: ArrayLike, powers: list[float]) -> Chart:
+    """Draw a curve of powers, with a dashed line at the power that a study should have."""
+    traces = [line(x, powers, "chance of a significant result", series_colour(2))]
     layout = {
-        "xaxis": axis("the other success rate", tickformat=".1~%"),
+        "xaxis": x_axis,
         "yaxis": draw.share_axis("power"),
         "shapes": [draw.reference_line("y", planning.TARGET_POWER)],
     }
-    return Chart(f"What {pluralise(runs, 'run')} can detect", sentence, traces, layout)
+    return Chart(title, sentence, traces, layout)
 
 
 def levy_estimates(errors: Floats, times: int) -> list[Chart]:
-    rows = deal_into_replays(errors, times)
-    at = np.unique(np.geomspace(10, rows.shape[1], 120).astype(int)) - 1
-    estimates = (
-        ("mean error", running_mean(rows)[:, at], lambda value: format_number(value, 3)),
-        ("median error", running_median(rows, at), lambda value: format_number(value, 3)),
-        ("success rate", running_mean(rows <= levy.TOLERANCE)[:, at], format_percent),
-    )
-    charts = []
-    for title, curves, show in estimates:
-        ends = join_words([show(curves[:, -1].min()), show(curves[:, -1].max())])
-        sentence = f"After {pluralise(rows.shape[1], 'run')}, {times} replays lie between {ends}."
-        layout = {
-            "xaxis": draw.count_axis("runs"),
-            "yaxis": draw.share_axis() if show is format_percent else draw.log_axis(title),
-            "showlegend": False,
-        }
-        charts.append(
-            Chart(
-                f"Running {title}",
-                sentence,
-                [draw.line_bundle(at + 1, curves, title, translucent(series_colour(2), 0.7), 1.5)],
-                layout,
-            )
-        )
-    return charts
+    """Deal the Lévy search's errors into so many replays, and draw their running means, medians and successes."""
+    replays = deal_into_replays(errors, times)  # replays × runs
+    length = replays.shape[1]
+    shown = np.unique(np.geomspace(10, length, 120).astype(int)) - 1  # the indices of the runs that are drawn
+
+    def chart(title: str, curves: Floats, format_value: Callable[[float], str], y_axis: dict[str, Any]) -> Chart:
+        final = curves[:, -1]
+        extremes = join_words([format_value(final.min()), format_value(final.max())])
+        sentence = f"After {pluralise(length, 'run')}, {times} replays lie between {extremes}."
+        traces = [draw.line_bundle(shown + 1, curves, title, translucent(series_colour(2), 0.7), 1.5)]
+        layout = {"xaxis": draw.count_axis("runs"), "yaxis": y_axis, "showlegend": False}
+        return Chart(f"Running {title}", sentence, traces, layout)
+
+    return [
+        chart("mean error", running_mean(replays)[:, shown], _three_digits, draw.log_axis("mean error")),
+        chart("median error", running_median(replays, shown), _three_digits, draw.log_axis("median error")),
+        chart("success rate", running_mean(replays <= levy.TOLERANCE)[:, shown], format_percent, draw.share_axis()),
+    ]

@@ -1,4 +1,4 @@
-"""The best of N runs against their mean (Birattari and Dorigo)."""
+"""Charts that set the best of N runs against their mean (Birattari and Dorigo)."""
 
 import numpy as np
 
@@ -9,70 +9,103 @@ from swarmlens.analysis.one_problem.best_of_n import (
     established_order_by_mean,
 )
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_number, format_percent, join_words, pluralise
 from swarmlens.display.charts import elements as draw
 from swarmlens.display.charts.elements import GREY, Chart, ResultScale, axis, dots, line, series_colour
 from swarmlens.display.reports.document import Table
 
 
-def drift(found: ReportsByStudySize, hue: str) -> Chart:
-    sizes, traces = found.sizes, []
-    scale = ResultScale(found.means, found.bests)
-    for name, spans, tint in (("mean of N", found.means, hue), ("best of N", found.bests, GREY)):
-        average, low, high = np.array(spans).T
-        traces += draw.band(sizes, scale(low), scale(high), name, tint)
-        traces.append(line(sizes, scale(average), name, tint, mode="lines+markers", **scale.true_values("y", average)))
+def drift(reports: ReportsByStudySize, colour: str) -> Chart:
+    """Draw what a study reports as its number of runs N grows: its mean stays put, while its best run drifts down."""
+    sizes = reports.sizes
+    scale = ResultScale(reports.means, reports.bests)
+    traces = []
+    for name, estimates, curve_colour in (("mean of N", reports.means, colour), ("best of N", reports.bests, GREY)):
+        average, low, high = np.array(estimates).T
+        traces += draw.band(sizes, scale(low), scale(high), name, curve_colour)
+        true_values = scale.true_values("y", average)
+        traces.append(line(sizes, scale(average), name, curve_colour, mode="lines+markers", **true_values))
+
+    first_mean = format_number(reports.means[0].value, 3)
+    last_mean = format_number(reports.means[-1].value, 3)
+    last_best = format_number(reports.bests[-1].value, 3)
     sentence = (
-        f"From N = 1 to {sizes[-1]:,}, the mean goes from {format_number(found.means[0].value, 3)} to "
-        f"{format_number(found.means[-1].value, 3)}, and the expected best to {format_number(found.bests[-1].value, 3)}. "
-        "Lines are averages over studies, which a few bad ones can pull out of the shaded middle 80 %."
+        f"From N = 1 to {sizes[-1]:,}, the mean goes from {first_mean} to {last_mean}, and the expected best to "
+        f"{last_best}. Lines are averages over studies, which a few bad ones can pull out of the shaded middle 80 %."
     )
     layout = {"xaxis": draw.count_axis("N"), "yaxis": scale.axis("error")}
     return Chart("What a study of N runs reports", sentence, traces, layout)
 
 
-def variance(found: ReportsByStudySize, hue: str) -> Chart:
-    sizes, measured, law = found.sizes, found.variances, found.predicted_variances
+def variance(reports: ReportsByStudySize, colour: str) -> Chart:
+    """Draw how much the means of studies of N runs vary, beside the σ²/N that theory predicts."""
+    sizes = reports.sizes
+    measured = reports.variances
+    predicted = reports.predicted_variances
     sentence = (
-        f"Over studies of {pluralise(sizes[-1], 'run')}, the mean's variance is {format_number(measured[-1], 2)}; σ²/N gives "
-        f"{format_number(law[-1], 2)}."
+        f"Over studies of {pluralise(sizes[-1], 'run')}, the mean's variance is {format_number(measured[-1], 2)}; "
+        f"σ²/N gives {format_number(predicted[-1], 2)}."
     )
-    traces = [dots(sizes, measured, "measured", hue, 9), line(sizes, law, "σ²/N", GREY, 2, "dash")]
-    layout = {"xaxis": draw.count_axis("N"), "yaxis": (draw.log_axis if law[0] > 0 else axis)("variance")}
-    return Chart("Variance of the mean", sentence, traces, layout)
+    traces = [dots(sizes, measured, "measured", colour, 9), line(sizes, predicted, "σ²/N", GREY, 2, "dash")]
+    y_axis = draw.log_axis("variance") if predicted[0] > 0 else axis("variance")  # it is 0 if all runs end alike
+    return Chart("Variance of the mean", sentence, traces, {"xaxis": draw.count_axis("N"), "yaxis": y_axis})
 
 
 def best_result_table(comparison: Comparison, n: int, study: int) -> Table:
-    """As one study of N runs a side would print it. Studies are counted from 1."""
-    best = {side: float(each[study - 1]) for side, each in best_runs(comparison, n).items()}
-    winner = min(best, key=best.__getitem__) if len(set(best.values())) > 1 else None
-    solved = {side: comparison.tolerance is not None and value <= comparison.tolerance for side, value in best.items()}
-    rows = [
-        [
-            side.sample.title,
-            ("solved" if solved[side] else format_number(value)) + " ★" * (side is winner),
-            format_number(side.mean_value),
-        ]
-        for side, value in best.items()
-    ]
-    caption = "This table is a tie" + ": both have solved the problem" * all(solved.values())
+    """Return the table of best results that one study of `n` runs a side would print, beside the means of all runs.
+
+    The runs are cut into many such studies, and `study` picks one, counted from 1.
+    """
+    best = {side: float(by_study[study - 1]) for side, by_study in best_runs(comparison, n).items()}
+    is_tie = len(set(best.values())) == 1
+    winner = None if is_tie else min(best, key=lambda side: best[side])
+    tolerance = comparison.tolerance
+    solved = [side for side, value in best.items() if tolerance is not None and value <= tolerance]
+
+    rows = []
+    for side, value in best.items():
+        result = "solved" if side in solved else format_number(value)
+        if side is winner:
+            result += " ★"
+        rows.append([side.sample.title, result, format_number(side.mean_value)])
+
     if winner:
-        order = established_order_by_mean(comparison)
-        mean = f"the {'better' if winner is order[0] else 'worse'}" if order else "not shown to differ from its rival's"
-        caption = f"This table crowns {winner.name}, whose mean is {mean}"
-    return Table(["", f"Best of {n}", f"Mean of all {len(comparison.sides[0]):,} runs"], rows, f"{caption}.")
+        caption = f"This table crowns {winner.name}, whose mean is {_describe_mean(comparison, winner)}."
+    elif len(solved) == len(best):
+        caption = "This table is a tie: both have solved the problem."
+    else:
+        caption = "This table is a tie."
+    return Table(["", f"Best of {n}", f"Mean of all {len(comparison.sides[0]):,} runs"], rows, caption)
+
+
+def _describe_mean(comparison: Comparison, side: Side) -> str:
+    """Say how one side's mean compares with the other's, in words that follow "its mean is"."""
+    order = established_order_by_mean(comparison)
+    if not order:
+        return "not shown to differ from its rival's"
+    return "the better" if side is order[0] else "the worse"
 
 
 def cheating(comparison: Comparison, n: int) -> Chart:
-    order, traces, said, won = established_order_by_mean(comparison), [], [], 0.0
+    """Draw each side's chance of having the better best run, against the number of runs N. A line marks N = `n`."""
+    means_differ = bool(established_order_by_mean(comparison))
+    traces = []
+    wins = []
+    total_chance = 0.0
     for index, side in enumerate(comparison.sides):
-        chances = chances_of_better_best(comparison, side, n)
-        name = side.name + (f", with the {'better' if side is order[0] else 'worse'} mean" if order else "")
+        chances = chances_of_better_best(comparison, side, n)  # by N
+        name = f"{side.name}, with {_describe_mean(comparison, side)} mean" if means_differ else side.name
         traces.append(line(list(chances), list(chances.values()), name, series_colour(index), mode="lines+markers"))
-        won += chances[n]
-        said.append(f"{side.name} wins {format_percent(chances[n])}")
-    sentence = f"Of all tables of the best of {n}, {join_words(said)}." + " The rest are ties." * (won < 0.9995)
-    layout = {"xaxis": draw.count_axis("N"), "yaxis": draw.share_axis("chance to win the table")}
-    return Chart(
-        "The larger N, the easier to cheat?", sentence, traces, layout | {"shapes": [draw.reference_line("x", n)]}
-    )
+        wins.append(f"{side.name} wins {format_percent(chances[n])}")
+        total_chance += chances[n]
+
+    sentence = f"Of all tables of the best of {n}, {join_words(wins)}."
+    if total_chance < 0.9995:  # the percentages, as they are rounded, fall short of 100
+        sentence += " The rest are ties."
+    layout = {
+        "xaxis": draw.count_axis("N"),
+        "yaxis": draw.share_axis("chance to win the table"),
+        "shapes": [draw.reference_line("x", n)],
+    }
+    return Chart("The larger N, the easier to cheat?", sentence, traces, layout)

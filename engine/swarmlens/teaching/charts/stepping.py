@@ -1,4 +1,8 @@
-"""One move of SPSO 2011 (Clerc's Figure 4.1), and what its moves add up to."""
+"""Charts of one move of SPSO 2011 in two dimensions (Clerc's Figure 4.1), and of what many moves add up to.
+
+`teaching.steps` explains the symbols. In two dimensions, a hypersphere is a circle. Here t is the index of an
+iteration, and s is that of a particle.
+"""
 
 from typing import Any
 
@@ -20,82 +24,146 @@ from swarmlens.display.charts.elements import (
 )
 from swarmlens.teaching.steps import Steps
 
-_CIRCLE = np.stack([np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 90)), np.sin(_ANGLES)], axis=1)
-_OWN, _SPHERE, _MOVE, _HOLDER = SERIES_COLOURS[7], SERIES_COLOURS[2], SERIES_COLOURS[3], SERIES_COLOURS[5]
+_ANGLES = np.linspace(0, 2 * np.pi, 90)
+_UNIT_CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
+
+_BEST_COLOUR = SERIES_COLOURS[7]  # of p and l
+_CIRCLE_COLOUR = SERIES_COLOURS[2]  # of the particle's own circle, G and x′
+_MOVE_COLOUR = SERIES_COLOURS[3]
+_LANDING_COLOUR = SERIES_COLOURS[5]  # of another particle's circle, if it lands in that
 
 
-def _path(points: Any, name: str, hue: str, dash: str = "solid", **more: Any) -> Trace:
+def _path(points: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> Trace:
+    """Draw a thin line through some points, which are given one in each row."""
     x, y = np.array(points).T
-    return line(x, y, name, hue, 1.5, dash, **more)
+    return line(x, y, name, colour, 1.5, dash, **options)
 
 
-def _named(point: Floats, name: str, hue: str, where: str = "top center") -> Trace:
+def _labelled_point(point: Floats, name: str, colour: str, label_position: str = "top center") -> Trace:
+    """Draw one point with its name beside it in bold."""
     label = {
         "mode": "markers+text",
         "text": [f"<b>{name}</b>"],
-        "textposition": where,
+        "textposition": label_position,
         "textfont": {"size": 16},
     }
-    return dots(point[:1], point[1:], name, hue, 11, showlegend=False, cliponaxis=False, **label)
+    return dots(point[:1], point[1:], name, colour, 11, showlegend=False, cliponaxis=False, **label)
 
 
 def one_step(steps: Steps, t: int, s: int) -> Chart:
-    x, p, best, G, drawn, after = (
-        each[t, s] for each in (steps.x, steps.p, steps.l, steps.G, steps.drawn, steps.after)
-    )
-    alone, circles = bool(steps.alone[t, s]), steps.G[t, :, None] + steps.radius[t, :, None, None] * _CIRCLE
-    holders = np.flatnonzero(steps.lands_in[t, s])
-    holder = s if s in holders else next(iter(holders[np.argsort(steps.radius[t, holders])]), None)  # the smallest
-    rest = np.pad(np.delete(circles, s, axis=0), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
-    others = steps.memories[t, s][steps.informs[t, s] & (np.arange(steps.x.shape[1]) != s)]
+    """Draw all parts of the move that particle s makes in iteration t, with the other particles' circles behind it."""
+    circles = steps.G[t, :, None] + steps.radius[t, :, None, None] * _UNIT_CIRCLE  # particles × points × coordinates
+    landing = _landing_circle(steps, t, s)
+    is_other_informant = steps.informs[t, s] & (np.arange(len(circles)) != s)
+    informants_bests = steps.memories[t, s][is_other_informant]
+
     traces = [
-        _path(rest, "other particles' circles", translucent(GREY, 0.3), hoverinfo="skip"),
-        *([] if holder in (s, None) else [_path(circles[holder], f"circle of particle {holder + 1}", _HOLDER)]),
-        _path(circles[s], "circle about G, through x", _SPHERE, fill="toself", fillcolor=translucent(_SPHERE, 0.1)),
-        dots(others[:, 0], others[:, 1], "informants' bests", GREY, 13, "circle-open"),
-        _path([p, x, best], "pulls", GREY, "dot", showlegend=False),
-        _path([drawn, after], "inertia w·v", _MOVE, "dash"),
-        _named(x, "x", GREY, "bottom center"),
-        _named(p, "p = l" if alone else "p", _OWN),
-        *([] if alone else [_named(best, "l", _OWN)]),
-        _named(G, "G", _SPHERE, "middle right"),
-        _named(drawn, "x′", _SPHERE, "middle left"),
-        _named(after, "new x", _MOVE),
-        _path([x, after], "new velocity", _MOVE),
+        *_circle_traces(circles, s, landing),
+        dots(informants_bests[:, 0], informants_bests[:, 1], "informants' bests", GREY, 13, "circle-open"),
+        *_move_traces(steps, t, s),
     ]
-    lands = "outside every circle, so it explores"
-    if holder is not None:
-        lands = f"inside {'its own circle' if holder == s else f'the circle of particle {holder + 1}'}, so it exploits"
-    pull = "its own best p alone, since no informant knows better" if alone else "its own best p and their best l"
+    sentence = _describe_move(steps, t, s, landing, len(informants_bests))
+    must_be_seen = [circles[s], steps.x[t, s], steps.p[t, s], steps.l[t, s], steps.after[t, s], informants_bests]
+    return Chart(f"Iteration {t + 1}, particle {s + 1}", sentence, traces, _square_layout(np.vstack(must_be_seen)))
+
+
+def _landing_circle(steps: Steps, t: int, s: int) -> int | None:
+    """Return the particle in whose circle s lands: s itself if possible, else the smallest, else None."""
+    containing = np.flatnonzero(steps.lands_in[t, s])
+    if s in containing:
+        return s
+    if not len(containing):
+        return None
+    return int(containing[steps.radius[t, containing].argmin()])
+
+
+def _circle_traces(circles: Floats, s: int, landing: int | None) -> list[Trace]:
+    """Draw the others' circles faintly, the one that particle s lands in more strongly, and its own filled."""
+    others = np.delete(circles, s, axis=0)
+    with_gaps = np.pad(others, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)  # a NaN ends each circle
+    traces = [_path(with_gaps.reshape(-1, 2), "other particles' circles", translucent(GREY, 0.3), hoverinfo="skip")]
+    if landing is not None and landing != s:
+        traces.append(_path(circles[landing], f"circle of particle {landing + 1}", _LANDING_COLOUR))
+    fill = {"fill": "toself", "fillcolor": translucent(_CIRCLE_COLOUR, 0.1)}
+    traces.append(_path(circles[s], "circle about G, through x", _CIRCLE_COLOUR, **fill))
+    return traces
+
+
+def _move_traces(steps: Steps, t: int, s: int) -> list[Trace]:
+    """Draw the points of one move with their symbols, and the lines between them."""
+    x = steps.x[t, s]
+    own_best = steps.p[t, s]
+    informants_best = steps.l[t, s]
+    drawn = steps.drawn[t, s]
+    after = steps.after[t, s]
+
+    if steps.alone[t, s]:
+        bests = [_labelled_point(own_best, "p = l", _BEST_COLOUR)]
+    else:
+        bests = [_labelled_point(own_best, "p", _BEST_COLOUR), _labelled_point(informants_best, "l", _BEST_COLOUR)]
+    return [
+        _path([own_best, x, informants_best], "pulls", GREY, "dot", showlegend=False),
+        _path([drawn, after], "inertia w·v", _MOVE_COLOUR, "dash"),
+        _labelled_point(x, "x", GREY, "bottom center"),
+        *bests,
+        _labelled_point(steps.G[t, s], "G", _CIRCLE_COLOUR, "middle right"),
+        _labelled_point(drawn, "x′", _CIRCLE_COLOUR, "middle left"),
+        _labelled_point(after, "new x", _MOVE_COLOUR),
+        _path([x, after], "new velocity", _MOVE_COLOUR),
+    ]
+
+
+def _describe_move(steps: Steps, t: int, s: int, landing: int | None, informant_count: int) -> str:
+    """Say where the particle lands, and how it got there. `landing` is the particle whose circle it lands in."""
+    if landing is None:
+        lands = "outside every circle, so it explores"
+    elif landing == s:
+        lands = "inside its own circle, so it exploits"
+    else:
+        lands = f"inside the circle of particle {landing + 1}, so it exploits"
+
+    if steps.alone[t, s]:
+        pull = "its own best p alone, since no informant knows better"
+    else:
+        pull = "its own best p and their best l"
     sentence = (
-        f"Particle {s + 1} lands {lands}. It hears from {pluralise(len(others), 'other')}, and G is x pulled towards "
-        f"{pull}. It draws x′ in the circle about G and adds its inertia."
+        f"Particle {s + 1} lands {lands}. It hears from {pluralise(informant_count, 'other')}, and G is x pulled "
+        f"towards {pull}. It draws x′ in the circle about G and adds its inertia."
     )
     if steps.radius[t, s] == 0:
         sentence += " It stands on G, so its circle is a point."
-    shown = np.vstack([circles[s], x, p, best, after, others])
-    middle, half = (shown.max(axis=0) + shown.min(axis=0)) / 2, 0.58 * np.ptp(shown, axis=0).max() or 1.0
-    across, up = ([at - half, at + half] for at in middle)
-    layout = {"xaxis": axis("x1", range=across), "yaxis": axis("x2", range=up, scaleanchor="x")}
-    return Chart(f"Iteration {t + 1}, particle {s + 1}", sentence, traces, layout)
+    return sentence
+
+
+def _square_layout(points: Floats) -> dict[str, Any]:
+    """Return axes of equal scale that show all these points, with a margin."""
+    middle_x, middle_y = (points.max(axis=0) + points.min(axis=0)) / 2
+    extent = np.ptp(points, axis=0).max()
+    half_side = 0.58 * extent if extent else 1.0
+    return {
+        "xaxis": axis("x1", range=[middle_x - half_side, middle_x + half_side]),
+        "yaxis": axis("x2", range=[middle_y - half_side, middle_y + half_side], scaleanchor="x"),
+    }
 
 
 def radius_law(steps: Steps) -> Chart:
-    wide = steps.radius > 1e-9
-    offsets = (steps.drawn - steps.G)[wide] / steps.radius[wide][:, None]
-    inner = (np.linalg.norm(offsets, axis=1) <= 0.5).mean()
+    """Draw where x′ falls in its circle, for all moves. Each circle is scaled to the radius 1."""
+    has_room = steps.radius > 1e-9  # a circle that is only a point cannot be scaled
+    offsets = (steps.drawn - steps.G)[has_room] / steps.radius[has_room][:, None]
+    inner_share = (np.linalg.norm(offsets, axis=1) <= 0.5).mean()
     traces = [
-        draw.dot_cloud(offsets[:, 0], offsets[:, 1], "x′", translucent(_SPHERE, 0.6), 3),
-        _path(_CIRCLE, "radius", GREY),
-        _path(_CIRCLE / 2, "half", _MOVE),
+        draw.dot_cloud(offsets[:, 0], offsets[:, 1], "x′", translucent(_CIRCLE_COLOUR, 0.6), 3),
+        _path(_UNIT_CIRCLE, "radius", GREY),
+        _path(_UNIT_CIRCLE / 2, "half", _MOVE_COLOUR),
     ]
-    hidden = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}
     sentence = (
-        f"{format_percent(inner)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of the area."
+        f"{format_percent(inner_share)} of {len(offsets):,} draws fall in the inner circle, which has a quarter of "
+        "the area."
     )
+    hidden_axis = {"visible": False, "range": [-1.05, 1.05], "constrain": "domain"}
     layout = {
-        "xaxis": hidden,
-        "yaxis": hidden | {"scaleanchor": "x"},
+        "xaxis": hidden_axis,
+        "yaxis": hidden_axis | {"scaleanchor": "x"},
         "showlegend": False,
         "meta": {"x": "x1", "y": "x2"},
     }
@@ -103,12 +171,15 @@ def radius_law(steps: Steps) -> Chart:
 
 
 def exploitation(steps: Steps) -> Chart:
-    shares, half = steps.exploits.mean(axis=1), len(steps.x) // 2
+    """Draw the share of moves in each iteration that exploit, by landing in some particle's circle."""
+    shares = steps.exploits.mean(axis=1)
+    half = len(shares) // 2
     sentence = (
-        f"{format_percent(shares[:half].mean())} of moves exploit in the first half, {format_percent(shares[half:].mean())} in the "
-        "second; the rest explore."
+        f"{format_percent(shares[:half].mean())} of moves exploit in the first half, "
+        f"{format_percent(shares[half:].mean())} in the second; the rest explore."
     )
-    filled = {"fill": "tozeroy", "fillcolor": translucent(series_colour(2), 0.15)}
-    traces = [line(np.arange(1, len(shares) + 1), shares, "exploitation", series_colour(2), **filled)]
+    iterations = np.arange(1, len(shares) + 1)
+    fill = {"fill": "tozeroy", "fillcolor": translucent(series_colour(2), 0.15)}
+    traces = [line(iterations, shares, "exploitation", series_colour(2), **fill)]
     layout = {"xaxis": axis("iteration"), "yaxis": draw.share_axis("share of moves"), "showlegend": False}
     return Chart("Exploitation", sentence, traces, layout)

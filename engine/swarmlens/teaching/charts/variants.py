@@ -1,6 +1,6 @@
-"""Several variants of an optimiser, one criterion at a time, and a look at their randomness."""
+"""Charts that set several variants of an optimiser side by side, and charts of their random numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,89 +14,138 @@ from swarmlens.optimisers.state import STUCK
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import Estimate
 
+_SHIFT_BETWEEN_OPTIMISERS = 0.16  # at one place, their marks stand so far apart, in steps of the axis
+
 
 def by_criterion(comparison: Comparison, criterion: str) -> Chart:
-    """Each side's estimate with its interval, a row a side."""
-    sides, (title, estimate_of, show, _) = comparison.sides, CRITERIA[criterion]
-    found = [estimate_of(side) for side in sides]
-    scale = ResultScale([each.value for each in found])
-    placed = [Estimate(*scale(each)) if np.isfinite(each.value) else Estimate(np.nan) for each in found]
-    traces = [draw.error_bars([i], [placed[i]], side.name, series_colour(i), "x") for i, side in enumerate(sides)]
-    known = sorted((each.value, side.name) for side, each in zip(sides, found, strict=True) if np.isfinite(each.value))
-    sentence = f"From {show(known[0][0])} ({known[0][1]}) to {show(known[-1][0])} ({known[-1][1]})." if known else ""
-    if never := [side.name for side, each in zip(sides, found, strict=True) if each.value == np.inf]:
-        sentence += f" Infinite for {join_words(never)}."
-    x = draw.share_axis() if criterion == "success" else scale.axis(title.lower())
-    y = draw.category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
-    return Chart(
-        title, sentence.strip(), traces, {"xaxis": x, "yaxis": y, "showlegend": False, "meta": {"y": "variant"}}
-    )
+    """Draw each side's estimate on one of the CRITERIA, with its interval, in a row of its own."""
+    measure = CRITERIA[criterion]
+    names = [side.name for side in comparison.sides]
+    estimates = [measure.estimate(side) for side in comparison.sides]
+    scale = ResultScale([estimate.value for estimate in estimates])
+
+    traces = []
+    for row, (name, estimate) in enumerate(zip(names, estimates, strict=True)):
+        drawn = Estimate(*scale(estimate)) if np.isfinite(estimate.value) else Estimate(np.nan)
+        traces.append(draw.error_bars([row], [drawn], name, series_colour(row), "x"))
+
+    values = [estimate.value for estimate in estimates]
+    layout = {
+        "xaxis": draw.share_axis() if criterion == "success" else scale.axis(measure.title.lower()),
+        "yaxis": draw.category_axis(names, range=[len(names) - 0.5, -0.5]),  # the first row is at the top
+        "showlegend": False,
+        "meta": {"y": "variant"},
+    }
+    return Chart(measure.title, _describe_extremes(names, values, measure.format_value), traces, layout)
+
+
+def _describe_extremes(names: Sequence[str], values: Sequence[float], format_value: Callable[[float], str]) -> str:
+    """Say which variants have the lowest and the highest finite value, and which have an infinite one."""
+    finite = [(value, name) for value, name in zip(values, names, strict=True) if np.isfinite(value)]
+    infinite_names = [name for value, name in zip(values, names, strict=True) if value == np.inf]
+    sentences = []
+    if finite:
+        lowest, lowest_name = min(finite)
+        highest, highest_name = max(finite)
+        sentences.append(f"From {format_value(lowest)} ({lowest_name}) to {format_value(highest)} ({highest_name}).")
+    if infinite_names:
+        sentences.append(f"Infinite for {join_words(infinite_names)}.")
+    return " ".join(sentences)
 
 
 def by_place(groups: Sequence[Comparison], places: Sequence[str], criterion: str) -> Chart:
-    """The same optimisers in each group, which is another problem. So this describes, and names no winner."""
-    title, estimate_of, show, _ = CRITERIA[criterion]
-    columns = [[estimate_of(group.sides[index]) for group in groups] for index in range(len(groups[0].sides))]
-    scale, traces, said = ResultScale(np.array(columns)[..., 0], log_above_ratio=8), [], []
-    for index, (side, found) in enumerate(zip(groups[0].sides, columns, strict=True)):
-        at = np.arange(len(places)) + 0.16 * (index - (len(columns) - 1) / 2)
-        traces.append(draw.error_bars(at, [Estimate(*scale(each)) for each in found], side.name, series_colour(index)))
-        low, high = (pick(range(len(found)), key=[each.value for each in found].__getitem__) for pick in (min, max))
-        apart = "" if found[low].high < found[high].low else ", within noise"
-        span = f"from {show(found[low].value)} ({places[low]}) to {show(found[high].value)} ({places[high]}){apart}"
-        said.append(f"{side.name}: {span if low != high else show(found[low].value) + ' everywhere'}.")
-    y = draw.share_axis() if criterion == "success" else scale.axis(title.lower())
-    return Chart(
-        f"{title} by the place of the optimum",
-        " ".join(said),
-        traces,
-        {"xaxis": draw.category_axis(places, title={"text": "place of the optimum"}), "yaxis": y},
-    )
+    """Draw each optimiser's estimate at each place of the optimum. `groups` compares the same optimisers at each.
 
+    Each place makes another problem, so the chart only describes, and names no winner.
+    """
+    measure = CRITERIA[criterion]
+    names = [side.name for side in groups[0].sides]
+    by_optimiser = [[measure.estimate(group.sides[index]) for group in groups] for index in range(len(names))]
+    values = [estimate.value for estimates in by_optimiser for estimate in estimates]
+    scale = ResultScale(values, log_above_ratio=8)
 
-def output(draws: Floats, name: str, hue: str) -> Chart:
-    sentence = (
-        f"{name} gives {pluralise(len(np.unique(draws)), 'different number')} in its first {len(draws):,}, with a mean of "
-        f"{draws.mean():.3f}."
-    )
-    square = {"range": [-0.03, 1.03], "constrain": "domain", "showgrid": False}
+    traces = []
+    sentences = []
+    for index, (name, estimates) in enumerate(zip(names, by_optimiser, strict=True)):
+        positions = np.arange(len(places)) + _SHIFT_BETWEEN_OPTIMISERS * (index - (len(names) - 1) / 2)
+        drawn = [Estimate(*scale(estimate)) for estimate in estimates]
+        traces.append(draw.error_bars(positions, drawn, name, series_colour(index)))
+        sentences.append(f"{name}: {_describe_range(places, estimates, measure.format_value)}.")
+
     layout = {
-        "xaxis": axis("a number", **square),
-        "yaxis": axis("the next", scaleanchor="x", **square),
+        "xaxis": draw.category_axis(places, title={"text": "place of the optimum"}),
+        "yaxis": draw.share_axis() if criterion == "success" else scale.axis(measure.title.lower()),
+    }
+    return Chart(f"{measure.title} by the place of the optimum", " ".join(sentences), traces, layout)
+
+
+def _describe_range(places: Sequence[str], estimates: Sequence[Estimate], format_value: Callable[[float], str]) -> str:
+    """Say at which places one optimiser's estimate is lowest and highest, and whether their intervals overlap."""
+    indices = range(len(estimates))
+    lowest_at = min(indices, key=lambda index: estimates[index].value)
+    highest_at = max(indices, key=lambda index: estimates[index].value)
+    lowest = estimates[lowest_at]
+    highest = estimates[highest_at]
+    if lowest_at == highest_at:
+        return f"{format_value(lowest.value)} everywhere"
+
+    text = f"from {format_value(lowest.value)} ({places[lowest_at]}) "
+    text += f"to {format_value(highest.value)} ({places[highest_at]})"
+    intervals_are_apart = lowest.high < highest.low
+    return text if intervals_are_apart else f"{text}, within noise"
+
+
+def output(draws: Floats, name: str, colour: str) -> Chart:
+    """Draw each of a generator's numbers against the next. A good one fills the square; a crude one makes a grid."""
+    different_numbers = pluralise(len(np.unique(draws)), "different number")
+    sentence = f"{name} gives {different_numbers} in its first {len(draws):,}, with a mean of {draws.mean():.3f}."
+    traces = [draw.dot_cloud(draws[:-1], draws[1:], name, translucent(colour, 0.6), 4)]
+    unit_range = {"range": [-0.03, 1.03], "constrain": "domain", "showgrid": False}
+    layout = {
+        "xaxis": axis("a number", **unit_range),
+        "yaxis": axis("the next", scaleanchor="x", **unit_range),
         "showlegend": False,
     }
-    return Chart(
-        "Its own output", sentence, [draw.dot_cloud(draws[:-1], draws[1:], name, translucent(hue, 0.6), 4)], layout
-    )
+    return Chart("Its own output", sentence, traces, layout)
 
 
 def lists(all_runs: Sequence[Runs]) -> Chart:
-    """The last runs are those of an ordinary generator, and the others of drawn lists, shortest first."""
-    *sides, ordinary = (Comparison.from_runs([runs]).sides[0] for runs in all_runs)
-    lengths = [runs.recipe.list_length or 0 for runs in all_runs[:-1]]
-    stuck = [float(np.mean(runs.table["status"] == STUCK)) for runs in all_runs[:-1]]
+    """Draw how often a fixed list of numbers succeeds, and how often it gets stuck, against its length.
+
+    `all_runs` holds the runs for each length, shortest first, followed by those of the ordinary generator.
+    """
+    *list_runs, _ = all_runs
+    *list_sides, ordinary = [Comparison.from_runs([runs]).sides[0] for runs in all_runs]
+    lengths = [runs.recipe.list_length or 0 for runs in list_runs]
+    rates = [side.success_rate for side in list_sides]
+    stuck_shares = [float(np.mean(runs.table["status"] == STUCK)) for runs in list_runs]
+    ordinary_rate = ordinary.success_rate.value
+
     traces = [
-        draw.error_bars(
-            lengths, [side.success_rate for side in sides], "lists that succeed", series_colour(0), mode="lines+markers"
-        ),
-        line(lengths, stuck, "lists that get stuck", series_colour(3), 2, "dot"),
-        line([lengths[0], lengths[-1]], [ordinary.success_rate.value] * 2, "KISS", GREY, 2, "dash"),
+        draw.error_bars(lengths, rates, "lists that succeed", series_colour(0), mode="lines+markers"),
+        line(lengths, stuck_shares, "lists that get stuck", series_colour(3), 2, "dot"),
+        line([lengths[0], lengths[-1]], [ordinary_rate, ordinary_rate], "KISS", GREY, 2, "dash"),
     ]
-    good = next((length for length, side in zip(lengths, sides, strict=True) if side.success_count), None)
-    shortest = f"The shortest list that succeeds has {good} numbers" if good else "No list succeeds"
-    sentence = (
-        f"{shortest}. At length {lengths[-1]:,}, {format_percent(sides[-1].success_rate.value)} do, against "
-        f"{format_percent(ordinary.success_rate.value)} of runs with KISS. At length {lengths[0]}, {format_percent(stuck[0])} get stuck."
+    successful_lengths = [length for length, side in zip(lengths, list_sides, strict=True) if side.success_count]
+    if successful_lengths:
+        sentence = f"The shortest list that succeeds has {successful_lengths[0]} numbers."
+    else:
+        sentence = "No list succeeds."
+    sentence += (
+        f" At length {lengths[-1]:,}, {format_percent(rates[-1].value)} do, against {format_percent(ordinary_rate)} of "
+        f"runs with KISS. At length {lengths[0]}, {format_percent(stuck_shares[0])} get stuck."
     )
     layout = {"xaxis": draw.count_axis("length"), "yaxis": draw.share_axis("share of lists")}
     return Chart("Drawn lists against their length", sentence, traces, layout)
 
 
 def adaptation(sizes: Sequence[Ints], names: Sequence[str]) -> Chart:
-    traces = [
-        line(np.arange(1, len(each) + 1), each, name, series_colour(i), 1.5)
-        for i, (each, name) in enumerate(zip(sizes, names, strict=True))
-    ]
-    means = join_words([f"{each.mean():.1f} bits ({name})" for each, name in zip(sizes, names, strict=True)])
+    """Draw how each adaptive rule changes the word size. `sizes` has, for each rule, the size in each iteration."""
+    traces = []
+    averages = []
+    for index, (bits, name) in enumerate(zip(sizes, names, strict=True)):
+        iterations = np.arange(1, len(bits) + 1)
+        traces.append(line(iterations, bits, name, series_colour(index), 1.5))
+        averages.append(f"{bits.mean():.1f} bits ({name})")
     layout = {"xaxis": axis("iteration"), "yaxis": axis("bits", rangemode="tozero")}
-    return Chart("Word size along one run", f"On average it is {means}.", traces, layout)
+    return Chart("Word size along one run", f"On average it is {join_words(averages)}.", traces, layout)
