@@ -1,17 +1,24 @@
-"""The frame around every page."""
+"""The frame around every page: the menu, the style sheet, the lesson and the browser's address.
+
+Streamlit runs this script from top to bottom after every click, and the script runs the chosen page in its middle.
+"""
 
 import sys
 from pathlib import Path
 
 import streamlit as st
 
-if (here := str(Path(__file__).parent)) not in sys.path:
-    sys.path.append(here)
+# The pages import what they share as `ui`, both in a checkout and inside an installed package.
+PAGES_FOLDER = str(Path(__file__).parent)
+if PAGES_FOLDER not in sys.path:
+    sys.path.append(PAGES_FOLDER)
 
 from ui import show
 from ui.teaching import lesson
+from ui.visitor.address import HOME_PAGE
 from ui.visitor.session import session
 
+# The menu, by section. The pages of the section without a name stand directly in the menu bar.
 PAGES = {
     "": [
         st.Page("lab.py", title="Lab", icon=":material/science:", default=True),
@@ -31,7 +38,8 @@ st.set_page_config(page_title="swarmlens", page_icon=show.asset("icon.svg"), lay
 st.logo(show.asset("logo.svg"), size="large")
 st.html(f"<style>{show.asset('style.css')}</style>")
 page = st.navigation(PAGES, position="top")
-session().turn_to(page.url_path or "lab")
+
+session().turn_to(page.url_path or HOME_PAGE)
 with show.errors_as_messages():
     lesson.run_page(page.run)
-session().address.publish()
+session().address.publish()  # last, because the page may change its own values while it is drawn

@@ -1,11 +1,17 @@
-"""Putting results on the page. Everything that may hold users' text goes through here, and stays text."""
+"""Putting text, tables and charts on a page.
+
+Everything that may hold a user's text must go through here. Streamlit reads most of its labels as Markdown, and would
+fetch any image that they name, so these functions escape the text first.
+
+A *finding* is the banner with the one sentence that a page comes to. A *verdict* is the finding of a comparison.
+"""
 
 import hashlib
 import html
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,58 +30,98 @@ from swarmlens.recipes.labels import special_optimum_warning
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.server.routes import PLOTLY
 
+_ASSETS_FOLDER = Path(__file__).parents[2] / "assets"
+_MIN_CHART_HEIGHT = 300  # pixels, unless a page asks for another height
+_FOOTER_HEIGHT = 66  # pixels that a chart leaves free below itself, unless a page asks for more or less
+_REPORT_LABELS = {".html": "HTML, with charts", ".md": "Markdown", ".tex": "LaTeX"}  # by the file's suffix
+
 
 @cache
 def asset(name: str) -> str:
-    return (Path(__file__).parents[2] / "assets" / name).read_text(encoding="utf-8")
+    """Return the text of a file in the folder `assets`."""
+    return (_ASSETS_FOLDER / name).read_text(encoding="utf-8")
 
 
 @st.cache_resource(scope="session", show_spinner=False)
 def component(name: str, **files: tuple[str, ...]) -> Callable[..., Any]:
-    parts = {kind: "\n".join(map(asset, names)) for kind, names in files.items()}
-    return st.components.v2.component(name, isolate_styles=False, **parts)
+    """Register a browser component of our own, once in each session. Return the function that puts it on a page.
+
+    The keywords `html`, `css` and `js` each name some assets, which are joined in that order.
+    """
+    sources = {language: "\n".join(map(asset, names)) for language, names in files.items()}
+    return st.components.v2.component(name, isolate_styles=False, **sources)
 
 
 def chart(
-    drawn: Chart | None, min_height: int = 300, room_below: int = 66, *, rows: int = 1,
-    key: str = "", revision: object = "", animate: bool = True, feed: str = "",
-) -> None:  # fmt: skip
-    """It is at `least` so high, and shares the window with the other `rows` down to so many pixels `below` them.
+    content: Chart | None,
+    min_height: int = _MIN_CHART_HEIGHT,
+    room_below: int = _FOOTER_HEIGHT,
+    *,
+    rows: int = 1,
+    key: str = "",
+    revision: object = "",
+    animate: bool = True,
+    feed: str = "",
+) -> None:
+    """Show a chart, or nothing for None.
 
-    The zoom is kept for as long as `revision` stays the same. With a `feed`, the chart follows that by its title. It
-    must then hold only lines, on axes with set ranges.
+    It is drawn by a component of our own. `st.plotly_chart` would start afresh whenever the figure changes, and so
+    flicker and lose the zoom.
+
+    Args:
+        content: The chart.
+        min_height: Its least height in pixels. It grows to fill the window, if there is more room.
+        room_below: How many pixels it leaves free at the foot of the window.
+        rows: How many rows of charts share the height of the window.
+        key: What tells it from the page's other charts, if its title changes between reruns.
+        revision: Any value. The visitor's zoom is kept for as long as this and the title stay the same.
+        animate: Whether a moving chart plays. If not, it stands still.
+        feed: The address from which the browser fetches newer versions of the chart, which it finds by their title.
+            Such a chart must hold only lines, on axes with set ranges.
     """
-    if drawn:
-        words = {
-            "title": drawn.title,
-            "sentence": with_glossary(drawn.sentence),
-            "revision": f"{drawn.title} {revision}",
-        }
-        data = {"figure": drawn.json, "moving": animate, "feed": feed, "plotly": PLOTLY, **words}
-        view = component("chart", html=("chart.html",), css=("chart.css",), js=("canvas.js", "saving.js", "chart.js"))
-        view(
-            key=f"chart-{_digest(key or drawn.title)}",
-            data=data | {"least": min_height, "below": room_below, "rows": rows},
-        )
+    if not content:
+        return
+    data = {  # as `assets/chart.js` reads it
+        "figure": content.json,
+        "moving": animate,
+        "feed": feed,
+        "plotly": PLOTLY,
+        "title": content.title,
+        "sentence": with_glossary(content.sentence),
+        "revision": f"{content.title} {revision}",
+        "least": min_height,
+        "below": room_below,
+        "rows": rows,
+    }
+    mount = component("chart", html=("chart.html",), css=("chart.css",), js=("canvas.js", "saving.js", "chart.js"))
+    mount(key=f"chart-{_digest(key or content.title)}", data=data)
 
 
-def _digest(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:12]
+def _digest(text: str) -> str:
+    """Return a short hash of a text. Unlike a title with a user's words in it, that is safe to use in a key."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def charts(
-    drawn: Sequence[Chart], min_height: int = 300, room_below: int = 66, revision: object = "", per_row: int = 3
+    contents: Sequence[Chart],
+    min_height: int = _MIN_CHART_HEIGHT,
+    room_below: int = _FOOTER_HEIGHT,
+    revision: object = "",
+    per_row: int = 3,
 ) -> None:
-    """Side by side, in rows of so many."""
-    rows = [drawn[first : first + per_row] for first in range(0, len(drawn), per_row)]
-    with st.container(key=f"charts-{_digest(drawn[0].title)}" if drawn else None):
-        for these in rows:
-            for column, each in zip(st.columns(len(these), gap="medium"), these, strict=True):
+    """Show charts side by side, with at most `per_row` in a row. The other parameters are those of `chart`."""
+    rows = [contents[start : start + per_row] for start in range(0, len(contents), per_row)]
+    key = f"charts-{_digest(contents[0].title)}" if contents else None
+    with st.container(key=key):
+        for row in rows:
+            columns = st.columns(len(row), gap="medium")
+            for column, content in zip(columns, row, strict=True):
                 with column:
-                    chart(each, min_height, room_below, rows=len(rows), revision=revision)
+                    chart(content, min_height, room_below, rows=len(rows), revision=revision)
 
 
 def blocks(content: Iterable[Block | None]) -> None:
+    """Show parts of a report, such as paragraphs, tables and charts. A part that is None is left out."""
     for block in filter(None, content):
         if isinstance(block, Chart):
             chart(block)
@@ -84,69 +130,81 @@ def blocks(content: Iterable[Block | None]) -> None:
 
 
 def finding(text: str, lead: str = "", hue: str = GREY) -> None:
-    """The one sentence that a page comes to."""
+    """Show the page's finding, in a banner of the colour `hue`. The `lead` stands in bold before the text."""
     st.html(finding_html(text, lead, hue))
 
 
 def finding_html(text: str, lead: str = "", hue: str = GREY) -> str:
+    """Return the HTML of the banner that `finding` shows."""
     return f'<div class="verdict" role="status" style="--hue: {hue}">{html_block(Paragraph(text, lead))}</div>'
 
 
 def verdict(comparison: Comparison) -> None:
+    """Show the verdict of a comparison as the page's finding."""
     st.html(verdict_html(verdict_of(comparison), [side.name for side in comparison.sides]))
 
 
 def verdict_html(result: Verdict, names: Sequence[str]) -> str:
-    hue = (
-        series_colour(names.index(result.winner))
-        if result.winner
-        else REVERSAL_COLOUR
-        if result.kind == "reversal"
-        else GREY
-    )
+    """Return the HTML of a verdict, in the winner's colour. `names` lists all sides in the order of their colours."""
+    if result.winner:
+        hue = series_colour(names.index(result.winner))
+    elif result.kind == "reversal":
+        hue = REVERSAL_COLOUR
+    else:
+        hue = GREY
     return finding_html(result.detail, result.headline, hue)
 
 
 def caption(*texts: str | None) -> None:
-    if text := " ".join(filter(None, texts)):
+    """Show some sentences as one note in small print. Those that are None or empty are left out."""
+    text = " ".join(filter(None, texts))
+    if text:
         st.html(f'<p class="note">{with_glossary(text)}</p>')
 
 
 def folded(settings: Sequence[str]) -> None:
-    """Names what is in force behind the fold just drawn."""
+    """Name the settings that are in force out of sight, beside the popover or toggle that has just been drawn."""
     if settings:
         st.html(f'<p class="note folded">{html.escape(", ".join(settings))}</p>')
 
 
 def warning(text: str | None) -> None:
+    """Show a warning, unless the text is None or empty."""
     if text:
         st.html(f'<p class="warning" role="note">{with_glossary(text)}</p>')
 
 
 def error(text: object) -> None:
+    """Show an error message, or the message of an exception."""
     st.error(markdown_text(str(text)), icon=":material/error:")
 
 
 def special_optima_warning(recipes: Iterable[Recipe]) -> None:
-    if text := special_optimum_warning(*recipes):
-        warning(text)
+    """Warn if any of these problems has its optimum at a place that some optimisers favour, such as the centre."""
+    warning(special_optimum_warning(*recipes))
 
 
 def report_menu(document: Callable[[], Document], comparison: Comparison | None = None) -> None:
-    """Each format is made when it is asked for."""
+    """Show a menu that downloads a report in each format. `document` is called only when a button is pressed.
+
+    With a `comparison`, the menu also offers the recipe of each side whose runs were made by one recipe.
+    """
+
+    def report_text(suffix: str) -> str:
+        return REPORT_WRITERS[suffix](document())
+
+    samples = comparison.samples if comparison else ()
     with st.popover("Report", icon=":material/description:"):
-        for (suffix, write), name in zip(
-            REPORT_WRITERS.items(), ("HTML, with charts", "Markdown", "LaTeX"), strict=True
-        ):
-            download_button(name, f"report{suffix}", lambda write=write: write(document()))  # type: ignore[misc]
-        for number, sample in enumerate(comparison.samples if comparison else (), 1):
+        for suffix in REPORT_WRITERS:
+            download_button(_REPORT_LABELS[suffix], f"report{suffix}", partial(report_text, suffix))
+        for number, sample in enumerate(samples, 1):
             if sample.runs is not None and not sample.runs.parts:
-                download_button(
-                    markdown_text(f"Recipe of {sample.name}"), f"recipe-{number}.json", sample.runs.stored.to_json
-                )
+                label = markdown_text(f"Recipe of {sample.name}")
+                download_button(label, f"recipe-{number}.json", sample.runs.stored.to_json)
 
 
 def download_button(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:
+    """Show a button that downloads a file of this `name`. Pressing it calls `content`, and causes no rerun."""
     st.download_button(
         label, content, name, "application/octet-stream", on_click="ignore", disabled=disabled, width="stretch"
     )
@@ -154,13 +212,13 @@ def download_button(label: str, name: str, content: Callable[[], str | bytes], d
 
 @contextmanager
 def errors_as_messages() -> Iterator[None]:
-    """A traceback never reaches the page."""
+    """Show any error from the enclosed code as a message, and go on after it. A traceback never reaches the page."""
     try:
         yield
     except InputError as refusal:
         error(refusal)
         if isinstance(refusal, FormulaError):
-            st.code(refusal.pointer, None)
+            st.code(refusal.pointer, language=None)
     except Exception as fault:
         logging.getLogger("swarmlens").exception("A page failed")
         error(

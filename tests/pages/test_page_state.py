@@ -148,7 +148,7 @@ def test_uploads_are_replaced_by_name_and_removed_singly_and_a_bad_one_blocks_no
 
 def test_a_report_has_the_chosen_percentile():
     app = upload(open_page("compare.py", "source=files&percentile=80"), "r.csv", TWO)
-    suite, told = app.session_state.session._memos["judged"][1]
+    suite, told = app.session_state.session._memos["judged"].result
     assert "80th percentile" in str(swarmlens.api.compare.document(suite, told).blocks)
 
 

@@ -15,11 +15,11 @@ from ui.visitor import visitors
 def test_who_leaves_is_paused_at_once_and_emptied_later_unless_they_come_back(monkeypatch):
     server, back, gone = Mock(is_active_session=lambda name: name == "back"), Mock(), Mock()
     monkeypatch.setattr(visitors.runtime, "get_instance", lambda: server)
-    monkeypatch.setattr(visitors, "GRACE", 0)
+    monkeypatch.setattr(visitors, "GRACE_SECONDS", 0)
 
     async def leave():
         for visitor in (("back", back), ("gone", gone), ("gone", gone)):
-            visitors._leave(visitor)
+            visitors._on_leaving(visitors._Visitor(*visitor))
         assert back.pause.called and gone.pause.called and not gone.empty.called
         await asyncio.to_thread(until, lambda: gone.empty.called)
 
@@ -36,7 +36,7 @@ def test_an_emptied_session_holds_no_runs_though_its_page_is_still_there():
 
 
 def test_pages_are_drawn_one_at_a_time(monkeypatch):
-    monkeypatch.setattr(visitors, "PATIENCE", 60)
+    monkeypatch.setattr(visitors, "PATIENCE_SECONDS", 60)
     log = []
 
     def draw():

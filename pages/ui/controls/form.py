@@ -1,175 +1,188 @@
-"""A page's settings. The form owns them: its controls and its link only follow, and ask it for changes."""
+"""The form that owns a page's values. Its controls and the page's link only follow it, and ask it for changes.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+A page declares its *fields*, each of which is a setting with a default, and makes a `Form` of them on every rerun:
+
+    form = Form("bias", {"runs": integer_field("Runs", "How many to make.", 2, 1_000, default=30)})
+    form.widget("runs")   # draws the control
+    form["runs"]          # the valid value
+
+A *fold* is a popover that holds the controls for which there is no room in view.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 from urllib.parse import urljoin
 
 import streamlit as st
 
-from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting, flag_name
-from swarmlens.base.wording import shorten_name
 from ui import show
-from ui.visitor.address import Link, page_url
+from ui.controls.widgets import Labels, MultipleChoice, SingleChoice, Slider, TextBox, Widget, WidgetKind
+from ui.page_values import Fields, PageValues, Query, Values, defaults_of, query_of
+from ui.visitor.address import page_url
 from ui.visitor.session import session
 
-Fields = Mapping[str, tuple[Setting, Any]]  # each with its default
-Values = dict[str, Any]
-Entry = Literal["link", "menu", "refused"]
+
+class Arrival(NamedTuple):
+    """How the visitor has come to a page.
+
+    They come by the "menu" if the address has no link, and by a "link" if that has set the values. A bad link is
+    "refused". The way is None if they have not just arrived, or if the link only repeats what the page holds already.
+    """
+
+    way: Literal["link", "menu", "refused"] | None = None
+    is_first: bool = False  # whether they have not been on this page before in this session
 
 
-def link_of(fields: Fields, values: Mapping[str, Any]) -> dict[str, str]:
-    """A link names the settings that differ from their defaults. And the first, since an empty link changes nothing."""
-    named = (name for name in values if values[name] != fields[name][1] or name == next(iter(fields)))
-    return {flag_name(name): fields[name][0].format_value(values[name]) for name in named}
+class _ControlState(NamedTuple):
+    """What the browser is known to have in one control."""
+
+    content: object
+    version: int  # how often the page has replaced the content; it is a part of the control's key
 
 
-class Form:
+class _FormState(TypedDict):
+    """What a form keeps between reruns, and while the visitor is on other pages."""
+
+    values: Values
+    controls: dict[str, _ControlState]  # by the control's name
+    refusal: NotRequired[str | None]  # why the latest link cannot be used; missing until the first arrival
+    arrival: NotRequired[Arrival]  # until the page takes it
+
+
+class Form(PageValues):
+    """A page's values, with their controls. Making the form also reads the link that the visitor has arrived by."""
+
     def __init__(self, page: str, fields: Fields, expand: Callable[[Values], Values] = dict) -> None:
-        """`expand` adds what a link implies to what it gives. A bad link is refused whole."""
-        self.page, self.fields, self._expand = page, fields, expand
-        self.defaults = {name: default for name, (_, default) in fields.items()}
-        self.linked = False  # whether a link has just set the values
-        held = session()
-        self._kept = st.session_state.setdefault(f"form {page}", {"values": dict(self.defaults), "controls": {}})
-        held.form, held.address.link = self, self.link
-        if (link := held.address.arrived) is not None:
-            held.address.arrived = None
-            self._arrive(link)
-        if refusal := self._kept.get("refusal"):
+        """`page` is the page's name in its address. `expand` adds to a link's values all that they imply."""
+        visitor = session()
+        new_state = _FormState(values=defaults_of(fields), controls={})
+        self._state: _FormState = st.session_state.setdefault(f"form {page}", new_state)
+        super().__init__(fields, self._state["values"], expand)
+        self.page = page
+        self.was_set_by_link = False  # true only in the rerun in which the visitor arrives
+
+        visitor.page_values = self
+        visitor.address.link = self.link
+        query = visitor.address.unread_query
+        if query is not None:
+            visitor.address.unread_query = None
+            self._arrive(query)
+
+        refusal = self._state.get("refusal")
+        if refusal:
             show.error(f"This link cannot be used. {refusal}")
 
-    def _arrive(self, link: Link) -> None:
-        first = "refusal" not in self._kept
-        self._kept |= {"refusal": None, "entry": None if link else "menu", "first": first}
-        if link and (first or link != {name: [value] for name, value in self.link().items()}):
-            try:
-                self.set(**self.read(link))
-                self._kept["entry"], self.linked = "link", True
-            except InputError as refusal:
-                self._kept |= {"refusal": str(refusal), "entry": "refused"}
+    def _arrive(self, query: Query) -> None:
+        """Take the values from the link that the visitor has arrived by. A bad link changes none of them."""
+        is_first = "refusal" not in self._state
+        self._state["refusal"] = None
+        if not query:
+            self._state["arrival"] = Arrival("menu", is_first)
+            return
 
-    def read(self, link: Link) -> Values:
-        """All values, as this link would set them."""
-        given = {}
-        for spelt, values in link.items():
-            if (name := spelt.replace("-", "_")) not in self.fields:
-                raise InputError(f"This page has no setting called {quote_value(spelt)}.")
-            if len(set(values)) > 1:
-                raise InputError(f"It gives {quote_value(spelt)} more than once.")
-            given[name] = self.fields[name][0].validate(values[0])
-        return self.defaults | self._expand(given)
+        self._state["arrival"] = Arrival(None, is_first)
+        if not is_first and query == query_of(self.link()):
+            return  # they have come back to the page as they left it, so nothing is to be started again
+        try:
+            self.set(**self.parse_query(query))
+        except InputError as refusal:
+            self._state["refusal"] = str(refusal)
+            self._state["arrival"] = Arrival("refused", is_first)
+        else:
+            self._state["arrival"] = Arrival("link", is_first)
+            self.was_set_by_link = True
 
-    def entry(self) -> tuple[Entry | None, bool]:
-        """Once after each arrival: by what way the visitor came, and whether for the first time."""
-        return self._kept.pop("entry", None), self._kept.pop("first", False)
+    def take_arrival(self) -> Arrival:
+        """Return how the visitor has come to this page. Only the first call after an arrival tells of it."""
+        return self._state.pop("arrival", Arrival())
 
-    @property
-    def values(self) -> Values:
-        """As they were typed."""
-        return self._kept["values"]
+    def control_key(self, name: str, content: object) -> str:
+        """Return the Streamlit key for the control of this name, which is about to be drawn with this content.
 
-    def __getitem__(self, name: str) -> Any:
-        return self.fields[name][0].validate(self.values[name])
-
-    def set(self, **changes: Any) -> None:
-        self.values.update(changes)
-
-    def reset(self, **changes: Any) -> None:
-        self.values.update(self.defaults | changes)
-
-    def link(self) -> dict[str, str]:
-        return link_of(self.fields, self.values)
-
-    def key(self, name: str, showing: object) -> str:
-        """A control's key, which is new whenever it is to show something else than the visitor left in it.
-
-        A slow browser sends what its controls held a moment ago. Under an old key, that changes nothing.
+        The key is a new one whenever the content is not what the visitor left in the control. A slow browser sends what
+        its controls held a moment ago, which would put an old value back. Under an old key, that changes nothing.
         """
-        shown, version = self._kept["controls"].get(name, (showing, 0))
-        version += shown != showing
-        self._kept["controls"][name] = showing, version
-        return f"{self.page}:{name}" + f":{version}" * bool(version)
+        previous = self._state["controls"].get(name, _ControlState(content, version=0))
+        version = previous.version
+        if previous.content != content:
+            version += 1
+        self._state["controls"][name] = _ControlState(content, version)
 
-    def entered(self, name: str, showing: object) -> None:
-        """The visitor has put this into a control."""
-        self._kept["controls"][name] = showing, self._kept["controls"][name][1]
-        self._kept["refusal"] = None
+        key = f"{self.page}:{name}"
+        return f"{key}:{version}" if version else key
+
+    def record_input(self, name: str, content: object) -> None:
+        """Note what the visitor has put into a control, so that it keeps its key. A bad link is then forgotten."""
+        controls = self._state["controls"]
+        controls[name] = _ControlState(content, controls[name].version)
+        self._state["refusal"] = None
 
     def widget(
-        self, name: str, kind: str = "", after_change: Callable[[], object] | None = None, **options: Any
+        self,
+        name: str,
+        kind: WidgetKind = "",
+        after_change: Callable[[], object] | None = None,
+        *,
+        labels: Labels | None = None,
+        value: Any = None,
+        **options: Any,
     ) -> None:
-        """The control that suits the setting, or a `slider`, `steps` or `buttons`. `then` runs after a change.
+        """Draw the control of a field: a menu if it has choices, and otherwise a text box.
 
-        `labels` names the choices, and `value` is what to show while the setting is not set.
+        Args:
+            name: The field.
+            kind: Another control: a "slider" for a number, or "buttons" or a slider with "steps" for a choice.
+            after_change: Called when the visitor has changed the value, before the page is drawn again.
+            labels: The values to choose from and their labels, in place of the setting's own choices.
+            value: The choice or position to show while the field is not set.
+            options: Passed on to Streamlit, such as `width`. They may replace the setting's `label` and `help`.
         """
-        setting, implied = self.fields[name][0], options.pop("value", None)
-        value = implied if self.values[name] is None else self.values[name]
-        labels: dict[Any, str] = dict(options.pop("labels", setting.choices))
-        several, slider = bool(labels) and setting.kind == "list", kind == "slider"
-        if labels and not several:
-            labels = (
-                {None: setting.unset} if setting.unset and implied is None and None not in labels else {}
-            ) | labels
-            labels.setdefault(value, setting.format_value(value))
-        spelt = {setting.format_value(choice): choice for choice in labels}  # a widget would take None for no choice
-        shown: Any = (
-            list(value)
-            if several
-            else value
-            if slider
-            else setting.format_value(value)
-            if labels
-            else self._typed(name)
-        )
-        key = self.key(name, (shown, labels))
+        widget = self._make_widget(name, kind, labels, implied_value=value)
+        key = self.control_key(name, (widget.content, widget.labels))
 
-        def changed() -> None:
-            new = st.session_state[key]
-            self.entered(name, (new, labels))
-            new = tuple(new) if several else spelt[new] if labels else new
-            with suppress(InputError):  # a bad value stays as typed, and is refused where it is used
-                emptied = isinstance(new, str) and not new.strip()
-                new = (None if setting.unset else self.defaults[name]) if emptied else setting.validate(new)
-            self.values[name] = new
+        def on_change() -> None:
+            content = st.session_state[key]
+            self.record_input(name, (content, widget.labels))
+            self.values[name] = self._interpret_input(name, widget.value_of(content))
             if after_change:
                 after_change()
 
-        options = {"label": setting.label, "help": setting.help, "key": key, "on_change": changed, **options}
-        if labels and not several:
-            options |= {"options": list(spelt), "format_func": lambda choice: labels[spelt[choice]]}
-        if several:
-            st.multiselect(options=list(labels), default=shown, format_func=labels.__getitem__, **options)
-        elif kind == "buttons":
-            st.segmented_control(default=shown, required=True, **options)
-        elif kind == "steps":
-            st.select_slider(value=shown, **options)
-        elif labels:
-            st.selectbox(index=list(spelt).index(shown), **options)
-        elif slider:
-            number = int if setting.kind == "integer" else float
-            st.slider(min_value=number(setting.low), max_value=number(setting.high), value=number(shown), **options)
-        else:
-            options.setdefault("placeholder", setting.unset)
-            st.text_input(value=shown, autocomplete="off", **options)
+        setting = self.setting(name)
+        usual_options = {"label": setting.label, "help": setting.help, "key": key, "on_change": on_change}
+        widget.draw(**(usual_options | options))
 
-    def _typed(self, name: str) -> str:
-        value = self.values[name]
-        if isinstance(value, float) and (value == self.defaults[name] or float(f"{value:g}") == value):
-            return f"{value:g}"
-        return "" if value is None else self.fields[name][0].format_value(value)
+    def _make_widget(self, name: str, kind: WidgetKind, labels: Labels | None, implied_value: Any) -> Widget:
+        """Return the widget that suits a field. It shows the implied value while the field is not set."""
+        setting = self.setting(name)
+        value = implied_value if self.values[name] is None else self.values[name]
+        if labels is None:
+            labels = setting.choices
 
-    def differing(self, names: Iterable[str], usual: Mapping[str, Any] | None = None) -> list[str]:
-        """In words, those of the settings that are not as `usual`, or else as their defaults."""
-        said = []
-        for name in (name for name in names if self.values[name] != (usual or self.defaults)[name]):
-            setting, value = self.fields[name][0], self.values[name]
-            label = setting.label if len(setting.label) == 1 else setting.label[0].lower() + setting.label[1:]
-            grouped = isinstance(value, int) and not name.endswith("seed")
-            spelt = f"{value:,}" if grouped else setting.choices.get(value) or self._typed(name) or setting.unset
-            said.append(f"{label} {shorten_name(str(spelt))}")
-        return said
+        if kind == "slider":
+            return Slider(setting, value)
+        if not labels:
+            return TextBox(setting, self.as_text(name))
+        if setting.kind == "list":
+            return MultipleChoice(value, labels)
+        if setting.unset and implied_value is None and None not in labels:
+            labels = {None: setting.unset, **labels}  # "not set" is the first choice
+        return SingleChoice(setting, value, labels, kind)
+
+    def _interpret_input(self, name: str, typed: Any) -> Any:
+        """Return the value that a field gets for what the visitor has typed or chosen.
+
+        An emptied box unsets the field, or else restores its default. A bad value stays as it was typed, and is refused
+        where it is used.
+        """
+        setting = self.setting(name)
+        if isinstance(typed, str) and not typed.strip():
+            return None if setting.unset else self.defaults[name]
+        with suppress(InputError):
+            return setting.validate(typed)
+        return typed
 
     def fold(
         self,
@@ -179,32 +192,47 @@ class Form:
         usual_values: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> Any:
-        """A popover for these settings. Those that differ from their defaults are named beside it."""
+        """Draw a popover for the controls of these fields, and return it for the caller to fill.
+
+        A setting that is in force must never be out of sight. So those of the fields that differ from their defaults,
+        or from `usual_values`, are named beside the popover, followed by the phrases in `other_changes`.
+        """
         popover = st.popover(label, **options)
-        show.folded([*self.differing(names, usual_values), *other_changes])
+        show.folded([*self.describe_changes(names, usual_values), *other_changes])
         return popover
 
     def copy_link_button(self) -> None:
+        """Draw a popover with the page's whole address, ready to be copied."""
         with st.popover("Copy link", icon=":material/link:"):
-            stopped = (
-                (active := session().active_experiment) and active.state == "stopped" and "upto" not in self.fields
-            )
-            does = "makes all the runs, and does not stop where you did" if stopped else "repeats what you see"
-            st.caption(f"This link {does}. Uploaded files are not in it.")
-            st.code(urljoin(st.context.url or "", page_url(session().address.page, self.link())), None, wrap_lines=True)
+            experiment = session().active_experiment
+            was_stopped = experiment is not None and experiment.state == "stopped"
+            link_can_stop_early = "upto" in self.fields  # that field holds the number of runs at which it stopped
+            if was_stopped and not link_can_stop_early:
+                effect = "makes all the runs, and does not stop where you did"
+            else:
+                effect = "repeats what you see"
+            st.caption(f"This link {effect}. Uploaded files are not in it.")
+
+            url = urljoin(st.context.url or "", page_url(session().address.page, self.link()))
+            st.code(url, language=None, wrap_lines=True)
 
 
 def row(**options: Any) -> Any:
-    """Controls side by side, which wrap in a narrow window."""
+    """Return a container that sets controls side by side, and wraps in a narrow window. Options go to Streamlit."""
     options = {"vertical_alignment": "bottom", "gap": "xsmall", **options}
     return st.container(horizontal=True, **options)
 
 
 def integer_field(label: str, help: str, low: int, high: int, default: int) -> tuple[Setting, int]:
+    """Declare a field that holds a whole number from `low` to `high`."""
     return Setting(label, help, "integer", low, high, noun=f"setting “{label}”"), default
 
 
 def choice_field(label: str, help: str, **choices: str) -> tuple[Setting, str]:
-    """A field whose first choice is its default."""
-    spelt = {flag_name(value): name for value, name in choices.items()}
-    return Setting(label, help, "choice", choices=spelt), next(iter(spelt))
+    """Declare a field that holds one of some choices, of which the first is the default.
+
+    Each keyword gives a value and its label. An underscore becomes a hyphen, so `table_1=` gives the value "table-1".
+    """
+    labels = {flag_name(value): choice_label for value, choice_label in choices.items()}
+    default = next(iter(labels))
+    return Setting(label, help, "choice", choices=labels), default

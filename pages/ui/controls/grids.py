@@ -1,8 +1,11 @@
-"""Numbers typed into a grid. Its cells are text, because a grid of numbers drops 1e-5 and 0,05 without a word."""
+"""A grid into which the visitor types or pastes numbers.
+
+Its cells are text, and are parsed here. Streamlit's own columns of numbers drop 1e-5 and 0,05 without a word.
+"""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -11,39 +14,86 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.readers import numbers
 from ui.controls.form import Form
 
-Columns = dict[str, list[str]]
+Columns = dict[str, list[str]]  # the cells of each column, by its heading, without the empty ones at its end
 
 
-def editable_grid(form: Form, name: str, columns: Columns, take: Callable[[Columns], object], **options: Any) -> None:
-    """`take` gets the cells after an edit. With `rows`, those are the rows' names, and none can be added."""
-    rows: Sequence[str] | None = options.pop("rows", None)
-    start, key = f"start of {name}", form.key(name, (columns, rows))
-    if key not in st.session_state or st.session_state[start][0] != key:  # the grid keeps only its edits to this
-        length = len(rows or max(columns.values(), key=len))
-        frame = pd.DataFrame({name: cells + [""] * (length - len(cells)) for name, cells in columns.items()}, dtype=str)
-        st.session_state[start] = key, frame if rows is None else frame.set_axis(pd.Index(rows))
-    texts = {column: st.column_config.TextColumn(alignment="right", width=76, max_chars=40) for column in columns}
-    options |= {"hide_index": True, "num_rows": "dynamic"} if rows is None else {"disabled": ["_index"]}
-    edited = st.data_editor(st.session_state[start][1], key=key, column_config=texts, **options)
-    cells = {column: trim_cells(edited[column].fillna("").tolist()) for column in columns}
-    if cells != columns:
-        form.entered(name, (cells, rows))
-        take(cells)
+class _StartingFrame(NamedTuple):
+    """The cells that a grid had when it was first drawn under a key."""
+
+    key: str
+    frame: pd.DataFrame
+
+
+def editable_grid(
+    form: Form,
+    name: str,
+    columns: Columns,
+    on_edit: Callable[[Columns], object],
+    *,
+    rows: Sequence[str] | None = None,
+    **options: Any,
+) -> None:
+    """Draw a grid with these columns. If the visitor has edited it, call `on_edit` with all of its cells.
+
+    `name` tells the grid from the form's other controls. With `rows`, the grid has exactly the rows of those names.
+    Otherwise the visitor can add and remove rows. The options go to `st.data_editor`.
+    """
+    key = form.control_key(name, (columns, rows))
+
+    # Streamlit keeps only the visitor's edits, and applies them to the frame that it is given. So it must get the same
+    # frame for as long as the key stays the same, although `columns` has those edits in it already.
+    state_key = f"start of {name}"
+    if key not in st.session_state or st.session_state[state_key].key != key:
+        st.session_state[state_key] = _StartingFrame(key, _to_frame(columns, rows))
+
+    if rows is None:
+        options |= {"hide_index": True, "num_rows": "dynamic"}
+    else:
+        options |= {"disabled": ["_index"]}
+    as_text = {heading: st.column_config.TextColumn(alignment="right", width=76, max_chars=40) for heading in columns}
+    edited_frame = st.data_editor(st.session_state[state_key].frame, key=key, column_config=as_text, **options)
+
+    edited_columns = {heading: trim_cells(edited_frame[heading].fillna("").tolist()) for heading in columns}
+    if edited_columns != columns:
+        form.record_input(name, (edited_columns, rows))
+        on_edit(edited_columns)
+
+
+def _to_frame(columns: Columns, rows: Sequence[str] | None) -> pd.DataFrame:
+    """Return the columns as a frame of text, with empty cells where a column is short. `rows` names the rows."""
+    length = len(rows) if rows else max(map(len, columns.values()))
+    padded = {heading: cells + [""] * (length - len(cells)) for heading, cells in columns.items()}
+    frame = pd.DataFrame(padded, dtype=str)
+    return frame if rows is None else frame.set_axis(pd.Index(rows))
 
 
 def trim_cells(cells: Sequence[str]) -> list[str]:
-    """Without spaces around them, and without the empty ones at the end."""
-    cells = [str(cell).strip().replace(";", ",") for cell in cells]
-    return cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)]
+    """Return a column's cells without spaces around them, and without the empty ones at its end.
+
+    A semicolon becomes a comma, because a link puts semicolons between the cells.
+    """
+    trimmed = [str(cell).strip().replace(";", ",") for cell in cells]
+    while trimmed and not trimmed[-1]:
+        trimmed.pop()
+    return trimmed
 
 
 def parse_number(cell: str, where: str) -> float:
-    """NaN for an empty cell."""
-    point, comma = (numbers.number(cell, mark) if cell else math.nan for mark in ".,")
-    if point is None and comma is None:
-        raise InputError(f"{where} has {quote_value(cell)}, which is not a number.")
-    if "," in cell and None not in (point, comma) and point != comma:
+    """Return the number in a cell, or NaN if it is empty. The decimal mark may be a point or a comma.
+
+    A cell that is no number, or that could be two different ones (such as 1,500), raises an `InputError`.
+    Its message begins with `where`, as in "Run 3 of A".
+    """
+    if not cell:
+        return math.nan
+    with_point = numbers.number(cell, ".")
+    with_comma = numbers.number(cell, ",")
+    if with_point is None:
+        if with_comma is None:
+            raise InputError(f"{where} has {quote_value(cell)}, which is not a number.")
+        return float(with_comma)
+    if "," in cell and with_comma is not None and with_comma != with_point:
         raise InputError(
-            f"{where} has {quote_value(cell)}, which may be {comma:g} or {point:g}: write it with no comma."
+            f"{where} has {quote_value(cell)}, which may be {with_comma:g} or {with_point:g}: write it with no comma."
         )
-    return float(comma if point is None else point)  # type: ignore[arg-type]
+    return float(with_point)

@@ -1,4 +1,12 @@
-"""Controls for recipes, which follow from the declarations of their settings."""
+"""Controls for the settings of a recipe, which follow from the declarations of those settings.
+
+A page may compare two *sides*, A and B. They share the task, and each has its own way of searching. The fields of a
+side have its *prefix* before the setting's name, as in `a.rng`. The shared fields have no prefix.
+
+A setting is *idle* if it has no effect with the other settings, such as the size of the swarm in a random search.
+An idle setting gets no control, and plays no part in the recipe. Some functions take the idle settings as `idle`,
+for pages that know better which those are. By default they are worked out from the form.
+"""
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
@@ -28,16 +36,25 @@ from ui.controls.form import Form, row
 from ui.visitor.session import session
 
 SIDE_PREFIXES = {"A": "a.", "B": "b."}
-_PAGE_SETTINGS = [name for name in SETTINGS if name not in (*CODE_SETTINGS, *NAME_SETTINGS)]  # pages take no code
+
+# Anyone may write a link, so pages have no settings that name code, and no problem that is a Python function.
+_PAGE_SETTINGS = [name for name in SETTINGS if name not in (*CODE_SETTINGS, *NAME_SETTINGS)]
+PROBLEM_MENU = {name: label for name, label in SETTINGS["problem"].choices.items() if name in (*PROBLEMS, "formula")}
+
+# The settings that the sides of a comparison must share, and those that each side has for itself.
 SHARED_SETTINGS = tuple(name for name in _PAGE_SETTINGS if name in (*TASK_SETTINGS, "runs"))
-SEARCH_SETTINGS = tuple(
-    name for name in _PAGE_SETTINGS if name not in SHARED_SETTINGS
-)  # what the sides of a comparison need not share
+SEARCH_SETTINGS = tuple(name for name in _PAGE_SETTINGS if name not in SHARED_SETTINGS)
+
 CRITERION_SETTING = Setting(
-    "Criterion", "What to judge the runs by.", "choice", choices={name: each.title for name, each in CRITERIA.items()}
+    "Criterion",
+    "What to judge the runs by.",
+    "choice",
+    choices={name: criterion.title for name, criterion in CRITERIA.items()},
 )
-SIDE_CONTROL_WIDTHS = {"optimiser": 140, "rng": 222, "q_bits": 140, "word_size": 180, "confinement": 190}  # of a side
-OWN_IN_VIEW = {
+
+# The controls in a side's row and in the row of a formula, in their order, with their widths in pixels.
+SIDE_CONTROL_WIDTHS = {"optimiser": 140, "rng": 222, "q_bits": 140, "word_size": 180, "confinement": 190}
+_FORMULA_CONTROL_WIDTHS = {
     "formula": "stretch",
     "dimension": 95,
     "low": 120,
@@ -46,24 +63,35 @@ OWN_IN_VIEW = {
     "threshold": 100,
     "tolerance": 100,
 }
-FOLD_WIDTH = 545  # pixels: three controls
-_WIDE = {"formula": "stretch", "constraints": "stretch", "numbers": "stretch", "parameters": "stretch"}
-_WIDTHS = {width: f"{width} bits" for width in range(2, 33)}
+
+FOLD_WIDTH = 545  # pixels, which hold three controls side by side
+_FOLDED_CONTROL_WIDTH = 165
+_LONG_SETTINGS = ("formula", "constraints", "numbers", "parameters")  # in a fold, these take all the room there is
+_BIT_COUNT_LABELS = {bits: f"{bits} bits" for bits in range(2, 33)}
 
 
 def recipe_fields(names: Iterable[str], prefix: str = "", **defaults: Any) -> dict[str, tuple[Setting, Any]]:
-    settings = SETTINGS | {"optimiser": offered.OPTIMISER}
+    """Declare a form's fields for these settings of a recipe. The keywords replace a recipe's own defaults."""
+    settings = SETTINGS | {"optimiser": offered.OPTIMISER}  # this menu also has the optimisers that the server offers
     return {prefix + name: (settings[name], defaults.get(name, DEFAULTS[name])) for name in names}
 
 
 def settings_of(form: Form, prefix: str = "") -> dict[str, Any]:
-    """As typed. A side's own settings come before the page's."""
-    typed = {name: form.values[key] for name in SETTINGS for key in (name, prefix + name) if key in form.values}
-    return DEFAULTS | typed | offered.settings_of(typed.get("optimiser", DEFAULTS["optimiser"]))
+    """Return all the settings of a recipe as they were typed, so some may be invalid.
+
+    A setting comes from the side's own field, or else from the shared field, or else from the recipe's defaults.
+    """
+    settings = dict(DEFAULTS)
+    for name in SETTINGS:
+        if prefix + name in form.values:
+            settings[name] = form.values[prefix + name]
+        elif name in form.values:
+            settings[name] = form.values[name]
+    return settings | offered.settings_of(settings["optimiser"])
 
 
 def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
-    """Controls that are out of sight because they have no effect play no part."""
+    """Return the recipe that the form gives for a side, with some changes. Idle settings are left out."""
     settings = settings_of(form, prefix) | changes
     idle = idle_settings(settings)
     return Request({name: value for name, value in settings.items() if name not in idle}).recipe()
@@ -72,143 +100,216 @@ def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
 def setting_control(
     form: Form, name: str, prefix: str = "", idle: Container[str] | None = None, **options: Any
 ) -> None:
-    """Nothing, for a setting that has no effect."""
+    """Draw the control for one setting of a recipe, unless it is idle. The options go to `Form.widget`."""
     settings = settings_of(form, prefix)
-    if name in (idle_settings(settings) if idle is None else idle):
+    if idle is None:
+        idle = idle_settings(settings)
+    if name in idle:
         return
+
+    field = prefix + name
     if name == "bits_sha256":
-        return bit_file_uploader(form, prefix + name)
-    if name == "optimiser" and prefix + "parameters" in form.values:
-        options["after_change"] = lambda: form.set(**{prefix + "parameters": None})
-    elif name == "parameters" and (own := offered.OFFERED.get(form.values[prefix + "optimiser"])):
-        options["placeholder"] = str(Parameters({k: v for k, v in (own.keywords or {}).items() if isinstance(v, Real)}))
-    elif name == "problem":
-        options["labels"] = {value: label for value, label in SETTINGS[name].choices.items() if value != "python"}
-        about = PROBLEMS[settings["problem"]].about if settings["problem"] in PROBLEMS else SETTINGS["formula"].help
-        options = {"help": about, "after_change": lambda: _own_defaults(form), **options}
-    elif name == "formula":
-        options["after_change"] = lambda: _follow_formula(form, settings["formula"])
-    elif name in ("budget", "tolerance", "dimension", "list_length"):
-        implied = implied_defaults(settings).get(name)
-        options["placeholder"] = "" if implied is None else format_number(implied)
-    elif name in ("word_size", "q_bits"):
-        options |= {"labels": _WIDTHS, "value": implied_defaults(settings).get(name)}
-    elif name == "rng":
-        options["labels"] = {**SETTINGS["rng"].choices, "q": "Q (file)" if settings["bits_sha256"] else "Q (simulated)"}
-        options |= {"after_change": lambda: _follow_generator(form, prefix), "value": default_generator(settings)}
-    form.widget(prefix + name, **options)
+        bit_file_uploader(form, field)
+        return
+    form.widget(field, **(_widget_options(form, name, prefix, settings) | options))
     if name == "numbers":
-        list_file_uploader(form, prefix + name)
+        list_file_uploader(form, field)
 
 
-def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
-    """A side's controls in a row, each with its label. The row is returned."""
-    name, prefix = list(SIDE_PREFIXES.items())[index]
-    idle = idle_settings(settings_of(form, prefix))
-    with (container := row(key=f"side-{name}", vertical_alignment="center")):
-        st.html(f'<div class="side" style="--hue: {series_colour(index)}">{name}</div>', width=38)
-        for setting, width in widths.items():
-            if setting != "q_bits":
-                unseen = {"label_visibility": "collapsed"} if setting == "optimiser" else {}
-                setting_control(form, setting, prefix, (), width=width, disabled=setting in idle, **unseen)
-            elif setting not in idle:
-                setting_control(form, setting, prefix, width=width)
-                with st.popover("Bit file"):
-                    bit_file_uploader(form, f"{prefix}bits_sha256")
-    return container
+def _widget_options(form: Form, name: str, prefix: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options of `Form.widget` for a control that depends on other settings, or changes them."""
+    match name:
+        case "optimiser":
+            return {"after_change": lambda: _after_optimiser_change(form, prefix)}
+        case "parameters":
+            return _parameters_options(form.values[prefix + "optimiser"])
+        case "problem":
+            problem = PROBLEMS.get(settings["problem"])
+            about = problem.about if problem else SETTINGS["formula"].help
+            return {"labels": PROBLEM_MENU, "help": about, "after_change": lambda: _after_problem_change(form)}
+        case "formula":
+            return {"after_change": lambda: _after_formula_change(form, previous_formula=settings["formula"])}
+        case "budget" | "tolerance" | "dimension" | "list_length":
+            implied = implied_defaults(settings).get(name)
+            return {"placeholder": "" if implied is None else format_number(implied)}
+        case "word_size" | "q_bits":
+            return {"labels": _BIT_COUNT_LABELS, "value": implied_defaults(settings).get(name)}
+        case "rng":
+            q_label = "Q (file)" if settings["bits_sha256"] else "Q (simulated)"
+            return {
+                "labels": {**SETTINGS["rng"].choices, "q": q_label},
+                "value": default_generator(settings),
+                "after_change": lambda: _after_generator_change(form, prefix),
+            }
+    return {}
 
 
-def _out_of_view(form: Form, names: Iterable[str]) -> list[str]:
-    shown = ["problem", "runs", *(OWN_IN_VIEW if form.values["problem"] == "formula" else ())]
-    return [name for name in names if name not in shown]
+def _parameters_options(menu_value: str) -> dict[str, Any]:
+    """Return the options that make an empty box of parameters show the numeric defaults of an offered optimiser."""
+    optimiser = offered.OFFERED.get(menu_value)
+    if not optimiser:
+        return {}
+    keywords = optimiser.keywords or {}
+    numeric_defaults = {name: default for name, default in keywords.items() if isinstance(default, Real)}
+    return {"placeholder": str(Parameters(numeric_defaults))}
 
 
-def folded_fields(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> list[str]:
-    """The fields that `grid` has controls for."""
-    idle = idle_settings(settings_of(form, prefix)) if idle is None else idle
-    return [prefix + name for name in _out_of_view(form, names) if name not in idle]
+def _after_optimiser_change(form: Form, prefix: str) -> None:
+    """Clear the parameters, which were meant for the previous optimiser."""
+    if prefix + "parameters" in form.values:
+        form.values[prefix + "parameters"] = None
 
 
-def folded_controls(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> None:
-    """Those of the settings that are not in view already."""
-    with st.container(horizontal=True, width=FOLD_WIDTH):
-        for name in _out_of_view(form, names):
-            setting_control(form, name, prefix, idle, width=_WIDE.get(name, 165))
+def _after_generator_change(form: Form, prefix: str) -> None:
+    """Unset what should not stay set after the visitor has chosen a generator."""
+    generator = form.values[prefix + "rng"]
+    if generator == "q":
+        # Q has a number of bits of its own, which a word size left from another generator would cut.
+        form.values[prefix + "word_size"] = None
+    elif generator == default_generator(settings_of(form, prefix)):
+        # The default stays out of the link, and follows a later change of optimiser.
+        form.values[prefix + "rng"] = None
 
 
-def formula_row(form: Form, idle: Container[str] | None = None) -> None:
-    if form.values["problem"] == "formula":
-        with row():
-            for name, width in OWN_IN_VIEW.items():
-                setting_control(form, name, idle=idle, width=width)
-
-
-def _follow_generator(form: Form, prefix: str) -> None:
-    """Q has a number of bits of its own, which a word size left from another generator would cut."""
-    if form.values[f"{prefix}rng"] == "q":
-        form.set(**{f"{prefix}word_size": None})
-    elif form.values[f"{prefix}rng"] == default_generator(settings_of(form, prefix)):
-        form.set(**{f"{prefix}rng": None})
-
-
-def _own_defaults(form: Form) -> None:
-    """Another problem brings its own defaults, and the first formula an example to start from."""
+def _after_problem_change(form: Form) -> None:
+    """Let the new problem bring its own defaults. A visitor who has no formula yet gets an example to start from."""
     form.set(budget=None, tolerance=None, dimension=None)
-    if form.values["problem"] == "formula" and not form.values["formula"]:
+    if form.values["problem"] != "formula":
+        return
+    if form.values["formula"]:
+        _after_formula_change(form, previous_formula=None)
+    else:
         form.set(**FORMULA)
-    elif form.values["problem"] == "formula":
-        _follow_formula(form, None)
 
 
-def _follow_formula(form: Form, before: str | None) -> None:
-    """The example's target and dimension are its own, and go with it. A formula with a sum needs some dimension."""
-    if before == FORMULA["formula"]:
-        form.set(**{name: None for name in ("target", "dimension") if form.values[name] == FORMULA[name]})
-    with suppress(InputError):  # said where the formula is used
-        sums = parse_formula(form["formula"] or "0", None).loops
-        if sums and form.values["dimension"] is None and all(len(form[end] or ()) == 1 for end in ("low", "high")):
+def _after_formula_change(form: Form, previous_formula: str | None) -> None:
+    """Fit the target and the dimension to a new formula."""
+    if previous_formula == FORMULA["formula"]:  # the example's target and dimension go away with the example
+        for name in ("target", "dimension"):
+            if form.values[name] == FORMULA[name]:
+                form.values[name] = None
+
+    # A formula that loops over its variables does not say how many there are, unless its bounds list them.
+    with suppress(InputError):  # a bad formula is reported where it is used
+        has_loop = parse_formula(form["formula"] or "0", None).loops
+        if has_loop and form.values["dimension"] is None and _has_single_bounds(form):
             form.set(dimension=FORMULA["dimension"])
 
 
+def _has_single_bounds(form: Form) -> bool:
+    """Say whether the form has one lower bound and one upper bound, which then hold for all variables."""
+    return all(len(form[bound] or ()) == 1 for bound in ("low", "high"))
+
+
+def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
+    """Draw the letter of side A (index 0) or B (index 1), and the controls of the settings in `widths`, in one row.
+
+    Return the row, so that the caller can add to it. An idle setting's control is greyed out, and keeps its place.
+    Only Q's number of bits comes and goes, together with its bit file.
+    """
+    side, prefix = list(SIDE_PREFIXES.items())[index]
+    idle = idle_settings(settings_of(form, prefix))
+    container = row(key=f"side-{side}", vertical_alignment="center")
+    with container:
+        st.html(f'<div class="side" style="--hue: {series_colour(index)}">{side}</div>', width=38)
+        for name, width in widths.items():
+            if name != "q_bits":
+                options: dict[str, Any] = {"width": width, "disabled": name in idle}
+                if name == "optimiser":
+                    options["label_visibility"] = "collapsed"  # the side's letter serves as its label
+                setting_control(form, name, prefix, idle=(), **options)
+            elif name not in idle:
+                setting_control(form, name, prefix, width=width)
+                with st.popover("Bit file"):
+                    bit_file_uploader(form, prefix + "bits_sha256")
+    return container
+
+
+def formula_row(form: Form, idle: Container[str] | None = None) -> None:
+    """Draw a row with the formula and its bounds and goals, if the problem is a formula."""
+    if form.values["problem"] == "formula":
+        with row():
+            for name, width in _FORMULA_CONTROL_WIDTHS.items():
+                setting_control(form, name, idle=idle, width=width)
+
+
+def folded_controls(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> None:
+    """Fill a popover with controls for those of these settings that are neither idle nor in view already."""
+    with st.container(horizontal=True, width=FOLD_WIDTH):
+        for name in _out_of_view(form, names):
+            width = "stretch" if name in _LONG_SETTINGS else _FOLDED_CONTROL_WIDTH
+            setting_control(form, name, prefix, idle, width=width)
+
+
+def folded_fields(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> list[str]:
+    """Return the fields that `folded_controls` draws controls for, when it is given the same arguments."""
+    if idle is None:
+        idle = idle_settings(settings_of(form, prefix))
+    return [prefix + name for name in _out_of_view(form, names) if name not in idle]
+
+
+def _out_of_view(form: Form, names: Iterable[str]) -> list[str]:
+    """Return these settings without the problem, the number of runs and those in the row of a formula."""
+    in_view = ["problem", "runs"]
+    if form.values["problem"] == "formula":
+        in_view.extend(_FORMULA_CONTROL_WIDTHS)
+    return [name for name in names if name not in in_view]
+
+
 def file_uploader(label: str, key: str, take: Callable[[bytes], object], **options: Any) -> None:
-    """A file is taken once, as it arrives. One that is refused changes nothing."""
+    """Draw an uploader for one file, and call `take` with its content once, as it arrives.
 
-    def arrived() -> None:
+    If `take` raises an `InputError`, its message is shown below the uploader. The options go to Streamlit.
+    """
+    refusal_key = f"refusal {key}"  # a callback runs before the page is drawn, so it must leave its message for later
+
+    def on_upload() -> None:
+        file = st.session_state[key]
+        if not file:  # the visitor has removed it
+            return
         try:
-            if file := st.session_state[key]:
-                take(file.getvalue())
+            take(file.getvalue())
         except InputError as refusal:
-            st.session_state[f"refusal {key}"] = str(refusal)
+            st.session_state[refusal_key] = str(refusal)
 
-    st.file_uploader(label, key=key, on_change=arrived, **options)
-    if refusal := st.session_state.pop(f"refusal {key}", None):
-        show.error(refusal)
+    st.file_uploader(label, key=key, on_change=on_upload, **options)
+    message = st.session_state.pop(refusal_key, None)
+    if message:
+        show.error(message)
 
 
 def bit_file_uploader(form: Form, field: str) -> None:
-    def take(content: bytes) -> None:
-        session().keep_bits(parsed := bit_files.parse_bit_file(content))
-        form.values[field] = parsed.sha256
+    """Draw an uploader for a file of random bits. The session keeps the file, and the field holds its SHA-256."""
+
+    def use_bits(content: bytes) -> None:
+        bits = bit_files.parse_bit_file(content)
+        session().keep_bits(bits)
+        form.values[field] = bits.sha256
+
+    def use_simulated_bits() -> None:
+        form.values[field] = None
 
     with st.container(width=380):
         file_uploader(
             "Bit file",
             f"bits for {form.page} {field}",
-            take,
+            use_bits,
             help=bit_files.BIT_FILE_FORMATS,
-            max_upload_size=bit_files.MAX_BYTES >> 20,
+            max_upload_size=bit_files.MAX_BYTES >> 20,  # in megabytes
         )
-        if held := session().bits.get(form.values[field]):
-            show.caption(held.summary)
-            show.warning(held.warning)
-        if form.values[field]:
-            st.button("Use simulated bits", f"drop {field}", on_click=form.values.update, args=({field: None},))
+        bits_in_use = session().bits.get(form.values[field])
+        if bits_in_use:
+            show.caption(bits_in_use.summary)
+            show.warning(bits_in_use.warning)
+        if form.values[field]:  # a link may name a file that this session does not have
+            st.button("Use simulated bits", key=f"drop {field}", on_click=use_simulated_bits)
 
 
 def list_file_uploader(form: Form, field: str) -> None:
-    def take(content: bytes) -> None:
+    """Draw an uploader that fills the field with a list of numbers, which takes the place of random ones."""
+
+    def use_list(content: bytes) -> None:
         form.values[field] = SETTINGS["numbers"].validate(parse_list(content))
 
-    file_uploader(
-        "A list from a file", f"list for {form.page} {field}", take, help="Numbers from 0 to 1.", max_upload_size=1
-    )
+    key = f"list for {form.page} {field}"
+    file_uploader("A list from a file", key, use_list, help="Numbers from 0 to 1.", max_upload_size=1)

@@ -1,12 +1,21 @@
-"""The Examine page's fields, which the Lab fills in too. They are the Lab's own, with other defaults."""
+"""The Examine page's fields. They are kept apart from the page, because the Lab also writes links to it.
+
+Most have the same names as the Lab's fields, but other defaults.
+"""
 
 from swarmlens.analysis.examining.conditions import DEFAULT_BUDGET, DEFAULT_CARD_RUNS
-from ui.controls.form import Form, choice_field, integer_field, link_of
+from ui.controls.form import Form, choice_field, integer_field
 from ui.controls.recipes import SEARCH_SETTINGS, SHARED_SETTINGS, recipe_fields
+from ui.page_values import link_of
 from ui.state.lab import COUNT_FIELD
 from ui.visitor.session import session
 
-SIDE_SETTINGS = tuple(name for name in SEARCH_SETTINGS if name not in ("seed", "streams"))  # of a side
+_MIN_RUNS = 2
+_MAX_RUNS = 10_000
+
+# The settings that each side has for itself. An examination derives all of its seeds from one, which the sides share.
+SIDE_SETTINGS = tuple(name for name in SEARCH_SETTINGS if name not in ("seed", "streams"))
+
 FIELDS = {
     "examine": choice_field("Examine", "", card="One optimiser", claim="A beats B"),
     **recipe_fields(
@@ -17,7 +26,7 @@ FIELDS = {
         stop="budget",
         optimum="centre",
     ),
-    "runs": integer_field("Runs", "Under each condition.", 2, 10_000, DEFAULT_CARD_RUNS),
+    "runs": integer_field("Runs", "Under each condition.", _MIN_RUNS, _MAX_RUNS, DEFAULT_CARD_RUNS),
     **recipe_fields(SIDE_SETTINGS, "a.", optimiser="gwo"),
     **recipe_fields(SIDE_SETTINGS, "b."),
     "count": COUNT_FIELD,
@@ -25,9 +34,9 @@ FIELDS = {
 
 
 def open_claim_in_examine(lab: Form) -> None:
-    """On new seeds, which follow from A's."""
+    """Go to the Examine page, to test whether the Lab's A beats its B. It uses new seeds, which follow from A's."""
     values = {name: lab.values[name] for name in FIELDS if name in lab.values}
-    session().address.navigate(
-        "examine",
-        link_of(FIELDS, values | {"examine": "claim", "runs": min(max(lab["runs"], 2), 10_000), "seed": lab["a.seed"]}),
-    )
+    values["examine"] = "claim"
+    values["runs"] = min(max(lab["runs"], _MIN_RUNS), _MAX_RUNS)
+    values["seed"] = lab["a.seed"]
+    session().address.navigate("examine", link_of(FIELDS, values))

@@ -1,6 +1,11 @@
-"""The Lab's A and B, which other pages read and set too."""
+"""The Lab's settings and actions. Other pages also read its two sides, A and B, and send the visitor to it.
+
+A number of runs is *planned* if it was fixed before anyone looked at those runs. Only then do statistical tests hold.
+Otherwise the runs are *exploratory*, and a *confirmation* repeats them on new seeds with a planned number.
+"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,160 +21,240 @@ from swarmlens.recipes.stored import format_recipes, parse_recipes
 from swarmlens.server import offered
 from swarmlens.server.experiment import Experiment
 from swarmlens.teaching.presets import LAB_PRESETS
-from ui.controls.form import Form, Values, choice_field, link_of
+from ui.controls.form import Form, choice_field
 from ui.controls.recipes import SEARCH_SETTINGS, SHARED_SETTINGS, SIDE_PREFIXES, recipe_fields, recipe_of
+from ui.page_values import Values, link_of
 from ui.visitor.session import session
 
+FIRST_PRESET = "3-bits"  # what a new visitor sees
+MAX_EARLIER_SEEDS = 6  # how many earlier seeds keep their curves on the chart
+MAX_RECIPES_IN_LINK = 26  # one for each letter that can name a side
 PACE_LABELS = {0: "full speed", 5: "5 seconds", 15: "15 seconds", 30: "30 seconds", 60: "a minute"}
+
+_PRESET_LABELS = {name: preset.label for name, preset in LAB_PRESETS.items()}
 FIELDS = {
     **recipe_fields(SHARED_SETTINGS, problem="rosenbrock"),
     **recipe_fields(SEARCH_SETTINGS, "a.", seed=1),
     **recipe_fields(SEARCH_SETTINGS, "b.", seed=2),
     "pace": (Setting("Pace", "Spread the runs over this long, to talk over them.", "integer", 0, 600), 0),
+    # This has no control. It lets a link repeat runs that were stopped early, and marks them as exploratory.
     "upto": (Setting("Runs shown", "A count chosen after a look.", "integer", 1, MAX_RUNS, unset="none"), None),
-    "preset": (Setting("Preset", "Experiments worth seeing.", "choice", unset="your own",
-                       choices={name: preset.label for name, preset in LAB_PRESETS.items()}), None),
+    "preset": (
+        Setting("Preset", "Experiments worth seeing.", "choice", unset="your own", choices=_PRESET_LABELS),
+        None,
+    ),
     "view": choice_field("Swarms on", "", flat="Flat", problem="This problem"),
-}  # fmt: skip
-RECIPES_FIELD = (Setting("Recipes", "The settings of each side.", "text", 0, 100_000, unset="none"), None)  # as a field
-COUNT_FIELD = choice_field("Number of runs", "Tests hold only for a number of runs that was fixed before anyone looked.",
-               planned="fixed beforehand", explored="chosen after a look")  # fmt: skip
-FIRST_PRESET = "3-bits"
-KEPT_SEEDS = 6
+}
+
+# Two fields for other pages: whole recipes as text, and whether the number of runs was planned.
+RECIPES_FIELD = (Setting("Recipes", "The settings of each side.", "text", 0, 100_000, unset="none"), None)
+COUNT_FIELD = choice_field(
+    "Number of runs",
+    "Tests hold only for a number of runs that was fixed before anyone looked.",
+    planned="fixed beforehand",
+    explored="chosen after a look",
+)
+
+
+def field_values_of(recipe: Recipe) -> Values:
+    """Return all of a recipe's settings, as a page's fields would hold them."""
+    return DEFAULTS | changed_settings(recipe) | {"optimiser": offered.value_of(recipe)}
 
 
 @lru_cache(64)
-def values_of(a: Recipe, b: Recipe) -> Mapping[str, Any]:
-    """The Lab's fields for two recipes with one task."""
-    typed = {
-        prefix: DEFAULTS | changed_settings(recipe) | {"optimiser": offered.value_of(recipe)}
-        for prefix, recipe in zip(SIDE_PREFIXES.values(), (a, b), strict=True)
-    }
-    return {name: typed["a."][name] for name in SHARED_SETTINGS} | {
-        side + name: typed[side][name] for side in typed for name in SEARCH_SETTINGS
-    }
+def _lab_values_of(a: Recipe, b: Recipe) -> Mapping[str, Any]:
+    """Return the values of the Lab's fields for these two sides. The shared settings are taken from A."""
+    sides = [field_values_of(a), field_values_of(b)]
+    values = {name: sides[0][name] for name in SHARED_SETTINGS}
+    for prefix, settings in zip(SIDE_PREFIXES.values(), sides, strict=True):
+        values |= {prefix + name: settings[name] for name in SEARCH_SETTINGS}
+    return values
+
+
+def _preset_values(name: str) -> Mapping[str, Any]:
+    """Return the values of the Lab's fields for a preset."""
+    return _lab_values_of(*LAB_PRESETS[name].recipes)
 
 
 def open_in_lab(a: Recipe, b: Recipe) -> None:
-    """Two recipes that were picked by their results, so the Lab treats their runs as exploratory."""
+    """Go to the Lab with these two sides. They were picked by their results, so their runs count as exploratory."""
     if any(getattr(a, name) != getattr(b, name) for name in SHARED_SETTINGS):
         raise InputError("The Lab's A and B share their problem, budget and tolerance, and these two do not.")
-    session().address.navigate("lab", link_of(FIELDS, {**values_of(a, b), "upto": a.runs}))
+    values = {**_lab_values_of(a, b), "upto": a.runs}
+    session().address.navigate("lab", link_of(FIELDS, values))
 
 
 def current_lab_recipes() -> tuple[list[Recipe], bool]:
-    """The recipes of the runs that the Lab shows or would make, and whether their number was planned."""
-    if (experiment := session().experiment_at("lab")) and all(experiment.counts):
-        shown = experiment.runs()
-        return [runs.recipe for runs in shown], shown[0].planned
-    return list(session().recipes_at("lab") or LAB_PRESETS[FIRST_PRESET].recipes), not experiment or experiment.planned
+    """Return the recipes of the runs that the Lab shows or would make, and whether their number was planned."""
+    experiment = session().experiment_at("lab")
+    if experiment is None:
+        return list(LAB_PRESETS[FIRST_PRESET].recipes), True
+    if not all(experiment.counts):
+        return list(session().recipes_at("lab")), experiment.planned
+    all_runs = experiment.runs()
+    return [runs.recipe for runs in all_runs], all_runs[0].planned
 
 
 def borrow_lab_recipes(form: Form, wanted: bool) -> list[Recipe]:
-    """The Lab's A and B, kept in another page's `recipes` so that its link has them. The menu brings the latest."""
-    if not wanted or (form.entry()[0] == "menu" and session().experiment_at("lab")):
+    """Return the Lab's A and B for use on another page, or an empty list if that page does not want them at present.
+
+    They are copied into that page's field `recipes`, so that its link repeats them. The copy stays as it is until the
+    visitor comes by the menu again, which brings the Lab's latest.
+    """
+    if not wanted:
         form.set(recipes=None)
-    if wanted and not form.values["recipes"]:
+        return []
+
+    came_by_menu = form.take_arrival().way == "menu"
+    if came_by_menu and session().experiment_at("lab"):
+        form.set(recipes=None)
+    if not form.values["recipes"]:
         recipes, planned = current_lab_recipes()
         form.set(recipes=format_recipes(recipes))
-        if form.page == "compare":
+        if form.page == "compare":  # it judges the Lab's very runs, whereas other pages choose their own number
             form.set(count="planned" if planned else "explored", tolerance=None)
-    return parse_recipes(form["recipes"], 26) if wanted else []
+    return parse_recipes(form["recipes"], MAX_RECIPES_IN_LINK)
 
 
-def _with_preset(given: Values) -> Values:
-    preset = values_of(*LAB_PRESETS[given["preset"]].recipes) if given.get("preset") else {}
-    values = {**preset, **given, "preset": None}
-    return values | {"runs": max(values.get("runs", DEFAULTS["runs"]), values.get("upto") or 0)}
+def _expand_link(given: Values) -> Values:
+    """Return a link's values with all that they imply: its preset's settings, and enough runs to reach `upto`."""
+    values = dict(_preset_values(given["preset"])) if given.get("preset") else {}
+    values |= given
+    values["preset"] = None  # from here on, the settings themselves say which preset they are
+    values["runs"] = max(values.get("runs", DEFAULTS["runs"]), values.get("upto") or 0)
+    return values
+
+
+@dataclass
+class _LabMemory:
+    """What the Lab keeps between reruns, besides its form."""
+
+    should_start: bool = False  # an action has asked for the runs, and the next rerun starts them
+    runs_seen: int = 0  # so many of those runs have been watched before, and are shown at once whatever the pace
+    # For one pair of settings, an entry for each earlier seed: which of A's runs succeeded, and which of B's.
+    earlier_successes: dict[tuple[Recipe, ...], list[Any]] = field(default_factory=dict)
 
 
 class LabState:
-    """The page's actions. They run as callbacks, before the page is drawn."""
+    """The Lab's form and experiment, and what its buttons do. The page makes a new one on every rerun.
+
+    The actions run as callbacks, before the page is drawn. They only change the form and ask for a start. It is
+    `experiment` that starts the runs, once all settings are known.
+    """
 
     def __init__(self) -> None:
-        self._kept = st.session_state.setdefault("lab", {"go": False, "earlier": {}, "seen": 0})
-        self.form = Form("lab", FIELDS, _with_preset)
-        entry, first = self.form.entry()
-        if first and entry == "menu":
+        self._memory: _LabMemory = st.session_state.setdefault("lab", _LabMemory())
+        self.form = Form("lab", FIELDS, _expand_link)
+        arrival = self.form.take_arrival()
+        if arrival.way == "link":
+            self._memory.should_start = True
+        elif arrival.way == "menu" and arrival.is_first:
             self.form.set(preset=FIRST_PRESET)
             self.load_preset()
-        self._kept["go"] |= entry == "link"
 
     @cached_property
     def recipes(self) -> list[Recipe]:
+        """The recipes of A and B. A bad setting raises an `InputError`."""
         return [recipe_of(self.form, prefix) for prefix in SIDE_PREFIXES.values()]
 
     @property
     def matching_preset(self) -> str | None:
-        """The preset that the settings equal, but for seeds and runs."""
-        own = {name: value for name, value in self.form.values.items() if not name.endswith(("seed", "runs"))}
-        same = (
-            name
-            for name, each in LAB_PRESETS.items()
-            if all(own.get(k, v) == v for k, v in values_of(*each.recipes).items())
-        )
-        return next(same, None)
+        """The preset that has the present settings, apart from seeds and the number of runs. None if there is none."""
+        for preset in LAB_PRESETS:
+            values = _preset_values(preset)
+            compared = [name for name in values if name not in ("runs", "a.seed", "b.seed")]
+            if all(self.form.values[name] == values[name] for name in compared):
+                return preset
+        return None
 
     def experiment(self) -> Experiment:
-        """The experiment of the present settings, started if an action asked for that."""
-        held, form, recipes = session(), self.form, self.recipes
-        before, looks = held.experiment_at("lab"), held.looks("lab")
-        experiment = held.experiment("lab", recipes, fresh=self._kept["go"])
-        go, seen = self._kept["go"], self._kept["seen"]
-        self._kept |= {"go": False, "seen": 0}
-        if experiment is not before:
-            upto = form["upto"] if go else None
-            experiment.job.goals = [upto or form["runs"]] * 2
-            looks.record_picked(recipes if upto else [])
-            experiment.planned = looks.are_planned(recipes)
-        experiment.pace = form["pace"]
-        if go:
-            experiment.skip_to(seen)
+        """Return the experiment of the present settings, and start it if an action has asked for that."""
+        visitor = session()
+        recipes = self.recipes
+        should_start = self._memory.should_start
+        runs_seen = self._memory.runs_seen
+
+        previous_experiment = visitor.experiment_at("lab")
+        planned_runs = visitor.planned_runs("lab")
+        experiment = visitor.experiment("lab", recipes, fresh=should_start)
+        self._memory.should_start = False
+        self._memory.runs_seen = 0
+
+        if experiment is not previous_experiment:
+            picked_count = self.form["upto"] if should_start else None
+            experiment.job.goals = [picked_count or self.form["runs"]] * len(recipes)
+            if picked_count:
+                planned_runs.record_picked(recipes)
+            experiment.planned = planned_runs.are_planned(recipes)
+
+        experiment.pace = self.form["pace"]
+        if should_start:
+            experiment.skip_to(runs_seen)
             experiment.start()
-        shown = experiment.counts[0] if experiment.state in ("stopped", "paused") else experiment.job.goals[0]
-        form.set(upto=None if experiment.planned and shown == form["runs"] else shown or None)
+        self._put_count_in_link(experiment)
         return experiment
+
+    def _put_count_in_link(self, experiment: Experiment) -> None:
+        """Set the field `upto` so that the link repeats what is on show. A whole planned experiment needs none."""
+        is_halted = experiment.state in ("stopped", "paused")
+        count = experiment.counts[0] if is_halted else experiment.job.goals[0]
+        if experiment.planned and count == self.form["runs"]:
+            self.form.set(upto=None)
+        else:
+            self.form.set(upto=count or None)
 
     @property
     def earlier_successes(self) -> list[Any]:
-        """The successes of these same settings under earlier seeds."""
-        return self._kept["earlier"].get(self._settings, [])
+        """For each earlier seed with these same settings, which of A's runs succeeded and which of B's."""
+        return self._memory.earlier_successes.get(self._settings_without_seeds, [])
 
     @property
-    def _settings(self) -> tuple[Recipe, ...]:
+    def _settings_without_seeds(self) -> tuple[Recipe, ...]:
         return tuple(recipe.replace(runs=1, seed=0) for recipe in self.recipes)
 
     def start(self) -> None:
+        """Ask for all the runs of the present settings to be made."""
         self.form.set(upto=None)
-        self._kept["go"] = True
+        self._memory.should_start = True
 
     def run_more(self, experiment: Experiment, more: int) -> None:
-        self._kept["seen"] = experiment.counts[0]
+        """Add so many runs on each side to those on show."""
+        self._memory.runs_seen = experiment.counts[0]
         self.form.set(runs=experiment.counts[0] + more)
         self.start()
 
     def load_preset(self) -> None:
-        if name := self.form["preset"]:
-            kept = {each: self.form.values[each] for each in ("pace", "view")}
-            self.form.reset(**values_of(*LAB_PRESETS[name].recipes), **kept)
+        """Take the settings of the preset that has been chosen, and start. The pace and the view stay as they are."""
+        preset = self.form["preset"]
+        if preset:
+            self.form.reset(**_preset_values(preset), pace=self.form.values["pace"], view=self.form.values["view"])
             self.start()
 
     def new_seed(self, experiment: Experiment) -> None:
-        old = [[runs.successes for runs in experiment.runs()]] if all(experiment.counts) else []
-        self._kept["earlier"] = {self._settings: [*self.earlier_successes, *old][-KEPT_SEEDS:]}
-        self.form.set(**dict(zip(("a.seed", "b.seed"), fresh_seeds(2), strict=True)))
+        """Start again with new seeds, and keep the successes of the runs on show for the chart."""
+        history = list(self.earlier_successes)
+        if all(experiment.counts):
+            history.append([runs.successes for runs in experiment.runs()])
+        self._memory.earlier_successes = {self._settings_without_seeds: history[-MAX_EARLIER_SEEDS:]}
+
+        seed_a, seed_b = fresh_seeds(2)
+        self.form.set(**{"a.seed": seed_a, "b.seed": seed_b})
         self.start()
 
     def confirm(self, runs: int) -> None:
-        self.form.set(**values_of(*confirmation_recipes(self.recipes, runs)))
+        """Start a confirmation of the present settings, with so many runs on each side."""
+        self.form.set(**_lab_values_of(*confirmation_recipes(self.recipes, runs)))
         self.start()
 
     def load_recipe(self, prefix: str, content: bytes) -> None:
-        """Its task becomes that of both sides."""
-        recipe, planned, _ = read_recipe(content)
-        offered.attachments(recipe)  # refuses other code
-        session().looks("lab").record_picked([] if planned else [recipe])
-        values = values_of(recipe, recipe)
-        self.form.set(
-            **{name: value for name, value in values.items() if name in SHARED_SETTINGS or name.startswith(prefix)}
-        )
+        """Load a file's recipe into the side with this prefix. Its task becomes that of both sides."""
+        stored = read_recipe(content)
+        recipe = stored.recipe
+        offered.attachments(recipe)  # refuses a recipe that names code which the server does not offer
+        planned_runs = session().planned_runs("lab")
+        if not stored.planned:
+            planned_runs.record_picked([recipe])
+
+        values = field_values_of(recipe)
+        self.form.set(**{name: values[name] for name in SHARED_SETTINGS})
+        self.form.set(**{prefix + name: values[name] for name in SEARCH_SETTINGS})

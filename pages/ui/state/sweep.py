@@ -1,8 +1,15 @@
-"""The Sweep page's settings, and the study that it shows."""
+"""The Sweep page's settings and actions, and the study that it shows.
+
+A sweep tries every combination of the values on its *axes*, and each combination is a *cell*. The page's controls
+describe a *plan*: the axes, and the settings that all cells share. A *study* is a file with a plan and its runs.
+The controls may have been changed since the study on show was made, so the two need not agree.
+"""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -10,256 +17,327 @@ from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem.race import Race
 from swarmlens.api.compare import build_comparison
 from swarmlens.base.errors import InputError
-from swarmlens.base.parameters import split_values
-from swarmlens.base.settings import Setting, flag_name
+from swarmlens.base.settings import Setting
 from swarmlens.base.wording import shorten_name
+from swarmlens.optimisers import optimiser_of
 from swarmlens.problems import SUITES
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.inputs import own_series
 from swarmlens.readers.series import Reading
 from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS, Attachments
-from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
+from swarmlens.recipes.fields import DEFAULTS
 from swarmlens.recipes.labels import phrases
-from swarmlens.recipes.recipe import Recipe, changed_settings
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings, implied_defaults
 from swarmlens.server import offered, study_store
-from swarmlens.studies.axes import (
-    AXES,
-    MAX_CELLS,
-    PARAMETER_PREFIX,
-    NamedValue,
-    axis_values,
-    describe,
-    format_axis_value,
-    suggested_values,
-)
+from swarmlens.studies.axes import MAX_CELLS, NamedValue, axis_values, describe, suggested_values
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.suites import suite_sweep
 from ui.controls.form import Form
 from ui.controls.recipes import CRITERION_SETTING, SEARCH_SETTINGS, SHARED_SETTINGS, recipe_fields, settings_of
+from ui.state import sweep_axes
+from ui.state.lab import field_values_of
+from ui.state.sweep_axes import AXIS_SETTING, VALUES_SETTING
 from ui.visitor.session import session
 
-AXIS_NUMBERS = (1, 2, 3, 4)
+AXIS_NUMBERS = (1, 2, 3, 4)  # axis 1 has the fields `axis1` and `values1`, and so on
+
+# The settings that can be fixed for all cells. A sweep's runs must each stand alone, so it has no choice of streams.
 FIXABLE_SETTINGS = [name for name in (*SHARED_SETTINGS, *SEARCH_SETTINGS) if name != "streams"]
-_KEYWORDS = {  # of the offered optimisers, by the value in the menu of axes
-    flag_name(PARAMETER_PREFIX + name).lower(): name
-    for each in offered.OFFERED.values()
-    for name in each.keywords or ()
-}
-_AXIS = Setting(
-    "Vary",
-    "The setting to try several values of.",
-    "choice",
-    unset="nothing",
-    noun="setting to vary",
-    choices={flag_name(name): SETTINGS[name].label for name in AXES}
-    | {value: f"Parameter {name}" for value, name in _KEYWORDS.items()},
-)
-_VALUES = Setting("Values", "", "text", 0, 20_000, noun="axis's values")
-_CELL = Setting("", "", "integer", 1, MAX_CELLS, noun="cell's number")
-_EXAMPLE = {1: ("swarm-size", "10,20,40,80"), 2: ("word-size", "3,5,8,full")}
+
+_CELL_NUMBER = Setting("", "", "integer", 1, MAX_CELLS, noun="cell's number")
 FIELDS = {
     **recipe_fields(FIXABLE_SETTINGS, problem="spring"),
-    **{f"axis{n}": (_AXIS, _EXAMPLE.get(n, (None, ""))[0]) for n in AXIS_NUMBERS},
-    **{f"values{n}": (_VALUES, _EXAMPLE.get(n, (None, ""))[1]) for n in AXIS_NUMBERS},
+    "axis1": (AXIS_SETTING, "swarm-size"),
+    "axis2": (AXIS_SETTING, "word-size"),
+    "axis3": (AXIS_SETTING, None),
+    "axis4": (AXIS_SETTING, None),
+    "values1": (VALUES_SETTING, "10,20,40,80"),
+    "values2": (VALUES_SETTING, "3,5,8,full"),
+    "values3": (VALUES_SETTING, ""),
+    "values4": (VALUES_SETTING, ""),
     "criterion": (CRITERION_SETTING, "success"),
-    "cells": (Setting("Cells", "Those to look at more closely.", "list", 0, 8, item=_CELL), None),
-    "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),
+    "cells": (Setting("Cells", "Those to look at more closely.", "list", 0, 8, item=_CELL_NUMBER), None),
+    "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),  # the name of the study on show
 }
+_VIEW_FIELDS = ("criterion", "cells")  # these change only how the runs are shown
+_SUITE_OPTIMISERS = "spso2011,de,cmaes"  # those that meet when the visitor loads a suite
 
 
 class SweepState:
+    """The Sweep page's form and study, and what its buttons do. The page makes a new one on every rerun."""
+
     def __init__(self) -> None:
-        self.form = form = Form("sweep", FIELDS)
-        if form.entry() == ("menu", True) and (latest := next(iter(session().study_store.studies()), None)):
-            with suppress(InputError):  # said where the study is shown
-                self.open_study(latest)
+        self.form = Form("sweep", FIELDS)
+        arrival = self.form.take_arrival()
+        if arrival.way == "menu" and arrival.is_first:
+            self._open_latest_study()
 
-    @property
-    def axes(self) -> dict[str, Any]:
-        axes = {_axis(self.form[f"axis{n}"]): self.form[f"values{n}"] for n in AXIS_NUMBERS if self.form[f"axis{n}"]}
-        if "optimiser" in axes:
-            axes["optimiser"] = [_optimiser(value) for value in split_values(axes["optimiser"])]
-        return axes
-
-    def plan(self) -> Plan:
-        """A control is out of sight, and plays no part, if it has no effect in any cell."""
-        if len(self.axes) < sum(bool(self.form[f"axis{n}"]) for n in AXIS_NUMBERS):
-            raise InputError("An axis is given twice.")
-        unset = self.settings_without_effect() | ({"optimiser_code"} if "optimiser" in self.axes else set())
-        settings = {name: value for name, value in settings_of(self.form).items() if name not in unset}
-        return Plan.from_settings(settings, self.axes, study_store.MOST_RUNS)
-
-    def settings_without_effect(self) -> set[str]:
-        settings = settings_of(self.form)
-        tried = [settings]
-        for name, text in self.axes.items():
-            with suppress(InputError):
-                tried += [
-                    settings | (dict(value.settings) if isinstance(value, NamedValue) else {name: value})
-                    for value in axis_values(name, text)
-                ]
-        return set.intersection(*(set(idle_settings(each)) for each in tried))
-
-    def suggest_values(self, number: int) -> None:
-        if axis := self.form[f"axis{number}"]:
-            name, settings = _axis(axis), settings_of(self.form)
-            usual = settings.get(name) if settings.get(name) is not None else implied_defaults(settings).get(name)
-            values = ",".join(offered.MENU) if name == "optimiser" else suggested_values(name, usual)
-            self.form.set(**{f"values{number}": values})
-
-    def load_suite(self, name: str) -> None:
-        """At a size that a class can wait for."""
-        small = dict(SUITES[name].classroom_settings)
-        settings, axes = suite_sweep(name, None, None, small)
-        values = {
-            "axis1": "optimiser",
-            "values1": "spso2011,de,cmaes",
-            "axis2": "problem",
-            "values2": ",".join(axes["problem"]),
-        }
-        self.form.reset(**settings | small | values, problem=axes["problem"][0])
-
-    def suite_comparison(self, study: Study) -> SuiteComparison | None:
-        """Where optimisers meet on several problems."""
-        if "optimiser" not in study.plan.axes or len(study.plan.axes.get("problem", ())) < 2:
-            return None
-
-        def judged() -> SuiteComparison | None:
-            all_runs = [runs for index in range(len(study.cells)) if len(runs := study.runs(index))]
-            found = (
-                build_comparison(Reading(list(map(own_series, all_runs))), Hints(), None, False, {})[0]
-                if all_runs
-                else None
-            )
-            return found if found and not found.only_comparison else None
-
-        return session().memo("suite", (study, sum(study.counts())), judged)
-
-    def load_recipe(self, recipe: Recipe) -> None:
-        self.take(changed_settings(recipe) | {"optimiser": offered.value_of(recipe)})
-
-    def take(self, settings: dict[str, Any]) -> None:
-        self.form.set(**{name: settings.get(name, DEFAULTS[name]) for name in FIXABLE_SETTINGS if name != "runs"})
-
-    def study(self) -> Study | None:
-        return self._open(session().study_store.find(self.form["study"])) if self.form["study"] else None
-
-    def _open(self, path: Path) -> Study:
-        study = session().memo("study", (path, Study.revision(path)), lambda: Study(path, "that was chosen"))
-        if study.bits:
-            session().keep_bits(study.bits)
-        return study
-
-    def race(self, study: Study) -> Race:
-        return session().memo("race", (study, sum(study.counts())), lambda: Race.from_study(study))
-
-    def controls_match(self, study: Study) -> bool:
-        with suppress(InputError):
-            return self.plan() == study.plan
-        return not _editable(study.plan)
-
-    def _continues(self, plan: Plan) -> Study | None:
-        """The study on show, if the plan is its own or extends it."""
-        with suppress(InputError):
-            if (study := self.study()) and (whole := study.plan.extended(plan)).total == plan.total:
-                return study if list(whole.axes) == list(plan.axes) else None
-        return None
-
-    def stored_run_count(self, plan: Plan) -> int:
-        study = self._continues(plan)
-        return sum(study.counts()) if study else 0
-
-    def start(self, plan: Plan) -> None:
-        """Someone else's study is continued in a copy."""
-        study, own = self._continues(plan), session().study_store
-        for cell in plan.cells:
-            offered.attachments(cell.recipe)  # refuses what a page may not ask for
-        path = own.new_path() if not study else study.path if own.owns(study.path) else own.add(study.snapshot())
-        bits = session().bits.get(plan.base.get("bits_sha256", ""))
-        own.start(path, plan, Attachments(bits, (), tuple(offered.OFFERED.values())))
-        self.form.set(
-            study=path.stem, cells=self.form.values["cells"] if study and study.plan.axes == plan.axes else None
-        )
+    # What the controls say
 
     @property
     def is_example(self) -> bool:
-        """What the page opens on, which is run without being stored."""
-        return all(self.form.values[name] == FIELDS[name][1] for name in FIELDS if name not in ("criterion", "cells"))
+        """Whether the controls hold the example that the page opens on, which is run without being stored."""
+        defaults = self.form.defaults
+        return all(self.form.values[name] == defaults[name] for name in FIELDS if name not in _VIEW_FIELDS)
 
-    def open_study(self, name: str) -> None:
-        self.form.set(study=name, cells=None)
-        plan = self._open(session().study_store.find(name)).plan
-        if not _editable(plan):  # it can be looked at, but only Python can run it
+    @property
+    def axes(self) -> dict[str, Any]:
+        """The values of each axis that has been chosen, by the axis's name. They are still text, except optimisers."""
+        axes = {}
+        for number in self._axis_numbers_in_use():
+            axis = sweep_axes.axis_of(self.form[f"axis{number}"])
+            axes[axis] = self.form[f"values{number}"]
+        if "optimiser" in axes:
+            axes["optimiser"] = sweep_axes.parse_optimisers(axes["optimiser"])
+        return axes
+
+    def _axis_numbers_in_use(self) -> list[int]:
+        return [number for number in AXIS_NUMBERS if self.form[f"axis{number}"]]
+
+    def plan(self) -> Plan:
+        """Return the plan that the controls describe, or raise an `InputError` that says what is wrong with it."""
+        axes = self.axes
+        if len(axes) < len(self._axis_numbers_in_use()):
+            raise InputError("An axis is given twice.")
+
+        settings = settings_of(self.form)
+        left_out = self.settings_without_effect()
+        if "optimiser" in axes:  # the axis takes the place of all the settings that choose the optimiser
+            left_out.update(optimiser_of(settings).recipe_settings)
+        fixed_settings = {name: value for name, value in settings.items() if name not in left_out}
+        return Plan.from_settings(fixed_settings, axes, study_store.MOST_RUNS)
+
+    def settings_without_effect(self) -> set[str]:
+        """Return the settings that have no effect, whichever value of an axis is used. They get no control."""
+        settings = settings_of(self.form)
+        without_effect = set(idle_settings(settings))
+        for axis, typed_values in self.axes.items():
+            try:
+                values = axis_values(axis, typed_values)
+            except InputError:  # it is reported when the plan is made
+                continue
+            for value in values:
+                changes = dict(value.settings) if isinstance(value, NamedValue) else {axis: value}
+                without_effect.intersection_update(idle_settings(settings | changes))
+        return without_effect
+
+    # Filling in the controls
+
+    def suggest_values(self, number: int) -> None:
+        """Fill in some values for the axis of this number, after the visitor has chosen its setting."""
+        menu_value = self.form[f"axis{number}"]
+        if not menu_value:
             return
-        first = {"problem": plan.axes["problem"][0]} if "problem" in plan.axes else {}
-        own = {"optimiser": offered.value_of(plan.cells[0].recipe)} if "optimiser_code" in plan.base else {}
-        self.take({**plan.base, **first, **own})
-        axes = [(flag_name(axis).lower(), _listed(axis, values)) for axis, values in plan.axes.items()]
-        for number, (axis, values) in zip(AXIS_NUMBERS, [*axes, *[(None, "")] * len(AXIS_NUMBERS)], strict=False):
-            self.form.set(**{f"axis{number}": axis, f"values{number}": values})
+        axis = sweep_axes.axis_of(menu_value)
+        settings = settings_of(self.form)
+        present_value = settings.get(axis)
+        if present_value is None:
+            present_value = implied_defaults(settings).get(axis)
+        values = ",".join(offered.MENU) if axis == "optimiser" else suggested_values(axis, present_value)
+        self.form.values[f"values{number}"] = values
+
+    def load_suite(self, name: str) -> None:
+        """Set up a sweep of three optimisers over a suite's problems, at a size that a class can wait for."""
+        classroom_settings = dict(SUITES[name].classroom_settings)
+        settings, axes = suite_sweep(name, None, None, classroom_settings)
+        problems = axes["problem"]
+        self.form.reset(
+            **(settings | classroom_settings),
+            problem=problems[0],
+            axis1="optimiser",
+            values1=_SUITE_OPTIMISERS,
+            axis2="problem",
+            values2=",".join(problems),
+        )
+
+    def load_recipe(self, recipe: Recipe) -> None:
+        """Take a recipe's settings as those that all cells share. The axes and the number of runs stay."""
+        self._set_fixed_settings(field_values_of(recipe))
+
+    def _set_fixed_settings(self, settings: Mapping[str, Any]) -> None:
+        """Put these settings into the controls, and defaults into the other ones, except for the number of runs."""
+        self.form.set(**{name: settings.get(name, DEFAULTS[name]) for name in FIXABLE_SETTINGS if name != "runs"})
+
+    def _load_plan(self, plan: Plan) -> None:
+        """Set the controls so that they describe this plan."""
+        settings = dict(plan.base)
+        if "problem" in plan.axes:
+            settings["problem"] = plan.axes["problem"][0]
+        if sweep_axes.shared_code(plan):  # that is an offered optimiser, which has a value of its own in the menu
+            settings["optimiser"] = offered.value_of(plan.cells[0].recipe)
+        self._set_fixed_settings(settings)
+
+        for number, axis in zip_longest(AXIS_NUMBERS, list(plan.axes)[: len(AXIS_NUMBERS)]):
+            if axis is None:
+                self.form.values[f"axis{number}"] = None
+                self.form.values[f"values{number}"] = ""
+            else:
+                self.form.values[f"axis{number}"] = sweep_axes.menu_value_of(axis)
+                self.form.values[f"values{number}"] = sweep_axes.format_values(axis, plan.axes[axis])
         self.form.set(runs=plan.runs)
 
+    # The study on show
+
+    def study(self) -> Study | None:
+        """Return the study on show, or None if there is none. An `InputError` says if it cannot be found or read."""
+        name = self.form["study"]
+        return _read_study(name) if name else None
+
+    def race(self, study: Study) -> Race:
+        """Return how a study's cells compare with each other. It is computed again only when there are more runs."""
+        return session().memo("race", (study, sum(study.counts())), lambda: Race.from_study(study))
+
+    def suite_comparison(self, study: Study) -> SuiteComparison | None:
+        """Return how a study's optimisers compare across its problems. None unless it has runs on several problems."""
+        axes = study.plan.axes
+        if "optimiser" not in axes or len(axes.get("problem", ())) < 2:
+            return None
+        return session().memo("suite", (study, sum(study.counts())), lambda: _compare_across_problems(study))
+
+    def controls_match(self, study: Study) -> bool:
+        """Say whether the controls describe this study, so that the visitor needs no warning that they have changed."""
+        try:
+            return self.plan() == study.plan
+        except InputError:
+            return not sweep_axes.fits_controls(study.plan)  # controls that never held the study have not left it
+
+    def stored_run_count(self, plan: Plan) -> int:
+        """Return how many of a plan's runs the study on show has already."""
+        study = self._study_continued_by(plan)
+        return sum(study.counts()) if study else 0
+
+    def _study_continued_by(self, plan: Plan) -> Study | None:
+        """Return the study on show if this plan is its own, or only adds runs and cells to it. Otherwise None."""
+        try:
+            study = self.study()
+            if not study:
+                return None
+            both_plans = study.plan.extended(plan)
+        except InputError:  # the study is gone, or it was made with other settings
+            return None
+        leaves_nothing_out = both_plans.total == plan.total
+        has_same_axis_order = list(both_plans.axes) == list(plan.axes)
+        return study if leaves_nothing_out and has_same_axis_order else None
+
+    def start(self, plan: Plan) -> None:
+        """Run a plan in the background, and show its study.
+
+        If the plan continues the study on show, it runs in that study, or in a copy if that is someone else's.
+        """
+        study = self._study_continued_by(plan)
+        for cell in plan.cells:
+            offered.attachments(cell.recipe)  # refuses what a page may not ask for
+
+        store = session().study_store
+        if not study:
+            path = store.new_path()
+        elif store.owns(study.path):
+            path = study.path
+        else:
+            path = store.add(study.snapshot())
+        bits = session().bits.get(plan.base.get("bits_sha256", ""))
+        store.start(path, plan, Attachments(bits, (), tuple(offered.OFFERED.values())))
+
+        self.form.set(study=path.stem)
+        has_same_cells = study is not None and study.plan.axes == plan.axes
+        if not has_same_cells:  # the chosen cells go by their numbers, which would mean other cells
+            self.form.set(cells=None)
+
+    # The visitor's stored studies
+
+    def open_study(self, name: str) -> None:
+        """Show a stored study, and set the controls to its plan. If they cannot hold it, it can only be looked at."""
+        self.form.set(study=name, cells=None)
+        plan = _read_study(name).plan
+        if sweep_axes.fits_controls(plan):
+            self._load_plan(plan)
+
+    def _open_latest_study(self) -> None:
+        """Open the first of the visitor's studies, if they have any."""
+        names = list(session().study_store.studies())
+        if names:
+            with suppress(InputError):  # it is reported where the study is shown
+                self.open_study(names[0])
+
     def delete_study(self, name: str) -> None:
+        """Delete one of the visitor's studies, and stop showing it."""
         session().study_store.delete(name)
         if self.form["study"] == name:
             self.form.set(study=None, cells=None)
 
     def study_titles(self) -> dict[str, str]:
-        def title(path: Path) -> str:
+        """Return the title of each of the visitor's studies, by name. An unreadable one has the reason instead."""
+
+        def read_title(path: Path) -> str:
             try:
                 return self.study_title(Study(path, "here"))
             except InputError as refusal:
                 return str(refusal)
 
-        return {
-            name: session().memo(
-                f"title {name}", (path.stat().st_mtime, study_store.is_running(path)), partial(title, path)
-            )
-            for name, path in session().study_store.studies().items()
-        }
+        titles = {}
+        for name, path in session().study_store.studies().items():
+            version = (path.stat().st_mtime, study_store.is_running(path))
+            titles[name] = session().memo(f"title {name}", version, partial(read_title, path))
+        return titles
 
     @staticmethod
     def study_title(study: Study) -> str:
-        """Enough to tell it from its neighbours."""
-        plan, stored = study.plan, sum(study.counts())
-        changed = time.strftime("%d %b %Y, %H:%M:%S", time.localtime(study.path.stat().st_mtime))
-        axes = [f"{name.replace('_', ' ')} {_listed(name, values)}" for name, values in plan.axes.items()]
-        words = phrases(study.cells[0].recipe)
-        fixed = [words[name] for name in ("problem", "budget") if name not in plan.axes and "problem" not in plan.axes]
-        said = ("problem", "budget", *ATTACHMENT_SETTINGS) if fixed else ATTACHMENT_SETTINGS
-        fixed += [shorten_name(describe({name: value})) for name, value in plan.base.items() if name not in said]
-        state = "running, at" if study_store.is_running(study.path) else "interrupted at"
-        size = f"{plan.total:,} runs" if stored == plan.total else f"{state} {stored:,} of {plan.total:,} runs"
-        return "; ".join(filter(None, [changed, " × ".join(map(shorten_name, axes)), ", ".join(fixed), size]))
+        """Return enough to tell a study from others: when it last changed, its axes, its settings and its size."""
+        last_change = time.strftime("%d %b %Y, %H:%M:%S", time.localtime(study.path.stat().st_mtime))
+        parts = [last_change, _describe_axes(study.plan), _describe_fixed_settings(study), _describe_progress(study)]
+        return "; ".join(filter(None, parts))
 
 
-def _axis(value: str) -> str:
-    return PARAMETER_PREFIX + _KEYWORDS[value] if value in _KEYWORDS else value.replace("-", "_")
+def _read_study(name: str) -> Study:
+    """Return the stored study of this name. The session takes its bit file, so that its runs can be repeated."""
+    path = session().study_store.find(name)
+    study = session().memo("study", (path, Study.revision(path)), lambda: Study(path, "that was chosen"))
+    if study.bits:
+        session().keep_bits(study.bits)
+    return study
 
 
-def _optimiser(typed: str) -> str | NamedValue:
-    if not (own := offered.OFFERED.get(value := typed.lower())):
-        return typed
-    return NamedValue(
-        offered.MENU[value], offered.settings_of(value), None if own.keywords is None else list(own.keywords)
-    )
+def _compare_across_problems(study: Study) -> SuiteComparison | None:
+    """Compare the runs that a study has so far. Return None while they are on fewer than two problems."""
+    runs_of_cells = [study.runs(index) for index in range(len(study.cells))]
+    series = [own_series(runs) for runs in runs_of_cells if len(runs)]
+    if not series:
+        return None
+    suite, _notes = build_comparison(Reading(series), Hints(), maximise=None, explored=False, options={})
+    return None if suite.only_comparison else suite
 
 
-def _editable(plan: Plan) -> bool:
-    """Whether the page's controls can spell it."""
-    own, values = (
-        [each.identity for each in offered.OFFERED.values()],
-        [each for axis in plan.axes.values() for each in axis],
-    )
-    return (
-        not (plan.numpy_draws or "python" in values or plan.base.keys() & {"function", *NAME_SETTINGS})
-        and plan.base.get("optimiser_code") in (None, *own)
-        and all(flag_name(axis).lower() in _AXIS.choices for axis in plan.axes)
-        and all(each == _optimiser(each.name) for each in values if isinstance(each, NamedValue))
-    )
+def _describe_axes(plan: Plan) -> str:
+    """Return a plan's axes in words, as in "swarm size 10,20 × word size 3,5"."""
+    descriptions = []
+    for axis, values in plan.axes.items():
+        description = f"{axis.replace('_', ' ')} {sweep_axes.format_values(axis, values)}"
+        descriptions.append(shorten_name(description))
+    return " × ".join(descriptions)
 
 
-def _listed(axis: str, values: tuple[Any, ...]) -> str:
-    return ",".join(format_axis_value(axis, value) for value in values)
+def _describe_fixed_settings(study: Study) -> str:
+    """Return in words what a study's cells share: the problem and its budget, and settings that are no defaults."""
+    plan = study.plan
+    descriptions = []
+    left_out = list(ATTACHMENT_SETTINGS)  # these hold hashes, which tell a reader nothing
+    if "problem" not in plan.axes:
+        phrase_by_setting = phrases(study.cells[0].recipe)
+        descriptions = [phrase_by_setting[name] for name in ("problem", "budget") if name not in plan.axes]
+        left_out += ["problem", "budget"]
+    for name, value in plan.base.items():
+        if name not in left_out:
+            descriptions.append(shorten_name(describe({name: value})))
+    return ", ".join(descriptions)
+
+
+def _describe_progress(study: Study) -> str:
+    """Return how many runs a study has, as in "1,600 runs" or "interrupted at 200 of 1,600 runs"."""
+    stored = sum(study.counts())
+    total = study.plan.total
+    if stored == total:
+        return f"{total:,} runs"
+    state = "running, at" if study_store.is_running(study.path) else "interrupted at"
+    return f"{state} {stored:,} of {total:,} runs"

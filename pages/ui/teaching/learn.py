@@ -1,11 +1,13 @@
-"""The frame of a Learn page: its tabs, each with its lesson, its place in a paper, and its link."""
+"""The frame of a Learn page. Each of its tabs reruns one claim of a paper, and comes to a conclusion.
+
+A Learn page has a field `tab`, whose choices are the tabs, and ends with a call to `show_tabs`.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import streamlit as st
 
-from swarmlens.display.charts.elements import series_colour
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.seeds import fresh_seeds
 from swarmlens.results.runs import Runs
@@ -20,35 +22,47 @@ from ui.visitor.session import session
 
 
 class Tab(NamedTuple):
-    view: Callable[[], Experiment | None]  # returns runs that can be opened in Compare, if it has any
-    paper: str  # the figure and the claim that it reruns
+    """One tab of a Learn page."""
+
+    view: Callable[[], Experiment | None]  # draws it, and returns an experiment if its runs can be opened in Compare
+    paper: str  # the footnote that names the paper's figure and the claim that the tab reruns
 
 
 def show_tabs(form: Form, views: Mapping[str, Tab]) -> None:
-    """The choices of the field `tab`. Only the open one is worked out."""
-    choices, tab = form.fields["tab"][0].choices, form["tab"]
-    key = form.key("tab", tab)
+    """Draw the tabs, and fill only the open one. `views` has a tab for each choice of the form's field `tab`."""
+    labels = form.setting("tab").choices
+    open_tab = form["tab"]
+    key = form.control_key("tab", open_tab)
 
-    def changed() -> None:
-        form.set(tab=next(value for value, label in choices.items() if label == st.session_state[key]))
-        form.entered("tab", form["tab"])
-        session().pause()
+    def on_change() -> None:
+        tabs_by_label = {label: tab for tab, label in labels.items()}  # Streamlit tells only the open tab's label
+        new_tab = tabs_by_label[st.session_state[key]]
+        form.set(tab=new_tab)
+        form.record_input("tab", new_tab)
+        session().pause()  # nobody can see the runs of the previous tab
 
-    with st.tabs(list(choices.values()), default=choices[tab], key=key, on_change=changed)[list(choices).index(tab)]:
-        experiment = None
-        with show.errors_as_messages():
-            experiment = views[tab].view()
-        with row(vertical_alignment="center", key="footer"):
-            with st.container(width="stretch"):
-                show.caption(views[tab].paper)
-            if experiment:
-                open_in_compare_button(experiment)
-            form.copy_link_button()
+    containers = st.tabs(list(labels.values()), default=labels[open_tab], key=key, on_change=on_change)
+    with containers[list(labels).index(open_tab)]:
+        _fill_tab(form, views[open_tab])
+
+
+def _fill_tab(form: Form, tab: Tab) -> None:
+    """Draw a tab's content and its footer. The footer is drawn even if the content fails."""
+    experiment = None
+    with show.errors_as_messages():
+        experiment = tab.view()
+    with row(vertical_alignment="center", key="footer"):
+        with st.container(width="stretch"):
+            show.caption(tab.paper)
+        if experiment:
+            open_in_compare_button(experiment)
+        form.copy_link_button()
 
 
 def controls_row(**options: Any) -> Any:
-    """The row of a tab's controls, which the lesson folds away."""
-    return row(**{"key": "controls", "gap": "small"} | options)
+    """Return the row for a tab's controls. The style sheet finds it by its key, and hides it during the lesson."""
+    options = {"key": "controls", "gap": "small", **options}
+    return row(**options)
 
 
 def run_tested(
@@ -59,12 +73,22 @@ def run_tested(
     min_runs: int = 2,
     warn_of_special_optima: bool = True,
 ) -> Experiment:
-    """`live`, for runs that are tested. The form's `count` carries a look into its link, and its `seed` ends it."""
-    looks = session().looks(place)
-    looks.record_picked(recipes if form.linked and form["count"] == "explored" else [])
-    planned = session().experiment(place, recipes).planned = looks.are_planned(recipes)
-    form.set(count="planned" if planned else "explored")
-    if not planned:
+    """Run some recipes and call `draw` with their runs as they come, for a page that applies statistical tests to them.
+
+    Tests hold only if the number of runs was fixed before anyone looked. So if the visitor changes that number after
+    seeing the same runs, they count as exploratory, and a Confirm button offers new ones.
+
+    The form needs two fields. `count` carries the exploratory state in the link, and Confirm changes `seed`.
+    The other parameters and the result are those of `run_live`.
+    """
+    planned_runs = session().planned_runs(place)
+    if form.was_set_by_link and form["count"] == "explored":
+        planned_runs.record_picked(recipes)
+    is_planned = planned_runs.are_planned(recipes)
+    session().experiment(place, recipes).planned = is_planned
+    form.set(count="planned" if is_planned else "explored")
+
+    if not is_planned:
         with row(vertical_alignment="center"):
             st.button("Confirm", on_click=lambda: form.set(seed=fresh_seeds(1)[0]), type="primary", size="small")
             st.caption("Exploratory: this count was chosen after a look at the same runs. Confirm tests on new ones.")
@@ -72,17 +96,20 @@ def run_tested(
 
 
 def figure_menu(label: str, numbers: Iterable[str], load: Callable[[str], object]) -> None:
-    """A menu of the paper's figures."""
+    """Draw a menu of the paper's figures. `load` is called with the number of the one that the visitor chooses."""
 
-    def chosen() -> None:
-        load(st.session_state.figure)
+    def on_click() -> None:
+        load(st.session_state["figure"])
 
-    st.menu_button(label, list(numbers), key="figure", format_func="Figure {}".format, on_click=chosen)
+    st.menu_button(label, list(numbers), key="figure", format_func="Figure {}".format, on_click=on_click)
 
 
-def show_conclusion(found: Conclusion) -> None:
-    """In the lesson, the step's banner says it."""
-    if not lesson.offer_conclusion(found):
-        experiment = session().active_experiment
-        unfinished = experiment is not None and experiment.state != "finished"
-        show.finding(found.figures, "So far: " * unfinished + found.lesson, series_colour(2))
+def show_conclusion(conclusion: Conclusion) -> None:
+    """Show a tab's conclusion as the page's finding. During the lesson, the step's banner shows it instead."""
+    if lesson.offer_conclusion(conclusion):
+        return
+    experiment = session().active_experiment
+    lead = conclusion.lesson
+    if experiment is not None and experiment.state != "finished":
+        lead = f"So far: {lead}"
+    show.finding(conclusion.figures, lead, lesson.CONCLUSION_COLOUR)

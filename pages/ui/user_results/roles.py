@@ -1,8 +1,13 @@
-"""How a file is read: a preview with each part in the colour of its role, and a choice of role for each."""
+"""Showing how a file is read, and letting the visitor correct that.
+
+Each *part* of a file has a *role*. The parts are its folder, its name, its sheets, its rows, its columns of results,
+and any single column. A role says what the part stands for, such as the algorithm, the problem or the run.
+The reader guesses the roles, unless *hints* from the visitor state them, as in `roles=file=algorithm,rows=run`.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from html import escape
 
@@ -14,107 +19,170 @@ from swarmlens.display.charts.elements import GREY, series_colour
 from swarmlens.display.reports.formats import markdown_text
 from swarmlens.readers import paths
 from swarmlens.readers.guessing import Parts
-from swarmlens.readers.hints import HINTS, ROLES, Ambiguous, Hints, fold
+from swarmlens.readers.hints import HINTS, ROLES, Ambiguous, Hints
+from swarmlens.readers.hints import fold as normalise_name
 from swarmlens.readers.series import Preview, Series
 from ui import show
 from ui.controls.form import Form, row
 
-_HUES = {
+_ROLE_COLOURS = {
     "algorithm": series_colour(0),
     "problem": series_colour(1),
     "run": series_colour(2),
     "step": series_colour(3),
     "metric": series_colour(5),
 }
-_PLACES = {
+
+# The parts that any file can have, and the roles that their menus offer. A single column can have any role.
+_PART_LABELS = {
     "folder": "Folders",
     "file": "File names",
     "sheet": "Sheets",
     "columns": "Columns of results",
     "rows": "Rows",
 }
-_DETAILS = {"metric": 150, "ignore": 150, "decimal": 120, "header": 185, "last_rows": 130}
+_ROLES_OF_ROWS = ("algorithm", "problem", "run", "step")
+_ROLES_OF_OTHER_PARTS = (*_ROLES_OF_ROWS, "metric")
+
+_OTHER_HINT_WIDTHS = {"metric": 150, "ignore": 150, "decimal": 120, "header": 185, "last_rows": 130}  # in pixels
+_PART_AND_ROLE = re.compile(r",?(.+?)=(\w+)(?=,|$)")  # one item of the hint `roles`; a column's name may hold commas
 
 
-def _tinted(tag: str, text: str, role: str) -> str:
-    return (
-        f'<{tag} class="{role or "open"}" style="--hue: {_HUES.get(role, GREY)}">{escape(shorten_name(text))}</{tag}>'
-    )
-
-
-def preview(shown: Preview, series: Sequence[Series], hints: Hints) -> None:
-    parts: Parts = []
-    with suppress(InputError):  # asked where the results are shown
-        parts = next(iter(paths.roles(series, hints).values()), [])
-    unnamed = any(each.place and not each.sample.name for each in series)
-    path = [_tinted("span", *part) for part in parts or [(shown.where.strip("'"), "algorithm" * unnamed)]]
-    roles = shown.roles or [""] * len(shown.names)
-    head = [
-        _tinted("th", name, shown.across if role == "value" else role)
-        for name, role in zip(shown.names, roles, strict=True)
-    ]
-    rows = [
-        [
-            _tinted("td", f"{shown.down or 'row'} {number}", shown.down),
-            *(_tinted("td", cell, role) for cell, role in zip(cells, roles, strict=True)),
-        ]
-        for number, cells in enumerate(shown.rows, 1)
-    ]
-    table = "".join(f"<tr>{''.join(cells)}</tr>" for cells in (["<th></th>", *head], *rows))
-    key = f"<p>Key: {' '.join(_tinted('span', role, role) for role in _HUES)}</p>" if shown.roles else ""
-    st.html(f'<div class="preview"><p>{" ".join(path)}</p><table>{table}</table>{key}</div>')
-
-
-def question(form: Form, asked: Ambiguous, previews: Sequence[Preview], hints: Hints) -> None:
-    """With a button for each answer."""
-    show.warning(f"{asked.cause}. Which is meant?")
+def ask_question(form: Form, question: Ambiguous, previews: Sequence[Preview], hints: Hints) -> None:
+    """Show the reader's question about a file, with a button for each answer, above the top of the file's table."""
+    show.warning(f"{question.cause}. Which is meant?")
     with row():
-        for answer in asked.answers:
-            label = markdown_text(_worded(asked.hint, answer, hints))
-            st.button(label, f"answer {answer}", on_click=form.set, kwargs={asked.hint: answer})
-    for shown in previews:
-        preview(shown, [], hints)
+        for answer in question.answers:
+            label = markdown_text(_describe_answer(question.hint, answer, hints))
+            st.button(label, key=f"answer {answer}", on_click=form.set, kwargs={question.hint: answer})
+    for preview in previews:
+        _show_preview(preview, [], hints)
 
 
-def _worded(hint: str, answer: str, hints: Hints) -> str:
+def _describe_answer(hint: str, answer: str, hints: Hints) -> str:
+    """Return the label of the button that gives a hint the value `answer`, such as "File names: the algorithm"."""
     if hint != "roles":
-        return HINTS[hint].choices.get(answer) or f"{HINTS[hint].label}: {answer}"
-    by_role = defaultdict(list)
-    for part, role in re.findall(r",?(.+?)=(\w+)(?=,|$)", answer.removeprefix(hints.roles or "")):
-        by_role[role].append(_PLACES.get(part, f"“{part}”"))
-    return "; ".join(
-        f"Leave {join_words(parts)} out" if role == "ignore" else f"{join_words(parts)}: the {role}"
-        for role, parts in by_role.items()
-    )
+        setting = HINTS[hint]
+        return setting.choices.get(answer) or f"{setting.label}: {answer}"
+
+    new_roles = answer.removeprefix(hints.roles or "")  # an answer repeats the roles that were stated before
+    parts_by_role = defaultdict(list)
+    for part, role in _PART_AND_ROLE.findall(new_roles):
+        parts_by_role[role].append(_PART_LABELS.get(part, f"“{part}”"))
+
+    clauses = []
+    for role, parts in parts_by_role.items():
+        if role == "ignore":
+            clauses.append(f"Leave {join_words(parts)} out")
+        else:
+            clauses.append(f"{join_words(parts)}: the {role}")
+    return "; ".join(clauses)
 
 
-def _choice(form: Form, hints: Hints, part: str, label: str, roles: Sequence[str]) -> None:
-    stated = Hints(roles=hints.roles).stated
-    key = form.key(f"role {part}", now := stated.get(part, "auto"))
+def hints_fold(form: Form, hints: Hints, previews: Sequence[Preview], series: Sequence[Series]) -> None:
+    """Draw the popover "How it is read", with the preview, a menu of roles for each part, and the other hints.
 
-    def changed() -> None:
-        form.entered(f"role {part}", new := st.session_state[key])
-        spelt = [f"{name}={role}" for name, role in (stated | {part: new}).items() if role != "auto"]
-        form.set(roles=",".join(spelt) or None)
-
-    options = list(dict.fromkeys(["auto", *roles, now]))
-    st.selectbox(markdown_text(shorten_name(label)), options, options.index(now), key=key, on_change=changed, width=130)
-
-
-def editor(form: Form, hints: Hints, previews: Sequence[Preview], series: Sequence[Series]) -> None:
-    """Other ways to say the same, such as a link's layout or the answer to a question, are named beside it."""
-    with form.fold("How it is read", [name for name in HINTS if name != "runs"]), st.container(width=800, gap="xsmall"):
-        for shown in previews:
-            preview(shown, series, hints)
+    Every hint that is in force is named beside it, also one that came from a link or from the answer to a question.
+    """
+    folded_hints = [name for name in HINTS if name != "runs"]  # the number of runs has its control in view
+    with form.fold("How it is read", folded_hints), st.container(width=800, gap="xsmall"):
+        for preview in previews:
+            _show_preview(preview, series, hints)
         with row():
-            for part, label in _PLACES.items():
-                _choice(form, hints, part, label, ROLES[:4] if part == "rows" else ROLES[:5])
-            for name in {fold(name): name for shown in previews for name in shown.names}.values():
-                if fold(name).removesuffix("s") not in (place.removesuffix("s") for place in _PLACES):
-                    _choice(form, hints, fold(name), f"“{name}”", ROLES)
+            for part, label in _PART_LABELS.items():
+                _role_menu(form, hints, part, label, _ROLES_OF_ROWS if part == "rows" else _ROLES_OF_OTHER_PARTS)
+            for part, heading in _single_columns(previews).items():
+                _role_menu(form, hints, part, f"“{heading}”", ROLES)
         with row():
             form.widget("pattern", width="stretch", placeholder="{algorithm}/{problem}.csv")
             st.button("Guess it all again", on_click=form.set, kwargs=dict.fromkeys(HINTS))
         with row():
-            for name, width in _DETAILS.items():
+            for name, width in _OTHER_HINT_WIDTHS.items():
                 form.widget(name, width=width)
+
+
+def _single_columns(previews: Sequence[Preview]) -> dict[str, str]:
+    """Return the heading of each column that can be given a role of its own, by its name as a part.
+
+    A column called "File" or "row" cannot, because the hint would take its name for one of the general parts.
+    """
+    reserved_names = {part.removesuffix("s") for part in _PART_LABELS}
+    headings = {}
+    for preview in previews:
+        for heading in preview.names:
+            part = normalise_name(heading)
+            if part.removesuffix("s") not in reserved_names:
+                headings[part] = heading
+    return headings
+
+
+def _role_menu(form: Form, hints: Hints, part: str, label: str, roles: Sequence[str]) -> None:
+    """Draw the menu that gives a part one of these roles, or leaves it to be guessed. It edits the field `roles`."""
+    stated_roles = Hints(roles=hints.roles).stated  # without the roles that other hints imply
+    present_role = stated_roles.get(part, "auto")
+    control_name = f"role {part}"
+    key = form.control_key(control_name, present_role)
+
+    def on_change() -> None:
+        new_role = st.session_state[key]
+        form.record_input(control_name, new_role)
+        new_roles = stated_roles | {part: new_role}
+        items = [f"{name}={role}" for name, role in new_roles.items() if role != "auto"]
+        form.set(roles=",".join(items) or None)
+
+    options = ["auto", *roles]
+    if present_role not in options:  # a link may state a role that this menu does not offer
+        options.append(present_role)
+    label = markdown_text(shorten_name(label))
+    st.selectbox(label, options, options.index(present_role), key=key, on_change=on_change, width=130)
+
+
+def _show_preview(preview: Preview, series: Sequence[Series], hints: Hints) -> None:
+    """Show a file's path and the top of its table, with each part in the colour of its role."""
+    path = " ".join(_coloured("span", text, role) for text, role in _path_parts(preview, series, hints))
+    legend = ""
+    if preview.roles:
+        samples = " ".join(_coloured("span", role, role) for role in _ROLE_COLOURS)
+        legend = f"<p>Key: {samples}</p>"
+    st.html(f'<div class="preview"><p>{path}</p><table>{_table_rows(preview)}</table>{legend}</div>')
+
+
+def _path_parts(preview: Preview, series: Sequence[Series], hints: Hints) -> Parts:
+    """Return the words of the first file's path, each with its role. If none has a role, return the path whole."""
+    parts: Parts = []
+    with suppress(InputError):  # the question or refusal is shown where the results would be
+        parts = next(iter(paths.roles(series, hints).values()), [])
+    if parts:
+        return parts
+
+    # A table that names no algorithm takes that name from its file.
+    has_unnamed_algorithm = any(one_series.place and not one_series.sample.name for one_series in series)
+    return [(preview.where.strip("'"), "algorithm" if has_unnamed_algorithm else "")]
+
+
+def _table_rows(preview: Preview) -> str:
+    """Return the HTML rows of a preview. A column is added at the left, which shows what the rows stand for."""
+    column_roles = preview.roles or [""] * len(preview.names)
+
+    headings = ["<th></th>"]
+    for name, role in zip(preview.names, column_roles, strict=True):
+        # The heading of a column of values has a role of its own. It may name an algorithm, for example.
+        headings.append(_coloured("th", name, preview.across if role == "value" else role))
+
+    rows = [_html_row(headings)]
+    for number, texts in enumerate(preview.rows, 1):
+        row_label = _coloured("td", f"{preview.down or 'row'} {number}", preview.down)
+        cells = [_coloured("td", text, role) for text, role in zip(texts, column_roles, strict=True)]
+        rows.append(_html_row([row_label, *cells]))
+    return "".join(rows)
+
+
+def _html_row(cells: Iterable[str]) -> str:
+    return f"<tr>{''.join(cells)}</tr>"
+
+
+def _coloured(tag: str, text: str, role: str) -> str:
+    """Return an HTML element that shows a user's text in the colour of its role. An empty role is an open question."""
+    css_class = role or "open"
+    colour = _ROLE_COLOURS.get(role, GREY)
+    return f'<{tag} class="{css_class}" style="--hue: {colour}">{escape(shorten_name(text))}</{tag}>'

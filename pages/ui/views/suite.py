@@ -1,51 +1,80 @@
-"""Results on several problems: the verdict and the ranks, the results at any time, and the paper's table."""
+"""Showing how algorithms compare across several problems: the verdict and the ranks, and four tabs of details."""
 
 import streamlit as st
 
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.display.charts import anytime
 from swarmlens.display.charts.ranks import rank_diagram
-from swarmlens.display.reports import suite as several
 from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Paragraph, Table
+from swarmlens.display.reports.suite import running_times_table, suite_summary
 from ui import show
-from ui.views import comparison as view
+from ui.views.comparison import show_charts, show_tables, show_verdict
+
+# In pixels. A chart that must leave more room below it than any window has stays at its least height.
+_MORE_THAN_A_WINDOW = 2_000
+_RANK_DIAGRAM_HEIGHT = 160
+_HEIGHT_PER_ALGORITHM = 30
+_OVERVIEW_HEIGHT = 380
+_HEIGHT_OF_TITLE_AND_SENTENCE = 60
+
+# The charts that sum up all problems: the share of targets that each algorithm has reached, and who leads when.
+_OVERVIEW_CHARTS = ("ecdf", "lead")
 
 
-def one(suite: SuiteComparison, problem: str) -> None:
+def show_problem(suite: SuiteComparison, problem: str) -> None:
+    """Show the verdict, the charts and the tables of one of a suite's problems."""
     comparison = suite.problems[problem]
-    view.show_verdict(comparison)
-    view.show_charts(comparison)
-    view.show_tables(comparison)
+    show_verdict(comparison)
+    show_charts(comparison)
+    show_tables(comparison)
 
 
 def show_suite(suite: SuiteComparison, first: str, with_overview_charts: bool = True) -> None:
-    """Without `lead`, the page has drawn the share of targets and the lead itself."""
+    """Show the verdict across all problems, the diagram of ranks, and the tabs.
+
+    The tab for one problem falls back on the problem `first`. A page that has drawn the charts which sum up all
+    problems itself can turn them off with `with_overview_charts`.
+    """
     st.html(show.verdict_html(suite.verdict, suite.names))
     if suite.is_rankable:
-        show.chart(rank_diagram(suite), 160 + 30 * len(suite.names), 2_000, revision=id(suite))
+        height = _RANK_DIAGRAM_HEIGHT + _HEIGHT_PER_ALGORITHM * len(suite.names)
+        show.chart(rank_diagram(suite), height, _MORE_THAN_A_WINDOW, revision=id(suite))
+
+    # Because a change of tab causes a rerun, only the open tab needs to be computed.
     labels = ["The paper's table", "At any time", "Audit", "One problem"]
-    across, timed, audit, single = st.tabs(labels, key="suite", on_change="rerun")
-    if timed.open:
-        with timed:
-            _at_any_time(suite, with_overview_charts)
-    elif across.open:
-        with across:
-            show.blocks(block for block in several.suite_summary(suite)[1:] if isinstance(block, Table | Paragraph))
-    elif audit.open:
-        with audit:
+    table_tab, anytime_tab, audit_tab, problem_tab = st.tabs(labels, key="suite", on_change="rerun")
+    if anytime_tab.open:
+        with anytime_tab:
+            _show_anytime_results(suite, with_overview_charts)
+    elif table_tab.open:
+        with table_tab:
+            _verdict, *details = suite_summary(suite)  # the verdict and the diagram stand above the tabs already
+            show.blocks(block for block in details if isinstance(block, Table | Paragraph))
+    elif audit_tab.open:
+        with audit_tab:
             show.blocks([audit_table(suite.problems), rules_table(suite.problems, suite.ranks_are_tested)])
     else:
-        with single:
-            one(suite, st.selectbox("Problem", list(suite.problems), width=300) or first)
+        with problem_tab:
+            problem = st.selectbox("Problem", list(suite.problems), width=300)
+            show_problem(suite, problem or first)
 
 
-def _at_any_time(suite: SuiteComparison, lead: bool) -> None:
-    if not (makers := anytime.chart_makers(suite)):
-        return show.caption("That needs the curves of the runs, and these results have only their final values.")
-    first = [makers.pop(name) for name in ("ecdf", "lead") if name in makers]
-    show.charts([make() for make in first] if lead else [], 380, 2_000, id(suite))
-    for make in makers.values():
-        show.chart(drawn := make(), drawn.height + 60, 2_000, revision=id(suite))
+def _show_anytime_results(suite: SuiteComparison, with_overview_charts: bool) -> None:
+    """Show how the algorithms compare in the course of their runs, and not only at the end."""
+    makers = anytime.chart_makers(suite)  # for each chart's name, a function that makes it
+    if not makers:
+        show.caption("That needs the curves of the runs, and these results have only their final values.")
+        return
+
+    overview = []
+    if with_overview_charts:
+        overview = [makers[name]() for name in _OVERVIEW_CHARTS if name in makers]
+    show.charts(overview, _OVERVIEW_HEIGHT, _MORE_THAN_A_WINDOW, revision=id(suite))
+
+    for name, make_chart in makers.items():
+        if name not in _OVERVIEW_CHARTS:
+            chart = make_chart()
+            show.chart(chart, chart.height + _HEIGHT_OF_TITLE_AND_SENTENCE, _MORE_THAN_A_WINDOW, revision=id(suite))
     if suite.anytime.timed_problems:
-        show.blocks([several.running_times_table(suite.anytime)])
+        show.blocks([running_times_table(suite.anytime)])

@@ -1,4 +1,8 @@
-"""The Lab's two swarms, on Flat or over the problem's contours."""
+"""The Lab's moving picture of its two swarms.
+
+They move either on Flat, a square in which every point is equally good, or over the contours of the Lab's own problem
+in two dimensions. On Flat, any place that a swarm favours shows a bias of its optimiser.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -19,37 +23,54 @@ from ui.controls.recipes import SIDE_PREFIXES
 from ui.views.live import COMPILING_MESSAGE
 from ui.visitor.session import session
 
-LEAST = 376  # pixels, which leave each square at least 240
+_MIN_HEIGHT = 376  # pixels, which leave at least 240 for each swarm's square
 
 
-def show_swarms(where: str, recipes: Sequence[Recipe], names: Sequence[str], below: int, moving: bool) -> None:
+def show_swarms(where: str, recipes: Sequence[Recipe], names: Sequence[str], room_below: int, animate: bool) -> None:
+    """Show a swarm for each recipe, under its name. `where` is "flat" or "problem".
+
+    The picture leaves `room_below` pixels free at the foot of the window. Without `animate`, it stands still.
+    """
+    adapt_recipe = tracing.on_flat if where == "flat" else in_two_dimensions
     try:
-        shown = [(tracing.on_flat if where == "flat" else in_two_dimensions)(recipe) for recipe in recipes]
-    except InputError as why_not:
-        return show.finding("Flat can always be shown.", str(why_not))
+        plane_recipes = tuple(adapt_recipe(recipe) for recipe in recipes)
+    except InputError as refusal:
+        show.finding("Flat can always be shown.", str(refusal))
+        return
 
-    def draw() -> Chart:
-        given = [(recipe, session().attachments(recipe)) for recipe in shown]
-        with st.spinner(COMPILING_MESSAGE, show_time=True):
-            cameras = [tracing.Recorder(*each) for each in given]
-            if where == "problem":
-                films, trails = zip(*(camera.film() for camera in cameras), strict=True)
-                return swarms.swarms_on_landscape(landscape(shown[0]), films, trails, names, list(SIDE_PREFIXES))
-            return swarms.swarms_on_flat(cameras, names, [_shares(*each) for each in given], list(SIDE_PREFIXES))
-
+    key = (where, plane_recipes, tuple(names))
     try:
-        chart = session().memo("swarms", (where, tuple(shown), tuple(names)), draw)
+        chart = session().memo("swarms", key, lambda: _swarms_chart(where, plane_recipes, names))
     except InputError as failure:
-        return show.error(str(failure))
-    show.chart(chart, LEAST, below, key="swarms", revision=hash(tuple(shown)), animate=moving)
+        show.error(failure)
+        return
+    show.chart(chart, _MIN_HEIGHT, room_below, key="swarms", revision=hash(plane_recipes), animate=animate)
 
 
-def _shares(recipe: Recipe, attachments: Attachments) -> PositionShares:
-    """They are the optimiser's and not the seed's, so a class shares one survey."""
+def _swarms_chart(where: str, recipes: Sequence[Recipe], names: Sequence[str]) -> Chart:
+    """Record a run of each of these two-dimensional recipes, and return the chart that plays them."""
+    attachments = [session().attachments(recipe) for recipe in recipes]
+    short_names = list(SIDE_PREFIXES)
+    with st.spinner(COMPILING_MESSAGE, show_time=True):
+        recorders = list(map(tracing.Recorder, recipes, attachments))
+        if where == "problem":
+            films, trails = zip(*(recorder.film() for recorder in recorders), strict=True)
+            return swarms.swarms_on_landscape(landscape(recipes[0]), films, trails, names, short_names)
+        shares = list(map(_position_shares, recipes, attachments))
+        return swarms.swarms_on_flat(recorders, names, shares, short_names)
+
+
+def _position_shares(recipe: Recipe, attachments: Attachments) -> PositionShares:
+    """Return what shares of its time an optimiser spends in the parts of Flat, such as the centre and the boundary.
+
+    They describe the optimiser and not the seed, so all visitors share one survey, unless it uses a visitor's bit file.
+    """
     recipe = recipe.replace(seed=1)
-    return PositionSurvey(recipe, attachments).shares if attachments.bits else _common_shares(recipe)
+    if attachments.bits:
+        return PositionSurvey(recipe, attachments).shares
+    return _cached_position_shares(recipe)
 
 
 @lru_cache(256)
-def _common_shares(recipe: Recipe) -> PositionShares:
+def _cached_position_shares(recipe: Recipe) -> PositionShares:
     return PositionSurvey(recipe, offered.attachments(recipe)).shares

@@ -1,10 +1,15 @@
-"""One visitor's runs, uploads and work in progress."""
+"""One visitor's runs, uploads and work in progress, which last for as long as their tab is open.
+
+An *experiment* is a set of recipes that run side by side while the visitor watches. A *place* is a part of the
+dashboard that shows one experiment at a time, and goes by a short name such as "lab" or "drift". A *batch* holds the
+runs of one recipe. Batches outlast their experiments, so a visitor who goes back to earlier settings need not wait.
+"""
 
 import hashlib
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import streamlit as st
 
@@ -21,128 +26,202 @@ from swarmlens.server.experiment import Experiment
 from swarmlens.server.routes import VISITOR
 from swarmlens.server.study_store import StudyStore
 from swarmlens.teaching.conclusions import Conclusion
+from ui.page_values import PageValues
 from ui.visitor import visitors
 from ui.visitor.address import Address
 
-if TYPE_CHECKING:
-    from ui.controls.form import Form
-
 T = TypeVar("T")
-MOST_BYTES = 160 * 2**20  # of runs that pages show
-KEPT_BYTES = 40 * 2**20  # of runs that no page shows any more
-KEPT_BIT_FILES = 4
+
+# What one visitor may hold, so that a whole class fits into the memory of one server.
+MAX_SHOWN_BYTES = 160 * 2**20  # of the runs of experiments
+MAX_SPARE_BYTES = 40 * 2**20  # of runs that belong to no experiment any more
+MAX_BIT_FILES = 4
+
+_PAUSE_TIMEOUT_SECONDS = 1  # how long to wait for the workers of a paused experiment to come to rest
+
+
+class _PlacedExperiment(NamedTuple):
+    """The experiment of a place, with the recipes that it was made for."""
+
+    recipes: tuple[Recipe, ...]
+    experiment: Experiment
+
+
+class _Memo(NamedTuple):
+    """A result that is kept, with the key that it was computed for."""
+
+    key: object
+    result: Any
 
 
 class Session:
+    """All that the server holds for one browser tab."""
+
     def __init__(self) -> None:
         self.address = Address()
-        self.form: Form | None = None  # of the page being drawn, like the next two
+        self.study_store = StudyStore(_visitor_name())
+        self.files: dict[str, bytes] = {}  # results that were uploaded or pasted, by name
+        self.bits: dict[str, BitFile] = {}  # uploaded files of random bits, by their SHA-256, the newest last
+
+        # The page that is being drawn leaves these here for the frame around it. They are cleared before each rerun.
+        self.page_values: PageValues | None = None
         self.active_experiment: Experiment | None = None
         self.conclusion: Conclusion | None = None
-        cookie = st.context.cookies.get(VISITOR)
-        self.study_store = StudyStore(
-            hashlib.sha256(cookie.encode()).hexdigest()[:32] if isinstance(cookie, str) else secrets.token_hex(16)
-        )
-        self.files: dict[str, bytes] = {}  # results that were uploaded or pasted, by name
-        self.bits: dict[str, BitFile] = {}
-        self._experiments: dict[str, tuple[tuple[Recipe, ...], Experiment]] = {}  # one for each place on a page
-        self._looks = defaultdict[str, PlannedRuns](PlannedRuns)
-        self._batches: dict[Recipe, Batch] = {}  # the last used comes last
-        self._memos: dict[str, tuple[object, Any]] = {}
+
+        self._experiments: dict[str, _PlacedExperiment] = {}  # by place, the newest last
+        self._planned_runs: defaultdict[str, PlannedRuns] = defaultdict(PlannedRuns)  # by place
+        self._batches: dict[Recipe, Batch] = {}  # the most recently used last
+        self._memos: dict[str, _Memo] = {}
 
     def turn_to(self, page: str) -> None:
-        """Work that nobody can see any more is put down."""
-        self.form = self.active_experiment = self.conclusion = None
-        before = self.address.page
-        if self.address.enter(page) and page != before:
+        """Begin a rerun of this page. If the visitor comes from another one, pause the work that they cannot see."""
+        self.page_values = None
+        self.active_experiment = None
+        self.conclusion = None
+        previous_page = self.address.page
+        has_arrived = self.address.enter(page)
+        if has_arrived and page != previous_page:
             self.pause()
 
     def pause(self, but: Experiment | None = None) -> None:
-        for _, experiment in self._experiments.values():
-            if experiment is not but:
-                experiment.pause()
+        """Pause all of the visitor's experiments, except the one given as `but`."""
+        for placed in self._experiments.values():
+            if placed.experiment is not but:
+                placed.experiment.pause()
 
     def empty(self) -> None:
-        """The visitor has left for good."""
-        for _, experiment in self._experiments.values():
-            experiment.discard()
-        for held in (self.files, self.bits, self._experiments, self._batches, self._memos):
-            held.clear()
+        """Free the memory of a visitor who has left for good."""
+        for placed in self._experiments.values():
+            placed.experiment.discard()
+        for collection in (self.files, self.bits, self._experiments, self._batches, self._memos):
+            collection.clear()
 
     def experiment(self, place: str, recipes: Sequence[Recipe], fresh: bool = False) -> Experiment:
-        """Other recipes always get another experiment, so old runs never mix with new."""
-        held = self._experiments.get(place)
-        if held and held[0] == tuple(recipes) and not fresh:
-            self.active_experiment = held[1]
-            return held[1]
-        if _size(recipes, [recipe.runs for recipe in recipes]) > MOST_BYTES:
+        """Return the place's experiment for these recipes, and make it the active one. This does not start it.
+
+        If the place had other recipes, its experiment is replaced, so that old runs never mix with new ones.
+        With `fresh`, it is replaced in any case.
+        """
+        placed = self._experiments.get(place)
+        if placed and placed.recipes == tuple(recipes) and not fresh:
+            self.active_experiment = placed.experiment
+            return placed.experiment
+
+        goals = [recipe.runs for recipe in recipes]
+        if _size_in_bytes(recipes, goals) > MAX_SHOWN_BYTES:
             raise InputError(
-                f"These runs would take more than a page's limit of {MOST_BYTES >> 20} MB: use the command line."
+                f"These runs would take more than a page's limit of {MAX_SHOWN_BYTES >> 20} MB: use the command line."
             )
-        self.looks(place)
-        if self._experiments.pop(place, None) and held:
-            held[1].pause()
-            held[1].job.wait(1)
-        self.active_experiment = experiment = Experiment(
-            [self._batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes]
-        )
-        self._experiments[place] = tuple(recipes), experiment
-        self._forget()
+        self._record_seen_runs(place)
+        self._experiments.pop(place, None)
+        if placed:
+            placed.experiment.pause()
+            placed.experiment.job.wait(_PAUSE_TIMEOUT_SECONDS)  # the new experiment may go on with the same batches
+
+        experiment = Experiment([self._batch(recipe) for recipe in recipes], goals)
+        self.active_experiment = experiment
+        self._experiments[place] = _PlacedExperiment(tuple(recipes), experiment)
+        self._drop_old_experiments()
+        self._drop_old_batches()
         return experiment
 
-    def looks(self, place: str) -> PlannedRuns:
-        """What has been seen there, up to now."""
-        if (experiment := self.experiment_at(place)) and all(experiment.counts):
-            self._looks[place].record_seen(self.recipes_at(place))
-        return self._looks[place]
-
     def experiment_at(self, place: str) -> Experiment | None:
-        return self._experiments[place][1] if place in self._experiments else None
+        """Return the experiment that a place has, or None if it has none."""
+        placed = self._experiments.get(place)
+        return placed.experiment if placed else None
 
     def recipes_at(self, place: str) -> tuple[Recipe, ...]:
-        return self._experiments[place][0] if place in self._experiments else ()
+        """Return the recipes of a place's experiment. There are none if it has no experiment."""
+        placed = self._experiments.get(place)
+        return placed.recipes if placed else ()
+
+    def planned_runs(self, place: str) -> PlannedRuns:
+        """Return the record of which runs the visitor has seen at a place, including those that it shows at present.
+
+        The record tells whether a number of runs was fixed before anyone looked. Only then may the runs be tested.
+        """
+        self._record_seen_runs(place)
+        return self._planned_runs[place]
 
     def keep_bits(self, bits: BitFile) -> None:
+        """Keep a file of random bits for the recipes that name it. If there are too many, the oldest is dropped."""
         self.bits.pop(bits.sha256, None)
-        self.bits = dict([*self.bits.items(), (bits.sha256, bits)][-KEPT_BIT_FILES:])
+        oldest_first = [*self.bits.items(), (bits.sha256, bits)]
+        self.bits = dict(oldest_first[-MAX_BIT_FILES:])
 
     def attachments(self, recipe: Recipe) -> Attachments:
+        """Return what a recipe names but cannot hold: the visitor's bit file, and an optimiser that the server offers.
+
+        A recipe that names any other code is refused with an `InputError`.
+        """
         return offered.attachments(recipe, self.bits.get(recipe.bits_sha256 or ""))
 
     def memo(self, place: str, key: object, make: Callable[[], T]) -> T:
-        """What `make` gave when this place last had this key."""
-        if place not in self._memos or self._memos[place][0] != key:
-            self._memos[place] = key, make()
-        return self._memos[place][1]
+        """Return the result of `make()`, which is computed again only when the key differs from the last one.
+
+        One result is kept under each name `place`. Keys are compared with `!=`, so they need not be hashable.
+        """
+        if place not in self._memos or self._memos[place].key != key:
+            self._memos[place] = _Memo(key, make())
+        return self._memos[place].result
+
+    def _record_seen_runs(self, place: str) -> None:
+        """Note that the visitor has seen the runs of a place's experiment, if every recipe has some to show."""
+        placed = self._experiments.get(place)
+        if placed and all(placed.experiment.counts):
+            self._planned_runs[place].record_seen(placed.recipes)
 
     def _batch(self, recipe: Recipe) -> Batch:
-        key = recipe.replace(runs=1)
-        self._batches[key] = self._batches.pop(key) if key in self._batches else Batch(recipe, self.attachments(recipe))
-        return self._batches[key]
+        """Return the batch for a recipe, with any runs that it has already, and mark it as the most recently used."""
+        key = recipe.replace(runs=1)  # recipes that differ only in their number of runs share their first runs
+        batch = self._batches.pop(key, None)
+        if batch is None:
+            batch = Batch(recipe, self.attachments(recipe))
+        self._batches[key] = batch
+        return batch
 
-    def _forget(self) -> None:
-        """The oldest go first: experiments past the visitor's share of memory, then runs that no page shows."""
-        room = MOST_BYTES
-        for place, (recipes, experiment) in reversed(list(self._experiments.items())):
-            if (room := room - _size(recipes, experiment.job.goals)) < 0:
-                self._experiments.pop(place)[1].pause()
-        shown = {batch for _, experiment in self._experiments.values() for batch in experiment.job.batches}
-        room = KEPT_BYTES
+    def _drop_old_experiments(self) -> None:
+        """Keep the newest experiments that fit into the visitor's share of memory, and drop the older ones."""
+        total_bytes = 0
+        for place, placed in reversed(list(self._experiments.items())):
+            total_bytes += _size_in_bytes(placed.recipes, placed.experiment.job.goals)
+            if total_bytes > MAX_SHOWN_BYTES:
+                del self._experiments[place]
+                placed.experiment.pause()
+
+    def _drop_old_batches(self) -> None:
+        """Of the batches that belong to no experiment, keep only the most recently used that fit into their share."""
+        in_use = {batch for placed in self._experiments.values() for batch in placed.experiment.job.batches}
+        spare_bytes = 0
         for key, batch in reversed(list(self._batches.items())):
-            if batch not in shown and (room := room - batch.size) < 0:
+            if batch in in_use:
+                continue
+            spare_bytes += batch.size
+            if spare_bytes > MAX_SPARE_BYTES:
                 del self._batches[key]
 
 
+def _visitor_name() -> str:
+    """Return the name of the visitor's folder of studies. Without our cookie, that is a new one for each session."""
+    cookie = st.context.cookies.get(VISITOR)
+    if isinstance(cookie, str):
+        return hashlib.sha256(cookie.encode()).hexdigest()[:32]  # a cookie may hold anything, such as a path
+    return secrets.token_hex(16)
+
+
 def max_runs_per_recipe(recipes: Sequence[Recipe]) -> int:
-    """Of each of these, on a page."""
-    return min(MAX_RUNS, MOST_BYTES // _size(recipes, [1] * len(recipes)))
+    """Return the most runs that a page may make of each of these recipes, when it shows them together."""
+    bytes_for_one_run_of_each = _size_in_bytes(recipes, [1] * len(recipes))
+    return min(MAX_RUNS, MAX_SHOWN_BYTES // bytes_for_one_run_of_each)
 
 
-def _size(recipes: Sequence[Recipe], goals: Sequence[int]) -> int:
-    return sum(row_type(recipe).itemsize * goal for recipe, goal in zip(recipes, goals, strict=True))
+def _size_in_bytes(recipes: Sequence[Recipe], run_counts: Sequence[int]) -> int:
+    """Return the memory that so many runs of each recipe take."""
+    return sum(row_type(recipe).itemsize * count for recipe, count in zip(recipes, run_counts, strict=True))
 
 
 def session() -> Session:
+    """Return the session of the visitor whose page is being drawn, and count them as present."""
     if "session" not in st.session_state:
         st.session_state.session = Session()
     visitors.attend(st.session_state.session)
@@ -150,6 +229,8 @@ def session() -> Session:
 
 
 def redraw() -> NoReturn:
-    """The whole page again. A click or Back that is waiting goes first, since `st.rerun` would take its place."""
-    session()  # Streamlit looks for one whenever its state is read
+    """Stop drawing, and rerun the whole page."""
+    # A click or a Back may be waiting for its own rerun, and `st.rerun` would take its place. Streamlit gives way to a
+    # waiting rerun whenever its session state is read, so the state is read first.
+    session()
     st.rerun()
