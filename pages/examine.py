@@ -13,7 +13,7 @@ from swarmlens.analysis.examining.sampling_bias import look
 from swarmlens.display.charts import examining
 from swarmlens.display.charts.elements import GREY, series_colour
 from swarmlens.display.reports import examination
-from swarmlens.display.reports.formats import tile_heading_html
+from swarmlens.display.reports.formats.html import tile_heading_html
 from swarmlens.recipes.fields import DEFAULTS
 from swarmlens.recipes.labels import distinguishing_labels, phrases
 from swarmlens.recipes.relevance import PROBLEM_SETTINGS

@@ -24,7 +24,9 @@ from swarmlens.base.errors import InputError
 from swarmlens.display.charts.elements import GREY, REVERSAL_COLOUR, Chart, series_colour
 from swarmlens.display.glossary import with_glossary
 from swarmlens.display.reports.document import Block, Document, Paragraph
-from swarmlens.display.reports.formats import REPORT_WRITERS, html_block, markdown_text
+from swarmlens.display.reports.formats import REPORT_WRITERS
+from swarmlens.display.reports.formats.html import html_block
+from swarmlens.display.reports.formats.markdown import markdown_text
 from swarmlens.problems.formula import FormulaError
 from swarmlens.recipes.labels import special_optimum_warning
 from swarmlens.recipes.recipe import Recipe

@@ -14,7 +14,7 @@ from swarmlens.analysis.one_problem.notes import explain_disagreement
 from swarmlens.analysis.one_problem.verdict import verdict
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.display.reports.audit_tables import rules_table
-from swarmlens.display.reports.formats import to_markdown
+from swarmlens.display.reports.formats.markdown import to_markdown
 from swarmlens.display.reports.single_problem import comparison_report
 from swarmlens.randomness.bit_files import load_bit_file
 from swarmlens.teaching.presets import LAB_PRESETS, TABLE_1

@@ -10,8 +10,10 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.display.charts.elements import ResultScale
 from swarmlens.display.reports.document import Paragraph, Table
-from swarmlens.display.reports.formats import to_html, to_markdown, to_text
-from swarmlens.display.reports.latex import latex_block, to_latex
+from swarmlens.display.reports.formats.html import to_html
+from swarmlens.display.reports.formats.latex import latex_block, to_latex
+from swarmlens.display.reports.formats.markdown import to_markdown
+from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.single_problem import comparison_report
 
 NAME = r"<img src=x>![a](b)|\input{c}_$&" + "\x1b[2J"

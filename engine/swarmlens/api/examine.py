@@ -17,7 +17,9 @@ from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.files import require_safe_output, write_text
 from swarmlens.display.reports import examination
 from swarmlens.display.reports.examination import Result
-from swarmlens.display.reports.formats import to_notebook_html, to_text, writer_for
+from swarmlens.display.reports.formats import writer_for
+from swarmlens.display.reports.formats.html import to_notebook_html
+from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.problems import PROBLEMS
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import phrases

@@ -15,7 +15,9 @@ from swarmlens.api.findings_json import findings_as_dict
 from swarmlens.api.tables import tables_of
 from swarmlens.base.files import require_safe_output, write_text
 from swarmlens.display.reports.document import Document, Heading, Paragraph
-from swarmlens.display.reports.formats import to_notebook_html, to_text, writer_for
+from swarmlens.display.reports.formats import writer_for
+from swarmlens.display.reports.formats.html import to_notebook_html
+from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.single_problem import comparison_report, comparison_summary
 from swarmlens.display.reports.suite import brief_suite_summary, suite_report, suite_summary
 from swarmlens.results.runs import Runs

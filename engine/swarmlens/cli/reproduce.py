@@ -10,7 +10,7 @@ from swarmlens.base.progress import progress_bar
 from swarmlens.base.settings import Setting
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Paragraph
-from swarmlens.display.reports.formats import to_text
+from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs

@@ -11,7 +11,7 @@ from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_percentage_points, pluralise
 from swarmlens.cli import common, exit_status
 from swarmlens.display.reports.document import Paragraph
-from swarmlens.display.reports.formats import to_text
+from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.single_problem import comparison_report, comparison_summary
 from swarmlens.recipes.labels import describe_recipe, precision_label, special_optimum_warning
 from swarmlens.results import frames

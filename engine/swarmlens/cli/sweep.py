@@ -13,7 +13,7 @@ from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_duration, pluralise
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Block, Paragraph, Table
-from swarmlens.display.reports.formats import to_text
+from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.tables import format_estimate
 from swarmlens.studies.axes import AXIS_SYNTAX
 from swarmlens.studies.planning import CODE_AXES

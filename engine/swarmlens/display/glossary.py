@@ -1,9 +1,9 @@
-"""Plain explanations of the terms in our sentences and tables, which HTML shows where they appear."""
+"""Plain explanations of the terms in our sentences and tables. HTML shows them when the pointer rests on a term."""
 
 import re
 from html import escape
 
-# A pattern for each term. Where two overlap, the earlier one counts.
+# Each key is a regular expression for a term, and must have no capturing group. Where two overlap, the earlier counts.
 TERMS = {
     r"S?PSO(?: 20\d\d)?": "Particle swarm optimisation: a swarm of trial points flies through the search space, pulled "
     "towards the best places that it knows. SPSO is its standard version.",
@@ -55,20 +55,30 @@ TERMS = {
     "chance allows.",
     r"χ²": "How far counts are from what is expected. The larger, the less uniform.",
 }
-_ANY = re.compile(rf"(?<![\w-])(?=\w)(?:{'|'.join(f'({pattern})' for pattern in TERMS)})(?!\w)")
-_MEANINGS = list(TERMS.values())
+_EXPLANATIONS = list(TERMS.values())
+
+# This matches any term as a whole word. Each term is a group, so the number of the group says which one matched.
+_TERM_GROUPS = "|".join(f"({pattern})" for pattern in TERMS)
+_ANY_TERM = re.compile(rf"(?<![\w-])(?=\w)(?:{_TERM_GROUPS})(?!\w)")
+_SPACED_PERCENT_SIGN = re.compile(r"(?<=\d) %")
 
 
 def with_glossary(text: str) -> str:
-    """Plain text as HTML, in which the first mention of each term carries its explanation."""
-    parts, seen, done = [], set[int](), 0
-    for found in _ANY.finditer(text):
-        if (term := found.lastindex or 0) not in seen:
-            seen.add(term)
-            meaning = escape(_MEANINGS[term - 1])
-            parts += [
-                escape(text[done : found.start()]),
-                f'<abbr tabindex="0" title="{meaning}">{escape(found[0])}</abbr>',
-            ]
-            done = found.end()
-    return re.sub(r"(?<=\d) %", "\N{NO-BREAK SPACE}%", "".join([*parts, escape(text[done:])]))
+    """Turn plain text into HTML in which the first mention of each term carries its explanation.
+
+    It also keeps each percent sign on the same line as its number.
+    """
+    parts = []
+    explained_terms = set()
+    copied_up_to = 0
+    for mention in _ANY_TERM.finditer(text):
+        term_number = mention.lastindex or 0  # counted from 1; a match always has one
+        if term_number in explained_terms:
+            continue
+        explained_terms.add(term_number)
+        explanation = _EXPLANATIONS[term_number - 1]
+        parts.append(escape(text[copied_up_to : mention.start()]))
+        parts.append(f'<abbr tabindex="0" title="{escape(explanation)}">{escape(mention[0])}</abbr>')
+        copied_up_to = mention.end()
+    parts.append(escape(text[copied_up_to:]))
+    return _SPACED_PERCENT_SIGN.sub("\N{NO-BREAK SPACE}%", "".join(parts))

@@ -16,7 +16,7 @@ import streamlit as st
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words, shorten_name
 from swarmlens.display.charts.elements import GREY, series_colour
-from swarmlens.display.reports.formats import markdown_text
+from swarmlens.display.reports.formats.markdown import markdown_text
 from swarmlens.readers import paths
 from swarmlens.readers.guessing import Parts
 from swarmlens.readers.hints import HINTS, ROLES, Ambiguous, Hints

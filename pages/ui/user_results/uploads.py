@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from swarmlens.base.wording import shorten_name
-from swarmlens.display.reports.formats import markdown_text
+from swarmlens.display.reports.formats.markdown import markdown_text
 from ui import show
 from ui.controls.form import Form, row
 from ui.user_results import my_results

@@ -7,7 +7,8 @@ from swarmlens.display.charts import anytime
 from swarmlens.display.charts.ranks import rank_diagram
 from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Paragraph, Table
-from swarmlens.display.reports.suite import running_times_table, suite_summary
+from swarmlens.display.reports.suite import suite_summary
+from swarmlens.display.reports.suite_tables import running_times_table
 from ui import show
 from ui.views.comparison import show_charts, show_tables, show_verdict
 

@@ -1,7 +1,10 @@
-"""A suite at any time: the share of targets that are hit, who leads, and a convergence plot for each problem."""
+"""The charts that show how algorithms do on a suite of problems at every budget, and not only at the end.
+
+A *target* is one of COCO's error levels, from 100 down to 1e-8. A run *hits* a target when its error first reaches it.
+The *ECDF* is the share of all pairs of a run and a target that have been hit, as a function of the budget.
+"""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -9,177 +12,224 @@ from typing import Any
 import numpy as np
 
 from swarmlens.analysis.many_problems.anytime import AnytimeResults
+from swarmlens.analysis.many_problems.lead_by_budget import LeadSpan
+from swarmlens.analysis.many_problems.problem_facts import dimension_in_name
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem import profiles
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number, join_words, pluralise
-from swarmlens.display.charts import elements as draw
-from swarmlens.display.charts.elements import SERIES_COLOURS, Chart, Trace, line, plotly_text, series_colour
-from swarmlens.display.charts.swarms import panel_axes
+from swarmlens.display.charts.elements import (
+    GREY,
+    SERIES_COLOURS,
+    Chart,
+    Layout,
+    Trace,
+    axis,
+    band,
+    line,
+    log_axis,
+    series_colour,
+    share_axis,
+    translucent,
+)
+from swarmlens.display.charts.panels import Panel, grid_layout
 
-MOST_PANELS = 30
+_MAX_PANELS = 30  # in one convergence chart
+_ECDF_COLUMNS = 3
+_MAX_AREAS_IN_A_SENTENCE = 6
 _DASHES = ("solid", "dash", "dot", "dashdot")
+_THIN_LINE = 1.6  # pixels, for the curves in small panels
+_LEAD_SHADE_OPACITY = 0.13
 
 
 def chart_makers(suite: SuiteComparison) -> dict[str, Callable[[], Chart]]:
-    """Those that it has, by their names."""
-    found, anytime = dict[str, Callable[[], Chart]](), suite.anytime
+    """Return a function to draw each chart that this suite has, under the chart's public name."""
+    makers: dict[str, Callable[[], Chart]] = {}
+    anytime = suite.anytime
     if anytime.timed_problems:
-        found["ecdf"] = partial(ecdf, anytime, len(suite.problems))
-        found |= {
-            f"ecdf_by_{what}": partial(ecdfs, anytime, what)
-            for what in ("dimension", "group")
-            if anytime.split_by(what)
-        }
-        found |= {"lead": partial(lead, anytime)} if len(suite.names) > 1 else {}
-    drawn = {
-        name: each for name, each in suite.problems.items() if profiles.has_curves(each) and not suite.only_comparison
-    }
-    pages: dict[str, dict[str, Comparison]] = {}
-    for name, each in drawn.items():
-        sized = re.search(r"\b\d+D\b", name) if len(drawn) > MOST_PANELS else None
-        pages.setdefault(sized[0] if sized else "", {})[name] = each
-    for number, (size, problems) in enumerate(pages.items()):
-        found[f"convergence_{size}" if number else "convergence"] = partial(convergence, problems, suite.names, size)
-    return found
+        makers["ecdf"] = partial(ecdf, anytime, len(suite.problems))
+        for attribute in ("dimension", "group"):
+            if anytime.split_by(attribute):
+                makers[f"ecdf_by_{attribute}"] = partial(ecdf_panels, anytime, attribute)
+        if len(suite.names) > 1:
+            makers["lead"] = partial(lead_by_budget, anytime)
+
+    for index, (dimension_label, problems) in enumerate(_problems_by_convergence_chart(suite).items()):
+        name = "convergence" if index == 0 else f"convergence_{dimension_label}"
+        makers[name] = partial(convergence_panels, problems, suite.names, dimension_label)
+    return makers
 
 
-def _curve(x: Any, y: Any, name: str, index: int, width: float = 2.5, **more: Any) -> Trace:
-    """Past eight algorithms, the colours come again with dashes."""
-    return line(
-        x,
-        y,
-        name,
-        series_colour(index),
-        width,
-        _DASHES[index // len(SERIES_COLOURS) % len(_DASHES)],
-        legendgroup=str(index),
-        **more,
+def _problems_by_convergence_chart(suite: SuiteComparison) -> dict[str, dict[str, Comparison]]:
+    """Divide the problems that have convergence curves among charts.
+
+    If they are too many for one chart, each dimension gets its own, under a label such as "10D". Otherwise, and for
+    problems of unknown dimension, the label is empty.
+    """
+    if suite.only_comparison:  # a single problem has a larger convergence chart of its own
+        return {}
+    problems = {name: comparison for name, comparison in suite.problems.items() if profiles.has_curves(comparison)}
+    charts: dict[str, dict[str, Comparison]] = {}
+    for name, comparison in problems.items():
+        dimension = dimension_in_name(name) if len(problems) > _MAX_PANELS else None
+        label = "" if dimension is None else f"{dimension}D"
+        charts.setdefault(label, {})[name] = comparison
+    return charts
+
+
+def ecdf(anytime: AnytimeResults, problem_count: int) -> Chart:
+    """Draw each algorithm's ECDF. `problem_count` includes the problems whose hitting times are not all known."""
+    layout = {"xaxis": _budget_axis(anytime.unit), "yaxis": _targets_hit_axis(anytime)}
+    sentence = _describe_ecdf(anytime, problem_count)
+    return Chart("Targets hit against the budget", sentence, _ecdf_traces(anytime), layout)
+
+
+def _describe_ecdf(anytime: AnytimeResults, problem_count: int) -> str:
+    """Say what the curves show, give the largest areas under them, and count the problems that are left out."""
+    largest_first = np.argsort(-anytime.areas, kind="stable")[:_MAX_AREAS_IN_A_SENTENCE]
+    areas = join_words([f"{anytime.names[index]} {format_number(anytime.areas[index], 2)}" for index in largest_first])
+    hardest_target = min(problem.targets[-1] for problem in anytime.timed_problems)
+    timed_count = len(anytime.timed_problems)
+    bands = "with 95 % bands" if anytime.has_bands else "without bands, as one run shows no spread"
+    sentence = (
+        f"Higher is better: the share of targets, from 100 down to {format_number(hardest_target, 2)}, that runs have "
+        f"hit on {pluralise(timed_count, 'problem')}, {bands}. The areas under the curves are {areas}."
     )
+    if timed_count < problem_count:
+        sentence += f" {pluralise(problem_count - timed_count, 'problem')} cannot be timed for every algorithm."
+    return sentence
 
 
-def _shares(anytime: AnytimeResults, **more: Any) -> list[Trace]:
+def ecdf_panels(anytime: AnytimeResults, attribute: str) -> Chart:
+    """Draw the ECDFs in a panel for each value of the problems' `attribute`, which is "dimension" or "group"."""
+    parts = anytime.split_by(attribute)
+    leaders = [f"{part.names[int(part.areas.argmax())]} for {title}" for title, part in parts.items()]
+    sentence = f"The largest area is that of {join_words(leaders)}."
+
     traces = []
-    for index, (name, (share, low, high)) in enumerate(zip(anytime.names, anytime.curves, strict=True)):
-        at, place = ~np.isnan(share), {key: more[key] for key in ("xaxis", "yaxis") if key in more}
-        traces += draw.band(
-            anytime.grid[at], low[at], high[at], name, series_colour(index), legendgroup=str(index), **place
-        )
-        traces.append(_curve(anytime.grid[at], share[at], name, index, **more))
+    for index, part in enumerate(parts.values()):
+        traces += _ecdf_traces(part, panel_index=index)
+    y_axis = _targets_hit_axis(*parts.values())
+    layout = grid_layout(list(parts), _ECDF_COLUMNS, _budget_axis(anytime.unit), [y_axis] * len(parts))
+    return Chart(f"Targets hit, by {attribute}", sentence, traces, layout)
+
+
+def _ecdf_traces(anytime: AnytimeResults, panel_index: int | None = None) -> list[Trace]:
+    """Draw each algorithm's ECDF over its band, on the panel with this index, or on the only plot for None."""
+    band_options: dict[str, Any] = {}
+    curve_options: dict[str, Any] = {}
+    if panel_index is not None:
+        band_options = Panel.at(panel_index).trace_options
+        curve_options = _panel_options(panel_index)
+
+    traces = []
+    for index, (name, curve) in enumerate(zip(anytime.names, anytime.curves, strict=True)):
+        in_budget = ~np.isnan(curve.share)
+        budgets = anytime.grid[in_budget]
+        low = curve.low[in_budget]
+        high = curve.high[in_budget]
+        traces += band(budgets, low, high, name, series_colour(index), legendgroup=str(index), **band_options)
+        traces.append(_algorithm_curve(budgets, curve.share[in_budget], name, index, **curve_options))
     return traces
 
 
-def _decades(title: str) -> dict[str, Any]:
-    return draw.log_axis(title, dtick=1, exponentformat="power", minexponent=4)
-
-
-def _hit(*parts: AnytimeResults) -> dict[str, Any]:
-    """An axis that ends a little above the highest curve."""
-    top = max(np.nanmax([*curve.share, *curve.high, 0.1]) for part in parts for curve in part.curves)
-    return draw.share_axis("targets hit", range=[0, 0.102 * math.ceil(10 * top)])
-
-
-def ecdf(anytime: AnytimeResults, problems: int) -> Chart:
-    order = np.argsort(-anytime.areas, kind="stable")[:6]
-    areas = join_words([f"{anytime.names[index]} {format_number(anytime.areas[index], 2)}" for index in order])
-    left_out = problems - len(anytime.timed_problems)
-    least = format_number(min(entry.targets[-1] for entry in anytime.timed_problems), 2)
-    bands = "with 95 % bands" if anytime.has_bands else "without bands, as one run shows no spread"
-    sentence = (
-        f"Higher is better: the share of targets, from 100 down to {least}, that runs have hit on "
-        f"{pluralise(len(anytime.timed_problems), 'problem')}, {bands}. The areas under the curves are {areas}."
-    ) + f" {pluralise(left_out, 'problem')} cannot be timed for every algorithm." * bool(left_out)
-    layout = {"xaxis": _decades(anytime.unit), "yaxis": _hit(anytime)}
-    return Chart("Targets hit against the budget", sentence, _shares(anytime), layout)
-
-
-def ecdfs(anytime: AnytimeResults, what: str) -> Chart:
-    parts = anytime.split_by(what)
-    traces = [
-        trace for at, part in enumerate(parts.values()) for trace in _shares(part, showlegend=not at, **panel_axes(at))
-    ]
-    y = _hit(*parts.values())
-    layout = _panels(list(parts), 3, _decades(anytime.unit), lambda at: y)
-    firsts = [f"{part.names[int(part.areas.argmax())]} for {name}" for name, part in parts.items()]
-    return Chart(f"Targets hit, by {what}", f"The largest area is that of {join_words(firsts)}.", traces, layout)
-
-
-def lead(anytime: AnytimeResults) -> Chart:
+def lead_by_budget(anytime: AnytimeResults) -> Chart:
+    """Draw how far each algorithm's ECDF lies above the average of all, and shade the budgets at which one leads."""
     shares = np.array([curve.share for curve in anytime.curves])
     gaps = shares - shares.mean(axis=0)
-    traces = [
-        _curve(anytime.grid, gap, name, index)
-        for index, (name, gap) in enumerate(zip(anytime.names, gaps, strict=True))
-    ]
-    spans = [
-        {
-            "type": "rect",
-            "x0": first,
-            "x1": last,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-            "line": {"width": 0},
-            "layer": "below",
-        }
-        | {"fillcolor": draw.translucent(series_colour(leaders[0]) if len(leaders) == 1 else draw.GREY, 0.13)}
-        for leaders, first, last in anytime.lead.spans
-    ]
-    y = draw.axis("targets hit, less the average", tickformat="+.0%", zeroline=True)
-    return Chart(
-        "Who leads at which budget",
-        anytime.lead.sentence,
-        traces,
-        {"xaxis": _decades(anytime.unit), "yaxis": y, "shapes": spans},
-    )
-
-
-def convergence(problems: Mapping[str, Comparison], names: list[str], size: str) -> Chart:
-    shown, traces, logs = dict(list(problems.items())[:MOST_PANELS]), [], []
-    for at, comparison in enumerate(shown.values()):
-        found = profiles.error_profiles(comparison)
-        logs.append(not comparison.maximise and all((each.median >= 0).all() for each in found))
-        for sample, each in zip(comparison.samples, found, strict=True):
-            median = np.where(each.median == 0, SOLVED_ERROR, each.median) if logs[-1] else each.median
-            traces.append(
-                _curve(
-                    each.evaluations,
-                    median,
-                    sample.name,
-                    names.index(sample.name),
-                    1.6,
-                    showlegend=not at,
-                    **panel_axes(at),
-                )
-            )
-    unit = "evaluations" if all(map(profiles.curves_are_in_evaluations, shown.values())) else "step"
-
-    def y(at: int) -> dict[str, Any]:
-        return draw.axis(
-            "median", type="log" if logs[at] else "linear", nticks=4, exponentformat="power", minexponent=3
-        )
-
-    sentence = "The median of the best value so far, on each problem. It ends at the budget."
-    sentence += f" The first {MOST_PANELS} of {len(problems):,} are drawn." * (len(problems) > MOST_PANELS)
-    layout = _panels(list(shown), 6 if len(shown) > 12 else 4 if len(shown) > 9 else 3, _decades(unit), y)
-    return Chart("Convergence" + f" in {size}" * bool(size), sentence, traces, layout)
-
-
-def _panels(names: list[str], across: int, x: dict[str, Any], y: Callable[[int], dict[str, Any]]) -> dict[str, Any]:
-    """Small plots in rows. Only the outer ones name their axes."""
-    across = min(across, len(names))
-    rows = math.ceil(len(names) / across)
-    layout: dict[str, Any] = {"annotations": [], "meta": {"height": 110 + (230 if rows < 3 else 165) * rows}}
-    layout |= {"grid": {"rows": rows, "columns": across, "pattern": "independent", "xgap": 0.27, "ygap": 0.34}}
-    layout |= {
-        "legend": {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top"},
-        "margin": {"l": 10, "r": 14, "t": 54, "b": 10},
+    traces = [_algorithm_curve(anytime.grid, gaps[index], name, index) for index, name in enumerate(anytime.names)]
+    layout = {
+        "xaxis": _budget_axis(anytime.unit),
+        "yaxis": axis("targets hit, less the average", tickformat="+.0%", zeroline=True),
+        "shapes": [_lead_shade(span) for span in anytime.lead.spans],
     }
-    for at, name in enumerate(names):
-        xref, yref = panel_axes(at).values()
-        layout[f"xaxis{xref[1:]}"] = x if at + across >= len(names) else x | {"title": {"text": ""}}
-        layout[f"yaxis{yref[1:]}"] = y(at) if at % across == 0 else y(at) | {"title": {"text": ""}}
-        place = {"xref": f"{xref} domain", "yref": f"{yref} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
-        layout["annotations"].append({"text": plotly_text(name[:30]), **place})
-    return layout
+    return Chart("Who leads at which budget", anytime.lead.sentence, traces, layout)
+
+
+def _lead_shade(span: LeadSpan) -> Layout:
+    """Shade a range of budgets in the colour of its leader, or in grey if several share the lead."""
+    colour = series_colour(span.leaders[0]) if len(span.leaders) == 1 else GREY
+    return {
+        "type": "rect",
+        "x0": span.first,
+        "x1": span.last,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"width": 0},
+        "layer": "below",
+        "fillcolor": translucent(colour, _LEAD_SHADE_OPACITY),
+    }
+
+
+def convergence_panels(problems: Mapping[str, Comparison], algorithms: list[str], dimension_label: str) -> Chart:
+    """Draw a panel for each problem, with each algorithm's median convergence curve.
+
+    `algorithms` names all those of the suite, so that each keeps one colour. The `dimension_label` goes into the
+    title, unless it is empty.
+    """
+    drawn = dict(list(problems.items())[:_MAX_PANELS])
+    traces = []
+    y_axes = []
+    for index, comparison in enumerate(drawn.values()):
+        panel_traces, y_axis = _convergence_panel(comparison, algorithms, index)
+        traces += panel_traces
+        y_axes.append(y_axis)
+    is_in_evaluations = all(profiles.curves_are_in_evaluations(comparison) for comparison in drawn.values())
+    x_axis = _budget_axis("evaluations" if is_in_evaluations else "step")
+    layout = grid_layout(list(drawn), _convergence_columns(len(drawn)), x_axis, y_axes)
+
+    title = f"Convergence in {dimension_label}" if dimension_label else "Convergence"
+    sentence = "The median of the best value so far, on each problem. It ends at the budget."
+    if len(problems) > _MAX_PANELS:
+        sentence += f" The first {_MAX_PANELS} of {len(problems):,} are drawn."
+    return Chart(title, sentence, traces, layout)
+
+
+def _convergence_panel(comparison: Comparison, algorithms: list[str], panel_index: int) -> tuple[list[Trace], Layout]:
+    """Return the curves of one problem and their y axis, which is logarithmic if the values can be errors."""
+    curves = profiles.error_profiles(comparison)
+    is_logarithmic = not comparison.maximise and all((curve.median >= 0).all() for curve in curves)
+    options = _panel_options(panel_index)
+    traces = []
+    for sample, curve in zip(comparison.samples, curves, strict=True):
+        median = curve.median
+        if is_logarithmic:  # such an axis has no zero
+            median = np.where(median == 0, SOLVED_ERROR, median)
+        index = algorithms.index(sample.name)
+        traces.append(_algorithm_curve(curve.evaluations, median, sample.name, index, _THIN_LINE, **options))
+    y_axis = axis("median", type="log" if is_logarithmic else "linear", nticks=4, exponentformat="power", minexponent=3)
+    return traces, y_axis
+
+
+def _convergence_columns(panel_count: int) -> int:
+    """Choose how many panels stand side by side, so that the chart does not grow too tall."""
+    if panel_count > 12:
+        return 6
+    return 4 if panel_count > 9 else 3
+
+
+def _algorithm_curve(x: Floats, y: Floats, name: str, index: int, width: float = 2.5, **options: Any) -> Trace:
+    """Draw a curve in the style of the algorithm with this index. When the colours repeat, the dashes change."""
+    colour_round = index // len(SERIES_COLOURS)
+    dash = _DASHES[colour_round % len(_DASHES)]
+    return line(x, y, name, series_colour(index), width, dash, legendgroup=str(index), **options)
+
+
+def _panel_options(panel_index: int) -> dict[str, Any]:
+    """Return the options that put a curve on a panel. Only the first panel's curves appear in the legend."""
+    return {"showlegend": panel_index == 0, **Panel.at(panel_index).trace_options}
+
+
+def _budget_axis(title: str) -> Layout:
+    """Build a logarithmic axis with a tick at each power of ten."""
+    return log_axis(title, dtick=1, exponentformat="power", minexponent=4)
+
+
+def _targets_hit_axis(*parts: AnytimeResults) -> Layout:
+    """Build an axis that ends at the first tenth above every curve and band of these results, with 2 % to spare."""
+    highest = max(np.nanmax([*curve.share, *curve.high, 0.1]) for part in parts for curve in part.curves)
+    tenths = math.ceil(10 * highest)
+    return share_axis("targets hit", range=[0, 0.102 * tenths])

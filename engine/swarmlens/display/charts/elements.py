@@ -1,4 +1,17 @@
-"""The parts that every chart is made of."""
+"""The parts from which every chart is made: the `Chart` itself, colours, axes and traces.
+
+A *trace* is Plotly's word for one series of marks, such as a curve or a set of dots. A *layout* describes all the
+rest, such as axes, legend and annotations. Both are dictionaries in Plotly's JSON format. Wherever a function takes
+`**options`, those are further Plotly attributes, and they override the function's own.
+
+The dashboard's scripts in `assets/` read the `meta` attribute of a trace:
+
+- `decoration`: the trace holds no data, so a download leaves it out.
+- `exact`: the true values along this axis are in `customdata`. For "z", they are the values of a heat map's cells.
+- `cloud`, `swarm`, `trail`, `mark`: the trace is painted on a canvas, which is faster than Plotly.
+
+The `meta` of a layout can give the chart's `height`, and labels `x` and `y` for the download of untitled axes.
+"""
 
 import html
 import math
@@ -16,185 +29,301 @@ from swarmlens.base.wording import format_number, shorten_name
 from swarmlens.stats.estimates import Estimate
 
 Trace = dict[str, Any]
+Layout = dict[str, Any]  # a whole layout, or a part of one such as an axis or a shape
 
 # After Okabe and Ito: safe for colour-blind readers, on light and dark. A is always blue and B always orange.
 SERIES_COLOURS = ("#2a85c7", "#e08a00", "#009e73", "#c8402f", "#56b4e9", "#b5a400", "#8c6d4f", "#6f7fd8")
-REVERSAL_COLOUR = "#c060a8"
-GREY = "#8a8f98"  # undecided, or a yardstick
+REVERSAL_COLOUR = "#c060a8"  # marks criteria that are shown to favour different sides
+GREY = "#8a8f98"  # marks what is undecided, and what serves only for reference
+
+_TRANSPARENT = "rgba(0,0,0,0)"
+_DEFAULT_HEIGHT = 340  # pixels
+_GRID_OPACITY = 0.18
+_BAND_OPACITY = 0.16
+_MAX_CATEGORY_LABELS = 26  # an axis with more categories labels only every second or third
+_MAX_PLOTLY_DOTS = 500  # Plotly is slow to draw more dots than this
+_OPACITY_LEVELS = 24  # a heat map has this many shades, since each shade needs a trace
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """A Plotly figure with its title and its sentence."""
+
     title: str
-    sentence: str
+    sentence: str  # says what the figure shows, and is computed from the same numbers
     traces: list[Trace]
-    layout: dict[str, Any] = field(default_factory=dict)
+    layout: Layout = field(default_factory=dict)  # only what differs from the layout that all charts share
 
     @property
     def height(self) -> int:
-        """In pixels, where no window decides it."""
-        return int(self.layout.get("meta", {}).get("height", 340))
+        """The height in pixels, for places such as a report, where no window decides it."""
+        return int(self.layout.get("meta", {}).get("height", _DEFAULT_HEIGHT))
 
     @cached_property
     def json(self) -> str:
-        axes = {name: axis() for name in ("xaxis", "yaxis")}
-        base = {
-            "template": {"layout": axes | {"annotationdefaults": {"showarrow": False}}},
-            "paper_bgcolor": "rgba(0,0,0,0)",
-            "plot_bgcolor": "rgba(0,0,0,0)",
+        """The whole figure as JSON for Plotly. NaN and infinity become null, which Plotly draws as a gap."""
+        shared_layout = {
+            "template": {"layout": {"xaxis": axis(), "yaxis": axis(), "annotationdefaults": {"showarrow": False}}},
+            "paper_bgcolor": _TRANSPARENT,
+            "plot_bgcolor": _TRANSPARENT,
             "margin": {"l": 10, "r": 14, "t": 8, "b": 10},
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
             "showlegend": True,
             "hovermode": "closest",
             "hoverlabel": {"namelength": -1},
         }
-        whole = {"data": self.traces, "layout": base | self.layout}
-        # A value that cannot be drawn becomes null, which is a gap.
-        return orjson.dumps(whole, lambda array: array.tolist(), orjson.OPT_SERIALIZE_NUMPY).decode()
+        figure = {"data": self.traces, "layout": shared_layout | self.layout}
+        # orjson writes contiguous arrays by itself, and calls `default` for any other array.
+        return orjson.dumps(figure, default=lambda array: array.tolist(), option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def plotly_text(words: str) -> str:
-    """Plotly reads tags and links in names and labels. This keeps them as text."""
-    return html.escape(words, quote=False)
+def plotly_text(text: str) -> str:
+    """Escape a name or a label, in which Plotly would otherwise read tags and links."""
+    return html.escape(text, quote=False)
 
 
 def series_colour(index: int) -> str:
+    """Return the colour of the algorithm with this index. The colours repeat when they run out."""
     return SERIES_COLOURS[index % len(SERIES_COLOURS)]
 
 
 def translucent(hex_colour: str, opacity: float) -> str:
-    red, green, blue = bytes.fromhex(hex_colour[1:])
+    """Give a colour such as "#2a85c7" an opacity from 0 to 1."""
+    red, green, blue = bytes.fromhex(hex_colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
-    lines = {"gridcolor": translucent(GREY, 0.18), "zeroline": False, "zerolinecolor": GREY}
-    numbers = {"exponentformat": "e", "minexponent": 5, "separatethousands": True}
-    return {"title": {"text": plotly_text(title), "standoff": 6}, "automargin": True} | numbers | lines | more
+def axis(title: str = "", /, **options: Any) -> Layout:
+    """Build a linear axis in the style that all charts share."""
+    return {
+        "title": {"text": plotly_text(title), "standoff": 6},
+        "automargin": True,
+        "exponentformat": "e",
+        "minexponent": 5,
+        "separatethousands": True,
+        "gridcolor": translucent(GREY, _GRID_OPACITY),
+        "zeroline": False,
+        "zerolinecolor": GREY,
+        **options,
+    }
 
 
-def log_axis(title: str, **more: Any) -> dict[str, Any]:
-    return axis(title, type="log", minorloglabels="complete", **more)
+def log_axis(title: str, **options: Any) -> Layout:
+    """Build a logarithmic axis."""
+    return axis(title, type="log", minorloglabels="complete", **options)
 
 
-def count_axis(title: str) -> dict[str, Any]:
-    """Logarithmic, for whole numbers."""
-    return log_axis(title, tickvals=[step * 10**decade for decade in range(7) for step in (1, 3)], tickformat=",")
+def count_axis(title: str) -> Layout:
+    """Build a logarithmic axis for whole numbers, with ticks at 1, 3, 10, 30 and so on."""
+    ticks = [step * 10**decade for decade in range(7) for step in (1, 3)]
+    return log_axis(title, tickvals=ticks, tickformat=",")
 
 
-def share_axis(title: str = "success rate", /, **more: Any) -> dict[str, Any]:
-    return axis(title, **{"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".1%"} | more)
+def share_axis(title: str = "success rate", /, **options: Any) -> Layout:
+    """Build an axis that shows shares from 0 to 1 as percentages."""
+    defaults = {"range": [-0.02, 1.02], "tickformat": ".0%", "hoverformat": ".1%"}
+    return axis(title, **(defaults | options))
 
 
-def category_axis(names: Sequence[str], **more: Any) -> dict[str, Any]:
-    """Names at 0, 1, 2 and so on, which need not differ."""
-    aliases = {str(index): plotly_text(shorten_name(name)) for index, name in enumerate(names)}
-    ticks = {"tick0": 0, "dtick": -(-len(names) // 26), "tickformat": "d", "labelalias": aliases}
-    return axis(**{"showgrid": False, "range": [-0.6, len(names) - 0.4]} | ticks | more)
+def category_axis(names: Sequence[str], **options: Any) -> Layout:
+    """Build an axis that shows the names at the positions 0, 1, 2 and so on.
+
+    Unlike Plotly's own axis of categories, it keeps two equal names apart.
+    """
+    defaults = {
+        "showgrid": False,
+        "range": [-0.6, len(names) - 0.4],
+        "tick0": 0,
+        "dtick": math.ceil(len(names) / _MAX_CATEGORY_LABELS),
+        "tickformat": "d",
+        "labelalias": {str(index): plotly_text(shorten_name(name)) for index, name in enumerate(names)},
+    }
+    return axis(**(defaults | options))
 
 
-def _scatter(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:
-    return {"type": "scatter", "x": np.asarray(x, float), "y": np.asarray(y, float), "name": plotly_text(name), **more}
+def _scatter(x: ArrayLike, y: ArrayLike, name: str, attributes: dict[str, Any]) -> Trace:
+    return {
+        "type": "scatter",
+        "x": np.asarray(x, float),
+        "y": np.asarray(y, float),
+        "name": plotly_text(name),
+        **attributes,
+    }
 
 
 def line(
-    x: ArrayLike, y: ArrayLike, name: str, hue: str, width: float = 2.5, dash: str = "solid", /, **more: Any
+    x: ArrayLike, y: ArrayLike, name: str, colour: str, width: float = 2.5, dash: str = "solid", /, **options: Any
 ) -> Trace:
-    style = {"color": hue, "width": width, "dash": dash, "shape": more.pop("shape", "linear")}
-    return _scatter(x, y, name, **{"mode": "lines", "line": style} | more)
+    """Draw a curve through the points. With the option `shape="hv"`, it is drawn in steps."""
+    style = {"color": colour, "width": width, "dash": dash, "shape": options.pop("shape", "linear")}
+    return _scatter(x, y, name, {"mode": "lines", "line": style} | options)
 
 
-def line_bundle(x: ArrayLike, rows: Floats, name: str, hue: str, width: float = 1, /, **more: Any) -> Trace:
-    """Many curves over the same x, as one trace."""
-    gaps = np.pad(rows.astype(float), ((0, 0), (0, 1)), constant_values=np.nan)
-    return line(np.tile(np.append(np.asarray(x, float), np.nan), len(rows)), gaps.ravel(), name, hue, width, **more)
+def line_bundle(x: ArrayLike, rows: Floats, name: str, colour: str, width: float = 1, /, **options: Any) -> Trace:
+    """Draw each row as a curve over the same `x`. They form one trace, in which a NaN ends each curve."""
+    x_with_gap = np.append(np.asarray(x, float), np.nan)
+    rows_with_gaps = np.pad(rows.astype(float), ((0, 0), (0, 1)), constant_values=np.nan)
+    return line(np.tile(x_with_gap, len(rows)), rows_with_gaps.ravel(), name, colour, width, **options)
 
 
-def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str, hue: str, **more: Any) -> list[Trace]:
-    quiet = {"showlegend": False, "hoverinfo": "skip", **more}
-    fill = {"fill": "tonexty", "fillcolor": translucent(hue, 0.16)}
-    return [line(x, low, f"{name}, low", hue, 0, **quiet), line(x, high, f"{name}, high", hue, 0, **quiet, **fill)]
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str, colour: str, **options: Any) -> list[Trace]:
+    """Shade the area between two curves. The two traces must stay together, as the second fills down to the first."""
+    shared = {"showlegend": False, "hoverinfo": "skip", **options}
+    fill_colour = translucent(colour, _BAND_OPACITY)
+    lower_edge = line(x, low, f"{name}, low", colour, 0, **shared)
+    upper_edge = line(x, high, f"{name}, high", colour, 0, **shared, fill="tonexty", fillcolor=fill_colour)
+    return [lower_edge, upper_edge]
 
 
 def dots(
-    x: ArrayLike, y: ArrayLike, name: str, hue: str, size: float = 6, symbol: str = "circle", /, **more: Any
+    x: ArrayLike, y: ArrayLike, name: str, colour: str, size: float = 6, symbol: str = "circle", /, **options: Any
 ) -> Trace:
-    return _scatter(x, y, name, **{"mode": "markers", "marker": {"color": hue, "size": size, "symbol": symbol}} | more)
+    """Draw a marker at each point. Its `size` is in pixels."""
+    marker = {"color": colour, "size": size, "symbol": symbol}
+    return _scatter(x, y, name, {"mode": "markers", "marker": marker} | options)
 
 
-def dot_cloud(x: ArrayLike, y: ArrayLike, name: str, hue: str, size: float = 5, /, **more: Any) -> Trace:
-    """Dots that stay quick in their thousands: past a few hundred, the browser draws them as one path."""
-    many = {"meta": {"cloud": True}} if np.size(x) > 500 else {}
-    return dots(x, y, name, hue, size, **many | more)
+def dot_cloud(x: ArrayLike, y: ArrayLike, name: str, colour: str, size: float = 5, /, **options: Any) -> Trace:
+    """Draw dots that may number thousands. If they are many, the dashboard paints them on a canvas."""
+    if np.size(x) > _MAX_PLOTLY_DOTS:
+        options = {"meta": {"cloud": True}} | options
+    return dots(x, y, name, colour, size, **options)
 
 
 def error_bars(
-    at: ArrayLike, estimates: Sequence[Estimate], name: str, hue: str, along: str = "y", /, **more: Any
+    positions: ArrayLike, estimates: Sequence[Estimate], name: str, colour: str, along: str = "y", /, **options: Any
 ) -> Trace:
-    """Estimates with their intervals, which run along one axis."""
-    value, low, high = np.array(estimates, float).reshape(-1, 3).T
-    with np.errstate(invalid="ignore"):
-        bars = {"array": high - value, "arrayminus": value - low, "color": hue, "thickness": 1.5, "width": 3}
-    x, y = (at, value) if along == "y" else (value, at)
-    return dots(x, y, name, hue, 9, **{f"error_{along}": bars, "line": {"color": hue}} | more)
+    """Draw each estimate as a dot, with its interval as a bar.
+
+    The estimates are measured on the axis `along`, which is "x" or "y". The `positions` place them on the other.
+    """
+    values, lows, highs = np.array(estimates, float).reshape(-1, 3).T
+    with np.errstate(invalid="ignore"):  # an infinite estimate gets no bar
+        bars = {"array": highs - values, "arrayminus": values - lows, "color": colour, "thickness": 1.5, "width": 3}
+    attributes = {f"error_{along}": bars, "line": {"color": colour}} | options
+    if along == "y":
+        return dots(positions, values, name, colour, 9, **attributes)
+    return dots(values, positions, name, colour, 9, **attributes)
 
 
-def squares(x: ArrayLike, y: ArrayLike, side: float, hue: str, width: float, /, **more: Any) -> Trace:
-    corners = side / 2 * np.array([[-1, 1, 1, -1, -1, np.nan], [-1, -1, 1, 1, -1, np.nan]])
-    xs, ys = (np.add.outer(at, way).ravel().round(6) for at, way in zip((x, y), corners, strict=True))
-    return line(xs, ys, "", hue, width, showlegend=False, hoverinfo="skip", meta={"decoration": True}, **more)
+def squares(x: ArrayLike, y: ArrayLike, side: float, colour: str, width: float, /, **options: Any) -> Trace:
+    """Outline a square around each point. Its `side` is in the axes' units, and the line's `width` in pixels."""
+    # The path goes round the corners and back to the first. The NaN lifts the pen before the next square.
+    x_offsets = side / 2 * np.array([-1, 1, 1, -1, -1, np.nan])
+    y_offsets = side / 2 * np.array([-1, -1, 1, 1, -1, np.nan])
+    path_x = np.add.outer(x, x_offsets).ravel().round(6)
+    path_y = np.add.outer(y, y_offsets).ravel().round(6)
+    return line(
+        path_x, path_y, "", colour, width, showlegend=False, hoverinfo="skip", meta={"decoration": True}, **options
+    )
 
 
-def heat_map_cells(x: ArrayLike, y: ArrayLike, side: float, opacities: Floats, hue: str, **more: Any) -> list[Trace]:
-    """A heat map made of squares. Plotly's own would be a bitmap in a vector figure."""
-    levels, (xs, ys) = (np.nan_to_num(opacities * 24).round() / 24).round(3), np.array([x, y])
-    more["fill"] = "toself"
-    return [
-        squares(xs[levels == level], ys[levels == level], side, hue, 0, fillcolor=translucent(hue, level), **more)
-        for level in np.unique(levels[levels > 0])
-    ]
+def heat_map_cells(
+    x: ArrayLike, y: ArrayLike, side: float, opacities: Floats, colour: str, **options: Any
+) -> list[Trace]:
+    """Draw a heat map as a filled square around each point. A cell whose opacity is 0 or NaN stays empty.
+
+    Plotly's own heat map is not used, because it would be a bitmap inside a vector figure.
+    """
+    shades = (np.nan_to_num(opacities * _OPACITY_LEVELS).round() / _OPACITY_LEVELS).round(3)
+    centres = np.array([x, y])
+    traces = []
+    for shade in np.unique(shades[shades > 0]):
+        cells_x, cells_y = centres[:, shades == shade]
+        fill_colour = translucent(colour, shade)
+        traces.append(squares(cells_x, cells_y, side, colour, 0, fillcolor=fill_colour, **options, fill="toself"))
+    return traces
 
 
-def reference_line(along: str, at: float, label: str = "", hue: str = GREY, low: bool = False) -> dict[str, Any]:
-    """A dashed line across the plot, at a place on the x or y axis. An upright one is labelled at its top, or `low`."""
-    across = "y" if along[0] == "x" else "x"
-    ends = {f"{along[0]}ref": along, f"{along[0]}0": at, f"{along[0]}1": at, f"{across}0": 0, f"{across}1": 1}
-    words = {"text": plotly_text(label), "textangle": 0, "xanchor": "left", "font": {"size": 12}}
-    at_top = across == "y" and not low
-    words |= {"textposition": "end" if at_top else "start", "yanchor": "top" if at_top else "bottom"}
-    style = {"color": hue, "dash": "dash", "width": 1.5}
-    return {"type": "line", f"{across}ref": "paper", **ends, "line": style, "label": words}
+def reference_line(along: str, at: float, label: str = "", colour: str = GREY, low: bool = False) -> Layout:
+    """Build a dashed line across the whole plot, as an item for the layout's "shapes".
+
+    It crosses the axis `along` ("x", "y", or a further axis such as "y2") at the value `at`. A vertical line has its
+    label at the top, or at the bottom if `low` is set.
+    """
+    direction = along[0]
+    is_vertical = direction == "x"
+    across = "y" if is_vertical else "x"
+    is_label_at_top = is_vertical and not low
+    return {
+        "type": "line",
+        f"{across}ref": "paper",
+        f"{direction}ref": along,
+        f"{direction}0": at,
+        f"{direction}1": at,
+        f"{across}0": 0,
+        f"{across}1": 1,
+        "line": {"color": colour, "dash": "dash", "width": 1.5},
+        "label": {
+            "text": plotly_text(label),
+            "textangle": 0,
+            "xanchor": "left",
+            "font": {"size": 12},
+            "textposition": "end" if is_label_at_top else "start",
+            "yanchor": "top" if is_label_at_top else "bottom",
+        },
+    }
+
+
+_LOWEST_DECADE = -290  # leaves room for zero's place below it, before floats underflow
+_FIRST_OVERFLOWING_DECADE = 309
+_HIGHEST_DECADE_WITH_ROOM = 299  # up to here, the ticks that lie beyond the values do not overflow
+_STEPS_WITH_ZERO = 6  # an axis with a place for zero has about this many steps between its other ticks
+_FEW_DECADES = 4  # up to this many, Plotly's own ticks are crowded
 
 
 class ResultScale:
-    """An axis for results: logarithmic where they span decades, and then with a place of its own for zero."""
+    """The scale of an axis for results, which is logarithmic if they span several decades, and otherwise linear.
+
+    A logarithmic axis has no zero, but errors are often exactly zero. Zero then gets a place of its own, one tick
+    below the smallest positive value. Call the scale to find where values are drawn, and use `axis` for their axis.
+    """
 
     def __init__(self, *samples: ArrayLike, log_above_ratio: float = 50) -> None:
+        """Fit the scale to the values of all samples.
+
+        It is logarithmic if no value is negative, and the largest is more than `log_above_ratio` times the smallest
+        positive one.
+        """
         values = np.concatenate([np.ravel(np.asarray(sample, float)) for sample in samples])
         finite = values[np.isfinite(values)]
         positive = finite[finite > 0]
         self.log = bool(len(positive) and finite.min() >= 0 and positive.max() / log_above_ratio > positive.min())
-        self.zero, self._ticks = 0.0, list[float]()  # Plotly's own ticks crowd a few decades
+        self.zero = 0.0  # where zero is drawn
+        self._ticks: list[float] = []  # while this is empty, Plotly chooses the ticks
         if not self.log:
             return
-        low, high = max(math.floor(math.log10(positive.min())), -290), math.ceil(math.log10(positive.max()))
+
+        low_decade = max(math.floor(math.log10(positive.min())), _LOWEST_DECADE)
+        high_decade = math.ceil(math.log10(positive.max()))
+        decades = high_decade - low_decade
         if finite.min() == 0:
-            step = max((high - low) // 6, 1)
-            self.zero = 10.0 ** (low - step)
-            self._ticks = [0.0, *(10.0**decade for decade in range(low, min(high + step, 309), step))]
-        elif high - low <= 4 and high < 300:  # with some beyond, for whiskers
-            steps = (1, 2, 5) if high - low <= 2 else (1, 3)
-            self._ticks = [step * 10.0**decade for decade in range(low - 12, high + 4) for step in steps]
+            stride = max(decades // _STEPS_WITH_ZERO, 1)
+            end = min(high_decade + stride, _FIRST_OVERFLOWING_DECADE)
+            self.zero = 10.0 ** (low_decade - stride)
+            self._ticks = [0.0] + [10.0**decade for decade in range(low_decade, end, stride)]
+        elif decades <= _FEW_DECADES and high_decade <= _HIGHEST_DECADE_WITH_ROOM:
+            multiples = (1, 2, 5) if decades <= 2 else (1, 3)
+            reach = range(low_decade - 12, high_decade + 4)  # error bars can go far beyond the values
+            self._ticks = [multiple * 10.0**decade for decade in reach for multiple in multiples]
 
     def __call__(self, values: ArrayLike) -> Floats:
-        """Where to draw them."""
-        return np.maximum(np.asarray(values, float), self.zero) if self.zero else np.asarray(values, float)
+        """Return the positions at which to draw these values. Only zero, and what lies below its place, is moved."""
+        positions = np.asarray(values, float)
+        return np.maximum(positions, self.zero) if self.zero else positions
 
     def true_values(self, along: str, values: ArrayLike) -> dict[str, Any]:
-        """Keeps the true values for the hover and the download, where zero is drawn elsewhere."""
-        return {"customdata": np.asarray(values, float), "meta": {"exact": along}} if self.zero else {}
+        """Return the options with which a trace keeps its unmoved values on the axis `along`, for hover and download.
 
-    def axis(self, title: str, **more: Any) -> dict[str, Any]:
+        There are none if this scale moves nothing.
+        """
+        if not self.zero:
+            return {}
+        return {"customdata": np.asarray(values, float), "meta": {"exact": along}}
+
+    def axis(self, title: str, **options: Any) -> Layout:
+        """Build the axis that goes with this scale."""
         if self._ticks:
-            more |= {"tickvals": self(self._ticks), "ticktext": list(map(format_number, self._ticks))}
-        return log_axis(title, **more) if self.log else axis(title, **more)
+            options["tickvals"] = self(self._ticks)
+            options["ticktext"] = [format_number(tick) for tick in self._ticks]
+        return log_axis(title, **options) if self.log else axis(title, **options)

@@ -1,4 +1,8 @@
-"""The rank diagram of several problems."""
+"""The rank diagram, which shows the algorithms' mean ranks over several problems.
+
+Each algorithm has a row, with the best at the top. A vertical *bar* at the right joins algorithms that are not shown
+to differ. It has a dot, which the sentence calls a knot, in the row of each of them.
+"""
 
 from dataclasses import dataclass
 
@@ -6,55 +10,82 @@ import numpy as np
 
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.base.wording import format_number, pluralise
-from swarmlens.display.charts.elements import GREY, Chart, axis, category_axis, dots, line, series_colour
+from swarmlens.display.charts.elements import GREY, Chart, Layout, Trace, axis, category_axis, dots, line, series_colour
 from swarmlens.stats.ranking import critical_difference
+
+_DOT_SIZE = 13  # pixels, as are the next four
+_BAR_WIDTH = 4
+_FRAME_HEIGHT = 110
+_ROW_HEIGHT = 30
+_MIN_HEIGHT = 240
+_MIN_BAR_SLOTS = 4  # the strip at the right has room for at least this many bars
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RankChart(Chart):
-    """It also keeps what it shows, for a format that draws it in its own way."""
+    """A rank diagram. It keeps the numbers that it shows, so that LaTeX can draw them in its own way."""
 
-    ranks: dict[str, float]  # the best first
-    bars: list[list[int]]  # by their places among those
+    ranks: dict[str, float]  # each algorithm's mean rank, the best first
+    bars: list[list[int]]  # for each bar, the rows that it joins, counted from 0
 
 
 def rank_diagram(suite: SuiteComparison) -> RankChart:
-    """A row an algorithm, the best on top. A bar joins those whose rows it has a knot on."""
-    order, bars = (
-        np.argsort(suite.mean_ranks, kind="stable").tolist(),
-        suite.indistinguishable_groups if suite.is_planned else [],
+    """Draw the rank diagram. It has bars only if the runs were planned, since no test is made otherwise."""
+    best_first = np.argsort(suite.mean_ranks, kind="stable").tolist()
+    ranks = {suite.names[algorithm]: float(suite.mean_ranks[algorithm]) for algorithm in best_first}
+    groups = suite.indistinguishable_groups if suite.is_planned else []
+    bars = [[best_first.index(algorithm) for algorithm in group] for group in groups]
+
+    traces = [_rank_dot(suite, algorithm, row) for row, algorithm in enumerate(best_first)]
+    traces += [_bar(index, rows) for index, rows in enumerate(bars)]
+    return RankChart(
+        "Ranks across the problems",
+        _describe_diagram(suite, len(bars)),
+        traces,
+        _layout(list(ranks), len(bars)),
+        ranks=ranks,
+        bars=[sorted(rows) for rows in bars],
     )
-    label = {"mode": "markers+text", "textposition": "middle right", "cliponaxis": False}
-    traces = []
-    for row, index in enumerate(order):
-        rank = suite.mean_ranks[index]
-        traces.append(dots([rank], [row], suite.names[index], series_colour(index), 13, text=[f" {rank:.2f}"], **label))
-    for number, bar in enumerate(bars):
-        knots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
-        traces.append(
-            line([number] * len(bar), [order.index(index) for index in bar], f"bar {number + 1}", GREY, 4, **knots)
-        )
-    joined = (
-        f"the control and those not shown to differ from {suite.control}"
-        if suite.control
-        else "algorithms with no significant pair among them"
-    )
-    sentence = f"Mean ranks over {pluralise(len(suite.costs), 'problem')}; 1 is the best. "
-    if bars:
-        sentence += f"{pluralise(len(bars), 'bar')} at the right: the knots on one mark {joined}."
+
+
+def _rank_dot(suite: SuiteComparison, algorithm: int, row: int) -> Trace:
+    """Draw the mean rank of the algorithm with this index, with the figure beside the dot."""
+    rank = suite.mean_ranks[algorithm]
+    label = {"text": [f" {rank:.2f}"], "mode": "markers+text", "textposition": "middle right", "cliponaxis": False}
+    return dots([rank], [row], suite.names[algorithm], series_colour(algorithm), _DOT_SIZE, **label)
+
+
+def _bar(index: int, rows: list[int]) -> Trace:
+    """Draw a bar through these rows. The bars stand side by side on a hidden x axis of their own."""
+    knots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
+    return line([index] * len(rows), rows, f"bar {index + 1}", GREY, _BAR_WIDTH, **knots)
+
+
+def _layout(names: list[str], bar_count: int) -> Layout:
+    """Lay out a row for each name, from the top down, and a narrow strip at the right for the bars."""
+    bar_slots = max(bar_count, _MIN_BAR_SLOTS)
+    return {
+        "xaxis": axis("mean rank", range=[0.8, len(names) + 0.3], domain=[0, 0.82]),
+        "xaxis2": {"domain": [0.85, 1], "range": [-0.7, bar_slots - 0.3], "visible": False, "fixedrange": True},
+        "yaxis": category_axis(names, range=[len(names) - 0.5, -0.5], showgrid=True),
+        "showlegend": False,
+        "meta": {"y": "algorithm", "height": max(_FRAME_HEIGHT + _ROW_HEIGHT * len(names), _MIN_HEIGHT)},
+    }
+
+
+def _describe_diagram(suite: SuiteComparison, bar_count: int) -> str:
+    """Say how to read the ranks and the bars."""
+    problem_count, algorithm_count = suite.costs.shape
+    sentence = f"Mean ranks over {pluralise(problem_count, 'problem')}; 1 is the best. "
+    if bar_count:
+        if suite.control:
+            joined = f"the control and those not shown to differ from {suite.control}"
+        else:
+            joined = "algorithms with no significant pair among them"
+        sentence += f"{pluralise(bar_count, 'bar')} at the right: the knots on one mark {joined}."
     elif suite.is_planned:
         sentence += "No bar: every pair that was tested differs."
     if suite.post_hoc == "nemenyi":
-        sentence += f" The critical difference is {format_number(critical_difference(*suite.costs.shape), 3)}."
-    layout = {
-        "xaxis": axis("mean rank", range=[0.8, len(order) + 0.3], domain=[0, 0.82]),
-        "xaxis2": {"domain": [0.85, 1], "range": [-0.7, max(len(bars), 4) - 0.3], "visible": False, "fixedrange": True},
-        "yaxis": category_axis([suite.names[index] for index in order], range=[len(order) - 0.5, -0.5], showgrid=True),
-        "showlegend": False,
-        "meta": {"y": "algorithm", "height": max(110 + 30 * len(order), 240)},
-    }
-    ranks, rows = (
-        {suite.names[at]: float(suite.mean_ranks[at]) for at in order},
-        [sorted(map(order.index, bar)) for bar in bars],
-    )
-    return RankChart("Ranks across the problems", sentence.strip(), traces, layout, ranks=ranks, bars=rows)
+        difference = critical_difference(problem_count, algorithm_count)
+        sentence += f" The critical difference is {format_number(difference, 3)}."
+    return sentence.strip()

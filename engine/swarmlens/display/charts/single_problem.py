@@ -1,4 +1,4 @@
-"""The charts of one comparison."""
+"""The charts of a comparison of algorithms on one problem. A *side* is one algorithm with its runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,173 +11,254 @@ from swarmlens.analysis.one_problem.notes import runs_dragging_the_mean
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number, format_percent, pluralise
-from swarmlens.display.charts import elements as draw
 from swarmlens.display.charts.elements import (
     Chart,
+    Layout,
     ResultScale,
     Trace,
     axis,
+    band,
+    category_axis,
+    dot_cloud,
     dots,
     line,
     plotly_text,
+    reference_line,
     series_colour,
+    share_axis,
     translucent,
 )
 
+_MAX_SIDES_IN_A_SENTENCE = 4
+_JITTER = 0.27  # how far a run's dot may lie above or below the middle of its row, whose height is 1
+_MAX_RINGED_RUNS = 500
+_RING_MARGIN = 6  # the pixels by which a ring is wider than its dot
+_MEAN_MARKER_SIZE = 17
+_HEADROOM = 3  # a clipped axis ends at this multiple of the highest value that matters
+_LARGEST_CLIPPABLE = 1e300  # above this, the headroom could overflow
+
 
 def chart_makers(comparison: Comparison) -> dict[str, Callable[[], Chart]]:
-    """Those that it has, by their names."""
+    """Return a function to draw each chart that this comparison has, under the chart's public name.
+
+    It has no chart if some side has no finite value.
+    """
     if not all(np.isfinite(side.values).any() for side in comparison.sides):
         return {}
-    found = {"runs": every_run, "histogram": histogram, "success": success_against_tolerance}
-    found |= {"convergence": error_against_budget} if profiles.has_curves(comparison) else {}
-    return {name: partial(make, comparison) for name, make in found.items()}
+    makers = {"runs": every_run, "histogram": histogram, "success": success_against_tolerance}
+    if profiles.has_curves(comparison):
+        makers["convergence"] = error_against_budget
+    return {name: partial(make, comparison) for name, make in makers.items()}
 
 
 def all_charts(comparison: Comparison) -> list[Chart]:
+    """Draw every chart that this comparison has."""
     return [make() for make in chart_makers(comparison).values()]
 
 
 def every_run(comparison: Comparison) -> Chart:
-    """Box plots under all the runs. With two sides, the runs that drag a mean are ringed."""
-    sides, traces = comparison.sides, []
-    scale = _scale(comparison)
-    for index, side in enumerate(sides):
-        hue, title, exact = series_colour(index), side.sample.title, scale.true_values("x", side.values)
-        height = index + np.random.default_rng(0).uniform(-0.27, 0.27, len(side)).round(3)
-        size = 8 if len(side) <= 50 else 5 if len(side) <= 1_000 else 3
-        traces += [
-            _box(side, index, scale),
-            draw.dot_cloud(scale(side.values), height, title, translucent(hue, 0.65), size, showlegend=False, **exact),
-            dots(
-                scale([side.mean_value]), [index], f"mean of {side.name}", hue, 17, "diamond-open", showlegend=not index
-            ),
-        ]
-        if (
-            len(sides) == 2
-            and (pair := comparison.pairs[0]).criteria_disagree
-            and pair.leaders.get("mean") is pair.other(side)
-        ):
-            worst = runs_dragging_the_mean(side, pair.other(side), comparison.sign)[:500]
-            traces.append(
-                dots(scale(side.values[worst]), height[worst], "drags the mean", hue, size + 6, "circle-open")
-            )
-    sentence = " ".join(
-        f"{side.name} spans {format_number(side.values.min(), 3)} to {format_number(side.values.max(), 3)}, median "
-        f"{format_number(side.median.value, 3)}."
-        for side in sides[:4]
-    )
-    if hidden := sum(int(np.isinf(side.values).sum()) for side in sides):
-        sentence += f" Not drawn: {pluralise(hidden, 'infinite value')}."
-    names = draw.category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5])
-    layout = {"xaxis": scale.axis(_noun(comparison)), "yaxis": names, "meta": {"y": "algorithm"}} | _goal(
-        comparison, scale
-    )
-    return Chart("Every run", sentence, traces, layout)
+    """Draw a row for each side, with a box plot, a dot for each run, and a diamond for the mean."""
+    sides = comparison.sides
+    scale = _scale_of_results(comparison)
+    traces = []
+    for row, side in enumerate(sides):
+        traces.append(_box_plot(side, row, scale))
+        traces += _dots_of_runs(comparison, side, row, scale)
+    layout = {
+        "xaxis": scale.axis(_result_noun(comparison)),
+        "yaxis": category_axis([side.name for side in sides], range=[len(sides) - 0.5, -0.5]),
+        "meta": {"y": "algorithm"},
+        **_tolerance_line(comparison, scale),
+    }
+    return Chart("Every run", _describe_ranges(sides), traces, layout)
+
+
+def _box_plot(side: Side, row: int, scale: ResultScale) -> Trace:
+    """Draw a side's quartiles as a box. Its whiskers reach the lowest and the highest finite value."""
+    finite = side.values[np.isfinite(side.values)]
+    lowest = finite.min()
+    highest = finite.max()
+    quartiles = [side.quantile(share).value for share in (0.25, 0.5, 0.75)]
+    positions = scale(np.clip([lowest, *quartiles, highest], lowest, highest))  # a quartile can be infinite
+    colour = series_colour(row)
+    return {
+        "type": "box",
+        "orientation": "h",
+        "y": [row],
+        "name": plotly_text(side.name),
+        "showlegend": False,
+        "lowerfence": [positions[0]],
+        "q1": [positions[1]],
+        "median": [positions[2]],
+        "q3": [positions[3]],
+        "upperfence": [positions[4]],
+        "line": {"color": colour, "width": 1.5},
+        "fillcolor": translucent(colour, 0.1),
+        "width": 0.66,
+    }
+
+
+def _dots_of_runs(comparison: Comparison, side: Side, row: int, scale: ResultScale) -> list[Trace]:
+    """Draw a side's runs and their mean. If its worst runs cost it the better mean, draw rings around those."""
+    x = scale(side.values)
+    # The seed is fixed, so that a run keeps its place whenever the chart is drawn again.
+    y = row + np.random.default_rng(0).uniform(-_JITTER, _JITTER, len(side)).round(3)
+    size = _dot_size(len(side))
+    colour = series_colour(row)
+    true_values = scale.true_values("x", side.values)
+    mean_x = scale([side.mean_value])
+    traces = [
+        dot_cloud(x, y, side.sample.title, translucent(colour, 0.65), size, showlegend=False, **true_values),
+        dots(mean_x, [row], f"mean of {side.name}", colour, _MEAN_MARKER_SIZE, "diamond-open", showlegend=row == 0),
+    ]
+    if len(comparison.sides) == 2:
+        pair = comparison.pairs[0]
+        rival = pair.other(side)
+        if pair.criteria_disagree and pair.leaders.get("mean") is rival:
+            worst = runs_dragging_the_mean(side, rival, comparison.sign)[:_MAX_RINGED_RUNS]
+            traces.append(dots(x[worst], y[worst], "drags the mean", colour, size + _RING_MARGIN, "circle-open"))
+    return traces
+
+
+def _dot_size(runs: int) -> int:
+    """Choose a size in pixels. The more runs there are, the smaller their dots."""
+    if runs <= 50:
+        return 8
+    return 5 if runs <= 1_000 else 3
+
+
+def _describe_ranges(sides: list[Side]) -> str:
+    """State the range and the median of the first sides, and how many values cannot be drawn."""
+    sentences = []
+    for side in sides[:_MAX_SIDES_IN_A_SENTENCE]:
+        lowest = format_number(side.values.min(), 3)
+        highest = format_number(side.values.max(), 3)
+        median = format_number(side.median.value, 3)
+        sentences.append(f"{side.name} spans {lowest} to {highest}, median {median}.")
+    infinite_count = sum(int(np.isinf(side.values).sum()) for side in sides)
+    if infinite_count:
+        sentences.append(f"Not drawn: {pluralise(infinite_count, 'infinite value')}.")
+    return " ".join(sentences)
 
 
 def histogram(comparison: Comparison) -> Chart:
-    scale = _scale(comparison)
-    edges, shares = profiles.histogram([scale(side.values) for side in comparison.sides], scale.log)
-    traces, fullest = [], []
-    for index, (side, heights) in enumerate(zip(comparison.sides, shares, strict=True)):
-        outline = {"shape": "hv", "fill": "tozeroy", "fillcolor": translucent(series_colour(index), 0.25)}
-        traces.append(line([edges[0], *edges], [0, *heights, 0], side.sample.title, series_colour(index), 2, **outline))
-        at = int(heights.argmax())
-        start = 0.0 if edges[at] == scale.zero else edges[at]
-        fullest.append(
-            f"{format_percent(heights[at])} of {side.name}'s runs lie from {format_number(start, 2)} to {format_number(edges[at + 1], 2)}"
-        )
+    """Draw the share of each side's runs that falls into each bin. All sides have the same bins."""
+    scale = _scale_of_results(comparison)
+    bins = profiles.histogram([scale(side.values) for side in comparison.sides], scale.log)
+    traces = []
+    fullest_bins = []
+    for index, (side, shares) in enumerate(zip(comparison.sides, bins.shares, strict=True)):
+        fullest_bins.append(_describe_fullest_bin(side, shares, bins.edges, scale))
+        x = [bins.edges[0], *bins.edges]
+        y = [0, *shares, 0]  # the outline begins and ends on the axis
+        colour = series_colour(index)
+        fill_colour = translucent(colour, 0.25)
+        traces.append(line(x, y, side.sample.title, colour, 2, shape="hv", fill="tozeroy", fillcolor=fill_colour))
+    sentence = f"In the fullest bins, {'; '.join(fullest_bins[:_MAX_SIDES_IN_A_SENTENCE])}."
     layout = {
-        "xaxis": scale.axis(_noun(comparison)),
+        "xaxis": scale.axis(_result_noun(comparison)),
         "yaxis": axis("share of runs", tickformat=".0%", rangemode="tozero"),
+        **_tolerance_line(comparison, scale),
     }
-    return Chart(
-        "Histogram", f"In the fullest bins, {'; '.join(fullest[:4])}.", traces, layout | _goal(comparison, scale)
-    )
+    return Chart("Histogram", sentence, traces, layout)
+
+
+def _describe_fullest_bin(side: Side, shares: Floats, edges: Floats, scale: ResultScale) -> str:
+    """Say which bin holds most of a side's runs. The `edges` are positions on the scale, where zero may be moved."""
+    fullest = int(shares.argmax())
+    start = 0.0 if edges[fullest] == scale.zero else edges[fullest]
+    end = edges[fullest + 1]
+    share = format_percent(shares[fullest])
+    return f"{share} of {side.name}'s runs lie from {format_number(start, 2)} to {format_number(end, 2)}"
 
 
 def success_against_tolerance(comparison: Comparison) -> Chart:
-    (levels, rates), scale = profiles.success_profile(comparison), _scale(comparison)
-    traces = [
-        line(scale(levels), rate, side.sample.title, series_colour(index), shape="hv", **scale.true_values("x", levels))
-        for index, (side, rate) in enumerate(zip(comparison.sides, rates, strict=True))
-    ]
-    sentence = _who_leads(comparison.sides, -rates, levels, "tolerance")
+    """Draw the success rate that each side would have at every possible tolerance."""
+    profile = profiles.success_profile(comparison)
+    scale = _scale_of_results(comparison)
+    sentence = _describe_lead(comparison.sides, -profile.rates, profile.levels, "tolerance")
     if comparison.floor > -np.inf:
         sentence += f" Nothing is known below {format_number(comparison.floor)}, where the runs stopped."
-    layout = {"xaxis": scale.axis(f"{_noun(comparison)} that counts as success"), "yaxis": draw.share_axis()}
-    return Chart("Success against tolerance", sentence, traces, layout | _goal(comparison, scale, low=True))
+
+    x = scale(profile.levels)
+    true_values = scale.true_values("x", profile.levels)
+    traces = [
+        line(x, rates, side.sample.title, series_colour(index), shape="hv", **true_values)
+        for index, (side, rates) in enumerate(zip(comparison.sides, profile.rates, strict=True))
+    ]
+    layout = {
+        "xaxis": scale.axis(f"{_result_noun(comparison)} that counts as success"),
+        "yaxis": share_axis(),
+        **_tolerance_line(comparison, scale, is_label_low=True),
+    }
+    return Chart("Success against tolerance", sentence, traces, layout)
 
 
 def error_against_budget(comparison: Comparison) -> Chart:
-    found = profiles.error_profiles(comparison)
-    scale, traces = ResultScale(*(each[1:] for each in found)), []
-    for index, (side, (spent, low, median, high)) in enumerate(zip(comparison.sides, found, strict=True)):
-        traces += draw.band(spent, scale(low), scale(high), side.sample.title, series_colour(index))
-        traces.append(
-            line(spent, scale(median), side.sample.title, series_colour(index), **scale.true_values("y", median))
-        )
+    """Draw each side's median convergence curve, with the area between its quartiles shaded."""
+    curves = profiles.error_profiles(comparison)
+    scale = ResultScale(*([curve.low, curve.median, curve.high] for curve in curves))
     sentence = "Medians, with the middle half of the runs shaded."
-    if len({each.evaluations.tobytes() for each in found}) == 1:
-        medians = np.array([each.median for each in found])
-        sentence += " " + _who_leads(
-            comparison.sides, comparison.sign * medians, found[0].evaluations.astype(float), "budget"
-        )
-    layout = {
-        "xaxis": axis("evaluations" if profiles.curves_are_in_evaluations(comparison) else "step"),
-        "yaxis": scale.axis(_noun(comparison)),
-    }
-    settled = np.array([each.high[len(each.high) // 8] for each in found])  # before that, penalties can dwarf all else
-    if scale.log and not comparison.maximise and 0 < settled.max() < 1e300:
-        layout["yaxis"]["autorangeoptions"] = {"clipmax": 3 * settled.max()}
-    return Chart("Error against budget", sentence, traces, layout)
+    evaluations = curves[0].evaluations
+    if all(np.array_equal(curve.evaluations, evaluations) for curve in curves):
+        costs = comparison.sign * np.array([curve.median for curve in curves])
+        sentence += " " + _describe_lead(comparison.sides, costs, evaluations.astype(float), "budget")
+
+    traces = []
+    for index, (side, curve) in enumerate(zip(comparison.sides, curves, strict=True)):
+        title = side.sample.title
+        colour = series_colour(index)
+        true_values = scale.true_values("y", curve.median)
+        traces += band(curve.evaluations, scale(curve.low), scale(curve.high), title, colour)
+        traces.append(line(curve.evaluations, scale(curve.median), title, colour, **true_values))
+
+    x_axis = axis("evaluations" if profiles.curves_are_in_evaluations(comparison) else "step")
+    y_axis = scale.axis(_result_noun(comparison))
+    # In the first eighth of a curve, penalties can dwarf all later values. The axis is cut off below them.
+    highest_settled = np.max([curve.high[len(curve.high) // 8] for curve in curves])
+    if scale.log and not comparison.maximise and 0 < highest_settled < _LARGEST_CLIPPABLE:
+        y_axis["autorangeoptions"] = {"clipmax": _HEADROOM * highest_settled}
+    return Chart("Error against budget", sentence, traces, {"xaxis": x_axis, "yaxis": y_axis})
 
 
-def _who_leads(sides: list[Side], costs: Floats, at: Floats, what: str) -> str:
-    if not (leads := profiles.lead_changes(costs)):
-        return f"No side is ahead at any {what}."
-    (_, first), (turn, last) = leads[0], leads[-1]
-    if len(leads) == 1:
-        return f"In these runs, {sides[first].name} is ahead or level at every {what}."
-    often = "once" if len(leads) == 2 else pluralise(len(leads) - 1, "time")
+def _describe_lead(sides: list[Side], costs: Floats, x_values: Floats, x_noun: str) -> str:
+    """Say which side is ahead along the x axis, and where the lead last changes.
+
+    `costs` has a row for each side and a column for each of the `x_values`. The side with the lowest cost is ahead.
+    """
+    leads = profiles.lead_changes(costs)
+    if not leads:
+        return f"No side is ahead at any {x_noun}."
+    _, first_leader = leads[0]
+    last_change, last_leader = leads[-1]
+    changes = len(leads) - 1
+    if changes == 0:
+        return f"In these runs, {sides[first_leader].name} is ahead or level at every {x_noun}."
+    how_often = "once" if changes == 1 else pluralise(changes, "time")
     return (
-        f"The lead changes {often} with the {what}: {sides[first].name} is ahead first, and "
-        f"{sides[last].name} from {format_number(at[turn], 3)} on."
+        f"The lead changes {how_often} with the {x_noun}: {sides[first_leader].name} is ahead first, and "
+        f"{sides[last_leader].name} from {format_number(x_values[last_change], 3)} on."
     )
 
 
-def _box(side: Side, index: int, scale: ResultScale) -> Trace:
-    finite = side.values[np.isfinite(side.values)]
-    five = np.clip(
-        [finite.min(), *(side.quantile(q).value for q in (0.25, 0.5, 0.75)), finite.max()], finite.min(), finite.max()
-    )
-    parts = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), scale(five)[:, None], strict=True))
-    style = {
-        "line": {"color": series_colour(index), "width": 1.5},
-        "fillcolor": translucent(series_colour(index), 0.1),
-        "width": 0.66,
-    }
-    place = {"type": "box", "orientation": "h", "y": [index], "name": plotly_text(side.name), "showlegend": False}
-    return place | parts | style
-
-
-def _scale(comparison: Comparison) -> ResultScale:
+def _scale_of_results(comparison: Comparison) -> ResultScale:
     return ResultScale(*(side.values for side in comparison.sides))
 
 
-def _noun(comparison: Comparison) -> str:
+def _result_noun(comparison: Comparison) -> str:
+    """Name what the runs' results are. They count as errors unless they are maximised or have a target."""
     return "value" if comparison.maximise or comparison.target is not None else "error"
 
 
-def _goal(comparison: Comparison, scale: ResultScale, low: bool = False) -> dict[str, object]:
-    """The line that a run must reach to succeed."""
-    tolerance, target = comparison.tolerance, comparison.target
-    if tolerance is None or tolerance == comparison.floor:  # no run lies beyond the floor
+def _tolerance_line(comparison: Comparison, scale: ResultScale, is_label_low: bool = False) -> Layout:
+    """Return the part of a layout that marks what a run must reach to succeed. It is empty if there is no such line."""
+    tolerance = comparison.tolerance
+    if tolerance is None:
         return {}
-    at = tolerance if target is None else target + comparison.sign * tolerance
-    return (
-        {}
-        if scale.log and scale(at) <= 0
-        else {"shapes": [draw.reference_line("x", float(scale(at)), "tolerance", low=low)]}
-    )
+    if tolerance == comparison.floor:  # the runs stopped at the tolerance, so none lies beyond the line
+        return {}
+    goal = tolerance if comparison.target is None else comparison.target + comparison.sign * tolerance
+    position = float(scale(goal))
+    if scale.log and position <= 0:
+        return {}
+    return {"shapes": [reference_line("x", position, "tolerance", low=is_label_low)]}

@@ -1,4 +1,9 @@
-"""Swarms side by side: on the Flat problem (Clerc's Figures 2.1 and 2.2), or over a problem's contours."""
+"""Animated swarms side by side, on the Flat problem (Clerc's Figures 2.1 and 2.2) or over a problem's contours.
+
+Flat has the same value everywhere, so it shows where an optimiser looks when nothing guides it. A *film* holds the
+positions of one run, as an array of frames × particles × coordinates. A *box* is a rectangle, given as an array whose
+rows are its lower left and its upper right corner.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,6 +18,7 @@ from swarmlens.base.wording import format_number, format_percent, join_words
 from swarmlens.display.charts.elements import (
     GREY,
     Chart,
+    Layout,
     Trace,
     axis,
     dots,
@@ -21,112 +27,227 @@ from swarmlens.display.charts.elements import (
     series_colour,
     translucent,
 )
+from swarmlens.display.charts.panels import Panel
 from swarmlens.running.tracing import Recorder
 
-_SQUARE = np.array([[-1.0, -1.0], [1.0, 1.0]])
-_MARK = "#d6336c"
+_FLAT_BOX = np.array([[-1.0, -1.0], [1.0, 1.0]])  # the search space of Flat
+_STAR_COLOUR = "#d6336c"
+_STAR_SIZE = 15  # pixels
+_PARTICLE_SIZE = 3  # pixels
+_PANEL_MARGIN = 0.015  # the share of the chart's width that a panel leaves free towards a neighbour
+
+# How far the axes reach from the middle, where 1 is the wall of the search space.
+_REACH_INSIDE = 1.03
+_REACH_OUTSIDE_FLAT = 1.7
+_REACH_OUTSIDE_LANDSCAPE = 1.4
+
+# Positions are rounded, which keeps the JSON small. The two limits keep that rounding from overflowing.
+_POSITION_DIGITS = 5
+_MAX_DECIMALS = 100
+_MAX_COORDINATE = 1e150
 
 
 def panel_axes(index: int) -> dict[str, str]:
-    suffix = str(index + 1) if index else ""
-    return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
+    """Return the options that put a trace on the panel with this index in a `swarm_layout`."""
+    return Panel.at(index).trace_options
 
 
-def _outline(index: int, box: Floats, dash: str = "solid") -> dict[str, Any]:
-    ((x0, y0), (x1, y1)), (xref, yref) = box.tolist(), panel_axes(index).values()
-    corners = {"xref": xref, "yref": yref, "x0": x0, "x1": x1, "y0": y0, "y1": y1}
-    return {"type": "rect", **corners, "line": {"color": GREY, "width": 1, "dash": dash}}
+def swarm_layout(names: Sequence[str], reach: float, box: Floats = _FLAT_BOX) -> Layout:
+    """Lay out a square panel for each name, side by side, each with the search space `box` outlined.
 
-
-def swarm_layout(names: Sequence[str], reach: float, box: Floats = _SQUARE) -> dict[str, Any]:
-    """Squares side by side, each with the search space outlined and its name above. A `reach` of 1 shows just that."""
-    layout: dict[str, Any] = {"showlegend": False, "shapes": [], "annotations": [], "meta": {"x": "x1", "y": "x2"}}
-    layout["margin"] = {"l": 4, "r": 4, "t": 22, "b": 4}
-    middle, half, width = box.mean(axis=0), (box[1] - box[0]) / 2, 1 / len(names)
-
-    alike = bool((box[:, 0] == box[:, 1]).all())  # then one axis's numbers serve both
-
-    def along(d: int, **more: Any) -> dict[str, Any]:
-        ticks = [box[0, d], middle[d], box[1, d]]
-        marks = {"tickvals": ticks, "ticktext": list(map(format_number, ticks)), "ticklabeloverflow": "allow"}
-        ends = [middle[d] - reach * half[d], middle[d] + reach * half[d]]
-        return axis(range=ends, showgrid=False, ticks="", constrain="domain", **marks, **more)
-
+    With a `reach` of 1 the axes show exactly the box, and with 2 they reach twice as far from its middle.
+    """
+    layout: Layout = {
+        "showlegend": False,
+        "shapes": [],
+        "annotations": [],
+        "meta": {"x": "x1", "y": "x2"},
+        "margin": {"l": 4, "r": 4, "t": 22, "b": 4},
+    }
+    x_bounds, y_bounds = box.T
+    x_half_width, y_half_width = (box[1] - box[0]) / 2
+    has_equal_bounds = np.array_equal(x_bounds, y_bounds)  # then the numbers on the y axis serve for both
     for index, name in enumerate(names):
-        x, y = panel_axes(index).values()
-        domain = [index * width + 0.015 * (index > 0), (index + 1) * width - 0.015 * (index < len(names) - 1)]
-        layout[f"xaxis{x[1:]}"] = along(0, domain=domain, anchor=y, showticklabels=not alike)
-        layout[f"yaxis{y[1:]}"] = along(
-            1, anchor=x, scaleanchor=x, scaleratio=half[0] / half[1], showticklabels=not index
+        panel = Panel.at(index)
+        layout[panel.x_key] = _coordinate_axis(
+            x_bounds,
+            reach,
+            domain=_panel_domain(index, len(names)),
+            anchor=panel.y_reference,
+            showticklabels=not has_equal_bounds,
+        )
+        layout[panel.y_key] = _coordinate_axis(
+            y_bounds,
+            reach,
+            anchor=panel.x_reference,
+            scaleanchor=panel.x_reference,
+            scaleratio=x_half_width / y_half_width,
+            showticklabels=index == 0,
         )
         layout["shapes"].append(_outline(index, box))
-        place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
         swatch = f'<span style="color:{series_colour(index)}">●</span>'
-        layout["annotations"].append({"name": "panel", "text": f"{swatch} {plotly_text(name)}", **place})
+        layout["annotations"].append({"name": "panel", **panel.heading(f"{swatch} {plotly_text(name)}")})
     return layout
 
 
-def _swarm(index: int, frames: Floats, name: str, span: float = 2) -> Trace:
-    """The browser plays a trace whose `meta` gives the size of its swarm, a whole iteration at a time."""
-    x, y = frames.reshape(-1, 2).clip(-1e150, 1e150).round(min(5 - math.floor(math.log10(span)), 100)).T
-    return dots(x, y, name, series_colour(index), 3, meta={"swarm": frames.shape[1]}, **panel_axes(index))
+def _coordinate_axis(bounds: Floats, reach: float, **options: Any) -> Layout:
+    """Build the axis of one coordinate, with ticks at its lower bound, its middle and its upper bound."""
+    low, high = bounds
+    middle = bounds.mean()
+    half_width = (high - low) / 2
+    ticks = [low, middle, high]
+    return axis(
+        range=[middle - reach * half_width, middle + reach * half_width],
+        showgrid=False,
+        ticks="",
+        constrain="domain",
+        tickvals=ticks,
+        ticktext=[format_number(tick) for tick in ticks],
+        ticklabeloverflow="allow",
+        **options,
+    )
+
+
+def _panel_domain(index: int, panel_count: int) -> list[float]:
+    """Return where a panel begins and ends, as shares of the chart's width."""
+    width = 1 / panel_count
+    start = index * width
+    end = (index + 1) * width
+    if index > 0:
+        start += _PANEL_MARGIN
+    if index < panel_count - 1:
+        end -= _PANEL_MARGIN
+    return [start, end]
+
+
+def _outline(panel_index: int, box: Floats, dash: str = "solid") -> Layout:
+    """Build a rectangle on one panel, as an item for the layout's "shapes"."""
+    panel = Panel.at(panel_index)
+    (left, bottom), (right, top) = box.tolist()
+    return {
+        "type": "rect",
+        "xref": panel.x_reference,
+        "yref": panel.y_reference,
+        "x0": left,
+        "x1": right,
+        "y0": bottom,
+        "y1": top,
+        "line": {"color": GREY, "width": 1, "dash": dash},
+    }
+
+
+def _swarm(panel_index: int, film: Floats, name: str, box: Floats) -> Trace:
+    """Draw all the positions of a film as one trace. The browser plays it a frame at a time, by the size in `meta`."""
+    shorter_side = float(np.ptp(box, axis=0).min())
+    decimals = min(_POSITION_DIGITS - math.floor(math.log10(shorter_side)), _MAX_DECIMALS)
+    x, y = film.reshape(-1, 2).clip(-_MAX_COORDINATE, _MAX_COORDINATE).round(decimals).T
+    swarm_size = film.shape[1]
+    colour = series_colour(panel_index)
+    return dots(x, y, name, colour, _PARTICLE_SIZE, meta={"swarm": swarm_size}, **panel_axes(panel_index))
 
 
 def swarms_on_flat(
-    cameras: Sequence[Recorder], names: Sequence[str], found: Sequence[PositionShares], short_names: Sequence[str]
+    recorders: Sequence[Recorder], names: Sequence[str], shares: Sequence[PositionShares], short_names: Sequence[str]
 ) -> Chart:
-    """One run of each recipe, with what a survey of it has found."""
-    traces = [_swarm(index, camera.film()[0], names[index]) for index, camera in enumerate(cameras)]
-    centre = join_words(
-        [f"{format_percent(each.centre.value)} for {name}" for each, name in zip(found, short_names, strict=True)]
-    )
-    strays = any(each.outside.value for each in found)
-    sentence = (
-        f"No point of Flat is better than another, so a fair search puts {format_percent(CENTRE_REACH**2)} of its positions in the "
-        f"dashed middle. Over {FILMED_RUNS} runs{', counting those inside the box,' * strays} it is {centre}."
-    )
-    layout = swarm_layout(names, 1.7 if strays else 1.03)
-    for index, camera in enumerate(cameras):
-        sentence += f" {short_names[index]} gives up on Flat, so it is shown on pure noise." * camera.on_noise
-        layout["shapes"].append(_outline(index, CENTRE_REACH * _SQUARE, "dash"))
-        if (start := (camera.recipe.start_low, camera.recipe.start_high)) != (0, 1):
-            layout["shapes"].append(_outline(index, 2 * np.outer(start, [1, 1]) - 1, "dot"))
+    """Draw one run of each optimiser on Flat, and say how much of its search goes to the middle.
+
+    Each argument has an item for each optimiser. `shares` says where its positions lie over many runs. The `names`
+    head the panels, and the `short_names` are used in the sentence.
+    """
+    traces = []
+    for index, recorder in enumerate(recorders):
+        film, _ = recorder.film()
+        traces.append(_swarm(index, film, names[index], _FLAT_BOX))
+
+    leaves_box = any(share.outside.value for share in shares)
+    sentence = _describe_shares_in_middle(shares, short_names, leaves_box)
+    layout = swarm_layout(names, _REACH_OUTSIDE_FLAT if leaves_box else _REACH_INSIDE)
+    for index, recorder in enumerate(recorders):
+        layout["shapes"].append(_outline(index, CENTRE_REACH * _FLAT_BOX, "dash"))
+        if recorder.on_noise:
+            sentence += f" {short_names[index]} gives up on Flat, so it is shown on pure noise."
+        start_range = (recorder.recipe.start_low, recorder.recipe.start_high)  # as shares of each coordinate's range
+        if start_range != (0, 1):
+            start_box = 2 * np.outer(start_range, [1, 1]) - 1
+            layout["shapes"].append(_outline(index, start_box, "dot"))
             sentence += f" {short_names[index]} starts in the dotted box."
     return Chart("Particles on Flat", sentence, traces, layout)
 
 
+def _describe_shares_in_middle(shares: Sequence[PositionShares], names: Sequence[str], leaves_box: bool) -> str:
+    """Set each optimiser's share of positions in the middle of Flat against that of a search with no preference."""
+    fair_share = format_percent(CENTRE_REACH**2)
+    measured = [f"{format_percent(share.centre.value)} for {name}" for share, name in zip(shares, names, strict=True)]
+    runs = f"{FILMED_RUNS} runs"
+    if leaves_box:
+        runs += ", counting those inside the box,"
+    return (
+        f"No point of Flat is better than another, so a fair search puts {fair_share} of its positions in the "
+        f"dashed middle. Over {runs} it is {join_words(measured)}."
+    )
+
+
 def swarms_on_landscape(
-    land: Landscape, films: Sequence[Floats], trails: Sequence[Floats], names: Sequence[str], short_names: Sequence[str]
+    landscape: Landscape,
+    films: Sequence[Floats],
+    trails: Sequence[Floats],
+    names: Sequence[str],
+    short_names: Sequence[str],
 ) -> Chart:
-    """One run of each side. Its trail is its best point after each iteration."""
-    box, traces, said = np.array([[land.x[0], land.y[0]], [land.x[-1], land.y[-1]]]), list[Trace](), []
-    contours: Trace = {
+    """Draw one run of each optimiser over the contours of a problem, with a star at the lowest point.
+
+    Each sequence has an item for each optimiser. A trail holds the run's best point so far, for each frame of its
+    film. The `names` head the panels, and the `short_names` are used in the sentence and in the names of traces.
+    """
+    box = np.array([[landscape.x[0], landscape.y[0]], [landscape.x[-1], landscape.y[-1]]])
+    contours = _contours(landscape)
+    star_noun = "the optimum" if landscape.lowest_is_optimum else "the lowest point of the map"
+    traces = []
+    for index, (film, trail) in enumerate(zip(films, trails, strict=True)):
+        on_panel = panel_axes(index)
+        trail_name = f"{short_names[index]}, best so far"
+        trail_x, trail_y = trail.T
+        traces.append(contours | on_panel | {"name": "contours", "meta": {"decoration": True}})
+        traces.append(_swarm(index, film, names[index], box))
+        traces.append(line(trail_x, trail_y, trail_name, series_colour(index), 2, meta={"trail": True}, **on_panel))
+        if landscape.lowest_point is not None:
+            x, y = landscape.lowest_point
+            star_name = f"{star_noun} ({short_names[index]})"
+            traces.append(dots([x], [y], star_name, _STAR_COLOUR, _STAR_SIZE, "star", meta={"mark": True}, **on_panel))
+
+    leaves_box = any(((film < box[0]) | (film > box[1])).any() for film in films)
+    layout = swarm_layout(names, _REACH_OUTSIDE_LANDSCAPE if leaves_box else _REACH_INSIDE, box)
+    return Chart(f"Particles on {landscape.label}", _describe_trails(landscape, trails, short_names), traces, layout)
+
+
+def _contours(landscape: Landscape) -> Trace:
+    """Draw grey contour lines. The heights run from 0 to 1, and their cube root puts more lines in the low ground."""
+    ground_colour = translucent(GREY, 0.07)
+    return {
         "type": "contour",
-        "x": land.x,
-        "y": land.y,
-        "z": np.cbrt(land.heights).round(4),
+        "x": landscape.x,
+        "y": landscape.y,
+        "z": np.cbrt(landscape.heights).round(4),
         "hoverinfo": "skip",
+        "colorscale": [[0, ground_colour], [1, ground_colour]],
+        "showscale": False,
+        "contours": {"start": 0.15, "end": 0.96, "size": 0.1},
+        "line": {"color": translucent(GREY, 0.7)},
     }
-    contours |= {"colorscale": [[0, translucent(GREY, 0.07)], [1, translucent(GREY, 0.07)]], "showscale": False}
-    contours |= {"contours": {"start": 0.15, "end": 0.96, "size": 0.1}, "line": {"color": translucent(GREY, 0.7)}}
-    lowest = "the optimum" if land.lowest_is_optimum else "the lowest point of the map"
-    for index, (frames, trail, name) in enumerate(zip(films, trails, names, strict=True)):
-        on, short = panel_axes(index), short_names[index]
-        traces.append(contours | on | {"name": "contours", "meta": {"decoration": True}})
-        traces.append(_swarm(index, frames, name, float(np.ptp(box, axis=0).min())))
-        traces.append(
-            line(trail[:, 0], trail[:, 1], f"{short}, best so far", series_colour(index), 2, meta={"trail": True}, **on)
-        )
-        if land.lowest_point is not None:
-            x, y = land.lowest_point[:, None]
-            traces.append(dots(x, y, f"{lowest} ({short})", _MARK, 15, "star", meta={"mark": True}, **on))
-            said.append(f"{format_number(float(np.linalg.norm(trail[-1] - land.lowest_point)), 2)} for {short}")
-    sentence = "One run each, so this shows how they search and not which is better. The line follows the best point"
-    if land.lowest_is_optimum:
-        sentence += f"; it ends this far from ★, {lowest}: {join_words(said)}."
-    elif said:
-        sentence += f". ★ is the lowest of the map's {land.heights.size:,} points; the optimum may lie between them."
-    else:
-        sentence += ", and the map has no values." if np.isnan(land.heights).all() else ", and the map is level."
-    strays = any(((frames < box[0]) | (frames > box[1])).any() for frames in films)
-    return Chart(f"Particles on {land.label}", sentence, traces, swarm_layout(names, 1.4 if strays else 1.03, box))
+
+
+def _describe_trails(landscape: Landscape, trails: Sequence[Floats], names: Sequence[str]) -> str:
+    """Explain the trails and the star. If the optimum is known, say how far from it each run ends."""
+    opening = "One run each, so this shows how they search and not which is better. The line follows the best point"
+    if landscape.lowest_point is None:
+        if np.isnan(landscape.heights).all():
+            return f"{opening}, and the map has no values."
+        return f"{opening}, and the map is level."
+    if not landscape.lowest_is_optimum:
+        points = landscape.heights.size
+        return f"{opening}. ★ is the lowest of the map's {points:,} points; the optimum may lie between them."
+    distances = []
+    for trail, name in zip(trails, names, strict=True):
+        distance = float(np.linalg.norm(trail[-1] - landscape.lowest_point))
+        distances.append(f"{format_number(distance, 2)} for {name}")
+    return f"{opening}; it ends this far from ★, the optimum: {join_words(distances)}."

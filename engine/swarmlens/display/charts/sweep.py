@@ -1,4 +1,9 @@
-"""A sweep as a curve, a heat map, or a heat map for each value of its further axes."""
+"""The charts of a sweep, which runs an optimiser with every combination of some settings' values.
+
+Each setting that is varied is an *axis* of the sweep, and each combination is a *cell*. One axis gives a curve, and
+two give a heat map. With more, each combination of the further axes' values is a *facet*, which has its own heat map.
+A cell is *in the race* until another is shown to be better. A *criterion* is a key of `CRITERIA`, such as "median".
+"""
 
 import itertools
 import math
@@ -7,97 +12,164 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.race import Race
 from swarmlens.analysis.samples.criteria import CRITERIA
-from swarmlens.display.charts import elements as draw
-from swarmlens.display.charts.elements import GREY, Chart, ResultScale, dots, plotly_text, series_colour
-from swarmlens.problems.identity import name_of_identity
+from swarmlens.base.arrays import Floats, Ints
+from swarmlens.base.wording import format_percentage_points
+from swarmlens.display.charts.elements import (
+    GREY,
+    Chart,
+    Layout,
+    ResultScale,
+    category_axis,
+    dots,
+    error_bars,
+    heat_map_cells,
+    plotly_text,
+    series_colour,
+    share_axis,
+    squares,
+)
 from swarmlens.stats.estimates import Estimate
-from swarmlens.studies.axes import axis_title, describe, format_axis_value
+from swarmlens.studies.axes import axis_title, describe
 from swarmlens.studies.plan import Plan
 
 MAX_FACETS = 24
-_HUE = series_colour(2)
-_LABELLED = 130  # cells; more leave no room for their figures
+_COLOUR = series_colour(2)  # green, since the first two colours stand for A and B
+_BEST_CELL_OPACITY = 0.6  # the labels stay legible up to here
+_MAX_LABELLED_CELLS = 130  # more cells leave no room for their figures
+_MAX_SIDE_WITH_INTERVALS = 7  # a heat map with more cells along a side leaves no room for intervals
+_FRAME_SIDE = 0.93  # a frame lies just inside its cell, whose side is 1
+_FRAME_WIDTH = 3  # pixels
+_CROSS_SIZE = 13  # pixels
 
 
 def sweep_charts(plan: Plan, race: Race, criterion: str) -> list[Chart]:
-    names = list(plan.axes)
-    if len(names) == 1:
+    """Draw a sweep's results by one criterion: a curve, or a heat map for each of the first `MAX_FACETS` facets."""
+    if len(plan.axes) == 1:
         return [_curve(plan, race, criterion)]
-    grid = np.arange(len(plan.cells)).reshape(*map(len, list(plan.axes.values())[:2]), -1)
-    facets = itertools.product(*list(plan.axes.values())[2:])
-    titles = [describe(dict(zip(names[2:], values, strict=True))) for values in facets]
-    return [_map(plan, race, criterion, grid[:, :, index], title) for index, title in enumerate(titles[:MAX_FACETS])]
+    x_values, y_values, *further_values = plan.axes.values()
+    further_axes = list(plan.axes)[2:]
+    # The plan lists its cells with the last axis changing fastest, so this array is indexed by x, y and facet.
+    cell_indices = np.arange(len(plan.cells)).reshape(len(x_values), len(y_values), -1)
+    facets = itertools.islice(itertools.product(*further_values), MAX_FACETS)
+    charts = []
+    for index, values in enumerate(facets):
+        facet_title = describe(dict(zip(further_axes, values, strict=True)))
+        charts.append(_heat_map(plan, race, criterion, cell_indices[:, :, index], facet_title))
+    return charts
 
 
-def _axis(plan: Plan, index: int) -> dict[str, object]:
+def _setting_axis(plan: Plan, index: int) -> Layout:
+    """Build the chart's axis for the sweep's axis with this index, with a tick for each value."""
     name, values = list(plan.axes.items())[index]
-    simulated = "q" in plan.axes.get("rng", [plan.base.get("rng")]) and "bits_sha256" not in plan.base
-    title = axis_title(name) + " (q is simulated)" * (simulated and name in ("rng", "q_bits"))
-    code = plan.base.get({"problem": "function", "optimiser": "optimiser_code"}.get(name, ""))
-    ticks = [
-        name_of_identity(code) if code and value == "python" else format_axis_value(name, value) for value in values
-    ]
-    return draw.category_axis(ticks, title={"text": plotly_text(title), "standoff": 6})
+    title = axis_title(name)
+    if plan.simulates_q and name in ("rng", "q_bits"):
+        title += " (q is simulated)"
+    ticks = [plan.value_label(name, value) for value in values]
+    return category_axis(ticks, title={"text": plotly_text(title), "standoff": 6})
 
 
 def _curve(plan: Plan, race: Race, criterion: str) -> Chart:
-    found, out = race.estimates(criterion), ~np.array(race.still_in_race(criterion))
-    scale, at = ResultScale([each.value for each in found]), np.arange(len(found))
-    placed = [Estimate(*scale(each)) for each in found]
+    """Draw each cell's estimate with its interval, and cross out the cells that have left the race."""
+    title = CRITERIA[criterion].title
+    estimates = race.estimates(criterion)
+    is_out = ~np.array(race.still_in_race(criterion))
+    scale = ResultScale([estimate.value for estimate in estimates])
+    drawn_estimates = [Estimate(*scale(estimate)) for estimate in estimates]
+    x = np.arange(len(estimates))
+    y = np.array([estimate.value for estimate in drawn_estimates])
+
     traces = [
-        draw.error_bars(at, placed, "with its interval", _HUE, mode="lines+markers"),
-        dots(at[out], np.array(placed)[out, 0], "out of the race", GREY, 13, "x"),
+        error_bars(x, drawn_estimates, "with its interval", _COLOUR, mode="lines+markers"),
+        dots(x[is_out], y[is_out], "out of the race", GREY, _CROSS_SIZE, "x"),
     ]
-    y = draw.share_axis() if criterion == "success" else scale.axis(CRITERIA[criterion].title.lower())
-    return Chart(
-        CRITERIA[criterion].title, _spread(race, criterion, at.tolist()), traces, {"xaxis": _axis(plan, 0), "yaxis": y}
-    )
+    layout = {
+        "xaxis": _setting_axis(plan, 0),
+        "yaxis": share_axis() if criterion == "success" else scale.axis(title.lower()),
+    }
+    return Chart(title, _describe_range(race, criterion, x.tolist()), traces, layout)
 
 
-def _map(plan: Plan, race: Race, criterion: str, grid: np.typing.NDArray[np.int_], facet: str) -> Chart:
-    title, _, show, sign = CRITERIA[criterion]
-    found, standing, cells = race.estimates(criterion), race.still_in_race(criterion), grid.ravel().tolist()
-    values = np.array([each.value for each in found])
-    scale = ResultScale(values)
-    merit = -sign * (np.log(scale(values)) if scale.log and criterion != "success" else values)
-    finite = merit[np.isfinite(merit)]
-    low, span = (finite.min(), np.ptp(finite) or 1.0) if len(finite) and criterion != "success" else (0.0, 1.0)
+def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: str) -> Chart:
+    """Draw one facet. `grid[x, y]` is the index of a cell in the plan. With two axes, the `facet_title` is empty."""
+    title = CRITERIA[criterion].title
+    estimates = race.estimates(criterion)
+    is_in_race = race.still_in_race(criterion)
+    cells = grid.ravel().tolist()
     x, y = np.indices(grid.shape).reshape(2, -1)
-    labels, hovers = [], []
-    for index in cells:
-        each = found[index]
-        ends = "" if math.isnan(each.low) else f"{show(each.low).removesuffix(' %')} to {show(each.high)}"
-        value = f"<b>{show(each.value)}</b>" if standing[index] else show(each.value)
-        labels.append(value + (f'<br><span style="font-size:11px">{ends}</span>' if max(grid.shape) <= 7 else ""))
-        hovers.append(
-            f"{plotly_text(race.sides[index].name)}<br>{value} ({ends or 'no interval'}), {len(race.sides[index]):,} runs"
-        )
-    rivals = not all(standing)
-    framed = np.array(standing)[cells] & rivals
-    words = {
-        "mode": "text" if len(cells) <= _LABELLED else "none",
+    opacities = _BEST_CELL_OPACITY * _merits(estimates, criterion)[cells]
+    has_any_left = not all(is_in_race)
+    is_framed = np.array(is_in_race)[cells] & has_any_left  # frames around all cells would say nothing
+
+    labels = []
+    hover_texts = []
+    for cell in cells:
+        side = race.sides[cell]
+        interval = _format_interval(estimates[cell], criterion)
+        value = CRITERIA[criterion].format_value(estimates[cell].value)
+        if is_in_race[cell]:
+            value = f"<b>{value}</b>"
+        if max(grid.shape) <= _MAX_SIDE_WITH_INTERVALS:
+            labels.append(f'{value}<br><span style="font-size:11px">{interval}</span>')
+        else:
+            labels.append(value)
+        hover_texts.append(f"{plotly_text(side.name)}<br>{value} ({interval or 'no interval'}), {len(side):,} runs")
+    label_options = {
+        "customdata": np.array(estimates)[cells],
+        "meta": {"exact": "z"},
+        "mode": "text" if len(cells) <= _MAX_LABELLED_CELLS else "none",
         "text": labels,
-        "hovertext": hovers,
+        "hovertext": hover_texts,
         "hoverinfo": "text",
     }
     traces = [
-        *draw.heat_map_cells(x, y, 1.0, 0.6 * np.clip((merit[cells] - low) / span, 0, 1), _HUE),
-        draw.squares(x[framed], y[framed], 0.93, GREY, 3),
-        dots(x, y, title, _HUE, customdata=np.array(found)[cells], meta={"exact": "z"}, **words),
+        *heat_map_cells(x, y, 1.0, opacities, _COLOUR),
+        squares(x[is_framed], y[is_framed], _FRAME_SIDE, GREY, _FRAME_WIDTH),
+        dots(x, y, title, _COLOUR, **label_options),
     ]
-    sentence = (
-        "More colour is better"
-        + ("; framed cells are still in the race. " if rivals else ". ")
-        + _spread(race, criterion, cells)
-    )
-    layout = {"xaxis": _axis(plan, 0), "yaxis": _axis(plan, 1), "showlegend": False}
-    return Chart(f"{title}: {facet}" if facet else title, sentence, traces, layout)
+
+    key = "More colour is better; framed cells are still in the race." if has_any_left else "More colour is better."
+    sentence = f"{key} {_describe_range(race, criterion, cells)}"
+    layout = {"xaxis": _setting_axis(plan, 0), "yaxis": _setting_axis(plan, 1), "showlegend": False}
+    return Chart(f"{title}: {facet_title}" if facet_title else title, sentence, traces, layout)
 
 
-def _spread(race: Race, criterion: str, cells: list[int]) -> str:
-    show, runs = CRITERIA[criterion].format_value, sorted(len(race.sides[index]) for index in cells)
-    values = [value for index in cells if not math.isnan(value := race.estimates(criterion)[index].value)]
+def _merits(estimates: list[Estimate], criterion: str) -> Floats:
+    """Rate each cell of the sweep from 0 for the worst to 1 for the best. A cell without a value gets NaN.
+
+    A success rate is its own merit. Other values are spread over their range, by their logarithms if that is wide.
+    """
+    values = np.array([estimate.value for estimate in estimates])
+    if criterion == "success":
+        return values
+    scale = ResultScale(values)
+    if scale.log:
+        values = np.log(scale(values))
+    merits = -CRITERIA[criterion].sign * values  # the sign is 1 where lower is better
+    finite = merits[np.isfinite(merits)]
+    if len(finite):
+        span = np.ptp(finite) or 1.0
+        merits = (merits - finite.min()) / span
+    return np.clip(merits, 0, 1)
+
+
+def _format_interval(estimate: Estimate, criterion: str) -> str:
+    """Write an interval such as "40 to 60 %", with any unit only at its end. Without an interval, the text is empty."""
+    if math.isnan(estimate.low):
+        return ""
+    format_value = CRITERIA[criterion].format_value
+    format_without_unit = format_percentage_points if criterion == "success" else format_value
+    return f"{format_without_unit(estimate.low)} to {format_value(estimate.high)}"
+
+
+def _describe_range(race: Race, criterion: str, cells: list[int]) -> str:
+    """State the lowest and the highest estimate among these cells, and how many runs they have."""
+    estimates = race.estimates(criterion)
+    values = [estimates[cell].value for cell in cells if not math.isnan(estimates[cell].value)]
     if not values:
         return "No runs yet."
-    each = f"{runs[0]:,}" if runs[0] == runs[-1] else f"{runs[0]:,} to {runs[-1]:,}"
-    return f"From {show(min(values))} to {show(max(values))}, on {each} runs a cell."
+    run_counts = [len(race.sides[cell]) for cell in cells]
+    fewest = min(run_counts)
+    most = max(run_counts)
+    runs = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    format_value = CRITERIA[criterion].format_value
+    return f"From {format_value(min(values))} to {format_value(max(values))}, on {runs} runs a cell."

@@ -1,1 +1,5 @@
-"""What a comparison says, as a document that pages show and that is saved as HTML, Markdown or LaTeX."""
+"""Reports, which say in tables, charts and paragraphs what an analysis has found.
+
+A report is first built as a `Document` (see `document`), which belongs to no format. Pages show its blocks one by one,
+and `formats` writes it as HTML, Markdown, LaTeX or plain text.
+"""

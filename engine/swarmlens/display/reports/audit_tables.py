@@ -1,4 +1,8 @@
-"""Clerc's five rules and the audit, each marked from the facts."""
+"""The two tables that judge how an experiment was made: the audit, and Clerc's five rules for comparing optimisers.
+
+The audit asks the questions that a careful reviewer would ask. Each question and each rule is a function that takes a
+comparison and gives an `AuditAnswer`. Over several problems, a table shows the gravest answer.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -8,19 +12,22 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.display.reports.document import Table
 
 
-def _several_criteria(comparison: Comparison) -> AuditAnswer:
+def _uses_several_criteria(comparison: Comparison) -> AuditAnswer:
+    """Judge whether the report can give more than one figure for each algorithm."""
     if any(len(side) < 2 for side in comparison.sides):
         return AuditAnswer("caution", "Only one figure is given for an algorithm.")
-    return AuditAnswer(
-        "fine", f"The mean{' and quantiles' if comparison.tolerance is None else ', quantiles and success'} are given."
-    )
+    if comparison.tolerance is None:
+        return AuditAnswer("fine", "The mean and quantiles are given.")
+    return AuditAnswer("fine", "The mean, quantiles and success are given.")
 
 
-def _tested(comparison: Comparison) -> AuditAnswer:
+def _performs_a_test(comparison: Comparison) -> AuditAnswer:
+    """Judge whether every pair of algorithms gets a valid statistical test."""
     if not comparison.pairs:
         return AuditAnswer("unknown", "There is nothing to compare with.")
-    if blocked := next((pair.untestable_reason for pair in comparison.pairs if pair.untestable_reason), None):
-        return AuditAnswer("caution", f"No test applies: {blocked}")
+    for pair in comparison.pairs:
+        if pair.untestable_reason:
+            return AuditAnswer("caution", f"No test applies: {pair.untestable_reason}")
     if comparison.allows_tests:
         return AuditAnswer("fine", "One family of tests, corrected by Holm's method.")
     if all(comparison.established_leaders(pair) for pair in comparison.pairs):
@@ -28,26 +35,36 @@ def _tested(comparison: Comparison) -> AuditAnswer:
     return AuditAnswer("caution", "The result is exploratory: confirm it on new seeds, at a count fixed beforehand.")
 
 
-RULES: dict[str, Callable[[Comparison], AuditAnswer]] = {
+_RULES: dict[str, Callable[[Comparison], AuditAnswer]] = {
     "1. Never trust biased problems": audit.optimum,
     "2. Let the estimate converge": audit.precise,
-    "3a. Use several criteria": _several_criteria,
-    "3b. Perform a statistical test": _tested,
+    "3a. Use several criteria": _uses_several_criteria,
+    "3b. Perform a statistical test": _performs_a_test,
     "4. State the word size": audit.word_size,
     "5. State the generator": audit.generator,
 }
+_RULE_MARKS = {"fine": "met", "caution": "not met", "unknown": "unknown"}
 
 
 def rules_table(problems: Mapping[str, Comparison], tested_across: bool = False) -> Table:
-    marks = {"fine": "met", "caution": "not met", "unknown": "unknown"}
-    found = {rule: audit.answer_over_problems(problems, question) for rule, question in RULES.items()}
-    if tested_across:
-        found["3b. Perform a statistical test"] = AuditAnswer(
-            "fine", "Friedman's test across the problems, then corrected tests of pairs."
-        )
-    return Table(["Rule", "", "Why"], [[rule, marks[each.state], each.found] for rule, each in found.items()])
+    """Say whether the comparisons on these problems meet each of Clerc's rules, and why.
+
+    `tested_across` means that the ranks were tested across the problems, which meets the rule about tests by itself.
+    """
+    rows = []
+    for rule, judge in _RULES.items():
+        if tested_across and judge is _performs_a_test:
+            answer = AuditAnswer("fine", "Friedman's test across the problems, then corrected tests of pairs.")
+        else:
+            answer = audit.answer_over_problems(problems, judge)
+        rows.append([rule, _RULE_MARKS[answer.state], answer.found])
+    return Table(["Rule", "", "Why"], rows)
 
 
 def audit_table(problems: Mapping[str, Comparison]) -> Table:
-    rows = [[question, *audit.answer_over_problems(problems, answer)] for question, answer in audit.QUESTIONS.items()]
+    """Answer each of the audit's questions for the comparisons on these problems, with advice where it is needed."""
+    rows = []
+    for question, judge in audit.QUESTIONS.items():
+        answer = audit.answer_over_problems(problems, judge)
+        rows.append([question, answer.state, answer.found, answer.advice])
     return Table(["Question", "", "Finding", "What to do"], rows)

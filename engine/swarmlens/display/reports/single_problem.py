@@ -1,4 +1,4 @@
-"""The report of one comparison."""
+"""The report of a comparison of algorithms on one problem. A *side* is one algorithm with its runs."""
 
 import json
 
@@ -14,106 +14,151 @@ from swarmlens.display.reports.document import Appendix, Block, Code, Document, 
 from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
 from swarmlens.recipes.labels import phrases, precision_label
 from swarmlens.results.origin import this_version
+from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA
 
-MOST_RECIPES = 26
+_MAX_RECIPES = 26  # a report of more recipes prints only the first
+_EXACT_DIGITS = 12  # so many that a tolerance or a target reads as the user typed it
 
 
 def comparison_summary(comparison: Comparison) -> list[Block]:
-    """The verdict, the estimates and the tests."""
+    """Build the blocks that give the verdict, the estimates, the tests, and notes about the data."""
+    pairs = comparison.pairs
     blocks: list[Block] = []
-    if comparison.pairs:
-        result = verdict(comparison)
-        blocks.append(Paragraph(result.detail, result.headline))
-    if len(comparison.sides) == 2 and (why := explain_disagreement(comparison)):
-        blocks.append(Paragraph(why))
+    if pairs:
+        conclusion = verdict(comparison)
+        blocks.append(Paragraph(conclusion.detail, lead=conclusion.headline))
+    if len(comparison.sides) == 2:
+        explanation = explain_disagreement(comparison)
+        if explanation:
+            blocks.append(Paragraph(explanation))
+
     blocks.append(estimates_table(comparison))
-    if len(comparison.pairs) > 1:
+    if len(pairs) > 1:
         blocks.append(pairs_table(comparison))
-    elif comparison.pairs and (tests := tests_table(comparison, comparison.pairs[0])):
-        blocks.append(tests)
-    alone = [] if comparison.pairs else comparison.caveats  # which otherwise are in the verdict
-    return blocks + [Paragraph(note) for note in (*alone, *comparison_notes(comparison))]
+    elif len(pairs) == 1:
+        tests = tests_table(comparison, pairs[0])
+        if tests is not None:
+            blocks.append(tests)
+    else:  # a lone side has no verdict, which would otherwise carry the caveats
+        blocks += [Paragraph(caveat) for caveat in comparison.caveats]
+    return blocks + [Paragraph(note) for note in comparison_notes(comparison)]
 
 
 def comparison_report(comparison: Comparison) -> Document:
+    """Build the whole report: the summary, the charts, the methods, and an appendix with the audit and the recipes."""
     names = [side.name for side in comparison.sides]
     title = " against ".join(names) if len(names) == 2 else f"Results of {pluralise(len(names), 'algorithm')}"
-    blocks = [*comparison_summary(comparison), *all_charts(comparison)]
-    blocks += [
+    problems = {"": comparison}  # a single problem needs no name
+    blocks = [
+        *comparison_summary(comparison),
+        *all_charts(comparison),
         Heading("Methods"),
-        Paragraph(methods(comparison)),
+        Paragraph(_describe_methods(comparison)),
         Appendix("Audit"),
-        audit_table({"": comparison}),
+        audit_table(problems),
         Heading("The five rules"),
-        rules_table({"": comparison}),
+        rules_table(problems),
+        *recipes_section(comparison),
     ]
-    return Document(title, blocks + recipes(comparison))
+    return Document(title, blocks)
 
 
-def recipes(*comparisons: Comparison) -> list[Block]:
-    blocks: list[Block] = []
-    for sample in (sample for comparison in comparisons for sample in comparison.samples):
-        for runs in () if sample.runs is None else sample.runs.parts or [sample.runs]:
-            origin = (
-                f"Made by swarmlens {runs.version} on {runs.platform}. Saved as a file, this recipe repeats the runs."
-            )
-            blocks += [Paragraph(origin, f"{sample.title}."), Code(json.dumps(runs.stored.to_dict()))]
-    if len(blocks) > 2 * MOST_RECIPES:
-        blocks = [
-            *blocks[:2],
-            Paragraph(f"The other {len(blocks) // 2 - 1:,} recipes are in the study, and in the table of runs."),
-        ]
-    return [Heading("Recipes"), *blocks] if blocks else []
+def recipes_section(*comparisons: Comparison) -> list[Block]:
+    """Build a section with the recipes that repeat the runs. It has no blocks if swarmlens made none of the runs."""
+    recipes = []
+    for comparison in comparisons:
+        for sample in comparison.samples:
+            if sample.runs is not None:
+                parts = sample.runs.parts or [sample.runs]  # runs that were joined have a recipe for each part
+                recipes += [_recipe_blocks(sample.title, runs) for runs in parts]
+    if not recipes:
+        return []
+
+    blocks: list[Block] = [Heading("Recipes")]
+    if len(recipes) > _MAX_RECIPES:
+        blocks += recipes[0]
+        blocks.append(Paragraph(f"The other {len(recipes) - 1:,} recipes are in the study, and in the table of runs."))
+    else:
+        for recipe in recipes:
+            blocks += recipe
+    return blocks
 
 
-def methods(comparison: Comparison) -> str:
-    """A paragraph fit for a paper."""
-    said = []
+def _recipe_blocks(title: str, runs: Runs) -> list[Block]:
+    """Say where some runs were made, and give their recipe as JSON."""
+    origin = f"Made by swarmlens {runs.version} on {runs.platform}. Saved as a file, this recipe repeats the runs."
+    return [Paragraph(origin, lead=f"{title}."), Code(json.dumps(runs.stored.to_dict()))]
+
+
+def _describe_methods(comparison: Comparison) -> str:
+    """Write a paragraph, fit for a paper, on how the runs were made and analysed."""
+    sentences = []
+    given_sides = []  # those whose values came from a user's file
     for side in comparison.sides:
-        if (runs := side.sample.runs) is not None:
-            words = phrases(runs.recipe)
-            rest = ", ".join(phrase for key, phrase in words.items() if key not in ("optimiser", "problem"))
-            said.append(
-                f"{side.name} is {words['optimiser']} on {words['problem']}, run {pluralise(len(runs), 'time')} from seed "
-                f"{runs.recipe.seed} ({rest}; {precision_label(runs.recipe)})."
-            )
-    if given := [
-        f"{side.name} ({pluralise(len(side), 'run')})" for side in comparison.sides if side.sample.runs is None
-    ]:
+        if side.sample.runs is None:
+            given_sides.append(f"{side.name} ({pluralise(len(side), 'run')})")
+        else:
+            sentences.append(_describe_runs(side.name, side.sample.runs))
+    if given_sides:
         better = "higher" if comparison.maximise else "lower"
-        said.append(
-            f"The values of {join_words(given)} were taken as given and as independent runs; {better} is better."
+        sentences.append(
+            f"The values of {join_words(given_sides)} were taken as given and as independent runs; {better} is better."
         )
     if comparison.tolerance is not None:
-        side_of = "at or above" if comparison.maximise else "at or below"
-        goal = (
-            side_of
-            if comparison.target is None
-            else f"at {format_number(comparison.target, 12)} or short of it by at most"
-        )
-        said.append(f"A run counts as a success if it ends {goal} {format_number(comparison.tolerance, 12)}.")
+        sentences.append(_define_success(comparison, comparison.tolerance))
     if comparison.floor > -np.inf:
-        said.append(
-            f"Runs stopped at the tolerance, so errors below {format_number(comparison.floor)} were raised to it."
-        )
-    said.append("Intervals are from the bootstrap-t for means, and from order statistics for quantiles.")
-    return " ".join([*said, inference(comparison), f"The analysis was made with swarmlens {this_version()}."])
+        floor = format_number(comparison.floor)
+        sentences.append(f"Runs stopped at the tolerance, so errors below {floor} were raised to it.")
+    sentences += [
+        "Intervals are from the bootstrap-t for means, and from order statistics for quantiles.",
+        describe_tests(comparison),
+        f"The analysis was made with swarmlens {this_version()}.",
+    ]
+    return " ".join(sentences)
 
 
-def inference(comparison: Comparison) -> str:
-    success = comparison.tolerance is not None
+def _describe_runs(name: str, runs: Runs) -> str:
+    """State every setting that had an effect on some runs that swarmlens made."""
+    recipe = runs.recipe
+    wording = phrases(recipe)
+    other_settings = ", ".join(phrase for key, phrase in wording.items() if key not in ("optimiser", "problem"))
+    return (
+        f"{name} is {wording['optimiser']} on {wording['problem']}, run {pluralise(len(runs), 'time')} from seed "
+        f"{recipe.seed} ({other_settings}; {precision_label(recipe)})."
+    )
+
+
+def _define_success(comparison: Comparison, tolerance: float) -> str:
+    """Say where a run must end to count as a success."""
+    if comparison.target is not None:
+        relation = f"at {format_number(comparison.target, _EXACT_DIGITS)} or short of it by at most"
+    elif comparison.maximise:
+        relation = "at or above"
+    else:
+        relation = "at or below"
+    return f"A run counts as a success if it ends {relation} {format_number(tolerance, _EXACT_DIGITS)}."
+
+
+def describe_tests(comparison: Comparison) -> str:
+    """Say which statistical tests compared the sides, or why none did."""
+    has_success_rates = comparison.tolerance is not None
     if not comparison.is_planned:
-        level = format_percent(1 - comparison.band_alpha)
-        bands = f" Success rates have {level} beta-binomial confidence sequences, and differ where these are disjoint."
-        return "The number of runs was not fixed beforehand, so no p-value is given." + bands * success
-    wilson = "Success rates have Wilson intervals. " * success
-    if not comparison.holm_p_values:
-        return wilson + "No test was run."
-    fisher = "success rates with Fisher's exact test, " * success
+        text = "The number of runs was not fixed beforehand, so no p-value is given."
+        if has_success_rates:
+            level = format_percent(1 - comparison.band_alpha)
+            text += f" Success rates have {level} beta-binomial confidence sequences,"
+            text += " and differ where these are disjoint."
+        return text
+
+    wilson = "Success rates have Wilson intervals. " if has_success_rates else ""
+    test_count = len(comparison.holm_p_values)
+    if test_count == 0:
+        return f"{wilson}No test was run."
+    fisher = "success rates with Fisher's exact test, " if has_success_rates else ""
     return (
         f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means by the larger of two p-values (a "
         "studentised permutation test's, and the level at which the interval of their difference leaves zero), and "
-        f"ranks with the Brunner-Munzel test. All {len(comparison.holm_p_values)} tests were two-sided, and corrected "
+        f"ranks with the Brunner-Munzel test. All {test_count} tests were two-sided, and corrected "
         f"together by Holm's method at the {format_percent(ALPHA)} level."
     )

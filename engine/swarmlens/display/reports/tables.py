@@ -1,9 +1,14 @@
-"""A comparison's estimates and tests as tables, with the method beside every figure."""
+"""The tables of a comparison on one problem: its estimates and its tests, each with the name of its method.
+
+A *side* is one algorithm with its runs. A *criterion* is what a pair of sides is tested on: "success", "mean" or
+"rank". A12 is the chance that a run of the first side ends better than a run of the second.
+"""
 
 import math
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
-from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import pair_verdict
@@ -12,7 +17,7 @@ from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
     format_number,
     format_ordinal,
-    format_p_value,
+    format_p_digits,
     format_percent,
     format_percentage_points,
     pluralise,
@@ -22,143 +27,185 @@ from swarmlens.stats import classical
 from swarmlens.stats.estimates import ALPHA, Estimate, sd
 from swarmlens.stats.permutation import PValue
 
+_MAX_SIDES_AS_COLUMNS = 3
+_format_a12 = partial(format_number, digits=3)
 
-def format_estimate(estimate: Estimate | None, show: Callable[[float], str] = format_number) -> str:
+
+def format_estimate(estimate: Estimate | None, format_value: Callable[[float], str] = format_number) -> str:
+    """Write an estimate as "value [low, high]", or as the value alone if it has no interval. None reads "n/a"."""
     if estimate is None:
         return "n/a"
-    ends = "" if math.isnan(estimate.low) else f" [{show(estimate.low)}, {show(estimate.high)}]"
-    return show(estimate.value) + ends
+    value = format_value(estimate.value)
+    if math.isnan(estimate.low):
+        return value
+    return f"{value} [{format_value(estimate.low)}, {format_value(estimate.high)}]"
+
+
+class _Statistic(NamedTuple):
+    """One line of the table of estimates."""
+
+    name: str
+    interval_method: str
+    format_for_side: Callable[[Side], str]
 
 
 def estimates_table(comparison: Comparison) -> Table:
-    """A column a side, or a row a side when there are many."""
-    sides, q = comparison.sides, comparison.percentile
-    rate = "Wilson" if comparison.is_planned else f"{format_percent(1 - comparison.band_alpha)} confidence sequence"
-    rows: list[tuple[str, str, Callable[[Side], str]]] = [
-        ("Runs", "", lambda side: f"{len(side):,}"),
-        ("Mean", "bootstrap-t", lambda side: format_estimate(side.mean)),
-        ("Standard deviation", "none that holds", lambda side: format_number(sd(side.values))),
-        ("Median", "order statistics", lambda side: format_estimate(side.median)),
-        ("Lower quartile", "order statistics", lambda side: format_estimate(side.quantile(0.25))),
-        ("Upper quartile", "order statistics", lambda side: format_estimate(side.quantile(0.75))),
-        (
-            f"{format_ordinal(round(q))} percentile",
-            "order statistics",
-            lambda side: format_estimate(side.quantile(q / 100)),
-        ),
-    ]
-    if comparison.tolerance is not None:
-        rows.insert(
-            1,
-            (
-                "Success rate",
-                rate,
-                lambda side: (
-                    f"{format_estimate(side.success_rate, format_percent)}, {pluralise(side.success_count, 'run')}"
-                ),
-            ),
-        )
-    if any(side.expected_running_time for side in sides):
-        to = "target" if comparison.tolerance is not None else format_number(SOLVED_ERROR)
-        rows.append(
-            (f"Evaluations to {to}", "Wilson and t, joined", lambda side: format_estimate(side.expected_running_time))
-        )
-    caption = "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it."
-    caption += " No interval allows for a tail that no run has shown."
+    """Tabulate each side's estimates. A side has a column, or a row if there are many sides."""
+    sides = comparison.sides
+    lines = [["", *(side.sample.title for side in sides), "Interval"]]
+    for statistic in _statistics(comparison):
+        cells = [statistic.format_for_side(side) for side in sides]
+        lines.append([statistic.name, *cells, statistic.interval_method])
+    if len(sides) > _MAX_SIDES_AS_COLUMNS:
+        lines = [list(column) for column in zip(*lines, strict=True)]
+
+    caption = (
+        "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it. "
+        "No interval allows for a tail that no run has shown."
+    )
     if not comparison.is_planned:
         caption += " The number of runs was not fixed beforehand, so only the success rate's interval keeps its level."
-    cells = [[name, *map(show, sides), method] for name, method, show in rows]
-    table = [["", *(side.sample.title for side in sides), "Interval"], *cells]
-    header, *body = table if len(sides) <= 3 else map(list, zip(*table, strict=True))
-    return Table(header, body, caption)
+    return Table(lines[0], lines[1:], caption)
+
+
+def _statistics(comparison: Comparison) -> list[_Statistic]:
+    """List the statistics that this comparison has, in the order of the table."""
+    has_tolerance = comparison.tolerance is not None
+    statistics = [_Statistic("Runs", "", lambda side: f"{len(side):,}")]
+    if has_tolerance:
+        if comparison.is_planned:
+            method = "Wilson"
+        else:
+            method = f"{format_percent(1 - comparison.band_alpha)} confidence sequence"
+        statistics.append(_Statistic("Success rate", method, _format_success_rate))
+    statistics += [
+        _Statistic("Mean", "bootstrap-t", lambda side: format_estimate(side.mean)),
+        _Statistic("Standard deviation", "none that holds", lambda side: format_number(sd(side.values))),
+        _Statistic("Median", "order statistics", lambda side: format_estimate(side.median)),
+        _quantile("Lower quartile", 0.25),
+        _quantile("Upper quartile", 0.75),
+        _quantile(f"{format_ordinal(round(comparison.percentile))} percentile", comparison.percentile / 100),
+    ]
+    if any(side.expected_running_time for side in comparison.sides):
+        goal = "target" if has_tolerance else format_number(SOLVED_ERROR)
+        statistics.append(_Statistic(f"Evaluations to {goal}", "Wilson and t, joined", _format_running_time))
+    return statistics
+
+
+def _quantile(name: str, share: float) -> _Statistic:
+    return _Statistic(name, "order statistics", lambda side: format_estimate(side.quantile(share)))
+
+
+def _format_success_rate(side: Side) -> str:
+    return f"{format_estimate(side.success_rate, format_percent)}, {pluralise(side.success_count, 'run')}"
+
+
+def _format_running_time(side: Side) -> str:
+    return format_estimate(side.expected_running_time)
+
+
+class _TestRow(NamedTuple):
+    """One row of the table of tests."""
+
+    criterion: str
+    test: str
+    effect_size: str
+    p: str = ""
+    holm_p: str = ""
+    outcome: str = ""
 
 
 def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
-    """None where no test may be run."""
+    """Tabulate the tests of one pair, or return None if no test may be run.
+
+    The tests that decide come first. Those after them decide nothing, and are given because papers often report them.
+    """
     if pair.untestable_reason or not comparison.allows_tests:
         return None
-    a, b, shown = pair.a.name, pair.b.name, comparison.established_leaders(pair)
-    described: dict[str, tuple[str, str, Callable[[], str]]] = {
-        "success": (
-            "Success",
-            "Fisher",
-            lambda: f"{format_estimate(pair.success_rate_difference, format_percentage_points)} points",
-        ),
-        "mean": ("Mean", "studentised permutation and bootstrap-t", lambda: format_estimate(pair.mean_difference)),
-        "rank": (
-            "Ranks",
-            "Brunner-Munzel",
-            lambda: f"A12 = {format_estimate(pair.a12, lambda share: format_number(share, 3))}",
-        ),
-    }
-    rows = []
-    for name in pair.criteria:
-        (title, test, effect), result = described[name], pair.deciding_test(name)
-        if result is None:
-            rows.append([title, "none: a value is infinite", effect(), "", "", "decides nothing"])
-            continue
-        holm = p_figure(result._replace(p=comparison.holm_p_values[pair, name]))
-        outcome = f"{shown[name].name} wins" if name in shown else "not established"
-        rows.append([title, f"{test} ({result.method})", effect(), p_figure(result), holm, outcome])
-    u, mann_whitney = pair.mann_whitney
-    statistic = f"U = {u:,.1f}".removesuffix(".0")
-    rows.append(
-        ["Ranks", f"Mann-Whitney ({mann_whitney.method})", statistic, p_figure(mann_whitney), "", "for the record"]
-    )
-    if welch := classical.welch_test(pair.a.values, pair.b.values):
-        normal = [classical.normality_p_value(side.values) for side in (pair.a, pair.b)]
-        check = "normality (Shapiro-Wilk p): " + ", ".join(format_number(p, 2) for p in normal)
-        usable = "for the record" if all(p >= ALPHA for p in normal) else "its assumptions fail"
-        rows.append(["Mean", "Welch's t", check, p_figure(welch), "", usable])
+    rows = [_deciding_test_row(comparison, pair, criterion) for criterion in pair.criteria]
+    rows.append(_mann_whitney_row(pair))
+    welch = classical.welch_test(pair.a.values, pair.b.values)
+    if welch is not None:
+        rows.append(_welch_row(pair, welch))
+
+    a = pair.a.name
+    b = pair.b.name
     caption = (
         f"Differences are {a} less {b}, with 95 % intervals (Newcombe, bootstrap-t). A12 is the chance that a run "
         f"of {a} ends better than one of {b}. All p-values are two-sided; only those after Holm's correction decide."
     )
-    return Table(["Criterion", "Test", "Effect size", "p", "After Holm", "Outcome"], rows, caption)
+    header = ["Criterion", "Test", "Effect size", "p", "After Holm", "Outcome"]
+    return Table(header, [list(row) for row in rows], caption)
+
+
+def _deciding_test_row(comparison: Comparison, pair: Pair, criterion: str) -> _TestRow:
+    """Describe the test of one criterion, with its p-value before and after Holm's correction."""
+    if criterion == "success":
+        difference = format_estimate(pair.success_rate_difference, format_percentage_points)
+        row = _TestRow("Success", "Fisher", f"{difference} points")
+    elif criterion == "mean":
+        row = _TestRow("Mean", "studentised permutation and bootstrap-t", format_estimate(pair.mean_difference))
+    else:
+        row = _TestRow("Ranks", "Brunner-Munzel", f"A12 = {format_estimate(pair.a12, _format_a12)}")
+
+    result = pair.deciding_test(criterion)
+    if result is None:
+        return row._replace(test="none: a value is infinite", outcome="decides nothing")
+    leaders = comparison.established_leaders(pair)
+    return row._replace(
+        test=f"{row.test} ({result.method})",
+        p=format_p_digits(result.p, result.is_upper_bound),
+        holm_p=format_p_digits(comparison.holm_p_values[pair, criterion], result.is_upper_bound),
+        outcome=f"{leaders[criterion].name} wins" if criterion in leaders else "not established",
+    )
+
+
+def _mann_whitney_row(pair: Pair) -> _TestRow:
+    u, result = pair.mann_whitney
+    decimals = 0 if u == round(u) else 1  # a tie counts a half
+    p = format_p_digits(result.p, result.is_upper_bound)
+    return _TestRow("Ranks", f"Mann-Whitney ({result.method})", f"U = {u:,.{decimals}f}", p, outcome="for the record")
+
+
+def _welch_row(pair: Pair, result: PValue) -> _TestRow:
+    """Describe Welch's t-test. In place of an effect size, the row checks the test's assumption of normal values."""
+    normality_p_values = [classical.normality_p_value(side.values) for side in (pair.a, pair.b)]
+    normality = "normality (Shapiro-Wilk p): " + ", ".join(format_number(p, 2) for p in normality_p_values)
+    outcome = "for the record" if all(p >= ALPHA for p in normality_p_values) else "its assumptions fail"
+    return _TestRow("Mean", "Welch's t", normality, format_p_digits(result.p, result.is_upper_bound), outcome=outcome)
 
 
 def pairs_table(comparison: Comparison) -> Table:
-    """For three or more sides."""
-    criteria = comparison.pairs[0].criteria if comparison.allows_tests else ()
+    """Tabulate a comparison of three or more sides, with a row for each pair."""
+    tested_criteria = comparison.pairs[0].criteria if comparison.allows_tests else ()
     rows = []
     for pair in comparison.pairs:
-        holm = [
-            p_figure(test._replace(p=comparison.holm_p_values[pair, name]))
-            if not pair.untestable_reason and (test := pair.deciding_test(name))
-            else "n/a"
-            for name in criteria
-        ]
-        verdict = pair_verdict(comparison, pair)
-        outcome = verdict.winner or (
-            "reversal" if verdict.kind == "reversal" else pair.untestable_reason or "not established"
-        )
-        effect = "n/a" if pair.untestable_reason else format_number(pair.a12.value, 3)
-        rows.append([pair.a.name, pair.b.name, effect, *holm, "yes" if pair.criteria_disagree else "no", outcome])
-    tested = [f"{name.capitalize()}: p" for name in criteria]
-    header = ["First", "Second", "A12", *tested, "Criteria disagree", "Winner"]
+        a12 = "n/a" if pair.untestable_reason else _format_a12(pair.a12.value)
+        p_values = [_format_holm_p(comparison, pair, criterion) for criterion in tested_criteria]
+        disagree = "yes" if pair.criteria_disagree else "no"
+        rows.append([pair.a.name, pair.b.name, a12, *p_values, disagree, _describe_winner(comparison, pair)])
+
+    p_headings = [f"{criterion.capitalize()}: p" for criterion in tested_criteria]
+    header = ["First", "Second", "A12", *p_headings, "Criteria disagree", "Winner"]
     caption = "A12 is the chance that a run of the first ends better than one of the second."
-    return Table(
-        header, rows, caption + " All p-values are after Holm's correction over the whole table." * bool(criteria)
-    )
+    if tested_criteria:
+        caption += " All p-values are after Holm's correction over the whole table."
+    return Table(header, rows, caption)
 
 
-def printed_table(printed: PrintedTable) -> Table:
-    rows = []
-    for test in printed.tests:
-        mark = test.a.sample.printed.mark if test.a.sample.printed else ""
-        mark += " not supported" * (test in printed.unsupported_tests)
-        ps = [p_figure(PValue(max(p, 1e-300), "", p < 1e-300)) for p in (test.p, test.holm_p)]
-        outcome = (test.winner.name if test.winner else "not established") + " (skewed)" * test.is_skewed
-        rows.append([test.problem, test.a.name, test.b.name, *ps, outcome, mark])
-    caption = (
-        "Approximate tests from the printed figures. The second p allows for their rounding, and has Holm's correction."
-    )
-    if any(row[-1] for row in rows):
-        caption += f" A printed + is taken to say that the {'first' if printed.plus_direction > 0 else 'second'} is the better."
-    return Table(
-        ["Problem", "First", "Second", "Welch's p", "Corrected p", "Better mean", "Printed mark"], rows, caption
-    )
+def _format_holm_p(comparison: Comparison, pair: Pair, criterion: str) -> str:
+    """Write a pair's corrected p-value for one criterion, or "n/a" if that was not tested."""
+    result = None if pair.untestable_reason else pair.deciding_test(criterion)
+    if result is None:
+        return "n/a"
+    return format_p_digits(comparison.holm_p_values[pair, criterion], result.is_upper_bound)
 
 
-def p_figure(test: PValue) -> str:
-    return format_p_value(test.p, test.is_upper_bound).removeprefix("p ").removeprefix("= ")
+def _describe_winner(comparison: Comparison, pair: Pair) -> str:
+    """Name the winner of a pair, or say why it has none."""
+    verdict = pair_verdict(comparison, pair)
+    if verdict.winner:
+        return verdict.winner
+    if verdict.kind == "reversal":
+        return "reversal"
+    return pair.untestable_reason or "not established"

@@ -1,0 +1,93 @@
+"""Documents as LaTeX. The file compiles as it is, and each table can be pasted into a paper."""
+
+import math
+
+from swarmlens.display.charts.elements import Chart
+from swarmlens.display.charts.ranks import RankChart
+from swarmlens.display.reports.document import Appendix, Block, Code, Document, Heading, Paragraph, Table, Tiles
+from swarmlens.display.reports.formats.latex_tables import latex_table
+from swarmlens.display.reports.formats.latex_text import latex_text, with_key
+
+_RANK_AXIS_LENGTH = 6  # centimetres
+_MAX_RANK_TICKS = 12
+_FIRST_BAR_OFFSET = 14  # points from the end of the axis
+_BAR_SPACING = 8  # points
+
+
+def to_latex(document: Document) -> str:
+    """Write a document as a whole LaTeX file. Of the charts, only the rank diagram is drawn."""
+    title = rf"\section*{{{latex_text(document.title)}}}"
+    blocks = [latex_block(block) for block in document.blocks]
+    body = "\n\n".join([title, *filter(None, blocks)])
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[margin=2cm]{geometry}",
+        r"\usepackage{array,booktabs,graphicx,iftex,tikz}",
+        r"\ifPDFTeX",
+        r"\usepackage[T1]{fontenc}\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}",
+        *_character_fallbacks(body),
+        r"\fi",
+        r"\setlength{\parindent}{0pt}\setlength{\parskip}{6pt}",
+        r"\begin{document}",
+        body,
+        r"\end{document}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _character_fallbacks(body: str) -> list[str]:
+    """Return a line of preamble for each unusual character in the body.
+
+    pdfTeX stops at a character that it does not know. The line makes it print the code, such as [U+4E2D], instead.
+    """
+    unusual = {character for character in body if not (character.isascii() or "À" <= character <= "ÿ")}
+    lines = []
+    for character in sorted(unusual):
+        code = f"{ord(character):04X}"
+        if_known = r"\ifcsname " + rf"u8:\detokenize{{{character}}}\endcsname"
+        lines.append(rf"{if_known}\else\DeclareUnicodeCharacter{{{code}}}{{[U+{code}]}}\fi")
+    return lines
+
+
+def latex_block(block: Block) -> str:
+    """Write one block as LaTeX. The text is empty for a chart that LaTeX does not draw."""
+    match block:
+        case Appendix(text):
+            return rf"\clearpage\appendix\section*{{Appendix}}\subsection*{{{latex_text(text)}}}"
+        case Heading(text):
+            return rf"\subsection*{{{latex_text(text)}}}"
+        case Paragraph(text, lead):
+            return rf"\textbf{{{latex_text(lead)}}} {latex_text(text)}" if lead else latex_text(text)
+        case Code(text):
+            return rf"{{\small\ttfamily\raggedright {latex_text(text)}\par}}"
+        case Table():
+            return latex_table(block)
+        case Tiles():
+            return latex_table(block.table)
+        case RankChart():
+            return with_key(_rank_diagram(block), block.sentence)
+        case Chart():
+            return ""
+
+
+def _rank_diagram(chart: RankChart) -> str:
+    """Draw a rank diagram in TikZ. There x is the rank, and y counts the rows downwards from the axis at y = 0."""
+    worst_rank = len(chart.ranks)
+    centimetres_per_rank = _RANK_AXIS_LENGTH / (worst_rank - 1)
+    lines = [
+        rf"\begin{{tikzpicture}}[x={centimetres_per_rank:.3f}cm, y=-0.5cm, font=\small]",
+        rf"\draw (1,0) -- ({worst_rank},0);",
+    ]
+    for tick in range(1, worst_rank + 1, math.ceil(worst_rank / _MAX_RANK_TICKS)):
+        lines.append(rf"\draw ({tick},0) -- ({tick},-0.2) node[above] {{{tick}}};")
+    for y, (name, rank) in enumerate(chart.ranks.items(), 1):
+        label = rf"{latex_text(name)}\quad {rank:.2f}~"
+        lines.append(rf"\draw[gray!40] (1,{y}) node[left, black] {{{label}}} -- ({worst_rank},{y});")
+        lines.append(rf"\fill ({rank:.3f},{y}) circle (2.5pt);")
+    for index, rows in enumerate(chart.bars):
+        offset = _FIRST_BAR_OFFSET + _BAR_SPACING * index
+        knots = [f"([xshift={offset}pt]{worst_rank},{row + 1})" for row in rows]
+        lines.append(rf"\draw[gray, very thick] {knots[0]} -- {knots[-1]};")
+        lines += [rf"\fill[gray] {knot} circle (2pt);" for knot in knots]
+    lines.append(r"\end{tikzpicture}")
+    return "\n".join(lines)
