@@ -11,7 +11,7 @@ import swarmlens
 from swarmlens import InputError, Recipe
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import verdict
-from swarmlens.optimisers.state import TARGETS
+from swarmlens.optimisers.state import TARGETS, TRACE_VALUE, new_trace
 from swarmlens.randomness.stream import quantise
 from swarmlens.recipes.request import Request
 from swarmlens.running import tracing
@@ -24,7 +24,7 @@ NEW = ("de", "cmaes", "gwo")
 
 
 def draws(setup):
-    return (quantise(u, setup.recipe.word_size or 0) for u in setup.source.take(setup.stream(), 20_000))
+    return (quantise(u, setup.recipe.word_size or 0) for u in setup.source.take_draws(setup.stream(), 20_000))
 
 
 def start(setup, u, size):
@@ -82,15 +82,17 @@ def test_the_wolves_move_as_mirjalili_wrote(problem):
 def test_cmaes_updates_as_the_cmaes_package_does_from_the_same_points(dimension, offspring):
     settings = {"dimension": dimension, "offspring": offspring, "sigma": 0.002, "start_low": 0.4, "start_high": 0.6}
     setup = Setup(recipe := Recipe("ellipsoid", "cmaes", rotate="yes", **settings))
-    size, rows = recipe.population, np.empty((6 * recipe.population + 1, dimension + 1))
+    size = recipe.population
+    rows = new_trace(6 * size + 1, dimension)
     run = kernel_run(setup, setup.stream(), rows)
     run.advance(1)
     theirs = cmaes.CMA(run.unpadded(run.state.m).copy(), 0.002 * 200, population_size=size)
     theirs._g = -1  # its h_σ counts one generation more than the tutorial's
     for generation in range(6):
-        run.state.now["decomposed"] = -99  # it decomposes C every time, where we let B and D lag
+        run.state.now["decomposed_at"] = -99  # it decomposes C every time, where we let B and D lag
         run.advance(size)
-        theirs.tell([(row[:-1], row[-1]) for row in rows[generation * size : (generation + 1) * size]])
+        offspring_rows = rows[generation * size : (generation + 1) * size]
+        theirs.tell([(row[:TRACE_VALUE], row[TRACE_VALUE]) for row in offspring_rows])
         ours, slack = run.state, 1e-6
         assert run.search.now["clamped"] == 0
         np.testing.assert_allclose(run.unpadded(ours.m), theirs.mean, atol=1e-9)
@@ -169,7 +171,8 @@ def test_what_a_run_leaves_follows_from_the_points_that_it_evaluated(optimiser, 
     settings = {"problem": "sphere", "optimiser": optimiser, "restarts": restarts, "stop": "budget"}
     request = Request(settings | {"dimension": 2, "budget": 2_003, "tolerance": 50})
     setup = Setup(request.recipe(), request.attachments)
-    (points, values), found = tracing.trace(setup, 1, 3_000), whole_run(setup, 1)
+    points, values, _ = tracing.trace(setup, 1, 3_000)
+    found = whole_run(setup, 1)
     best = np.minimum.accumulate(values)
     assert (found.evaluations, len(values), found.best) == (2_003, 2_003, best[-1])
     assert (

@@ -49,6 +49,7 @@ def test_a_worker_that_hangs_or_dies_loses_only_its_run(tmp_path):
         runs = swarmlens.sweep("sphere", **options, **SMALL)
     said = " ".join(str(each.message) for each in told)
     assert "Run 4 of Mine is lost: its process died" in said and "Run 9 of Mine is lost: it made no evaluation" in said
+    assert said.count("raise the timeout") == 1  # only of the run that hung
     whole, kept = swarmlens.sweep("sphere", vary={"optimiser": {"Mine": walker()}}, **SMALL), runs.status != "failed"
     assert (
         runs.run[~kept].tolist() == [4, 9]

@@ -1,4 +1,8 @@
-"""A problem as a plain callable, which counts its evaluations and keeps what a run must leave."""
+"""A problem as a Python optimiser sees it: a plain callable that counts its evaluations.
+
+It does for a Python optimiser what `loop.py` does for a compiled one. It clamps each point, keeps the best value and
+the convergence curve, and ends the run.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -10,12 +14,12 @@ from numpy.typing import ArrayLike
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, RunError
 from swarmlens.optimisers.optimiser import Outcome
-from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT, STUCK, TARGETS, UNTRACED
+from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT, STUCK, TARGETS, TRACE_VALUE, UNTRACED
 from swarmlens.problems.calling import Caller
 from swarmlens.problems.task import Task
 
-_TARGETS = [*TARGETS.tolist(), np.nan]
-_ENDS = {
+_TARGETS = [*TARGETS.tolist(), np.nan]  # no error is at or below NaN, so a walk through this list stops there
+_RUN_OVER_MESSAGES = {
     SOLVED: "The problem is solved.",
     SPENT: "The budget is spent.",
     STUCK: "The generator is stuck.",
@@ -24,17 +28,81 @@ _ENDS = {
 
 
 class RunOver(Exception):
-    """A problem was called after its budget was spent, or after it was solved and the run stops there."""
+    """Raised by a problem that is called after its run has ended. Its message says why the run ended.
+
+    A run ends when its budget is spent or, with `stop="tolerance"`, when the problem is solved. An optimiser that is
+    given to `swarmlens.run` can therefore simply loop for ever. It should let this exception pass, since swarmlens
+    catches it. Catch it yourself only when you call a problem from `swarmlens.problem`.
+
+    Examples
+    --------
+    >>> import swarmlens
+    >>> problem = swarmlens.problem("sphere", dimension=2, budget=3)
+    >>> try:
+    ...     while True:
+    ...         value = problem([0.0, 0.0])
+    ... except swarmlens.RunOver as reason:
+    ...     print(reason)
+    The budget is spent.
+    >>> problem.evaluations
+    3
+    """
 
 
 class CountedProblem:
-    """Call it with a point to get the value there, or with a matrix to get the value of each row.
+    """A problem to minimise, which is called like a function and counts its evaluations.
 
-    A point is first clamped to the bounds and snapped to the grid.
+    You get one from `swarmlens.problem`, and your own optimiser gets one as its first argument. Call it with a point
+    to get the value there, or with a matrix to get the value of each row. A point is first clamped to the bounds and
+    snapped to the grid. A call after the end of the run raises `RunOver`.
+
+    Parameters
+    ----------
+    task : Task
+        The problem, its budget and its tolerance. swarmlens supplies this and the other two parameters.
+    trace : array, optional
+        Gets each evaluated point and its value, for as long as it has rows.
+    before_evaluation : function, optional
+        Is called without arguments before each evaluation.
+
+    Attributes
+    ----------
+    dimension : int
+        The number of variables.
+    bounds : list of (float, float)
+        The lowest and the highest value of each variable.
+    steps : array
+        The spacing of each variable's grid, or 0 for a continuous variable.
+    target : float or None
+        The value to reach, if one is known.
+    budget : int
+        How many evaluations may be made.
+    evaluations : int
+        How many have been made.
+    clamped : int
+        How many of the evaluated points lay outside the bounds.
+    best : float
+        The lowest value so far. It is infinite at first.
+    best_position : array
+        The point that has this value, after clamping. It is all NaN at first.
+
+    Examples
+    --------
+    >>> import swarmlens
+    >>> problem = swarmlens.problem(lambda x: x @ x, low=-5, high=5, dimension=2, budget=100)
+    >>> problem([3, 4])
+    25.0
+    >>> problem([[1, 1], [9, 0]]).tolist()  # the second point is clamped to (5, 0)
+    [2.0, 25.0]
+    >>> problem.evaluations, problem.clamped, problem.best
+    (3, 1, 2.0)
     """
 
-    def __init__(self, task: Task, trace: Floats = UNTRACED, watch: Callable[[], object] | None = None) -> None:
-        """`watch` is called before each evaluation."""
+    # Every name without an underscore is public, so even what `PythonRun` needs from this class has one.
+
+    def __init__(
+        self, task: Task, trace: Floats = UNTRACED, before_evaluation: Callable[[], object] | None = None
+    ) -> None:
         problem = task.problem
         self.dimension: int = problem.dimension
         self.bounds: list[tuple[float, float]] = list(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
@@ -44,91 +112,138 @@ class CountedProblem:
         self.evaluations: int = 0
         self.best: float = np.inf
         self.best_position: Floats = np.full(self.dimension, np.nan)
-        self._task, self._trace, self._watch, self._shape = task, trace, watch, (self.dimension,)
-        self._first_hit, self._status, self._due = 0, PAUSED, 1  # the next evaluation at which there is more to do
-        self._curve: list[float] = []
-        self._hits: list[int] = []
-        self._failure: RunError | None = None
+
+        self._task = task
+        self._trace = trace
+        self._before_evaluation = before_evaluation
+        self._point_shape = (self.dimension,)
+        self._status = PAUSED  # for as long as the run goes on
+        self._failure: RunError | None = None  # kept, because the optimiser may catch it
+        self._first_hit = 0  # the evaluation that first came within the tolerance
+        self._curve: list[float] = []  # the best value at each checkpoint that has been passed
+        self._hits: list[int] = []  # the evaluation at which each target error was first reached
+        self._next_to_record = 1  # the next evaluation that is traced or is a checkpoint; the others skip that work
 
     @property
     def clamped(self) -> int:
-        """How many points lay outside the bounds."""
+        """How many of the evaluated points lay outside the bounds."""
         return self._caller.clamped if self.evaluations else 0
 
     def __call__(self, x: ArrayLike) -> Any:
+        """Evaluate a point, or each row of a matrix.
+
+        Parameters
+        ----------
+        x : array_like
+            A point with `dimension` coordinates, or a matrix with one in each row. Each point costs one evaluation.
+
+        Returns
+        -------
+        float or array
+            The value at the point, or an array with the value of each row.
+
+        Raises
+        ------
+        RunOver
+            If the run has ended. If it ends within a matrix, the rows before that still count.
+        InputError
+            If `x` has another shape, or your own function raises an exception.
+        """
+        # An optimiser calls this millions of times, so the usual path does as little as it can.
         point = np.asarray(x, float)
-        if point.shape != self._shape:
-            return self._rows(point)
-        if self._watch:
-            self._watch()
+        if point.shape != self._point_shape:
+            return self._evaluate_rows(point)
+        if self._before_evaluation:
+            self._before_evaluation()
         if self._status != PAUSED:
-            raise RunOver(_ENDS[self._status])
-        if (value := self._caller.value(point)) is None:
-            value = self._plainly()
+            raise RunOver(_RUN_OVER_MESSAGES[self._status])
+
+        value = self._caller.value(point)
+        if value is None:
+            value = self._evaluate_in_python()
         self.evaluations += 1
         if value < self.best:
-            self._improve(value)
-        if self.evaluations == self._due:
-            self._note(value)
+            self._record_improvement(value)
+        if self.evaluations == self._next_to_record:
+            self._record_progress(value)
         return value
 
     @cached_property
     def _caller(self) -> Caller:
+        """The compiled code that clamps and snaps a point. It also evaluates it, unless only Python can do that."""
         task = self._task
-        return Caller(task.problem, None if task.plain and not task.uses_compiled_function else task.objective)
+        needs_python = task.plain and not task.uses_compiled_function
+        return Caller(task.problem, None if needs_python else task.objective)
 
     def _compile(self) -> Caller:
         """Compile what evaluates the problem now, and not at the first call."""
         return self._caller
 
-    def _rows(self, points: Floats) -> Floats:
-        if points.shape[1:] != self._shape:
+    def _evaluate_rows(self, points: Floats) -> Floats:
+        """Evaluate each row of a matrix in turn, and refuse any other shape."""
+        if points.shape[1:] != self._point_shape:
             raise InputError(
                 f"A point must have {self.dimension} coordinates, and a matrix a point in each row, but this one has "
                 f"the shape {points.shape}."
             )
         return np.fromiter(map(self, points), float, len(points))
 
-    def _plainly(self) -> float:
-        function, point = self._task.plain, self._caller.point
+    def _evaluate_in_python(self) -> float:
+        """Evaluate the point that the caller has just clamped, for which compiled code gave no value."""
+        function = self._task.plain
         assert function
-        if (value := function.call(point.copy())) is None:
+        point = self._caller.point
+        value = function.call(point.copy())
+        if value is None:
             self._failure = function.failure(point)
             raise self._failure
         return value
 
-    def _improve(self, value: float) -> None:
-        task, error = self._task, value - (self.target or 0.0)
-        error = abs(error) if task.problem.target_is_optimum else error
-        self.best, self.best_position = value, self._caller.point.copy()
+    def _record_improvement(self, value: float) -> None:
+        """Take the latest point as the best, and note the targets and the tolerance that it is the first to reach."""
+        task = self._task
+        self.best = value
+        self.best_position = self._caller.point.copy()
+
+        error = value - (self.target or 0.0)
+        if task.problem.target_is_optimum:
+            error = abs(error)
         while error <= _TARGETS[len(self._hits)]:
             self._hits.append(self.evaluations)
         if not self._first_hit and error <= task.tolerance:
             self._first_hit = self.evaluations
             self._status = SOLVED if task.stops_at_tolerance else PAUSED
 
-    def _note(self, value: float) -> None:
-        count, checkpoints = self.evaluations, self._task.checkpoints
+    def _record_progress(self, value: float) -> None:
+        """Add the latest evaluation to the trace and the curve, and end the run if it was the last of the budget."""
+        count = self.evaluations
+        checkpoints = self._task.checkpoints
         if count <= len(self._trace):
-            self._trace[count - 1, :-1], self._trace[count - 1, -1] = self._caller.point, value
+            self._trace[count - 1, :TRACE_VALUE] = self._caller.point
+            self._trace[count - 1, TRACE_VALUE] = value
         if count == checkpoints[len(self._curve)]:
             self._curve.append(self.best)
-        if count < checkpoints[-1]:
-            self._due = count + 1 if count < len(self._trace) else int(checkpoints[len(self._curve)])
-        elif self._status == PAUSED:
-            self._status = SPENT
+
+        if count >= checkpoints[-1]:  # the last checkpoint is the budget
+            if self._status == PAUSED:
+                self._status = SPENT
+        elif count < len(self._trace):
+            self._next_to_record = count + 1
+        else:
+            self._next_to_record = int(checkpoints[len(self._curve)])
 
     def _outcome(self, draws: int) -> Outcome:
-        curve = np.array(self._curve + [self.best] * (len(self._task.checkpoints) - len(self._curve)))
-        hits = np.array(self._hits + [0] * (len(TARGETS) - len(self._hits)))
+        """Return the run's result so far. The checkpoints that it has not reached get its best value."""
+        checkpoints_left = len(self._task.checkpoints) - len(self._curve)
+        targets_left = len(TARGETS) - len(self._hits)
         return Outcome(
-            self.best,
-            self.evaluations,
-            self._first_hit,
-            draws,
-            self._status,
-            self.clamped,
-            self.best_position,
-            curve,
-            hits,
+            best=self.best,
+            evaluations=self.evaluations,
+            first_hit=self._first_hit,
+            draws=draws,
+            status=self._status,
+            clamped=self.clamped,
+            position=self.best_position,
+            curve=np.array(self._curve + [self.best] * checkpoints_left),
+            hits=np.array(self._hits + [0] * targets_left),
         )

@@ -1,8 +1,11 @@
-"""Differential evolution, DE/rand/1/bin (Storn and Price, 1997).
+"""Differential evolution, DE/rand/1/bin (Storn and Price, 1997), whose equations the numbers refer to.
 
-x   a member, the target
-v   the mutant, from three other members
-u   the trial, which takes each coordinate from v or from x
+x    a member of the population, the target, whose index is s
+v    the mutant, from three other members r1, r2 and r3
+u    the trial, which takes each coordinate from v or from x
+F    the weight of the difference between two members
+CR   the crossover rate: the chance that a coordinate comes from v
+D    the dimension
 """
 
 from typing import NamedTuple
@@ -24,55 +27,74 @@ _CONSTANTS = np.dtype([("F", "f8"), ("CR", "f8")])
 
 
 class Population(NamedTuple):
-    """Its trials are the search's points."""
+    """The state of DE, with S members. The points that the shared loop evaluates, `search.x`, are their trials."""
 
-    constants: Record
+    constants: Record  # F and CR
     x: Floats  # S × D members
     f: Floats  # their values
-    v: Floats
+    v: Floats  # the latest mutant
 
 
 def new_population(values: Values, dimension: int) -> Population:
+    """Return the state for a new run, given the values of the parameters."""
     size = values["swarm_size"]
     rows = padded_rows(size + 1, dimension)
-    return Population(
-        new_record(_CONSTANTS, F=values["f"], CR=values["cr"]), rows[:-1], np.full(size, np.inf), rows[-1]
-    )
+    constants = new_record(_CONSTANTS, F=values["f"], CR=values["cr"])
+    return Population(constants, x=rows[:-1], f=np.full(size, np.inf), v=rows[-1])
 
 
 def advance(search: Search, members: Population, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
-    return iterate(search, members, stream, fill, objective, moves, sample_start, _breed, ignore, _select)
+    """Move up to `moves` points, and return the run's status."""
+    return iterate(search, members, stream, fill, objective, moves, sample_start, _make_trial, ignore, _select)
 
 
 @inlined
-def _breed(search: Search, members: Population, stream: Stream, fill: Fill, s: int) -> bool:
-    D, F, CR, bits = search.now.dimension, members.constants.F, members.constants.CR, search.now.direction_bits
-    r1, r2, r3 = _partners(search, stream, fill, s)
-    x1, x2, x3 = lanes(members.x[r1]), lanes(members.x[r2]), lanes(members.x[r3])
-    x, v, u = lanes(members.x[s]), lanes(members.v), lanes(search.x[s])
-    always = draw_index(stream, fill, bits, D)
+def _make_trial(search: Search, members: Population, stream: Stream, fill: Fill, s: int) -> bool:
+    """Make the trial of member s, by mutation and crossover."""
+    D = search.now.dimension
+    F = members.constants.F
+    CR = members.constants.CR
+    bits = search.now.direction_bits
+
+    r1, r2, r3 = _draw_partners(search, stream, fill, s)
+    x1 = lanes(members.x[r1])
+    x2 = lanes(members.x[r2])
+    x3 = lanes(members.x[r3])
+    x = lanes(members.x[s])
+    v = lanes(members.v)
+    u = lanes(search.x[s])
+
+    always_crossed = draw_index(stream, fill, bits, D)  # this coordinate comes from v, whatever its draw says
     for d in in_lanes(D):
         v[d] = x1[d] + F * (x2[d] - x3[d])  # equation 2
-        u[d] = select_if_less(CR, draw_lanes(stream, fill, bits, D - d), x[d], v[d])  # equation 4
-    search.x[s, always] = members.v[always]
+        chance = draw_lanes(stream, fill, bits, D - d)
+        u[d] = select_if_less(CR, chance, x[d], v[d])  # equation 4: x where CR < chance, and v elsewhere
+    search.x[s, always_crossed] = members.v[always_crossed]
     return True
 
 
 @inlined
-def _partners(search: Search, stream: Stream, fill: Fill, s: int) -> tuple[int, int, int]:
-    """Each is drawn from those that are left. Drawing until they differ might never end with few bits."""
-    size, bits = search.now.size, search.now.link_bits
-    a = draw_index(stream, fill, bits, size - 1)
-    b = draw_index(stream, fill, bits, size - 2)
-    c = draw_index(stream, fill, bits, size - 3)
-    c += c >= b
-    b, c = b + (b >= a), c + (c >= a)
-    return a + (a >= s), b + (b >= s), c + (c >= s)
+def _draw_partners(search: Search, stream: Stream, fill: Fill, s: int) -> tuple[int, int, int]:
+    """Draw the indices of three different members, none of which is s.
+
+    Each is drawn from those that are left, because drawing until they differ might never end with few bits.
+    """
+    size = search.now.size
+    bits = search.now.link_bits
+    r1 = draw_index(stream, fill, bits, size - 1)
+    r2 = draw_index(stream, fill, bits, size - 2)
+    r3 = draw_index(stream, fill, bits, size - 3)
+
+    # Each index steps over those that were taken before it. Adding a comparison does that without a slow branch.
+    r3 += r3 >= r2
+    r2 += r2 >= r1
+    r3 += r3 >= r1
+    return r1 + (r1 >= s), r2 + (r2 >= s), r3 + (r3 >= s)
 
 
 @inlined
 def _select(search: Search, members: Population, s: int) -> None:
-    """A trial that is at least as good replaces its target at once. NaN never is."""
+    """Replace member s by its trial at once, if that is at least as good. A first point is kept even if it is NaN."""
     f = search.value[0]
     if f <= members.f[s] or search.now.iteration == 0:
         copy(search.x[s], members.x[s])
@@ -94,5 +116,11 @@ _PARAMETERS = {
 }
 # fmt: on
 OPTIMISER = KernelOptimiser(
-    "de", "DE", advance, _PARAMETERS, new_population, min_size=4, word_uses=("all", "start", "links", "direction")
+    name="de",
+    label="DE",
+    advance=advance,
+    parameters=_PARAMETERS,
+    new_state=new_population,
+    min_size=4,  # a target and three partners
+    word_uses=("all", "start", "links", "direction"),
 )

@@ -193,16 +193,16 @@ def _rules(task: Task, settings: Values) -> Record:
         start_low=settings["start_low"],
         start_high=settings["start_high"],
         target=task.problem.target or 0.0,
-        exact=task.problem.target_is_optimum,
+        target_is_optimum=task.problem.target_is_optimum,
         tolerance=task.tolerance,
         uses=USES[settings["word_use"]],
-        adapt=_BITS_ADDED_ON_SUCCESS[settings["adaptive"]],
+        bits_on_success=_BITS_ADDED_ON_SUCCESS[settings["adaptive"]],
         fewest_bits=settings["adaptive_low"],
         most_bits=settings["adaptive_high"],
         budget=task.budget,
-        clamp=settings["confinement"] == "clamp",
-        gridded=task.problem.step is not None,
-        stop_at_tolerance=task.stops_at_tolerance,
+        clamps=settings["confinement"] == "clamp",
+        has_grid=task.problem.step is not None,
+        stops_at_tolerance=task.stops_at_tolerance,
     )
 
 

@@ -1,4 +1,13 @@
-"""The steps that all optimisers share: the grid, confinement, evaluation and the stopping rule."""
+"""The loop that all compiled optimisers share: the grid, the confinement, the evaluation and the stopping rule.
+
+A kernel calls `iterate` with its own few steps, and Numba compiles them all into one function. The numbers in comments
+are those of the steps in docs/algorithm.md.
+
+s   the index of the point that is being moved
+d   the index of a coordinate; in a loop `in_lanes`, the first of four that are handled at once
+x   a position, in the search's own units
+f   the objective's value there
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,60 +17,87 @@ import numpy as np
 from swarmlens.base.arrays import Floats, Record
 from swarmlens.jit.compiling import inlined, not_inlined
 from swarmlens.jit.simd import ALL_LANES, copy, in_lanes, lanes
-from swarmlens.optimisers.state import DIVERGED, FAILED, PAUSED, SOLVED, SPENT, STUCK, TARGETS, Search, set_word_size
+from swarmlens.optimisers.state import (
+    DIVERGED,
+    FAILED,
+    PAUSED,
+    SOLVED,
+    SPENT,
+    STUCK,
+    TARGETS,
+    TRACE_ITERATION,
+    TRACE_VALUE,
+    Search,
+    set_word_size,
+)
 from swarmlens.problems.problem import HIGH, LOW, ORIGIN, SPAN, STEP, Objective
 from swarmlens.randomness.stream import Fill, Stream, draw
 
-MAX_IDLE = 1_000  # iterations without an evaluation; after that the points have left for good
-Move = Callable[[Search, Any, Stream, Fill, int], bool | None]
-HitWall = Callable[[Any, int, int], None]
+MAX_IDLE_ITERATIONS = 1_000  # after so many in a row without an evaluation, the points have left for good
+
+# The steps that an optimiser supplies. `state` holds its own arrays and records.
+Move = Callable[[Search, Any, Stream, Fill, int], bool | None]  # (search, state, stream, fill, s)
+HitWall = Callable[[Any, int, int], None]  # (state, s, d)
+Learn = Callable[[Search, Any, int], None]  # (search, state, s)
 
 
 @inlined
 def iterate(
-    search: Search, state: Any, stream: Stream, fill: Fill, objective: Objective, moves: int,
-    place: Move, move: Move, hit_wall: HitWall, learn: Callable[[Search, Any, int], None],
-) -> int:  # fmt: skip
-    """The loop of every optimiser. Step numbers follow docs/algorithm.md.
+    search: Search,
+    state: Any,
+    stream: Stream,
+    fill: Fill,
+    objective: Objective,
+    moves: int,
+    place: Move,
+    move: Move,
+    hit_wall: HitWall,
+    learn: Learn,
+) -> int:
+    """Move and evaluate up to `moves` points, one after another. Return PAUSED, or the status that ends the run.
 
-    The optimiser says how to `place` point s at the start, how to `move` it (False if the source is stuck), what else
-    happens when its coordinate d is stopped at a wall, and what to `learn` from its value.
+    Random numbers are read from the `stream`, which `fill` refills. The optimiser supplies four steps:
+
+    place      sets the position of point s in iteration 0
+    move       sets it in each later iteration, and returns False if the generator is stuck
+    hit_wall   is told that coordinate d of point s was stopped at a wall
+    learn      is told that point s has been evaluated, and finds its value in `search.value[0]`
     """
     now = search.now
     for _ in range(moves):
-        s, inside = int(now.s), True
+        s = int(now.s)
+        is_inside = True
         if now.iteration == 0:
             place(search, state, stream, fill, s)
-            snap(search, s)
+            _snap_to_grid(search, s)
         else:
             if not move(search, state, stream, fill, s):  # 1 to 2.6
                 return STUCK
             if now.evaluations >= search.rules.budget:  # 2.7
                 return SPENT
-            inside = confine(search, state, s, hit_wall)  # 2.8, 2.9
-        if inside:  # 2.10
-            if not evaluate(search, objective, s):
+            is_inside = _confine(search, state, s, hit_wall)  # 2.8 and 2.9
+
+        if is_inside:  # 2.10
+            if not _evaluate(search, objective, s):
                 return FAILED
             learn(search, state, s)
+
         if now.traced < len(search.trace):
-            _trace(search.trace[now.traced], search.space, search.x[s], search.value[0] if inside else np.nan)
+            f = search.value[0] if is_inside else np.nan
+            _write_trace_row(search.trace[now.traced], search.space, search.x[s], f, now.iteration)
             now.traced += 1
-        status = pass_turn(search)  # 3
-        if status != PAUSED:
-            return status
+
+        now.s += 1
+        if now.s >= now.size:
+            status = _end_iteration(search)  # 3
+            if status != PAUSED:
+                return status
     return PAUSED
-
-
-@not_inlined
-def _trace(row: Floats, space: Floats, x: Floats, value: float) -> None:
-    for d in range(len(row) - 1):
-        row[d] = space[ORIGIN, d] + space[SPAN, d] * x[d]
-    row[-1] = value
 
 
 @inlined
 def sample_start(search: Search, state: Any, stream: Stream, fill: Fill, s: int) -> bool:
-    """Point s, uniformly in the start box."""
+    """Draw point s uniformly in the start box. This can serve as an optimiser's `place` or `move`."""
     for d in range(search.now.dimension):
         low, high = start_box(search, d)
         search.x[s, d] = low + draw(stream, fill, search.now.start_bits) * (high - low)
@@ -69,69 +105,80 @@ def sample_start(search: Search, state: Any, stream: Stream, fill: Fill, s: int)
 
 
 @inlined
-def ignore(*what: object) -> None:
-    """For an optimiser with nothing to do at a wall, or nothing to learn."""
+def ignore(*arguments: object) -> None:
+    """Do nothing. An optimiser passes this for each step that it does not need."""
 
 
 @inlined
 def start_box(search: Search, d: int) -> tuple[float, float]:
-    low, high, rules = search.space[LOW, d], search.space[HIGH, d], search.rules
+    """Return the lower and the upper end, in coordinate d, of the box in which the first points are drawn."""
+    low = search.space[LOW, d]
+    high = search.space[HIGH, d]
+    rules = search.rules
     return low + rules.start_low * (high - low), high - (1 - rules.start_high) * (high - low)
 
 
 @inlined
-def snap(search: Search, s: int) -> None:
-    if search.rules.gridded:
+def _snap_to_grid(search: Search, s: int) -> None:
+    """Round each coordinate of point s that has a step to the nearest multiple of that step."""
+    if search.rules.has_grid:
         for d in range(search.now.dimension):
-            q = search.space[STEP, d]
-            if q > 0:
-                search.x[s, d] = q * np.floor(search.x[s, d] / q + 0.5)
+            step = search.space[STEP, d]
+            if step > 0:
+                search.x[s, d] = step * np.floor(search.x[s, d] / step + 0.5)
 
 
 @inlined
-def confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
-    """Snap s to the grid and apply the confinement. False if it is left outside. NaN counts as outside."""
-    snap(search, s)
-    x, low, high = search.x[s], search.space[LOW], search.space[HIGH]
-    inside = ALL_LANES
+def _confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
+    """Snap point s to the grid, and stop it at the walls if the rules say so. Return False if it is left outside.
+
+    A coordinate that is NaN counts as outside, and is clamped to its lower bound.
+    """
+    _snap_to_grid(search, s)
+    x = search.x[s]
+    low = search.space[LOW]
+    high = search.space[HIGH]
+
+    lanes_inside = ALL_LANES  # a mask with a bit for each lane, which a coordinate outside clears
     for d in in_lanes(len(x)):
-        inside &= (lanes(low)[d] <= lanes(x)[d]) & (lanes(x)[d] <= lanes(high)[d])
-    if inside == ALL_LANES or not search.rules.clamp:
-        return inside == ALL_LANES
+        lanes_inside &= (lanes(low)[d] <= lanes(x)[d]) & (lanes(x)[d] <= lanes(high)[d])
+    is_inside = lanes_inside == ALL_LANES
+    if is_inside or not search.rules.clamps:
+        return is_inside
+
     for d in range(len(x)):
         if not low[d] <= x[d] <= high[d]:
             x[d] = high[d] if x[d] > high[d] else low[d]
             hit_wall(state, s, d)
     search.now.clamped += 1
-    snap(search, s)
+    _snap_to_grid(search, s)
     return True
 
 
 @inlined
-def evaluate(search: Search, objective: Objective, s: int) -> bool:
-    """Evaluate s, and note what is strictly better, which NaN never is. False if the objective failed."""
-    now, data = search.now, search.data
-    point, origin, span, x = (
-        lanes(search.point),
-        lanes(search.space[ORIGIN]),
-        lanes(search.space[SPAN]),
-        lanes(search.x[s]),
-    )
+def _evaluate(search: Search, objective: Objective, s: int) -> bool:
+    """Evaluate point s, and update the run's best value and its curve. Return False if the objective failed.
+
+    Only a strictly lower value becomes the best, so NaN never does.
+    """
+    now = search.now
+    data = search.data
+    point = lanes(search.point)
+    origin = lanes(search.space[ORIGIN])
+    span = lanes(search.space[SPAN])
+    x = lanes(search.x[s])
     for d in in_lanes(now.dimension):
-        point[d] = origin[d] + span[d] * x[d]
+        point[d] = origin[d] + span[d] * x[d]  # into the problem's units
     if not objective(search.point.ctypes, now.dimension, data.ctypes, len(data), search.value.ctypes):
         return False
+
     f = search.value[0]
     now.evaluations += 1
-    if f < now.best or now.evaluations == 1:
+    if f < now.best or now.evaluations == 1:  # a run in which every value is NaN keeps its first point
         copy(search.point, search.best_point)
     if f < now.best:
         now.best = f
-        if now.first_hit == 0 and error(f, search.rules) <= search.rules.tolerance:
-            now.first_hit = now.evaluations
-        while now.targets_hit < len(TARGETS) and error(f, search.rules) <= TARGETS[now.targets_hit]:
-            search.hits[now.targets_hit] = now.evaluations
-            now.targets_hit += 1
+        _record_hits(search, _error(f, search.rules))
     if now.evaluations == search.checkpoints[now.checkpoint]:
         search.curve[now.checkpoint] = now.best
         now.checkpoint += 1
@@ -139,29 +186,59 @@ def evaluate(search: Search, objective: Objective, s: int) -> bool:
 
 
 @inlined
-def error(f: float, rules: Record) -> float:
-    return abs(f - rules.target) if rules.exact else f - rules.target
+def _record_hits(search: Search, error: float) -> None:
+    """Note the latest evaluation as the first hit of the tolerance, and of each target, that its error newly meets."""
+    now = search.now
+    if now.first_hit == 0 and error <= search.rules.tolerance:
+        now.first_hit = now.evaluations
+    while now.targets_hit < len(TARGETS) and error <= TARGETS[now.targets_hit]:
+        search.hits[now.targets_hit] = now.evaluations
+        now.targets_hit += 1
 
 
 @inlined
-def pass_turn(search: Search) -> int:
-    """After the last point, close the iteration and say whether the run goes on."""
-    now, rules = search.now, search.rules
-    now.s += 1
-    if now.s < now.size:
-        return PAUSED
-    started = now.iteration > 0
-    now.improved = started and now.best < now.best_before
-    now.idle = now.idle + 1 if now.evaluations == now.evaluations_before else 0
-    now.s, now.best_before, now.evaluations_before = 0, now.best, now.evaluations
+def _error(f: float, rules: Record) -> float:
+    """Return how far f is from the target. That is negative if f beats a target that is not the optimum."""
+    return abs(f - rules.target) if rules.target_is_optimum else f - rules.target
+
+
+@not_inlined
+def _write_trace_row(row: Floats, space: Floats, x: Floats, f: float, iteration: int) -> None:
+    """Record one move: the point in the problem's units, its value and its iteration."""
+    coordinates = row[:TRACE_VALUE]
+    for d in range(len(coordinates)):
+        coordinates[d] = space[ORIGIN, d] + space[SPAN, d] * x[d]
+    row[TRACE_VALUE] = f
+    row[TRACE_ITERATION] = iteration
+
+
+@inlined
+def _end_iteration(search: Search) -> int:
+    """Close the iteration whose last point has just moved. Return PAUSED, or the status that ends the run."""
+    now = search.now
+    rules = search.rules
+    was_start = now.iteration == 0
+    now.improved = not was_start and now.best < now.best_before
+    if now.evaluations == now.evaluations_before:
+        now.idle_iterations += 1
+    else:
+        now.idle_iterations = 0
+
+    now.s = 0
+    now.best_before = now.best
+    now.evaluations_before = now.evaluations
     now.iteration += 1
-    if not started:
+    if was_start:  # as in Clerc's program, no run ends before its first move
         return PAUSED
-    if rules.adapt:
-        change = rules.adapt if now.improved else -rules.adapt
+
+    if rules.bits_on_success:
+        change = rules.bits_on_success if now.improved else -rules.bits_on_success
         set_word_size(now, rules.uses, min(max(now.word_size + change, rules.fewest_bits), rules.most_bits))
-    if rules.stop_at_tolerance and error(now.best, rules) <= rules.tolerance:
+
+    if rules.stops_at_tolerance and _error(now.best, rules) <= rules.tolerance:
         return SOLVED
     if now.evaluations >= rules.budget:
         return SPENT
-    return DIVERGED if now.idle >= MAX_IDLE else PAUSED
+    if now.idle_iterations >= MAX_IDLE_ITERATIONS:
+        return DIVERGED
+    return PAUSED

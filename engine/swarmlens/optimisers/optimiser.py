@@ -56,7 +56,7 @@ class RunInputs(NamedTuple):
     source: RandomSource  # the random number generator
     stream: Stream | None  # this run's numbers from the source; None if it gets NumPy's own generator
     key: tuple[int, ...]  # the run's number, followed by the number of its restart unless that is the first
-    trace: Floats  # the run records its first points here, one in each row, for as long as there is room
+    trace: Floats  # gets a row for each of the run's first moves, while it has room; `optimisers.state` has the columns
 
 
 class RunInProgress(Protocol):

@@ -9,14 +9,15 @@ from swarmlens.randomness.stream import Fill, Stream
 
 
 def advance(search: Search, state: None, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
+    """Draw and evaluate up to `moves` points, and return the run's status."""
     return iterate(search, state, stream, fill, objective, moves, sample_start, sample_start, ignore, ignore)
 
 
 OPTIMISER = KernelOptimiser(
-    "random",
-    "Random search",
-    advance,
-    {"swarm_size": SWARM_SIZE},
-    lambda values, dimension: None,
+    name="random",
+    label="Random search",
+    advance=advance,
+    parameters={"swarm_size": SWARM_SIZE},
+    new_state=lambda values, dimension: None,  # it remembers nothing
     can_leave_bounds=False,
 )

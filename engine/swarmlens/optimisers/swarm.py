@@ -1,4 +1,13 @@
-"""What the two standard PSOs share: their parameters, the particles' memories, and the links between them."""
+"""What the two standard PSOs share: their parameters, the particles' memories, and the links between them.
+
+Each particle remembers its previous best, which is the best position that it has visited. A link from one particle to
+another makes the first an informant of the second, which is pulled towards the best memory among its informants.
+
+S   the number of particles
+D   the dimension
+s   the index of a particle
+g   the index of its best informant
+"""
 
 import math
 from typing import NamedTuple
@@ -14,13 +23,30 @@ from swarmlens.optimisers.optimiser import SWARM_SIZE, Parameter, Values
 from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.randomness.stream import Fill, Stream, raw_threshold, reserve_draws
 
-_GROUP = 60  # a mask holds the links from so many particles
-_CONSTANTS = np.dtype([("w", "f8"), ("c", "f8"), ("p", "f8"), ("volume", "?")], align=True)
+_GROUP_SIZE = 60  # links are drawn for so many informants at a time: whole lanes, whose bits fit into one integer
+_CONSTANTS = np.dtype(
+    [
+        ("w", "f8"),  # the inertia
+        ("c", "f8"),  # the strength of the pull
+        ("link_probability", "f8"),
+        ("is_uniform_in_volume", "?"),  # SPSO 2011's radius law
+    ],
+    align=True,
+)
 
 
 def link_probability(values: Values) -> float:
-    given = values["link_probability"]
-    return 1 - (1 - 1 / values["swarm_size"]) ** values["k"] if given is None else given
+    """Return the chance that one particle informs another: the one that is set, or else 1 − (1 − 1/S)^K."""
+    if values["link_probability"] is not None:
+        return values["link_probability"]
+    return 1 - (1 - 1 / values["swarm_size"]) ** values["k"]
+
+
+def _links_phrase(values: Values) -> str:
+    """Word the links for a label, by whichever of their two parameters is in force."""
+    if values["link_probability"] is None:
+        return f"K = {values['k']}"
+    return f"p = {values['link_probability']:g}"
 
 
 # fmt: off
@@ -33,7 +59,7 @@ SWARM_PARAMETERS = {
     "link_probability": Parameter(
         Setting("Link probability", "The chance that one particle informs another: 1 − (1 − 1/S)^K unless set.",
                 "number", 0, 1, unset="default"),
-        None, lambda own: ("K = {k}" if own["link_probability"] is None else "p = {link_probability:g}").format(**own)),
+        None, _links_phrase),
     "w": Parameter(
         Setting("Inertia w", "The share of its velocity that a particle keeps.", "number", -2, 2, noun="inertia w"),
         1 / (2 * math.log(2)), "w = {w:g}".format_map),
@@ -46,23 +72,31 @@ SWARM_PARAMETERS = {
 
 
 class Swarm(NamedTuple):
-    """S particles in D dimensions, whose positions are the search's."""
+    """The state of a particle swarm. The particles' positions are `search.x`."""
 
-    constants: Record  # w, c, the probability p of a link, and SPSO 2011's radius law
+    constants: Record  # with the fields of _CONSTANTS
     v: Floats  # S × D velocities
     P: Floats  # S × D previous bests
     fP: Floats  # their values
     informants: NDArray[np.uint16]  # row s lists the particles that inform s, in rising order
-    informed: Ints  # how many there are in each row
-    pull: Floats  # G − x of SPSO 2011's latest move
-    direction: Floats  # its Gaussian vector, with room to spare
+    informed: Ints  # how many informants each particle has
+    pull: Floats  # in SPSO 2011's latest move, the vector from the particle to the centre of its hypersphere
+    direction: Floats  # that move's Gaussian vector; it is twice as long, because more numbers may be drawn
 
 
 def new_swarm(values: Values, dimension: int) -> Swarm:
-    size, volume = values["swarm_size"], values.get("radius") == "volume"
+    """Return the state for a new run, given the values of the parameters."""
+    size = values["swarm_size"]
+    constants = new_record(
+        _CONSTANTS,
+        w=values["w"],
+        c=values["c"],
+        link_probability=link_probability(values),
+        is_uniform_in_volume=values.get("radius") == "volume",
+    )
     rows = padded_rows(2 * size + 3, dimension)
     return Swarm(
-        constants=new_record(_CONSTANTS, w=values["w"], c=values["c"], p=link_probability(values), volume=volume),
+        constants=constants,
         v=rows[:size],
         P=rows[size:-3],
         fP=np.full(size, np.inf),
@@ -74,8 +108,8 @@ def new_swarm(values: Values, dimension: int) -> Swarm:
 
 
 @inlined
-def remember(search: Search, swarm: Swarm, s: int) -> None:
-    """The previous best of s is its start, until it finds a point that is strictly better."""
+def update_previous_best(search: Search, swarm: Swarm, s: int) -> None:
+    """Remember the position of s if it is strictly better than its previous best, or is its first."""
     f = search.value[0]
     if f < swarm.fP[s] or search.now.iteration == 0:
         copy(search.x[s], swarm.P[s])
@@ -84,40 +118,66 @@ def remember(search: Search, swarm: Swarm, s: int) -> None:
 
 
 @inlined
-def relink(search: Search, swarm: Swarm, stream: Stream, fill: Fill) -> None:
-    """After an iteration without improvement: m informs s with probability p, and everyone informs itself."""
+def update_links(search: Search, swarm: Swarm, stream: Stream, fill: Fill) -> None:
+    """Draw all links anew, if an iteration is beginning and the last one did not improve the best value.
+
+    Each particle informs each other one with the link probability, and always informs itself. (An index is cast to
+    `np.uint64` because Numba then needs no test for counting from the end.)
+    """
     if search.now.s > 0 or search.now.improved:
         return
-    size, threshold = len(search.x), raw_threshold(swarm.constants.p, search.now.link_bits)
+    size = len(search.x)
+    threshold = raw_threshold(swarm.constants.link_probability, search.now.link_bits)
     for s in range(size):
-        informants, count = swarm.informants[s], 0
-        for first in range(0, size, _GROUP):
-            group, own = min(_GROUP, size - first), s - first
-            at, links = reserve_draws(stream, fill, _GROUP), 0
-            for i in in_lanes(group):
-                links |= (lanes(stream.block)[at + i] < threshold) << i
-            stream.position.cursor += group
-            if 0 <= own < group:  # s takes no draw, so those after it move up by one
-                links = (links & ((1 << own) - 1)) | (1 << own) | (links >> own << (own + 1))
-                stream.position.cursor -= 1
-            links &= (1 << group) - 1
+        informants = swarm.informants[s]
+        count = 0
+        for first in range(0, size, _GROUP_SIZE):
+            links = _draw_links(stream, fill, threshold, min(_GROUP_SIZE, size - first), s - first)
             while links:
                 informants[np.uint64(count)] = first + lowest_bit(links)
-                count, links = count + 1, links & (links - 1)
+                count += 1
+                links &= links - 1  # clears the lowest bit
         swarm.informed[s] = count
-        for i in range(2 * WIDTH):  # so that whole lanes can be read
+        for i in range(2 * WIDTH):  # pad the list with s itself, so that `best_informant` can read whole lanes
             informants[np.uint64(count + i)] = s
 
 
 @inlined
+def _draw_links(stream: Stream, fill: Fill, threshold: float, group_size: int, own_place: int) -> int:
+    """Draw which particles of a group inform one particle. Return a mask with a bit set for each one that does.
+
+    A raw draw below the `threshold` makes a link. `own_place` is the informed particle's index, counted from the
+    group's first. It may lie outside the group.
+    """
+    start = reserve_draws(stream, fill, _GROUP_SIZE)
+    links = 0
+    for i in in_lanes(group_size):
+        links |= (lanes(stream.block)[start + i] < threshold) << i
+    stream.position.cursor += group_size
+
+    if 0 <= own_place < group_size:  # it informs itself without a draw, so the later draws move up by one place
+        own_bit = 1 << own_place
+        earlier_links = links & (own_bit - 1)
+        later_links = links >> own_place << (own_place + 1)
+        links = earlier_links | own_bit | later_links
+        stream.position.cursor -= 1
+    return links & ((1 << group_size) - 1)
+
+
+@inlined
 def best_informant(swarm: Swarm, s: int) -> int:
-    """The informant of s with the lowest previous best; on a tie, the lowest index."""
-    informants, best, g = swarm.informants[s], np.inf, int(swarm.informants[s, 0])
-    for i in range(0, swarm.informed[s], 2 * WIDTH):  # seldom more than once
-        these, those = gather(swarm.fP, informants, i), gather(swarm.fP, informants, i + WIDTH)
-        lowest = min_of_lanes(minimum(these, those))
+    """Return the informant of s whose previous best is lowest. On a tie, it is the one with the lowest index."""
+    informants = swarm.informants[s]
+    best = np.inf
+    g = int(informants[0])
+    for i in range(0, swarm.informed[s], 2 * WIDTH):  # eight informants at a time, so seldom more than once
+        first_four = gather(swarm.fP, informants, i)
+        next_four = gather(swarm.fP, informants, i + WIDTH)
+        lowest = min_of_lanes(minimum(first_four, next_four))
         if lowest < best:
-            # Merged, these two would need 512-bit instructions, which slow some processors down as a whole.
-            places = opaque(these <= lowest) | (those <= lowest) << WIDTH
-            best, g = lowest, int(informants[np.uint64(i + lowest_bit(places))])
+            # The mask has a bit for each of the eight that has the lowest value. `opaque` keeps the compiler from
+            # merging the two comparisons into a 512-bit instruction, which slows some processors down as a whole.
+            places = opaque(first_four <= lowest) | (next_four <= lowest) << WIDTH
+            best = lowest
+            g = int(informants[np.uint64(i + lowest_bit(places))])
     return g

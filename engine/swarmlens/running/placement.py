@@ -1,4 +1,4 @@
-"""Where a job's runs are made: on threads, on processes or on a cluster. The runs are the same."""
+"""Where a job's runs are made: on threads, on processes or on a Dask cluster. The runs are the same everywhere."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from swarmlens.base.settings import Setting
 from swarmlens.running.batch import Batch
 from swarmlens.running.cluster import ClusterJob
 from swarmlens.running.job import Job
-from swarmlens.running.processes import FUNCTION_TIMEOUT, TIMEOUT, ProcessJob, Unsendable
+from swarmlens.running.processes import FUNCTION_TIMEOUT, TIMEOUT, ProcessJob
+from swarmlens.running.remote import Unsendable
 from swarmlens.running.scheduler import ThreadJob
 
 # fmt: off
@@ -26,10 +27,12 @@ PLACEMENT_SETTINGS = {
 
 @dataclass(frozen=True)
 class Placement:
-    workers: int | None = None
+    """The user's choice of where to make runs, validated when it is made. The default is a thread for each core."""
+
+    workers: int | None = None  # the number of threads
     processes: int | None = None
-    timeout: float | None = None
-    scheduler: str | None = None
+    timeout: float | None = None  # on processes, the seconds without an evaluation after which a run is given up
+    scheduler: str | None = None  # the address of a Dask scheduler
 
     def __post_init__(self) -> None:
         for name, setting in PLACEMENT_SETTINGS.items():
@@ -40,16 +43,23 @@ class Placement:
             raise InputError("A timeout needs processes, since a thread cannot be stopped from outside.")
 
     def job(self, batches: Sequence[Batch], goals: Sequence[int]) -> Job:
-        """Close it afterwards."""
+        """Return the job that brings each batch to its goal, which is a number of runs.
+
+        A job on processes or on a cluster must be closed afterwards. Runs that cannot be made on processes are made on
+        threads, with a warning.
+        """
         if self.scheduler:
             return ClusterJob(batches, goals, self.scheduler)
-        if self.processes and any(batch.setup.recipe.streams == "chained" for batch in batches):
-            warn_user("Chained runs follow one another, so they are made in this process.")
-        elif self.processes and any(batch.count < goal for batch, goal in zip(batches, goals, strict=True)):
-            try:
-                return ProcessJob(batches, goals, self.processes, self.timeout)
-            except Unsendable as why:
-                warn_user(f"Your code cannot be sent to other processes ({why}), so it runs in this one.")
+        if self.processes:
+            is_chained = any(batch.setup.recipe.streams == "chained" for batch in batches)
+            has_runs_left = any(batch.count < goal for batch, goal in zip(batches, goals, strict=True))
+            if is_chained:
+                warn_user("Chained runs follow one another, so they are made in this process.")
+            elif has_runs_left:
+                try:
+                    return ProcessJob(batches, goals, self.processes, self.timeout)
+                except Unsendable as reason:
+                    warn_user(f"Your code cannot be sent to other processes ({reason}), so it runs in this one.")
         return ThreadJob(batches, goals, self.workers)
 
 

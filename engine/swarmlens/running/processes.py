@@ -1,207 +1,176 @@
-"""Runs on processes of this computer. One that hangs or dies costs its run and no other, so each has its own pool."""
+"""Jobs on other processes of this computer.
 
-import os
-import threading
+A worker that hangs or dies is replaced. The run that it was making is lost, and counts as a run without a value. No
+other run is affected.
+"""
+
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-import loky
-import numpy as np
+from typing import TypeVar
 
 from swarmlens.base.errors import RunError, warn_user
-from swarmlens.base.wording import format_number
-from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.recipes.labels import phrases
-from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.origin import this_version
 from swarmlens.results.runs import lost_outcome
 from swarmlens.running.batch import Batch
-from swarmlens.running.job import T
-from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, run_chunk, unpack
+from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, Unsendable, run_chunk
 from swarmlens.running.setup import Setup
-from swarmlens.running.single_run import start_run
+from swarmlens.running.worker_process import (
+    START_SECONDS,
+    WorkerFailure,
+    WorkerProcess,
+    load_attachments,
+    make_trial,
+    report_run,
+)
 
-TIMEOUT, FUNCTION_TIMEOUT = 30, 600  # seconds without an evaluation; one of a user's function may itself take long
-START = 120  # seconds that a worker may take to start and to compile
-MOST_LOST = 3  # runs of a recipe, or of some code, before any has finished
-
-
-class Unsendable(Exception):
-    """Code cannot be packed, or a worker cannot unpack it. The message says why."""
-
-
-class _Worker:
-    """It keeps the number of its run, and that run's evaluations, in a file that both processes map."""
-
-    def __init__(self, path: Path) -> None:
-        self._progress = np.memmap(path, np.int64, "w+", shape=2)
-        self._pool = loky.ProcessPoolExecutor(1, initializer=_enlist, initargs=(path,))
-        self.piece: Chunk | None = None
-
-    def submit(self, work: Callable[..., Any], *arguments: Any) -> None:
-        self._progress[:], self._seen, self._since = 0, (0, 0), time.monotonic()
-        try:
-            self.future: Future[Any] = self._pool.submit(work, *arguments)
-        except BrokenExecutor as error:  # it died while it had nothing to do
-            self.future = Future()
-            self.future.set_exception(error)
-
-    @property
-    def number(self) -> int:
-        """0 until a run has begun."""
-        return int(self._progress[0])
-
-    def trouble(self, timeout: float) -> str | None:
-        if self.future.done():
-            return "its process died" if isinstance(self.future.exception(), BrokenExecutor) else None
-        if (now := tuple(self._progress.tolist())) != self._seen:
-            self._seen, self._since = now, time.monotonic()
-        timeout = timeout if self.number else max(timeout, START)
-        return (
-            f"it made no evaluation for {format_number(timeout)} seconds"
-            if time.monotonic() > self._since + timeout
-            else None
-        )
-
-    def end(self) -> None:
-        self._pool.shutdown(kill_workers=True)
+T = TypeVar("T")
+TIMEOUT = 30  # a run is given up after so many seconds without an evaluation, unless the user sets another timeout
+FUNCTION_TIMEOUT = 600  # the same with a user's function, of which one evaluation may take long
+MAX_LOST_RUNS = 3  # if so many runs of a recipe or of some code are lost before any has ended, it is an error
 
 
 class ProcessJob(RemoteJob):
-    """Its workers are new, so that none has an older copy of the user's modules."""
+    """A job on so many `processes`. They are started for it, so that none has an older copy of the user's modules.
+
+    Making one raises `Unsendable` if the user's code cannot be brought into another process.
+    """
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], processes: int, timeout: float | None) -> None:
+        super().__init__(batches, goals)
+        self.workers = processes
+        self._timeout = timeout
+        self._lost_runs: Counter[Batch] = Counter()
+        self._batches_with_results = {batch for batch in batches if batch.count}
+        self._folder = TemporaryDirectory(ignore_cleanup_errors=True)  # for the files that workers report progress in
+        self._processes = [self._start_worker(slot) for slot in range(processes)]
+        self._chunks_out: dict[WorkerProcess, Chunk] = {}  # what each busy worker is making
         try:
-            super().__init__(batches, goals)
-        except Exception as error:  # pickling fails in many ways
-            raise Unsendable(f"{type(error).__name__}: {error}") from None
-        self.workers, self._timeout, self._lost = processes, timeout, Counter[Batch]()
-        self._ended = {batch for batch in batches if batch.count}  # those that have finished a run
-        self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
-        self._workers = [self._hire(slot) for slot in range(processes)]
-        try:
-            for worker in self._workers:
-                worker.submit(_receive, list(dict.fromkeys(self.packed)))
-            if failure := self._wait_for(self._workers[0], START) or self._workers[0].future.result():
-                raise Unsendable(failure)
+            self._send_attachments()
         except BaseException:
             self.close()
             raise
 
-    def _hire(self, slot: int) -> _Worker:
-        return _Worker(Path(self._folder.name, f"{slot}-{time.monotonic_ns()}"))
-
-    def _replace(self, worker: _Worker) -> None:
-        worker.end()
-        slot = self._workers.index(worker)
-        self._workers[slot] = self._hire(slot)
-
-    def _patience(self, index: int) -> float:
-        return self._timeout or (FUNCTION_TIMEOUT if self.batches[index].setup.function else TIMEOUT)
-
-    def _wait_for(self, worker: _Worker, timeout: float) -> str | None:
-        """Its trouble, if it has any."""
-        while not wait([worker.future], 0.1).done and not worker.trouble(timeout):
-            pass
-        return worker.trouble(timeout)
-
     def try_out(self, trial: Callable[[Setup], T], index: int, seconds: float) -> T | None:
-        worker = self._workers[0]
-        worker.submit(_try_out, trial, self.batches[index].setup.recipe.to_json(), self.packed[index])
-        if self._wait_for(worker, seconds):
-            self._replace(worker)
-        elif not worker.future.exception():
-            return worker.future.result()
-        return None
+        """Have a worker call `trial` with the setup of batch `index`, and return the result.
+
+        Return None if the trial failed, or was given up after so many `seconds`.
+        """
+        worker = self._processes[0]
+        recipe_json = self.batches[index].setup.recipe.to_json()
+        worker.submit(make_trial, trial, recipe_json, self._pickled_attachments[index])
+        failure = worker.wait(seconds)
+        if failure:
+            self._replace_worker(worker)
+            return None
+        if worker.future.exception():
+            return None
+        return worker.future.result()
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.end()
+        """End the worker processes."""
+        for worker in self._processes:
+            worker.kill()
         self._folder.cleanup()
 
-    def _has_room(self, sent: int) -> bool:
-        return sent < len(self._workers)
+    def _start_worker(self, slot: int) -> WorkerProcess:
+        """Start a worker for this place in the list. Its file has a new name, even if it replaces another worker."""
+        return WorkerProcess(Path(self._folder.name, f"{slot}-{time.monotonic_ns()}"))
 
-    def _send(self, piece: Chunk) -> None:
-        worker, recipe = next(each for each in self._workers if not each.piece), self.batches[piece.batch].setup.recipe
-        worker.piece = piece
-        worker.submit(run_chunk, this_version(), recipe.to_json(), self.packed[piece.batch], piece, _show)
+    def _replace_worker(self, worker: WorkerProcess) -> None:
+        """Kill this worker, and start another in its place."""
+        worker.kill()
+        slot = self._processes.index(worker)
+        self._processes[slot] = self._start_worker(slot)
+
+    def _send_attachments(self) -> None:
+        """Have all workers load the user's code, and raise `Unsendable` if the first of them cannot."""
+        distinct_pickles = list(dict.fromkeys(self._pickled_attachments))
+        for worker in self._processes:
+            worker.submit(load_attachments, distinct_pickles)
+        first_worker = self._processes[0]
+        failure = first_worker.wait(START_SECONDS)
+        reason = failure.reason if failure else first_worker.future.result()
+        if reason:
+            raise Unsendable(reason)
+
+    def _has_room(self, chunks_out: int) -> bool:
+        return chunks_out < len(self._processes)
+
+    def _send(self, chunk: Chunk) -> None:
+        worker = next(worker for worker in self._processes if worker not in self._chunks_out)
+        self._chunks_out[worker] = chunk
+        recipe_json = self.batches[chunk.batch_index].setup.recipe.to_json()
+        pickled = self._pickled_attachments[chunk.batch_index]
+        worker.submit(run_chunk, this_version(), recipe_json, pickled, chunk, report_run)
 
     def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
-        busy = [(worker, worker.piece) for worker in self._workers if worker.piece]
-        done = wait([worker.future for worker, _ in busy], 0.1, FIRST_COMPLETED).done
-        for worker, piece in busy:
-            if trouble := worker.trouble(self._patience(piece.batch)):
-                self._replace(worker)
-                self._lose(piece, worker.number or piece.first, trouble)
-                yield piece, None
-            elif worker.future in done:
-                worker.piece = None
-                self._ended.add(self.batches[piece.batch])
-                yield piece, worker.future.result()
+        busy_workers = [worker for worker in self._processes if worker in self._chunks_out]
+        finished = wait([worker.future for worker in busy_workers], 0.1, FIRST_COMPLETED).done
+        for worker in busy_workers:
+            chunk = self._chunks_out[worker]
+            batch = self.batches[chunk.batch_index]
+            failure = worker.check(self._timeout_for(batch))
+            if failure:
+                del self._chunks_out[worker]
+                self._replace_worker(worker)
+                self._lose_run(chunk, worker.run_number or chunk.first, failure)
+                yield chunk, None
+            elif worker.future in finished:
+                del self._chunks_out[worker]
+                self._batches_with_results.add(batch)
+                yield chunk, worker.future.result()
 
-    def _lose(self, piece: Chunk, number: int, trouble: str) -> None:
-        """The piece's other runs are made again."""
-        batch = self.batches[piece.batch]
-        self._lost[batch] += 1
-        name = phrases(batch.setup.recipe)["optimiser"]
-        longer = " Does it catch RunOver? If it is only slow, raise the timeout." * ("seconds" in trouble)
-        kin = [
-            each for each, packed in zip(self.batches, self.packed, strict=True) if packed is self.packed[piece.batch]
-        ]
-        for group, least in ((kin, MOST_LOST), ([batch], min(MOST_LOST, self.goals[piece.batch]))):
-            if sum(self._lost[each] for each in group) >= least and not self._ended.intersection(group):
-                for each in group:
-                    each.error = each.error or RunError(
-                        f"No run of {name} has ended: in run {number}, {trouble}.{longer}"
-                    )
-                return
-        warn_user(f"Run {number} of {name} is lost: {trouble}. It counts as a run without a value.{longer}")
+    def _timeout_for(self, batch: Batch) -> float:
+        """Return for how many seconds a run of this batch may make no evaluation."""
+        if self._timeout:
+            return self._timeout
+        return FUNCTION_TIMEOUT if batch.setup.function else TIMEOUT
+
+    def _lose_run(self, chunk: Chunk, number: int, failure: WorkerFailure) -> None:
+        """Count run `number` as lost with its worker, and have the chunk's other runs made again.
+
+        If it looks as if no run will ever end, the batches in question get an error instead.
+        """
+        batch = self.batches[chunk.batch_index]
+        self._lost_runs[batch] += 1
+        optimiser = phrases(batch.setup.recipe)["optimiser"]
+        advice = " Does it catch RunOver? If it is only slow, raise the timeout." if failure.timed_out else ""
+
+        hopeless_batches = self._hopeless_batches(chunk.batch_index)
+        if hopeless_batches:
+            message = f"No run of {optimiser} has ended: in run {number}, {failure.reason}.{advice}"
+            for hopeless in hopeless_batches:
+                if not hopeless.error:
+                    hopeless.error = RunError(message)
+            return
+
+        warn_user(f"Run {number} of {optimiser} is lost: {failure.reason}. It counts as a run without a value.{advice}")
         batch.finish(number, lost_outcome(batch.setup.recipe))
-        self._put_back(piece._replace(last=number - 1))
-        self._put_back(piece._replace(first=number + 1))
+        self._add_unsent(chunk._replace(last=number - 1))
+        self._add_unsent(chunk._replace(first=number + 1))
 
+    def _hopeless_batches(self, index: int) -> list[Batch]:
+        """Return the batches to give up, after batch `index` has lost a run.
 
-# What follows happens in a worker.
-_shown: dict[str, Any] = {}
+        These are all batches with the same attachments, or that batch alone, or none.
+        """
+        pickled = self._pickled_attachments[index]
+        with_same_code = [
+            batch for batch, other in zip(self.batches, self._pickled_attachments, strict=True) if other is pickled
+        ]
+        if self._have_only_lost(with_same_code, MAX_LOST_RUNS):
+            return with_same_code
+        alone = [self.batches[index]]
+        if self._have_only_lost(alone, min(MAX_LOST_RUNS, self.goals[index])):
+            return alone
+        return []
 
-
-def _enlist(path: Path) -> None:
-    parent = os.getppid()
-    os.dup2(2, 1)  # what the user's code prints must not spoil the command's own output
-    _shown.update(progress=np.memmap(path, np.int64, "r+"), run=None)
-
-    def report() -> None:
-        while os.getppid() == parent:
-            if run := _shown["run"]:
-                _shown["progress"][1] = run.evaluations
-            time.sleep(0.1)
-        os._exit(1)
-
-    threading.Thread(target=report, daemon=True).start()
-
-
-def _show(number: int, run: RunInProgress | None) -> None:
-    _shown["run"], _shown["progress"][0] = run, number
-
-
-def _receive(packed: list[bytes]) -> str | None:
-    """Why it cannot, if it cannot."""
-    try:
-        for attachments in packed:
-            unpack(attachments)
-    except Exception as error:
-        return f"{type(error).__name__}: {error}"
-    return None
-
-
-def _try_out(trial: Callable[[Setup], T], recipe: str, attachments: bytes) -> T:
-    setup = Setup(Recipe.from_json(recipe), unpack(attachments))
-    start_run(setup, 1)  # compiles
-    _show(1, None)
-    return trial(setup)
+    def _have_only_lost(self, batches: list[Batch], runs: int) -> bool:
+        """Say whether these batches together have lost at least so many runs, while none of them has any result."""
+        lost_runs = sum(self._lost_runs[batch] for batch in batches)
+        return lost_runs >= runs and self._batches_with_results.isdisjoint(batches)

@@ -1,8 +1,13 @@
-"""Runs that are made in other processes, a piece at a time. A worker is sent a recipe, and compiles for itself."""
+"""Jobs whose runs are made in other processes.
+
+The runs are sent out in chunks, which are some consecutive runs of one batch. A worker gets the recipe as JSON and the
+user's code and bits as a pickle, and compiles what it needs for itself.
+"""
 
 import heapq
 import pickle
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -19,108 +24,164 @@ from swarmlens.running.job import Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import whole_run
 
-PIECE_SECONDS = 0.5
+CHUNK_SECONDS = 0.5  # how long a chunk should take: long enough to be worth sending, and short enough to show progress
+_MAX_GROWTH = 8  # a chunk has at most so many times the runs of the one that was last measured
+
+
+class Unsendable(Exception):
+    """The user's code cannot be pickled, or a worker cannot unpickle it. The message says why."""
 
 
 class Chunk(NamedTuple):
-    """Runs `first` to `last` of a batch."""
+    """The runs `first` to `last` of one batch, both included. Chunks sort by their first run."""
 
     first: int
-    batch: int
+    batch_index: int
     last: int
 
 
 class ChunkResult(NamedTuple):
-    outcomes: list[Outcome]  # of the piece's first runs
-    failure: str | None  # why the next of them has none
-    seconds: float
-    remarks: set[str]
-    probe: tuple[float, ...]
-    platform: str
+    """What a worker sends back for a chunk."""
+
+    outcomes: list[Outcome]  # of the chunk's runs, up to the first that failed
+    failure: str | None  # the error message of that run, if one did
+    seconds: float  # how long the runs took
+    remarks: set[str]  # what the worker has learnt about a user's function, as in `Task.remarks`
+    probe: tuple[float, ...]  # that function's values at some fixed points, as in `Task.probe`
+    platform: str  # the worker's system and processor
 
 
 class RemoteJob(Job):
-    """It can only be completed. A kind of worker says how pieces are sent and collected."""
+    """A job on other processes. A subclass says how chunks get to its workers, and how their results come back.
+
+    Making one raises `Unsendable` if the batches' attachments cannot be pickled.
+    """
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int]) -> None:
         super().__init__(batches, goals)
-        self._sizes = [1] * len(batches)  # runs in a piece; they follow the measured speed
-        self._unsent: list[Chunk] = []  # a heap
-        by_code = {_code(batch): batch.setup.attachments for batch in batches}
-        packed = {code: cloudpickle.dumps(attachments) for code, attachments in by_code.items()}
-        self.packed: list[bytes] = [packed[_code(batch)] for batch in batches]  # each batch's attachments
+        self._pickled_attachments = _pickle_attachments(batches)  # for each batch
+        self._chunk_sizes = [1] * len(batches)  # for each batch, the runs in a chunk; they follow the measured speed
+        self._unsent: list[Chunk] = []  # a heap of the runs that are left, from which chunks are cut as they are sent
 
-    def _has_room(self, sent: int) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def _has_room(self, chunks_out: int) -> bool:
+        """Say whether another chunk should be sent, while so many have been sent and have not come back."""
 
-    def _send(self, piece: Chunk) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _send(self, chunk: Chunk) -> None:
+        """Have a worker call `run_chunk` for this chunk."""
 
+    @abstractmethod
     def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
-        """The pieces that end within a moment. None for one that the kind of worker has dealt with itself."""
-        raise NotImplementedError
+        """Wait for up to a tenth of a second, and yield the chunks that have ended, with their results.
+
+        A result of None means that the chunk's worker was lost, and that the subclass has dealt with its runs.
+        """
 
     def _make_runs(self, watch: Callable[[], object]) -> None:
-        self._is_wanted, sent = True, 0
+        self._is_wanted = True
         for index, batch in enumerate(self.batches):
-            self._put_back(Chunk(batch.count + 1, index, self.goals[index]))
-        while sent or (self._unsent and self.running):
-            while self._unsent and self.running and self._has_room(sent):
-                first, index, last = heapq.heappop(self._unsent)
-                if (last := min(last, self.goals[index])) >= first and not self.batches[index].error:
-                    piece = Chunk(first, index, min(last, first + self._sizes[index] - 1))
-                    self._put_back(Chunk(piece.last + 1, index, last))
-                    self._send(piece)
-                    sent += 1
-            for piece, flown in self._collect():
-                sent -= 1
-                if flown:
-                    self._take_in(piece, flown)
+            self._add_unsent(Chunk(batch.count + 1, index, self.goals[index]))
+
+        chunks_out = 0
+        while chunks_out or (self._unsent and self.running):
+            while self._unsent and self.running and self._has_room(chunks_out):
+                chunk = self._cut_next_chunk()
+                if chunk:
+                    self._send(chunk)
+                    chunks_out += 1
+            for chunk, result in self._collect():
+                chunks_out -= 1
+                if result:
+                    self._take_in(chunk, result)
             watch()
 
-    def _put_back(self, piece: Chunk) -> None:
-        if piece.first <= piece.last:
-            heapq.heappush(self._unsent, piece)
+    def _add_unsent(self, runs: Chunk) -> None:
+        """Note that these runs have to be sent, unless the range is empty."""
+        if runs.first <= runs.last:
+            heapq.heappush(self._unsent, runs)
 
-    def _take_in(self, piece: Chunk, flown: ChunkResult) -> None:
-        batch = self.batches[piece.batch]
-        self._sizes[piece.batch] = max(1, int(len(flown.outcomes) * min(8, PIECE_SECONDS / flown.seconds)))
-        self.platforms.add(flown.platform)
-        batch.setup.remarks |= flown.remarks
-        batch.setup.probe = flown.probe
-        for number, outcome in enumerate(flown.outcomes, piece.first):
+    def _cut_next_chunk(self) -> Chunk | None:
+        """Cut a chunk from the unsent runs with the lowest numbers. Return None if those are not needed any more."""
+        first, index, last = heapq.heappop(self._unsent)
+        last = min(last, self.goals[index])  # the goal may have been lowered
+        if last < first or self.batches[index].error:
+            return None
+        chunk = Chunk(first, index, min(last, first + self._chunk_sizes[index] - 1))
+        self._add_unsent(Chunk(chunk.last + 1, index, last))
+        return chunk
+
+    def _take_in(self, chunk: Chunk, result: ChunkResult) -> None:
+        """Give a chunk's runs to their batch, and fit the size of the batch's next chunks to the time that it took."""
+        growth = min(_MAX_GROWTH, CHUNK_SECONDS / result.seconds)
+        self._chunk_sizes[chunk.batch_index] = max(1, int(len(result.outcomes) * growth))
+        self.platforms.add(result.platform)
+
+        batch = self.batches[chunk.batch_index]
+        batch.setup.remarks |= result.remarks
+        batch.setup.probe = result.probe
+        for number, outcome in enumerate(result.outcomes, chunk.first):
             batch.finish(number, outcome)
-        if flown.failure:
-            batch.error = batch.error or RunError(flown.failure)
+        if result.failure and not batch.error:
+            batch.error = RunError(result.failure)
 
 
-def _code(batch: Batch) -> tuple[str | None, ...]:
-    recipe = batch.setup.recipe
+def _pickle_attachments(batches: Sequence[Batch]) -> list[bytes]:
+    """Return the pickled attachments of each batch. Batches whose recipes name the same ones share one object."""
+    keys = [_attachment_names(batch.setup.recipe) for batch in batches]
+    distinct = {key: batch.setup.attachments for key, batch in zip(keys, batches, strict=True)}
+    try:
+        pickled = {key: cloudpickle.dumps(attachments) for key, attachments in distinct.items()}
+    except Exception as error:  # pickling fails in many ways
+        raise Unsendable(describe_exception(error)) from None
+    return [pickled[key] for key in keys]
+
+
+def _attachment_names(recipe: Recipe) -> tuple[str | None, ...]:
+    """Return the settings by which a recipe names its bit file and its code."""
     return recipe.bits_sha256, recipe.function, recipe.optimiser_code
 
 
+def describe_exception(error: Exception) -> str:
+    """Return an exception's type and message, for a sentence to quote."""
+    return f"{type(error).__name__}: {error}"
+
+
+# What follows is called in a worker.
+
+
 @lru_cache(64)
-def unpack(attachments: bytes) -> Attachments:
-    return pickle.loads(attachments)  # from the user's own program
+def unpickle_attachments(pickled: bytes) -> Attachments:
+    """Return the attachments that a job has pickled. They are kept, so that a user's function is compiled only once."""
+    return pickle.loads(pickled)  # this is safe, because they come from the user's own program
+
+
+def setup_in_worker(recipe_json: str, pickled_attachments: bytes) -> Setup:
+    """Return the setup of a recipe that a job has sent."""
+    return Setup(Recipe.from_json(recipe_json), unpickle_attachments(pickled_attachments))
 
 
 def run_chunk(
     version: str,
-    recipe: str,
-    attachments: bytes,
-    piece: Chunk,
-    begun: Callable[[int, RunInProgress], object] | None = None,
+    recipe_json: str,
+    pickled_attachments: bytes,
+    chunk: Chunk,
+    on_start: Callable[[int, RunInProgress], object] | None = None,
 ) -> ChunkResult:
-    """A worker's part."""
+    """Make the runs of a chunk, up to the first that fails. `on_start` is given each run and its number as it starts.
+
+    A worker refuses the chunk if it has another `version` of swarmlens than the job, since its runs might differ.
+    """
     if version != this_version():
         raise InputError(f"A worker has swarmlens {this_version()}, but this sweep runs on {version}.")
-    setup, outcomes, failure = Setup(Recipe.from_json(recipe), unpack(attachments)), [], None
+    setup = setup_in_worker(recipe_json, pickled_attachments)
+    outcomes = []
+    failure = None
     began = time.perf_counter()
     try:
-        for number in range(piece.first, piece.last + 1):
-            outcomes.append(whole_run(setup, number, begun))
+        for number in range(chunk.first, chunk.last + 1):
+            outcomes.append(whole_run(setup, number, on_start))
     except InputError as error:
         failure = str(error)
-    return ChunkResult(
-        outcomes, failure, time.perf_counter() - began + 1e-9, setup.remarks, setup.probe, this_platform()
-    )
+    seconds = time.perf_counter() - began + 1e-9  # never 0, because the job divides by it
+    return ChunkResult(outcomes, failure, seconds, setup.remarks, setup.probe, this_platform())

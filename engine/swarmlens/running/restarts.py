@@ -1,4 +1,7 @@
-"""Birattari and Dorigo's A^N: N independent searches share one run's budget equally, and the best counts."""
+"""Restarts, which Birattari and Dorigo call A^N.
+
+One run is made of N independent searches, one after another. They share its budget equally, and the best result counts.
+"""
 
 from collections.abc import Callable
 
@@ -9,56 +12,98 @@ from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.optimisers.state import SOLVED, SPENT, STUCK
 from swarmlens.running.setup import Setup
 
+# Starts one search, given a setup with its share of the budget, its index from 0, and the unfilled rows of the trace.
+StartSearch = Callable[[Setup, int, Floats], RunInProgress]
+
 
 class RestartedRun:
-    def __init__(self, setup: Setup, make: Callable[[Setup, int, Floats], RunInProgress], trace: Floats) -> None:
-        """`make` begins a search from its share of the setup, its number from 0, and what is left of the trace."""
-        self._setup, self._make, self._trace = setup, make, trace
-        self._ended: Outcome | None = None  # of the searches before the present one, together
-        self._number = self._spent = self._traced = 0
-        self._search = self._begin()
+    """A run that is made of several searches. From outside, it looks like any other `RunInProgress`."""
+
+    def __init__(self, setup: Setup, start_search: StartSearch, trace: Floats) -> None:
+        self._setup = setup
+        self._start_search = start_search
+        self._trace = trace
+
+        # What the searches before the current one have done together.
+        self._earlier_outcome: Outcome | None = None
+        self._earlier_evaluations = 0
+        self._earlier_traced = 0
+
+        self._index = 0  # of the current search
+        self._search = self._start_current_search()
 
     @property
     def evaluations(self) -> int:
-        return self._spent + self._search.evaluations
+        """How many evaluations all of its searches have made so far."""
+        return self._earlier_evaluations + self._search.evaluations
 
     @property
     def traced(self) -> int:
-        return self._traced + self._search.traced
-
-    def _begin(self) -> RunInProgress:
-        budget, restarts = self._setup.budget, self._setup.recipe.restarts
-        share = budget * (self._number + 1) // restarts - budget * self._number // restarts
-        return self._make(self._setup.share(self._spent, share), self._number, self._trace[self._traced :])
+        """How many rows of its trace they have filled."""
+        return self._earlier_traced + self._search.traced
 
     def advance(self, moves: int, wanted: Callable[[], bool] = lambda: True) -> bool:
-        while not self._search.advance(moves, wanted):
-            moves, so_far = moves - self._search.evaluations, self.outcome()
-            if so_far.status in (SOLVED, STUCK) or self._number + 1 == self._setup.recipe.restarts:
+        """Move about `moves` points, going on from one search to the next. Return True if the run is not finished."""
+        while not self._search.advance(moves, wanted):  # each time that a search ends
+            moves -= self._search.evaluations
+            so_far = self.outcome()
+            was_last = self._index + 1 == self._setup.recipe.restarts
+            if was_last or so_far.status in (SOLVED, STUCK):
                 return False
-            self._ended, self._spent, self._traced = so_far, self.evaluations, self.traced
-            self._number += 1
-            self._search = self._begin()
+
+            self._earlier_outcome = so_far
+            self._earlier_evaluations += self._search.evaluations
+            self._earlier_traced += self._search.traced
+            self._index += 1
+            self._search = self._start_current_search()
             if moves <= 0:
                 break
         return True
 
     def outcome(self) -> Outcome:
-        now, before, spent, counts = self._search.outcome(), self._ended, self._spent, self._setup.checkpoints
-        later = np.flatnonzero(counts > spent)
-        curve = np.empty(len(counts))
-        curve[later] = now.curve[np.arange(len(later)).clip(max=len(now.curve) - 1)]
-        if before is None:
-            return now._replace(curve=curve)
-        curve[counts <= spent] = np.inf
+        """Return the result of all searches so far, with evaluations counted from the beginning of the run."""
+        current = self._search.outcome()
+        earlier = self._earlier_outcome
+        curve = self._curve_at_checkpoints_of_run(current.curve)
+        if earlier is None:
+            return current._replace(curve=curve)
+
+        spent = self._earlier_evaluations
+        first_hit = earlier.first_hit
+        if not first_hit and current.first_hit:
+            first_hit = spent + current.first_hit
+        current_hits = np.where(current.hits, spent + current.hits, 0)
+
+        # If an earlier search ended before its budget was spent, the run's status goes on saying so.
+        status = earlier.status if current.status == SPENT else current.status
         return Outcome(
-            best=min(before.best, now.best),
-            evaluations=spent + now.evaluations,
-            first_hit=before.first_hit or (now.first_hit and spent + now.first_hit),
-            draws=before.draws + now.draws,
-            status=before.status if now.status == SPENT else now.status,  # so that one which ended early is told
-            clamped=before.clamped + now.clamped,
-            position=now.position if now.best < before.best else before.position,
-            curve=np.minimum(before.curve, curve),
-            hits=np.where(before.hits, before.hits, np.where(now.hits, spent + now.hits, 0)),
+            best=min(earlier.best, current.best),
+            evaluations=spent + current.evaluations,
+            first_hit=first_hit,
+            draws=earlier.draws + current.draws,
+            status=status,
+            clamped=earlier.clamped + current.clamped,
+            position=current.position if current.best < earlier.best else earlier.position,
+            curve=np.minimum(earlier.curve, curve),
+            hits=np.where(earlier.hits, earlier.hits, current_hits),
         )
+
+    def _start_current_search(self) -> RunInProgress:
+        """Start the search that is next. The shares of the budget differ by at most 1, and add up to all of it."""
+        budget = self._setup.budget
+        restarts = self._setup.recipe.restarts
+        share = budget * (self._index + 1) // restarts - budget * self._index // restarts
+        setup = self._setup.for_restart(self._earlier_evaluations, share)
+        return self._start_search(setup, self._index, self._trace[self._earlier_traced :])
+
+    def _curve_at_checkpoints_of_run(self, search_curve: Floats) -> Floats:
+        """Return the current search's best value at each checkpoint of the whole run.
+
+        It is infinite at the checkpoints before the search began, and keeps its last value after the search's end.
+        """
+        checkpoints = self._setup.checkpoints
+        since_start = np.flatnonzero(checkpoints > self._earlier_evaluations)
+        places_in_search = np.arange(len(since_start)).clip(max=len(search_curve) - 1)
+        curve = np.full(len(checkpoints), np.inf)
+        curve[since_start] = search_curve[places_in_search]
+        return curve

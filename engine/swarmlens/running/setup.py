@@ -47,7 +47,7 @@ class Setup(Task):
         other.problem = self.recipe.definition_of(number)
         return other
 
-    def share(self, spent: int, budget: int) -> Self:
+    def for_restart(self, spent: int, budget: int) -> Self:
         """Return the setup of a restart that begins after `spent` evaluations, and has a `budget` of its own."""
         checkpoints = self.checkpoints - spent  # as the restart counts its evaluations
         within_budget = checkpoints[(checkpoints > 0) & (checkpoints < budget)]

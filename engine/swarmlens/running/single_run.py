@@ -1,4 +1,8 @@
-"""Beginning a run. One of a compiled Python function is checked at its best point, and made again if that fails."""
+"""Start one run of a recipe, or make the whole of it.
+
+If a user's Python function could be compiled, runs use the compiled form, which is far quicker. Compiled code does not
+always compute as Python does, so each such run is checked at its end.
+"""
 
 from collections.abc import Callable
 
@@ -10,62 +14,89 @@ from swarmlens.randomness.stream import Stream, bookmark
 from swarmlens.running.restarts import RestartedRun
 from swarmlens.running.setup import Setup
 
-_PLAIN_MOVES = 20  # at a time: the caller's number suits the compiled function, which is far quicker
+_MAX_MOVES_IN_PYTHON = 20  # at a time; the scheduler asks for as many as suit the compiled function
 
 
 class CheckedRun:
-    def __init__(self, setup: Setup, make: Callable[[Setup], RunInProgress]) -> None:
-        self._setup, self._make, self._run, self._again = setup, make, make(setup), False
+    """A run on the compiled form of a user's function, which is made again through Python if the two disagree.
+
+    They must give the same value at the run's best point. `start` starts the run from its beginning, with a setup.
+    """
+
+    def __init__(self, setup: Setup, start: Callable[[Setup], RunInProgress]) -> None:
+        self._setup = setup
+        self._start = start
+        self._run = start(setup)
+        self._is_remade = False
 
     @property
     def evaluations(self) -> int:
+        """How many evaluations it has made so far. Those of a first attempt that was dropped do not count."""
         return self._run.evaluations
 
     @property
     def traced(self) -> int:
+        """How many rows of its trace it has filled."""
         return self._run.traced
 
     def advance(self, moves: int, wanted: Callable[[], bool] = lambda: True) -> bool:
-        if self._again:
-            return self._run.advance(min(moves, _PLAIN_MOVES), wanted)
+        """Move up to `moves` points, and return True if the run is not finished yet, or has to be made again."""
+        if self._is_remade:
+            return self._run.advance(min(moves, _MAX_MOVES_IN_PYTHON), wanted)
         try:
             if self._run.advance(moves, wanted):
                 return True
-            found = self._run.outcome()
-            if not found.evaluations or self._setup.confirms(found.best, found.position):
+            outcome = self._run.outcome()
+            if not outcome.evaluations or self._setup.confirms(outcome.best, outcome.position):
                 return False
-            noisy = "noisy" in self._setup.remarks or self._setup.is_noisy_at(found.position)
-        except RunError:  # Python may have a value there, or else says why not
-            noisy = False
-        self._setup.remarks.add("noisy" if noisy else "remade")
-        self._run, self._again = self._make(self._setup.without_compiling()), True
+            is_noisy = "noisy" in self._setup.remarks or self._setup.is_noisy_at(outcome.position)
+        except RunError:  # Python may have a value where the compiled form failed, or else it will say why not
+            is_noisy = False
+
+        self._setup.remarks.add("noisy" if is_noisy else "remade")  # keys of `results.runs.REMARKS`
+        self._run = self._start(self._setup.without_compiling())
+        self._is_remade = True
         return True
 
     def outcome(self) -> Outcome:
+        """Return its result so far."""
         return self._run.outcome()
 
 
 def start_run(setup: Setup, number: int, chain: Stream | None = None, trace: Floats = UNTRACED) -> RunInProgress:
-    """An independent run, or the next one of a `chain`. It records its first points in the `trace`."""
-    setup, recipe, go_back = setup.of_run(number), setup.recipe, chain and bookmark(chain)
+    """Start the run with this `number`, counted from 1. It records its first moves in the `trace`.
 
-    def make(setup: Setup) -> RunInProgress:
-        if go_back:
-            go_back()
-        stream = None if recipe.numpy_generator else chain or setup.stream(number)
+    It gets random numbers of its own, unless it is given the `chain`: the one stream that chained runs read in turn.
+    """
+    recipe = setup.recipe
+    rewind_chain = bookmark(chain) if chain else None
 
-        def search(share: Setup, restart: int, trace: Floats) -> RunInProgress:
-            return share.start((number, restart) if restart else (number,), stream, trace)
+    def start_from_beginning(run_setup: Setup) -> RunInProgress:
+        if rewind_chain:  # a run that is made again must read the same numbers
+            rewind_chain()
+        stream = None  # this stands for NumPy's own generator
+        if not recipe.numpy_generator:
+            stream = chain or run_setup.stream(number)
 
-        return search(setup, 0, trace) if recipe.restarts == 1 else RestartedRun(setup, search, trace)
+        def start_search(search_setup: Setup, restart: int, rows: Floats) -> RunInProgress:
+            key = (number, restart) if restart else (number,)
+            return search_setup.start(key, stream, rows)
 
-    return CheckedRun(setup, make) if setup.uses_compiled_function else make(setup)
+        if recipe.restarts == 1:
+            return start_search(run_setup, 0, trace)
+        return RestartedRun(run_setup, start_search, trace)
+
+    setup = setup.of_run(number)
+    if setup.uses_compiled_function:
+        return CheckedRun(setup, start_from_beginning)
+    return start_from_beginning(setup)
 
 
-def whole_run(setup: Setup, number: int, begun: Callable[[int, RunInProgress], object] | None = None) -> Outcome:
+def whole_run(setup: Setup, number: int, on_start: Callable[[int, RunInProgress], object] | None = None) -> Outcome:
+    """Make the run with this `number`, and return its outcome. `on_start` is first given the number and the run."""
     run = start_run(setup, number)
-    if begun:
-        begun(number, run)
+    if on_start:
+        on_start(number, run)
     while run.advance(10**6):
         pass
     return run.outcome()

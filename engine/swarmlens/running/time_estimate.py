@@ -1,41 +1,75 @@
-"""How long a job will take, from short trials."""
+"""Estimate how long a job will take, by timing the first evaluations of a few of its batches.
 
+The compiled optimisers are about equally quick, so their batches are timed as one group. Python optimisers differ
+widely, so each has a group of its own.
+"""
+
+import math
 import time
-from itertools import takewhile
 
 from swarmlens.running.job import Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run
 
-_TRIALS, _SECONDS = 8, 0.015  # for the built-in optimisers together; each Python optimiser has one of its own
+_MAX_TRIALS = 8  # how many batches of the compiled optimisers are timed; the Python optimisers share half as many
+_TRIAL_SECONDS = 0.015  # how long one trial runs
+_PYTHON_TRIAL_SECONDS = 0.075
+_TRIAL_TIMEOUT = 5  # the seconds after which a trial in another process is given up
 
 
 def estimate_seconds(job: Job) -> float:
-    """Seconds for the runs that are left. Runs that succeed early take less."""
-    work: dict[str | None, dict[int, int]] = {}  # by Python optimiser, the evaluations of each batch
-    for index, (batch, goal) in enumerate(zip(job.batches, job.goals, strict=True)):
-        if batch.count < goal:
-            optimiser = batch.setup.optimiser
-            group = (optimiser.identity or optimiser.name) if optimiser.holds_gil else None
-            work.setdefault(group, {})[index] = (goal - batch.count) * batch.setup.budget
+    """Return about how many seconds the job's remaining runs take, if each of them spends its whole budget."""
+    groups = _remaining_evaluations(job)
     seconds = 0.0
-    for code, left in work.items():
-        tried = list(left)[:: -(-len(left) // (max(_TRIALS // len(work) // 2, 1) if code else _TRIALS))]
-        speeds = list(takewhile(bool, (job.try_out(_seconds_an_evaluation, index, 5) or 0.0 for index in tried)))
-        seconds += sum(speeds) / max(len(speeds), 1) * sum(left.values())
+    for python_optimiser, evaluations in groups.items():
+        max_trials = max(_MAX_TRIALS // (2 * len(groups)), 1) if python_optimiser else _MAX_TRIALS
+        stride = math.ceil(len(evaluations) / max_trials)
+        sampled_batches = list(evaluations)[::stride]
+        seconds += _mean_seconds_per_evaluation(job, sampled_batches) * sum(evaluations.values())
     return seconds / job.workers
 
 
-def _seconds_an_evaluation(setup: Setup) -> float:
-    """A Python optimiser's clock starts at its first evaluation, since it may import a library before that."""
-    run, moves, python = start_run(setup, 1), 1, setup.optimiser.holds_gil
+def _remaining_evaluations(job: Job) -> dict[str | None, dict[int, int]]:
+    """Return how many evaluations each unfinished batch has left, by its group and then by its index.
+
+    A group's key is the identity or the name of its Python optimiser, or None for the compiled optimisers.
+    """
+    groups: dict[str | None, dict[int, int]] = {}
+    for index, (batch, goal) in enumerate(zip(job.batches, job.goals, strict=True)):
+        if batch.count < goal:
+            optimiser = batch.setup.optimiser
+            key = (optimiser.identity or optimiser.name) if optimiser.holds_gil else None
+            groups.setdefault(key, {})[index] = (goal - batch.count) * batch.setup.budget
+    return groups
+
+
+def _mean_seconds_per_evaluation(job: Job, indices: list[int]) -> float:
+    """Time the batches with these indices, up to the first whose trial fails. Return 0 if that is the very first."""
+    timings = []
+    for index in indices:
+        seconds = job.try_out(_seconds_per_evaluation, index, _TRIAL_TIMEOUT)
+        if not seconds:
+            break
+        timings.append(seconds)
+    return sum(timings) / len(timings) if timings else 0.0
+
+
+def _seconds_per_evaluation(setup: Setup) -> float:
+    """Advance run 1 for a moment, and return how long one evaluation of its budget takes."""
+    run = start_run(setup, 1)
+    is_python = setup.optimiser.holds_gil
+    trial_seconds = _PYTHON_TRIAL_SECONDS if is_python else _TRIAL_SECONDS
     began = time.perf_counter()
 
-    def wanted() -> bool:
+    def has_time_left() -> bool:
         nonlocal began
-        began = time.perf_counter() if python and not run.evaluations else began
-        return time.perf_counter() < began + _SECONDS * (5 if python else 1)
+        if is_python and not run.evaluations:  # it may import a library before its first evaluation
+            began = time.perf_counter()
+        return time.perf_counter() < began + trial_seconds
 
-    while (going := run.advance(moves, wanted)) and wanted():
+    moves = 1
+    while run.advance(moves, has_time_left):
+        if not has_time_left():
+            return (time.perf_counter() - began) / max(run.evaluations, 1)
         moves *= 2
-    return (time.perf_counter() - began) / (max(run.evaluations, 1) if going else setup.budget)
+    return (time.perf_counter() - began) / setup.budget  # the whole run took no longer than this

@@ -1,11 +1,19 @@
-"""Searches to look at. They are runs like any other, which record their first points."""
+"""Record where an optimiser looks, for pictures and for tests of its bias.
 
+A trace lists the first moves of a run, which is otherwise a run like any other. A film is a trace that is cut into
+frames, so that it can be played an iteration at a time. Flat is the problem whose value is the same everywhere, so
+that any pattern in the points comes from the optimiser alone.
+"""
+
+import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import InputError
+from swarmlens.optimisers.state import TRACE_ITERATION, TRACE_VALUE, new_trace
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.stream import FULL_PRECISION, quantise
 from swarmlens.recipes.attachments import NO_ATTACHMENTS, Attachments
@@ -13,111 +21,185 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.running.setup import Setup, kernel_run
 from swarmlens.running.single_run import start_run
 
-POSITIONS = 2_000  # as in Clerc's Figure 2.1
+FILMED_MOVES = 2_000  # about how many a film shows after its start, as in Clerc's Figure 2.1
+_MIN_FILMED_ITERATIONS = 5  # after the start, however large the population is
+_MAX_GRID_BITS = 16  # with more bits, the points that can be drawn lie too close together to matter
 
 
 class Trace(NamedTuple):
-    points: Floats  # a row a move, in the problem's units
+    """The first moves of a run, in the order in which they were made."""
+
+    points: Floats  # a row for each move, in the problem's units
     values: Floats  # NaN for a point that was not evaluated
-
-
-def frame_size(recipe: Recipe) -> int:
-    return recipe.population
-
-
-def _moves(recipe: Recipe) -> int:
-    """A start, and then about as many as Clerc drew."""
-    size = frame_size(recipe)
-    return size * (max(-(-POSITIONS // size), 5) + 1)
-
-
-def for_a_film(recipe: Recipe) -> Recipe:
-    """With a budget that just outlasts the film, since some optimisers pace themselves by it."""
-    size = frame_size(recipe)
-    budget = _moves(recipe) + size
-    return recipe.replace(budget=budget, restarts=min(recipe.restarts, budget // size), stop="budget", runs=1)
-
-
-def on_flat(recipe: Recipe) -> Recipe:
-    """The same optimiser and randomness on the Flat problem."""
-    return for_a_film(recipe.replace(problem="flat", budget=10**9, tolerance=None))
+    iterations: Ints  # the iteration that made each move; a compiled optimiser counts them anew in each restart
 
 
 def trace(setup: Setup, number: int, moves: int) -> Trace:
-    """The first moves of a run, or all that it makes."""
-    rows = np.empty((moves, setup.problem.dimension + 1))
+    """Record the first so many `moves` of the run with this `number`, or all of its moves if it makes fewer."""
+    rows = new_trace(moves, setup.problem.dimension)
+
+    # The iterations of a Python optimiser cannot be seen, so they are assumed. A kernel writes its true ones over them.
+    rows[:, TRACE_ITERATION] = np.arange(moves) // setup.recipe.population
+
     run = start_run(setup, number, trace=rows)
-    while run.traced < moves and run.advance(moves - run.traced, lambda: run.traced < moves):
-        pass
-    return Trace(rows[: run.traced, :-1], rows[: run.traced, -1])
+    is_unfinished = True
+    while is_unfinished and run.traced < moves:
+        is_unfinished = run.advance(moves - run.traced, wanted=lambda: run.traced < moves)
+    filled = rows[: run.traced]
+    return Trace(filled[:, :TRACE_VALUE], filled[:, TRACE_VALUE], filled[:, TRACE_ITERATION].astype(np.int64))
+
+
+def _moves_in_film(recipe: Recipe) -> int:
+    """Return how many moves a film records: the start, and then about FILMED_MOVES more, in whole populations."""
+    iterations = max(math.ceil(FILMED_MOVES / recipe.population), _MIN_FILMED_ITERATIONS)
+    return recipe.population * (1 + iterations)
+
+
+def for_a_film(recipe: Recipe) -> Recipe:
+    """Return the recipe of one run whose budget just outlasts a film, since some optimisers pace themselves by it."""
+    budget = _moves_in_film(recipe) + recipe.population
+    max_restarts = budget // recipe.population
+    return recipe.replace(budget=budget, restarts=min(recipe.restarts, max_restarts), stop="budget", runs=1)
+
+
+def on_flat(recipe: Recipe) -> Recipe:
+    """Return the recipe for a film of the same optimiser, with the same random numbers, on the Flat problem."""
+    return for_a_film(recipe.replace(problem="flat", budget=10**9, tolerance=None))
+
+
+def cut_into_frames(iterations: Ints, frame_size: int) -> list[slice]:
+    """Return the moves of each frame, given the iteration of each move.
+
+    Each iteration begins a new frame. One with more than `frame_size` moves fills several, as when CMA-ES has doubled
+    its population. A last frame that is smaller than the one before it is left out, because the end of the trace may
+    have cut it short.
+    """
+    changes = (np.flatnonzero(np.diff(iterations)) + 1).tolist()
+    frames = []
+    for first, end in pairwise([0, *changes, len(iterations)]):
+        for start in range(first, end, frame_size):
+            frames.append(slice(start, min(start + frame_size, end)))
+    if len(frames) > 1 and _length(frames[-1]) < _length(frames[-2]):
+        frames.pop()
+    return frames
+
+
+def _length(frame: slice) -> int:
+    """Return how many moves a frame has."""
+    return frame.stop - frame.start
 
 
 class Recorder:
-    """Records the runs of one recipe. An optimiser that gives up on Flat is recorded on pure noise."""
+    """Records films and positions from the runs of one recipe, which `for_a_film` or `on_flat` has prepared.
+
+    A Python optimiser may give up on Flat, because it sees no difference between its points. It is then recorded on
+    pure noise, which favours no place either, and `on_noise` is true.
+    """
 
     def __init__(self, recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS) -> None:
-        self.recipe, self._setup, self.size = recipe, Setup(recipe, attachments), frame_size(recipe)
-        self.on_noise, moves = False, _moves(recipe)
+        self.recipe = recipe
+        self.on_noise = False
+        self._setup = Setup(recipe, attachments)
+        self._population = recipe.population  # how many points the first iteration moves
+        self._moves = _moves_in_film(recipe)
         if recipe.chosen_optimiser.is_black_box and recipe.problem == "flat":
-            self.on_noise = len(self._trace(1, moves).points) < moves - self.size
+            moves_on_flat = len(self._trace(1, self._moves).points)
+            self.on_noise = moves_on_flat < self._moves - self._population
+
+    def film(self, number: int = 1) -> tuple[Floats, Floats]:
+        """Return the film of the run with this `number`, and its best point so far at the end of each frame.
+
+        The film is an array of frames × points × coordinates. A frame has room for the first population. If an
+        iteration moves fewer points, the rest of its frame is NaN.
+        """
+        recorded = self._trace_for_film(number)
+        frame_size = min(self._population, len(recorded.points))
+        frames = cut_into_frames(recorded.iterations, frame_size)
+        film = np.full((len(frames), frame_size, recorded.points.shape[1]), np.nan)
+        for index, frame in enumerate(frames):
+            film[index, : _length(frame)] = recorded.points[frame]
+
+        values = np.nan_to_num(recorded.values, nan=np.inf, posinf=np.inf)
+        best_moves = [values[: frame.stop].argmin() for frame in frames]
+        return film, recorded.points[best_moves]
+
+    def positions_after_start(self, number: int) -> Floats:
+        """Return the positions that the run with this `number` visits in a film, without its first population.
+
+        They have a row each, and no padding. If the run ends early, they are cut to whole populations.
+        """
+        points = self._trace_for_film(number).points
+        left_over = len(points) % self._population
+        return points[self._population : len(points) - left_over]
+
+    def sampled_positions(self, runs: int) -> Floats:
+        """Return one position from each of so many independent runs, after a move that a separate generator picks.
+
+        A test needs independent positions, and those within one run depend on each other. Taking each run's best
+        point, or always the same particle, would hide the bias.
+        """
+        picker = np.random.default_rng([self.recipe.seed, 1])
+        picked_moves = self._population + picker.integers(FILMED_MOVES, size=runs)
+        positions = np.full((runs, self.recipe.definition.dimension), np.inf)  # a run that has ended counts as outside
+        for index, move in enumerate(picked_moves.tolist()):
+            points = self._trace(index + 1, move + 1).points
+            if len(points) > move:
+                positions[index] = points[move]
+        return positions
+
+    def _trace_for_film(self, number: int) -> Trace:
+        """Record as much of a run as a film shows. Raise an `InputError` if there is nothing to show."""
+        recorded = self._trace(number, self._moves)
+        if not len(recorded.points):
+            raise InputError("The optimiser evaluated no point, so there is nothing to show.")
+        return recorded
 
     def _trace(self, number: int, moves: int) -> Trace:
-        if not self.on_noise:
-            return trace(self._setup, number, moves)
+        """Record the first moves of a run, on the recipe's problem or on noise."""
+        setup = self._setup_on_noise(number) if self.on_noise else self._setup
+        return trace(setup, number, moves)
+
+    def _setup_on_noise(self, number: int) -> Setup:
+        """Return a setup with Flat's box, in which every evaluation gives a new random value. Each run has its own."""
         values = np.random.default_rng([self.recipe.seed, number, 2])
         noise = PythonFunction(lambda x: values.random())
         recipe = self.recipe.replace(problem="python", function=noise.name, dimension=2, low=-1, high=1)
-        return trace(Setup(recipe, self._setup.attachments._replace(functions=(noise,))), number, moves)
-
-    def film(self, number: int = 1) -> tuple[Floats, Floats]:
-        """A run's positions, as frames × points × coordinates; and in each frame, its best point so far."""
-        points, values = self._trace(number, _moves(self.recipe))
-        if not len(points):
-            raise InputError("The optimiser evaluated no point, so there is nothing to show.")
-        size = min(self.size, len(points))
-        ends, values = np.arange(size, len(points) + 1, size), np.nan_to_num(values, nan=np.inf, posinf=np.inf)
-        return points[: ends[-1]].reshape(len(ends), size, -1), points[[values[:end].argmin() for end in ends]]
-
-    def sampled_positions(self, runs: int) -> Floats:
-        """From each independent run, the position after one move, which a separate generator picks.
-
-        Positions within one run depend on each other; a run's best, or one fixed particle, would hide the bias.
-        """
-        moves = self.size + np.random.default_rng([self.recipe.seed, 1]).integers(POSITIONS, size=runs)
-        positions = np.full((runs, self.recipe.definition.dimension), np.inf)  # a run that has ended is nowhere inside
-        for number, move in enumerate(moves.tolist()):
-            if len(points := self._trace(number + 1, move + 1).points) > move:
-                positions[number] = points[move]
-        return positions
+        return Setup(recipe, self._setup.attachments._replace(functions=(noise,)))
 
 
 def start_grid(recipe: Recipe) -> Floats | None:
-    """Every coordinate on Flat that uniform sampling can draw, equally likely; None if they are too many to matter."""
-    cut = recipe.word_size if recipe.word_use in ("all", "start") else None
-    bits = recipe.q_bits if recipe.q_bits and recipe.q_bits <= 16 else cut
-    if bits is None or bits > 16:
+    """Return the coordinates on Flat that uniform sampling can draw with the recipe's few bits, all equally likely.
+
+    A coordinate is listed as often as it can be drawn. Return None if there are so many that the grid does not matter.
+    """
+    word_size = recipe.word_size if recipe.word_use in ("all", "start") else None
+    has_coarse_source = recipe.q_bits and recipe.q_bits <= _MAX_GRID_BITS
+    bits = recipe.q_bits if has_coarse_source else word_size
+    if bits is None or bits > _MAX_GRID_BITS:
         return None
-    return 2 * np.array([quantise(k / (2**bits - 1), cut or FULL_PRECISION) for k in range(2**bits)]) - 1
+    draws = [quantise(word / (2**bits - 1), word_size or FULL_PRECISION) for word in range(2**bits)]
+    return 2 * np.array(draws) - 1  # Flat's box runs from −1 to 1
 
 
-def word_sizes(recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS, most: int = 2_500) -> Ints:
-    """The word size in each iteration of run 1."""
+def word_sizes(recipe: Recipe, attachments: Attachments = NO_ATTACHMENTS, max_iterations: int = 2_500) -> Ints:
+    """Return the word size after each iteration of run 1, for a compiled optimiser with a fixed population."""
     setup = Setup(recipe, attachments)
-    run, sizes = kernel_run(setup, setup.stream()), list[int]()
-    while len(sizes) < most and run.advance(recipe.population):
+    run = kernel_run(setup, setup.stream())
+    sizes: list[int] = []
+    while len(sizes) < max_iterations and run.advance(recipe.population):
         sizes.append(int(run.search.now["word_size"]))
     return np.array(sizes)
 
 
 def first_draws(recipe: Recipe, count: int, attachments: Attachments = NO_ATTACHMENTS) -> Floats:
-    """What run 1 reads first, at its word size."""
+    """Return the first `count` random numbers that run 1 reads, cut to the recipe's word size."""
     setup = Setup(recipe, attachments)
-    return np.array(
-        [quantise(u, recipe.word_size or FULL_PRECISION) for u in setup.source.take_draws(setup.stream(), count)]
-    )
+    draws = setup.source.take_draws(setup.stream(), count)
+    return np.array([quantise(draw, recipe.word_size or FULL_PRECISION) for draw in draws])
 
 
 def drawn_list(recipe: Recipe, number: int) -> tuple[float, ...]:
-    """The list that this run drew. As a recipe's `numbers`, it repeats the run."""
+    """Return the list that run `number` drew for the generator "list". As a recipe's `numbers`, it repeats that run."""
     setup = Setup(recipe)
-    return tuple(setup.source.take_draws(setup.stream(number), recipe.list_length or 0).tolist())
+    draws = setup.source.take_draws(setup.stream(number), recipe.list_length or 0)
+    return tuple(draws.tolist())

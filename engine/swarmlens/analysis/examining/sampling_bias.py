@@ -23,5 +23,5 @@ class Look(NamedTuple):
 def look(setup: Setup) -> Look:
     survey = PositionSurvey(tracing.on_flat(setup.recipe), setup.attachments)
     traces = [tracing.trace(setup, run + 1, min(setup.budget, _MOST_POINTS)) for run in range(_RUNS)]
-    again = np.concatenate([repeated_rows(points[~np.isnan(values)]) for points, values in traces])
+    again = np.concatenate([repeated_rows(trace.points[~np.isnan(trace.values)]) for trace in traces])
     return Look(survey.all_positions, survey.shares, survey.camera.on_noise, float(again.sum() / max(len(again), 1)))

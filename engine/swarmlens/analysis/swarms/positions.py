@@ -83,11 +83,7 @@ class PositionSurvey:
     @cached_property
     def positions_by_run(self) -> list[Floats]:
         """For each filmed run, all its positions after the starting ones, with a row for each."""
-        positions_by_run = []
-        for run_number in range(1, FILMED_RUNS + 1):
-            positions_by_iteration = self.camera.film(run_number)[0]
-            positions_by_run.append(positions_by_iteration[1:].reshape(-1, 2))
-        return positions_by_run
+        return [self.camera.positions_after_start(run_number) for run_number in range(1, FILMED_RUNS + 1)]
 
     @cached_property
     def all_positions(self) -> Floats:

@@ -1,0 +1,152 @@
+"""One worker process of this computer, and how to tell that it has hung or died.
+
+The worker keeps two numbers in a small file that both processes map into memory: the number of the run that it is
+making, and how many evaluations that run has made. If they stand still for too long, the run has hung.
+"""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, wait
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import loky
+import numpy as np
+
+from swarmlens.base.wording import format_number
+from swarmlens.optimisers.optimiser import RunInProgress
+from swarmlens.running.remote import describe_exception, setup_in_worker, unpickle_attachments
+from swarmlens.running.setup import Setup
+from swarmlens.running.single_run import start_run
+
+T = TypeVar("T")
+START_SECONDS = 120  # how long a worker may take to start and to compile
+_RUN_NUMBER = 0  # the places of the two numbers in the file
+_EVALUATIONS = 1
+
+
+class WorkerFailure(NamedTuple):
+    """Why a worker is given up."""
+
+    reason: str  # a clause for a message, such as "its process died"
+    timed_out: bool  # true if it hung, and false if it died
+
+
+class WorkerProcess:
+    """A process that is given one call at a time. It reports its progress in a new file at `progress_path`.
+
+    It has a pool to itself, because a pool breaks as a whole when one of its processes dies.
+    """
+
+    future: Future[Any]
+    """The result of the latest call that was submitted."""
+
+    def __init__(self, progress_path: Path) -> None:
+        self._progress = np.memmap(progress_path, np.int64, "w+", shape=2)
+        self._pool = loky.ProcessPoolExecutor(1, initializer=_initialise_worker, initargs=(progress_path,))
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
+        """Have the process call this function. Its result will be in `future`."""
+        self._progress[:] = 0
+        self._last_progress = [0, 0]
+        self._last_progress_at = time.monotonic()
+        try:
+            self.future = self._pool.submit(function, *arguments)
+        except BrokenExecutor as error:  # it died while it had nothing to do
+            self.future = Future()
+            self.future.set_exception(error)
+
+    @property
+    def run_number(self) -> int:
+        """The number of the run that it is making, or 0 until it has begun one."""
+        return int(self._progress[_RUN_NUMBER])
+
+    def check(self, timeout: float) -> WorkerFailure | None:
+        """Return a failure if it has died, or has made no evaluation for `timeout` seconds. Otherwise return None."""
+        if self.future.done():
+            if isinstance(self.future.exception(), BrokenExecutor):
+                return WorkerFailure("its process died", timed_out=False)
+            return None
+
+        progress = self._progress.tolist()
+        if progress != self._last_progress:
+            self._last_progress = progress
+            self._last_progress_at = time.monotonic()
+        if not self.run_number:  # it is still starting, or compiling
+            timeout = max(timeout, START_SECONDS)
+        if time.monotonic() > self._last_progress_at + timeout:
+            return WorkerFailure(f"it made no evaluation for {format_number(timeout)} seconds", timed_out=True)
+        return None
+
+    def wait(self, timeout: float) -> WorkerFailure | None:
+        """Wait until the submitted call has ended, and return None. If the worker dies or hangs, return the failure."""
+        while not self.future.done() and not self.check(timeout):
+            wait([self.future], timeout=0.1)
+        return self.check(timeout)
+
+    def kill(self) -> None:
+        """End the process, whatever it is doing."""
+        self._pool.shutdown(kill_workers=True)
+
+
+# What follows is called in the worker.
+
+
+class _ProgressReporter:
+    """Writes the worker's progress into the file that its parent reads."""
+
+    def __init__(self) -> None:
+        self._run: RunInProgress | None = None
+
+    def start(self, progress_path: Path) -> None:
+        """Open the file, and report from a thread of its own, so that the runs are not slowed down."""
+        self._progress = np.memmap(progress_path, np.int64, "r+")
+        threading.Thread(target=self._report_while_alive, args=(os.getppid(),), daemon=True).start()
+
+    def follow(self, number: int, run: RunInProgress | None) -> None:
+        """Report on this run from here on."""
+        self._run = run
+        self._progress[_RUN_NUMBER] = number
+
+    def _report_while_alive(self, parent_id: int) -> None:
+        """Report ten times a second for as long as the parent process lives, and then end the worker."""
+        while os.getppid() == parent_id:
+            run = self._run
+            if run:
+                self._progress[_EVALUATIONS] = run.evaluations
+            time.sleep(0.1)
+        os._exit(1)
+
+
+_REPORTER = _ProgressReporter()
+
+
+def _initialise_worker(progress_path: Path) -> None:
+    """Prepare a process that has just been started."""
+    os.dup2(2, 1)  # what the user's code prints goes to standard error, so that it cannot spoil a command's output
+    _REPORTER.start(progress_path)
+
+
+def report_run(number: int, run: RunInProgress) -> None:
+    """Let the parent process see the progress of this run, which is about to start."""
+    _REPORTER.follow(number, run)
+
+
+def load_attachments(pickles: list[bytes]) -> str | None:
+    """Unpickle the user's code in this worker. Return the error message, or None on success."""
+    try:
+        for pickled in pickles:
+            unpickle_attachments(pickled)
+    except Exception as error:  # unpickling fails in many ways
+        return describe_exception(error)
+    return None
+
+
+def make_trial(trial: Callable[[Setup], T], recipe_json: str, pickled_attachments: bytes) -> T:
+    """Call `trial` with the setup of this recipe, and return its result."""
+    setup = setup_in_worker(recipe_json, pickled_attachments)
+    start_run(setup, 1)  # this compiles, which must not count against the trial's timeout
+    _REPORTER.follow(1, None)  # a run number tells the parent that the timeout applies from here on
+    return trial(setup)
