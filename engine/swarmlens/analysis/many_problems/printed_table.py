@@ -145,9 +145,8 @@ class PrintedTable:
 
     def _test_pair(self, problem: str, pair: Pair) -> WelchTest | None:
         """Test a pair, as yet without correction. Return None if it lacks the reference, or cannot be tested."""
-        a, b = pair.a, pair.b
-        if a.name == self.reference:
-            a, b = b, a
+        b = pair.a if pair.a.name == self.reference else pair.b
+        a = pair.other(b)
         if self.reference is not None and b.name != self.reference:
             return None
         if not _allows_welch_test(a) or not _allows_welch_test(b) or reason_not_comparable(a, b):

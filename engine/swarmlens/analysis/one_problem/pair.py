@@ -49,7 +49,8 @@ class Pair:
     @cached_property
     def leaders(self) -> dict[str, Side]:
         """The side that is ahead on each criterion, by the estimates alone. A criterion that is tied is left out."""
-        a, b = self.a, self.b
+        a = self.a
+        b = self.b
         if not len(a) or not len(b):
             return {}
         # Each lead is positive if a is ahead. The rates are cross-multiplied, so that equal ones tie exactly.
@@ -83,7 +84,8 @@ class Pair:
 
     def _test(self, criterion: str) -> PValue | None:
         """Return the test of one criterion, which is made only once. None means that it cannot be made."""
-        a, b = self.a, self.b
+        a = self.a
+        b = self.b
         if criterion not in self._tests:
             if criterion == "success":
                 self._tests["success"] = classical.fisher_exact_test(a.success_count, len(a), b.success_count, len(b))

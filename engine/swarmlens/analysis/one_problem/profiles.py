@@ -172,7 +172,8 @@ class RunningLeads(NamedTuple):
 
 def running_leads(pair: Pair) -> RunningLeads:
     """Return the leads of a over b after 1, 2, 3 and more runs, for as many runs as both sides have."""
-    a, b = pair.a, pair.b
+    a = pair.a
+    b = pair.b
     run_count = min(len(a), len(b))
     with np.errstate(invalid="ignore", over="ignore"):
         mean_leads = pair.sign * running_mean(b.values[:run_count] - a.values[:run_count])

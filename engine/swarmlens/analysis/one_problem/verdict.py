@@ -157,11 +157,20 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
     if not any(comparison.established_leaders(pair) for pair in testable):
         detail += " That does not make them equal: see the intervals for what these runs could have missed."
         return Verdict(kind, "No difference is established.", detail)
-    beaten = {pair.other(winner) for pair, winner in zip(testable, winners, strict=True) if winner is not None}
-    unbeaten = [side.sample.title for side in comparison.sides if side not in beaten]
+    unbeaten = [side.sample.title for side in _unbeaten_sides(comparison)]
     if unbeaten:
         detail += f" Not beaten: {'; '.join(unbeaten)}."
     return Verdict(kind, "No single winner.", detail)
+
+
+def _unbeaten_sides(comparison: Comparison) -> list[Side]:
+    """Return the sides that are the loser in none of their pairs."""
+    beaten = set()
+    for pair in comparison.pairs:
+        winner = comparison.winner(pair)
+        if winner is not None:
+            beaten.add(pair.other(winner))
+    return [side for side in comparison.sides if side not in beaten]
 
 
 def _tally_of_pairs(comparison: Comparison, testable: list[Pair]) -> str:

@@ -197,8 +197,7 @@ def on_our_scale(
 
     # No run can pass an optimum, so the lowest value may rule out one of the two readings.
     lowest = np.fmin.reduce(sample.values, initial=np.inf)
-    near = _NEAR_TARGET * abs(target) + SOLVED_ERROR
-    may_be_raw = not target_is_optimum or lowest >= target - near
+    may_be_raw = not target_is_optimum or lowest >= target - _margin_around(target)
     may_be_errors = not target_is_optimum or lowest >= -SOLVED_ERROR
     if target != 0 and may_be_raw and may_be_errors and not _scale_is_stated(metric, stated_origin):
         return replace(sample, doubt_reason=_errors_or_raw_doubt(sample.name, metric, target))
@@ -206,17 +205,23 @@ def on_our_scale(
     if stated_origin is None:
         takes_our_target = may_be_raw and not may_be_errors
     else:
-        is_target_rounded = stated_origin != 0 and 0 < abs(stated_origin - target) <= near
-        takes_our_target = target_is_optimum and is_target_rounded
-    origin = stated_origin or 0.0
-    if takes_our_target:
-        origin = target or 0.0
-        caveat = (
-            f"The values of {sample.name} are taken as raw, and measured from the target of "
-            f"{format_number(target, 12)}."
-        )
-        sample = replace(sample, caveats=(*sample.caveats, caveat))
-    return _measured_from(sample, origin, target_is_optimum)
+        takes_our_target = target_is_optimum and _is_rounded_target(stated_origin, target)
+    if not takes_our_target:
+        return _measured_from(sample, stated_origin or 0.0, target_is_optimum)
+    caveat = (
+        f"The values of {sample.name} are taken as raw, and measured from the target of {format_number(target, 12)}."
+    )
+    return _measured_from(replace(sample, caveats=(*sample.caveats, caveat)), target, target_is_optimum)
+
+
+def _margin_around(target: float) -> float:
+    """Return how far from the target a number may lie, and still be the target written with fewer digits."""
+    return _NEAR_TARGET * abs(target) + SOLVED_ERROR
+
+
+def _is_rounded_target(stated_origin: float, target: float) -> bool:
+    """Say whether the user's origin is nearly our target, but not exactly. Zero always means that values are errors."""
+    return stated_origin != 0 and 0 < abs(stated_origin - target) <= _margin_around(target)
 
 
 def _scale_is_stated(metric: str, stated_origin: float | None) -> bool:
