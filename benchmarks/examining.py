@@ -1,6 +1,7 @@
 """How often an examination flags a fair optimiser or names a false winner, and how often it finds a true fault.
 
-Each examination has another seed, and the default size unless said.
+The chance of finding a true fault is called the *power*. Each examination has another seed, and the default size
+unless its line says otherwise. Run it as `python -m benchmarks.examining [SEEDS]`.
 """
 
 import sys
@@ -11,38 +12,59 @@ from typing import Any
 
 import swarmlens
 
+_FAIR_OPTIMISERS = ("random", "spso2011", "spso2007", "de", "cmaes")
+_CHECKS_WITH_TESTS = "origin,centre,axes,generator,word_size,random_search,restarts"  # They share Holm's correction.
 
-def _examinations(optimiser: str, against: str | None, times: int, **settings: Any) -> Iterator[dict[str, Any]]:
-    for seed in range(1, times + 1):
-        with redirect_stderr(StringIO()):
+
+def _examinations(optimiser: str, against: str | None, seeds: int, **settings: Any) -> Iterator[dict[str, Any]]:
+    """Yield the findings of the same examination from each of the seeds 1, 2, and so on up to `seeds`."""
+    for seed in range(1, seeds + 1):
+        with redirect_stderr(StringIO()):  # This hides the progress bars.
             yield swarmlens.examine(optimiser, against, seed=seed, **settings).to_dict()
 
 
-def flagged(optimiser: str, key: str, times: int, only: str | None = None, **settings: Any) -> float:
-    """Alone, a check has no other to share its 5 % with, so that is the worst case."""
-    found = _examinations(optimiser, None, times, only=only or key, **settings)
-    return sum(each["checks"][key]["finding"] == "flagged" for each in found) / times
+def share_flagged(optimiser: str, key: str, seeds: int, only: str | None = None, **settings: Any) -> float:
+    """Return the share of cards on which the check `key` flags the optimiser.
+
+    Unless `only` names more checks, the check is made alone. It then has the whole 5 % of false flags to itself,
+    which is the worst case for a fair optimiser.
+    """
+    cards = _examinations(optimiser, None, seeds, only=only or key, **settings)
+    return sum(card["checks"][key]["finding"] == "flagged" for card in cards) / seeds
 
 
-def with_a_winner(a: str, b: str, times: int, **settings: Any) -> float:
-    found = _examinations(a, b, times, **settings)
-    return sum(any(row["winner"] for row in each["conditions"]) for each in found) / times
+def share_with_a_winner(a: str, b: str, seeds: int, **settings: Any) -> float:
+    """Return the share of claims that `a` beats `b` in which either of them wins under any condition."""
+    claims = _examinations(a, b, seeds, **settings)
+    return sum(any(row["winner"] for row in claim["conditions"]) for claim in claims) / seeds
 
 
-def main(times: int = 200) -> None:
-    def say(what: str, share: float) -> None:
-        print(f"{what}: {100 * share:.1f} %", flush=True)
+def share_reversed_at_a_generic_place(seeds: int) -> float:
+    """Return the share of claims in which the wolves and SPSO 2011 each win at one of two places of the optimum."""
+    reversals = 0
+    for claim in _examinations("gwo", "spso2011", seeds, optimum="centre"):
+        at_centre, at_generic_place = claim["conditions"][:2]
+        if {at_centre["winner"], at_generic_place["winner"]} == {"gwo", "spso2011"}:
+            reversals += 1
+    return reversals / seeds
 
-    for name in ("random", "spso2011", "spso2007", "de", "cmaes"):
-        say(f"fair, but flagged for origin: {name}", flagged(name, "origin", times))
-    everything = "origin,centre,axes,generator,word_size,random_search,restarts"
+
+def _print_share(label: str, share: float) -> None:
+    print(f"{label}: {100 * share:.1f} %", flush=True)
+
+
+def main(seeds: int = 200) -> None:
+    """Print each rate of errors from so many seeds, and each power from a quarter as many."""
+    power_seeds = seeds // 4
+    for name in _FAIR_OPTIMISERS:
+        _print_share(f"fair, but flagged for origin: {name}", share_flagged(name, "origin", seeds))
     for name, key, budget in (("gwo", "origin", 4_000), ("gwo", "origin", 400), ("de", "axes", 4_000)):
-        say(f"power, {key} of {name}, budget {budget}", flagged(name, key, times // 4, everything, budget=budget))
+        power = share_flagged(name, key, power_seeds, only=_CHECKS_WITH_TESTS, budget=budget)
+        _print_share(f"power, {key} of {name}, budget {budget}", power)
     for name in ("spso2011", "de"):
-        say(f"a winner in any condition, {name} against itself", with_a_winner(name, name, times))
-    claims = _examinations("gwo", "spso2011", times // 4, optimum="centre")
-    both = [{row["winner"] for row in each["conditions"][:2]} == {"gwo", "spso2011"} for each in claims]
-    say("power, the wolves win at the centre and lose at a generic place", sum(both) / len(both))
+        _print_share(f"a winner in any condition, {name} against itself", share_with_a_winner(name, name, seeds))
+    power = share_reversed_at_a_generic_place(power_seeds)
+    _print_share("power, the wolves win at the centre and lose at a generic place", power)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,28 @@
-"""Examine: an optimiser's card, or whether "A beats B" holds."""
+"""The Examine page, which has two views: one optimiser's card, and whether the claim "A beats B" holds.
+
+A *side* is one of the two optimisers, A or B, with its row of controls. A card has only side A.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from swarmlens.analysis.examining import conditions
-from swarmlens.analysis.examining.card import Card
+from swarmlens.analysis.examining.card import Card, CardDesign, design_card
+from swarmlens.analysis.examining.changes import CHANGES, design_claim
 from swarmlens.analysis.examining.checks import CHECKS
-from swarmlens.analysis.examining.claim import Claim
-from swarmlens.analysis.examining.sampling_bias import look
-from swarmlens.display.charts import examining
+from swarmlens.analysis.examining.checks.check import Status
+from swarmlens.analysis.examining.claim import Claim, Contender
+from swarmlens.analysis.examining.conditions import DEFAULT_BUDGET, DEFAULT_DIMENSION, with_default_problem
+from swarmlens.analysis.examining.sampling_bias import SamplingBias, measure_sampling_bias
 from swarmlens.display.charts.elements import GREY, series_colour
+from swarmlens.display.charts.examining import STATUS_COLOURS, claim_chart
 from swarmlens.display.reports import examination
 from swarmlens.display.reports.formats.html import tile_heading_html
 from swarmlens.recipes.fields import DEFAULTS
-from swarmlens.recipes.labels import distinguishing_labels, phrases
+from swarmlens.recipes.labels import distinguishing_labels, optimiser_label
+from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import PROBLEM_SETTINGS
 from swarmlens.results.runs import Runs
 from swarmlens.running.setup import Setup
@@ -37,116 +44,166 @@ from ui.state.lab import open_in_lab
 from ui.teaching import learn
 from ui.visitor.session import session
 
+NUMBER_WIDTH = 95  # pixels, of a control in the title's row
 
-def sides(count: int) -> None:
-    rest = [name for name in SIDE_SETTINGS if name not in (*SIDE_CONTROL_WIDTHS, "bits_sha256")]
+
+def side_controls(form: Form, sides: Sequence[str]) -> None:
+    """Show a row of controls for each of the sides "A" and "B" that is named. Rarer settings are folded away."""
+    folded_settings = [name for name in SIDE_SETTINGS if name not in (*SIDE_CONTROL_WIDTHS, "bits_sha256")]
     with st.container(gap="xsmall"):
-        for index, (name, prefix) in list(enumerate(SIDE_PREFIXES.items()))[:count]:
+        for index, side in enumerate(sides):
+            prefix = SIDE_PREFIXES[side]
             with (
                 side_row(form, index, SIDE_CONTROL_WIDTHS),
-                form.fold("More", folded_fields(form, rest, prefix), key=f"more {name}"),
+                form.fold("More", folded_fields(form, folded_settings, prefix), key=f"more {side}"),
             ):
-                folded_controls(form, rest, prefix)
+                folded_controls(form, folded_settings, prefix)
 
 
-def finish(result: Card | Claim) -> None:
+def sharing_buttons(form: Form, result: Card | Claim) -> None:
+    """Offer the page's link, and a report once the result is final."""
     form.copy_link_button()
-    if result.planned:
+    if result.is_planned:
         show.report_menu(lambda: examination.document({"": result}))
 
 
-def card() -> None:
-    with top:
+def card_view(form: Form, title_row: DeltaGenerator) -> None:
+    """Show the controls for one optimiser, and its card, which fills in as the runs arrive."""
+    with title_row:
         for name in ("dimension", "budget", "runs", "seed"):
-            form.widget(name, width=95)
-    sides(1)
-    elsewhere = {name: DEFAULTS[name] for name in PROBLEM_SETTINGS[2:]}
-    base = recipe_of(
-        form,
-        "a.",
-        **elsewhere | conditions.on_generic_sphere({}),
-        dimension=form["dimension"] or conditions.DEFAULT_DIMENSION,
-        budget=form["budget"] or conditions.DEFAULT_BUDGET,
-        tolerance=None,
-    )
-    design, name = conditions.card_design(base, CHECKS), phrases(base)["optimiser"]
+            form.widget(name, width=NUMBER_WIDTH)
+    side_controls(form, ["A"])
+    base = card_recipe(form)
+    design = design_card(base, CHECKS)
 
     def card_of(all_runs: Sequence[Runs]) -> Card:
-        seen = session().memo(
-            "look",
-            base.replace(runs=1),
-            lambda: look(Setup(design.recipes[conditions.AS_SET], session().attachments(base))),
-        )
-        return Card(name, design, dict(zip(design.recipes, all_runs, strict=True)), look=seen)
+        runs = dict(zip(design.recipes, all_runs, strict=True))
+        return Card(optimiser_label(base), design, runs, sampling_bias=remembered_sampling_bias(base, design))
 
-    def draw(all_runs: list[Runs]) -> None:
-        found = card_of(all_runs)
-        marks = [each.finding for each in found.findings.values()]
-        show.finding(
-            "",
-            found.headline,
-            examining.HUES["flagged" if "flagged" in marks else "passed" if "passed" in marks else "not checked"],
-        )
-        with st.container(key="tiles"):
-            for tile in examination.tiles(found):
-                with st.container(gap=None):
-                    st.html(tile_heading_html(tile))
-                    show.chart(tile.chart and replace(tile.chart, sentence=""), revision=hash(base))
-                    show.caption(tile.text)
-                    show.caption(tile.note)
+    def draw(all_runs: Sequence[Runs]) -> None:
+        draw_card(card_of(all_runs), revision=hash(base))
 
-    shown = learn.run_tested(form, "examine", list(design.recipes.values()), draw, warn_of_special_optima=False)
+    experiment = learn.run_tested(form, "examine", list(design.recipes.values()), draw, warn_of_special_optima=False)
+    card = card_of(experiment.runs())
     with row(vertical_alignment="center"):
         with st.container(width="stretch"):
-            show.caption(examination.card_method(card_of(shown.runs())).text)
-        finish(card_of(shown.runs()))
+            show.caption(examination.card_method(card).text)
+        sharing_buttons(form, card)
 
 
-def claim() -> None:
-    with top:
+def card_recipe(form: Form) -> Recipe:
+    """Return side A's recipe on the card's default problem. A problem chosen in the claim's view plays no part."""
+    settings = {name: DEFAULTS[name] for name in PROBLEM_SETTINGS}
+    settings |= with_default_problem({})
+    settings["dimension"] = form["dimension"] or DEFAULT_DIMENSION
+    settings["budget"] = form["budget"] or DEFAULT_BUDGET
+    settings["tolerance"] = None
+    return recipe_of(form, SIDE_PREFIXES["A"], **settings)
+
+
+def remembered_sampling_bias(base: Recipe, design: CardDesign) -> SamplingBias | None:
+    """Measure where the optimiser puts its points, only once for these settings. The number of runs plays no part."""
+    if design.as_set is None:
+        return None
+    recipe = design.recipes[design.as_set]
+
+    def measure() -> SamplingBias:
+        return measure_sampling_bias(Setup(recipe, session().attachments(base)))
+
+    return session().memo("sampling bias", base.replace(runs=1), measure)
+
+
+def draw_card(card: Card, revision: int) -> None:
+    """Show a card's headline and its tiles. The charts keep their zoom for as long as `revision` stays the same."""
+    if card.checks_with(Status.FLAGGED):
+        status = Status.FLAGGED
+    elif card.checks_with(Status.PASSED):
+        status = Status.PASSED
+    else:
+        status = Status.NOT_CHECKED
+    show.finding("", card.headline, STATUS_COLOURS[status])
+
+    with st.container(key="tiles"):
+        for tile in examination.card_tiles(card):
+            with st.container(gap=None):
+                st.html(tile_heading_html(tile))
+                if tile.chart:  # Its sentence is the tile's text, which stands below it.
+                    show.chart(replace(tile.chart, sentence=""), revision=revision)
+                show.caption(tile.text)
+                show.caption(tile.note)
+
+
+def claim_view(form: Form, title_row: DeltaGenerator) -> None:
+    """Show the controls for a task and two optimisers, and whether A beats B under each condition."""
+    with title_row:
         setting_control(form, "problem", width=178)
         for name in ("runs", "seed"):
-            form.widget(name, width=95)
+            form.widget(name, width=NUMBER_WIDTH)
         with form.fold("Task", folded_fields(form, SHARED_SETTINGS), usual_values=DEFAULTS):
             folded_controls(form, SHARED_SETTINGS)
     formula_row(form)
-    sides(2)
-    a, b = (recipe_of(form, prefix) for prefix in SIDE_PREFIXES.values())
-    trial = conditions.claim_trial(a, b)
-    labels = distinguishing_labels([a, b], always=["optimiser"])
-    first, second = labels if a != b else SIDE_PREFIXES
+    side_controls(form, ["A", "B"])
+    a = recipe_of(form, SIDE_PREFIXES["A"])
+    b = recipe_of(form, SIDE_PREFIXES["B"])
+    design = design_claim(a, b, CHANGES)
+    name_of_a, name_of_b = distinguishing_labels([a, b], always=["optimiser"]) if a != b else ["A", "B"]
+
+    # The recipes, and so their runs, alternate between A and B.
+    recipes = [recipe for both in design.recipes.values() for recipe in both]
 
     def claim_of(all_runs: Sequence[Runs]) -> Claim:
-        pairs = zip(all_runs[::2], all_runs[1::2], strict=True)
-        return Claim((first, second), trial, dict(zip(trial.recipes, pairs, strict=True)))
+        pairs_of_runs = zip(all_runs[::2], all_runs[1::2], strict=True)
+        return Claim((name_of_a, name_of_b), design, dict(zip(design.recipes, pairs_of_runs, strict=True)))
 
-    def draw(all_runs: list[Runs]) -> None:
-        found = claim_of(all_runs)
-        reversed_ = any(each.winner == 1 for each in found.rows)
-        lead, _, rest = found.headline.partition(": ")
-        show.finding(rest, f"{lead}:", series_colour(0) if found.holds else series_colour(1) if reversed_ else GREY)
-        show.chart(examining.conditions(found), 380, 70, revision=hash((a, b)))
+    def draw(all_runs: Sequence[Runs]) -> None:
+        draw_claim(claim_of(all_runs), revision=hash((a, b)))
 
-    shown = learn.run_tested(
-        form, "examine", [each for both in trial.recipes.values() for each in both], draw, warn_of_special_optima=False
-    )
-    found = claim_of(shown.runs())
+    experiment = learn.run_tested(form, "examine", recipes, draw, warn_of_special_optima=False)
+    claim_footer(form, claim_of(experiment.runs()), is_running=experiment.state == "running")
+
+
+def draw_claim(claim: Claim, revision: int) -> None:
+    """Show a claim's headline and its chart. The chart keeps its zoom for as long as `revision` stays the same."""
+    if claim.holds:
+        colour = series_colour(Contender.A)
+    elif claim.is_reversed_anywhere:
+        colour = series_colour(Contender.B)
+    else:
+        colour = GREY
+    headline = claim.headline_parts
+    show.finding(headline.details, f"{headline.conclusion}:", colour)
+    show.chart(claim_chart(claim), min_height=380, room_below=70, revision=revision)
+
+
+def claim_footer(form: Form, claim: Claim, is_running: bool) -> None:
+    """Show the buttons under a claim. Its figures and notes are offered only while no runs are being made."""
     with row(vertical_alignment="center"):
-        picked = st.menu_button("Open a row in the Lab", list(trial.recipes), icon=":material/science:")
-        if picked:
-            open_in_lab(*trial.recipes[picked])
-        if shown.state != "running":
+        condition = st.menu_button("Open a row in the Lab", list(claim.design.recipes), icon=":material/science:")
+        if condition:
+            open_in_lab(*claim.design.recipes[condition])
+        if not is_running:
             with st.popover("Figures"), st.container(width=900):
-                show.blocks([examination.claim_table(found)])
-            with st.popover(f"Notes ({len(notes := examination.claim_notes(found))})"):
+                show.blocks([examination.claim_table(claim)])
+            notes = examination.claim_notes(claim)
+            with st.popover(f"Notes ({len(notes)})"):
                 for note in notes:
                     show.caption(note)
         st.space("stretch")
-        finish(found)
+        sharing_buttons(form, claim)
 
 
-form = Form("examine", FIELDS)
-with (top := row(gap="small")):
-    st.title("Can this optimiser be trusted?" if form["examine"] == "card" else "Does it hold?", width="stretch")
-    form.widget("examine", "buttons", label_visibility="collapsed")
-(card if form["examine"] == "card" else claim)()
+def page() -> None:
+    """Show the title, the switch between the two views, and the view that is chosen."""
+    form = Form("examine", FIELDS)
+    shows_card = form["examine"] == "card"
+    title_row = row(gap="small")
+    with title_row:
+        st.title("Can this optimiser be trusted?" if shows_card else "Does it hold?", width="stretch")
+        form.widget("examine", "buttons", label_visibility="collapsed")
+    if shows_card:
+        card_view(form, title_row)
+    else:
+        claim_view(form, title_row)
+
+
+page()

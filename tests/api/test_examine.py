@@ -1,5 +1,6 @@
 """Cards and claims: the right answers, and small optimisers that each commit one fault."""
 
+import doctest
 import re
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import swarmlens
 from benchmarks import examining
 from swarmlens import InputError
+from swarmlens.api import examination, examine
 from swarmlens.studies.study import Study
 from tests.support.paths import ROOT
 
@@ -173,8 +175,8 @@ def test_a_claim_holds_when_no_condition_reverses_it_and_leaves_out_what_cannot_
 
 @pytest.mark.slow
 def test_false_flags_are_rare():
-    assert examining.flagged("de", "origin", 20, dimension=3, budget=400) <= 0.1
-    assert examining.with_a_winner("de", "de", 10, dimension=2, budget=400) <= 0.2
+    assert examining.share_flagged("de", "origin", 20, dimension=3, budget=400) <= 0.1
+    assert examining.share_with_a_winner("de", "de", 10, dimension=2, budget=400) <= 0.2
 
 
 def test_it_is_a_study_that_resumes_and_grows(tmp_path):
@@ -202,3 +204,10 @@ def test_failures_and_missing_values_are_in_the_headline():
     assert "fails under “box moved”" in swarmlens.examine(needs_zero, only="origin,repeats", **QUICK).headline
     assert "A side fails under “box moved”" in swarmlens.examine(needs_zero, "random", only="box", **QUICK).headline
     assert "3 runs a side are too few" in swarmlens.examine("de", "random", only="box", runs=3).headline
+
+
+@pytest.mark.parametrize("module", [examine, examination])
+def test_the_examples_in_the_docstrings_run(module):
+    results = doctest.testmod(module)
+    assert results.attempted > 0
+    assert results.failed == 0

@@ -1,4 +1,7 @@
-"""`swarmlens examine`."""
+"""The command `swarmlens examine`, which prints an optimiser's card or the verdict on a claim.
+
+A *reference* is how the command line names an optimiser: a built-in name, or FILE.py:NAME or MODULE:NAME for code.
+"""
 
 import argparse
 import json
@@ -7,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from swarmlens.api.examine import TIMEOUT, Examiner
+from swarmlens.api.examination import Examination
+from swarmlens.api.examiner import DEFAULT_TIMEOUT, Examiner, PlacementOptions, Rival
 from swarmlens.base.errors import InputError
 from swarmlens.base.files import write_text
 from swarmlens.base.loading import load_code, named_optimisers, trial_load
@@ -18,8 +22,11 @@ from swarmlens.running.threads import CORES
 from swarmlens.studies.export import to_csv
 from swarmlens.studies.study import Study
 
+_SECONDS_TO_LOAD = 2 * DEFAULT_TIMEOUT  # for each file of code, unless the user gives a timeout
+
 
 def declare(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments to its parser."""
     parser.add_argument(
         "optimisers", metavar="OPTIMISER", nargs="+", help="One of ours, FILE.py:NAME, or FILE.py for its `optimise`."
     )
@@ -34,46 +41,77 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(act=act)
 
 
-def _loaded(named: dict[str, str], timeout: float) -> dict[str, GivenOptimiser | InputError]:
-    with ThreadPoolExecutor(CORES) as pool:
-        troubles = list(pool.map(lambda spelt: trial_load(spelt, timeout) if ":" in spelt else None, named.values()))
-    found: dict[str, GivenOptimiser | InputError] = {}
-    for (name, spelt), trouble in zip(named.items(), troubles, strict=True):
-        try:
-            found[name] = trouble or (load_code(spelt) if ":" in spelt else spelt)
-        except InputError as why:
-            found[name] = why
-    return found
-
-
 def act(arguments: argparse.Namespace) -> int:
+    """Make the examination and print it. The exit status is 0 whatever it finds."""
     if arguments.optimiser:
         raise InputError("Name the optimiser without --optimiser, as in: swarmlens examine de.")
-    named, against = (
-        named_optimisers(arguments.optimisers),
-        named_optimisers([arguments.against] if arguments.against else []),
-    )
-    patience = PLACEMENT_SETTINGS["timeout"].validate(arguments.timeout) or 2 * TIMEOUT
-    with redirect_stdout(sys.stderr):  # what the users' code prints
-        optimisers, rival = _loaded(named, patience), next(iter(_loaded(against, patience).items()), None)
-        if rival and isinstance(rival[1], InputError):
-            raise rival[1]
-        settings = common.given_settings(arguments)
-        files = [Path(spelt.rpartition(":")[0]) for spelt in (*named.values(), *against.values()) if ".py:" in spelt]
-        common.check_outputs(arguments.out, arguments.report, [*common.input_files(arguments), *files, arguments.study])
-        examiner = Examiner(settings, arguments.recipe, arguments.bits_file, arguments.only, rival)  # type: ignore[arg-type]
-
-        def keep(study: Study) -> None:
-            if arguments.out:
-                write_text(arguments.out, to_csv(study))
-
-        where = {name: getattr(arguments, name) for name in (*PLACEMENT_SETTINGS, "scheduler")}
-        try:
-            found = examiner.run(optimisers, arguments.study, keep, **where)
-        except KeyboardInterrupt:
-            print("Interrupted." + " The same command goes on from the runs stored." * bool(arguments.study))
-            raise
+    with redirect_stdout(sys.stderr):  # What the users' code prints must not get into the result.
+        examination = _examine(arguments)
     if arguments.report:
-        found.report(arguments.report)
-    print(json.dumps(found.to_dict(), indent=2, allow_nan=False) if arguments.json else found)
+        examination.report(arguments.report)
+    if arguments.json:
+        print(json.dumps(examination.to_dict(), indent=2, allow_nan=False))
+    else:
+        print(examination)
     return 0
+
+
+def _examine(arguments: argparse.Namespace) -> Examination:
+    """Load the optimisers, make sure that no output would overwrite an input, and make the runs."""
+    references = named_optimisers(arguments.optimisers)
+    rival_references = named_optimisers([arguments.against] if arguments.against else [])
+    seconds_to_load = PLACEMENT_SETTINGS["timeout"].validate(arguments.timeout) or _SECONDS_TO_LOAD
+    optimisers = _load_optimisers(references, seconds_to_load)
+    rival = _load_rival(rival_references, seconds_to_load)
+
+    settings = common.given_settings(arguments)
+    code_files = common.code_files([*references.values(), *rival_references.values()])
+    inputs = [*common.input_files(arguments), *code_files, arguments.study]
+    common.check_outputs(arguments.out, arguments.report, inputs)
+
+    def write_runs(study: Study) -> None:
+        if arguments.out:
+            write_text(arguments.out, to_csv(study))
+
+    examiner = Examiner(settings, arguments.recipe, arguments.bits_file, arguments.only, rival)
+    options = PlacementOptions(arguments.workers, arguments.processes, arguments.timeout, arguments.scheduler)
+    try:
+        return examiner.run(optimisers, arguments.study, options, on_finished=write_runs)
+    except KeyboardInterrupt:
+        message = "Interrupted."
+        if arguments.study:
+            message += " The same command goes on from the runs stored."
+        print(message)
+        raise
+
+
+def _load_optimisers(references: dict[str, str], seconds: float) -> dict[str, GivenOptimiser | InputError]:
+    """Load the code that the references name. Where that fails, the error takes the optimiser's place.
+
+    Loading a file runs it, which might hang or end this process. So each file is first loaded on trial, in a process
+    of its own that gets so many `seconds`.
+    """
+    code_references = {name: reference for name, reference in references.items() if ":" in reference}
+    with ThreadPoolExecutor(CORES) as pool:
+        trial_errors = list(pool.map(lambda reference: trial_load(reference, seconds), code_references.values()))
+
+    optimisers: dict[str, GivenOptimiser | InputError] = dict(references)  # A built-in name needs no loading.
+    for (name, reference), trial_error in zip(code_references.items(), trial_errors, strict=True):
+        if trial_error:
+            optimisers[name] = trial_error
+            continue
+        try:
+            optimisers[name] = load_code(reference)
+        except InputError as error:
+            optimisers[name] = error
+    return optimisers
+
+
+def _load_rival(references: dict[str, str], seconds: float) -> Rival | None:
+    """Load the one optimiser in `references`, or return None if there is none. An error in loading it is raised."""
+    if not references:
+        return None
+    name, optimiser = _load_optimisers(references, seconds).popitem()
+    if isinstance(optimiser, InputError):
+        raise optimiser
+    return Rival(name, optimiser)

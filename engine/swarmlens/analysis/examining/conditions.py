@@ -1,168 +1,98 @@
-"""The recipes that an examination runs. Each has a seed of its own, which follows from the one given and its name."""
+"""The conditions under which an optimiser is run for its card, and the usual size of an examination.
 
-from collections.abc import Collection, Iterator
+The functions here start from a `base` recipe, which holds the optimiser and the settings that the user chose. Most
+conditions keep the optimiser and bring a problem of their own. A *generic* optimum lies at a place drawn at random.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from swarmlens.base.errors import InputError
-from swarmlens.randomness import GENERATORS
+from swarmlens.base.wording import join_words
 from swarmlens.recipes.recipe import Recipe, changed_settings
-from swarmlens.recipes.relevance import GENERATOR_SETTINGS, PROBLEM_SETTINGS, TASK_SETTINGS, idle_settings
+from swarmlens.recipes.relevance import PROBLEM_SETTINGS, TASK_SETTINGS
 from swarmlens.recipes.seeds import derived_seed
 
-DEFAULT_DIMENSION, DEFAULT_BUDGET, DEFAULT_CARD_RUNS, RESTARTS = 10, 4_000, 20, 4
-_EACH_RUN = {"instances": "1:1000"}
-_GENERIC = {"optimum": "generic", **_EACH_RUN}
-AS_SET, FIRST, AGAIN = "as set", "one seed", "that seed again"
-AS_GIVEN, SAME = "as given", "That is the comparison as given."
-CLAIM_KEYS = (
-    "centre",
-    "generic",
-    "box",
-    "axes",
-    "confinement",
-    "generator",
-    "word_size",
-    "budget",
-    "tolerance",
-    "restarts",
-)
-ConditionPair = tuple[str, str]  # the names of two conditions: the effect is from the first to the second
+DEFAULT_DIMENSION = 10
+DEFAULT_BUDGET = 4_000
+DEFAULT_CARD_RUNS = 20  # under each condition
+DEFAULT_CLAIM_RUNS = 30  # of each optimiser under each condition
+RESTARTS = 4  # the number of searches that share the budget, where restarts are tried
+MAX_NAMED_CONDITIONS = 6  # in one sentence of a headline
+
+# Each run gets an instance of its own, so whatever the problem draws (optimum, box or rotation) is drawn for each run.
+INSTANCE_FOR_EACH_RUN = {"instances": "1:1000"}
+GENERIC_OPTIMUM = {"optimum": "generic", **INSTANCE_FOR_EACH_RUN}
 
 
-class Design(NamedTuple):
-    """Of a card."""
+@dataclass(frozen=True)
+class Condition:
+    """One way of running the optimiser on its card.
 
-    recipes: dict[str, Recipe]  # by condition
-    couples: dict[str, list[ConditionPair]]  # by check
-    impossible: dict[str, str]  # by check, why
+    Conditions with the same name are the same condition, and the checks that ask for it share its runs. The name also
+    decides the seed and the cell in a stored study, so a condition that is renamed gives other runs.
+    """
 
+    name: str
+    settings: Mapping[str, Any] = field(compare=False)  # all that its recipe needs, apart from the seed
+    shares_seed_with: "Condition | None" = None
+    is_as_set: bool = False  # whether it runs the user's own settings
+    is_yardstick: bool = False  # whether it runs another optimiser, with which the examined one is compared
 
-def card_design(base: Recipe, keys: Collection[str]) -> Design:
-    """Most checks bring their own problem. Those of the randomness take that of `base`."""
-    search = {
-        name: value for name, value in changed_settings(base).items() if name not in (*TASK_SETTINGS, "problem_name")
-    }
-    size = {"dimension": base.definition.dimension, "budget": base.budget, "stop": "budget"}
-
-    def on(problem: str, **place: Any) -> dict[str, Any]:
-        return search | size | {"problem": problem} | place
-
-    def blind(problem: str) -> dict[str, Any]:
-        return size | _GENERIC | {"problem": problem, "optimiser": "random", "swarm_size": 2, "runs": base.runs}
-
-    usual = changed_settings(base) | {"stop": "budget"}
-    one_problem, plain = (
-        usual | {"instances": None},
-        {name: None for names in GENERATOR_SETTINGS.values() for name in names},
-    )
-    generators = {GENERATORS[rng].label: usual | plain | {"rng": rng} for rng in ("kiss", "c", "mt") if rng != base.rng}
-    bits = {f"{bits} bits": usual | {"word_size": bits} for bits in (3, 5, 8) if bits != base.word_size}
-    settings = {
-        FIRST: one_problem,
-        AGAIN: one_problem,
-        AS_SET: usual,
-        "box about zero": on("sphere", optimum="centre"),
-        "box moved": on("sphere", optimum="centre", box="moved", **_EACH_RUN),
-        "optimum off centre": on("sphere", box="moved", **_GENERIC),
-        "along the axes": on("ellipsoid", **_GENERIC),
-        "rotated": on("ellipsoid", rotate="yes", **_GENERIC),
-        "Sphere": on("sphere", **_GENERIC),
-        "Sphere, blindly": blind("sphere"),
-        "Rastrigin": on("rastrigin", **_GENERIC),
-        "Rastrigin, blindly": blind("rastrigin"),
-        f"{RESTARTS} restarts": on("rastrigin", restarts=RESTARTS * base.restarts, **_GENERIC),
-        **generators,
-        **bits,
-    }
-    couples = {
-        "repeats": [(FIRST, AGAIN)],
-        "budget": [(AS_SET, "Rastrigin")],  # and any others that are run
-        "origin": [("box about zero", "box moved")],
-        "centre": [("box moved", "optimum off centre")],
-        "axes": [("along the axes", "rotated")],
-        "generator": [(AS_SET, name) for name in generators],
-        "word_size": [(AS_SET, name) for name in bits],
-        "random_search": [(f"{name}, blindly", name) for name in ("Sphere", "Rastrigin")],
-        "restarts": [("Rastrigin", f"{RESTARTS} restarts")],
-    }
-    design = Design({}, {}, {"axes": "One dimension cannot be rotated."} if size["dimension"] == 1 else {})
-    for key in (key for key in couples if key in keys and key not in design.impossible):
-        try:
-            recipes = {
-                name: Recipe.from_settings(
-                    settings[name] | {"seed": derived_seed(base, FIRST if name == AGAIN else name)}
-                )
-                for couple in couples[key]
-                for name in couple
-            }
-        except InputError as why:
-            design.impossible[key] = str(why)
-        else:
-            design.recipes.update(recipes)
-            design.couples[key] = couples[key]
-    return design
+    def recipe(self, base: Recipe) -> Recipe:
+        """Build the recipe of this condition. Its seed follows from the seed of `base` and the condition's name."""
+        seed_owner = self.shares_seed_with or self
+        return Recipe.from_settings({**self.settings, "seed": derived_seed(base, seed_owner.name)})
 
 
-def on_generic_sphere(settings: dict[str, Any]) -> dict[str, Any]:
-    """A card's problem, unless the user has said anything about it."""
-    said = any(settings.get(name) is not None for name in PROBLEM_SETTINGS if name != "dimension")
-    return settings if said else settings | {"problem": "sphere", **_GENERIC}
+class ConditionPair(NamedTuple):
+    """Two conditions whose runs are compared. An effect is measured from `before` to `after`."""
+
+    before: Condition
+    after: Condition
 
 
-class Trial(NamedTuple):
-    """Of a claim."""
-
-    recipes: dict[str, tuple[Recipe, Recipe]]  # by condition
-    left_out: dict[str, str]  # by condition, why
+def as_set(base: Recipe) -> Condition:
+    """Return the condition that runs the user's own settings, on the user's own problem, until the budget is spent."""
+    return Condition("as set", changed_settings(base) | {"stop": "budget"}, is_as_set=True)
 
 
-def claim_trial(a: Recipe, b: Recipe, keys: Collection[str] = CLAIM_KEYS) -> Trial:
-    """As given, and then with one thing changed at a time for both."""
-    trial, own = Trial({}, {}), [changed_settings(each) for each in (a, b)]
-    for key, name, change in [("", AS_GIVEN, {}), *_changes(a, b)]:
-        if key and key not in keys:
-            continue
-        try:
-            if key == "confinement" and (a.chosen_optimiser.is_black_box or b.chosen_optimiser.is_black_box):
-                raise InputError("A Python optimiser is always clamped.")
-            if apart := [each for each in change if own[0].get(each) != own[1].get(each)]:
-                raise InputError(
-                    f"The {apart[0].replace('_', ' ').replace('rng', 'generator')} is what sets A and B apart."
-                )
-            first, second = (
-                _changed(each, change, derived_seed(a, f"{side} {name}")) for side, each in enumerate((a, b))
-            )
-            if change and [first.replace(seed=a.seed), second.replace(seed=b.seed)] == [a, b]:
-                idle = idle_settings(a.settings()).get(next(iter(change)))
-                raise InputError(f"That cannot be changed {idle}." if idle else SAME)
-        except InputError as why:
-            trial.left_out[name] = str(why)
-        else:
-            trial.recipes[name] = first, second
-    return trial
+def as_set_except(base: Recipe, name: str, **changes: Any) -> Condition:
+    """Return a condition that differs from `as_set` only by the settings in `changes`."""
+    return Condition(name, {**as_set(base).settings, **changes})
 
 
-def _changed(recipe: Recipe, change: dict[str, Any], seed: int) -> Recipe:
-    idle = idle_settings(recipe.settings() | change)
-    return recipe.replace(**{name: value for name, value in change.items() if name not in idle}, seed=seed)
+def on_problem(base: Recipe, name: str, problem: str, **changes: Any) -> Condition:
+    """Return a condition that runs the user's optimiser on a built-in problem, with the settings in `changes`.
+
+    Of the user's own task, only the dimension and the budget are kept.
+    """
+    task_settings = (*TASK_SETTINGS, "problem_name")
+    optimiser_settings = {key: value for key, value in changed_settings(base).items() if key not in task_settings}
+    return Condition(name, optimiser_settings | size_settings(base) | {"problem": problem} | changes)
 
 
-def _changes(a: Recipe, b: Recipe) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    yield "centre", "optimum at the centre", {"optimum": "centre"}
-    if a.optimum == "generic":
-        yield "generic", "optimum at another generic place", {"optimum": "generic", "instance": a.instance % 10**6 + 1}
-    else:
-        yield "generic", "optimum at a generic place", {"optimum": "generic"}
-    yield ("box", "box moved", {"box": "moved"}) if a.box == "origin" else ("box", "box about zero", {"box": "origin"})
-    yield ("axes", "rotated", {"rotate": "yes"}) if a.rotate == "no" else ("axes", "not rotated", {"rotate": "no"})
-    clamped = a.confinement == b.confinement == "clamp"
-    yield "confinement", "no confinement" if clamped else "clamped", {"confinement": "none" if clamped else "clamp"}
-    for rng in [rng for rng in ("c", "mt", "kiss", "pcg64") if rng not in (a.rng, b.rng)][:2]:
-        yield "generator", f"generator {GENERATORS[rng].label}", {"rng": rng}
-    for bits in (3, 8):
-        yield "word_size", f"{bits} bits", {"word_size": bits}
-    yield "budget", "a tenth of the budget", {"budget": a.budget // 10}
-    yield "budget", "three times the budget", {"budget": 3 * a.budget}
-    for name, factor in (("looser", 100), ("tighter", 0.01)):
-        yield "tolerance", f"tolerance 100 times {name}", {"tolerance": float(f"{(a.tolerance or 0) * factor:.12g}")}
-    yield "restarts", f"{RESTARTS} restarts", {"restarts": RESTARTS * a.restarts}
+def on_rastrigin(base: Recipe) -> Condition:
+    """Return the condition that runs the user's optimiser on Rastrigin with a generic optimum."""
+    return on_problem(base, "Rastrigin", "rastrigin", **GENERIC_OPTIMUM)
+
+
+def size_settings(base: Recipe) -> dict[str, Any]:
+    """Return the settings that give a run the dimension and the budget of `base`, and make it spend that budget."""
+    return {"dimension": base.definition.dimension, "budget": base.budget, "stop": "budget"}
+
+
+def with_default_problem(settings: dict[str, Any]) -> dict[str, Any]:
+    """Add a card's default problem, Sphere with a generic optimum, unless the settings say anything about a problem.
+
+    A dimension alone does not count, since Sphere can have any.
+    """
+    if any(settings.get(name) is not None for name in PROBLEM_SETTINGS if name != "dimension"):
+        return settings
+    return settings | {"problem": "sphere", **GENERIC_OPTIMUM}
+
+
+def quote_names(names: Iterable[str]) -> str:
+    """List the names of conditions for a headline, each in quotation marks. A long list is cut short."""
+    quoted_names = [f"“{name}”" for name in names]
+    return join_words(quoted_names[:MAX_NAMED_CONDITIONS])

@@ -1,6 +1,11 @@
-"""How much worse some runs are than others, as a factor."""
+"""The effect of a condition: the factor by which its runs are worse than those of another condition.
+
+A run with an error below `SOLVED_ERROR` has solved its problem. Smaller errors are raised to that value, which is
+called the *floor*.
+"""
 
 import math
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -11,74 +16,144 @@ from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number
 from swarmlens.optimisers.state import STUCK
 from swarmlens.results.runs import Runs
+from swarmlens.stats.classical import u_statistic
 from swarmlens.stats.estimates import ALPHA, Estimate
+
+_TINY = 1e-300  # a positive number that stands in where no value at all is finite
+_MAX_LOG = 700  # beyond this, exp() would overflow
+_NO_VARIANCE = 1e-24  # a variance below this is only rounding, and gives no interval
+_ALWAYS_ENOUGH_RUNS = 30  # from here on, the number of possible rankings is not worth computing
+
+
+class Measure(StrEnum):
+    """The quantity that an effect compares. Less is better for both. The values appear in sentences and in JSON."""
+
+    ERROR = "error"
+    EVALUATIONS = "evaluations"  # those that a run needed to reach the floor
 
 
 class Effect(NamedTuple):
-    measure: str  # error, or evaluations where both sides reach the floor
-    before: Floats  # of each run
-    after: Floats
-    factor: Estimate  # after over before
-    testable: bool  # neither side is one run over and over
+    """How the runs changed from one condition to another."""
+
+    measure: Measure
+    before: Floats  # the measure of each run under the first condition
+    after: Floats  # the measure of each run under the second condition
+    factor: Estimate  # the geometric mean of `after`, divided by that of `before`
+    is_testable: bool  # False if either condition gave one unsolved run over and over, which is no sample
 
     @property
     def size(self) -> float:
-        """In whichever direction."""
+        """The factor in whichever direction, so it is at least 1."""
         return max(self.factor.value, 1 / self.factor.value)
 
-    def __str__(self) -> str:
-        what = "the error" if self.measure == "error" else f"the evaluations to reach {format_number(SOLVED_ERROR)}"
-        return f"{what} × {spell_factor(self.factor)}"
+    @property
+    def after_ranks_better(self) -> bool:
+        """Whether the second condition wins more than half of all matches between one run of each condition."""
+        matches = len(self.before) * len(self.after)
+        return u_statistic(self.before, self.after) > matches / 2
+
+    def describe(self) -> str:
+        """Return a phrase such as "the error × 3.1 [2, 4.8]"."""
+        if self.measure is Measure.ERROR:
+            return f"the error × {format_factor(self.factor)}"
+        return f"the evaluations to reach {format_number(SOLVED_ERROR)} × {format_factor(self.factor)}"
 
 
-def spell_factor(factor: Estimate) -> str:
-    value, low, high = (format_number(float(f"{each:.2g}"), 2) for each in factor)
-    return value if math.isnan(factor.low) else f"{value} [{low}, {high}]"
+def format_factor(factor: Estimate) -> str:
+    """Write a factor to two significant digits, followed by its interval if it has one."""
+    value, low, high = (format_number(float(f"{number:.2g}"), 2) for number in factor)
+    if math.isnan(factor.low):
+        return value
+    return f"{value} [{low}, {high}]"
 
 
-def ratio(before: Floats, after: Floats) -> Estimate:
-    """Of the geometric means of positive values, with Welch's interval. One that is missing counts as the worst."""
-    both = np.concatenate([before, after])
-    worst = both[np.isfinite(both)].max(initial=1e-300)
-    logs = [np.log(np.where(np.isfinite(each), each, worst)) for each in (before, after)]
-    gap, shares = logs[1].mean() - logs[0].mean(), [each.var(ddof=1) / len(each) for each in logs]
-    if sum(shares) < 1e-24:
-        return Estimate(math.exp(np.clip(gap, -700, 700)))
-    freedom = sum(shares) ** 2 / sum(share**2 / (len(each) - 1) for share, each in zip(shares, logs, strict=True))
-    half = special.stdtrit(freedom, 1 - ALPHA / 2) * math.sqrt(sum(shares))
-    return Estimate(*np.exp(np.clip([gap, gap - half, gap + half], -700, 700)).tolist())
+def measure_effect(before: Runs, after: Runs) -> Effect:
+    """Compare the errors of two conditions' runs.
+
+    Where both conditions reach the floor, their errors leave no room for a difference. The evaluations that the runs
+    needed to reach it are compared instead.
+    """
+    is_testable = not (_repeats_one_unsolved_run(before) or _repeats_one_unsolved_run(after))
+    values_before = _errors_with_missing_as_infinite(before)
+    values_after = _errors_with_missing_as_infinite(after)
+    measure = Measure.ERROR
+    if _is_at_floor(values_before) and _is_at_floor(values_after):
+        values_before = _evaluations_to_floor(before)
+        values_after = _evaluations_to_floor(after)
+        measure = Measure.EVALUATIONS
+    return Effect(measure, values_before, values_after, geometric_mean_ratio(values_before, values_after), is_testable)
 
 
-def effect(before: Runs, after: Runs) -> Effect:
-    """Errors are floored. Where that leaves no room for a difference, the evaluations to reach the floor count."""
-    errors = [
-        np.where(np.isnan(runs.errors), np.inf, np.maximum(runs.errors, SOLVED_ERROR)) for runs in (before, after)
-    ]
-    testable = not any(
-        alike(runs) and each[0] > SOLVED_ERROR for runs, each in zip((before, after), errors, strict=True)
-    )
-    if not all(
-        np.median(each) == SOLVED_ERROR and np.log(each).mean() < math.log(10 * SOLVED_ERROR) for each in errors
-    ):
-        return Effect("error", errors[0], errors[1], ratio(*errors), testable)
-    costs = [
-        np.where(runs.table["hits"][:, -1] > 0, runs.table["hits"][:, -1], runs.recipe.budget + 1.0)
-        for runs in (before, after)
-    ]
-    return Effect("evaluations", costs[0], costs[1], ratio(*costs), testable)
+def floored_errors(runs: Runs) -> Floats:
+    """Return each run's error, raised to the floor. A run without a value has NaN."""
+    return np.maximum(runs.errors, SOLVED_ERROR)
 
 
-def alike(runs: Runs) -> bool:
-    """Whether they all took one course."""
-    return all((runs.table[part] == runs.table[part][0]).all() for part in ("curve", "position"))
+def _errors_with_missing_as_infinite(runs: Runs) -> Floats:
+    errors = floored_errors(runs)
+    return np.where(np.isnan(errors), np.inf, errors)
+
+
+def _repeats_one_unsolved_run(runs: Runs) -> bool:
+    return are_all_alike(runs) and _errors_with_missing_as_infinite(runs)[0] > SOLVED_ERROR
+
+
+def _is_at_floor(errors: Floats) -> bool:
+    """Return whether the median error is at the floor, and the geometric mean is within a factor of 10 of it."""
+    return np.median(errors) == SOLVED_ERROR and np.log(errors).mean() < math.log(10 * SOLVED_ERROR)
+
+
+def _evaluations_to_floor(runs: Runs) -> Floats:
+    """Return the evaluation at which each run reached the floor. A run that never did counts as its budget plus 1."""
+    hits = runs.table["hits"][:, -1]  # The last target is the floor, and 0 means that it was never hit.
+    return np.where(hits > 0, hits, runs.recipe.budget + 1.0)
+
+
+def geometric_mean_ratio(before: Floats, after: Floats) -> Estimate:
+    """Divide the geometric mean of `after` by that of `before`. The interval is Welch's, on the logarithms.
+
+    The values must be positive. One that is not finite counts as the worst finite value of both samples.
+    """
+    pooled = np.concatenate([before, after])
+    worst = pooled[np.isfinite(pooled)].max(initial=_TINY)
+    logs_before = np.log(np.where(np.isfinite(before), before, worst))
+    logs_after = np.log(np.where(np.isfinite(after), after, worst))
+
+    log_ratio = logs_after.mean() - logs_before.mean()
+    variance_before = logs_before.var(ddof=1) / len(before)  # of the mean
+    variance_after = logs_after.var(ddof=1) / len(after)
+    variance = variance_before + variance_after
+    if variance < _NO_VARIANCE:
+        return Estimate(math.exp(np.clip(log_ratio, -_MAX_LOG, _MAX_LOG)))
+
+    degrees_of_freedom = variance**2 / (variance_before**2 / (len(before) - 1) + variance_after**2 / (len(after) - 1))
+    margin = special.stdtrit(degrees_of_freedom, 1 - ALPHA / 2) * math.sqrt(variance)
+    log_estimate = np.clip([log_ratio, log_ratio - margin, log_ratio + margin], -_MAX_LOG, _MAX_LOG)
+    return Estimate(*np.exp(log_estimate).tolist())
+
+
+def are_all_alike(runs: Runs) -> bool:
+    """Return whether all runs have the same convergence curve and the same best position."""
+    return all((runs.table[column] == runs.table[column][0]).all() for column in ("curve", "position"))
 
 
 def no_values_reason(runs: Runs) -> str | None:
-    """Why there is nothing to measure, if no run has a value. A generator that is stuck is a result."""
-    none = len(runs) and not np.isfinite(runs.errors).any() and not (runs.table["status"] == STUCK).any()
-    return "It evaluated no point that has a value." if none else None
+    """Return a sentence that says that no run has a value, or None if there is something to measure or no run yet.
+
+    A run that ended because its generator was stuck is a result, and so it counts as something to measure.
+    """
+    if len(runs) == 0 or np.isfinite(runs.errors).any() or (runs.table["status"] == STUCK).any():
+        return None
+    return "It evaluated no point that has a value."
 
 
-def too_few(runs: int, tests: int) -> bool:
-    """Whether no rank test on so many runs a side could survive Holm's correction."""
-    return runs < 30 and 2 * max(tests, 1) > ALPHA * math.comb(2 * runs, runs)
+def are_too_few_runs(run_count: int, test_count: int) -> bool:
+    """Return whether no rank test on two samples of `run_count` runs could be significant among `test_count` tests.
+
+    The smallest two-sided p-value is 2 divided by the number of ways to split the ranks between the samples. Holm's
+    correction multiplies it by the number of tests.
+    """
+    if run_count >= _ALWAYS_ENOUGH_RUNS:
+        return False
+    splits = math.comb(2 * run_count, run_count)
+    return 2 * max(test_count, 1) > ALPHA * splits

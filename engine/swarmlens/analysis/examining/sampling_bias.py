@@ -1,4 +1,8 @@
-"""Where an optimiser looks, from the points that it evaluates. Almost none is uniform, so this flags nothing."""
+"""Where an optimiser puts its points when nothing guides it, and how often it evaluates a point twice.
+
+*Flat* is a problem in two dimensions with the same value everywhere. Almost no optimiser samples it evenly, so a card
+shows these figures and flags nothing because of them.
+"""
 
 from typing import NamedTuple
 
@@ -10,18 +14,25 @@ from swarmlens.results.runs import repeated_rows
 from swarmlens.running import tracing
 from swarmlens.running.setup import Setup
 
-_RUNS, _MOST_POINTS = 3, 20_000  # in which repeated points are counted
+# Repeated points are counted in the first evaluations of a few runs, since every point has to be kept in memory.
+_TRACED_RUNS = 3
+_MAX_TRACED_POINTS = 20_000
 
 
-class Look(NamedTuple):
-    cloud: Floats  # its positions on Flat
-    shares: PositionShares
-    on_noise: bool
-    repeated: float  # the share of its evaluations, on the problem, that were at a point that the run had already seen
+class SamplingBias(NamedTuple):
+    """What the points that an optimiser evaluates show about it."""
+
+    positions: Floats  # on Flat, one row for each point
+    shares: PositionShares  # of those positions: in the middle, on the walls, and outside the box
+    used_noise: bool  # whether pure noise took the place of Flat, because the optimiser gives up there
+    repeated_share: float  # of its evaluations on the user's problem: those at a point that the run had already seen
 
 
-def look(setup: Setup) -> Look:
+def measure_sampling_bias(setup: Setup) -> SamplingBias:
+    """Run the optimiser of `setup` on Flat and on its own problem, and record the points that it evaluates."""
     survey = PositionSurvey(tracing.on_flat(setup.recipe), setup.attachments)
-    traces = [tracing.trace(setup, run + 1, min(setup.budget, _MOST_POINTS)) for run in range(_RUNS)]
-    again = np.concatenate([repeated_rows(trace.points[~np.isnan(trace.values)]) for trace in traces])
-    return Look(survey.all_positions, survey.shares, survey.camera.on_noise, float(again.sum() / max(len(again), 1)))
+    evaluations = min(setup.budget, _MAX_TRACED_POINTS)
+    traces = [tracing.trace(setup, run + 1, evaluations) for run in range(_TRACED_RUNS)]
+    is_repeat = np.concatenate([repeated_rows(trace.points[~np.isnan(trace.values)]) for trace in traces])
+    repeated_share = float(is_repeat.sum() / max(len(is_repeat), 1))
+    return SamplingBias(survey.all_positions, survey.shares, survey.camera.on_noise, repeated_share)

@@ -1,103 +1,136 @@
-"""The small pictures of a card, and a claim's one chart."""
+"""The charts of an examination: the small ones on an optimiser's card, and the one that shows a claim."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from swarmlens.analysis.examining.card import Card
-from swarmlens.analysis.examining.checks import CHECKS
-from swarmlens.analysis.examining.claim import Claim
-from swarmlens.analysis.examining.conditions import AGAIN, FIRST
-from swarmlens.analysis.examining.sampling_bias import Look
-from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
+from swarmlens.analysis.examining.checks.check import Check, Status
+from swarmlens.analysis.examining.claim import Claim, Contender
+from swarmlens.analysis.examining.sampling_bias import SamplingBias
 from swarmlens.analysis.swarms.positions import CENTRE_REACH
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_percent
 from swarmlens.display.charts import elements as draw
-from swarmlens.display.charts.elements import GREY, Chart, Trace, dots, series_colour, translucent
+from swarmlens.display.charts.elements import GREY, Chart, Trace, series_colour, translucent
 
-HUES = {"passed": series_colour(2), "flagged": series_colour(3), "not checked": GREY}
-_MOST_DOTS = 1_500
-_SMALL = {"showlegend": False, "margin": {"l": 4, "r": 14, "t": 2, "b": 4}}
+STATUS_COLOURS = {Status.PASSED: series_colour(2), Status.FLAGGED: series_colour(3), Status.NOT_CHECKED: GREY}
+_MAX_DOTS = 1_500  # in one strip or cloud
+_STRIP_HEIGHT = 0.6  # as a share of the distance between two strips
+_GOLDEN_FRACTION = 0.618  # The fractional parts of its multiples spread evenly from 0 to 1.
+_SMALL_LAYOUT = {"showlegend": False, "margin": {"l": 4, "r": 14, "t": 2, "b": 4}}
 
 
-def check(card: Card, key: str) -> Chart | None:
-    """Every run under the conditions of one check. None if there are none."""
-    finding, sentence, _ = card.findings[key]
-    strips: dict[str, Floats] = {}
-    if key == "budget" and key in card.design.couples and card.own_runs:
-        spent = [runs.table["evaluations"] / runs.recipe.budget for runs in card.own_runs.values()]
-        strips, along = {"all runs": np.concatenate(spent)}, draw.share_axis("budget spent", range=[-0.02, 1.04])
-    elif key == "repeats" and key in card.design.couples:
-        strips = {
-            name: np.maximum(card.runs[name].errors, SOLVED_ERROR) for name in (FIRST, AGAIN) if len(card.runs[name])
-        }
-        along = _log("error", strips)
-    elif effects := card.effects.get(key):
-        by_cost = all(each.measure == "evaluations" for each in effects.values())
-        for couple, each in effects.items():
-            errors = [np.maximum(card.runs[name].errors, SOLVED_ERROR) for name in couple]
-            strips |= zip(couple, (each.before, each.after) if by_cost else errors, strict=True)
-        along = _log("evaluations to reach 1e-8" if by_cost else "error", strips)
-    if not strips:
+def check_chart(card: Card, check: Check) -> Chart | None:
+    """Draw the evidence of one check, with a dot for each run. Return None if the check has nothing to show."""
+    strip_chart = card.chart(check)
+    if strip_chart is None:
         return None
-    traces = [_strip(row, name, values, HUES[finding]) for row, (name, values) in enumerate(strips.items())]
-    rows = draw.category_axis(list(strips), range=[len(strips) - 0.5, -0.5])
-    return Chart(CHECKS[key].question, sentence, traces, _SMALL | {"xaxis": along, "yaxis": rows})
-
-
-def _log(title: str, strips: dict[str, Floats]) -> dict[str, object]:
-    """At least a factor of ten wide, so that no small difference looks large."""
-    values = np.log10(np.concatenate([[np.nan], *strips.values()]))
-    low, high = (finite.min(), finite.max()) if len(finite := values[np.isfinite(values)]) else (0, 0)
-    room = max((1 - (high - low)) / 2, 0.06 * (high - low))
-    steps = {"dtick": "D2"} if high - low < 1.2 else {"dtick": max(round((high - low) / 3), 1)}
-    return draw.log_axis(title, range=[low - room, high + room], **steps)
-
-
-def _strip(row: int, name: str, values: Floats, hue: str) -> Trace:
-    """A run's place across the strip follows from its number, so that equal strips look equal."""
-    values = values[:: -(-len(values) // _MOST_DOTS)]
-    return draw.dot_cloud(
-        values, row + 0.6 * (np.arange(len(values)) * 0.618 % 1 - 0.5), name, translucent(hue, 0.7), 5
-    )
-
-
-def where_it_looks(found: Look) -> Chart:
-    (x, y), (centre, walls, outside) = found.cloud[:: -(-len(found.cloud) // _MOST_DOTS) or 1].T, found.shares
-    where = "It gives up on Flat. On pure noise" if found.on_noise else "On Flat"
-    sentence = (
-        f"{where}, {format_percent(centre.value)} of its points lie in the dashed middle, where blind search puts "
-        f"{format_percent(CENTRE_REACH**2)}, and {format_percent(walls.value)} on the walls."
-    ) + f" {format_percent(outside.value)} leave the box." * bool(outside.value)
-    traces = [
-        draw.dot_cloud(x, y, "points", translucent(series_colour(0), 0.5), 2.5),
-        draw.squares([0], [0], 2, GREY, 1),
-        draw.squares([0], [0], 2 * CENTRE_REACH, GREY, 1.5) | {"line": {"dash": "dash", "color": GREY}},
-    ]
-    side = {"range": [-1.08, 1.08], "visible": False}
-    layout = {"xaxis": draw.axis(**side, constrain="domain"), "yaxis": draw.axis(**side, scaleanchor="x")}
-    return Chart("Where does it look?", sentence, traces, _SMALL | layout)
-
-
-def conditions(claim: Claim) -> Chart:
-    a, b = claim.names
-    traces = []
-    for winner, name, hue, symbol in (
-        (0, f"{a} wins", series_colour(0), "circle"),
-        (1, f"{b} wins", series_colour(1), "diamond"),
-        (None, "no winner", GREY, "circle-open"),
-    ):
-        if rows := [(at, row) for at, row in enumerate(claim.rows) if row.winner == winner]:
-            trace = draw.error_bars([at for at, _ in rows], [row.effect for _, row in rows], name, hue, "x")
-            traces.append(trace | {"marker": trace["marker"] | {"symbol": symbol, "size": 11}})
-    if claim.by_ratio:
-        along, even = draw.log_axis(f"error of {b} ÷ error of {a}"), 1.0
-        what = "the ratio of geometric mean errors"
+    result = card.results[check.key]
+    strips = strip_chart.strips
+    colour = STATUS_COLOURS[result.status]
+    traces = [_strip(row, label, values, colour) for row, (label, values) in enumerate(strips.items())]
+    if strip_chart.is_share:
+        x_axis = draw.share_axis(strip_chart.axis_title, range=[-0.02, 1.04])
     else:
-        along, even, what = draw.share_axis(f"chance that {a} ends better"), 0.5, "the chance of ending better"
-    names = [row.name for row in claim.rows]
-    traces.append(dots([even], [0], "", "rgba(0,0,0,0)", showlegend=False, hoverinfo="skip", meta={"decoration": True}))
-    layout = {"xaxis": along, "yaxis": draw.category_axis(names, range=[len(names) - 0.4, -0.6], showgrid=True)}
-    sentence = f"Right of the line, {a} is ahead. Each row changes one thing, and shows {what} with its 95 % interval."
-    return Chart(
-        "The claim under each condition", sentence, traces, layout | {"shapes": [draw.reference_line("x", even)]}
+        x_axis = _wide_log_axis(strip_chart.axis_title, strips.values())
+    y_axis = draw.category_axis(list(strips), range=[len(strips) - 0.5, -0.5])
+    return Chart(check.question, result.sentence, traces, _SMALL_LAYOUT | {"xaxis": x_axis, "yaxis": y_axis})
+
+
+def _wide_log_axis(title: str, strips: Iterable[Floats]) -> dict[str, Any]:
+    """Return a logarithmic axis that spans at least a factor of ten, so that no small difference looks large."""
+    logs = np.log10(np.concatenate([[np.nan], *strips]))
+    logs = logs[np.isfinite(logs)]
+    low = logs.min() if len(logs) else 0
+    high = logs.max() if len(logs) else 0
+    decades = high - low
+    padding = max((1 - decades) / 2, 0.06 * decades)
+    # A short axis has ticks at 1, 2 and 5, which Plotly calls "D2". A long one has about three, at powers of ten.
+    tick_step = "D2" if decades < 1.2 else max(round(decades / 3), 1)
+    return draw.log_axis(title, range=[low - padding, high + padding], dtick=tick_step)
+
+
+def _strip(row: int, label: str, values: Floats, colour: str) -> Trace:
+    """Draw one strip of dots. A run's height within it follows from its number, so that equal strips look equal."""
+    values = _thinned(values)
+    offsets = np.arange(len(values)) * _GOLDEN_FRACTION % 1 - 0.5
+    return draw.dot_cloud(values, row + _STRIP_HEIGHT * offsets, label, translucent(colour, 0.7), 5)
+
+
+def _thinned(values: Floats) -> Floats:
+    """Keep evenly spaced rows, few enough to draw."""
+    stride = max(math.ceil(len(values) / _MAX_DOTS), 1)
+    return values[::stride]
+
+
+def sampling_bias_chart(bias: SamplingBias) -> Chart:
+    """Draw the points that an optimiser evaluates on the flat problem, whose box runs from −1 to 1."""
+    problem = "It gives up on Flat. On pure noise" if bias.used_noise else "On Flat"
+    sentence = (
+        f"{problem}, {format_percent(bias.shares.centre.value)} of its points lie in the dashed middle, where blind "
+        f"search puts {format_percent(CENTRE_REACH**2)}, and {format_percent(bias.shares.boundary.value)} on the walls."
     )
+    if bias.shares.outside.value:
+        sentence += f" {format_percent(bias.shares.outside.value)} leave the box."
+
+    x, y = _thinned(bias.positions).T
+    points = draw.dot_cloud(x, y, "points", translucent(series_colour(0), 0.5), 2.5)
+    box = draw.squares([0], [0], 2, GREY, 1)
+    middle = draw.squares([0], [0], 2 * CENTRE_REACH, GREY, 1.5) | {"line": {"dash": "dash", "color": GREY}}
+    hidden_axis = {"range": [-1.08, 1.08], "visible": False}
+    layout = {"xaxis": draw.axis(**hidden_axis, constrain="domain"), "yaxis": draw.axis(**hidden_axis, scaleanchor="x")}
+    return Chart("Where does it look?", sentence, [points, box, middle], _SMALL_LAYOUT | layout)
+
+
+class _RowStyle(NamedTuple):
+    """How a claim's chart marks the conditions that have one winner."""
+
+    legend: str
+    colour: str
+    symbol: str
+
+
+def claim_chart(claim: Claim) -> Chart:
+    """Draw a row for each condition of a claim, with its effect and interval, marked by who wins there."""
+    name_of_a, name_of_b = claim.names
+    if claim.effect_is_ratio:
+        x_axis = draw.log_axis(f"error of {name_of_b} ÷ error of {name_of_a}")
+        tie = 1.0
+        quantity = "the ratio of geometric mean errors"
+    else:
+        x_axis = draw.share_axis(f"chance that {name_of_a} ends better")
+        tie = 0.5
+        quantity = "the chance of ending better"
+
+    # An invisible dot keeps the line of a tie within the range of the axis.
+    anchor = draw.dots([tie], [0], "", "rgba(0,0,0,0)", showlegend=False, hoverinfo="skip", meta={"decoration": True})
+    conditions = [row.name for row in claim.rows]
+    y_axis = draw.category_axis(conditions, range=[len(conditions) - 0.4, -0.6], showgrid=True)
+    layout = {"xaxis": x_axis, "yaxis": y_axis, "shapes": [draw.reference_line("x", tie)]}
+    sentence = (
+        f"Right of the line, {name_of_a} is ahead. Each row changes one thing, and shows {quantity} with its 95 % "
+        "interval."
+    )
+    return Chart("The claim under each condition", sentence, [*_effect_traces(claim), anchor], layout)
+
+
+def _effect_traces(claim: Claim) -> list[Trace]:
+    """Draw the effects of a claim: one trace for A's wins, one for B's, and one for the rest, where there are any."""
+    name_of_a, name_of_b = claim.names
+    styles = {
+        Contender.A: _RowStyle(f"{name_of_a} wins", series_colour(0), "circle"),
+        Contender.B: _RowStyle(f"{name_of_b} wins", series_colour(1), "diamond"),
+        None: _RowStyle("no winner", GREY, "circle-open"),
+    }
+    traces = []
+    for winner, style in styles.items():
+        places = [place for place, row in enumerate(claim.rows) if row.winner is winner]
+        if places:
+            effects = [claim.rows[place].effect for place in places]
+            trace = draw.error_bars(places, effects, style.legend, style.colour, "x")
+            trace["marker"] |= {"symbol": style.symbol, "size": 11}
+            traces.append(trace)
+    return traces

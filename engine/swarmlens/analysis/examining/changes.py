@@ -1,0 +1,194 @@
+"""The changes under which the claim "A beats B" is tried again, and the recipes that follow from them.
+
+A *change* is one kind of alteration, such as another budget. It gives one or more *variants*, such as a tenth of the
+budget and three times the budget. Each variant is applied to both optimisers, and is one condition of the claim.
+
+To add a change, write a function that returns its variants, and list it in `CHANGES`.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from swarmlens.analysis.examining.conditions import RESTARTS
+from swarmlens.base.errors import InputError
+from swarmlens.randomness import GENERATORS
+from swarmlens.recipes.recipe import Recipe, changed_settings
+from swarmlens.recipes.relevance import idle_settings
+from swarmlens.recipes.seeds import derived_seed
+
+AS_GIVEN = "as given"  # the name of the condition in which nothing is changed
+_LAST_INSTANCE = 10**6  # the highest number that an instance of a problem may have
+_SETTING_NOUNS = {"rng": "generator"}  # for the settings whose names are no plain words
+
+
+class Variant(NamedTuple):
+    """One condition of a claim. Its name decides its seeds and its cells in a stored study."""
+
+    name: str
+    settings: dict[str, Any]  # that both optimisers get in place of their own
+    impossible_reason: str | None = None  # why these optimisers cannot be given them, if that is known beforehand
+
+
+@dataclass(frozen=True)
+class Change:
+    """One kind of alteration that a claim should survive."""
+
+    key: str  # its name for `--only`
+    variants: Callable[[Recipe, Recipe], list[Variant]]  # given the recipes of A and B, which share their task
+    alters_randomness: bool = False  # such a change does not reach an optimiser that brings its own generator
+
+
+def _optimum_at_centre(a: Recipe, b: Recipe) -> list[Variant]:
+    return [Variant("optimum at the centre", {"optimum": "centre"})]
+
+
+def _generic_optimum(a: Recipe, b: Recipe) -> list[Variant]:
+    """Put the optimum at a place drawn at random. If it is at one already, the next instance gives another."""
+    if a.optimum == "generic":
+        next_instance = a.instance % _LAST_INSTANCE + 1
+        return [Variant("optimum at another generic place", {"optimum": "generic", "instance": next_instance})]
+    return [Variant("optimum at a generic place", {"optimum": "generic"})]
+
+
+def _other_box(a: Recipe, b: Recipe) -> list[Variant]:
+    if a.box == "origin":
+        return [Variant("box moved", {"box": "moved"})]
+    return [Variant("box about zero", {"box": "origin"})]
+
+
+def _other_rotation(a: Recipe, b: Recipe) -> list[Variant]:
+    if a.rotate == "no":
+        return [Variant("rotated", {"rotate": "yes"})]
+    return [Variant("not rotated", {"rotate": "no"})]
+
+
+def _other_confinement(a: Recipe, b: Recipe) -> list[Variant]:
+    """Let points leave the box if both optimisers stop them at its walls, and otherwise stop them there."""
+    impossible_reason = None
+    if a.chosen_optimiser.is_black_box or b.chosen_optimiser.is_black_box:
+        impossible_reason = "A Python optimiser is always clamped."
+    if a.confinement == b.confinement == "clamp":
+        return [Variant("no confinement", {"confinement": "none"}, impossible_reason)]
+    return [Variant("clamped", {"confinement": "clamp"}, impossible_reason)]
+
+
+def _other_generators(a: Recipe, b: Recipe) -> list[Variant]:
+    """Try two generators that neither optimiser uses."""
+    unused = [rng for rng in ("c", "mt", "kiss", "pcg64") if rng not in (a.rng, b.rng)]
+    return [Variant(f"generator {GENERATORS[rng].label}", {"rng": rng}) for rng in unused[:2]]
+
+
+def _small_word_sizes(a: Recipe, b: Recipe) -> list[Variant]:
+    return [Variant(f"{bits} bits", {"word_size": bits}) for bits in (3, 8)]
+
+
+def _other_budgets(a: Recipe, b: Recipe) -> list[Variant]:
+    return [
+        Variant("a tenth of the budget", {"budget": a.budget // 10}),
+        Variant("three times the budget", {"budget": 3 * a.budget}),
+    ]
+
+
+def _other_tolerances(a: Recipe, b: Recipe) -> list[Variant]:
+    variants = []
+    for adjective, factor in (("looser", 100), ("tighter", 0.01)):
+        tolerance = (a.tolerance or 0) * factor
+        rounded = float(f"{tolerance:.12g}")  # The product may end in a stray digit, which would show in labels.
+        variants.append(Variant(f"tolerance 100 times {adjective}", {"tolerance": rounded}))
+    return variants
+
+
+def _with_restarts(a: Recipe, b: Recipe) -> list[Variant]:
+    return [Variant(f"{RESTARTS} restarts", {"restarts": RESTARTS * a.restarts})]
+
+
+# By key, in the order of the claim's rows.
+CHANGES: dict[str, Change] = {
+    change.key: change
+    for change in (
+        Change("centre", _optimum_at_centre),
+        Change("generic", _generic_optimum),
+        Change("box", _other_box),
+        Change("axes", _other_rotation),
+        Change("confinement", _other_confinement),
+        Change("generator", _other_generators, alters_randomness=True),
+        Change("word_size", _small_word_sizes, alters_randomness=True),
+        Change("budget", _other_budgets),
+        Change("tolerance", _other_tolerances),
+        Change("restarts", _with_restarts),
+    )
+}
+
+
+class Omission(NamedTuple):
+    """Why a variant is not run."""
+
+    reason: str
+    is_redundant: bool = False  # whether it would only repeat the comparison as given, so that nothing is lost
+
+
+class ClaimDesign(NamedTuple):
+    """What has to be run for one claim."""
+
+    recipes: dict[str, tuple[Recipe, Recipe]]  # of A and B, by the name of the condition. `AS_GIVEN` comes first.
+    left_out: dict[str, Omission]  # by the name of the condition
+    alters_randomness: bool  # whether any condition that is run has another generator or word size
+
+
+def design_claim(a: Recipe, b: Recipe, keys: Collection[str]) -> ClaimDesign:
+    """Collect the recipes of the comparison as given, and of each variant of the changes named in `keys`."""
+    recipes = {AS_GIVEN: _apply_to_both(Variant(AS_GIVEN, {}), a, b)}
+    left_out = {}
+    alters_randomness = False
+    for key, change in CHANGES.items():
+        if key not in keys:
+            continue
+        for variant in change.variants(a, b):
+            outcome = _try_variant(variant, a, b)
+            if isinstance(outcome, Omission):
+                left_out[variant.name] = outcome
+            else:
+                recipes[variant.name] = outcome
+                alters_randomness |= change.alters_randomness
+    return ClaimDesign(recipes, left_out, alters_randomness)
+
+
+def _try_variant(variant: Variant, a: Recipe, b: Recipe) -> tuple[Recipe, Recipe] | Omission:
+    """Return the recipes of A and B under a variant, or the reason why it is left out."""
+    if variant.impossible_reason:
+        return Omission(variant.impossible_reason)
+
+    settings_of_a = changed_settings(a)
+    settings_of_b = changed_settings(b)
+    for name in variant.settings:
+        if settings_of_a.get(name) != settings_of_b.get(name):
+            return Omission(f"The {_SETTING_NOUNS.get(name, name.replace('_', ' '))} is what sets A and B apart.")
+
+    try:
+        varied_a, varied_b = _apply_to_both(variant, a, b)
+        differs_only_by_seeds = varied_a.replace(seed=a.seed) == a and varied_b.replace(seed=b.seed) == b
+    except InputError as error:
+        return Omission(str(error))
+    if not differs_only_by_seeds:
+        return varied_a, varied_b
+
+    main_setting = next(iter(variant.settings))
+    idle_reason = idle_settings(a.settings()).get(main_setting)
+    if idle_reason:
+        return Omission(f"That cannot be changed {idle_reason}.")
+    return Omission("That is the comparison as given.", is_redundant=True)
+
+
+def _apply_to_both(variant: Variant, a: Recipe, b: Recipe) -> tuple[Recipe, Recipe]:
+    """Give A and B the variant's settings, and a new seed each. Both seeds follow from A's and the variant's name."""
+    varied_a = _apply(variant, a, seed=derived_seed(a, f"0 {variant.name}"))
+    varied_b = _apply(variant, b, seed=derived_seed(a, f"1 {variant.name}"))
+    return varied_a, varied_b
+
+
+def _apply(variant: Variant, recipe: Recipe, seed: int) -> Recipe:
+    """Give a recipe a seed, and those of the variant's settings that have an effect on it."""
+    idle = idle_settings(recipe.settings() | variant.settings)
+    effective = {name: value for name, value in variant.settings.items() if name not in idle}
+    return recipe.replace(**effective, seed=seed)

@@ -1,0 +1,28 @@
+"""The registry of the checks on an optimiser's card.
+
+To add a check, write a subclass of `Check` and list it here. One that compares conditions by a factor is a subclass of
+`EffectCheck`, and needs only its texts and its `plan`. The card, `--only`, the JSON, the report and the page follow.
+"""
+
+from swarmlens.analysis.examining.checks.budget import BudgetCheck
+from swarmlens.analysis.examining.checks.check import Check
+from swarmlens.analysis.examining.checks.invariance import AxesCheck, CentreCheck, OriginCheck
+from swarmlens.analysis.examining.checks.randomness import GeneratorCheck, WordSizeCheck
+from swarmlens.analysis.examining.checks.repeats import RepeatsCheck
+from swarmlens.analysis.examining.checks.simple_rivals import RandomSearchCheck, RestartsCheck
+
+# By key, in the order of the card.
+CHECKS: dict[str, Check] = {
+    check.key: check
+    for check in (
+        RepeatsCheck(),
+        BudgetCheck(),
+        OriginCheck(),
+        CentreCheck(),
+        AxesCheck(),
+        GeneratorCheck(),
+        WordSizeCheck(),
+        RandomSearchCheck(),
+        RestartsCheck(),
+    )
+}
