@@ -11,7 +11,6 @@ import pandas as pd
 
 from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SUMMARIES, SuiteComparison
 from swarmlens.api.findings import Findings
-from swarmlens.api.findings import findings_document as findings_document
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import Setting
 from swarmlens.readers import inputs, mappings

@@ -10,6 +10,7 @@ import numpy as np
 from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples import preconditions
+from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words, pluralise
@@ -68,12 +69,12 @@ def _doubting_the_direction(comparisons: dict[str, Comparison]) -> dict[str, Com
     table = PrintedTable(comparisons)
     if not table.looks_upside_down or any(each.maximise for each in comparisons.values()):
         return comparisons
-    why = "the marks suggest that higher is better here. Say which with --maximise or --minimise."
+    why = Obstacle("the marks suggest that higher is better here.", "Say which with --maximise or --minimise.")
     warning = "Lower is taken as better, although the unmarked algorithm then loses most cells. If not, say --maximise."
 
     def doubted(sample: Sample) -> Sample:
         return (
-            replace(sample, doubt_reason=why)
+            replace(sample, doubt=why)
             if table.plus_direction < 0
             else replace(sample, caveats=(*sample.caveats, warning))
         )
@@ -122,8 +123,10 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
         for sample, each in zip(samples, series, strict=True)
     ]
     if not maximise and facts.maximise is None and all(each.maximise is None for each in series) and _rise(samples):
-        why = "the curves only rise, so higher may be better here. Say which with --maximise or --minimise."
-        samples = [replace(sample, doubt_reason=why) for sample in samples]
+        why = Obstacle(
+            "the curves only rise, so higher may be better here.", "Say which with --maximise or --minimise."
+        )
+        samples = [replace(sample, doubt=why) for sample in samples]
     if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
         samples = [
             sample

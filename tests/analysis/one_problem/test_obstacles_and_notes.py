@@ -7,6 +7,7 @@ import numpy as np
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import find_notes
 from swarmlens.analysis.one_problem.verdict import verdict
+from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.problems.identity import code_identity
 from swarmlens.recipes.recipe import Recipe
@@ -21,7 +22,7 @@ def test_a_full_stop_in_a_name_does_not_end_the_headline():
 
 
 def test_the_advice_of_a_doubt_follows_the_headline():
-    doubted = Sample("A", np.arange(5.0), doubt_reason="higher may be better. Say which.")
+    doubted = Sample("A", np.arange(5.0), doubt=Obstacle("higher may be better.", "Say which."))
     result = verdict(Comparison([doubted, Sample("B", np.arange(5.0))]))
     assert (result.headline, result.detail) == ("No verdict: higher may be better.", "Say which.")
 

@@ -42,7 +42,7 @@ def time_problem(name: str, comparison: Comparison, algorithms: Sequence[str]) -
     is_usable_target = comparison.floor <= TARGETS  # runs that stopped at an error tell nothing of smaller ones
     if not is_usable_target.any() or samples.keys() != set(algorithms):
         return None
-    if any(sample.doubt_reason for sample in comparison.samples):
+    if any(sample.doubt for sample in comparison.samples):
         return None
     if len({runs.recipe.problem_on_any_instance for runs in comparison.our_runs}) > 1:
         return None

@@ -3,6 +3,7 @@
 import re
 
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.problems import PROBLEMS
 from swarmlens.problems.bbob import FUNCTIONS
 
 
@@ -16,13 +17,16 @@ def dimension_of(name: str, comparison: Comparison) -> int | None:
     for sample in comparison.samples:
         if sample.dimension is not None:
             return sample.dimension
-    return dimension_in_name(name)
-
-
-def dimension_in_name(name: str) -> int | None:
-    """Read the dimension from a problem's name, such as "Sphere 10D". Return None if the name has none."""
-    match = re.search(r"\b(\d+)D\b", name)
+    match = re.search(r"\b(\d+)D\b", name)  # as in "Sphere 10D"
     return int(match[1]) if match else None
+
+
+def has_fixed_dimension(comparison: Comparison) -> bool:
+    """Say whether this is one of our problems that exist in only one dimension, such as the spring."""
+    if not comparison.our_runs:
+        return False
+    problem = PROBLEMS.get(comparison.our_runs[0].recipe.problem)
+    return problem is not None and not problem.is_scalable
 
 
 def group_of(comparison: Comparison) -> str | None:

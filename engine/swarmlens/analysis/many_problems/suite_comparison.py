@@ -20,7 +20,8 @@ from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats
 from swarmlens.analysis.samples.caveats import Caveat
-from swarmlens.analysis.samples.preconditions import Obstacle, reason_not_comparable
+from swarmlens.analysis.samples.obstacle import Obstacle
+from swarmlens.analysis.samples.preconditions import reason_not_comparable
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import format_number, format_p_value, join_words, pluralise
 from swarmlens.stats import ranking

@@ -8,7 +8,8 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from swarmlens.analysis.samples.preconditions import Obstacle, reason_not_testable
+from swarmlens.analysis.samples.obstacle import Obstacle
+from swarmlens.analysis.samples.preconditions import reason_not_testable
 from swarmlens.analysis.samples.side import Side
 from swarmlens.stats import bootstrap, classical, estimates
 from swarmlens.stats.estimates import Estimate

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples.preconditions import Obstacle
+from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
     format_number,

@@ -8,10 +8,10 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_number
@@ -23,16 +23,6 @@ _NEAR_TARGET = 0.01  # a value within this share of the target may be the target
 _ROUNDING = 1e-5  # rounding may put a value below the optimum, by up to this share of it
 
 
-class Obstacle(NamedTuple):
-    """Why no test may be made."""
-
-    reason: str  # one sentence. It usually follows a colon, so it does not begin with a capital
-    advice: str = ""  # further sentences, which say what to do about it
-
-    def __str__(self) -> str:
-        return f"{self.reason} {self.advice}" if self.advice else self.reason
-
-
 def reason_not_testable(a: Side, b: Side) -> Obstacle | None:
     """Return the first obstacle to testing these two sides against each other, or None if there is none."""
     return _obstacle_in_side(a) or _obstacle_in_side(b) or reason_not_comparable(a, b)
@@ -40,8 +30,8 @@ def reason_not_testable(a: Side, b: Side) -> Obstacle | None:
 
 def _obstacle_in_side(side: Side) -> Obstacle | None:
     """Return why this side cannot be tested against any other, or None if it can."""
-    if side.sample.doubt_reason:
-        return _doubt_of(side.sample)
+    if side.sample.doubt:
+        return side.sample.doubt
     if len(side) == 1 and side.repeat_count:
         runs = side.repeat_count + 1
         return Obstacle(f"all {runs:,} runs of {side.name} are alike, as with a fixed seed, and count as one.")
@@ -53,17 +43,10 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
     return None
 
 
-def _doubt_of(sample: Sample) -> Obstacle | None:
-    """Return the doubt about a sample's values, if there is one. Readers give the reason and the advice as one text."""
-    if not sample.doubt_reason:
-        return None
-    reason, full_stop, advice = sample.doubt_reason.partition(". ")
-    return Obstacle(reason + full_stop.strip(), advice)
-
-
 def reason_not_comparable(a: Side, b: Side) -> Obstacle | None:
     """Return why the two sides did not face the same task on the same scale, or None if they did."""
-    if doubt := _doubt_of(a.sample) or _doubt_of(b.sample):
+    doubt = a.sample.doubt or b.sample.doubt
+    if doubt:
         return doubt
     if a.sample.runs is not None and b.sample.runs is not None:
         difference = _difference_in_task(a.sample.runs, b.sample.runs)
@@ -188,11 +171,8 @@ def on_our_scale(
     """
     if target is None:
         if is_error_metric(metric) and stated_origin is None:
-            doubt = (
-                f"the values of {sample.name} are called errors, and ours are raw values. If the optimum is 0, give "
-                "that target."
-            )
-            return replace(sample, doubt_reason=doubt)
+            reason = f"the values of {sample.name} are called errors, and ours are raw values."
+            return replace(sample, doubt=Obstacle(reason, "If the optimum is 0, give that target."))
         return sample
 
     # No run can pass an optimum, so the lowest value may rule out one of the two readings.
@@ -200,7 +180,7 @@ def on_our_scale(
     may_be_raw = not target_is_optimum or lowest >= target - _margin_around(target)
     may_be_errors = not target_is_optimum or lowest >= -SOLVED_ERROR
     if target != 0 and may_be_raw and may_be_errors and not _scale_is_stated(metric, stated_origin):
-        return replace(sample, doubt_reason=_errors_or_raw_doubt(sample.name, metric, target))
+        return replace(sample, doubt=_errors_or_raw_doubt(sample.name, metric, target))
 
     if stated_origin is None:
         takes_our_target = may_be_raw and not may_be_errors
@@ -231,15 +211,13 @@ def _scale_is_stated(metric: str, stated_origin: float | None) -> bool:
     return stated_origin is not None
 
 
-def _errors_or_raw_doubt(name: str, metric: str, target: float) -> str:
+def _errors_or_raw_doubt(name: str, metric: str, target: float) -> Obstacle:
     """Ask the user whether a sample's values are errors or raw values."""
     if_raw = f"{format_number(target, 12)} if they are raw values"
     if is_error_metric(metric):
         if_raw += " (and rename their column)"
-    return (
-        f"the values of {name} may be errors, like ours, or raw values. Give the target: {if_raw}, or 0 if they are "
-        "errors."
-    )
+    reason = f"the values of {name} may be errors, like ours, or raw values."
+    return Obstacle(reason, f"Give the target: {if_raw}, or 0 if they are errors.")
 
 
 def _measured_from(sample: Sample, origin: float, origin_is_optimum: bool) -> Sample:
@@ -248,8 +226,8 @@ def _measured_from(sample: Sample, origin: float, origin_is_optimum: bool) -> Sa
     if origin_is_optimum:
         lowest = np.fmin.reduce(sample.values, initial=np.inf)
         if lowest < origin - _ROUNDING * abs(origin) - SOLVED_ERROR:
-            doubt = f"{sample.name} has a value below the optimum, {format_number(lowest)}. Is it another problem?"
-            return replace(sample, doubt_reason=doubt)
+            reason = f"{sample.name} has a value below the optimum, {format_number(lowest)}."
+            return replace(sample, doubt=Obstacle(reason, "Is it another problem?"))
         values = np.abs(values)
     curves = sample.curves.measured_from(origin) if sample.curves else None
     return replace(sample, values=values, curves=curves)

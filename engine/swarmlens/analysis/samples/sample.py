@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.recipes.labels import distinguishing_labels
 from swarmlens.results.runs import Runs, repeated_rows
@@ -58,7 +59,7 @@ class Sample:
     function_number: int | None = None  # the problem's number in its suite, if a log gives it
     dimension: int | None = None  # the problem's dimension, if a log gives it
 
-    doubt_reason: str | None = None  # why the values cannot be compared with others until the user says more
+    doubt: Obstacle | None = None  # why the values cannot be compared with others until the user says more
     caveats: tuple[str, ...] = ()  # sentences that say what was assumed about the values
     stated_optimum: str | None = None  # whether the user says that the optimum's place is "special" or "generic"
     generator: str = ""  # the random number generator, as the user states it

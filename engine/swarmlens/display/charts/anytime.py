@@ -13,7 +13,7 @@ import numpy as np
 
 from swarmlens.analysis.many_problems.anytime import AnytimeResults
 from swarmlens.analysis.many_problems.lead_by_budget import LeadSpan
-from swarmlens.analysis.many_problems.problem_facts import dimension_in_name
+from swarmlens.analysis.many_problems.problem_facts import dimension_of, has_fixed_dimension
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem import profiles
 from swarmlens.analysis.one_problem.comparison import Comparison
@@ -66,14 +66,15 @@ def _problems_by_convergence_chart(suite: SuiteComparison) -> dict[str, dict[str
     """Divide the problems that have convergence curves among charts.
 
     If they are too many for one chart, each dimension gets its own, under a label such as "10D". Otherwise, and for
-    problems of unknown dimension, the label is empty.
+    problems of fixed or unknown dimension, the label is empty.
     """
     if suite.only_comparison:  # a single problem has a larger convergence chart of its own
         return {}
     problems = {name: comparison for name, comparison in suite.problems.items() if profiles.has_curves(comparison)}
     charts: dict[str, dict[str, Comparison]] = {}
     for name, comparison in problems.items():
-        dimension = dimension_in_name(name) if len(problems) > _MAX_PANELS else None
+        is_sorted_by_dimension = len(problems) > _MAX_PANELS and not has_fixed_dimension(comparison)
+        dimension = dimension_of(name, comparison) if is_sorted_by_dimension else None
         label = "" if dimension is None else f"{dimension}D"
         charts.setdefault(label, {})[name] = comparison
     return charts
