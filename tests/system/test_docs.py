@@ -35,3 +35,11 @@ def test_every_flag_is_documented():
     flags = {flag for parser in parsers().values() for flag in parser._option_string_actions} - {"-h", "--help"}
     assert not [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", text)]
     assert f"/?lesson={len(STEPS)}`" in text
+
+
+@pytest.mark.quick
+def test_every_file_that_the_architecture_names_exists():
+    text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    paths = set(re.findall(r"`([\w/]+(?:\.py|\.js|/))`", text)) - {"swarmlens/_app/"}  # only a wheel has that
+    missing = [path for path in paths if not ((ROOT / path).exists() or (ROOT / "engine/swarmlens" / path).exists())]
+    assert paths and not missing

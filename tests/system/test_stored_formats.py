@@ -83,3 +83,8 @@ def test_a_recipe_of_format_1_opens_whole_and_gives_its_runs():
     frame = swarmlens.run(recipe=STORED / "recipe-1.json")
     assert stored["settings"].items() <= frame.attrs["recipe"]["settings"].items()
     assert (frame.draws.tolist(), frame.best.tolist()) == ([14042, 14012], pytest.approx([433.116578, 518.353666]))
+
+
+def test_runs_that_the_first_releases_made_are_said_to_come_from_another_version():
+    with pytest.warns(UserWarning, match=r"made with swarmlens 0\.1\.0.*, where this is swarmlens 0\.[2-9]"):
+        swarmlens.run(recipe=STORED / "runs-2.csv", optimiser=walk)
