@@ -84,7 +84,7 @@ def flat_tab() -> None:
         recipe_of(form, prefix, problem="flat", seed=form["seed"] ^ index)  # B's seed differs from A's in its last bit
         for index, prefix in enumerate(SIDE_PREFIXES.values())
     )
-    conclusion, (film, *other_charts), table = flat_views(tuple(tracing.on_flat(recipe) for recipe in recipes))
+    conclusion, (film, *other_charts), table = flat_views(tuple(tracing.flat_film_recipe(recipe) for recipe in recipes))
     learn.show_conclusion(conclusion)
     with st.container(key="charts-flat"):
         show.chart(film, 360, revision=hash(recipes))

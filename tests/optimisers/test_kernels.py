@@ -11,7 +11,7 @@ import swarmlens
 from swarmlens import InputError, Recipe
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import verdict
-from swarmlens.optimisers.state import TARGETS, TRACE_VALUE, new_trace
+from swarmlens.optimisers.state import TARGET_ERRORS, TRACE_VALUE, new_trace
 from swarmlens.randomness.stream import quantise
 from swarmlens.recipes.request import Request
 from swarmlens.running import tracing
@@ -179,7 +179,7 @@ def test_what_a_run_leaves_follows_from_the_points_that_it_evaluated(optimiser, 
         found.position.tolist() == points[values.argmin()].tolist() and found.first_hit == (best <= -400).argmax() + 1
     )
     assert found.curve.tolist() == best[setup.checkpoints - 1].tolist()
-    assert found.hits.tolist() == [(hit.argmax() + 1) * hit.any() for hit in best + 450 <= TARGETS[:, None]]
+    assert found.hits.tolist() == [(hit.argmax() + 1) * hit.any() for hit in best + 450 <= TARGET_ERRORS[:, None]]
     assert 0 < found.clamped <= (abs(points) == 100).any(axis=1).sum()
 
 

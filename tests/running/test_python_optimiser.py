@@ -217,7 +217,7 @@ def test_a_matrix_is_a_point_a_row_and_clamped_points_are_counted():
 
 def survey(optimiser):
     request = Request({"problem": "sphere", "optimiser": optimiser})
-    return PositionSurvey(tracing.on_flat(request.recipe()), request.attachments)
+    return PositionSurvey(tracing.flat_film_recipe(request.recipe()), request.attachments)
 
 
 def test_it_can_be_watched_on_flat():
@@ -230,7 +230,7 @@ def test_it_can_be_watched_on_flat():
         fair.shares.centre.value == pytest.approx(0.25, abs=0.01)
         and fair.uniformity_test.p > 0.01 > 1e-9 > biased.uniformity_test.p
     )
-    assert biased.shares.centre.value == pytest.approx(0.5 ** (2 / 3), abs=0.01) and not biased.camera.on_noise
+    assert biased.shares.centre.value == pytest.approx(0.5 ** (2 / 3), abs=0.01) and not biased.recorder.on_noise
 
 
 def test_one_that_gives_up_on_flat_is_watched_on_noise():
@@ -238,8 +238,8 @@ def test_one_that_gives_up_on_flat_is_watched_on_noise():
         while np.ptp(problem(rng.uniform(-1, 1, (10, 2)))):
             pass
 
-    camera = survey(impatient).camera
-    assert camera.on_noise and camera.film()[0].shape == (51, 40, 2)
+    recorder = survey(impatient).recorder
+    assert recorder.on_noise and recorder.film()[0].shape == (51, 40, 2)
 
 
 @pytest.mark.parametrize("vary", [{"f": [0.1, 0.5]}, {"cr": [0.1], "optimiser.CR": [0.2]}])

@@ -37,7 +37,7 @@ SHRINKING_SIZES = [200, 100, 50] + [25] * 74  # the iterations in a film of 2,20
 @pytest.fixture
 def shrinking(monkeypatch):
     list_optimiser(monkeypatch, SHRINKING)
-    return tracing.on_flat(Recipe("flat", "shrinking", swarm_size=200))
+    return tracing.flat_film_recipe(Recipe("flat", "shrinking", swarm_size=200))
 
 
 def frame_sizes(film):
@@ -79,14 +79,16 @@ def test_the_padding_of_frames_is_neither_counted_nor_drawn(shrinking):
     ids=str,
 )
 def test_frames_are_full_if_each_iteration_is_a_multiple_of_the_first(settings):
-    recipe = tracing.on_flat(Recipe("flat", **settings))
+    recipe = tracing.flat_film_recipe(Recipe("flat", **settings))
     film = tracing.Recorder(recipe).film()[0]
     points = tracing.trace(Setup(recipe), 1, recipe.budget - recipe.population).points
     np.testing.assert_array_equal(film, points.reshape(-1, recipe.population, 2))
 
 
 def test_a_restart_in_the_middle_of_an_iteration_begins_a_new_frame():
-    recipe = tracing.on_flat(Recipe("flat", restarts=3))  # the first two searches have 17 · 40 + 13 evaluations
+    recipe = tracing.flat_film_recipe(
+        Recipe("flat", restarts=3)
+    )  # the first two searches have 17 · 40 + 13 evaluations
     assert frame_sizes(tracing.Recorder(recipe).film()[0]) == ([40] * 17 + [13]) * 2 + [40] * 16
 
 
@@ -96,6 +98,6 @@ def test_a_python_optimiser_is_filmed_in_whole_frames_of_forty_evaluations(resta
         problem(rng.uniform(-1, 1, (100, 2)))
 
     request = Request({"problem": "sphere", "dimension": 2, "optimiser": hundred_guesses, "restarts": restarts})
-    recorder = tracing.Recorder(tracing.for_a_film(request.recipe()), request.attachments)
+    recorder = tracing.Recorder(tracing.film_recipe(request.recipe()), request.attachments)
     assert frame_sizes(recorder.film()[0]) == [40] * frames
     assert len(recorder.positions_after_start(1)) == 40 * (frames - 1)

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import swarmlens
-from swarmlens.running.tracing import Recorder, on_flat
+from swarmlens.running.tracing import Recorder, flat_film_recipe
 from swarmlens.teaching.presets import PAPER_SEED
 from tests.support.paths import REFERENCE
 
@@ -34,7 +34,7 @@ def test_chained_runs_match_draw_for_draw(case, bits_file):
 def test_the_first_moves_on_flat_match(confinement):
     expected = pd.read_csv(REFERENCE / "flat-positions.csv").query("confinement == @confinement")
     frames = Recorder(
-        on_flat(swarmlens.Recipe("flat", confinement=confinement, streams="chained", seed=PAPER_SEED))
+        flat_film_recipe(swarmlens.Recipe("flat", confinement=confinement, streams="chained", seed=PAPER_SEED))
     ).film()[0]
     np.testing.assert_allclose(frames[1:].reshape(-1, 2)[:200], expected[["x", "y"]], atol=1e-8, rtol=0)
 

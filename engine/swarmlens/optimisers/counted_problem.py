@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, RunError
 from swarmlens.optimisers.optimiser import Outcome
-from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT, STUCK, TARGETS, TRACE_VALUE, UNTRACED
+from swarmlens.optimisers.state import PAUSED, RETURNED, SOLVED, SPENT, STUCK, TARGET_ERRORS, TRACE_VALUE, UNTRACED
 from swarmlens.problems.calling import Caller
 from swarmlens.problems.task import Task
 
-_TARGETS = [*TARGETS.tolist(), np.nan]  # no error is at or below NaN, so a walk through this list stops there
+_TARGETS = [*TARGET_ERRORS.tolist(), np.nan]  # no error is at or below NaN, so a walk through this list stops there
 _RUN_OVER_MESSAGES = {
     SOLVED: "The problem is solved.",
     SPENT: "The budget is spent.",
@@ -235,7 +235,7 @@ class CountedProblem:
     def _outcome(self, draws: int) -> Outcome:
         """Return the run's result so far. The checkpoints that it has not reached get its best value."""
         checkpoints_left = len(self._task.checkpoints) - len(self._curve)
-        targets_left = len(TARGETS) - len(self._hits)
+        targets_left = len(TARGET_ERRORS) - len(self._hits)
         return Outcome(
             best=self.best,
             evaluations=self.evaluations,

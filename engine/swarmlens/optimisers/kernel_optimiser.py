@@ -18,7 +18,7 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import flag_name
 from swarmlens.jit.compiling import compile_kernel
 from swarmlens.optimisers.optimiser import Optimiser, Outcome, Parameter, RunInputs, Values
-from swarmlens.optimisers.state import FAILED, PAUSED, RULES, UNTRACED, USES, new_search, set_word_size
+from swarmlens.optimisers.state import FAILED, PAUSED, RULES, UNTRACED, WORD_USES, new_search, set_word_size
 from swarmlens.problems import PROBLEMS
 from swarmlens.problems.problem import OBJECTIVE
 from swarmlens.problems.task import Task
@@ -44,7 +44,7 @@ class KernelOptimiser(Optimiser):
     default_size: Callable[[int], int] | None = None  # gives the size for a dimension, if that parameter is left unset
     min_size: int = 2  # the fewest points that it can work with
     max_size: int = 0  # the most points that an iteration may come to move, if the population grows
-    word_uses: tuple[str, ...] = tuple(USES)  # its uses of random numbers, to which a word size can be limited
+    word_uses: tuple[str, ...] = tuple(WORD_USES)  # its uses of random numbers, to which a word size can be limited
     can_leave_bounds: bool = True  # if it cannot, the confinement has no effect
 
     default_generator = "kiss"
@@ -141,7 +141,7 @@ class KernelRun:
         self.search = new_search(task.problem, rules, task.checkpoints, size, optimiser.max_size, inputs.trace)
         self.state = optimiser.new_state({name: settings[name] for name in optimiser.parameters}, self._dimension)
         self.x = self.unpadded(self.search.x)  # the positions, which the kernel changes in place
-        set_word_size(self.search.now, USES[settings["word_use"]], _first_word_size(settings))
+        set_word_size(self.search.now, WORD_USES[settings["word_use"]], _first_word_size(settings))
 
         self._kernel = optimiser.compiled
         self._arguments = (self.search, self.state, self.stream, inputs.source.compiled_fill, task.objective)
@@ -195,7 +195,7 @@ def _rules(task: Task, settings: Values) -> Record:
         target=task.problem.target or 0.0,
         target_is_optimum=task.problem.target_is_optimum,
         tolerance=task.tolerance,
-        uses=USES[settings["word_use"]],
+        uses=WORD_USES[settings["word_use"]],
         bits_on_success=_BITS_ADDED_ON_SUCCESS[settings["adaptive"]],
         fewest_bits=settings["adaptive_low"],
         most_bits=settings["adaptive_high"],

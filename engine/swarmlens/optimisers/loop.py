@@ -24,7 +24,7 @@ from swarmlens.optimisers.state import (
     SOLVED,
     SPENT,
     STUCK,
-    TARGETS,
+    TARGET_ERRORS,
     TRACE_ITERATION,
     TRACE_VALUE,
     Search,
@@ -191,7 +191,7 @@ def _record_hits(search: Search, error: float) -> None:
     now = search.now
     if now.first_hit == 0 and error <= search.rules.tolerance:
         now.first_hit = now.evaluations
-    while now.targets_hit < len(TARGETS) and error <= TARGETS[now.targets_hit]:
+    while now.targets_hit < len(TARGET_ERRORS) and error <= TARGET_ERRORS[now.targets_hit]:
         search.hits[now.targets_hit] = now.evaluations
         now.targets_hit += 1
 

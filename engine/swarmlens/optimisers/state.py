@@ -34,7 +34,7 @@ _START = 1
 _LINKS = 2
 _DIRECTION = 4
 _RADIUS = 8
-USES = {
+WORD_USES = {
     "all": _START | _LINKS | _DIRECTION | _RADIUS,
     "start": _START,
     "links": _LINKS,
@@ -43,7 +43,7 @@ USES = {
 }
 
 # COCO's 51 target errors, from 100 down to 1e-8, with five in each factor of ten.
-TARGETS = np.array([10.0 ** (fifths / 5) for fifths in range(10, -41, -1)])
+TARGET_ERRORS = np.array([10.0 ** (fifths / 5) for fifths in range(10, -41, -1)])
 
 # A trace has a row for each of a run's first moves: the point in the problem's units, and then these two columns.
 TRACE_VALUE = -2  # the value at the point, or NaN if it was not evaluated
@@ -58,7 +58,7 @@ RULES = np.dtype(
         ("target", "f8"),  # the value from which errors are measured
         ("tolerance", "f8"),  # the largest error that counts as a success
         ("budget", "i8"),
-        ("uses", "i8"),  # the mask of USES that the word size applies to
+        ("uses", "i8"),  # the mask of WORD_USES that the word size applies to
         ("bits_on_success", "i8"),  # what an improvement adds to the word size; any other iteration takes it away
         ("fewest_bits", "i8"),  # the limits of an adaptive word size
         ("most_bits", "i8"),
@@ -80,7 +80,7 @@ _PROGRESS = np.dtype(
         ("evaluations", "i8"),
         ("clamped", "i8"),  # how many points were stopped at a wall
         ("traced", "u4"),  # how many rows of the trace are filled
-        ("targets_hit", "u4"),  # how many of the TARGETS are reached
+        ("targets_hit", "u4"),  # how many of the TARGET_ERRORS are reached
         ("first_hit", "i8"),  # the evaluation that first came within the tolerance; 0 until then
         ("best", "f8"),  # the lowest value so far
         ("best_before", "f8"),  # the same when this iteration began
@@ -89,7 +89,7 @@ _PROGRESS = np.dtype(
         ("improved", "i8"),  # whether the last iteration lowered the best value; iteration 0 does not count
         ("checkpoint", "u4"),  # the index of the next checkpoint
         ("word_size", "i8"),
-        ("start_bits", "i8"),  # the word size for each of the USES
+        ("start_bits", "i8"),  # the word size for each of the WORD_USES
         ("link_bits", "i8"),
         ("direction_bits", "i8"),
         ("radius_bits", "i8"),
@@ -106,7 +106,7 @@ class Search(NamedTuple):
     data: Floats  # what the objective needs besides the point, such as its shift
     checkpoints: Ints  # rising counts of evaluations, of which the last is the budget
     curve: Floats  # the best value at each checkpoint
-    hits: Ints  # the evaluation at which each of the TARGETS was first reached, or 0
+    hits: Ints  # the evaluation at which each of the TARGET_ERRORS was first reached, or 0
     trace: Floats  # gets a row for each move, for as long as it has room
     x: Floats  # S × D positions
     point: Floats  # the latest point that was evaluated, in the problem's units
@@ -137,7 +137,7 @@ def new_search(problem: Problem, rules: Record, checkpoints: Ints, size: int, ma
         data=problem.data,
         checkpoints=checkpoints,
         curve=np.empty(len(checkpoints)),
-        hits=np.zeros(len(TARGETS), np.int64),
+        hits=np.zeros(len(TARGET_ERRORS), np.int64),
         trace=trace,
         x=rows[7:],
         point=rows[5],

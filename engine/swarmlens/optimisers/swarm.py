@@ -79,7 +79,7 @@ class Swarm(NamedTuple):
     P: Floats  # S × D previous bests
     fP: Floats  # their values
     informants: NDArray[np.uint16]  # row s lists the particles that inform s, in rising order
-    informed: Ints  # how many informants each particle has
+    informant_counts: Ints  # how many informants each particle has
     pull: Floats  # in SPSO 2011's latest move, the vector from the particle to the centre of its hypersphere
     direction: Floats  # that move's Gaussian vector; it is twice as long, because more numbers may be drawn
 
@@ -101,7 +101,7 @@ def new_swarm(values: Values, dimension: int) -> Swarm:
         P=rows[size:-3],
         fP=np.full(size, np.inf),
         informants=np.empty((size, size + 2 * WIDTH), np.uint16),
-        informed=np.zeros(size, np.int64),
+        informant_counts=np.zeros(size, np.int64),
         pull=rows[-3],
         direction=rows[-2:].ravel(),
     )
@@ -137,7 +137,7 @@ def update_links(search: Search, swarm: Swarm, stream: Stream, fill: Fill) -> No
                 informants[np.uint64(count)] = first + lowest_bit(links)
                 count += 1
                 links &= links - 1  # clears the lowest bit
-        swarm.informed[s] = count
+        swarm.informant_counts[s] = count
         for i in range(2 * WIDTH):  # pad the list with s itself, so that `best_informant` can read whole lanes
             informants[np.uint64(count + i)] = s
 
@@ -170,7 +170,7 @@ def best_informant(swarm: Swarm, s: int) -> int:
     informants = swarm.informants[s]
     best = np.inf
     g = int(informants[0])
-    for i in range(0, swarm.informed[s], 2 * WIDTH):  # eight informants at a time, so seldom more than once
+    for i in range(0, swarm.informant_counts[s], 2 * WIDTH):  # eight informants at a time, so seldom more than once
         first_four = gather(swarm.fP, informants, i)
         next_four = gather(swarm.fP, informants, i + WIDTH)
         lowest = min_of_lanes(minimum(first_four, next_four))

@@ -13,7 +13,7 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import Setting, setting_field
 from swarmlens.optimisers import ABOUT, DEFAULT_OPTIMISER, OPTIMISERS, PARAMETERS, optimiser_of, spso2011
 from swarmlens.optimisers.python_optimiser import USERS_OWN
-from swarmlens.optimisers.state import USES
+from swarmlens.optimisers.state import WORD_USES
 from swarmlens.problems import PROBLEMS
 from swarmlens.problems.placing import PLACES
 from swarmlens.randomness import GENERATORS
@@ -111,7 +111,7 @@ class RecipeFields:
         "integer", 1, MAX_RUNS, noun="number of runs")
     word_use: str = setting_field(
         "all", "Word size applies to", "Coarsen the random numbers for one of their uses only.",
-        "choice", choices={use: use for use in USES}, noun="use of the word size")
+        "choice", choices={use: use for use in WORD_USES}, noun="use of the word size")
     adaptive: str = setting_field(
         "off", "Adaptive bits", "After an iteration that improved, use one bit fewer and otherwise one more (fewer), "
         "or the opposite (more). It starts from the word size, or else from the most bits.",

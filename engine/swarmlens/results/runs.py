@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.optimisers.optimiser import Outcome
-from swarmlens.optimisers.state import FAILED, STUCK, TARGETS
+from swarmlens.optimisers.state import FAILED, STUCK, TARGET_ERRORS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
 from swarmlens.recipes.stored import StoredRecipe
@@ -38,7 +38,7 @@ def row_type(recipe: Recipe) -> np.dtype[Any]:
             *SUMMARY.descr,
             ("position", "f8", (recipe.definition.dimension,)),
             ("curve", "f8", (len(recipe.checkpoints),)),
-            ("hits", "i4", (len(TARGETS),)),
+            ("hits", "i4", (len(TARGET_ERRORS),)),
         ]
     )
 
@@ -54,7 +54,7 @@ def lost_outcome(recipe: Recipe) -> Outcome:
         clamped=0,
         position=np.full(recipe.definition.dimension, np.nan),
         curve=np.full(len(recipe.checkpoints), np.nan),
-        hits=np.zeros(len(TARGETS), np.int64),
+        hits=np.zeros(len(TARGET_ERRORS), np.int64),
     )
 
 

@@ -63,7 +63,7 @@ class Batch:
         self._chain: Stream | None = None  # the one stream that chained runs read in turn
 
     @property
-    def size(self) -> int:
+    def size_in_bytes(self) -> int:
         """Roughly how many bytes it holds."""
         suspended_bytes = _BYTES_PER_SUSPENDED_RUN * len(self._suspended)
         return self._table.nbytes + self.setup.source.table.nbytes + suspended_bytes

@@ -55,16 +55,16 @@ def _moves_in_film(recipe: Recipe) -> int:
     return recipe.population * (1 + iterations)
 
 
-def for_a_film(recipe: Recipe) -> Recipe:
+def film_recipe(recipe: Recipe) -> Recipe:
     """Return the recipe of one run whose budget just outlasts a film, since some optimisers pace themselves by it."""
     budget = _moves_in_film(recipe) + recipe.population
     max_restarts = budget // recipe.population
     return recipe.replace(budget=budget, restarts=min(recipe.restarts, max_restarts), stop="budget", runs=1)
 
 
-def on_flat(recipe: Recipe) -> Recipe:
+def flat_film_recipe(recipe: Recipe) -> Recipe:
     """Return the recipe for a film of the same optimiser, with the same random numbers, on the Flat problem."""
-    return for_a_film(recipe.replace(problem="flat", budget=10**9, tolerance=None))
+    return film_recipe(recipe.replace(problem="flat", budget=10**9, tolerance=None))
 
 
 def cut_into_frames(iterations: Ints, frame_size: int) -> list[slice]:
@@ -90,7 +90,7 @@ def _length(frame: slice) -> int:
 
 
 class Recorder:
-    """Records films and positions from the runs of one recipe, which `for_a_film` or `on_flat` has prepared.
+    """Records films and positions from the runs of one recipe, as `film_recipe` has prepared it.
 
     A Python optimiser may give up on Flat, because it sees no difference between its points. It is then recorded on
     pure noise, which favours no place either, and `on_noise` is true.

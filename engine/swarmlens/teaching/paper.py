@@ -145,7 +145,7 @@ def _positions_on_flat(runs: int, seed: int, run: Runner) -> Results:
     """Figures 2.1 and 2.2 show where SPSO 2011 looks when all places are equally good."""
     for number, settings in FLAT_FIGURES.items():
         where = f"Figure {number}"
-        survey = PositionSurvey(tracing.on_flat(Recipe("flat", seed=seed, **settings)))
+        survey = PositionSurvey(tracing.flat_film_recipe(Recipe("flat", seed=seed, **settings)))
         yield _titled(where, flat.particles([survey], ["SPSO 2011"], ["SPSO 2011"]))
 
         if number == "2.1":  # the only one with walls
@@ -155,7 +155,7 @@ def _positions_on_flat(runs: int, seed: int, run: Runner) -> Results:
             yield PaperClaim(where, statement, measured, _rule_on_above(boundary, 0.01))
 
         if number == "2.2b":  # the only one that starts off centre
-            first_coordinates = survey.camera.sampled_positions(10 * runs)[:, 0]
+            first_coordinates = survey.recorder.sampled_positions(10 * runs)[:, 0]
             median = estimates.quantile(first_coordinates, 0.5)
             statement = "The swarm stays nearer the centre of its start (0.5) than of the space (0)"
             measured = f"median coordinate {format_estimate(median, _two_digits)}"

@@ -75,7 +75,7 @@ def _record_move(run: KernelRun, s: int, swarm_size: int) -> dict[str, Any]:
 
     run.advance(1)
     after = run.x[s].copy()
-    informants = swarm.informants[s, : swarm.informed[s]]  # read afterwards, since a move may first draw new links
+    informants = swarm.informants[s, : swarm.informant_counts[s]]  # only now, since a move may draw new links
     best_informant = informants[best_values[informants].argmin()]
     return {
         "x": x,

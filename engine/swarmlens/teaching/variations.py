@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from swarmlens.optimisers.state import USES
+from swarmlens.optimisers.state import WORD_USES
 from swarmlens.optimisers.swarm import link_probability
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
@@ -88,7 +88,7 @@ def uses(base: Recipe, bits: int) -> Variants:
     with as many links between particles as few bits give.
     """
     changes: Changes = {"full KISS": {}}
-    for use in USES:
+    for use in WORD_USES:
         name = f"{bits} bits everywhere" if use == "all" else f"{bits}-bit {use}"
         changes[name] = {"word_size": bits, "word_use": use}
     p = equivalent_link_probability(link_probability(base.parameter_values), bits)

@@ -31,7 +31,7 @@ def show_swarms(where: str, recipes: Sequence[Recipe], names: Sequence[str], roo
 
     The picture leaves `room_below` pixels free at the foot of the window. Without `animate`, it stands still.
     """
-    adapt_recipe = tracing.on_flat if where == "flat" else in_two_dimensions
+    adapt_recipe = tracing.flat_film_recipe if where == "flat" else in_two_dimensions
     try:
         plane_recipes = tuple(adapt_recipe(recipe) for recipe in recipes)
     except InputError as refusal:

@@ -196,7 +196,7 @@ class Session:
         for key, batch in reversed(list(self._batches.items())):
             if batch in in_use:
                 continue
-            spare_bytes += batch.size
+            spare_bytes += batch.size_in_bytes
             if spare_bytes > MAX_SPARE_BYTES:
                 del self._batches[key]
 

@@ -10,7 +10,7 @@ from swarmlens.stats.uniformity import chi_square_uniformity
 
 
 def p_of(runs, **settings):
-    recipe = tracing.on_flat(Recipe("flat", **settings))
+    recipe = tracing.flat_film_recipe(Recipe("flat", **settings))
     return chi_square_uniformity(tracing.Recorder(recipe).sampled_positions(runs), tracing.start_grid(recipe)).p
 
 
@@ -28,6 +28,8 @@ def test_it_passes_random_search_at_the_nominal_rate(settings):
 
 
 def test_a_shares_interval_covers_the_truth_for_random_search():
-    recipes = (tracing.on_flat(Recipe("flat", optimiser="random", swarm_size=500, seed=seed)) for seed in range(100))
+    recipes = (
+        tracing.flat_film_recipe(Recipe("flat", optimiser="random", swarm_size=500, seed=seed)) for seed in range(100)
+    )
     found = [PositionSurvey(recipe).shares.centre for recipe in recipes]
     assert 88 <= sum(each.low <= 0.25 <= each.high for each in found) < 100

@@ -14,7 +14,7 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.arrays import Bools, Floats
-from swarmlens.optimisers.state import TARGETS
+from swarmlens.optimisers.state import TARGET_ERRORS
 from swarmlens.results.runs import UNKNOWN, Runs
 
 
@@ -39,7 +39,7 @@ class TimedProblem(NamedTuple):
 def time_problem(name: str, comparison: Comparison, algorithms: Sequence[str]) -> TimedProblem | None:
     """Time the runs of these algorithms on one problem. Return None unless all of them can be timed on equal terms."""
     samples = {sample.name: sample for sample in comparison.samples}
-    is_usable_target = comparison.floor <= TARGETS  # runs that stopped at an error tell nothing of smaller ones
+    is_usable_target = comparison.floor <= TARGET_ERRORS  # runs that stopped at an error tell nothing of smaller ones
     if not is_usable_target.any() or samples.keys() != set(algorithms):
         return None
     if any(sample.doubt for sample in comparison.samples):
@@ -52,7 +52,7 @@ def time_problem(name: str, comparison: Comparison, algorithms: Sequence[str]) -
         if timed is None:
             return None
         timed_runs.append(timed)
-    targets = TARGETS[is_usable_target]
+    targets = TARGET_ERRORS[is_usable_target]
     return TimedProblem(name, dimension_of(name, comparison), group_of(comparison), targets, timed_runs)
 
 
@@ -61,7 +61,7 @@ def _time_sample(sample: Sample, comparison: Comparison, is_usable_target: Bools
     if sample.runs is not None:
         timed = _time_our_runs(sample.runs, is_usable_target)
     else:
-        timed = _time_outside_runs(sample, comparison, TARGETS[is_usable_target])
+        timed = _time_outside_runs(sample, comparison, TARGET_ERRORS[is_usable_target])
     if timed is None:
         return None
     is_kept = ~sample.is_repeat

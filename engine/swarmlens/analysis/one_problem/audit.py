@@ -63,7 +63,7 @@ def answer_budgets(comparison: Comparison) -> AuditAnswer:
     return AuditAnswer("fine", f"Each had {format_number(max(budgets.values()))} evaluations.")
 
 
-def optimum(comparison: Comparison) -> AuditAnswer:
+def answer_optimum(comparison: Comparison) -> AuditAnswer:
     """Answer whether the optimum lies at a place that optimisers tend to favour, such as the centre."""
     advice = "Shift the optimum to a generic place, rotate the problem, and run again."
     problems = [runs.recipe.definition for runs in comparison.our_runs]
@@ -83,7 +83,7 @@ def optimum(comparison: Comparison) -> AuditAnswer:
     )
 
 
-def precise(comparison: Comparison) -> AuditAnswer:
+def answer_precision(comparison: Comparison) -> AuditAnswer:
     """Answer how wide the widest interval is: that of a success rate, or of a median if there is no tolerance."""
     without_interval = [side.name for side in comparison.sides if not side.allows_inference]
     if without_interval:
@@ -248,7 +248,7 @@ def _reuse_between_samples(comparison: Comparison) -> AuditAnswer | None:
     return None
 
 
-def generator(comparison: Comparison) -> AuditAnswer:
+def answer_generator(comparison: Comparison) -> AuditAnswer:
     """Answer whether the random number generator of every sample is known."""
     statements = []
     for sample in comparison.samples:
@@ -259,7 +259,7 @@ def generator(comparison: Comparison) -> AuditAnswer:
     return _answer_from_statements(statements, "the generator and its seeds")
 
 
-def word_size(comparison: Comparison) -> AuditAnswer:
+def answer_word_size(comparison: Comparison) -> AuditAnswer:
     """Answer whether it is known for every sample how many bits its random numbers and floats had."""
     statements = [
         sample.word_size if sample.runs is None else precision_label(sample.runs.recipe)
@@ -286,15 +286,15 @@ def _describe_pairs(pairs: list[Pair], comparison: Comparison) -> str:
 
 QUESTIONS: dict[str, Callable[[Comparison], AuditAnswer]] = {
     "Were the budgets equal?": answer_budgets,
-    "Is the optimum at a special place?": optimum,
-    "How precise is the estimate?": precise,
+    "Is the optimum at a special place?": answer_optimum,
+    "How precise is the estimate?": answer_precision,
     "Do the criteria disagree?": answer_criteria,
     "Is the difference significant?": answer_significance,
     "Would the best run have told another story?": answer_best_run,
     "Do values sit on a rounding floor?": answer_rounding_floor,
     "Were seeds reused?": answer_seeds,
-    "Is the generator stated?": generator,
-    "Is the word size stated?": word_size,
+    "Is the generator stated?": answer_generator,
+    "Is the word size stated?": answer_word_size,
 }
 
 

@@ -11,7 +11,7 @@ from swarmlens.base.wording import pluralise
 from swarmlens.optimisers.counted_problem import CountedProblem
 from swarmlens.problems.task import Task
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.tracing import for_a_film
+from swarmlens.running.tracing import film_recipe
 
 GRID_POINTS = 101  # along each side of the map
 _AMPLE_BUDGET = 10**9  # the map's evaluations must never run out
@@ -40,7 +40,7 @@ def in_two_dimensions(recipe: Recipe) -> Recipe:
     if problem.dimension == 2 or problem.is_scalable or is_formula_of_more_variables:
         with suppress(InputError):  # its formula or its bounds may name further coordinates
             planar = recipe if problem.dimension == 2 else recipe.replace(dimension=2)
-            return for_a_film(planar)
+            return film_recipe(planar)
     name = "This formula" if recipe.formula else problem.label
     raise InputError(
         f"{name} has {pluralise(problem.dimension, 'variable')} and no form with two, so it cannot be drawn as a map."

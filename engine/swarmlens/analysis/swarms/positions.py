@@ -76,14 +76,14 @@ class PositionSurvey:
     attachments: Attachments = NO_ATTACHMENTS  # the user's code or bit file, if the recipe needs them
 
     @cached_property
-    def camera(self) -> tracing.Recorder:
+    def recorder(self) -> tracing.Recorder:
         """Makes the runs and records their positions. Each run has its own stream, so that the runs are independent."""
         return tracing.Recorder(self.recipe.replace(streams="independent"), self.attachments)
 
     @cached_property
     def positions_by_run(self) -> list[Floats]:
         """For each filmed run, all its positions after the starting ones, with a row for each."""
-        return [self.camera.positions_after_start(run_number) for run_number in range(1, FILMED_RUNS + 1)]
+        return [self.recorder.positions_after_start(run_number) for run_number in range(1, FILMED_RUNS + 1)]
 
     @cached_property
     def all_positions(self) -> Floats:
@@ -99,7 +99,7 @@ class PositionSurvey:
     def uniformity_test(self) -> Uniformity:
         """The test of an even spread. It takes one position from each run, since it needs independent positions."""
         run_count = _SAMPLED_RUNS_IF_SLOW if self.recipe.chosen_optimiser.holds_gil else SAMPLED_RUNS
-        return chi_square_uniformity(self.camera.sampled_positions(run_count), tracing.start_grid(self.recipe))
+        return chi_square_uniformity(self.recorder.sampled_positions(run_count), tracing.start_grid(self.recipe))
 
 
 def density(positions: Floats, reach: float) -> tuple[Floats, Floats]:

@@ -36,12 +36,12 @@ def _performs_a_test(comparison: Comparison) -> AuditAnswer:
 
 
 _RULES: dict[str, Callable[[Comparison], AuditAnswer]] = {
-    "1. Never trust biased problems": audit.optimum,
-    "2. Let the estimate converge": audit.precise,
+    "1. Never trust biased problems": audit.answer_optimum,
+    "2. Let the estimate converge": audit.answer_precision,
     "3a. Use several criteria": _uses_several_criteria,
     "3b. Perform a statistical test": _performs_a_test,
-    "4. State the word size": audit.word_size,
-    "5. State the generator": audit.generator,
+    "4. State the word size": audit.answer_word_size,
+    "5. State the generator": audit.answer_generator,
 }
 _RULE_MARKS = {"fine": "met", "caution": "not met", "unknown": "unknown"}
 

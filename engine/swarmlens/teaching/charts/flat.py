@@ -21,7 +21,7 @@ _SMALLEST_P = 1e-300  # a p-value below this is printed as a bound
 
 def particles(surveys: Sequence[PositionSurvey], names: Sequence[str], short_names: Sequence[str]) -> Chart:
     """Draw a film of each optimiser's first run, side by side."""
-    recorders = [survey.camera for survey in surveys]
+    recorders = [survey.recorder for survey in surveys]
     return swarms_on_flat(recorders, names, [survey.shares for survey in surveys], short_names)
 
 
