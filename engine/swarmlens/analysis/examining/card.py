@@ -60,7 +60,8 @@ def design_card(base: Recipe, keys: Collection[str]) -> CardDesign:
 def _add_recipes(design: CardDesign, recipes: Mapping[Condition, Recipe]) -> None:
     """Add one check's recipes to a design. Checks may share a condition, but then they must agree on its settings."""
     for condition, recipe in recipes.items():
-        if design.recipes.setdefault(condition, recipe) != recipe:
+        first_recipe = design.recipes.setdefault(condition, recipe)
+        if first_recipe != recipe:
             raise ValueError(f"Two checks give different settings to the condition {condition.name!r}.")
 
 
@@ -86,7 +87,8 @@ class Card:
 
     @property
     def failure(self) -> str | None:
-        """Why the optimiser could not be examined at all, or None unless it failed under every condition."""
+        """Why the optimiser could not be examined at all, if it failed under every condition. Otherwise None."""
+        # A yardstick condition runs another optimiser, such as blind search, so it says nothing of this one.
         conditions = [condition for condition in self.design.recipes if not condition.is_yardstick]
         if conditions and all(condition in self.failures for condition in conditions):
             return self.failures[conditions[0]]

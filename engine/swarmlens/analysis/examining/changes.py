@@ -138,7 +138,7 @@ class ClaimDesign(NamedTuple):
 
 def design_claim(a: Recipe, b: Recipe, keys: Collection[str]) -> ClaimDesign:
     """Collect the recipes of the comparison as given, and of each variant of the changes named in `keys`."""
-    recipes = {AS_GIVEN: _apply_to_both(Variant(AS_GIVEN, {}), a, b)}
+    recipes = {AS_GIVEN: _apply_to_both(Variant(AS_GIVEN, settings={}), a, b)}
     left_out = {}
     alters_randomness = False
     for key, change in CHANGES.items():
@@ -159,6 +159,7 @@ def _try_variant(variant: Variant, a: Recipe, b: Recipe) -> tuple[Recipe, Recipe
     if variant.impossible_reason:
         return Omission(variant.impossible_reason)
 
+    # Giving both the same value of a setting in which they differ would remove the difference that is on trial.
     settings_of_a = changed_settings(a)
     settings_of_b = changed_settings(b)
     for name in variant.settings:
@@ -173,6 +174,8 @@ def _try_variant(variant: Variant, a: Recipe, b: Recipe) -> tuple[Recipe, Recipe
     if not differs_only_by_seeds:
         return varied_a, varied_b
 
+    # The variant changed nothing. Either its setting is idle, which means that it has no effect on these recipes, or
+    # the recipes already have its value.
     main_setting = next(iter(variant.settings))
     idle_reason = idle_settings(a.settings()).get(main_setting)
     if idle_reason:

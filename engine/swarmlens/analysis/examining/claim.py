@@ -47,6 +47,11 @@ class ClaimRow(NamedTuple):
     explanation: str  # who is ahead on which criteria, or why there is no test
 
 
+def _untested_row(condition: str, effect: Estimate, reason: str) -> ClaimRow:
+    """Return the row of a condition under which no test was made, so that it has no winner and no p-value."""
+    return ClaimRow(condition, winner=None, effect=effect, p=None, explanation=reason)
+
+
 class Headline(NamedTuple):
     """A claim's verdict in two parts, so that a page can stress the first."""
 
@@ -78,7 +83,7 @@ class Claim:
 
     @property
     def failure(self) -> str | None:
-        """Why the claim could not be tried at all, or None unless the comparison as given failed."""
+        """Why the comparison as given failed, so that the claim could not be tried at all. None if it did not fail."""
         return self.failures.get(AS_GIVEN)
 
     @cached_property
@@ -98,8 +103,8 @@ class Claim:
         A ratio needs values that cannot be negative. For other values, an effect is the chance that A ends better.
         """
         errors = np.concatenate([runs.errors for both in self.runs.values() for runs in both])
-        has_target = self.design.recipes[AS_GIVEN][Contender.A].definition.target is not None
-        return has_target and not (errors < -SOLVED_ERROR).any()
+        problem = self.design.recipes[AS_GIVEN][Contender.A].definition
+        return problem.target is not None and not (errors < -SOLVED_ERROR).any()
 
     @cached_property
     def comparisons(self) -> dict[str, Comparison]:
@@ -115,6 +120,7 @@ class Claim:
             Sample(name, np.maximum(runs.errors, floor), runs=runs)
             for name, runs in zip(self.names, (runs_of_a, runs_of_b), strict=True)
         ]
+        # Keep the tolerance that `from_runs` chooses, and put in the samples with their tied errors.
         return replace(Comparison.from_runs([runs_of_a, runs_of_b]), samples=samples)
 
     def _pair(self, condition: str) -> Pair:
@@ -144,13 +150,13 @@ class Claim:
     def _row(self, condition: str) -> ClaimRow:
         """Compare A with B under one condition, or say why they cannot be tested there."""
         if condition in self.failures:
-            return ClaimRow(condition, None, _NO_EFFECT, None, self.failures[condition])
+            return _untested_row(condition, _NO_EFFECT, self.failures[condition])
         pair = self._pair(condition)
         effect = self._effect(pair)
         if not self.is_planned:
-            return ClaimRow(condition, None, effect, None, "No test yet.")
+            return _untested_row(condition, effect, "No test yet.")
         if pair.untestable_reason:
-            return ClaimRow(condition, None, effect, None, f"No test: {pair.untestable_reason}")
+            return _untested_row(condition, effect, f"No test: {pair.untestable_reason}")
 
         p_values = {criterion: self._holm_p_values[condition, criterion] for criterion in pair.criteria}
         criteria_won: dict[Side, list[str]] = {}
@@ -211,7 +217,7 @@ class Claim:
             return Headline(f"{claim} could not be tested", untestable_reason)
         winner_as_given = self.rows[0].winner
         run_count = len(self.runs[AS_GIVEN][Contender.A])
-        if winner_as_given is None and are_too_few_runs(run_count, len(self._holm_p_values)):
+        if winner_as_given is None and are_too_few_runs(run_count, test_count=len(self._holm_p_values)):
             return Headline(f"{claim} could not be tested", f"{pluralise(run_count, 'run')} a side are too few.")
 
         conclusion = f"{claim} holds" if self.holds else f"{claim} does not hold"
@@ -240,7 +246,7 @@ class Claim:
         """Say where A also wins, where it loses, and where neither wins."""
         won = self._conditions_won_by(Contender.A)
         lost = self._conditions_won_by(Contender.B)
-        undecided = self._conditions_won_by(None)
+        undecided = self._conditions_won_by(winner=None)
         text = "it is established as given"
         if won:
             text += f" and under {won}"
@@ -271,6 +277,7 @@ class Claim:
         sentences = []
         if self.failures:
             sentences.append(f"A side fails under {quote_names(self.failures)}.")
+        # An optimiser that seldom draws from the generator that it is given is hardly affected by another one.
         unreached = [name for name, runs in zip(self.names, self.runs[AS_GIVEN], strict=True) if runs.seldom_draws]
         if self.design.alters_randomness and unreached:
             sentences.append(f"The generator and the word size do not reach {join_words(unreached)}.")

@@ -2,6 +2,7 @@
 
 The functions here start from a `base` recipe, which holds the optimiser and the settings that the user chose. Most
 conditions keep the optimiser and bring a problem of their own. A *generic* optimum lies at a place drawn at random.
+A recipe's *changed settings* are those that differ from their defaults, which are enough to build it again.
 """
 
 from collections.abc import Iterable, Mapping

@@ -50,7 +50,8 @@ class Effect(NamedTuple):
     def after_ranks_better(self) -> bool:
         """Whether the second condition wins more than half of all matches between one run of each condition."""
         matches = len(self.before) * len(self.after)
-        return u_statistic(self.before, self.after) > matches / 2
+        won_by_after = u_statistic(self.before, self.after)  # U counts the matches in which `before` is the higher
+        return won_by_after > matches / 2
 
     def describe(self) -> str:
         """Return a phrase such as "the error × 3.1 [2, 4.8]"."""
@@ -61,7 +62,7 @@ class Effect(NamedTuple):
 
 def format_factor(factor: Estimate) -> str:
     """Write a factor to two significant digits, followed by its interval if it has one."""
-    value, low, high = (format_number(float(f"{number:.2g}"), 2) for number in factor)
+    value, low, high = (format_number(float(f"{number:.2g}"), digits=2) for number in factor)
     if math.isnan(factor.low):
         return value
     return f"{value} [{low}, {high}]"

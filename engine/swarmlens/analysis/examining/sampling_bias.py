@@ -32,7 +32,9 @@ def measure_sampling_bias(setup: Setup) -> SamplingBias:
     """Run the optimiser of `setup` on Flat and on its own problem, and record the points that it evaluates."""
     survey = PositionSurvey(tracing.flat_film_recipe(setup.recipe), setup.attachments)
     evaluations = min(setup.budget, _MAX_TRACED_POINTS)
-    traces = [tracing.trace(setup, run + 1, evaluations) for run in range(_TRACED_RUNS)]
+    traces = [tracing.trace(setup, run_number, evaluations) for run_number in range(1, _TRACED_RUNS + 1)]
     is_repeat = np.concatenate([repeated_rows(trace.points[~np.isnan(trace.values)]) for trace in traces])
     repeated_share = float(is_repeat.sum() / max(len(is_repeat), 1))
-    return SamplingBias(survey.all_positions, survey.shares, survey.recorder.on_noise, repeated_share)
+    return SamplingBias(
+        survey.all_positions, survey.shares, used_noise=survey.recorder.on_noise, repeated_share=repeated_share
+    )

@@ -47,7 +47,7 @@ class AnytimeResults:
     """The results at every budget, over the problems on which it is known when each run hit each target."""
 
     names: Sequence[str]  # of the algorithms. Every list of results here is in this order
-    timed_problems: list[TimedProblem]  # if this is empty, there is nothing to ask for
+    timed_problems: list[TimedProblem]  # the grid, the curves and the lead need at least one
 
     @classmethod
     def from_comparisons(cls, problems: Mapping[str, Comparison], names: Sequence[str]) -> "AnytimeResults":
@@ -109,6 +109,7 @@ class AnytimeResults:
     def grid(self) -> Floats:
         """The budgets at which curves are given. They are even on a logarithmic axis, and include each curve's end."""
         ends = self._curve_ends
+        # The grid starts at one unit, or lower if the shortest curve would not span a factor of ten.
         first = min(1.0, ends.min() / 10) if ends.min() > 0 else 1.0
         last = max(ends.max(), first)
         return np.union1d(np.geomspace(first, last, _GRID_POINTS), ends[ends > 0])
@@ -157,7 +158,7 @@ class AnytimeResults:
         is_included = self.grid <= max(self._curve_ends.min(), second_budget)
         log_budgets = np.log(self.grid[is_included])
         areas = [np.trapezoid(np.nan_to_num(curve.share[is_included]), log_budgets) for curve in self.curves]
-        width = np.ptp(log_budgets) or 1
+        width = np.ptp(log_budgets) or 1  # a single budget has no width to divide by
         return np.array(areas) / width
 
     @cached_property
@@ -170,7 +171,7 @@ class AnytimeResults:
             for problem in self.timed_problems
         )
         return LeadByBudget.from_shares(
-            shares, self.grid[is_shared], self.names, self.unit, some_go_on=not is_shared.all()
+            shares, self.grid[is_shared], self.names, self.unit, some_run_longer=not is_shared.all()
         )
 
     def running_times(self) -> Iterator[RunningTime]:

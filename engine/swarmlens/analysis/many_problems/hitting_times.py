@@ -44,7 +44,8 @@ def time_problem(name: str, comparison: Comparison, algorithms: Sequence[str]) -
         return None
     if any(sample.doubt for sample in comparison.samples):
         return None
-    if len({runs.recipe.problem_on_any_instance for runs in comparison.our_runs}) > 1:
+    distinct_problems = {runs.recipe.problem_on_any_instance for runs in comparison.our_runs}
+    if len(distinct_problems) > 1:  # instances of one problem count as the same problem
         return None
     timed_runs = []
     for algorithm in algorithms:
@@ -70,7 +71,10 @@ def _time_sample(sample: Sample, comparison: Comparison, is_usable_target: Bools
 
 def _time_our_runs(runs: Runs, is_usable_target: Bools) -> TimedRuns | None:
     """Return the hits that our own runs recorded. None if the problem has no optimal value, or a record is missing."""
-    if not len(runs) or runs.recipe.definition.target is None or (runs.table["hits"] == UNKNOWN).any():
+    if not len(runs):
+        return None
+    problem = runs.recipe.definition
+    if problem.target is None or (runs.table["hits"] == UNKNOWN).any():
         return None
     hits = runs.table["hits"][:, is_usable_target].astype(float)
     spent = runs.table["evaluations"].astype(float)
@@ -85,12 +89,13 @@ def _time_outside_runs(sample: Sample, comparison: Comparison, targets: Floats) 
         return None
     if not _errors_are_known(sample, comparison):
         return None
-    levels = (comparison.target or 0) + comparison.sign * targets
+    optimal_value = comparison.target or 0
+    levels = optimal_value + comparison.sign * targets  # the values at which a run has each of those errors
     hits = curves.first_hits(levels, comparison.sign)
     spent = curves.evaluations_spent
     if sample.budget and not sample.budget_is_inferred:
         budget = float(sample.budget)
-    elif hits.all():
+    elif hits.all():  # every run hit every target, so nothing shows where the budget lay
         budget = np.inf
     else:  # the runs that missed the hardest target must have run out of evaluations
         is_unsolved = hits[:, -1] == 0
@@ -99,10 +104,11 @@ def _time_outside_runs(sample: Sample, comparison: Comparison, targets: Floats) 
 
 
 def _errors_are_known(sample: Sample, comparison: Comparison) -> bool:
-    """Say whether outside values are errors, or a target makes errors of them. A tuner's losses, say, are neither."""
+    """Say whether outside values are errors, or can be turned into errors because the optimal value is known."""
     if comparison.target is not None:
         return True
-    are_called_errors = sample.resolution is not None or sample.metric_is_error
+    is_from_benchmark_log = sample.resolution is not None  # such a log is taken to record errors
+    are_called_errors = is_from_benchmark_log or sample.metric_is_error
     return are_called_errors and not comparison.maximise and not (sample.values < -SOLVED_ERROR).any()
 
 

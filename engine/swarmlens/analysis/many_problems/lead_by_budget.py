@@ -36,12 +36,12 @@ class LeadByBudget(NamedTuple):
 
     @classmethod
     def from_shares(
-        cls, shares: Iterable[Sequence[Floats]], grid: Floats, names: Sequence[str], unit: str, some_go_on: bool
+        cls, shares: Iterable[Sequence[Floats]], grid: Floats, names: Sequence[str], unit: str, some_run_longer: bool
     ) -> "LeadByBudget":
         """Find the leads at the budgets in `grid`, which the sentence gives in `unit`.
 
         `shares` holds, for each problem, an array for each algorithm. That array has a row for each run and a column
-        for each budget, and gives the share of targets hit. `some_go_on` says that some runs go on past the grid.
+        for each budget, and gives the share of targets hit. `some_run_longer` says that some runs outlast the grid.
         """
         scores, highest_possible = _z_scores(shares)
         # Bonferroni's correction, over both directions of every pair at every budget.
@@ -52,7 +52,7 @@ class LeadByBudget(NamedTuple):
         if highest_possible <= score_needed:
             return cls(spans, "There are too few runs to tell who leads at which budget.")
         sentence = _describe_spans(spans, names, unit)
-        if some_go_on:
+        if some_run_longer:
             sentence += f" Not all have runs beyond {_format_budget(grid[-1])} {unit}, so no lead is sought there."
         return cls(spans, sentence)
 
@@ -86,7 +86,9 @@ def _z_scores(shares: Iterable[Sequence[Floats]]) -> tuple[Floats, float]:
         welch_variance = welch_variance + variance_of_mean[:, None] + variance_of_mean
         degrees_of_freedom = degrees_of_freedom + pooled_n - 1
     scores = lead / np.sqrt(np.maximum(shuffled_variance, welch_variance) + _TINY_VARIANCE)
-    return scores, float(np.sqrt(degrees_of_freedom.max()))
+    # With the variance from shuffling, no score can exceed the square root of its degrees of freedom.
+    highest_possible = float(np.sqrt(degrees_of_freedom.max()))
+    return scores, highest_possible
 
 
 def _leaders(is_ahead: Bools) -> tuple[int, ...]:

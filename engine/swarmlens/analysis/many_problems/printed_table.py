@@ -59,7 +59,7 @@ class _MarkedCell(NamedTuple):
 
 def _printed(side: Side) -> PrintedStatistics:
     """Return what is printed beside the mean of a side that is known to come from a table."""
-    assert side.sample.printed
+    assert side.sample.printed is not None
     return side.sample.printed
 
 
@@ -112,7 +112,8 @@ class PrintedTable:
     @cached_property
     def _cells(self) -> list[Side]:
         """All sides, on all problems, that are a printed mean."""
-        return [side for comparison in self.problems.values() for side in comparison.sides if side.sample.printed]
+        sides = [side for comparison in self.problems.values() for side in comparison.sides]
+        return [side for side in sides if side.sample.is_from_printed_table]
 
     @cached_property
     def _marked_names(self) -> set[str]:
@@ -128,7 +129,8 @@ class PrintedTable:
     @cached_property
     def reference(self) -> str | None:
         """The algorithm against which the others are tested: the user's control, or else the unmarked one, or None."""
-        return next(iter(self.problems.values())).control or self._unmarked_name
+        first_comparison = next(iter(self.problems.values()))  # all of them have the same control
+        return first_comparison.control or self._unmarked_name
 
     @cached_property
     def tests(self) -> list[WelchTest]:
@@ -145,6 +147,7 @@ class PrintedTable:
 
     def _test_pair(self, problem: str, pair: Pair) -> WelchTest | None:
         """Test a pair, as yet without correction. Return None if it lacks the reference, or cannot be tested."""
+        # The reference, if the pair includes it, becomes side b.
         b = pair.a if pair.a.name == self.reference else pair.b
         a = pair.other(b)
         if self.reference is not None and b.name != self.reference:

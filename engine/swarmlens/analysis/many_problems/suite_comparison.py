@@ -79,9 +79,13 @@ class SuiteComparison:
 
     @property
     def only_comparison_of_runs(self) -> Comparison | None:
-        """Like `only_comparison`, but None for a paper's table, which is reported as a table even with one row."""
+        """The comparison to report in full, if there is just one problem and every sample holds individual runs.
+
+        It is None if there are several problems, or if a sample is a mean from a paper's table. Those results are
+        reported as a table, even if it has only one row.
+        """
         comparison = self.only_comparison
-        if comparison and any(sample.printed for sample in comparison.samples):
+        if comparison and any(sample.is_from_printed_table for sample in comparison.samples):
             return None
         return comparison
 
@@ -159,7 +163,8 @@ class SuiteComparison:
     @property
     def is_rankable(self) -> bool:
         """Whether at least two algorithms can be ranked on at least two problems."""
-        return min(self.costs.shape) >= 2
+        problem_count, algorithm_count = self.costs.shape
+        return problem_count >= 2 and algorithm_count >= 2
 
     @property
     def ranks_are_tested(self) -> bool:
@@ -334,14 +339,15 @@ class SuiteComparison:
         best_rank = self.mean_ranks.min()
         leaders = [name for name, rank in zip(self.names, self.mean_ranks, strict=True) if rank == best_rank]
         return (
-            f"Over {pluralise(len(self.costs), 'problem')}, the best mean rank ({format_number(best_rank, 3)}) is "
-            f"that of {join_words(leaders)}."
+            f"Over {pluralise(len(self.costs), 'problem')}, the best mean rank ({format_number(best_rank, digits=3)}) "
+            f"is that of {join_words(leaders)}."
         )
 
     def _what_could_be_missed(self) -> str:
         """Say on how many of the problems one algorithm would have to win for a sign test to notice."""
         problem_count = len(self.costs)
         one_sided_level = ALPHA / 2 / len(self.pairs)
+        # Without a real difference, each problem is the toss of a coin. This many wins are too rare to be luck.
         wins_needed = int(scipy.stats.binom.isf(one_sided_level, problem_count, 0.5)) + 1
         if wins_needed > problem_count:
             return f"With only {problem_count} problems, a sign test cannot decide even if one algorithm wins them all."

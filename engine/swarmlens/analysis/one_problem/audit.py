@@ -70,11 +70,11 @@ def answer_optimum(comparison: Comparison) -> AuditAnswer:
     for problem in problems:
         if problem.special_place:
             return AuditAnswer("caution", f"The optimum of {problem.title} lies {problem.special_place}.", advice)
-    stated_optimum = comparison.samples[0].stated_optimum
+    stated_optimum = comparison.samples[0].stated_optimum  # the user says "special" or "generic", or nothing
     if stated_optimum == "special":
         return AuditAnswer("caution", "The optimum is said to lie at a special place.", advice)
-    is_located = bool(problems) and all(problem.optimum is not None for problem in problems)
-    if stated_optimum or is_located:
+    optima_are_known = bool(problems) and all(problem.optimum is not None for problem in problems)
+    if stated_optimum or optima_are_known:
         return AuditAnswer("fine", "The optimum is not at the centre, on an axis, on a diagonal or on the boundary.")
     return AuditAnswer(
         "unknown",
@@ -94,7 +94,7 @@ def answer_precision(comparison: Comparison) -> AuditAnswer:
         )
     if comparison.tolerance is None:
         widest = max(comparison.sides, key=lambda side: side.median.high - side.median.low)
-        span = f"from {format_number(widest.median.low, 3)} to {format_number(widest.median.high, 3)}"
+        span = f"from {format_number(widest.median.low, digits=3)} to {format_number(widest.median.high, digits=3)}"
         return AuditAnswer(
             "unknown",
             f"The median of {widest.name} may be anywhere {span}, and a mean can never be certified as converged.",
@@ -151,12 +151,13 @@ def _advise_fresh_study(comparison: Comparison, undecided: list[Pair]) -> str:
     """Say how many runs a new study would need to decide the undecided pair whose sides are furthest apart."""
     test_count = sum(len(pair.criteria) for pair in comparison.pairs)
     alpha = ALPHA / test_count  # the strictest level in Holm's correction
+    # A12 is the chance that a run of one side ends better than a run of the other, so 0.5 means no difference.
     pair = max(undecided, key=lambda candidate: abs(candidate.a12.value - 0.5))
     runs_needed = planning.runs_for_rank_test(pair.a12.value, alpha)
     # The test of success may need fewer runs. That takes a search, which is not repeated for each of many problems.
     if pair.a.successes is not None and not comparison.is_one_of_several_problems:
-        most = int(min(runs_needed, MAX_RUNS))
-        runs_for_success = planning.runs_needed(pair.a.success_rate.value, pair.b.success_rate.value, most, alpha)
+        limit = int(min(runs_needed, MAX_RUNS))  # past this, the search gives up and returns None
+        runs_for_success = planning.runs_needed(pair.a.success_rate.value, pair.b.success_rate.value, limit, alpha)
         runs_needed = min(runs_needed, runs_for_success or math.inf)
     if runs_needed > MAX_RUNS:
         return (
@@ -197,6 +198,7 @@ def answer_rounding_floor(comparison: Comparison) -> AuditAnswer:
     """Answer whether the lowest values pile up on one round number, which suggests that they were cut off there."""
     values = np.concatenate([side.values for side in comparison.sides])
     lowest_but_zero = values[values != 0].min(initial=np.inf)
+    # The comparison's floor is the error at which runs stopped, or −∞ if none did.
     for level in (comparison.floor, 0.0, *_POWERS_OF_TEN):
         count_at_level = int(np.count_nonzero(values == level))
         if count_at_level > 1 and math.isfinite(level) and level <= lowest_but_zero:

@@ -54,7 +54,9 @@ def reports_by_study_size(values: Floats) -> ReportsByStudySize:
         bests.append(_with_middle_80_percent(expected_best(values, size), studies.min(axis=1)))
         sds_of_means.append(sd(study_means))
     with np.errstate(over="ignore"):
-        return ReportsByStudySize(sizes, means, bests, np.square(sds_of_means), np.square(sd(values)) / sizes)
+        variances = np.square(sds_of_means)
+        predicted_variances = np.square(sd(values)) / sizes
+    return ReportsByStudySize(sizes, means, bests, variances, predicted_variances)
 
 
 def _with_middle_80_percent(average: float, reports: Floats) -> Estimate:

@@ -94,7 +94,8 @@ class Comparison:
         """Whether our own runs are judged at a tolerance that was chosen after they were made."""
         if self.tolerance is None or self.tolerance_is_stated:
             return False
-        return any(runs.tolerance not in (None, self.tolerance) for runs in self.our_runs)
+        original_tolerances = [runs.tolerance for runs in self.our_runs if runs.tolerance is not None]
+        return any(original != self.tolerance for original in original_tolerances)
 
     @property
     def allows_tests(self) -> bool:
@@ -112,7 +113,7 @@ class Comparison:
 
         It is None if no sample has one, or if the values are not errors.
         """
-        if self.maximise or self.target:
+        if self.maximise or self.target:  # errors are minimised, and their target is 0 or None
             return None
         if any((sample.values < -SOLVED_ERROR).any() for sample in self.samples):
             return None
@@ -143,7 +144,7 @@ class Comparison:
             tolerance = max(tolerance, self.resolution.counts_as)
         if self.target is None:
             return self.sign * values <= self.sign * tolerance
-        # 0.31 is within 0.01 of 0.3, whatever binary fractions make of it.
+        # Allow for rounding: 0.31 must be within 0.01 of 0.3, though in floats 0.31 − 0.3 is a little more than 0.01.
         rounding = 2 * np.spacing(abs(self.target)) if self.target and tolerance else 0.0
         return self.sign * (values - self.target) <= tolerance + rounding
 
@@ -196,7 +197,7 @@ class Comparison:
         resamples = max(RESAMPLES, _RESAMPLES_PER_PAIR * len(opponents) - 1)
         resampled_runs = resamples * sum(len(a) + len(b) for a, b in opponents)
         if resampled_runs > self.effort_share * MAX_RESAMPLED_RUNS:
-            resamples = 0
+            resamples = 0  # the tests then take their large-sample form
         return [Pair(a, b, self.sign, resamples) for a, b in opponents]
 
     @cached_property
@@ -209,7 +210,7 @@ class Comparison:
             return {}
         pairs = [pair for pair in self.pairs if pair.obstacle is None]
         if len(pairs) > 1:
-            # Each pair keeps its tests, so they can be made side by side first. Resampling does not hold the GIL.
+            # Reading `pair.tests` makes the tests and caches them. Do that in parallel, since resampling frees the GIL.
             with ThreadPoolExecutor(CORES) as pool:
                 list(pool.map(lambda pair: pair.tests, pairs))
         p_values: dict[tuple[Pair, str], float | None] = {}

@@ -79,7 +79,7 @@ def _skew_notes(sides: list[Side]) -> list[str]:
     skewed = [side for side in sides if side.is_skewed and np.isfinite(side.skewness)]
     if not skewed:
         return []
-    names = join_words([f"{side.name} (skewness {format_number(side.skewness, 2)})" for side in skewed])
+    names = join_words([f"{side.name} (skewness {format_number(side.skewness, digits=2)})" for side in skewed])
     return [f"Mean ± sd misleads for {names}: read the median and quartiles."]
 
 
@@ -110,6 +110,7 @@ def _find_run_notes(runs: Runs) -> list[Note]:
             text = f"{share} of its points lay outside the bounds, and were clamped to them."
             notes.append(Note(text, topic="clamped points"))
     notes += _as_notes(_notes_on_best_values(runs))
+    # A remark is something that the runs showed about the user's function, such as that it is noisy.
     notes += _as_notes([REMARKS[remark] for remark in sorted(runs.remarks)])
     notes += _as_notes(_notes_on_randomness(runs))
     return notes
@@ -157,8 +158,9 @@ def _notes_on_randomness(runs: Runs) -> list[str]:
     notes = []
     if runs.dependence_reason:
         notes.append(f"{runs.dependence_reason}, so no interval or test applies.")
-    laps = format_number(runs.laps, 2)
-    if runs.recipe.bits_sha256:
+    laps = format_number(runs.laps, digits=2)  # how often the runs together used up all the numbers of their source
+    draws_from_bit_file = bool(runs.recipe.bits_sha256)
+    if draws_from_bit_file:
         notes.append(f"the runs went round the bit file {laps} times; intervals describe that file only.")
     elif runs.laps >= _NOTABLE_LAPS and not runs.dependence_reason:
         notes.append(f"the runs went round the generator's whole cycle {laps} times.")
@@ -174,6 +176,7 @@ def runs_dragging_the_mean(side: Side, rival: Side, sign: int) -> list[int]:
     best_first = np.argsort(sign * side.values, kind="stable")
     with np.errstate(invalid="ignore", over="ignore"):
         means_of_best = np.cumsum(sign * side.values[best_first]) / np.arange(1, len(side) + 1)
+    # Each further run can only worsen the mean, so the means that are good enough are the first ones.
     kept_count = int(np.count_nonzero(means_of_best <= sign * rival.mean_value))
     tail = best_first[kept_count:]
     if len(tail) > _LARGEST_TAIL * len(side):
@@ -205,6 +208,6 @@ def _describe_tail(side: Side, tail: list[int], mean_leader: Side) -> str:
     return (
         f"The mean of {side.name} is dragged by its worst {pluralise(len(tail), 'run')} "
         f"({format_percent(len(tail) / len(side))}: run {join_words(named_runs)}). Without that tail it would be "
-        f"{format_number(mean_without_tail, 3)}, against {format_number(mean_leader.mean_value, 3)} for "
+        f"{format_number(mean_without_tail, digits=3)}, against {format_number(mean_leader.mean_value, digits=3)} for "
         f"{mean_leader.name}. The other criteria do not care how far off a bad run is."
     )

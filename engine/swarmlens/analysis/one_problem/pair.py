@@ -55,6 +55,7 @@ class Pair:
         if not len(a) or not len(b):
             return {}
         # Each lead is positive if a is ahead. The rates are cross-multiplied, so that equal ones tie exactly.
+        # U counts the pairings of runs in which a has the higher value, so half of all pairings is a tie.
         leads = {
             "success": a.success_count * len(b) - b.success_count * len(a),
             "mean": self.sign * _lead_of_lower(a.mean_value, b.mean_value),
@@ -100,6 +101,7 @@ class Pair:
 
         On skewed runs, permutation alone finds too many differences. Return None if a mean has no test or no interval.
         """
+        # A side's margins are how far its true mean may lie below and above the estimate.
         if permutation_test is None or not self.a.margins or not self.b.margins:
             return None
         p_of_interval = bootstrap.difference_p_value(self.a.margins, self.b.margins)

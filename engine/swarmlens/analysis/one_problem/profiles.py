@@ -67,6 +67,7 @@ def error_profiles(comparison: Comparison) -> list[ErrorProfile]:
     if not has_curves(comparison):
         return []
     grid = _common_steps(comparison)
+    # No curve is drawn below the error at which runs stopped, or below the smallest one that a benchmark records.
     floor = comparison.floor
     if comparison.resolution:
         floor = max(floor, comparison.resolution.limit)
@@ -89,7 +90,7 @@ def _common_steps(comparison: Comparison) -> Floats:
     grid = np.unique(np.concatenate(all_steps))
     if len(grid) <= _MAX_STEPS:
         return grid
-    places = np.geomspace(1, len(grid), _MAX_STEPS).round().astype(int)
+    places = np.geomspace(1, len(grid), _MAX_STEPS).round().astype(int)  # counted from 1
     return grid[np.unique(places) - 1]
 
 
@@ -117,7 +118,7 @@ def lead_changes(costs: Floats) -> list[tuple[int, int]]:
     leaders_per_column = (costs == costs.min(axis=0)).sum(axis=0)
     columns = np.flatnonzero(leaders_per_column == 1)
     leaders = costs.argmin(axis=0)[columns]
-    is_new_leader = np.diff(leaders, prepend=-1) != 0
+    is_new_leader = np.diff(leaders, prepend=-1) != 0  # −1 is no row, so the first leader is always new
     return list(zip(columns[is_new_leader].tolist(), leaders[is_new_leader].tolist(), strict=True))
 
 
@@ -183,12 +184,12 @@ def running_leads(pair: Pair) -> RunningLeads:
     return RunningLeads(success_leads, mean_leads)
 
 
-def replayed_success_rates(runs: Runs, times: int, study: int) -> Floats | None:
-    """Deal the runs out to `times` imagined studies, and return the success rate of each after its first `study` runs.
+def replayed_success_rates(runs: Runs, replay_count: int, runs_in_each: int) -> Floats | None:
+    """Deal the runs out to `replay_count` imagined studies, and return the success rate of each.
 
-    Return None if the runs have no tolerance.
+    A study counts only its first `runs_in_each` runs. Return None if the runs have no tolerance.
     """
     if runs.tolerance is None:
         return None
-    successes_by_replay = deal_into_replays(runs.successes.astype(float), times)
-    return successes_by_replay[:, :study].mean(axis=1)
+    successes_by_replay = deal_into_replays(runs.successes.astype(float), replay_count)
+    return successes_by_replay[:, :runs_in_each].mean(axis=1)

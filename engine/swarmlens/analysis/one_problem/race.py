@@ -38,6 +38,7 @@ class Race:
 
     def __init__(self, names: Sequence[str], all_runs: Sequence[Runs]) -> None:
         """Take the name and the runs of each cell."""
+        # The runs are planned if their number was fixed before anyone looked at them. Only then are p-values valid.
         self.is_planned = all(runs.planned for runs in all_runs)
         cells_by_task = defaultdict(list)
         for cell, runs in enumerate(all_runs):
@@ -64,9 +65,9 @@ class Race:
     @classmethod
     def from_study(cls, study: Study) -> "Race":
         """Make the race of a study's cells, from the runs that it holds so far."""
-        all_runs = study.summaries()
+        all_runs = study.summaries()  # these lack the convergence curves, and so are quick to read
         for index, cell in enumerate(study.cells):
-            # Such an optimiser may ignore its seed, and only whole curves show whether its runs repeat each other.
+            # A Python optimiser may ignore its seed, and only whole curves show whether its runs repeat each other.
             if cell.recipe.chosen_optimiser.is_black_box:
                 all_runs[index] = study.runs(index)
         return cls([cell.name for cell in study.cells], all_runs)
@@ -88,7 +89,8 @@ class Race:
         return limit_notes(notes)
 
     def _notes_on_untestable_repeats(self) -> list[str]:
-        """Return a note for each cell that has repeated runs, and that could not even be tested against itself."""
+        """Return a note for each cell that has repeated runs, and that cannot be tested against any other."""
+        # Setting a side against itself finds only the obstacles that lie in its own runs.
         obstacles = [reason_not_testable(side, side) for side in self.sides if side.repeat_count]
         clauses = [str(obstacle) for obstacle in obstacles if obstacle]
         return [clause[0].upper() + clause[1:] for clause in clauses]
@@ -121,7 +123,9 @@ class Race:
 
     def _can_rule_out(self, criterion: str) -> bool:
         """Say whether this criterion can put a cell out. Until the runs reach a planned end, only success can."""
-        return criterion in _TEST_OF_CRITERION if self.is_planned else criterion == "success"
+        if self.is_planned:
+            return criterion in _TEST_OF_CRITERION
+        return criterion == "success"
 
     def _ruled_out(self, criterion: str, heat: list[int]) -> list[int]:
         """Return the cells of a heat that are shown to be worse than another of its cells."""
@@ -143,7 +147,7 @@ class Race:
         resamples = max(RESAMPLES, _RESAMPLES_PER_PAIR * self._pair_count)
         resampled_runs = resamples * 2 * len(side) * len(self.sides)  # if every cell were tested like this one
         if resampled_runs > _MAX_RESAMPLED_RUNS:
-            resamples = 0
+            resamples = 0  # the tests then take their large-sample form
         pair = Pair(leader, side, sign=1, resamples=resamples)
         if pair.leaders.get(pair_criterion) is not leader or pair.obstacle:
             return False

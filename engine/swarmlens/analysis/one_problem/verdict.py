@@ -1,4 +1,9 @@
-"""The verdict of a comparison, in plain words. All of it is plain text, which pages and reports must escape."""
+"""The verdict of a comparison, in plain words. All of it is plain text, which pages and reports must escape.
+
+A side *leads* on a criterion if its estimate is the better one. The lead is *established* if a test bears it out. Where
+the number of runs was not planned, there are no tests. Each success rate then has a *band*, an interval that stays
+valid however often someone looks at it, and only a gap between two bands establishes a lead.
+"""
 
 import math
 from typing import Literal, NamedTuple
@@ -113,7 +118,7 @@ def _undecided_verdict(pair: Pair) -> Verdict:
         )
     detail = _what_could_be_missed(pair)
     if pair.criteria_disagree:
-        leads = _who_is_ahead(pair, tuple(CRITERION_NOUNS), "is ahead")
+        leads = _who_is_ahead(pair, tuple(CRITERION_NOUNS), verb="is ahead")
         detail = f"The estimates point different ways, within noise: {leads}. {detail}"
     return Verdict("undecided", "No difference is established.", detail)
 
@@ -129,7 +134,7 @@ def _exploratory_verdict(comparison: Comparison, pair: Pair) -> Verdict:
         headline = f"{winner.name} succeeds more often than {pair.other(winner).name}."
         return Verdict("winner", headline, detail, winner.name)
 
-    leads = _who_is_ahead(pair, _HEADLINE_CRITERIA, "is ahead so far")
+    leads = _who_is_ahead(pair, _HEADLINE_CRITERIA, verb="is ahead so far")
     detail = f"{leads}." if leads else "Neither is ahead."
     if comparison.tolerance_was_moved:  # no test is made, so nothing is known of the noise
         detail += " Among many tolerances, one may flatter a side by luck: confirm this one on new runs."
@@ -145,7 +150,7 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
     testable = [pair for pair in comparison.pairs if pair.obstacle is None]
     if not testable:
         return pair_verdict(comparison, comparison.pairs[0])
-    detail = _tally_of_pairs(comparison, testable)
+    detail = _describe_pair_outcomes(comparison, testable)
 
     winners = [comparison.winner(pair) for pair in testable]
     for side in comparison.sides:
@@ -173,11 +178,15 @@ def _unbeaten_sides(comparison: Comparison) -> list[Side]:
     return [side for side in comparison.sides if side not in beaten]
 
 
-def _tally_of_pairs(comparison: Comparison, testable: list[Pair]) -> str:
-    """Say how many pairs have a winner, how many are reversals, and how many cannot be judged."""
-    with_a_lead = [pair for pair in testable if comparison.established_leaders(pair)]
-    wins = sum(comparison.winner(pair) is not None for pair in with_a_lead)
-    reversals = len(with_a_lead) - wins
+def _describe_pair_outcomes(comparison: Comparison, testable: list[Pair]) -> str:
+    """Say how many pairs have a winner, how many are reversals, and how many cannot be judged.
+
+    `testable` holds the pairs without an obstacle. A pair has a winner if all its established leads belong to one side.
+    It is a reversal if each side has one.
+    """
+    with_established_lead = [pair for pair in testable if comparison.established_leaders(pair)]
+    wins = sum(comparison.winner(pair) is not None for pair in with_established_lead)
+    reversals = len(with_established_lead) - wins
     tally = f"A winner is established in {wins} of {pluralise(len(comparison.pairs), 'pair')}"
     if reversals:
         tally += f", and a reversal in {reversals}"
@@ -187,19 +196,22 @@ def _tally_of_pairs(comparison: Comparison, testable: list[Pair]) -> str:
     obstacles = [pair.obstacle for pair in comparison.pairs if pair.obstacle]
     if obstacles:
         tally += f" {pluralise(len(obstacles), 'pair')} cannot be judged: {obstacles[0]}"
-    if comparison.allows_tests:
-        fragile_leaders = [_leader_by_missing_runs(pair) for pair in testable]
-        names = list(dict.fromkeys(side.name for side in fragile_leaders if side is not None))
-        if names:
-            tally += f" A lead of {join_words(names)} hangs on runs without a value, and does not count."
+    if comparison.allows_tests and (names := _names_of_leaders_by_missing_runs(testable)):
+        tally += f" A lead of {join_words(names)} hangs on runs without a value, and does not count."
     return tally
+
+
+def _names_of_leaders_by_missing_runs(pairs: list[Pair]) -> list[str]:
+    """Name, once each, the sides whose lead in some pair needs their runs without a value to be left out."""
+    leaders = [_leader_by_missing_runs(pair) for pair in pairs]
+    return list(dict.fromkeys(side.name for side in leaders if side is not None))
 
 
 def _leader_by_missing_runs(pair: Pair) -> Side | None:
     """Return a side whose lead is significant only while its runs without a value are left out, or else None."""
     for criterion, test in pair.tests.items():
         if test.p <= ALPHA:
-            deciding_test = pair.deciding_test(criterion)
+            deciding_test = pair.deciding_test(criterion)  # this one counts those runs as the worst
             if deciding_test is not None and deciding_test.p > ALPHA:
                 return pair.leaders[criterion]
     return None
@@ -237,7 +249,7 @@ def _figures(pair: Pair, criterion: str, side: Side) -> str:
     rival = pair.other(side)
     if criterion == "success":
         return f"{format_percent(side.success_rate.value)} against {format_percent(rival.success_rate.value)}"
-    if criterion == "rank":
+    if criterion == "rank":  # A12 is the chance that a run of side a ends better than a run of side b
         chance_of_better_run = pair.a12.value if side is pair.a else 1 - pair.a12.value
         return f"in {format_percent(chance_of_better_run)} of pairings"
     digits = _digits_to_tell_apart(side.mean_value, rival.mean_value)
@@ -281,7 +293,7 @@ def _what_could_be_missed(pair: Pair) -> str:
         gaps.append(f"{format_percentage_points(rate_gap)} points in success")
     mean_gap = max(-pair.mean_difference.low, pair.mean_difference.high)
     if mean_gap > 0:
-        size = f"about {format_number(mean_gap, 2)}" if math.isfinite(mean_gap) else "any size"
+        size = f"about {format_number(mean_gap, digits=2)}" if math.isfinite(mean_gap) else "any size"
         gaps.append(f"{size} in the mean")
     if gaps:
         return f"These runs could have missed a difference of up to {join_words(gaps)}."

@@ -21,7 +21,7 @@ class Caveat(NamedTuple):
     """One thing that a verdict must say besides its result."""
 
     text: str
-    counts_runs: bool = False  # if so, a verdict on several problems must say on which of them it counted
+    counts_runs: bool = False  # the text gives a number of runs, so a verdict on several problems must say on which
 
 
 def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
@@ -68,7 +68,7 @@ def early_return_caveat(side: Side) -> str | None:
 def unused_generator_caveat(runs: Runs | None) -> str | None:
     """Warn if a Python optimiser was given one of our generators, and took little more than a seed from it.
 
-    Return None if it was not, and for outside runs, whose `runs` are None.
+    Return None if there is nothing to warn of. That includes runs from a user's files, for which `runs` is None.
     """
     if runs is None or not runs.recipe.chosen_optimiser.is_black_box:
         return None
@@ -105,8 +105,9 @@ def _same_source_caveats(sides: Sequence[Side]) -> list[str]:
 
     names_by_recipe: dict[Recipe, list[str]] = defaultdict(list)
     for name, runs in named_runs:
-        if runs.recipe.chosen_optimiser.identity:
-            names_by_recipe[runs.recipe.replace(seed=0, runs=1)].append(name)
+        if runs.recipe.chosen_optimiser.identity:  # only an optimiser that is known by its source has an identity
+            recipe_apart_from_seed_and_runs = runs.recipe.replace(seed=0, runs=1)
+            names_by_recipe[recipe_apart_from_seed_and_runs].append(name)
     for names in names_by_recipe.values():
         if len(names) > 1:
             caveats.append(

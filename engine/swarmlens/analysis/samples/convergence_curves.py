@@ -71,7 +71,8 @@ class ConvergenceCurves:
         rows = []
         for steps, values in zip(self.steps, self.values, strict=True):
             steps_passed = np.searchsorted(steps, grid, "right")
-            rows.append(np.append(np.nan, values)[steps_passed])
+            nan_then_values = np.append(np.nan, values)
+            rows.append(nan_then_values[steps_passed])
         return np.array(rows)
 
     def first_hits(self, levels: Floats, sign: int) -> Floats:

@@ -52,7 +52,8 @@ def reason_not_comparable(a: Side, b: Side) -> Obstacle | None:
         difference = _difference_in_task(a.sample.runs, b.sample.runs)
         return Obstacle(f"{a.name} and {b.name} had different {difference}.") if difference else None
 
-    # At least one side is outside runs. Ours may stop early only where those tell nothing either.
+    # At least one side was read from a user's files. Our own runs may have stopped at an error (their floor) only if
+    # those files tell nothing below that error either.
     finest_error = max(_finest_error(a), _finest_error(b))
     for side in (a, b):
         if len(side) and side.sample.floor > finest_error:
@@ -67,9 +68,10 @@ def reason_not_comparable(a: Side, b: Side) -> Obstacle | None:
 
 def _difference_in_task(a: Runs, b: Runs) -> str | None:
     """Name what differs between the tasks of two sets of our own runs, such as "budgets". None if nothing does."""
+    # A probe holds the values of a user's function at a few fixed points.
     if a.recipe.instances == b.recipe.instances and probes_differ(a.probe, b.probe):
         return "problems: their functions give other values at the same points"
-    parts = ("problems", "budgets", "tolerances")
+    parts = ("problems", "budgets", "tolerances")  # what the three items of a task stand for
     for part, of_a, of_b in zip(parts, a.recipe.task_on_any_instance, b.recipe.task_on_any_instance, strict=True):
         if of_a != of_b:
             return part
@@ -111,7 +113,8 @@ def stopped_at_goal(sides: Sequence[Side]) -> bool:
     """
     largest_budget = max(map(_budget_or_zero, sides), default=0)
     clearly_less = (1 - _BUDGET_SLACK) * largest_budget
-    return any(0 < _budget_or_zero(side) < clearly_less and not binding_budget(side) for side in sides)
+    spent_less = [side for side in sides if 0 < _budget_or_zero(side) < clearly_less]
+    return any(not binding_budget(side) for side in spent_less)
 
 
 def _budget_or_zero(side: Side) -> float:
@@ -163,11 +166,18 @@ def is_error_metric(metric: str) -> bool:
 def on_our_scale(
     sample: Sample, metric: str, target: float | None, stated_origin: float | None, target_is_optimum: bool
 ) -> Sample:
-    """Return a sample of outside runs on the scale of our own runs, so that the two can be compared.
+    """Convert a sample from a user's files to the scale of the runs that swarmlens made, so that the two compare.
 
-    Our values are errors, measured from the problem's `target`. If that is None, they are the function's raw values.
-    The outside values may be either. `metric` is what their file calls them, and `stated_origin` is the value from
-    which the user says that they should be measured. If their scale cannot be told, the sample comes back with a doubt.
+    A *raw value* is what the function returned, and an *error* is a raw value minus the target. The user's files may
+    hold either. If it cannot be told which, the sample comes back unconverted, with a `doubt` that asks the user.
+
+    Args:
+        sample: The runs from the user's files.
+        metric: What those files call the values, such as "error" or "fitness".
+        target: The target of our problem. Our values are errors if it has one, and raw values if this is None.
+        stated_origin: What the user says to subtract from the values, where 0 means that they are errors already.
+            None means that the user did not say.
+        target_is_optimum: Whether `target` is the true optimum, so that no run can end below it.
     """
     if target is None:
         if is_error_metric(metric) and stated_origin is None:
@@ -175,23 +185,31 @@ def on_our_scale(
             return replace(sample, doubt=Obstacle(reason, "If the optimum is 0, give that target."))
         return sample
 
-    # No run can pass an optimum, so the lowest value may rule out one of the two readings.
-    lowest = np.fmin.reduce(sample.values, initial=np.inf)
+    # No run can end below an optimum, so the lowest value may rule out raw values, or rule out errors.
+    lowest = _lowest_value(sample)
     may_be_raw = not target_is_optimum or lowest >= target - _margin_around(target)
     may_be_errors = not target_is_optimum or lowest >= -SOLVED_ERROR
-    if target != 0 and may_be_raw and may_be_errors and not _scale_is_stated(metric, stated_origin):
+    is_ambiguous = may_be_raw and may_be_errors and target != 0  # at a target of 0, the two are the same
+    if is_ambiguous and not _scale_is_stated(metric, stated_origin):
         return replace(sample, doubt=_errors_or_raw_doubt(sample.name, metric, target))
 
+    # Subtract our target if the values can only be raw, or if the user gave that target with fewer digits.
+    # Otherwise subtract what the user stated, if anything.
     if stated_origin is None:
-        takes_our_target = may_be_raw and not may_be_errors
+        subtracts_our_target = may_be_raw and not may_be_errors
     else:
-        takes_our_target = target_is_optimum and _is_rounded_target(stated_origin, target)
-    if not takes_our_target:
+        subtracts_our_target = target_is_optimum and _is_rounded_target(stated_origin, target)
+    if not subtracts_our_target:
         return _measured_from(sample, stated_origin or 0.0, target_is_optimum)
     caveat = (
         f"The values of {sample.name} are taken as raw, and measured from the target of {format_number(target, 12)}."
     )
     return _measured_from(replace(sample, caveats=(*sample.caveats, caveat)), target, target_is_optimum)
+
+
+def _lowest_value(sample: Sample) -> float:
+    """Return the lowest value of any run that has one, or infinity if no run does."""
+    return float(np.fmin.reduce(sample.values, initial=np.inf))
 
 
 def _margin_around(target: float) -> float:
@@ -201,7 +219,8 @@ def _margin_around(target: float) -> float:
 
 def _is_rounded_target(stated_origin: float, target: float) -> bool:
     """Say whether the user's origin is nearly our target, but not exactly. Zero always means that values are errors."""
-    return stated_origin != 0 and 0 < abs(stated_origin - target) <= _margin_around(target)
+    distance = abs(stated_origin - target)
+    return stated_origin != 0 and distance > 0 and distance <= _margin_around(target)
 
 
 def _scale_is_stated(metric: str, stated_origin: float | None) -> bool:
@@ -212,22 +231,24 @@ def _scale_is_stated(metric: str, stated_origin: float | None) -> bool:
 
 
 def _errors_or_raw_doubt(name: str, metric: str, target: float) -> Obstacle:
-    """Ask the user whether a sample's values are errors or raw values."""
+    """Return the obstacle that asks the user whether a sample's values are errors or raw values."""
     if_raw = f"{format_number(target, 12)} if they are raw values"
     if is_error_metric(metric):
+        # A column that is called an error contradicts any target but 0. Under that name, giving the target would
+        # only bring this question back.
         if_raw += " (and rename their column)"
     reason = f"the values of {name} may be errors, like ours, or raw values."
     return Obstacle(reason, f"Give the target: {if_raw}, or 0 if they are errors.")
 
 
 def _measured_from(sample: Sample, origin: float, origin_is_optimum: bool) -> Sample:
-    """Subtract `origin` from a sample's values and curves. A value well below an optimum raises a doubt instead."""
+    """Subtract `origin` from a sample's values and curves. A value well below an optimum gives it a doubt instead."""
     values = sample.values - origin
     if origin_is_optimum:
-        lowest = np.fmin.reduce(sample.values, initial=np.inf)
+        lowest = _lowest_value(sample)
         if lowest < origin - _ROUNDING * abs(origin) - SOLVED_ERROR:
             reason = f"{sample.name} has a value below the optimum, {format_number(lowest)}."
             return replace(sample, doubt=Obstacle(reason, "Is it another problem?"))
-        values = np.abs(values)
+        values = np.abs(values)  # what is still below the optimum is only rounding
     curves = sample.curves.measured_from(origin) if sample.curves else None
     return replace(sample, values=values, curves=curves)

@@ -52,7 +52,7 @@ class Sample:
     resolution: Resolution | None = None  # the rule of the benchmark that made the runs
     curves: ConvergenceCurves | None = None
     instances: tuple[str, ...] = ()  # the instances of the problem on which the runs were made
-    printed: PrintedStatistics | None = None  # set if the sample is one cell of a paper's table
+    printed: PrintedStatistics | None = None  # what stands beside the mean, if the sample is a cell of a paper's table
     metric_is_error: bool = False  # the name of the metric says that the values are errors
 
     is_from_bbob_log: bool = False  # a log says that the runs were made on the BBOB suite
@@ -69,6 +69,11 @@ class Sample:
     def title(self) -> str:
         """Its name, followed by its label if it has one."""
         return f"{self.name}: {self.label}" if self.label else self.name
+
+    @property
+    def is_from_printed_table(self) -> bool:
+        """Whether it is one cell of a paper's table, and so holds a printed mean in place of the runs."""
+        return self.printed is not None
 
     @property
     def floor(self) -> float:
@@ -100,15 +105,16 @@ class Sample:
 
     def _has_same_seed_and_value(self) -> Bools:
         """Mark each run whose seed and value are those of an earlier run."""
-        no_run = np.zeros(len(self.values), bool)
-        distinct_seeds = len(set(self.seeds))
-        if len(self.seeds) != len(self.values) or distinct_seeds == len(self.seeds):
-            return no_run
+        no_repeats = np.zeros(len(self.values), bool)
+        each_run_has_a_seed = len(self.seeds) == len(self.values)
+        distinct_seed_count = len(set(self.seeds))
+        if not each_run_has_a_seed or distinct_seed_count == len(self.seeds):
+            return no_repeats
         seed_numbers = np.unique(self.seeds, return_inverse=True)[1]
         is_same = repeated_rows(np.column_stack([seed_numbers, np.nan_to_num(self.values)]))
         # If one seed has led to two different values, then a seed does not identify a run here.
         each_seed_has_one_value = (~is_same).sum() == seed_numbers.max() + 1
-        return is_same if each_seed_has_one_value else no_run
+        return is_same if each_seed_has_one_value else no_repeats
 
 
 def samples_of(all_runs: Sequence[Runs], names: Sequence[str] | None = None) -> list[Sample]:

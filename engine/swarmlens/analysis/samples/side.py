@@ -37,7 +37,7 @@ class Side:
     """
 
     sample: Sample
-    values: Floats  # those of the runs that count, raised to the comparison's floor: no NaN and no repeated run
+    values: Floats  # of the runs that count, with no NaN or repeated run, and none below `Comparison.floor`
     successes: Bools | None  # whether each of those runs succeeded. None if the comparison has no tolerance
     # If the number of runs was not planned, the success rate needs a band that stays valid however often someone
     # looks at it. This is the error rate of that band. It is None for a planned number of runs.
@@ -143,7 +143,10 @@ class Side:
         return None
 
     def _running_time_of_our_runs(self, runs: Runs) -> Estimate | None:
-        """Estimate the running time from the cost that each run recorded, or return None if that does not apply."""
+        """Estimate the running time from each run's cost, or return None if the recorded costs do not apply.
+
+        A run's cost is the number of evaluations that it made up to its success, or else up to its end.
+        """
         if not len(runs) or self.successes is None:
             return None
         is_kept = ~self.sample.is_repeat
@@ -167,7 +170,7 @@ class Side:
             return None
         is_kept = ~self.sample.is_repeat
         first_hits = curves.first_hits(np.array([goal.value]), goal.sign)[is_kept, 0]
-        successes = first_hits > 0
+        successes = first_hits > 0  # 0 stands for never
         costs = curves.evaluations_spent[is_kept]
         if curves.steps_are_evaluations:
             costs = np.where(successes, first_hits, costs)

@@ -27,13 +27,14 @@ class Landscape(NamedTuple):
     # evenly. It is NaN where the problem has no value.
     heights: Floats
     lowest_point: Floats | None  # its coordinates. None if the map is level
-    lowest_is_optimum: bool  # if not, the optimum is not known, and that point is only the lowest on the grid
+    lowest_is_optimum: bool  # True if that point is the known optimum, and False if it is only the lowest on the grid
 
 
 def in_two_dimensions(recipe: Recipe) -> Recipe:
     """Return a recipe for filming the same optimiser, with the same randomness, on this problem in two dimensions.
 
-    Raise an `InputError` if the problem has no such form.
+    To *film* a run is to record its points, so that a page can play them back. Raise an `InputError` if the problem has
+    no form in two dimensions.
     """
     problem = recipe.definition
     is_formula_of_more_variables = bool(recipe.formula) and problem.dimension > 2

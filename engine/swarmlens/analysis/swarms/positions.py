@@ -19,7 +19,7 @@ from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.stats.uniformity import Uniformity, chi_square_uniformity
 
 CENTRE_REACH = 0.5  # a position with no more reach than this is near the centre, which is a quarter of the box
-FILMED_RUNS = 25  # a survey takes every position of this many runs
+FILMED_RUNS = 25  # a survey records, or *films*, every position of this many runs
 SAMPLED_RUNS = 1_000  # its test takes one position from each of this many runs
 _SAMPLED_RUNS_IF_SLOW = 200  # or from this many, if the optimiser is written in Python
 _BOX_AREA = 4
@@ -98,8 +98,11 @@ class PositionSurvey:
     @cached_property
     def uniformity_test(self) -> Uniformity:
         """The test of an even spread. It takes one position from each run, since it needs independent positions."""
-        run_count = _SAMPLED_RUNS_IF_SLOW if self.recipe.chosen_optimiser.holds_gil else SAMPLED_RUNS
-        return chi_square_uniformity(self.recorder.sampled_positions(run_count), tracing.start_grid(self.recipe))
+        is_slow = self.recipe.chosen_optimiser.holds_gil  # it runs in Python, and not as compiled code
+        positions = self.recorder.sampled_positions(_SAMPLED_RUNS_IF_SLOW if is_slow else SAMPLED_RUNS)
+        # Random numbers with few bits can give only certain coordinates. With enough bits, this is None.
+        possible_coordinates = tracing.start_grid(self.recipe)
+        return chi_square_uniformity(positions, possible_coordinates)
 
 
 def density(positions: Floats, reach: float) -> tuple[Floats, Floats]:

@@ -39,7 +39,9 @@ class BudgetCheck(Check):
         percentage = f"{format_percent(share.value)} [{format_percent(share.low)}, {format_percent(share.high)}]"
         sentence = f"No: {percentage} of its runs returned unsolved with over a tenth left"
         affected = [condition.name for condition, count in gave_up.items() if count > 0]
-        if len(affected) <= _MAX_NAMED_CONDITIONS < len(gave_up):  # Names help where they are a few among more.
+        few_are_affected = len(affected) <= _MAX_NAMED_CONDITIONS
+        card_has_many_conditions = len(gave_up) > _MAX_NAMED_CONDITIONS
+        if few_are_affected and card_has_many_conditions:
             sentence += f" (under {join_words(affected)})"
         return CheckResult(Status.FLAGGED, f"{sentence}. {wasted_points}", share)
 

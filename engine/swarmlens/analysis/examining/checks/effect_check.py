@@ -34,8 +34,8 @@ class EffectCheck(Check):
     def judge(self, evidence: Evidence) -> CheckResult:
         """Answer the question if the runs are enough for a test, and add the figures to the answer."""
         first_effect = next(iter(evidence.effects.values()))
-        run_count = len(first_effect.before)
-        if are_too_few_runs(run_count, len(evidence.p_values)):
+        run_count = len(first_effect.before)  # every condition has the same number
+        if are_too_few_runs(run_count, test_count=len(evidence.p_values)):
             too_few = f"{pluralise(run_count, 'run')} a condition are too few for a test."
             result = CheckResult(Status.NOT_CHECKED, too_few)
         else:
@@ -49,6 +49,7 @@ class EffectCheck(Check):
         large_effects = [effect for effect in evidence.effects.values() if self.is_large(effect)]
         if not all(effect.is_testable for effect in large_effects):
             return CheckResult(Status.NOT_CHECKED, "Its runs are one run, repeated, which allows no test.")
+        # A large effect that is not significant leaves the question open, unless this check calls any change large.
         if large_effects and self.min_error_factor > 1:
             return CheckResult(Status.NOT_CHECKED, "Perhaps: it takes more runs to tell.")
         return CheckResult(Status.PASSED, self.passed_answer(evidence))

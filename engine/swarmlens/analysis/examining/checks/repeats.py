@@ -45,7 +45,7 @@ class RepeatsCheck(Check):
 
         # Do different seeds give different runs?
         all_alike = are_all_alike(first)
-        if all_alike and first.table["first_hit"][0] == 1:
+        if all_alike and first.table["first_hit"][0] == 1:  # the runs succeeded at their very first evaluation
             return CheckResult(Status.NOT_CHECKED, "Its first point solves this problem, so no seed can show.")
         if all_alike or first.is_repeat.any():
             copies = len(first) - 1 if all_alike else int(first.is_repeat.sum())

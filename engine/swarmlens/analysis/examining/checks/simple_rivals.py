@@ -39,7 +39,8 @@ class RandomSearchCheck(EffectCheck):
         )
 
     def answer(self, evidence: Evidence) -> CheckResult:
-        blind, examined = next(iter(evidence.effects))
+        """Pass the optimiser if it is shown to beat blind search on at least one of the problems."""
+        blind, examined = next(iter(evidence.effects))  # the two conditions of the first pair
         if evidence.runs[examined].recipe.chosen_optimiser is evidence.runs[blind].recipe.chosen_optimiser:
             return CheckResult(Status.FLAGGED, "No: it is blind search.")
         problems_won = [pair.after.name for pair in self.established_pairs(evidence)]
