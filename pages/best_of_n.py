@@ -54,7 +54,7 @@ FIELDS = {
 
 def both_recipes(runs: int) -> list[Recipe]:
     """Return the recipes of A and B, with so many runs that spend their whole budget: the example's or the Lab's."""
-    source = borrow_lab_recipes(form, form["source"] == "lab") or GAMBLER_AND_STEADY
+    source = borrow_lab_recipes(form, wanted=form["source"] == "lab") or GAMBLER_AND_STEADY
     recipes = [recipe.replace(stop="budget", runs=runs) for recipe in (source[0], source[-1])]
     if form["seed"] is None:
         return recipes
@@ -90,6 +90,7 @@ def drift_tab() -> None:
         recipe = show_chosen_recipe(form["runs"])
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the conclusion and the charts so far. `all_runs` has one item: the runs of the chosen side."""
         require_independent(all_runs)
         reports = best_of_n.reports_by_study_size(all_runs[0].errors)
         colour = series_colour(chosen_side())
@@ -111,6 +112,7 @@ def cheat_tab() -> None:
             show.caption(f"On {describe_tasks(recipes)}.")
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the conclusion, one study's table and the chart so far. `all_runs` has A's runs, and then B's."""
         require_independent(all_runs)
         comparison = best_of_n.compare_with_successes_tied(all_runs)
         learn.show_conclusion(conclusions.best_of_n(comparison, n))
@@ -152,10 +154,12 @@ def restart_tab() -> None:
         form.widget("repeats", width=110)
         n = form["restarts"]
         short = show_chosen_recipe(form["repeats"])
+    # Both get the budget of n short runs. One splits it among n starts, and the other spends it on a single run.
     restarting = short.replace(budget=n * short.budget, restarts=n * short.restarts)
     long = short.replace(budget=n * short.budget, seed=derived_seed(short, "long"))
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the verdict so far. `all_runs` has the runs that restart, and then the long ones."""
         require_independent(all_runs)
         comparison = best_of_n.restart_against_long(*all_runs)
         show.verdict(comparison)

@@ -87,7 +87,7 @@ def flat_tab() -> None:
     conclusion, (film, *other_charts), table = flat_views(tuple(tracing.flat_film_recipe(recipe) for recipe in recipes))
     learn.show_conclusion(conclusion)
     with st.container(key="charts-flat"):
-        show.chart(film, 360, revision=hash(recipes))
+        show.chart(film, min_height=360, revision=hash(recipes))
         for chart in other_charts:
             show.chart(chart, revision=hash(recipes))
     with controls, st.popover("Test"):
@@ -163,6 +163,7 @@ def optimum_tab() -> None:
     names = [offered.MENU[rival] for rival in rivals]
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the conclusion and the chart so far. `all_runs` has all rivals at one place, then all at the next."""
         places = list(variations.OPTIMA)
         starts = range(0, len(all_runs), len(rivals))
         groups = [Comparison.from_runs(all_runs[start : start + len(rivals)], names) for start in starts]
@@ -205,16 +206,19 @@ def step_tab() -> None:
     with st.spinner(COMPILING_MESSAGE):
         steps = record_steps(recipe, ITERATIONS)
 
+    # A particle is alone if no informant knows a better point than its own best, so that l = p.
+    # A button whose target is no move, such as the default of 0, is disabled.
     later_moves_alone = [number for number, alone in enumerate(steps.alone.flat, 1) if alone and number > move]
     targets = {"Previous": move - 1, "Next": move + 1, "Next with l = p": min(later_moves_alone, default=0)}
     for label, target in targets.items():
-        buttons.button(label, on_click=form.set, kwargs={"move": target}, disabled=not 1 <= target <= MOVES, key=label)
+        is_a_move = target in range(1, MOVES + 1)
+        buttons.button(label, on_click=form.set, kwargs={"move": target}, disabled=not is_a_move, key=label)
 
     reason = "A circle looks the same however the axes are turned, so this move favours no direction."
     learn.show_conclusion(Conclusion("Each particle jumps into a circle near the best places that it knows.", reason))
     iteration, particle = divmod(move - 1, PARTICLES)
     with st.container(key="charts-step"):
-        show.chart(stepping.one_step(steps, iteration, particle), 400, key="step", revision=move)
+        show.chart(stepping.one_step(steps, iteration, particle), min_height=400, key="step", revision=move)
         show.chart(stepping.radius_law(steps))
         show.chart(stepping.exploitation(steps))
 

@@ -79,7 +79,7 @@ def show_table_1() -> None:
 
     with top, show.errors_as_messages():  # a bad cell gets a message, and the grid stays to put it right
         samples = [sample_from_cells(name, cells) for name, cells in table_1_columns().items()]
-        comparison = view.toolbar(form, Comparison(samples, TABLE_1_TOLERANCE))
+        comparison = view.toolbar(form, Comparison(samples, tolerance=TABLE_1_TOLERANCE))
         view.show_verdict(comparison)
         if form["tolerance"] is not None:
             show.caption("The test of success holds only for a tolerance that was fixed before the runs.")
@@ -123,9 +123,11 @@ def sample_from_cells(name: str, cells: Sequence[str]) -> Sample:
 def show_our_runs() -> None:
     """Compare the runs of the chosen recipes. They are read from their study if it is here, and otherwise made."""
     recipes = chosen_recipes()
-    stored = session().memo("cells", (form["study"], *recipes), lambda: load_cells(recipes)) if form["study"] else {}
-    if stored:
-        show_comparison(Comparison.from_runs(list(stored.values()), list(stored)))
+    runs_by_cell = {}
+    if form["study"]:
+        runs_by_cell = session().memo("cells", (form["study"], *recipes), lambda: load_cells(recipes))
+    if runs_by_cell:
+        show_comparison(Comparison.from_runs(list(runs_by_cell.values()), names=list(runs_by_cell)))
     else:
         run_and_then(recipes, lambda all_runs: show_comparison(Comparison.from_runs(all_runs, SIDE_NAMES)))
 
@@ -133,7 +135,7 @@ def show_our_runs() -> None:
 def chosen_recipes() -> list[Recipe]:
     """Return the recipes that the source stands for: the Lab's, those in the link, or the example of a reversal."""
     if form["source"] == "lab":
-        return borrow_lab_recipes(form, True)
+        return borrow_lab_recipes(form, wanted=True)
     if form["recipes"]:
         return parse_recipes(form["recipes"], len(SIDE_NAMES))
     if form["source"] == "reversal":
@@ -156,7 +158,7 @@ def load_cells(recipes: list[Recipe]) -> dict[str, Runs]:
             runs = study.runs(index)
             picked = replace(runs, recipe=recipe, table=runs.table[: recipe.runs], planned=False)
             runs_by_cell[study.cells[index].name] = picked
-    except (InputError, ValueError):
+    except (InputError, ValueError):  # the study is gone, or `index` does not find the recipe
         return {}
     return runs_by_cell if len(runs_by_cell) == len(recipes) else {}
 
@@ -165,10 +167,11 @@ def run_and_then(recipes: Sequence[Recipe], show_finished: Callable[[list[Runs]]
     """Make the runs of these recipes. Show their success rates while they come, and call `show_finished` at the end."""
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the success rates while runs are being made, and the full results after. The order is the recipes'."""
         experiment = session().experiment_at("compare")
         if experiment and experiment.state == "running":
-            goal = max(recipe.runs for recipe in recipes)
-            show.chart(success_against_runs(Comparison.from_runs(all_runs, SIDE_NAMES), goal))
+            total_runs = max(recipe.runs for recipe in recipes)
+            show.chart(success_against_runs(Comparison.from_runs(all_runs, SIDE_NAMES), total_runs))
         else:
             is_planned = form["count"] == "planned"  # the link remembers a count that was chosen after a look
             show_finished([replace(runs, planned=runs.planned and is_planned) for runs in all_runs])
@@ -204,6 +207,7 @@ def rerun_buttons(comparison: Comparison) -> None:
         st.button("Rerun to the full budget", help=about, on_click=lambda: choose_recipes(to_full_budget, count=count))
 
     def add_files() -> None:
+        """Switch to the visitor's files, and set these recipes beside them."""
         values = my_results.remembered_answers() | {"count": count, "source": "files", "tolerance": None}
         choose_recipes(to_full_budget, **values)
 
@@ -222,6 +226,7 @@ def confirm_popover(recipes: list[Recipe], tolerance: float | None) -> None:
         shown_runs = st.number_input("Runs a side", 2, MAX_RUNS, suggested, key=key)
 
         def confirm() -> None:
+            """Switch to the same recipes on new seeds, with the number of runs in the box."""
             runs = st.session_state.get(key, shown_runs)  # the number may have been typed together with the click
             choose_recipes(confirmation_recipes(recipes, runs, tolerance), count="planned", tolerance=None, among=0)
 
@@ -261,7 +266,7 @@ def source_switch() -> None:
     source_setting, _ = FIELDS["source"]
     sources = (*ALWAYS_OFFERED, *values_by_source, form["source"])
     labels = {source: source_setting.choices[source] for source in sources}
-    form.widget("source", "buttons", switch_source, labels=labels, label_visibility="collapsed", wrap=True)
+    form.widget("source", "buttons", after_change=switch_source, labels=labels, label_visibility="collapsed", wrap=True)
 
 
 form = Form("compare", FIELDS)

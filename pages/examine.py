@@ -64,7 +64,7 @@ def sharing_buttons(form: Form, result: Card | Claim) -> None:
     """Offer the page's link, and a report once the result is final."""
     form.copy_link_button()
     if result.is_planned:
-        show.report_menu(lambda: examination.document({"": result}))
+        show.report_menu(lambda: examination.document({"": result}))  # a single result needs no name
 
 
 def card_view(form: Form, title_row: DeltaGenerator) -> None:
@@ -77,10 +77,12 @@ def card_view(form: Form, title_row: DeltaGenerator) -> None:
     design = design_card(base, CHECKS)
 
     def card_of(all_runs: Sequence[Runs]) -> Card:
+        """Return the card for the runs so far, which come in the order of the design's recipes."""
         runs = dict(zip(design.recipes, all_runs, strict=True))
         return Card(optimiser_label(base), design, runs, sampling_bias=remembered_sampling_bias(base, design))
 
     def draw(all_runs: Sequence[Runs]) -> None:
+        """Show the card for the runs so far."""
         draw_card(card_of(all_runs), revision=hash(base))
 
     experiment = learn.run_tested(form, "examine", list(design.recipes.values()), draw, warn_of_special_optima=False)
@@ -103,11 +105,12 @@ def card_recipe(form: Form) -> Recipe:
 
 def remembered_sampling_bias(base: Recipe, design: CardDesign) -> SamplingBias | None:
     """Measure where the optimiser puts its points, only once for these settings. The number of runs plays no part."""
-    if design.as_set is None:
+    if design.as_set is None:  # `as_set` is the condition that runs the visitor's settings unchanged
         return None
     recipe = design.recipes[design.as_set]
 
     def measure() -> SamplingBias:
+        """Run the optimiser to see where it puts its points."""
         return measure_sampling_bias(Setup(recipe, session().attachments(base)))
 
     return session().memo("sampling bias", base.replace(runs=1), measure)
@@ -121,7 +124,7 @@ def draw_card(card: Card, revision: int) -> None:
         status = Status.PASSED
     else:
         status = Status.NOT_CHECKED
-    show.finding("", card.headline, STATUS_COLOURS[status])
+    show.finding("", lead=card.headline, hue=STATUS_COLOURS[status])
 
     with st.container(key="tiles"):
         for tile in examination.card_tiles(card):
@@ -152,10 +155,12 @@ def claim_view(form: Form, title_row: DeltaGenerator) -> None:
     recipes = [recipe for both in design.recipes.values() for recipe in both]
 
     def claim_of(all_runs: Sequence[Runs]) -> Claim:
+        """Return the claim for the runs so far, with A's and B's paired up again for each condition."""
         pairs_of_runs = zip(all_runs[::2], all_runs[1::2], strict=True)
         return Claim((name_of_a, name_of_b), design, dict(zip(design.recipes, pairs_of_runs, strict=True)))
 
     def draw(all_runs: Sequence[Runs]) -> None:
+        """Show the claim for the runs so far."""
         draw_claim(claim_of(all_runs), revision=hash((a, b)))
 
     experiment = learn.run_tested(form, "examine", recipes, draw, warn_of_special_optima=False)

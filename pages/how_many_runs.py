@@ -98,11 +98,12 @@ def experiment_colour() -> str:
 
 def show_chosen_recipe(runs: int) -> Recipe:
     """Describe the chosen experiment beside the controls, and return its recipe with so many runs."""
-    lab_recipes = borrow_lab_recipes(form, uses_lab())
+    lab_recipes = borrow_lab_recipes(form, wanted=uses_lab())
     if lab_recipes:
         recipe = lab_recipes[0] if form["source"] == "a" else lab_recipes[-1]
         recipe = recipe.replace(runs=runs)
     else:
+        # Side A of the preset "3-bits" is the paper's Rosenbrock, and side A of "itself" is the spring.
         preset = LAB_PRESETS["3-bits" if form["source"] == "rosenbrock" else "itself"]
         recipe = preset.recipes[0].replace(runs=runs, seed=form["seed"])
     with st.container(width="stretch"):
@@ -124,6 +125,7 @@ def replays_tab() -> None:
     colour = experiment_colour()
 
     def draw(all_runs: list[Runs]) -> None:
+        """Deal the one recipe's runs so far into replays, and show the conclusion and the charts."""
         (runs,) = all_runs
         runs_in_each = min(study_size, len(runs) // replay_count)  # fewer while they are still being made
         rates = replayed_success_rates(runs, replay_count, runs_in_each)
@@ -145,9 +147,10 @@ def converge_tab() -> None:
         relative_error = form["error"] / 100
         recipe = show_chosen_recipe(cap)
     colour = experiment_colour()
-    has_success_rate = recipe.goal is not None
+    has_success_rate = recipe.goal is not None  # the goal is the error at or below which a run succeeds
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the conclusion and the charts for the one recipe's runs so far."""
         (runs,) = all_runs
         charts = []
         if has_success_rate:
@@ -175,13 +178,15 @@ def planner_tab() -> None:
     runs = form["planned"]
 
     with st.spinner("Working out exact powers."):
-        needed = session().memo("needed", (rate_a, rate_b, alpha), lambda: converging.power(rate_a, rate_b, alpha))
-        detectable = session().memo(
+        needed_chart = session().memo(
+            "needed", (rate_a, rate_b, alpha), lambda: converging.power(rate_a, rate_b, alpha)
+        )
+        detectable_chart = session().memo(
             "detectable", (rate_a, runs, alpha), lambda: converging.detectable(rate_a, runs, alpha)
         )
     power = fisher_power(rate_a, rate_b, runs, alpha)
     learn.show_conclusion(conclusions.planned_study(power, rate_a, rate_b, runs))
-    show.charts([needed, detectable])
+    show.charts([needed_chart, detectable_chart])
 
 
 def levy_tab() -> None:
@@ -204,6 +209,7 @@ def levy_tab() -> None:
         learn.show_conclusion(Conclusion("This mean does not exist.", reason))
 
     def make_charts() -> list[Chart]:
+        """Run the search for all replays, and return the charts of their estimates."""
         errors = levy.levy_search(LEVY_REPLAYS * LEVY_RUNS, alpha, is_bounded, seed)
         return converging.levy_estimates(errors, LEVY_REPLAYS)
 

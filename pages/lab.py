@@ -149,22 +149,23 @@ def verdict_html(experiment: Experiment, comparison: Comparison) -> str:
     """Return the verdict on the runs so far as HTML, or a word on what is happening if a side has none yet."""
     if all(len(side) for side in comparison.sides):
         return show.verdict_html(verdict(comparison), list(SIDE_PREFIXES))
-    goal = experiment.job.goals[0]
+    total_runs = experiment.job.goals[0]  # of each side
     if experiment.state == "running":
-        return show.finding_html(f"The first of {goal:,} runs a side are under way.", "Running.")
-    return show.finding_html(f"Press Start to run A and B {goal:,} times each.", "No runs yet.")
+        return show.finding_html(f"The first of {total_runs:,} runs a side are under way.", "Running.")
+    return show.finding_html(f"Press Start to run A and B {total_runs:,} times each.", "No runs yet.")
 
 
 def show_results(lab: LabState, experiment: Experiment, areas: Areas) -> None:
     """Draw the two charts and the verdict, and connect them to a feed that keeps them up to date."""
-    goal = experiment.job.goals[0]
+    total_runs = experiment.job.goals[0]  # of each side
     earlier_successes = lab.earlier_successes
     comparison = experiment.comparison()
 
     def make_charts(latest: Comparison) -> list[Chart]:
+        """Return the two charts for the runs so far. The feed also calls this, whenever there are more runs."""
         return [
-            running_estimates.success_against_runs(latest, goal, earlier_successes),
-            running_estimates.mean_against_success(latest, goal),
+            running_estimates.success_against_runs(latest, total_runs, earlier_successes),
+            running_estimates.mean_against_success(latest, total_runs),
         ]
 
     feed = feed_address(experiment, make_charts, partial(verdict_html, experiment))
@@ -225,8 +226,8 @@ def more_runs_buttons(lab: LabState, experiment: Experiment, runs_of_a: Runs, se
     """Draw New seed and Run more. If the runs on show are exploratory, also offer to confirm them with new ones."""
     st.button("New seed", on_click=lab.new_seed, args=(experiment,), icon=":material/casino:")
 
-    room = max_runs_per_recipe(lab.recipes) - experiment.counts[0]
-    choices = [count for count in MORE_RUNS if count <= room]
+    runs_still_allowed = max_runs_per_recipe(lab.recipes) - experiment.counts[0]
+    choices = [count for count in MORE_RUNS if count <= runs_still_allowed]
     st.menu_button(
         "Run more",
         choices or [0],  # a menu cannot be empty, even while it is disabled
@@ -257,7 +258,7 @@ def download_popover(lab: LabState, experiment: Experiment, all_runs: list[Runs]
     with st.popover("Download"):
         for name, runs, recipe in zip(SIDE_PREFIXES, all_runs, lab.recipes, strict=True):
             stored = runs.stored if settled else StoredRecipe(recipe, experiment.planned)
-            show.download_button(f"Runs of {name} (CSV)", f"{name}.csv", partial(to_csv, runs), not settled)
+            show.download_button(f"Runs of {name} (CSV)", f"{name}.csv", partial(to_csv, runs), disabled=not settled)
             show.download_button(f"Recipe of {name} (JSON)", f"{name}.json", stored.to_json)
 
 
@@ -290,7 +291,7 @@ def show_page() -> None:
             show_swarms(lab, experiment)
 
     # The feed does the drawing, so there is nothing to redraw here. This only notices when the runs end or fail.
-    follow_experiment(experiment, is_running, lambda: None, POLL_SECONDS)
+    follow_experiment(experiment, is_running, draw=lambda: None, seconds=POLL_SECONDS)
 
 
 show_page()

@@ -1,7 +1,9 @@
 """The Randomness page: the generator and its word size are part of the algorithm (Clerc's rules 4 and 5).
 
 Streamlit runs this script from the top after every click. `FIELDS` declares the values that the page's `form` owns and
-its link holds. Each tab is a function, and the last lines draw the one that is chosen.
+its link holds. Each tab is a function, and the last lines show the one that is chosen.
+
+KISS is the usual generator. Q builds each number from the next few bits of a file, or of simulated bits.
 """
 
 from collections.abc import Callable
@@ -38,6 +40,7 @@ from ui.teaching.learn import Tab
 from ui.views.live import run_live
 from ui.visitor.session import redraw, session
 
+# The label of each problem that has an optimum to find. A recipe's `definition` is its problem.
 SOLVABLE_PROBLEMS = {name: Recipe(name).definition.label for name in PROBLEMS if name != "flat"}
 PROBLEM = replace(SETTINGS["problem"], choices=SOLVABLE_PROBLEMS)
 SOURCE = Setting("Look at", "Whose numbers to plot.", "choice", choices=variations.GENERATOR_CHOICES, noun="generator")
@@ -58,7 +61,7 @@ FIELDS = {
     "budget": (SETTINGS["budget"], None),
     "sources": (
         Setting("Generators", "Type to search, such as 5-bit.", "list", 0, 8, item=SOURCE),
-        GENERATOR_FIGURES["2.5"][1],
+        GENERATOR_FIGURES["2.5"][1],  # the generators of that figure
     ),
     "look": (SOURCE, "q-3"),
     "file": (SETTINGS["bits_sha256"], None),
@@ -68,7 +71,7 @@ FIELDS = {
     "fewest": (SETTINGS["adaptive_low"], 3),
     "most": (SETTINGS["adaptive_high"], 32),
 }
-PLOTTED_DRAWS = 1_500
+PLOTTED_NUMBERS = 1_500  # how many of a generator's first numbers its chart shows
 
 
 def common_controls(problem_field: str = "problem") -> None:
@@ -85,21 +88,22 @@ def base_recipe(problem_field: str = "problem") -> Recipe:
 
 
 def race_generators(place: str, recipes: list[Recipe], plotted: int) -> Experiment:
-    """Run recipes that differ in their generators, and show the results beside the numbers of the `plotted` one.
+    """Run recipes that differ in their generators, and show the results beside the numbers of one generator.
 
-    `place` is the name under which the visitor's session keeps these runs.
+    `plotted` is the index of that generator's recipe. `place` is the name under which the session keeps these runs.
     """
     plotted_recipe = recipes[plotted]
-    draws = tracing.first_draws(plotted_recipe, PLOTTED_DRAWS, session().attachments(plotted_recipe))
+    first_numbers = tracing.first_draws(plotted_recipe, PLOTTED_NUMBERS, session().attachments(plotted_recipe))
 
     def draw(all_runs: list[Runs]) -> None:
-        comparison = Comparison.from_runs(all_runs, None)
+        """Show the conclusion and the charts so far. `all_runs` is in the order of `recipes`."""
+        comparison = Comparison.from_runs(all_runs, names=None)  # each side is named by its generator
         learn.show_conclusion(conclusions.generators(comparison))
         sides_and_runs = zip(comparison.sides, all_runs, strict=True)
         show.caption(*(f"{side.name}: {note}" for side, runs in sides_and_runs for note in run_notes(runs)))
 
         revision = hash(tuple(recipes))
-        numbers_chart = variants.output(draws, generator_label(plotted_recipe), series_colour(plotted))
+        numbers_chart = variants.output(first_numbers, generator_label(plotted_recipe), series_colour(plotted))
         with st.container(key="charts-race"):
             show.chart(running_estimates.success_against_runs(comparison, form["runs"]), revision=revision)
             show.chart(variants.by_criterion(comparison, "evaluations"), revision=revision)
@@ -167,24 +171,30 @@ def lists_tab() -> None:
         form.widget("numbers", label="Your list", placeholder="0.12, 0.81, 0.47, …", width="stretch")
         with st.popover("Upload"), st.container(width=380):
             list_file_uploader(form, "numbers")
-    drawn_recipes = variations.drawn_lists(base_recipe("list_problem"))  # the last has the ordinary generator
+    charted_recipes = variations.drawn_lists(base_recipe("list_problem"))  # one for each length, and then one for KISS
 
     def draw(all_runs: list[Runs]) -> None:
-        drawn_runs = all_runs[: len(drawn_recipes)]
-        runs_by_length = drawn_runs[:-1]
-        own_list_runs = [runs for runs in all_runs[len(drawn_recipes) :] if len(runs)]
+        """Show the conclusion, the chart and the table so far.
 
+        `all_runs` has three parts, in this order: the runs on random lists of each length, shortest first; the runs
+        with KISS; and the run of the visitor's own list on each problem, if there is such a list.
+        """
+        charted_runs = all_runs[: len(charted_recipes)]
+        runs_by_length = charted_runs[:-1]  # without those with KISS
+        own_list_runs = [runs for runs in all_runs[len(charted_recipes) :] if len(runs)]
+
+        # A side of a comparison holds the statistics of one set of runs, such as its success rate.
         sides = {runs.recipe.list_length or 0: Comparison.from_runs([runs]).sides[0] for runs in runs_by_length}
         learn.show_conclusion(conclusions.short_lists(sides))
         left, right = st.columns([1.5, 1], gap="medium")
         with left:
-            show.chart(variants.lists(drawn_runs), revision=hash(drawn_recipes[0]))
+            show.chart(variants.lists(charted_runs), revision=hash(charted_recipes[0]))
         with right:
             keep_list_button(runs_by_length)
             show_own_list(own_list_runs)
 
-    show.special_optima_warning(drawn_recipes)  # only of the chosen problem, though the own list runs on all
-    run_live("lists", drawn_recipes + own_list_recipes(), draw, warn_of_special_optima=False)
+    show.special_optima_warning(charted_recipes)  # only of the chosen problem, though the own list runs on all
+    run_live("lists", charted_recipes + own_list_recipes(), draw, warn_of_special_optima=False)
 
 
 def own_list_recipes() -> list[Recipe]:
@@ -203,8 +213,8 @@ def keep_list_button(runs_by_length: list[Runs]) -> None:
     numbers = None
     for runs in runs_by_length:
         if runs.successes.any():
-            first_success = int(runs.successes.argmax()) + 1
-            numbers = tracing.drawn_list(runs.recipe, first_success)
+            first_success = int(runs.successes.argmax()) + 1  # runs are counted from 1
+            numbers = tracing.drawn_list(runs.recipe, first_success)  # the random list that this run used
             break
     if st.button("Keep the shortest list that succeeded", disabled=not numbers, icon=":material/bookmark:"):
         form.set(numbers=numbers)
@@ -216,10 +226,11 @@ def show_own_list(runs_by_problem: list[Runs]) -> None:
     if not runs_by_problem:
         show.caption("Keep a list, or type or upload one, to see how it does on every problem.")
         return
-    rows = [
-        [runs.recipe.definition.label, f"{runs.recipe.budget:,}", format_number(runs.errors[0], 3), runs.ending(0)]
-        for runs in runs_by_problem
-    ]
+    rows = []
+    for runs in runs_by_problem:  # each holds a single run, whose index is 0
+        problem = runs.recipe.definition
+        outcome = runs.ending(0)  # "solved", "stuck" or "not solved"
+        rows.append([problem.label, f"{runs.recipe.budget:,}", format_number(runs.errors[0], digits=3), outcome])
     caption = "A fixed list makes the optimiser deterministic: one run says all."
     show.blocks([Table(["Your list on", "Budget", "Error", ""], rows, caption)])
 
@@ -234,6 +245,7 @@ def race_against_first(
     names = list(recipes)
 
     def draw(all_runs: list[Runs]) -> None:
+        """Show the conclusion and the charts so far. `all_runs` is in the order of `recipes`."""
         comparison = replace(Comparison.from_runs(all_runs, names), control=names[0])
         learn.show_conclusion(conclude(comparison))
         charts = [variants.by_criterion(comparison, criterion) for criterion in ("success", "evaluations")]
@@ -252,6 +264,7 @@ def adaptive_tab() -> Experiment:
     adapting = {name: recipe for name, recipe in recipes.items() if recipe.adaptive != "off"}
 
     def word_size_chart() -> Chart:
+        """Return the chart of how each adaptive rule changes the word size in one run."""
         return variants.adaptation([tracing.word_sizes(recipe) for recipe in adapting.values()], list(adapting))
 
     chart = session().memo("adaptation", tuple(adapting.values()), word_size_chart)
@@ -263,13 +276,13 @@ def why_tab() -> Experiment:
     with learn.controls_row():
         common_controls()
         form.widget("bits", "slider", width=200)
-        intended = link_probability(base_recipe().parameter_values)
+        intended_probability = link_probability(base_recipe().parameter_values)
         bits = form["bits"]
-        actual = variations.equivalent_link_probability(intended, bits)
+        actual_probability = variations.equivalent_link_probability(intended_probability, bits)
         with st.container(width="stretch"):
             show.caption(
-                f"A particle informs another if a random number is below {intended:.3f}. With {bits} bits, that "
-                f"happens with probability {actual:.3f}. Is that the whole effect?"
+                f"A particle informs another if a random number is below {intended_probability:.3f}. With {bits} "
+                f"bits, that happens with probability {actual_probability:.3f}. Is that the whole effect?"
             )
     return race_against_first("why", variations.uses(base_recipe(), bits), conclusions.why_bits_matter)
 

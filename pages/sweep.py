@@ -19,6 +19,7 @@ from swarmlens.problems import SUITES
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.seeds import confirmation_recipes
 from swarmlens.recipes.stored import format_recipes
+from swarmlens.results.runs import Runs
 from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS
 from swarmlens.running.time_estimate import estimate_seconds
@@ -53,7 +54,7 @@ REDRAW_SECONDS = 0.4  # while a sweep runs
 def show_controls() -> None:
     """Draw the problem, the first two axes and the runs. Further axes and fixed settings are folded away under More."""
     fixed_settings = [name for name in FIXABLE_SETTINGS if name not in page.axes]
-    idle = page.settings_without_effect()
+    without_effect = page.settings_without_effect()
     further_axes = AXIS_NUMBERS[2:]
     axes_in_use = [f"{form[f'axis{n}']} {form[f'values{n}']}" for n in further_axes if form[f"axis{n}"]]
     with row():
@@ -61,13 +62,13 @@ def show_controls() -> None:
         axis_controls(1)
         axis_controls(2)
         setting_control(form, "runs", label="Runs a cell", width=105)
-        with form.fold("More", folded_fields(form, fixed_settings, idle=idle), axes_in_use):
+        with form.fold("More", folded_fields(form, fixed_settings, idle=without_effect), axes_in_use):
             for number in further_axes:
                 with row():
                     axis_controls(number)
-            folded_controls(form, fixed_settings, idle=idle)
+            folded_controls(form, fixed_settings, idle=without_effect)
             st.button("Take the Lab's problem and A", on_click=take_from_lab)
-    formula_row(form, idle)
+    formula_row(form, without_effect)
 
 
 def axis_controls(number: int) -> None:
@@ -98,6 +99,7 @@ def studies_popover() -> None:
     """Draw a popover that lists the visitor's studies, and that takes a study file."""
 
     def open_uploaded(content: bytes) -> None:
+        """Add an uploaded file to the visitor's studies, and show it."""
         path = session().study_store.add(content)
         page.open_study(path.stem)
 
@@ -145,9 +147,9 @@ def start_button(is_own: bool) -> None:
     `is_own` is false if the study on show is another visitor's.
     """
     plan = page.plan()
-    stored = page.stored_run_count(plan)
-    is_begun = 0 < stored < plan.total
-    is_done = stored == plan.total
+    stored_runs = page.stored_run_count(plan)
+    is_begun = stored_runs > 0 and stored_runs < plan.total
+    is_done = stored_runs == plan.total
     with st.spinner(COMPILING_MESSAGE):
         seconds_for_all = estimate_whole_sweep(plan)
 
@@ -159,7 +161,7 @@ def start_button(is_own: bool) -> None:
     if is_done:
         sentences = [f"{size}, all done."]
     else:
-        seconds_left = seconds_for_all * (1 - stored / plan.total)
+        seconds_left = seconds_for_all * (1 - stored_runs / plan.total)
         sentences = [f"{size}, which should take up to {format_duration(seconds_left)}."]
     if page.is_example:
         sentences.append("Below is an example, which is stored only if you press Start.")
@@ -172,8 +174,8 @@ def start_button(is_own: bool) -> None:
 def estimate_whole_sweep(plan: Plan) -> float:
     """Return the seconds that all of a plan's runs should take. A plan that this page cannot run is refused."""
     batches = [Batch(cell.recipe, session().attachments(cell.recipe)) for cell in plan.cells]
-    goals = [plan.runs] * len(batches)
-    return session().memo("estimate", repr(plan), lambda: estimate_seconds(ON_THREADS.job(batches, goals)))
+    run_counts = [plan.runs] * len(batches)
+    return session().memo("estimate", repr(plan), lambda: estimate_seconds(ON_THREADS.job(batches, run_counts)))
 
 
 # The results. A `Race` says which cells may still be the best.
@@ -203,7 +205,12 @@ def show_example(criterion_area: DeltaGenerator) -> None:
     plan = page.plan()
     names = [cell.name for cell in plan.cells]
     recipes = [cell.recipe for cell in plan.cells]
-    experiment = run_live("example", recipes, lambda all_runs: show_heat_maps(plan, Race(names, all_runs), ""))
+
+    def draw(all_runs: list[Runs]) -> None:
+        """Show the heat maps so far. `all_runs` is in the order of the plan's cells."""
+        show_heat_maps(plan, Race(names, all_runs), revision="")
+
+    experiment = run_live("example", recipes, draw)
     race = Race(names, experiment.runs())
     criterion_menu(race, criterion_area)
     if experiment.state != "running":
@@ -252,7 +259,7 @@ def show_study_charts(study: Study, is_running: bool) -> None:
     if "ecdf" in makers and "lead" in makers:
         show.charts([makers["ecdf"](), makers["lead"]()], room_below=110, revision=study.path)
     else:
-        show_heat_maps(study.plan, race, study.path)
+        show_heat_maps(study.plan, race, revision=study.path)
 
 
 # What to do with the best cells
@@ -263,6 +270,7 @@ def show_next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
     cell_names = {number: side.name for number, side in enumerate(race.sides, 1) if len(side)}  # links count from 1
     if not set(form.values["cells"] or ()) <= cell_names.keys():  # they were picked from another sweep
         form.set(cells=None)
+    # The best cells are picked until the visitor picks others. In a race, each side is one cell.
     leaders = tuple(index + 1 for index in race.leading_cells(form["criterion"], MAX_LEADERS))
     picked_numbers = leaders if form.values["cells"] is None else form["cells"]
     picked_runs = [race.sides[number - 1].sample.runs for number in picked_numbers]
@@ -328,6 +336,6 @@ def show_page() -> None:
         show_study(study, is_running, criterion_area)
 
 
-page = SweepState()
+page = SweepState()  # the functions above all use these two
 form = page.form
 show_page()

@@ -193,6 +193,7 @@ def report_menu(document: Callable[[], Document], comparison: Comparison | None 
     """
 
     def report_text(suffix: str) -> str:
+        """Build the report, and write it in the format that has this file suffix."""
         return REPORT_WRITERS[suffix](document())
 
     samples = comparison.samples if comparison else ()
@@ -200,7 +201,7 @@ def report_menu(document: Callable[[], Document], comparison: Comparison | None 
         for suffix in REPORT_WRITERS:
             download_button(_REPORT_LABELS[suffix], f"report{suffix}", partial(report_text, suffix))
         for number, sample in enumerate(samples, 1):
-            if sample.runs is not None and not sample.runs.parts:
+            if sample.runs is not None and not sample.runs.parts:  # only runs pooled from several recipes have parts
                 label = markdown_text(f"Recipe of {sample.name}")
                 download_button(label, f"recipe-{number}.json", sample.runs.stored.to_json)
 
@@ -208,7 +209,7 @@ def report_menu(document: Callable[[], Document], comparison: Comparison | None 
 def download_button(label: str, name: str, content: Callable[[], str | bytes], disabled: bool = False) -> None:
     """Show a button that downloads a file of this `name`. Pressing it calls `content`, and causes no rerun."""
     st.download_button(
-        label, content, name, "application/octet-stream", on_click="ignore", disabled=disabled, width="stretch"
+        label, content, name, mime="application/octet-stream", on_click="ignore", disabled=disabled, width="stretch"
     )
 
 

@@ -97,12 +97,12 @@ def moved_optimum(groups: dict[str, Comparison], criterion: str) -> Conclusion:
     }
     places_led = _places_led(by_place, measure.sign)
 
-    first = next(iter(by_place["centre"]))
-    at_centre = by_place["centre"][first]
-    at_generic = by_place["generic 1"][first]
+    first_optimiser = next(iter(by_place["centre"]))
+    at_centre = by_place["centre"][first_optimiser]
+    at_generic = by_place["generic 1"][first_optimiser]
     sentences = [f"The lead goes to {name} at: {join_words(places)}." for name, places in places_led.items()]
     sentences.append(
-        f"{measure.title} of {first}: {measure.format_value(at_centre.value)} at the centre, "
+        f"{measure.title} of {first_optimiser}: {measure.format_value(at_centre.value)} at the centre, "
         f"{measure.format_value(at_generic.value)} at generic 1."
     )
 
@@ -244,7 +244,8 @@ def generators(comparison: Comparison) -> Conclusion:
     if result.winner:
         winner = next(side for side in comparison.sides if side.name == result.winner)
         recipe = _recipe_of(winner)
-        is_crude = (recipe.q_bits or recipe.word_size or 32) <= 8
+        bits_per_number = recipe.q_bits or recipe.word_size or 32  # Q has a setting of its own for them
+        is_crude = bits_per_number <= 8
         lesson = f"The generator is part of the algorithm: {result.headline}"
         return Conclusion(lesson, result.detail, guess=2 if is_crude else 1)
     if any(comparison.established_leaders(pair) for pair in comparison.pairs):
@@ -354,7 +355,8 @@ def best_of_n(comparison: Comparison, n: int) -> Conclusion:
         lesson = "Neither mean is shown to be the better, yet a table of best runs crowns a side whenever it is no tie."
         return Conclusion(lesson)
     _, worse = order
-    chance = chances_of_better_best(comparison, worse, n)[n]
+    chances_by_study_size = chances_of_better_best(comparison, worse, n)
+    chance = chances_by_study_size[n]
     figures = f"{worse.name} has the worse mean, and wins {format_percent(chance)} of tables of the best of {n}."
     if chance > 0.5:
         lesson = "The best run rewards gambling: the worse algorithm usually wins the table."

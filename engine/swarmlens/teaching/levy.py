@@ -17,7 +17,8 @@ def levy_search(runs: int, alpha: float, bounded_start: bool, seed: int) -> Floa
     values. Unless the start is bounded, the first point is such a draw too. The error then has no mean, at any budget.
     """
     rng = np.random.default_rng(seed)
-    draws = scipy.stats.levy_stable.rvs(alpha, 0, size=(STEPS + 1, runs), random_state=rng)
+    skewness = 0
+    draws = scipy.stats.levy_stable.rvs(alpha, skewness, size=(STEPS + 1, runs), random_state=rng)
     x = rng.uniform(-BOX, BOX, runs) if bounded_start else draws[0]  # one position for each run
     for step in draws[1:]:
         is_improvement = np.abs(x + step) < np.abs(x)

@@ -172,7 +172,7 @@ def _convergence(runs: int, seed: int, run: Runner) -> Results:
     where = "Figure 2.3"
     (chain,) = run([LAB_PRESETS["figure-2.3"].recipes[0].replace(runs=100)])
     comparison = Comparison.from_runs([chain], ["KISS"])
-    yield _titled(where, running_estimates.success_against_runs(comparison, 100))
+    yield _titled(where, running_estimates.success_against_runs(comparison, total_runs=100))
 
     first_30 = chain.successes[:30]
     ruling = _rule_on_fact(first_30.sum() == 7)  # 7 of 30 is 23.3 %
@@ -182,7 +182,8 @@ def _convergence(runs: int, seed: int, run: Runner) -> Results:
     measured = f"{format_estimate(rate, format_percent)} in the same 100 runs"
     if round(100 * rate.value) != 17:
         measured += ", not the paper's figure"
-    yield PaperClaim(where, "The rate settles around 17 %", measured, _rule_on_fact(rate.low <= 0.17 <= rate.high))
+    interval_holds_17_percent = rate.low <= 0.17 <= rate.high
+    yield PaperClaim(where, "The rate settles around 17 %", measured, _rule_on_fact(interval_holds_17_percent))
 
 
 def _levy_search(runs: int, seed: int, run: Runner) -> Results:
@@ -200,7 +201,7 @@ def _levy_search(runs: int, seed: int, run: Runner) -> Results:
 
 def _criteria(runs: int, seed: int, run: Runner) -> Results:
     """Table 1 has a mean and a success rate that favour different sides. We also look for that in real runs."""
-    table = Comparison([Sample(name, np.array(values)) for name, values in TABLE_1.items()], 0.01)
+    table = Comparison([Sample(name, np.array(values)) for name, values in TABLE_1.items()], tolerance=0.01)
     yield _titled("Table 1", single_problem.every_run(table))
     pair = table.pairs[0]
     means = f"{format_number(pair.a.mean_value, 3)} and {format_number(pair.b.mean_value, 3)}"
@@ -211,7 +212,7 @@ def _criteria(runs: int, seed: int, run: Runner) -> Results:
 
     base = LAB_PRESETS["reversal"].recipes[0].replace(runs=2 * runs, seed=seed)
     recipes = variations.vary(base, {"small": {"swarm_size": 15}, "large": {"swarm_size": 100}})
-    real = Comparison.from_runs(run(list(recipes.values())), None)
+    real = Comparison.from_runs(run(list(recipes.values())), names=None)
     success_gap = format_estimate(real.pairs[0].success_rate_difference, format_percentage_points)
     mean_gap = format_estimate(real.pairs[0].mean_difference)
     measured = f"15 less 100 particles on the spring: success {success_gap} points, mean error {mean_gap}"
@@ -224,11 +225,12 @@ def _generators(runs: int, seed: int, run: Runner) -> Results:
     sides: dict[str, dict[str, Side]] = {}  # by the figure's number, and then by the generator
     for number, (problem, sources) in GENERATOR_FIGURES.items():
         recipes = variations.generators(Recipe(problem, runs=runs, seed=seed), sources)
-        comparison = Comparison.from_runs(run(recipes), None)
+        comparison = Comparison.from_runs(run(recipes), names=None)
         sides[number] = dict(zip(sources, comparison.sides, strict=True))
         yield _titled(f"Figure {number}", running_estimates.success_against_runs(comparison, runs))
 
     def claim(number: str, statement: str, better: str, worse: str, where: str = "") -> PaperClaim:
+        """Rule on the statement that the generator `better` succeeds more often than `worse` in a figure's runs."""
         return _success_claim(where or f"Figure {number}", statement, sides[number][better], sides[number][worse])
 
     for fewer, more in ((5, 7), (7, 9), (9, 11)):
@@ -277,7 +279,7 @@ def _one_move(runs: int, seed: int, run: Runner) -> Results:
     """
     steps = record_steps(Recipe("sphere", dimension=2, swarm_size=10, seed=seed), iterations=2)
     with_better_informant = int(steps.alone[1].argmin())  # the first such particle, which shows all parts of a move
-    yield _titled("Figure 4.1", stepping.one_step(steps, 1, with_better_informant))
+    yield _titled("Figure 4.1", stepping.one_step(steps, t=1, s=with_better_informant))
 
     base = Recipe("sphere", runs=runs, seed=seed)
     recipes = variations.vary(base, {law: {"radius": law} for law in ("volume", "radial")})
@@ -288,5 +290,6 @@ def _one_move(runs: int, seed: int, run: Runner) -> Results:
         f"{format_percent(radial.success_rate.value)} with a uniform radius: "
         f"{format_estimate(gap, format_percentage_points)} points"
     )
-    ruling: Ruling = "undecided" if gap.low <= 0 <= gap.high else "contradicted"
+    interval_holds_zero = gap.low <= 0 <= gap.high
+    ruling: Ruling = "undecided" if interval_holds_zero else "contradicted"
     yield PaperClaim("Section 4.1", "The program draws x′ uniformly in the hypersphere", measured, ruling)

@@ -22,7 +22,7 @@ class Steps(NamedTuple):
     p: Floats  # the particle's own best point
     l: Floats  # its informants' best point
     G: Floats  # the centre of its hypersphere
-    drawn: Floats  # x′
+    drawn: Floats  # x′, the point that is drawn at random in the hypersphere
     after: Floats  # the position after the move
     alone: Bools  # whether the particle is its own best informant, so that l = p
     informs: Bools  # for each particle of the swarm, whether that informs this one
@@ -65,13 +65,13 @@ def record_steps(recipe: Recipe, iterations: int) -> Steps:
 
 def _record_move(run: KernelRun, s: int, swarm_size: int) -> dict[str, Any]:
     """Let particle s, whose turn it is, make its move. Return the move's parts under the names of `Steps`."""
-    swarm = run.state
+    swarm = run.state  # its arrays of points have spare coordinates at the end, which `unpadded` cuts off
 
     # The kernel changes its arrays in place, so what is needed from before the move is copied.
     x = run.x[s].copy()
     v = run.unpadded(swarm.v)[s].copy()
     best_points = run.unpadded(swarm.P).copy()
-    best_values = swarm.fP.copy()
+    best_values = swarm.fP.copy()  # the value of the problem at each of the best points
 
     run.advance(1)
     after = run.x[s].copy()
@@ -82,7 +82,7 @@ def _record_move(run: KernelRun, s: int, swarm_size: int) -> dict[str, Any]:
         "v": v,
         "p": best_points[s],
         "l": best_points[best_informant],
-        "G": x + run.unpadded(swarm.pull),
+        "G": x + run.unpadded(swarm.pull),  # the kernel keeps G − x of its latest move as `pull`
         "drawn": after - swarm.constants["w"] * v,
         "after": after,
         "alone": best_informant == s,

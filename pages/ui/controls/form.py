@@ -64,6 +64,7 @@ class Form(PageValues):
         self.page = page
         self.was_set_by_link = False  # true only in the rerun in which the visitor arrives
 
+        # The lesson's frame reads the values from here, and the browser's address asks for the link.
         visitor.page_values = self
         visitor.address.link = self.link
         query = visitor.address.unread_query
@@ -77,13 +78,13 @@ class Form(PageValues):
 
     def _arrive(self, query: Query) -> None:
         """Take the values from the link that the visitor has arrived by. A bad link changes none of them."""
-        is_first = "refusal" not in self._state
+        is_first = "refusal" not in self._state  # every arrival sets this key
         self._state["refusal"] = None
         if not query:
             self._state["arrival"] = Arrival("menu", is_first)
             return
 
-        self._state["arrival"] = Arrival(None, is_first)
+        self._state["arrival"] = Arrival(way=None, is_first=is_first)
         if not is_first and query == query_of(self.link()):
             return  # they have come back to the page as they left it, so nothing is to be started again
         try:
@@ -102,8 +103,11 @@ class Form(PageValues):
     def control_key(self, name: str, content: object) -> str:
         """Return the Streamlit key for the control of this name, which is about to be drawn with this content.
 
-        The key is a new one whenever the content is not what the visitor left in the control. A slow browser sends what
-        its controls held a moment ago, which would put an old value back. Under an old key, that changes nothing.
+        The form remembers what each control holds. The key stays the same while `content` equals that. It changes when
+        the page itself has changed the value, as a link or a preset does, and Streamlit then makes a new control.
+        A slow browser may still send the old value, but it does so under the old key, where it changes nothing.
+
+        A change by the visitor must be reported with `record_input`, or else it would count as a change by the page.
         """
         previous = self._state["controls"].get(name, _ControlState(content, version=0))
         version = previous.version
@@ -115,7 +119,10 @@ class Form(PageValues):
         return f"{key}:{version}" if version else key
 
     def record_input(self, name: str, content: object) -> None:
-        """Note what the visitor has put into a control, so that it keeps its key. A bad link is then forgotten."""
+        """Note what the visitor has put into a control, so that `control_key` gives the same key in the next rerun.
+
+        Any input also removes the message about a bad link.
+        """
         controls = self._state["controls"]
         controls[name] = _ControlState(content, controls[name].version)
         self._state["refusal"] = None
@@ -144,6 +151,7 @@ class Form(PageValues):
         key = self.control_key(name, (widget.content, widget.labels))
 
         def on_change() -> None:
+            """Store what the visitor has put into the control as the field's value."""
             content = st.session_state[key]
             self.record_input(name, (content, widget.labels))
             self.values[name] = self._interpret_input(name, widget.value_of(content))

@@ -38,23 +38,28 @@ def editable_grid(
     `name` tells the grid from the form's other controls. With `rows`, the grid has exactly the rows of those names.
     Otherwise the visitor can add and remove rows. The options go to `st.data_editor`.
     """
+    # The key stays the same while the visitor edits the grid. It changes when the page brings other cells or rows, as
+    # a link does. Streamlit then starts a new grid, and forgets the edits in the old one.
     key = form.control_key(name, (columns, rows))
 
     # Streamlit keeps only the visitor's edits, and applies them to the frame that it is given. So it must get the same
     # frame for as long as the key stays the same, although `columns` has those edits in it already.
     state_key = f"start of {name}"
-    if key not in st.session_state or st.session_state[state_key].key != key:
+    is_new_grid = key not in st.session_state or st.session_state[state_key].key != key
+    if is_new_grid:
         st.session_state[state_key] = _StartingFrame(key, _to_frame(columns, rows))
 
     if rows is None:
         options |= {"hide_index": True, "num_rows": "dynamic"}
     else:
-        options |= {"disabled": ["_index"]}
+        options |= {"disabled": ["_index"]}  # the names of the rows cannot be edited
     as_text = {heading: st.column_config.TextColumn(alignment="right", width=76, max_chars=40) for heading in columns}
     edited_frame = st.data_editor(st.session_state[state_key].frame, key=key, column_config=as_text, **options)
 
     edited_columns = {heading: trim_cells(edited_frame[heading].fillna("").tolist()) for heading in columns}
     if edited_columns != columns:
+        # The next rerun passes these cells as `columns`. Without this record, the form would take them for a change
+        # by the page, and replace the grid while the visitor is typing in it.
         form.record_input(name, (edited_columns, rows))
         on_edit(edited_columns)
 
@@ -86,7 +91,7 @@ def parse_number(cell: str, where: str) -> float:
     """
     if not cell:
         return math.nan
-    with_point = numbers.number(cell, ".")
+    with_point = numbers.number(cell, ".")  # None if the cell is no number with this decimal mark
     with_comma = numbers.number(cell, ",")
     if with_point is None:
         if with_comma is None:

@@ -61,7 +61,7 @@ def field_values_of(recipe: Recipe) -> Values:
     return DEFAULTS | changed_settings(recipe) | {"optimiser": offered.value_of(recipe)}
 
 
-@lru_cache(64)
+@lru_cache(maxsize=64)
 def _lab_values_of(a: Recipe, b: Recipe) -> Mapping[str, Any]:
     """Return the values of the Lab's fields for these two sides. The shared settings are taken from A."""
     sides = [field_values_of(a), field_values_of(b)]
@@ -89,7 +89,7 @@ def current_lab_recipes() -> tuple[list[Recipe], bool]:
     experiment = session().experiment_at("lab")
     if experiment is None:
         return list(LAB_PRESETS[FIRST_PRESET].recipes), True
-    if not all(experiment.counts):
+    if not all(experiment.counts):  # some side has no runs on show yet
         return list(session().recipes_at("lab")), experiment.planned
     all_runs = experiment.runs()
     return [runs.recipe for runs in all_runs], all_runs[0].planned
@@ -181,8 +181,10 @@ class LabState:
         self._memory.runs_seen = 0
 
         if experiment is not previous_experiment:
+            # A link with `upto` repeats a number of runs that someone picked after a look, so they are exploratory.
             picked_count = self.form["upto"] if should_start else None
-            experiment.job.goals = [picked_count or self.form["runs"]] * len(recipes)
+            runs_of_each_side = picked_count or self.form["runs"]
+            experiment.job.goals = [runs_of_each_side] * len(recipes)
             if picked_count:
                 planned_runs.record_picked(recipes)
             experiment.planned = planned_runs.are_planned(recipes)
@@ -197,7 +199,9 @@ class LabState:
     def _put_count_in_link(self, experiment: Experiment) -> None:
         """Set the field `upto` so that the link repeats what is on show. A whole planned experiment needs none."""
         is_halted = experiment.state in ("stopped", "paused")
-        count = experiment.counts[0] if is_halted else experiment.job.goals[0]
+        runs_on_show = experiment.counts[0]
+        runs_asked_for = experiment.job.goals[0]
+        count = runs_on_show if is_halted else runs_asked_for
         if experiment.planned and count == self.form["runs"]:
             self.form.set(upto=None)
         else:
@@ -210,6 +214,7 @@ class LabState:
 
     @property
     def _settings_without_seeds(self) -> tuple[Recipe, ...]:
+        """The recipes of A and B, in a form that stays the same when only seeds or the number of runs change."""
         return tuple(recipe.replace(runs=1, seed=0) for recipe in self.recipes)
 
     def start(self) -> None:

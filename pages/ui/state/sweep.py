@@ -107,7 +107,7 @@ class SweepState:
         if "optimiser" in axes:  # the axis takes the place of all the settings that choose the optimiser
             left_out.update(optimiser_of(settings).recipe_settings)
         fixed_settings = {name: value for name, value in settings.items() if name not in left_out}
-        return Plan.from_settings(fixed_settings, axes, study_store.MOST_RUNS)
+        return Plan.from_settings(fixed_settings, axes, most_runs=study_store.MOST_RUNS)
 
     def settings_without_effect(self) -> set[str]:
         """Return the settings that have no effect, whichever value of an axis is used. They get no control."""
@@ -141,7 +141,7 @@ class SweepState:
     def load_suite(self, name: str) -> None:
         """Set up a sweep of three optimisers over a suite's problems, at a size that a class can wait for."""
         classroom_settings = dict(SUITES[name].classroom_settings)
-        settings, axes = suite_sweep(name, None, None, classroom_settings)
+        settings, axes = suite_sweep(name, functions=None, dimensions=None, settings=classroom_settings)
         problems = axes["problem"]
         self.form.reset(
             **(settings | classroom_settings),
@@ -162,7 +162,7 @@ class SweepState:
 
     def _load_plan(self, plan: Plan) -> None:
         """Set the controls so that they describe this plan."""
-        settings = dict(plan.base)
+        settings = dict(plan.base)  # the settings that all cells share
         if "problem" in plan.axes:
             settings["problem"] = plan.axes["problem"][0]
         if sweep_axes.shared_code(plan):  # that is an offered optimiser, which has a value of its own in the menu
@@ -201,7 +201,8 @@ class SweepState:
         try:
             return self.plan() == study.plan
         except InputError:
-            return not sweep_axes.fits_controls(study.plan)  # controls that never held the study have not left it
+            # The controls describe no valid plan. If they cannot hold this study at all, the visitor changed nothing.
+            return not sweep_axes.fits_controls(study.plan)
 
     def stored_run_count(self, plan: Plan) -> int:
         """Return how many of a plan's runs the study on show has already."""
@@ -237,8 +238,9 @@ class SweepState:
             path = study.path
         else:
             path = store.add(study.snapshot())
-        bits = session().bits.get(plan.base.get("bits_sha256", ""))
-        store.start(path, plan, Attachments(bits, (), tuple(offered.OFFERED.values())))
+        bit_file = session().bits.get(plan.base.get("bits_sha256", ""))
+        offered_optimisers = tuple(offered.OFFERED.values())
+        store.start(path, plan, Attachments(bits=bit_file, optimisers=offered_optimisers))
 
         self.form.set(study=path.stem)
         has_same_cells = study is not None and study.plan.axes == plan.axes
@@ -271,8 +273,9 @@ class SweepState:
         """Return the title of each of the visitor's studies, by name. An unreadable one has the reason instead."""
 
         def read_title(path: Path) -> str:
+            """Return the title of the study in this file, or the reason why it cannot be read."""
             try:
-                return self.study_title(Study(path, "here"))
+                return self.study_title(Study(path, name="here"))  # error messages call the study by this name
             except InputError as refusal:
                 return str(refusal)
 
@@ -293,7 +296,8 @@ class SweepState:
 def _read_study(name: str) -> Study:
     """Return the stored study of this name. The session takes its bit file, so that its runs can be repeated."""
     path = session().study_store.find(name)
-    study = session().memo("study", (path, Study.revision(path)), lambda: Study(path, "that was chosen"))
+    # Error messages call the study by its `name`, and so do not show the path on the server.
+    study = session().memo("study", (path, Study.revision(path)), lambda: Study(path, name="that was chosen"))
     if study.bits:
         session().keep_bits(study.bits)
     return study
@@ -306,7 +310,8 @@ def _compare_across_problems(study: Study) -> SuiteComparison | None:
     if not series:
         return None
     suite, _notes = build_comparison(Reading(series), Hints(), maximise=None, explored=False, options={})
-    return None if suite.only_comparison else suite
+    has_one_problem = bool(suite.only_comparison)
+    return None if has_one_problem else suite
 
 
 def _describe_axes(plan: Plan) -> str:

@@ -64,6 +64,7 @@ def _parse_optimiser(name: str) -> str | NamedValue:
     optimiser = offered.OFFERED.get(menu_value)
     if not optimiser:
         return name
+    # The keywords are the parameters of the optimiser's function. None means that any name may be one.
     parameters = None if optimiser.keywords is None else list(optimiser.keywords)
     return NamedValue(offered.MENU[menu_value], offered.settings_of(menu_value), parameters)
 

@@ -32,9 +32,10 @@ def show_tabs(form: Form, views: Mapping[str, Tab]) -> None:
     """Draw the tabs, and fill only the open one. `views` has a tab for each choice of the form's field `tab`."""
     labels = form.setting("tab").choices
     open_tab = form["tab"]
-    key = form.control_key("tab", open_tab)
+    key = form.control_key("tab", open_tab)  # it changes if a link opens another tab, so that Streamlit follows
 
     def on_change() -> None:
+        """Store the tab that the visitor has opened in the form."""
         tabs_by_label = {label: tab for tab, label in labels.items()}  # Streamlit tells only the open tab's label
         new_tab = tabs_by_label[st.session_state[key]]
         form.set(tab=new_tab)
@@ -83,7 +84,7 @@ def run_tested(
     """
     planned_runs = session().planned_runs(place)
     if form.was_set_by_link and form["count"] == "explored":
-        planned_runs.record_picked(recipes)
+        planned_runs.record_picked(recipes)  # whoever made the link has seen these runs
     is_planned = planned_runs.are_planned(recipes)
     session().experiment(place, recipes).planned = is_planned
     form.set(count="planned" if is_planned else "explored")
@@ -99,6 +100,7 @@ def figure_menu(label: str, numbers: Iterable[str], load: Callable[[str], object
     """Draw a menu of the paper's figures. `load` is called with the number of the one that the visitor chooses."""
 
     def on_click() -> None:
+        """Load the figure that the visitor has chosen from the menu."""
         load(st.session_state["figure"])
 
     st.menu_button(label, list(numbers), key="figure", format_func="Figure {}".format, on_click=on_click)

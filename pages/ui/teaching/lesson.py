@@ -23,14 +23,7 @@ from ui.visitor.session import session
 CONCLUSION_COLOUR = series_colour(2)  # neither A's nor B's
 
 _STEP_NUMBER = Setting("Lesson step", "", "integer", 1, len(STEPS))
-_HARMLESS_FIELDS = (
-    "seed",
-    "a.seed",
-    "b.seed",
-    "pace",
-    "upto",
-    "view",
-)  # a change of these leaves the question as it is
+_HARMLESS_FIELDS = ("seed", "a.seed", "b.seed", "pace", "upto", "view")  # changing these leaves the question as it is
 _VISIBLE_FIELDS = ("upto", "view")  # the page itself shows a change of these, even while its controls are hidden
 
 
@@ -82,7 +75,7 @@ def run_page(draw_page: Callable[[], object]) -> None:
     if address.page != step.page:  # a short link, such as /?lesson=4, need not name the step's page
         go_to_step(number, replace=True)
         return
-    if address.unread_query == {}:  # nor need it give the step's settings
+    if address.unread_query == {}:  # the visitor has just arrived, by a link without the step's settings
         address.unread_query = query_of(step.link)
 
     reveal: _Reveal | None = st.session_state.get("revealed")
@@ -99,6 +92,7 @@ def _ask_for_prediction(step: Step, number: int) -> None:
     guess_key = f"guess {arrival}"  # a new key for each arrival, so that no earlier guess is still chosen
 
     def reveal() -> None:
+        """Note that Reveal was pressed, and with which prediction, so that the next rerun shows the page."""
         st.session_state["revealed"] = _Reveal(arrival, st.session_state.get(guess_key))
 
     with row(vertical_alignment="center"):
@@ -200,6 +194,7 @@ def _show_banner(step: Step, guess: str | None) -> None:
     if experiment and state == "stopped":
         text = f"Stopped after {min(experiment.counts):,} of {max(experiment.job.goals):,} runs. {text}"
     elif guess is not None and conclusion.guess is not None:
-        outcome = "As predicted." if guess == step.guesses[conclusion.guess] else "Not as predicted."
+        right_guess = step.guesses[conclusion.guess]
+        outcome = "As predicted." if guess == right_guess else "Not as predicted."
         text = f"{outcome} {text}"
     show.finding(text, f"{step.rule}.", CONCLUSION_COLOUR)

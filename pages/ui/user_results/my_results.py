@@ -101,7 +101,7 @@ def _remember_answers(form: Form) -> None:
 
 def forget_hints(form: Form) -> None:
     """Clear the answers that fit only certain files: the hints, the control algorithm, and the grid."""
-    form.set(**dict.fromkeys([*HINTS, "control"]))
+    form.set(**dict.fromkeys([*HINTS, "control"], None))
     st.session_state[_GRID_KEY] = {}
 
 
@@ -165,6 +165,7 @@ def _read_files(hints: Hints) -> _ReadFiles:
     files = [InputFile(name, content) for name, content in session().files.items()]
 
     def read() -> _ReadFiles:
+        """Read the files. A refusal is returned and not raised, so that it can be kept too."""
         refusals: dict[str, str] = {}  # the reader fills these two as it goes
         previews: list[Preview] = []
         try:
@@ -185,9 +186,11 @@ def _compare(
     percentile = form["percentile"]
 
     def build_findings() -> _Findings:
+        """Compare all results, with our runs first, and give each problem the chosen percentile."""
         all_series = [*map(inputs.own_series, our_runs), *reading.series]
+        notes_on_reading = reading.told
         suite, notes = compare.build_comparison(
-            Reading(all_series, reading.told), hints, maximise, is_explored, options
+            Reading(all_series, notes_on_reading), hints, maximise, is_explored, options
         )
         problems = {name: replace(comparison, percentile=percentile) for name, comparison in suite.problems.items()}
         return _Findings(replace(suite, problems=problems), notes)
@@ -196,6 +199,7 @@ def _compare(
     our_recipes = [(runs.recipe, runs.planned) for runs in our_runs]
     options_text = repr(options)  # a cell may give NaN, which as a number would never equal the last key's
     key = (files, hints, maximise, is_explored, options_text, percentile, our_recipes)
+    # A rerun compares twice, without the grid's figures and with them. Each result is kept under its own name.
     return session().memo("judged" if grid_problems else "as filed", key, build_findings)
 
 
@@ -203,7 +207,7 @@ def _comparison_options(form: Form, grid_problems: Container[str]) -> dict[str, 
     """Return the options of `swarmlens.compare` that the visitor has set. Targets and tolerances go by problem."""
     options: dict[str, Any] = {name: form[name] for name in (*compare.OPTIONS, "budget")}
     for name in _PER_PROBLEM_FIELDS:
-        options[name] = {EVERY: form[name]}
+        options[name] = {EVERY: form[name]}  # holds for each problem that has no figure of its own in the grid
     for (problem, name), cell in st.session_state.get(_GRID_KEY, {}).items():
         if cell and problem in grid_problems:
             options[name][problem] = grids.parse_number(cell, f"The {name} of {problem}")
@@ -224,10 +228,12 @@ def _draw_controls(form: Form, analysis: _Analysis) -> None:
         control_labels |= {name: name for name in suite.names}
     form.widget("control", labels=control_labels, width=160)
 
-    if suite and not suite.only_comparison:  # these two are about ranks across several problems
+    has_several_problems = suite is not None and not suite.only_comparison
+    if has_several_problems:  # these two controls are about the ranks across them
         form.widget("summary", width=140)
         form.widget("post_hoc", width=125)
     form.widget("percentile", width=90)
+    # A paper's table prints a mean in place of the runs, so the visitor must say how many runs there were.
     has_printed_means = any(series.sample.printed for series in analysis.series)
     if form.values["runs"] or has_printed_means:
         form.widget("runs", width=190)
@@ -268,6 +274,7 @@ def _figures_grid(form: Form, problems: list[str], cells: dict[tuple[str, str], 
     """Draw the grid with a target and a tolerance for each problem. Edits are written into `cells`."""
 
     def on_edit(edited: grids.Columns) -> None:
+        """Store the text of every cell by its problem and its field, and draw the page again."""
         for problem, *row_cells in zip_longest(problems, *edited.values(), fillvalue=""):
             for name, cell in zip(edited, row_cells, strict=True):
                 cells[problem, name] = cell
@@ -288,7 +295,7 @@ def _show_findings(findings: _Findings) -> None:
 
     first_problem = next(iter(suite.problems))
     with st.spinner("Testing."):
-        if suite.only_comparison_of_runs:
+        if suite.only_comparison_of_runs:  # there is one problem, and it has real runs to show
             show_problem(suite, first_problem)
         else:
             show_suite(suite, first_problem)

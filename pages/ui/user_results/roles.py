@@ -56,16 +56,21 @@ def ask_question(form: Form, question: Ambiguous, previews: Sequence[Preview], h
             label = markdown_text(_describe_answer(question.hint, answer, hints))
             st.button(label, key=f"answer {answer}", on_click=form.set, kwargs={question.hint: answer})
     for preview in previews:
-        _show_preview(preview, [], hints)
+        _show_preview(preview, series=[], hints=hints)
 
 
 def _describe_answer(hint: str, answer: str, hints: Hints) -> str:
-    """Return the label of the button that gives a hint the value `answer`, such as "File names: the algorithm"."""
+    """Return the label of the button that gives a hint the value `answer`, such as "File names: the algorithm".
+
+    An answer is the value of a command-line flag, such as `file=algorithm,rows=run` for `--roles`. So it has that
+    flag's syntax, and can be taken apart like any value that a user types.
+    """
     if hint != "roles":
         setting = HINTS[hint]
         return setting.choices.get(answer) or f"{setting.label}: {answer}"
 
-    new_roles = answer.removeprefix(hints.roles or "")  # an answer repeats the roles that were stated before
+    # The answer is the flag's whole value, so it begins with the roles stated before. The label names only new ones.
+    new_roles = answer.removeprefix(hints.roles or "")
     parts_by_role = defaultdict(list)
     for part, role in _PART_AND_ROLE.findall(new_roles):
         parts_by_role[role].append(_PART_LABELS.get(part, f"“{part}”"))
@@ -121,9 +126,10 @@ def _role_menu(form: Form, hints: Hints, part: str, label: str, roles: Sequence[
     stated_roles = Hints(roles=hints.roles).stated  # without the roles that other hints imply
     present_role = stated_roles.get(part, "auto")
     control_name = f"role {part}"
-    key = form.control_key(control_name, present_role)
+    key = form.control_key(control_name, present_role)  # it changes if something else has changed the role
 
     def on_change() -> None:
+        """Write the field `roles` anew, with this part's role changed. A part on "auto" is left out."""
         new_role = st.session_state[key]
         form.record_input(control_name, new_role)
         new_roles = stated_roles | {part: new_role}
@@ -134,7 +140,7 @@ def _role_menu(form: Form, hints: Hints, part: str, label: str, roles: Sequence[
     if present_role not in options:  # a link may state a role that this menu does not offer
         options.append(present_role)
     label = markdown_text(shorten_name(label))
-    st.selectbox(label, options, options.index(present_role), key=key, on_change=on_change, width=130)
+    st.selectbox(label, options, index=options.index(present_role), key=key, on_change=on_change, width=130)
 
 
 def _show_preview(preview: Preview, series: Sequence[Series], hints: Hints) -> None:
@@ -155,23 +161,26 @@ def _path_parts(preview: Preview, series: Sequence[Series], hints: Hints) -> Par
     if parts:
         return parts
 
-    # A table that names no algorithm takes that name from its file.
+    # A table that names no algorithm takes that name from its file, which is the series' `place`.
     has_unnamed_algorithm = any(one_series.place and not one_series.sample.name for one_series in series)
-    return [(preview.where.strip("'"), "algorithm" if has_unnamed_algorithm else "")]
+    path = preview.where.strip("'")  # it comes in quotes, as messages print it
+    return [(path, "algorithm" if has_unnamed_algorithm else "")]
 
 
 def _table_rows(preview: Preview) -> str:
     """Return the HTML rows of a preview. A column is added at the left, which shows what the rows stand for."""
     column_roles = preview.roles or [""] * len(preview.names)
+    role_of_value_headings = preview.across
+    role_of_rows = preview.down
 
     headings = ["<th></th>"]
     for name, role in zip(preview.names, column_roles, strict=True):
         # The heading of a column of values has a role of its own. It may name an algorithm, for example.
-        headings.append(_coloured("th", name, preview.across if role == "value" else role))
+        headings.append(_coloured("th", name, role_of_value_headings if role == "value" else role))
 
     rows = [_html_row(headings)]
     for number, texts in enumerate(preview.rows, 1):
-        row_label = _coloured("td", f"{preview.down or 'row'} {number}", preview.down)
+        row_label = _coloured("td", f"{role_of_rows or 'row'} {number}", role_of_rows)
         cells = [_coloured("td", text, role) for text, role in zip(texts, column_roles, strict=True)]
         rows.append(_html_row([row_label, *cells]))
     return "".join(rows)

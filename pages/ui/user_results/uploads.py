@@ -46,6 +46,7 @@ def _uploader(files: Files) -> None:
     key = f"results {upload_count}"
 
     def on_upload() -> None:
+        """Move the uploaded files into the session, and give the uploader its next key."""
         new_files: Files = {}
         for file in st.session_state[key] or []:
             name = file.name
@@ -68,9 +69,10 @@ def _uploader(files: Files) -> None:
 def _paste_popover(form: Form, files: Files) -> None:
     """Draw the popover with a box for cells that were copied from a spreadsheet."""
     pasted_text = files.get(PASTED_FILE_NAME, b"").decode()
-    key = form.control_key("pasted", pasted_text)
+    key = form.control_key("pasted", pasted_text)  # it changes if the pasted file is removed, which empties the box
 
     def on_paste() -> None:
+        """Keep the text in the box as a file, in place of any that was pasted before."""
         text = st.session_state[key]
         form.record_input("pasted", text)
         files.pop(PASTED_FILE_NAME, None)
@@ -107,7 +109,7 @@ def _add_files(files: Files, new_files: Files) -> None:
     """Add to the session's files, in place of any with the same names. If that would pass the limit, add none."""
     total_bytes = sum(map(len, (files | new_files).values()))
     if total_bytes > MAX_BYTES:
-        notice = f"The files would be past the limit of {MAX_BYTES >> 20} MB, so the last were not taken."
+        notice = f"The files would be past the limit of {MAX_BYTES // 2**20} MB, so the last were not taken."
         st.session_state[_NOTICE_KEY] = notice
         return
 

@@ -47,13 +47,13 @@ def run_live(
     Args:
         place: The name under which the session keeps the experiment between reruns.
         recipes: What to run.
-        draw: Called with the runs that each recipe has so far, again and again until they have ended.
+        draw: Called again and again until the runs have ended, with each recipe's runs so far, in the same order.
         min_runs: Nothing is drawn until every recipe has so many runs, or all that it asks for.
         band_width: If set, a single recipe runs only until the confidence band of its success rate is this narrow.
         warn_of_special_optima: Whether to warn of a problem whose optimum lies where some optimisers like to look.
     """
     experiment = session().experiment(place, recipes)
-    if experiment.width != band_width:
+    if experiment.width != band_width:  # its `width` is the band's width at which it stops, so it must start anew
         experiment = session().experiment(place, recipes, fresh=True)
         experiment.width = band_width
     session().pause(but=experiment)
@@ -68,6 +68,7 @@ def run_live(
     status_row = _status_row(experiment, running)
 
     def draw_so_far() -> None:
+        """Draw the progress bar, and then the results if there are enough runs."""
         if running:
             with status_row:
                 _progress_bar(experiment)
@@ -109,7 +110,7 @@ def _progress_bar(experiment: Experiment) -> None:
 def _has_enough_runs(experiment: Experiment, min_runs: int) -> bool:
     """Say whether every recipe has `min_runs` runs to show, or else all that it asks for."""
     counts_and_goals = zip(experiment.counts, experiment.job.goals, strict=True)
-    return all(count >= min(min_runs, goal) for count, goal in counts_and_goals)
+    return all(on_show >= min(min_runs, asked_for) for on_show, asked_for in counts_and_goals)
 
 
 def follow_experiment(experiment: Experiment, running: bool, draw: Callable[[], object], seconds: float) -> None:
@@ -119,16 +120,18 @@ def follow_experiment(experiment: Experiment, running: bool, draw: Callable[[], 
     whole page is then drawn again.
     """
 
-    def is_still_running() -> bool:
+    def refresh_and_say_if_running() -> bool:
+        """Bring the experiment up to date with the runs that have ended, and say whether more are coming."""
         experiment.refresh()
         return experiment.state == "running"
 
     def draw_unless_failed() -> None:
+        """Call `draw`, or raise the error that ended the runs, which is then shown as a message."""
         if experiment.state == "failed" and experiment.job.error:
             raise experiment.job.error
         draw()
 
-    redraw_while(running, is_still_running, draw_unless_failed, seconds)
+    redraw_while(running, refresh_and_say_if_running, draw_unless_failed, seconds)
 
 
 def redraw_while(
@@ -140,6 +143,7 @@ def redraw_while(
     """
 
     def update() -> None:
+        """Call `draw` once, or rerun the whole page if the work has just ended."""
         session()  # a fragment's rerun skips the rest of the page, but must also count the visitor as present
         if running and not is_still_running():
             redraw()
@@ -168,8 +172,9 @@ def feed_address(
     if experiment.state != "running":
         return ""
 
-    @lru_cache(1)  # the experiment gives the same comparison for as long as it has no new runs to show
+    @lru_cache(maxsize=1)  # the experiment gives the same comparison for as long as it has no new runs to show
     def content_for(comparison: Comparison) -> dict[str, object]:
+        """Return what the browser is to show: each chart by its title, and the finding."""
         charts_by_title = {
             chart.title: {"figure": chart.json, "sentence": with_glossary(chart.sentence)}
             for chart in charts(comparison)
@@ -177,6 +182,7 @@ def feed_address(
         return {"charts": charts_by_title, "finding": finding(comparison)}
 
     def answer() -> str:
+        """Return the JSON with which the feed answers one request from the browser."""
         experiment.refresh()
         pause = visitors.update_interval()  # the seconds that the browser is to wait before it asks again
         if not all(experiment.counts):

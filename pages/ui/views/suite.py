@@ -40,7 +40,7 @@ def show_suite(suite: SuiteComparison, first: str, with_overview_charts: bool = 
     st.html(show.verdict_html(suite.verdict, suite.names))
     if suite.is_rankable:
         height = _RANK_DIAGRAM_HEIGHT + _HEIGHT_PER_ALGORITHM * len(suite.names)
-        show.chart(rank_diagram(suite), height, _MORE_THAN_A_WINDOW, revision=id(suite))
+        show.chart(rank_diagram(suite), height, room_below=_MORE_THAN_A_WINDOW, revision=id(suite))
 
     # Because a change of tab causes a rerun, only the open tab needs to be computed.
     labels = ["The paper's table", "At any time", "Audit", "One problem"]
@@ -54,7 +54,9 @@ def show_suite(suite: SuiteComparison, first: str, with_overview_charts: bool = 
             show.blocks(block for block in details if isinstance(block, Table | Paragraph))
     elif audit_tab.open:
         with audit_tab:
-            show.blocks([audit_table(suite.problems), rules_table(suite.problems, suite.ranks_are_tested)])
+            show.blocks(
+                [audit_table(suite.problems), rules_table(suite.problems, tested_across=suite.ranks_are_tested)]
+            )
     else:
         with problem_tab:
             problem = st.selectbox("Problem", list(suite.problems), width=300)
@@ -71,11 +73,12 @@ def _show_anytime_results(suite: SuiteComparison, with_overview_charts: bool) ->
     overview = []
     if with_overview_charts:
         overview = [makers[name]() for name in _OVERVIEW_CHARTS if name in makers]
-    show.charts(overview, _OVERVIEW_HEIGHT, _MORE_THAN_A_WINDOW, revision=id(suite))
+    show.charts(overview, _OVERVIEW_HEIGHT, room_below=_MORE_THAN_A_WINDOW, revision=id(suite))
 
     for name, make_chart in makers.items():
         if name not in _OVERVIEW_CHARTS:
             chart = make_chart()
-            show.chart(chart, chart.height + _HEIGHT_OF_TITLE_AND_SENTENCE, _MORE_THAN_A_WINDOW, revision=id(suite))
-    if suite.anytime.timed_problems:
+            height = chart.height + _HEIGHT_OF_TITLE_AND_SENTENCE
+            show.chart(chart, height, room_below=_MORE_THAN_A_WINDOW, revision=id(suite))
+    if suite.anytime.timed_problems:  # those on which it is known when each run hit each target
         show.blocks([running_times_table(suite.anytime)])

@@ -35,7 +35,7 @@ def show_swarms(where: str, recipes: Sequence[Recipe], names: Sequence[str], roo
     try:
         plane_recipes = tuple(adapt_recipe(recipe) for recipe in recipes)
     except InputError as refusal:
-        show.finding("Flat can always be shown.", str(refusal))
+        show.finding("Flat can always be shown.", lead=str(refusal))
         return
 
     key = (where, plane_recipes, tuple(names))
@@ -71,6 +71,6 @@ def _position_shares(recipe: Recipe, attachments: Attachments) -> PositionShares
     return _cached_position_shares(recipe)
 
 
-@lru_cache(256)
+@lru_cache(maxsize=256)
 def _cached_position_shares(recipe: Recipe) -> PositionShares:
     return PositionSurvey(recipe, offered.attachments(recipe)).shares

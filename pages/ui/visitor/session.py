@@ -107,8 +107,8 @@ class Session:
             self.active_experiment = placed.experiment
             return placed.experiment
 
-        goals = [recipe.runs for recipe in recipes]
-        if _size_in_bytes(recipes, goals) > MAX_SHOWN_BYTES:
+        run_counts = [recipe.runs for recipe in recipes]
+        if _size_in_bytes(recipes, run_counts) > MAX_SHOWN_BYTES:
             raise InputError(
                 f"These runs would take more than a page's limit of {MAX_SHOWN_BYTES >> 20} MB: use the command line."
             )
@@ -118,7 +118,7 @@ class Session:
             placed.experiment.pause()
             placed.experiment.job.wait(_PAUSE_TIMEOUT_SECONDS)  # the new experiment may go on with the same batches
 
-        experiment = Experiment([self._batch(recipe) for recipe in recipes], goals)
+        experiment = Experiment([self._batch(recipe) for recipe in recipes], run_counts)
         self.active_experiment = experiment
         self._experiments[place] = _PlacedExperiment(tuple(recipes), experiment)
         self._drop_old_experiments()
@@ -156,14 +156,14 @@ class Session:
         """
         return offered.attachments(recipe, self.bits.get(recipe.bits_sha256 or ""))
 
-    def memo(self, place: str, key: object, make: Callable[[], T]) -> T:
+    def memo(self, name: str, key: object, make: Callable[[], T]) -> T:
         """Return the result of `make()`, which is computed again only when the key differs from the last one.
 
-        One result is kept under each name `place`. Keys are compared with `!=`, so they need not be hashable.
+        One result is kept under each `name`. Keys are compared with `!=`, so they need not be hashable.
         """
-        if place not in self._memos or self._memos[place].key != key:
-            self._memos[place] = _Memo(key, make())
-        return self._memos[place].result
+        if name not in self._memos or self._memos[name].key != key:
+            self._memos[name] = _Memo(key, make())
+        return self._memos[name].result
 
     def _record_seen_runs(self, place: str) -> None:
         """Note that the visitor has seen the runs of a place's experiment, if every recipe has some to show."""

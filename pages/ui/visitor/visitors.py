@@ -106,6 +106,7 @@ def _call_later(timer_name: str, seconds: float, action: Callable[[], None]) -> 
     """Call `action` after so many seconds, on the server's event loop. An earlier timer of this name is cancelled."""
 
     def on_time() -> None:
+        """Forget the timer, and carry out its action."""
         del _timers[timer_name]
         action()
 

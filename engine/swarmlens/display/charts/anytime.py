@@ -2,6 +2,7 @@
 
 A *target* is one of COCO's error levels, from 100 down to 1e-8. A run *hits* a target when its error first reaches it.
 The *ECDF* is the share of all pairs of a run and a target that have been hit, as a function of the budget.
+A problem is *timed* if it is known when the runs of every algorithm hit each target on it.
 """
 
 import math
@@ -128,7 +129,7 @@ def _ecdf_traces(anytime: AnytimeResults, panel_index: int | None = None) -> lis
     traces = []
     for index, (name, curve) in enumerate(zip(anytime.names, anytime.curves, strict=True)):
         in_budget = ~np.isnan(curve.share)
-        budgets = anytime.grid[in_budget]
+        budgets = anytime.grid[in_budget]  # the grid holds the budgets at which the curves have their points
         low = curve.low[in_budget]
         high = curve.high[in_budget]
         traces += band(budgets, low, high, name, series_colour(index), legendgroup=str(index), **band_options)
@@ -171,16 +172,16 @@ def convergence_panels(problems: Mapping[str, Comparison], algorithms: list[str]
     `algorithms` names all those of the suite, so that each keeps one colour. The `dimension_label` goes into the
     title, unless it is empty.
     """
-    drawn = dict(list(problems.items())[:_MAX_PANELS])
+    shown_problems = dict(list(problems.items())[:_MAX_PANELS])
     traces = []
     y_axes = []
-    for index, comparison in enumerate(drawn.values()):
+    for index, comparison in enumerate(shown_problems.values()):
         panel_traces, y_axis = _convergence_panel(comparison, algorithms, index)
         traces += panel_traces
         y_axes.append(y_axis)
-    is_in_evaluations = all(profiles.curves_are_in_evaluations(comparison) for comparison in drawn.values())
+    is_in_evaluations = all(profiles.curves_are_in_evaluations(comparison) for comparison in shown_problems.values())
     x_axis = _budget_axis("evaluations" if is_in_evaluations else "step")
-    layout = grid_layout(list(drawn), _convergence_columns(len(drawn)), x_axis, y_axes)
+    layout = grid_layout(list(shown_problems), _convergence_columns(len(shown_problems)), x_axis, y_axes)
 
     title = f"Convergence in {dimension_label}" if dimension_label else "Convergence"
     sentence = "The median of the best value so far, on each problem. It ends at the budget."

@@ -2,7 +2,8 @@
 
 A *trace* is Plotly's word for one series of marks, such as a curve or a set of dots. A *layout* describes all the
 rest, such as axes, legend and annotations. Both are dictionaries in Plotly's JSON format. Wherever a function takes
-`**options`, those are further Plotly attributes, and they override the function's own.
+`**options`, those are further Plotly attributes, and they override the function's own. Plotly has
+attributes with the same names as some parameters here, so a line's width and a dot's size are passed by position.
 
 The dashboard's scripts in `assets/` read the `meta` attribute of a trace:
 
@@ -38,6 +39,7 @@ GREY = "#8a8f98"  # marks what is undecided, and what serves only for reference
 
 _TRANSPARENT = "rgba(0,0,0,0)"
 _DEFAULT_HEIGHT = 340  # pixels
+_ESTIMATE_DOT_SIZE = 9  # pixels
 _GRID_OPACITY = 0.18
 _BAND_OPACITY = 0.16
 _MAX_CATEGORY_LABELS = 26  # an axis with more categories labels only every second or third
@@ -142,6 +144,7 @@ def category_axis(names: Sequence[str], **options: Any) -> Layout:
 
 
 def _scatter(x: ArrayLike, y: ArrayLike, name: str, attributes: dict[str, Any]) -> Trace:
+    """Build Plotly's kind of trace for both curves and dots. The `attributes` say which it is."""
     return {
         "type": "scatter",
         "x": np.asarray(x, float),
@@ -170,8 +173,9 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, name: str, colour: str, 
     """Shade the area between two curves. The two traces must stay together, as the second fills down to the first."""
     shared = {"showlegend": False, "hoverinfo": "skip", **options}
     fill_colour = translucent(colour, _BAND_OPACITY)
-    lower_edge = line(x, low, f"{name}, low", colour, 0, **shared)
-    upper_edge = line(x, high, f"{name}, high", colour, 0, **shared, fill="tonexty", fillcolor=fill_colour)
+    no_width = 0  # the edges themselves are invisible
+    lower_edge = line(x, low, f"{name}, low", colour, no_width, **shared)
+    upper_edge = line(x, high, f"{name}, high", colour, no_width, **shared, fill="tonexty", fillcolor=fill_colour)
     return [lower_edge, upper_edge]
 
 
@@ -202,8 +206,8 @@ def error_bars(
         bars = {"array": highs - values, "arrayminus": values - lows, "color": colour, "thickness": 1.5, "width": 3}
     attributes = {f"error_{along}": bars, "line": {"color": colour}} | options
     if along == "y":
-        return dots(positions, values, name, colour, 9, **attributes)
-    return dots(values, positions, name, colour, 9, **attributes)
+        return dots(positions, values, name, colour, _ESTIMATE_DOT_SIZE, **attributes)
+    return dots(values, positions, name, colour, _ESTIMATE_DOT_SIZE, **attributes)
 
 
 def squares(x: ArrayLike, y: ArrayLike, side: float, colour: str, width: float, /, **options: Any) -> Trace:
@@ -297,7 +301,7 @@ class ResultScale:
         low_decade = max(math.floor(math.log10(positive.min())), _LOWEST_DECADE)
         high_decade = math.ceil(math.log10(positive.max()))
         decades = high_decade - low_decade
-        if finite.min() == 0:
+        if finite.min() == 0:  # zero needs its place, one stride of decades below the lowest other tick
             stride = max(decades // _STEPS_WITH_ZERO, 1)
             end = min(high_decade + stride, _FIRST_OVERFLOWING_DECADE)
             self.zero = 10.0 ** (low_decade - stride)

@@ -42,7 +42,7 @@ def check_chart(card: Card, check: Check) -> Chart | None:
 
 def _wide_log_axis(title: str, strips: Iterable[Floats]) -> dict[str, Any]:
     """Return a logarithmic axis that spans at least a factor of ten, so that no small difference looks large."""
-    logs = np.log10(np.concatenate([[np.nan], *strips]))
+    logs = np.log10(np.concatenate([[np.nan], *strips]))  # the NaN lets this work without any strips
     logs = logs[np.isfinite(logs)]
     low = logs.min() if len(logs) else 0
     high = logs.max() if len(logs) else 0
@@ -78,6 +78,7 @@ def sampling_bias_chart(bias: SamplingBias) -> Chart:
 
     x, y = _thinned(bias.positions).T
     points = draw.dot_cloud(x, y, "points", translucent(series_colour(0), 0.5), 2.5)
+    # Both squares lie around the origin. Their sides come before the colour, and the widths of their lines after it.
     box = draw.squares([0], [0], 2, GREY, 1)
     middle = draw.squares([0], [0], 2 * CENTRE_REACH, GREY, 1.5) | {"line": {"dash": "dash", "color": GREY}}
     hidden_axis = {"range": [-1.08, 1.08], "visible": False}

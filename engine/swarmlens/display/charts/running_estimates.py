@@ -48,9 +48,9 @@ def success_curve(successes: Bools, name: str, colour: str, alpha: float | None)
 
     If `alpha` is None, there is no band, and the curve is the only trace.
     """
-    drawn_runs = thinned_indices(len(successes))
-    success_counts = np.cumsum(successes)[drawn_runs]
-    run_counts = drawn_runs + 1
+    shown_indices = thinned_indices(len(successes))
+    success_counts = np.cumsum(successes)[shown_indices]
+    run_counts = shown_indices + 1
     curve = line(run_counts, success_counts / run_counts, name, colour)
     if not alpha:
         return [curve]
@@ -104,20 +104,20 @@ def mean_against_success(comparison: Comparison, total_runs: int) -> Chart:
     success_gaps = 100 * gaps.success  # in percentage points
     disagrees = gaps.criteria_disagree
     is_reversal = _is_established_reversal(comparison, pair)
-    noisy_stretches = true_stretches(disagrees)
+    noisy_stretches = true_stretches(disagrees)  # the stretches of runs over which `disagrees` is true
     real_stretches = []
     if is_reversal and noisy_stretches:  # the verdict is about all runs, so it backs only the last stretch
         real_stretches.append(noisy_stretches.pop())
 
-    drawn_runs = thinned_indices(len(gaps.mean))
-    run_counts = (drawn_runs + 1).astype(float)
+    shown_indices = thinned_indices(len(gaps.mean))
+    run_counts = (shown_indices + 1).astype(float)
     success_name = f"success, {pair.a.name} − {pair.b.name} (points)"
     mean_name = f"mean, {pair.b.name} − {pair.a.name}"
     traces = [
         _shaded_stretches(noisy_stretches, "point different ways, within noise", GREY),
         _shaded_stretches(real_stretches, "a real reversal", REVERSAL_COLOUR),
-        *_gap_curve(run_counts, success_gaps[drawn_runs], success_name, _SUCCESS_AXIS),
-        *_gap_curve(run_counts, gaps.mean[drawn_runs], mean_name, _MEAN_AXIS),
+        *_gap_curve(run_counts, success_gaps[shown_indices], success_name, _SUCCESS_AXIS),
+        *_gap_curve(run_counts, gaps.mean[shown_indices], mean_name, _MEAN_AXIS),
     ]
     sentence = _describe_disagreement(comparison, disagrees, is_reversal)
     layout = _layout_of_gaps(pair, success_gaps, gaps.mean, total_runs)
@@ -217,5 +217,5 @@ def _symmetric_range(gaps: Floats) -> list[float]:
     sizes = np.abs(gaps[unsettled_runs:])
     largest = sizes[sizes < _LARGEST_DRAWN_GAP].max(initial=0.0)
     least_reach = _HEADROOM * largest if largest else 1.0
-    reach = round_slider_values(least_reach, least_reach)[-1]
+    reach = round_slider_values(least_reach, least_reach)[-1]  # rounds it up to a round number
     return [-reach, reach]

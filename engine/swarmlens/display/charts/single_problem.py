@@ -176,8 +176,9 @@ def success_against_tolerance(comparison: Comparison) -> Chart:
     """Draw the success rate that each side would have at every possible tolerance."""
     profile = profiles.success_profile(comparison)
     scale = _scale_of_results(comparison)
-    sentence = _describe_lead(comparison.sides, -profile.rates, profile.levels, "tolerance")
-    if comparison.floor > -np.inf:
+    costs = -profile.rates  # a higher success rate is better
+    sentence = _describe_lead(comparison.sides, costs, profile.levels, "tolerance")
+    if comparison.floor > -np.inf:  # the floor is the error at which runs were stopped, or −∞ if none were
         sentence += f" Nothing is known below {format_number(comparison.floor)}, where the runs stopped."
 
     x = scale(profile.levels)
@@ -201,7 +202,7 @@ def error_against_budget(comparison: Comparison) -> Chart:
     sentence = "Medians, with the middle half of the runs shaded."
     evaluations = curves[0].evaluations
     if all(np.array_equal(curve.evaluations, evaluations) for curve in curves):
-        costs = comparison.sign * np.array([curve.median for curve in curves])
+        costs = comparison.sign * np.array([curve.median for curve in curves])  # the sign makes lower better
         sentence += " " + _describe_lead(comparison.sides, costs, evaluations.astype(float), "budget")
 
     traces = []
@@ -216,7 +217,8 @@ def error_against_budget(comparison: Comparison) -> Chart:
     y_axis = scale.axis(_result_noun(comparison))
     # In the first eighth of a curve, penalties can dwarf all later values. The axis is cut off below them.
     highest_settled = np.max([curve.high[len(curve.high) // 8] for curve in curves])
-    if scale.log and not comparison.maximise and 0 < highest_settled < _LARGEST_CLIPPABLE:
+    can_be_clipped = highest_settled > 0 and highest_settled < _LARGEST_CLIPPABLE
+    if scale.log and not comparison.maximise and can_be_clipped:
         y_axis["autorangeoptions"] = {"clipmax": _HEADROOM * highest_settled}
     return Chart("Error against budget", sentence, traces, {"xaxis": x_axis, "yaxis": y_axis})
 
@@ -257,8 +259,9 @@ def _tolerance_line(comparison: Comparison, scale: ResultScale, is_label_low: bo
         return {}
     if tolerance == comparison.floor:  # the runs stopped at the tolerance, so none lies beyond the line
         return {}
-    goal = tolerance if comparison.target is None else comparison.target + comparison.sign * tolerance
-    position = float(scale(goal))
+    # The target is the optimal value. Without one, the tolerance itself is the value to reach.
+    value_to_reach = tolerance if comparison.target is None else comparison.target + comparison.sign * tolerance
+    position = float(scale(value_to_reach))
     if scale.log and position <= 0:
         return {}
     return {"shapes": [reference_line("x", position, "tolerance", low=is_label_low)]}

@@ -168,7 +168,7 @@ def swarms_on_flat(
             sentence += f" {short_names[index]} gives up on Flat, so it is shown on pure noise."
         start_range = (recorder.recipe.start_low, recorder.recipe.start_high)  # as shares of each coordinate's range
         if start_range != (0, 1):
-            start_box = 2 * np.outer(start_range, [1, 1]) - 1
+            start_box = 2 * np.outer(start_range, [1, 1]) - 1  # its two corners, in Flat's coordinates from −1 to 1
             layout["shapes"].append(_outline(index, start_box, "dot"))
             sentence += f" {short_names[index]} starts in the dotted box."
     return Chart("Particles on Flat", sentence, traces, layout)

@@ -97,8 +97,8 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
     cells = grid.ravel().tolist()
     x, y = np.indices(grid.shape).reshape(2, -1)
     opacities = _BEST_CELL_OPACITY * _merits(estimates, criterion)[cells]
-    has_any_left = not all(is_in_race)
-    is_framed = np.array(is_in_race)[cells] & has_any_left  # frames around all cells would say nothing
+    is_any_cell_out = not all(is_in_race)
+    is_framed = np.array(is_in_race)[cells] & is_any_cell_out  # frames around all cells would say nothing
 
     labels = []
     hover_texts = []
@@ -127,8 +127,10 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
         dots(x, y, title, _COLOUR, **label_options),
     ]
 
-    key = "More colour is better; framed cells are still in the race." if has_any_left else "More colour is better."
-    sentence = f"{key} {_describe_range(race, criterion, cells)}"
+    how_to_read = (
+        "More colour is better; framed cells are still in the race." if is_any_cell_out else "More colour is better."
+    )
+    sentence = f"{how_to_read} {_describe_range(race, criterion, cells)}"
     layout = {"xaxis": _setting_axis(plan, 0), "yaxis": _setting_axis(plan, 1), "showlegend": False}
     return Chart(f"{title}: {facet_title}" if facet_title else title, sentence, traces, layout)
 

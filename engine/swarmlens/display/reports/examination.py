@@ -60,7 +60,7 @@ def _failed_in_whole_or_part(result: ExaminationResult) -> bool:
     """Return whether an optimiser could not be examined at all, or failed under some condition of its card."""
     if isinstance(result, NotExamined) or result.failure:
         return True
-    return isinstance(result, Card) and bool(result.failures)
+    return isinstance(result, Card) and bool(result.failures)  # `failures` are those of single conditions
 
 
 def card_tiles(card: Card) -> list[Tile]:

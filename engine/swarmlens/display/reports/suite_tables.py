@@ -48,7 +48,7 @@ def paper_table(suite: SuiteComparison) -> Table:
     marks = {}
     for row, comparison in enumerate(suite.problems.values()):
         for name, mark in _marks_against(reference, comparison).items():
-            marks[row, 1 + suite.names.index(name)] = mark
+            marks[row, 1 + suite.names.index(name)] = mark  # column 0 names the problem
     if marks:
         rows.append(_row_of_mark_counts(marks, suite.names, reference))
     if suite.is_rankable:
@@ -74,7 +74,7 @@ def _rows_of_problems(suite: SuiteComparison) -> tuple[list[list[str]], set[Cell
         by_name = {side.name: _cell_figures(side, suite.summary) for side in comparison.sides}
         figures_by_problem[problem] = [by_name.get(name, _CellFigures()) for name in suite.names]
         for figures in by_name.values():
-            all_figures += figures
+            all_figures += [figures.centre, figures.spread]
     format_figure = common_number_format(all_figures)
 
     rows = []
@@ -92,7 +92,7 @@ def _rows_of_problems(suite: SuiteComparison) -> tuple[list[list[str]], set[Cell
 def _cell_figures(side: Side, summary: str) -> _CellFigures:
     """Sum up a side by its "mean" or its "median". A single value has a spread only if a paper printed one with it."""
     if len(side) < 2:
-        printed = side.sample.printed
+        printed = side.sample.printed  # the figures from a paper's table, or None for a real run
         return _CellFigures(side.mean_value, printed.sd if printed else math.nan)
     if summary == "mean":
         return _CellFigures(side.mean_value, sd(side.values))
@@ -125,7 +125,7 @@ def _marks_against(reference: str, comparison: Comparison) -> dict[str, str]:
             marks[rival.name] = _BETTER
         elif winner:
             marks[rival.name] = _WORSE
-        elif comparison.established_leaders(pair):
+        elif comparison.established_leaders(pair):  # each side leads on some criterion, so neither wins
             marks[rival.name] = _REVERSAL
         else:
             marks[rival.name] = _UNDECIDED
@@ -168,7 +168,7 @@ def post_hoc_table(suite: SuiteComparison) -> Table:
     """Tabulate the tests across the problems that follow Friedman's test, with a row for each pair of algorithms."""
     rows = []
     for (a, b), test in zip(suite.pairs, suite.pair_tests, strict=True):
-        costs_a = suite.costs[:, a]
+        costs_a = suite.costs[:, a]  # a figure for each problem, in which lower is better
         costs_b = suite.costs[:, b]
         record = f"{np.sum(costs_a < costs_b)}/{np.sum(costs_a == costs_b)}/{np.sum(costs_a > costs_b)}"
         if suite.beats[a, b]:
@@ -196,8 +196,8 @@ def printed_tests_table(printed: PrintedTable) -> Table:
     rows = []
     has_marks = False
     for test in printed.tests:
-        figures = test.a.sample.printed
-        mark = figures.mark if figures else ""
+        papers_cell = test.a.sample.printed
+        mark = papers_cell.mark if papers_cell else ""
         if test in printed.unsupported_tests:
             mark += " not supported"
         if mark:

@@ -44,20 +44,22 @@ _three_digits = partial(format_number, digits=3)
 _POINTS_PER_CURVE = 150
 
 
-def replayed(runs: Runs, times: int, study: int, goal: int, colour: str) -> list[Chart]:
+def replayed(runs: Runs, times: int, study: int, total_runs: int, colour: str) -> list[Chart]:
     """Deal the runs into so many replays (`times`), and draw how the success rate and the mean of each develop.
 
-    Dots mark where a paper would have stopped: after `study` runs. The axis goes up to `goal` runs.
+    Dots mark where a paper would have stopped: after `study` runs. The axis goes up to `total_runs`.
     """
     charts = []
     if runs.tolerance is not None:
         successes = runs.successes.astype(float)
-        charts.append(_replay_chart("success rate", successes, times, study, goal, colour, is_share=True))
-    charts.append(_replay_chart("mean error", runs.censored_errors, times, study, goal, colour, is_share=False))
+        charts.append(_replay_chart("success rate", successes, times, study, total_runs, colour, is_share=True))
+    charts.append(_replay_chart("mean error", runs.censored_errors, times, study, total_runs, colour, is_share=False))
     return charts
 
 
-def _replay_chart(title: str, values: Floats, times: int, study: int, goal: int, colour: str, is_share: bool) -> Chart:
+def _replay_chart(
+    title: str, values: Floats, times: int, study: int, total_runs: int, colour: str, is_share: bool
+) -> Chart:
     """Draw the running mean of `values` in each replay, as `replayed` describes. A share is shown as a percentage."""
     curves = running_mean(deal_into_replays(values, times))  # replays × runs
     length = curves.shape[1]
@@ -69,7 +71,7 @@ def _replay_chart(title: str, values: Floats, times: int, study: int, goal: int,
     traces = [
         draw.line_bundle(shown + 1, curves[:, shown], "replays", translucent(colour, 0.45), 1.3),
         dots(np.full(times, stop), at_stop, f"after {pluralise(stop, 'run')}", colour, 8),
-        line([0, goal], [pooled, pooled], "all runs together", GREY, 2, "dash"),
+        line([0, total_runs], [pooled, pooled], "all runs together", GREY, 2, "dash"),
     ]
     format_value: Callable[[float], str] = format_percent if is_share else format_number
     sentence = (
@@ -77,14 +79,14 @@ def _replay_chart(title: str, values: Floats, times: int, study: int, goal: int,
         f"{format_value(at_stop.max())}; all {len(values):,} runs together give {format_value(pooled)}."
     )
     y_axis = draw.share_axis() if is_share else ResultScale(curves[:, stop - 1 :]).axis(title)
-    return Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, goal]), "yaxis": y_axis})
+    return Chart(f"Running {title}", sentence, traces, {"xaxis": axis("runs", range=[0, total_runs]), "yaxis": y_axis})
 
 
 def until_converged(runs: Runs, width: float, cap: int, colour: str) -> Chart:
     """Draw the success rate with its band, and say whether the band is down to `width` within `cap` runs."""
     if runs.dependence_reason:
         sentence = f"No band applies: {runs.dependence_reason}."
-        traces = success_curve(runs.successes, "success rate", colour, None)
+        traces = success_curve(runs.successes, "success rate", colour, alpha=None)
     else:
         sentence = _convergence_sentence(runs, width, cap)
         traces = success_curve(runs.successes, "success rate", colour, ALPHA)
@@ -113,7 +115,7 @@ def variance_rule(runs: Runs, share: float, colour: str) -> Chart:
     The rule stops as soon as the standard error looks smaller than `share` times the mean.
     """
     title = "The paper's rule: stop when the mean's variance is low"
-    errors = runs.censored_errors
+    errors = runs.censored_errors  # a run that stopped at the tolerance counts as ending exactly there
     if not np.isfinite(errors).all():
         return Chart(title, "Some errors are infinite, so the mean has no variance.", [])
     true_mean = float(errors.mean())
@@ -162,7 +164,8 @@ def power(rate_a: float, rate_b: float, alpha: float) -> Chart:
 
 def detectable(rate: float, runs: int, alpha: float) -> Chart:
     """Draw the power of so many `runs` to tell one success `rate` from each other rate."""
-    lower = planning.nearest_detectable_rate(rate, runs, 0, alpha)  # NaN if no lower rate can be told from it
+    # Search from the rate down towards 0, and up towards 1. The result is NaN if no rate there can be told from it.
+    lower = planning.nearest_detectable_rate(rate, runs, 0, alpha)
     higher = planning.nearest_detectable_rate(rate, runs, 1, alpha)
 
     # Show twice as far as those two rates. Where one is NaN, fmax and fmin give 0 or 1.
@@ -200,6 +203,7 @@ def levy_estimates(errors: Floats, times: int) -> list[Chart]:
     shown = np.unique(np.geomspace(10, length, 120).astype(int)) - 1  # the indices of the runs that are drawn
 
     def chart(title: str, curves: Floats, format_value: Callable[[float], str], y_axis: dict[str, Any]) -> Chart:
+        """Draw one estimate of every replay against the runs. `curves` has a row for each replay."""
         final = curves[:, -1]
         extremes = join_words([format_value(final.min()), format_value(final.max())])
         sentence = f"After {pluralise(length, 'run')}, {times} replays lie between {extremes}."

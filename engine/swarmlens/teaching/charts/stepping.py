@@ -55,7 +55,7 @@ def one_step(steps: Steps, t: int, s: int) -> Chart:
     circles = steps.G[t, :, None] + steps.radius[t, :, None, None] * _UNIT_CIRCLE  # particles × points × coordinates
     landing = _landing_circle(steps, t, s)
     is_other_informant = steps.informs[t, s] & (np.arange(len(circles)) != s)
-    informants_bests = steps.memories[t, s][is_other_informant]
+    informants_bests = steps.memories[t, s][is_other_informant]  # a particle's memory is its best point so far
 
     traces = [
         *_circle_traces(circles, s, landing),
@@ -94,20 +94,20 @@ def _move_traces(steps: Steps, t: int, s: int) -> list[Trace]:
     x = steps.x[t, s]
     own_best = steps.p[t, s]
     informants_best = steps.l[t, s]
-    drawn = steps.drawn[t, s]
+    x_prime = steps.drawn[t, s]
     after = steps.after[t, s]
 
-    if steps.alone[t, s]:
+    if steps.alone[t, s]:  # no informant knows a better point than the particle's own best
         bests = [_labelled_point(own_best, "p = l", _BEST_COLOUR)]
     else:
         bests = [_labelled_point(own_best, "p", _BEST_COLOUR), _labelled_point(informants_best, "l", _BEST_COLOUR)]
     return [
         _path([own_best, x, informants_best], "pulls", GREY, "dot", showlegend=False),
-        _path([drawn, after], "inertia w·v", _MOVE_COLOUR, "dash"),
+        _path([x_prime, after], "inertia w·v", _MOVE_COLOUR, "dash"),
         _labelled_point(x, "x", GREY, "bottom center"),
         *bests,
         _labelled_point(steps.G[t, s], "G", _CIRCLE_COLOUR, "middle right"),
-        _labelled_point(drawn, "x′", _CIRCLE_COLOUR, "middle left"),
+        _labelled_point(x_prime, "x′", _CIRCLE_COLOUR, "middle left"),
         _labelled_point(after, "new x", _MOVE_COLOUR),
         _path([x, after], "new velocity", _MOVE_COLOUR),
     ]
@@ -149,7 +149,8 @@ def _square_layout(points: Floats) -> dict[str, Any]:
 def radius_law(steps: Steps) -> Chart:
     """Draw where x′ falls in its circle, for all moves. Each circle is scaled to the radius 1."""
     has_room = steps.radius > 1e-9  # a circle that is only a point cannot be scaled
-    offsets = (steps.drawn - steps.G)[has_room] / steps.radius[has_room][:, None]
+    x_prime = steps.drawn
+    offsets = (x_prime - steps.G)[has_room] / steps.radius[has_room][:, None]
     inner_share = (np.linalg.norm(offsets, axis=1) <= 0.5).mean()
     traces = [
         draw.dot_cloud(offsets[:, 0], offsets[:, 1], "x′", translucent(_CIRCLE_COLOUR, 0.6), 3),

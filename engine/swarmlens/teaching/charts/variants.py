@@ -26,8 +26,8 @@ def by_criterion(comparison: Comparison, criterion: str) -> Chart:
 
     traces = []
     for row, (name, estimate) in enumerate(zip(names, estimates, strict=True)):
-        drawn = Estimate(*scale(estimate)) if np.isfinite(estimate.value) else Estimate(np.nan)
-        traces.append(draw.error_bars([row], [drawn], name, series_colour(row), "x"))
+        on_scale = Estimate(*scale(estimate)) if np.isfinite(estimate.value) else Estimate(np.nan)
+        traces.append(draw.error_bars([row], [on_scale], name, series_colour(row), "x"))
 
     values = [estimate.value for estimate in estimates]
     layout = {
@@ -68,8 +68,8 @@ def by_place(groups: Sequence[Comparison], places: Sequence[str], criterion: str
     sentences = []
     for index, (name, estimates) in enumerate(zip(names, by_optimiser, strict=True)):
         positions = np.arange(len(places)) + _SHIFT_BETWEEN_OPTIMISERS * (index - (len(names) - 1) / 2)
-        drawn = [Estimate(*scale(estimate)) for estimate in estimates]
-        traces.append(draw.error_bars(positions, drawn, name, series_colour(index)))
+        on_scale = [Estimate(*scale(estimate)) for estimate in estimates]
+        traces.append(draw.error_bars(positions, on_scale, name, series_colour(index)))
         sentences.append(f"{name}: {_describe_range(places, estimates, measure.format_value)}.")
 
     layout = {

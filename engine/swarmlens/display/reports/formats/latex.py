@@ -12,6 +12,7 @@ _RANK_AXIS_LENGTH = 6  # centimetres
 _MAX_RANK_TICKS = 12
 _FIRST_BAR_OFFSET = 14  # points from the end of the axis
 _BAR_SPACING = 8  # points
+_ACCENTED_LETTERS = range(ord("À"), ord("ÿ") + 1)  # the codes of those in Latin-1, which pdfTeX knows
 
 
 def to_latex(document: Document) -> str:
@@ -40,7 +41,7 @@ def _character_fallbacks(body: str) -> list[str]:
 
     pdfTeX stops at a character that it does not know. The line makes it print the code, such as [U+4E2D], instead.
     """
-    unusual = {character for character in body if not (character.isascii() or "À" <= character <= "ÿ")}
+    unusual = {character for character in body if not (character.isascii() or ord(character) in _ACCENTED_LETTERS)}
     lines = []
     for character in sorted(unusual):
         code = f"{ord(character):04X}"
