@@ -7,6 +7,7 @@ import pytest
 
 import swarmlens
 from swarmlens import InputError, Recipe
+from swarmlens.api.findings import findings_document
 from swarmlens.recipes.stored import StoredRecipe, format_recipes
 from swarmlens.studies.study import Study
 from tests.support.pages import change, charts, click, control, link_of, open_page, reload, settle, upload, visit, words
@@ -149,7 +150,7 @@ def test_uploads_are_replaced_by_name_and_removed_singly_and_a_bad_one_blocks_no
 def test_a_report_has_the_chosen_percentile():
     app = upload(open_page("compare.py", "source=files&percentile=80"), "r.csv", TWO)
     suite, told = app.session_state.session._memos["judged"].result
-    assert "80th percentile" in str(swarmlens.api.compare.document(suite, told).blocks)
+    assert "80th percentile" in str(findings_document(suite, told).blocks)
 
 
 def test_visiting_sweep_shows_an_example_and_stores_nothing():
@@ -224,3 +225,12 @@ def test_one_problems_tolerance_is_its_own_and_outlasts_other_files():
     app = settle(app.run().button("remove junk.csv").click().run())
     assert "tolerance 0.2 on F2" in words(app) and not app.error
     assert control(app, "compare:tolerance").placeholder == "none"
+
+
+def test_an_edit_in_the_grid_sets_one_problems_tolerance(monkeypatch):
+    suite = "problem,algorithm,value\n" + "".join(f"F{p},{a},{n}.5\n" for p in "123" for a in "AB" for n in range(4))
+    app = upload(open_page("compare.py", "source=files"), "suite.csv", suite)
+    monkeypatch.setattr(grids.st, "data_editor", lambda frame, **options: frame.assign(tolerance=[None, " 0,2", None]))
+    assert "tolerance 0,2 on F2" in words(settle(app.run()))
+    problems = app.session_state.session._memos["judged"].result.suite.problems
+    assert [comparison.tolerance for comparison in problems.values()] == [None, 0.2, None]
