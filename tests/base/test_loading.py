@@ -21,3 +21,15 @@ def test_optimisers_are_named_in_their_given_order(arguments, expected):
 def test_two_optimisers_cannot_share_a_name():
     with pytest.raises(InputError, match="would be called 'pso'"):
         named_optimisers(["pso.py", "pso=de"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["de", "de=de"], {"de": "de"}),
+        (["de", "de=de", "pso.py", "gwo"], {"de": "de", "pso": "pso.py:optimise", "gwo": "gwo"}),
+        (["A=x.py:run", "A = x.py:run"], {"A": "x.py:run"}),
+    ],
+)
+def test_an_optimiser_that_is_spelt_in_two_ways_is_listed_once(arguments, expected):
+    assert list(named_optimisers(arguments).items()) == list(expected.items())

@@ -79,18 +79,25 @@ def by_name(arguments: Sequence[str]) -> dict[str, str]:
     a given name, a word is its own name, and a reference is called after its function. If several have the same
     function name, they are called after their files instead.
     """
-    names_and_values = [_split_off_name(argument) for argument in arguments]
-    function_names = [value.rpartition(":")[2] for _, value in names_and_values]
-    values: dict[str, str] = {}
-    for given_name, value in names_and_values:
+    return dict(_name_each(arguments))
+
+
+def _name_each(arguments: Sequence[str]) -> list[tuple[str, str]]:
+    """Return a name and a value for each argument, by the rules of `by_name`. Two arguments may give the same pair."""
+    given_names_and_values = [_split_off_name(argument) for argument in arguments]
+    function_names = [value.rpartition(":")[2] for _, value in given_names_and_values]
+    pairs = []
+    values_so_far: dict[str, str] = {}
+    for given_name, value in given_names_and_values:
         place, _, function_name = value.rpartition(":")
         default_name = function_name if function_names.count(function_name) == 1 else Path(place).stem
         name = given_name or default_name
         key = name or value  # A word that is given twice has no file to be called after.
-        if key in values and values[key] != value.strip():
+        if key in values_so_far and values_so_far[key] != value.strip():
             raise _name_clash(name, value)
-        values[key] = value.strip()
-    return values
+        values_so_far[key] = value.strip()
+        pairs.append((key, value.strip()))
+    return pairs
 
 
 def named_optimisers(arguments: list[str]) -> dict[str, str]:
@@ -101,7 +108,7 @@ def named_optimisers(arguments: list[str]) -> dict[str, str]:
     stems = [Path(argument).stem for argument in arguments]
     distinct = list(dict.fromkeys(arguments))
     # All other arguments are named together, and are then taken one by one to keep the order in which they were given.
-    named_others = iter(by_name([argument for argument in distinct if not _is_bare_file(argument)]).items())
+    named_others = iter(_name_each([argument for argument in distinct if not _is_bare_file(argument)]))
 
     optimisers: dict[str, str] = {}
     for argument in distinct:
@@ -133,4 +140,5 @@ def _is_bare_file(argument: str) -> bool:
 
 
 def _name_clash(name: str, example: str) -> InputError:
+    """Return the error for two values with this name. It shows how to give the `example` another name."""
     return InputError(f"Two of them would be called {quote_value(name)}: name them, as in Mine={example}.")
