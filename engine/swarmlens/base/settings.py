@@ -82,7 +82,7 @@ class Setting:
             return phrase
         if self.kind == "text":
             return f"text of at most {int(self.high):,} characters"
-        if self.item:
+        if self.item:  # only a list has one
             return f"a list of {int(self.low):,} to {int(self.high):,} items, each {self.item.allowed_values}"
         if self.kind == "parameters":
             return "NAME=VALUE, with commas between several"
@@ -112,7 +112,7 @@ class Setting:
         """Return the value in its proper type, or None if it is not valid. Every `_read_` method does the same."""
         if self.kind == "ranges":
             return format_ranges(value, self.low, self.high)
-        if self.item:
+        if self.item:  # only a list has one
             return self._read_list(value, self.item)
         if self.kind in ("integer", "number"):
             return self._read_number(value)
@@ -132,6 +132,7 @@ class Setting:
         return tuple(item_setting.validate(item) for item in items)
 
     def _read_text(self, value: object) -> str | None:
+        """Read a text of at most `high` characters, without the spaces around it."""
         if isinstance(value, str) and len(value) <= self.high:
             return value.strip()
         return None

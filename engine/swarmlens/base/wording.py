@@ -54,7 +54,7 @@ def format_percentage_points(share: float) -> str:
     """
     points = 100 * share + 0.0
     if 0 < abs(points) < 0.1:
-        return format_number(points, 2)
+        return format_number(points, digits=2)
     if 99.9 < points < 100:
         rounded_down = math.floor(points * 1_000) / 1_000
         return f"{rounded_down:g}"
@@ -118,6 +118,7 @@ def common_number_format(values: Sequence[float]) -> Callable[[float], str]:
     specification = f".{decimals}f" if decimals_fit else ".2e"
 
     def format_cell(value: float) -> str:
+        """Write a finite value in the common format, and any other as ∞, −∞ or n/a."""
         return format(value + 0.0, specification) if math.isfinite(value) else format_number(value)
 
     return format_cell

@@ -22,7 +22,7 @@ import numba
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
-Build = Callable[[bool], Any]  # compiles one function, and is told whether to use the disk cache
+Build = Callable[[bool], Any]  # build(use_cache) compiles one function, with or without the disk cache
 
 COMPILED_FOLDERS = ("jit", "stats", "randomness", "problems", "optimisers")
 
@@ -90,7 +90,7 @@ def _build_with_cache(function: Callable[..., Any], build: Build) -> Any:
     with suppress(Exception):  # There may be nowhere to write a cache.
         numba.njit(cache=True)(function).recompile()  # This empties the function's cache.
         return build(True)
-    return build(False)
+    return build(False)  # without the cache
 
 
 @cache

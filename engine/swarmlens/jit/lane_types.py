@@ -92,7 +92,10 @@ def _make_lowering(emit: Emitter) -> Callable[..., Any]:
     """Wrap an emitter as the function that Numba calls to lower an operation."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: list[Any]) -> Any:
+        """Call the emitter with the arguments in the form that it expects."""
+
         def prepare(numba_type: Any, value: Any) -> Any:
+            """Turn an array into a pointer to its data, and a single number into a vector of copies."""
             if isinstance(numba_type, types.Array):
                 return context.make_array(numba_type)(context, builder, value).data
             if numba_type in _COPIES_IN_VECTOR:
@@ -108,6 +111,7 @@ def _define_operator(operation: Any, operand_types: list[tuple[Any, Any]], resul
     """Define a binary operator, such as `operator.add`, for each of these pairs of a left and a right type."""
 
     def resolve(left: Any, right: Any) -> Any:
+        """Tell Numba the type of the result, or None if this definition is not for these operands."""
         return result_type if (left, right) in operand_types else None
 
     type_callable(operation)(lambda context: resolve)
@@ -119,6 +123,7 @@ def _define_indexing(view_type: Any, lanes_type: Any) -> None:
     """Define `view[index]` and `view[index] = lanes`, which read and write the elements from `index` on."""
 
     def address(builder: Any, data: Any, index: Any) -> Any:
+        """Emit a pointer to the vector that begins at this index."""
         return builder.bitcast(builder.gep(data, [index]), _LLVM_TYPES[lanes_type].as_pointer())
 
     # An alignment of 4 bytes lets a vector start at any element.
@@ -129,6 +134,7 @@ def _define_indexing(view_type: Any, lanes_type: Any) -> None:
         builder.store(values, address(builder, data, index), align=4)
 
     def resolve_store(view: Any, index: Any, values: Any) -> Any:
+        """Tell Numba that a store gives no result, or return None if this definition is not for these types."""
         return types.none if (view, index, values) == (view_type, types.int64, lanes_type) else None
 
     _define_operator(operator.getitem, [(view_type, types.int64)], lanes_type, load)

@@ -83,7 +83,7 @@ def broadcast(builder: Any, number: Any) -> Any:
 
 @lane_function(LANES)
 def gather(builder: Any, array: Any, indices: Any, start: Any) -> Any:
-    """Return the lanes `array[indices[start]]` to `array[indices[start + 3]]`. The indices are 32-bit words."""
+    """Return the lanes `array[indices[start]]` to `array[indices[start + 3]]`. The indices are unsigned."""
     index_type = start.type
     places = [builder.load(builder.gep(indices, [builder.add(start, index_type(lane))])) for lane in range(WIDTH)]
     elements = [builder.load(builder.gep(array, [builder.zext(place, index_type)])) for place in places]

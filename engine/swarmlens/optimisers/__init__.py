@@ -39,7 +39,8 @@ def collect_parameters(optimisers: Iterable[Optimiser]) -> dict[str, Parameter]:
     parameters: dict[str, Parameter] = {}
     for optimiser in optimisers:
         for name, parameter in optimiser.parameters.items():
-            if parameters.setdefault(name, parameter).setting != parameter.setting:
+            first_declared = parameters.setdefault(name, parameter)
+            if first_declared.setting != parameter.setting:
                 raise ValueError(f"The optimiser {optimiser.name} declares {name} with another setting than the rest.")
     return parameters
 

@@ -1,6 +1,7 @@
 """CMA-ES with negative weights, as in Hansen's tutorial (arXiv:1604.00772), whose equations the numbers refer to.
 
-Once it has converged, it starts afresh with twice the population. Lengths are in units of each coordinate's range.
+Once it has converged or diverged, it starts afresh with twice the population. Lengths are in units of each
+coordinate's range.
 
 n           the dimension
 λ, μ        how many offspring a generation has, and how many of the best move the mean; λ is `lam` in the code
@@ -81,12 +82,12 @@ def usual_offspring(dimension: int) -> int:
     return 4 + int(3 * math.log(dimension))  # equation 48
 
 
-def new_strategy(values: Values, dimension: int) -> Strategy:
+def new_strategy(parameters: Values, dimension: int) -> Strategy:
     """Return the state for a new run. It has room for the largest population, since a kernel cannot allocate."""
     m, p_sigma, p_c, D, y_w = padded_rows(5, dimension)
     f, outside, z_squared, w = np.empty((4, MAX_OFFSPRING))
     return Strategy(
-        now=new_record(_SCALARS, sigma_0=values["sigma"]),
+        now=new_record(_SCALARS, sigma_0=parameters["sigma"]),
         m=m,
         p_sigma=p_sigma,
         p_c=p_c,
@@ -153,19 +154,20 @@ def _record_value(search: Search, es: Strategy, s: int) -> None:
 
 @not_inlined
 def _begin_generation(search: Search, es: Strategy, stream: Stream, fill: Fill) -> None:
-    """Learn from the last generation. If there was none, or the search has converged, start from a random mean."""
+    """Learn from the last generation. If there was none, or it leads no further, start afresh from a random mean."""
     lam = search.now.size
     if es.now.has_started:
         _rank(es, lam)  # the penalty needs the quartiles of the values
         _penalise(es, lam)
         _rank(es, lam)
         _update(es, search.space, lam)
-        if not _has_converged(es, search.space, lam):
+        _count_plateau(es)
+        if not _needs_fresh_start(es, search.space, lam):
             return
         if 2 * lam <= MAX_OFFSPRING:
             lam *= 2
         search.now.size = lam
-    sample_start(search, es, stream, fill, 0)
+    sample_start(search, es, stream, fill, 0)  # the new mean is drawn into the row of offspring 0
     copy(search.x[0], es.m)
     _set_weights_and_rates(es, lam)
     _reset_distribution(es)
@@ -337,19 +339,26 @@ def _update_covariance(es: Strategy, lam: int, path_ratio: float) -> None:
 
 
 @inlined
-def _has_converged(es: Strategy, space: Floats, lam: int) -> bool:
-    """Say whether it is time for a fresh start. Call it once a generation, since it counts those on a plateau.
+def _count_plateau(es: Strategy) -> None:
+    """Count the latest generation if its best value is on the plateau, and otherwise begin a new plateau there.
 
-    The comments name the tutorial's stopping rules. Unlike there, TolFun is relative to the best value.
+    The tolerance is the tutorial's TolFun, but here it is relative to the best value.
     """
     now = es.now
-    n = len(es.C)
     best = es.f[es.order[0]]
-    if abs(best - now.plateau) <= 1e-13 * abs(best) < np.inf:
+    tolerance = 1e-13 * abs(best)
+    if abs(best - now.plateau) <= tolerance and tolerance < np.inf:  # an infinite value is on no plateau
         now.generations_on_plateau += 1
     else:
         now.plateau = best
         now.generations_on_plateau = 0
+
+
+@inlined
+def _needs_fresh_start(es: Strategy, space: Floats, lam: int) -> bool:
+    """Say whether the search has converged, stalled or diverged. The comments name the tutorial's stopping rules."""
+    now = es.now
+    n = len(es.C)
     has_stalled = now.generations_on_plateau >= 10 + 30 * n / lam  # TolFun
 
     shortest_axis = np.inf
@@ -360,16 +369,17 @@ def _has_converged(es: Strategy, space: Floats, lam: int) -> bool:
         longest_axis = max(longest_axis, es.D[d])
         small_step = 0.2 * now.sigma * (space[HIGH, d] - space[LOW, d]) * math.sqrt(es.C[d, d])
         steps_move_mean |= es.m[d] + small_step != es.m[d]  # NoEffectCoord
-    has_usable_size = 1e-12 * now.sigma_0 < now.sigma * longest_axis < 1e4  # TolX and TolXUp
+    longest_step = now.sigma * longest_axis
+    has_usable_size = longest_step > 1e-12 * now.sigma_0 and longest_step < 1e4  # TolX and TolXUp
     has_usable_shape = longest_axis < 1e7 * shortest_axis  # ConditionCov
     return has_stalled or not (steps_move_mean and has_usable_size and has_usable_shape)
 
 
-def _offspring_phrase(values: Values) -> str:
+def _offspring_phrase(parameters: Values) -> str:
     """Word the number of offspring for a label."""
-    if values["offspring"] is None:
+    if parameters["offspring"] is None:
         return "the usual λ"
-    return f"λ = {values['offspring']}"
+    return f"λ = {parameters['offspring']}"
 
 
 # fmt: off

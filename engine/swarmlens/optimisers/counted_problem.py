@@ -159,7 +159,7 @@ class CountedProblem:
             raise RunOver(_RUN_OVER_MESSAGES[self._status])
 
         value = self._caller.value(point)
-        if value is None:
+        if value is None:  # there is no compiled objective, or it failed
             value = self._evaluate_in_python()
         self.evaluations += 1
         if value < self.best:
@@ -172,8 +172,9 @@ class CountedProblem:
     def _caller(self) -> Caller:
         """The compiled code that clamps and snaps a point. It also evaluates it, unless only Python can do that."""
         task = self._task
-        needs_python = task.plain and not task.uses_compiled_function
-        return Caller(task.problem, None if needs_python else task.objective)
+        python_objective = task.plain  # None for a problem that exists only as compiled code
+        needs_python = python_objective and not task.uses_compiled_function
+        return Caller(task.problem, objective=None if needs_python else task.objective)
 
     def _compile(self) -> Caller:
         """Compile what evaluates the problem now, and not at the first call."""
@@ -189,12 +190,12 @@ class CountedProblem:
         return np.fromiter(map(self, points), float, len(points))
 
     def _evaluate_in_python(self) -> float:
-        """Evaluate the point that the caller has just clamped, for which compiled code gave no value."""
-        function = self._task.plain
+        """Evaluate the point that `_caller` has just clamped, for which compiled code gave no value."""
+        function = self._task.plain  # the objective as a Python function
         assert function
         point = self._caller.point
         value = function.call(point.copy())
-        if value is None:
+        if value is None:  # it raised an exception
             self._failure = function.failure(point)
             raise self._failure
         return value

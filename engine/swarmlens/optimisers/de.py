@@ -6,6 +6,7 @@ u    the trial, which takes each coordinate from v or from x
 F    the weight of the difference between two members
 CR   the crossover rate: the chance that a coordinate comes from v
 D    the dimension
+f    the objective's value at a point; only the setting called "f" is the weight F, since settings are in lower case
 """
 
 from typing import NamedTuple
@@ -31,16 +32,20 @@ class Population(NamedTuple):
 
     constants: Record  # F and CR
     x: Floats  # S × D members
-    f: Floats  # their values
+    f: Floats  # the objective's value at each member
     v: Floats  # the latest mutant
 
 
-def new_population(values: Values, dimension: int) -> Population:
-    """Return the state for a new run, given the values of the parameters."""
-    size = values["swarm_size"]
-    rows = padded_rows(size + 1, dimension)
-    constants = new_record(_CONSTANTS, F=values["f"], CR=values["cr"])
-    return Population(constants, x=rows[:-1], f=np.full(size, np.inf), v=rows[-1])
+def new_population(parameters: Values, dimension: int) -> Population:
+    """Return the state for a new run with these parameters."""
+    size = parameters["swarm_size"]
+    rows = padded_rows(size + 1, dimension)  # a row for each member, and a last one for the mutant
+    return Population(
+        constants=new_record(_CONSTANTS, F=parameters["f"], CR=parameters["cr"]),
+        x=rows[:size],
+        f=np.full(size, np.inf),  # no member has been evaluated yet
+        v=rows[size],
+    )
 
 
 def advance(search: Search, members: Population, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
@@ -50,11 +55,11 @@ def advance(search: Search, members: Population, stream: Stream, fill: Fill, obj
 
 @inlined
 def _make_trial(search: Search, members: Population, stream: Stream, fill: Fill, s: int) -> bool:
-    """Make the trial of member s, by mutation and crossover."""
+    """Make the trial of member s, by mutation and crossover. Return True, since this can never get stuck."""
     D = search.now.dimension
     F = members.constants.F
     CR = members.constants.CR
-    bits = search.now.direction_bits
+    bits = search.now.direction_bits  # how many bits of each random number are kept
 
     r1, r2, r3 = _draw_partners(search, stream, fill, s)
     x1 = lanes(members.x[r1])

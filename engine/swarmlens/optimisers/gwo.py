@@ -35,9 +35,9 @@ class Leaders(NamedTuple):
     f: Floats  # their values
 
 
-def new_leaders(values: Values, dimension: int) -> Leaders:
+def new_leaders(parameters: Values, dimension: int) -> Leaders:
     """Return the state for a new run."""
-    return Leaders(padded_rows(LEADERS, dimension), np.full(LEADERS, np.inf))
+    return Leaders(L=padded_rows(LEADERS, dimension), f=np.full(LEADERS, np.inf))
 
 
 def advance(search: Search, leaders: Leaders, stream: Stream, fill: Fill, objective: Objective, moves: int) -> int:
@@ -47,7 +47,7 @@ def advance(search: Search, leaders: Leaders, stream: Stream, fill: Fill, object
 
 @inlined
 def _move(search: Search, leaders: Leaders, stream: Stream, fill: Fill, s: int) -> bool:
-    """Move wolf s to the mean of three random places, one near each leader."""
+    """Move wolf s to the mean of three random places, one near each leader. Return True, as it never gets stuck."""
     now = search.now
     D = now.dimension
     x = lanes(search.x[s])

@@ -90,7 +90,7 @@ class KernelOptimiser(Optimiser):
         if population < self.min_size:
             raise InputError(f"The {size_noun} must be at least {self.min_size} with the optimiser {self.name}.")
 
-        budget = settings["budget"] // settings["restarts"]
+        budget = settings["budget"] // settings["restarts"]  # a run without restarts has `restarts` = 1
         if budget < population:
             subject = "The budget" if settings["restarts"] == 1 else "A restart's share of the budget"
             raise InputError(f"{subject} ({budget:,}) must be at least the {size_noun} ({population:,}).")
@@ -108,17 +108,18 @@ class KernelOptimiser(Optimiser):
     @cached_property
     def compiled(self) -> Callable[..., int]:
         """Its compiled kernel. Numba is told the types of the arguments by tiny examples of them."""
-        search = new_search(PROBLEMS["flat"], new_record(RULES), np.ones(1, np.int64), 2, 2, UNTRACED)
-        state = self.new_state(self.defaults, 2)
+        checkpoints = np.ones(1, np.int64)
+        search = new_search(PROBLEMS["flat"], new_record(RULES), checkpoints, size=2, max_size=2, trace=UNTRACED)
+        state = self.new_state(self.defaults, 2)  # in two dimensions
         words = np.zeros(1, np.uint64)
-        stream = new_stream(words, words)
+        stream = new_stream(state=words, table=words)
         signature = types.int64(
             typeof(search),
             typeof(state),
             typeof(stream),
             types.FunctionType(FILL_SIGNATURE),
             types.FunctionType(OBJECTIVE),
-            types.int64,
+            types.int64,  # the number of moves
         )
         return compile_kernel(self.advance, signature)
 
@@ -161,8 +162,11 @@ class KernelRun:
         return vectors[..., : self._dimension]
 
     def advance(self, moves: int, wanted: object = None) -> bool:
-        """Move up to `moves` points, and return True if the run is not finished. That is too quick to need `wanted`."""
-        if self.status == PAUSED:
+        """Move up to `moves` points, and return True if the run is not finished.
+
+        `wanted` is ignored. It serves runs that cannot stop after a given move, and a kernel can.
+        """
+        if self.status == PAUSED:  # it is not finished
             self.status = self._kernel(*self._arguments, moves)
         if self.status == FAILED:
             raise self._task.failure(self.unpadded(self.search.point))

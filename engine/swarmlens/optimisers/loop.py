@@ -54,7 +54,9 @@ def iterate(
     hit_wall: HitWall,
     learn: Learn,
 ) -> int:
-    """Move and evaluate up to `moves` points, one after another. Return PAUSED, or the status that ends the run.
+    """Move and evaluate up to `moves` points, one after another. Return the run's status.
+
+    The status PAUSED means that the run is not finished, so that another call can go on with it.
 
     Random numbers are read from the `stream`, which `fill` refills. The optimiser supplies four steps:
 
@@ -214,26 +216,31 @@ def _write_trace_row(row: Floats, space: Floats, x: Floats, f: float, iteration:
 
 @inlined
 def _end_iteration(search: Search) -> int:
-    """Close the iteration whose last point has just moved. Return PAUSED, or the status that ends the run."""
+    """Close the iteration whose last point has just moved, and apply the stopping rules.
+
+    Return the status that ends the run. If the run goes on, return PAUSED, which is the status of any unfinished run.
+    """
     now = search.now
     rules = search.rules
-    was_start = now.iteration == 0
+    was_start = now.iteration == 0  # that iteration only places the first points
     now.improved = not was_start and now.best < now.best_before
     if now.evaluations == now.evaluations_before:
         now.idle_iterations += 1
     else:
         now.idle_iterations = 0
 
-    now.s = 0
+    now.s = 0  # the next iteration begins with the first point
     now.best_before = now.best
     now.evaluations_before = now.evaluations
     now.iteration += 1
     if was_start:  # as in Clerc's program, no run ends before its first move
         return PAUSED
 
-    if rules.bits_on_success:
+    # An adaptive word size changes by one bit after an improvement, and by one bit the other way after none.
+    if rules.bits_on_success:  # +1 or −1, or 0 if the word size is fixed
         change = rules.bits_on_success if now.improved else -rules.bits_on_success
-        set_word_size(now, rules.uses, min(max(now.word_size + change, rules.fewest_bits), rules.most_bits))
+        word_size = min(max(now.word_size + change, rules.fewest_bits), rules.most_bits)
+        set_word_size(now, rules.uses, word_size)
 
     if rules.stops_at_tolerance and _error(now.best, rules) <= rules.tolerance:
         return SOLVED

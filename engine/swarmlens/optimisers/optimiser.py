@@ -55,7 +55,7 @@ class RunInputs(NamedTuple):
     settings: Values  # all of the recipe's settings
     source: RandomSource  # the random number generator
     stream: Stream | None  # this run's numbers from the source; None if it gets NumPy's own generator
-    key: tuple[int, ...]  # the run's number, followed by the number of its restart unless that is the first
+    key: tuple[int, ...]  # seeds NumPy's generator: (run's number,), or (run's number, restart) after a restart
     trace: Floats  # gets a row for each of the run's first moves, while it has room; `optimisers.state` has the columns
 
 

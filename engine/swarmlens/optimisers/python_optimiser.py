@@ -49,7 +49,7 @@ class PythonOptimiser(Optimiser):
     @classmethod
     def from_identity(cls, identity: str | None, function: Callable[..., Any] | None = None) -> Self:
         """Make the user's optimiser that a recipe names by this identity."""
-        return cls(USERS_OWN, name_of_identity(identity or ""), function, identity)
+        return cls(name=USERS_OWN, label=name_of_identity(identity or ""), function=function, identity=identity)
 
     @property
     def description(self) -> str:
@@ -166,6 +166,7 @@ class PythonRun:
         draws = self._new_draws()
 
         def before_each_evaluation() -> None:
+            """End the run if it is not wanted or its generator is stuck. Otherwise allow it more draws."""
             if not wanted():
                 raise _Cancelled
             if draws.is_stuck and problem._status == PAUSED:
@@ -202,7 +203,7 @@ class PythonRun:
     def _new_draws(self) -> NumpyDraws | StreamDraws:
         """Make the optimiser's random number generator, set to the beginning of this run's numbers."""
         task, settings, source, stream, key, _ = self._inputs
-        if stream is None or self._rewind_stream is None:
+        if stream is None or self._rewind_stream is None:  # a run without a stream gets NumPy's own generator
             return NumpyDraws(SeedSequence(settings["seed"], spawn_key=key))
         self._rewind_stream()
 
@@ -211,7 +212,7 @@ class PythonRun:
         bits = min(settings["word_size"] or source.bits, source.bits)
         can_get_stuck = bits <= 16 or settings["rng"] in ("list", "q")
         max_draws = 50_000 + 3 * task.budget * task.problem.dimension if can_get_stuck else 2**62
-        return StreamDraws(source, stream, bits, max_draws)
+        return StreamDraws(source, stream, bits, patience=max_draws)
 
 
 def _is_run_over(error: BaseException | None) -> bool:

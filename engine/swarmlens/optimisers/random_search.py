@@ -18,6 +18,6 @@ OPTIMISER = KernelOptimiser(
     label="Random search",
     advance=advance,
     parameters={"swarm_size": SWARM_SIZE},
-    new_state=lambda values, dimension: None,  # it remembers nothing
+    new_state=lambda parameters, dimension: None,  # it remembers nothing
     can_leave_bounds=False,
 )

@@ -44,7 +44,7 @@ def _place(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> 
 
 @inlined
 def _move(search: Search, swarm: Swarm, stream: Stream, fill: Fill, s: int) -> bool:
-    """Give particle s its new velocity and position."""
+    """Give particle s its new velocity and position. Return True, since this can never get stuck."""
     D = search.now.dimension
     w = swarm.constants.w
     c = fused_factor(swarm.constants.c)

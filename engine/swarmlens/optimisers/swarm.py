@@ -35,18 +35,18 @@ _CONSTANTS = np.dtype(
 )
 
 
-def link_probability(values: Values) -> float:
+def link_probability(parameters: Values) -> float:
     """Return the chance that one particle informs another: the one that is set, or else 1 − (1 − 1/S)^K."""
-    if values["link_probability"] is not None:
-        return values["link_probability"]
-    return 1 - (1 - 1 / values["swarm_size"]) ** values["k"]
+    if parameters["link_probability"] is not None:
+        return parameters["link_probability"]
+    return 1 - (1 - 1 / parameters["swarm_size"]) ** parameters["k"]
 
 
-def _links_phrase(values: Values) -> str:
+def _links_phrase(parameters: Values) -> str:
     """Word the links for a label, by whichever of their two parameters is in force."""
-    if values["link_probability"] is None:
-        return f"K = {values['k']}"
-    return f"p = {values['link_probability']:g}"
+    if parameters["link_probability"] is None:
+        return f"K = {parameters['k']}"
+    return f"p = {parameters['link_probability']:g}"
 
 
 # fmt: off
@@ -84,23 +84,24 @@ class Swarm(NamedTuple):
     direction: Floats  # that move's Gaussian vector; it is twice as long, because more numbers may be drawn
 
 
-def new_swarm(values: Values, dimension: int) -> Swarm:
-    """Return the state for a new run, given the values of the parameters."""
-    size = values["swarm_size"]
+def new_swarm(parameters: Values, dimension: int) -> Swarm:
+    """Return the state for a new run with these parameters."""
+    size = parameters["swarm_size"]
     constants = new_record(
         _CONSTANTS,
-        w=values["w"],
-        c=values["c"],
-        link_probability=link_probability(values),
-        is_uniform_in_volume=values.get("radius") == "volume",
+        w=parameters["w"],
+        c=parameters["c"],
+        link_probability=link_probability(parameters),
+        is_uniform_in_volume=parameters.get("radius") == "volume",
     )
+    # The vectors lie in one block: the velocities, the previous bests, one row for `pull` and two for `direction`.
     rows = padded_rows(2 * size + 3, dimension)
     return Swarm(
         constants=constants,
         v=rows[:size],
         P=rows[size:-3],
         fP=np.full(size, np.inf),
-        informants=np.empty((size, size + 2 * WIDTH), np.uint16),
+        informants=np.empty((size, size + 2 * WIDTH), np.uint16),  # with room for `update_links` to pad each list
         informant_counts=np.zeros(size, np.int64),
         pull=rows[-3],
         direction=rows[-2:].ravel(),
@@ -124,7 +125,7 @@ def update_links(search: Search, swarm: Swarm, stream: Stream, fill: Fill) -> No
     Each particle informs each other one with the link probability, and always informs itself. (An index is cast to
     `np.uint64` because Numba then needs no test for counting from the end.)
     """
-    if search.now.s > 0 or search.now.improved:
+    if search.now.s > 0 or search.now.improved:  # `now.s` is the particle that moves next
         return
     size = len(search.x)
     threshold = raw_threshold(swarm.constants.link_probability, search.now.link_bits)

@@ -59,8 +59,9 @@ class RandomSource:
 
         Generators work in multiples of 8 draws, so the stream may move on by up to 7 more.
         """
-        draws = np.empty(count + -count % FILL_MULTIPLE)
-        fill = self.compiled_fill.ctypes
+        spare_draws = -count % FILL_MULTIPLE  # as many as round the count up to a multiple
+        draws = np.empty(count + spare_draws)
+        fill = self.compiled_fill.ctypes  # the form that Python can call
         word_pointer, _, float_pointer, _ = fill.argtypes
         fill(
             stream.state.ctypes.data_as(word_pointer),
@@ -91,8 +92,8 @@ GENERATORS = {
         "Mersenne Twister", RandomSource(mersenne.fill, mersenne.from_seed, mersenne.from_sequence, bits=_DOUBLE_BITS)
     ),
     "pcg64": Generator("PCG64", RandomSource(pcg.fill, pcg.new_state, pcg.new_state, bits=_DOUBLE_BITS)),
-    "q": Generator("Q", None),
-    "list": Generator("List", None),
+    "q": Generator("Q", source=None),
+    "list": Generator("List", source=None),
 }
 
 
@@ -100,6 +101,7 @@ def list_source(numbers: Sequence[float] | None, length: int) -> RandomSource:
     """Return a source that repeats these numbers. Without any, each stream draws a list of `length` from its seed."""
 
     def new_state(seed: int | SeedSequence) -> Words:
+        """Return the first state of a stream, whether it is chained or independent."""
         return lists.new_state(numbers or lists.draw_list(length, seed))
 
     return RandomSource(lists.fill, new_state, new_state, bits=_DOUBLE_BITS, discard=0)

@@ -111,6 +111,7 @@ class StreamDraws:
 
     @property
     def is_stuck(self) -> bool:
+        """Whether its patience has run out at any time."""
         return bool(self._shared[_IS_STUCK])
 
     @property
@@ -146,7 +147,7 @@ def _next_word(shared: Any) -> uint64:
     """Take the stream's next draw, and return the first 64 bits of its binary expansion."""
     if shared[_IS_STUCK] or not shared[_PATIENCE_LEFT]:
         shared[_IS_STUCK] = 1
-        return pcg.step(shared)
+        return pcg.step(shared)  # a good number from the spare PCG64, to let the optimiser's loop out
     shared[_PATIENCE_LEFT] -= uint64(1)
 
     block_size = np.int64(shared[_BLOCK_SIZE])
@@ -160,7 +161,7 @@ def _next_word(shared: Any) -> uint64:
         position[_CURSOR] = 0
         position[_DRAWS_BEFORE] += block_size
 
-    levels = uint64(1) << bits
+    levels = uint64(1) << bits  # The draw is reduced to a whole number k below this.
     k = min(uint64(block[position[_CURSOR]] * levels), levels - uint64(1))
     position[_CURSOR] += 1
 

@@ -174,7 +174,7 @@ def draw_gaussians(stream: Stream, fill: Fill, bits: int, count: int, out: Float
     Up to three zeros are written after the values, so `out` needs room for them.
     """
     block = stream.block
-    pairs = stream.accepted_pairs
+    pairs = stream.accepted_pairs  # `_accept_pairs` writes here where in the block each accepted pair begins
     squares = simd.broadcast(0.0)
     done = 0
     rejections = 0  # in a row, counted in whole windows

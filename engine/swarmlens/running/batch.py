@@ -49,7 +49,8 @@ class Batch:
 
         # Whether its runs hold Python's global lock. A user's function may release it, so that gets all threads.
         optimiser = self.setup.optimiser
-        self.holds_gil = (optimiser.holds_gil or recipe.definition.holds_gil) and not recipe.function
+        problem = recipe.definition
+        self.holds_gil = (optimiser.holds_gil or problem.holds_gil) and not recipe.function
 
         # A stuck generator is an expected result in a sweep, with a list of numbers, and with a Python optimiser.
         self._stuck_is_error = stored is None and recipe.rng != "list" and not optimiser.is_black_box
@@ -76,7 +77,7 @@ class Batch:
         with self._lock:
             available = self.count if count is None else min(count, self.count)
             table = self._table[:available]
-        recipe = self.setup.recipe.replace(runs=max(len(table), 1))
+        recipe = self.setup.recipe.replace(runs=max(len(table), 1))  # a recipe cannot have 0 runs
         return Runs(
             recipe,
             table,
@@ -113,11 +114,12 @@ class Batch:
                 number = min(self._suspended)
                 if number <= goal:
                     return ClaimedRun(number, self._suspended.pop(number))
+            # A chained run reads on from where the run before it stopped, so that one must have finished.
             must_wait_for_chain = self.setup.recipe.streams == "chained" and self._started > self.count
             if self._started >= goal or must_wait_for_chain:
                 return None
             self._started += 1
-            return ClaimedRun(self._started, None)
+            return ClaimedRun(self._started, suspended=None)
 
     def begin(self, number: int) -> RunInProgress:
         """Start the run with this number."""

@@ -77,6 +77,7 @@ class ClusterJob(RemoteJob):
         if pickled not in self._uploaded:  # a bit file may be large, so it is sent only once
             self._uploaded[pickled] = self._client.submit(bytes, pickled)
         recipe_json = self.batches[chunk.batch_index].setup.recipe.to_json()
+        # `pure=False` keeps Dask from answering with the result of an earlier, equal call.
         future = self._client.submit(run_chunk, this_version(), recipe_json, self._uploaded[pickled], chunk, pure=False)
         self._chunks_out[future] = chunk
 
@@ -86,7 +87,7 @@ class ClusterJob(RemoteJob):
         if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
             self._count_workers()
         with suppress(TimeoutError), self._client.as_current():
-            wait(list(self._chunks_out), 0.1, "FIRST_COMPLETED")
+            wait(list(self._chunks_out), timeout=0.1, return_when="FIRST_COMPLETED")
         finished = [future for future in self._chunks_out if future.done()]
         for future in finished:
             yield self._chunks_out.pop(future), future.result()

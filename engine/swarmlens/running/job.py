@@ -28,7 +28,7 @@ class Job(ABC):
         self.batches = list(batches)
         self.goals = list(goals)  # one for each batch; a caller may lower them while the job runs
         self.continue_on_error = False  # if true, an `InputError` ends only the batch that it occurred in
-        self.platforms: set[str] = set()  # those of the other processes that made runs
+        self.platforms: set[str] = set()  # the system and processor of each other process that made runs
         self._is_wanted = False  # true from the start until a pause
 
     @property

@@ -94,7 +94,7 @@ class ProcessJob(RemoteJob):
             worker.submit(load_attachments, distinct_pickles)
         first_worker = self._processes[0]
         failure = first_worker.wait(START_SECONDS)
-        reason = failure.reason if failure else first_worker.future.result()
+        reason = failure.reason if failure else first_worker.future.result()  # None if the code was loaded
         if reason:
             raise Unsendable(reason)
 
@@ -110,7 +110,7 @@ class ProcessJob(RemoteJob):
 
     def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
         busy_workers = [worker for worker in self._processes if worker in self._chunks_out]
-        finished = wait([worker.future for worker in busy_workers], 0.1, FIRST_COMPLETED).done
+        finished = wait([worker.future for worker in busy_workers], timeout=0.1, return_when=FIRST_COMPLETED).done
         for worker in busy_workers:
             chunk = self._chunks_out[worker]
             batch = self.batches[chunk.batch_index]
@@ -118,7 +118,8 @@ class ProcessJob(RemoteJob):
             if failure:
                 del self._chunks_out[worker]
                 self._replace_worker(worker)
-                self._lose_run(chunk, worker.run_number or chunk.first, failure)
+                lost_number = worker.run_number or chunk.first  # the first, if it had not begun any run
+                self._lose_run(chunk, lost_number, failure)
                 yield chunk, None
             elif worker.future in finished:
                 del self._chunks_out[worker]
@@ -138,7 +139,7 @@ class ProcessJob(RemoteJob):
         """
         batch = self.batches[chunk.batch_index]
         self._lost_runs[batch] += 1
-        optimiser = phrases(batch.setup.recipe)["optimiser"]
+        optimiser = phrases(batch.setup.recipe)["optimiser"]  # its name, as a label gives it
         advice = " Does it catch RunOver? If it is only slow, raise the timeout." if failure.timed_out else ""
 
         hopeless_batches = self._hopeless_batches(chunk.batch_index)
@@ -157,7 +158,8 @@ class ProcessJob(RemoteJob):
     def _hopeless_batches(self, index: int) -> list[Batch]:
         """Return the batches to give up, after batch `index` has lost a run.
 
-        These are all batches with the same attachments, or that batch alone, or none.
+        If the batches that share its attachments have only lost runs, again and again, all of them are given up.
+        If that is true only of this batch, it is given up alone. Otherwise none is.
         """
         pickled = self._pickled_attachments[index]
         with_same_code = [

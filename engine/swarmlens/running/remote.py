@@ -46,8 +46,8 @@ class ChunkResult(NamedTuple):
     outcomes: list[Outcome]  # of the chunk's runs, up to the first that failed
     failure: str | None  # the error message of that run, if one did
     seconds: float  # how long the runs took
-    remarks: set[str]  # what the worker has learnt about a user's function, as in `Task.remarks`
-    probe: tuple[float, ...]  # that function's values at some fixed points, as in `Task.probe`
+    remarks: set[str]  # what the worker has learnt about a user's function, such as that it is "noisy"
+    probe: tuple[float, ...]  # that function's values at some fixed points, which tell it from other functions
     platform: str  # the worker's system and processor
 
 
@@ -81,7 +81,7 @@ class RemoteJob(Job):
     def _make_runs(self, watch: Callable[[], object]) -> None:
         self._is_wanted = True
         for index, batch in enumerate(self.batches):
-            self._add_unsent(Chunk(batch.count + 1, index, self.goals[index]))
+            self._add_unsent(Chunk(first=batch.count + 1, batch_index=index, last=self.goals[index]))
 
         chunks_out = 0
         while chunks_out or (self._unsent and self.running):

@@ -10,18 +10,20 @@ import numpy as np
 from swarmlens.base.arrays import Floats
 from swarmlens.optimisers.optimiser import Outcome, RunInProgress
 from swarmlens.optimisers.state import SOLVED, SPENT, STUCK
+from swarmlens.randomness.stream import Stream
 from swarmlens.running.setup import Setup
-
-# Starts one search, given a setup with its share of the budget, its index from 0, and the unfilled rows of the trace.
-StartSearch = Callable[[Setup, int, Floats], RunInProgress]
 
 
 class RestartedRun:
-    """A run that is made of several searches. From outside, it looks like any other `RunInProgress`."""
+    """A run that is made of several searches. From outside, it looks like any other `RunInProgress`.
 
-    def __init__(self, setup: Setup, start_search: StartSearch, trace: Floats) -> None:
+    The searches read the run's `stream` of random numbers in turn. If that is None, each gets a NumPy generator.
+    """
+
+    def __init__(self, setup: Setup, number: int, stream: Stream | None, trace: Floats) -> None:
         self._setup = setup
-        self._start_search = start_search
+        self._number = number
+        self._stream = stream
         self._trace = trace
 
         # What the searches before the current one have done together.
@@ -29,7 +31,7 @@ class RestartedRun:
         self._earlier_evaluations = 0
         self._earlier_traced = 0
 
-        self._index = 0  # of the current search
+        self._index = 0  # of the current search, counted from 0
         self._search = self._start_current_search()
 
     @property
@@ -69,7 +71,7 @@ class RestartedRun:
             return current._replace(curve=curve)
 
         spent = self._earlier_evaluations
-        first_hit = earlier.first_hit
+        first_hit = earlier.first_hit  # here and in `hits`, 0 stands for never
         if not first_hit and current.first_hit:
             first_hit = spent + current.first_hit
         current_hits = np.where(current.hits, spent + current.hits, 0)
@@ -94,7 +96,11 @@ class RestartedRun:
         restarts = self._setup.recipe.restarts
         share = budget * (self._index + 1) // restarts - budget * self._index // restarts
         setup = self._setup.for_restart(self._earlier_evaluations, share)
-        return self._start_search(setup, self._index, self._trace[self._earlier_traced :])
+
+        # The key seeds NumPy's generator. The first search has the same key as a run without restarts.
+        key = (self._number, self._index) if self._index else (self._number,)
+        unfilled_trace = self._trace[self._earlier_traced :]
+        return setup.start(key, self._stream, unfilled_trace)
 
     def _curve_at_checkpoints_of_run(self, search_curve: Floats) -> Floats:
         """Return the current search's best value at each checkpoint of the whole run.

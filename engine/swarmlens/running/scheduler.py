@@ -62,7 +62,7 @@ class ThreadJob(Job):
     def _make_runs(self, watch: Callable[[], object]) -> None:
         self.start()
         try:
-            while not self.wait(0.1):
+            while not self.wait(seconds=0.1):
                 watch()
         finally:
             self.pause()
@@ -80,7 +80,10 @@ class ThreadJob(Job):
             heapq.heappush(self._queue, entry)
 
     def _claim(self) -> tuple[int, ClaimedRun] | None:
-        """Return the index of a batch, and the run of it that a worker should take up. None retires the worker."""
+        """Take up the next run for the calling worker, and return it after the index of its batch.
+
+        If there is nothing to work on, stop counting the worker as busy, and return None.
+        """
         with self._changed:
             while self._is_wanted and self._queue:
                 entry = heapq.heappop(self._queue)
@@ -121,7 +124,7 @@ class ThreadJob(Job):
             except Exception as error:  # whoever waits for the job reports it
                 batch.error = error
             self._release(index)
-            if batch.error and self.error:
+            if batch.error and self.error:  # not every error of a batch ends the whole job
                 self.pause()
             if time.perf_counter() > deadline:
                 self._seconds_worked += TURN_SECONDS
@@ -133,7 +136,7 @@ class ThreadJob(Job):
         while True:
             began = time.perf_counter()
             moves = batch.moves
-            if not run.advance(moves, lambda: self._is_wanted):
+            if not run.advance(moves, wanted=lambda: self._is_wanted):
                 batch.finish(number, run.outcome())
                 return
             now = time.perf_counter()

@@ -21,10 +21,10 @@ def source_of(recipe: Recipe, attachments: Attachments) -> RandomSource:
     if recipe.rng == "list":
         return list_source(recipe.numbers, recipe.list_length or 0)
     generator_source = GENERATORS[recipe.rng].source
-    if generator_source:
+    if generator_source:  # of the generators that are left, only Q has none, since it depends on more settings
         return generator_source
     bits = attachments.bits if recipe.bits_sha256 else None  # without a file, Q is simulated
-    return q_source(recipe.q_bits or 32, bits)
+    return q_source(width=recipe.q_bits or 32, bit_file=bits)
 
 
 class Setup(Task):
@@ -36,8 +36,17 @@ class Setup(Task):
         self.optimiser = self.attachments.optimiser_for(recipe)
         self.source = source_of(recipe, attachments)
         self._settings = recipe.settings()
-        function = self.attachments.functions[0] if recipe.function else None
-        super().__init__(recipe.definition, recipe.budget, recipe.goal, recipe.stop == "tolerance", function)
+
+        function = None
+        if recipe.function:  # the problem is a user's function, and `for_recipe` has kept only that one
+            (function,) = self.attachments.functions
+        super().__init__(
+            problem=recipe.definition,
+            budget=recipe.budget,
+            tolerance=recipe.goal,
+            stops_at_tolerance=recipe.stop == "tolerance",
+            function=function,
+        )
 
     def of_run(self, number: int) -> Self:
         """Return the setup of run `number`, which has another problem if the runs take several instances in turn."""
@@ -63,12 +72,17 @@ class Setup(Task):
         return self.source.independent_stream(self.recipe.seed, number, block)
 
     def start(self, key: tuple[int, ...], stream: Stream | None, trace: Floats = UNTRACED) -> RunInProgress:
-        """Start one search by the recipe's optimiser, without restarts. `RunInputs` explains the arguments."""
-        return self.optimiser.start(RunInputs(self, self._settings, self.source, stream, key, trace))
+        """Start one search by the recipe's optimiser, without restarts.
+
+        It reads its random numbers from the `stream`. If that is None, it gets NumPy's generator, seeded with the
+        recipe's seed and the `key`, which begins with the run's number. It records its first moves in the `trace`.
+        """
+        inputs = RunInputs(task=self, settings=self._settings, source=self.source, stream=stream, key=key, trace=trace)
+        return self.optimiser.start(inputs)
 
 
 def kernel_run(setup: Setup, stream: Stream, trace: Floats = UNTRACED) -> KernelRun:
     """Start a run of a compiled optimiser, for a caller that looks at its positions and state between moves."""
-    run = setup.start((1,), stream, trace)
+    run = setup.start(key=(1,), stream=stream, trace=trace)
     assert isinstance(run, KernelRun)
     return run

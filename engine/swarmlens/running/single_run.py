@@ -20,13 +20,16 @@ _MAX_MOVES_IN_PYTHON = 20  # at a time; the scheduler asks for as many as suit t
 class CheckedRun:
     """A run on the compiled form of a user's function, which is made again through Python if the two disagree.
 
-    They must give the same value at the run's best point. `start` starts the run from its beginning, with a setup.
+    They must give the same value at the run's best point. The arguments are those of `start_run`.
     """
 
-    def __init__(self, setup: Setup, start: Callable[[Setup], RunInProgress]) -> None:
+    def __init__(self, setup: Setup, number: int, chain: Stream | None, trace: Floats) -> None:
         self._setup = setup
-        self._start = start
-        self._run = start(setup)
+        self._number = number
+        self._chain = chain
+        self._trace = trace
+        self._rewind_chain = bookmark(chain) if chain else None
+        self._run = _start_unchecked(setup, number, chain, trace)
         self._is_remade = False
 
     @property
@@ -48,15 +51,21 @@ class CheckedRun:
                 return True
             outcome = self._run.outcome()
             if not outcome.evaluations or self._setup.confirms(outcome.best, outcome.position):
-                return False
+                return False  # it is finished, and Python agrees with it
             is_noisy = "noisy" in self._setup.remarks or self._setup.is_noisy_at(outcome.position)
         except RunError:  # Python may have a value where the compiled form failed, or else it will say why not
             is_noisy = False
 
         self._setup.remarks.add("noisy" if is_noisy else "remade")  # keys of `results.runs.REMARKS`
-        self._run = self._start(self._setup.without_compiling())
-        self._is_remade = True
+        self._start_again_in_python()
         return True
+
+    def _start_again_in_python(self) -> None:
+        """Drop the run, and start it again with the same random numbers, but without the compiled function."""
+        if self._rewind_chain:
+            self._rewind_chain()
+        self._run = _start_unchecked(self._setup.without_compiling(), self._number, self._chain, self._trace)
+        self._is_remade = True
 
     def outcome(self) -> Outcome:
         """Return its result so far."""
@@ -68,28 +77,20 @@ def start_run(setup: Setup, number: int, chain: Stream | None = None, trace: Flo
 
     It gets random numbers of its own, unless it is given the `chain`: the one stream that chained runs read in turn.
     """
-    recipe = setup.recipe
-    rewind_chain = bookmark(chain) if chain else None
-
-    def start_from_beginning(run_setup: Setup) -> RunInProgress:
-        if rewind_chain:  # a run that is made again must read the same numbers
-            rewind_chain()
-        stream = None  # this stands for NumPy's own generator
-        if not recipe.numpy_generator:
-            stream = chain or run_setup.stream(number)
-
-        def start_search(search_setup: Setup, restart: int, rows: Floats) -> RunInProgress:
-            key = (number, restart) if restart else (number,)
-            return search_setup.start(key, stream, rows)
-
-        if recipe.restarts == 1:
-            return start_search(run_setup, 0, trace)
-        return RestartedRun(run_setup, start_search, trace)
-
-    setup = setup.of_run(number)
+    setup = setup.of_run(number)  # the runs may take several instances of the problem in turn
     if setup.uses_compiled_function:
-        return CheckedRun(setup, start_from_beginning)
-    return start_from_beginning(setup)
+        return CheckedRun(setup, number, chain, trace)
+    return _start_unchecked(setup, number, chain, trace)
+
+
+def _start_unchecked(setup: Setup, number: int, chain: Stream | None, trace: Floats) -> RunInProgress:
+    """Choose the run's random numbers, and start its one search or the first of its restarts."""
+    stream = None  # without a stream, the optimiser gets NumPy's own generator, which is seeded by the `key`
+    if not setup.recipe.numpy_generator:
+        stream = chain or setup.stream(number)
+    if setup.recipe.restarts == 1:
+        return setup.start(key=(number,), stream=stream, trace=trace)
+    return RestartedRun(setup, number, stream, trace)
 
 
 def whole_run(setup: Setup, number: int, on_start: Callable[[int, RunInProgress], object] | None = None) -> Outcome:

@@ -38,7 +38,8 @@ def _remaining_evaluations(job: Job) -> dict[str | None, dict[int, int]]:
     for index, (batch, goal) in enumerate(zip(job.batches, job.goals, strict=True)):
         if batch.count < goal:
             optimiser = batch.setup.optimiser
-            key = (optimiser.identity or optimiser.name) if optimiser.holds_gil else None
+            is_python = optimiser.holds_gil
+            key = (optimiser.identity or optimiser.name) if is_python else None
             groups.setdefault(key, {})[index] = (goal - batch.count) * batch.setup.budget
     return groups
 
@@ -56,19 +57,20 @@ def _mean_seconds_per_evaluation(job: Job, indices: list[int]) -> float:
 
 def _seconds_per_evaluation(setup: Setup) -> float:
     """Advance run 1 for a moment, and return how long one evaluation of its budget takes."""
-    run = start_run(setup, 1)
+    run = start_run(setup, number=1)
     is_python = setup.optimiser.holds_gil
     trial_seconds = _PYTHON_TRIAL_SECONDS if is_python else _TRIAL_SECONDS
     began = time.perf_counter()
 
     def has_time_left() -> bool:
+        """Say whether the trial may go on. Until a Python optimiser's first evaluation, this restarts the clock."""
         nonlocal began
         if is_python and not run.evaluations:  # it may import a library before its first evaluation
             began = time.perf_counter()
         return time.perf_counter() < began + trial_seconds
 
     moves = 1
-    while run.advance(moves, has_time_left):
+    while run.advance(moves, wanted=has_time_left):
         if not has_time_left():
             return (time.perf_counter() - began) / max(run.evaluations, 1)
         moves *= 2

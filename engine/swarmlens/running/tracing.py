@@ -64,6 +64,7 @@ def film_recipe(recipe: Recipe) -> Recipe:
 
 def flat_film_recipe(recipe: Recipe) -> Recipe:
     """Return the recipe for a film of the same optimiser, with the same random numbers, on the Flat problem."""
+    # The huge budget only keeps the recipe valid, until `film_recipe` sets the real one.
     return film_recipe(recipe.replace(problem="flat", budget=10**9, tolerance=None))
 
 
@@ -103,7 +104,7 @@ class Recorder:
         self._population = recipe.population  # how many points the first iteration moves
         self._moves = _moves_in_film(recipe)
         if recipe.chosen_optimiser.is_black_box and recipe.problem == "flat":
-            moves_on_flat = len(self._trace(1, self._moves).points)
+            moves_on_flat = len(self._trace(number=1, moves=self._moves).points)
             self.on_noise = moves_on_flat < self._moves - self._population
 
     def film(self, number: int = 1) -> tuple[Floats, Floats]:
@@ -138,11 +139,12 @@ class Recorder:
         A test needs independent positions, and those within one run depend on each other. Taking each run's best
         point, or always the same particle, would hide the bias.
         """
-        picker = np.random.default_rng([self.recipe.seed, 1])
+        picker = np.random.default_rng([self.recipe.seed, 1])  # the 1 keeps it apart from other uses of the seed
         picked_moves = self._population + picker.integers(FILMED_MOVES, size=runs)
-        positions = np.full((runs, self.recipe.definition.dimension), np.inf)  # a run that has ended counts as outside
+        dimension = self.recipe.definition.dimension
+        positions = np.full((runs, dimension), np.inf)  # a run that has ended counts as outside
         for index, move in enumerate(picked_moves.tolist()):
-            points = self._trace(index + 1, move + 1).points
+            points = self._trace(number=index + 1, moves=move + 1).points
             if len(points) > move:
                 positions[index] = points[move]
         return positions
@@ -161,7 +163,7 @@ class Recorder:
 
     def _setup_on_noise(self, number: int) -> Setup:
         """Return a setup with Flat's box, in which every evaluation gives a new random value. Each run has its own."""
-        values = np.random.default_rng([self.recipe.seed, number, 2])
+        values = np.random.default_rng([self.recipe.seed, number, 2])  # the 2 avoids other uses of the seed
         noise = PythonFunction(lambda x: values.random())
         recipe = self.recipe.replace(problem="python", function=noise.name, dimension=2, low=-1, high=1)
         return Setup(recipe, self._setup.attachments._replace(functions=(noise,)))
@@ -173,7 +175,7 @@ def start_grid(recipe: Recipe) -> Floats | None:
     A coordinate is listed as often as it can be drawn. Return None if there are so many that the grid does not matter.
     """
     word_size = recipe.word_size if recipe.word_use in ("all", "start") else None
-    has_coarse_source = recipe.q_bits and recipe.q_bits <= _MAX_GRID_BITS
+    has_coarse_source = recipe.q_bits and recipe.q_bits <= _MAX_GRID_BITS  # the bits in a draw of the generator Q
     bits = recipe.q_bits if has_coarse_source else word_size
     if bits is None or bits > _MAX_GRID_BITS:
         return None

@@ -64,7 +64,10 @@ class WorkerProcess:
         return int(self._progress[_RUN_NUMBER])
 
     def check(self, timeout: float) -> WorkerFailure | None:
-        """Return a failure if it has died, or has made no evaluation for `timeout` seconds. Otherwise return None."""
+        """Return a failure if it has died, or has made no evaluation for `timeout` seconds. Otherwise return None.
+
+        Call it often, since the time without an evaluation is counted from the last call that saw progress.
+        """
         if self.future.done():
             if isinstance(self.future.exception(), BrokenExecutor):
                 return WorkerFailure("its process died", timed_out=False)
@@ -147,6 +150,6 @@ def load_attachments(pickles: list[bytes]) -> str | None:
 def make_trial(trial: Callable[[Setup], T], recipe_json: str, pickled_attachments: bytes) -> T:
     """Call `trial` with the setup of this recipe, and return its result."""
     setup = setup_in_worker(recipe_json, pickled_attachments)
-    start_run(setup, 1)  # this compiles, which must not count against the trial's timeout
-    _REPORTER.follow(1, None)  # a run number tells the parent that the timeout applies from here on
+    start_run(setup, number=1)  # this compiles, which must not count against the trial's timeout
+    _REPORTER.follow(number=1, run=None)  # a run number tells the parent that the timeout applies from here on
     return trial(setup)

@@ -49,26 +49,30 @@ def mean_margins(values: Floats, resampled: bool = True) -> MeanMargins:
     standard_error = sd(values) / math.sqrt(n)
     if standard_error == 0:
         return MeanMargins(mean(values), np.zeros(len(LEVELS)), np.zeros(len(LEVELS)))
+
+    # A high t means that a sample's mean overshot the truth. So the margin below comes from the upper tail of t, and
+    # the margin above from the upper tail of −t. Where most runs tie at one end, the other margin is made wider.
+    levels_below = LEVELS / TIED_LEVEL_DIVISOR if _most_runs_equal(values, values.max()) else LEVELS
+    levels_above = LEVELS / TIED_LEVEL_DIVISOR if _most_runs_equal(values, values.min()) else LEVELS
+
+    # Hall's quantiles are needed even with resampling, for the levels that are finer than resampling can tell.
     skewness_of_mean = skewness(values) / math.sqrt(n)
-    resampled_t = _sorted_bootstrap_t(values) if resampled and n <= MAX_RESAMPLED_RUNS else None
+    t_below = _hall_quantiles(levels_below, n, skewness_of_mean)
+    t_above = _hall_quantiles(levels_above, n, -skewness_of_mean)
+    if resampled and n <= MAX_RESAMPLED_RUNS:
+        ascending_t = _sorted_bootstrap_t(values)
+        t_below = _resampled_quantiles(ascending_t, levels_below, large_sample_quantiles=t_below)
+        t_above = _resampled_quantiles(-ascending_t[::-1], levels_above, large_sample_quantiles=t_above)
 
-    def margin(sign: int, opposite_extreme: float) -> Floats:
-        """Return one margin at each level, from the upper tail of sign·t.
+    with np.errstate(over="ignore"):
+        below = np.maximum(t_below, 0) * standard_error
+        above = np.maximum(t_above, 0) * standard_error
+    return MeanMargins(mean(values), below, above)
 
-        A high t means that a sample's mean overshot the truth. So the sign is 1 for the margin below, and −1 for the
-        one above. `opposite_extreme` is the sample's most extreme value on the other side.
-        """
-        most_runs_tie = 2 * np.count_nonzero(values == opposite_extreme) > n
-        levels = LEVELS / TIED_LEVEL_DIVISOR if most_runs_tie else LEVELS
-        student_quantiles = np.abs(special.stdtrit(n - 1, levels / 2)).clip(max=1e100)
-        quantiles = _hall_quantiles(student_quantiles, sign * skewness_of_mean)
-        if resampled_t is not None:
-            ascending = resampled_t if sign == 1 else -resampled_t[::-1]
-            quantiles = _resampled_quantiles(ascending, levels, quantiles)
-        with np.errstate(over="ignore"):
-            return np.maximum(quantiles, 0) * standard_error
 
-    return MeanMargins(mean(values), below=margin(1, values.max()), above=margin(-1, values.min()))
+def _most_runs_equal(values: Floats, value: float) -> bool:
+    """Say whether more than half of the runs have exactly this value."""
+    return bool(2 * np.count_nonzero(values == value) > len(values))
 
 
 def mean_interval(sample: MeanMargins) -> Estimate:
@@ -94,11 +98,12 @@ def difference_p_value(a: MeanMargins, b: MeanMargins) -> float:
     return float(LEVELS[excludes_zero].min(initial=1.0))
 
 
-def _hall_quantiles(z: Floats, skew: float) -> Floats:
-    """Return quantiles of the t statistic of skewed values, by Hall's transformation.
+def _hall_quantiles(levels: Floats, n: int, skew: float) -> Floats:
+    """Return, for each level, the t that has half of that level above it, by Hall's transformation for skewed values.
 
-    z holds the same quantiles for normal values, and `skew` is the skewness of the sample's mean.
+    The sample has n values, and `skew` is the skewness of its mean.
     """
+    z = np.abs(special.stdtrit(n - 1, levels / 2)).clip(max=1e100)  # the same quantiles for normal values: Student's
     root = np.cbrt(1 + skew * (z - skew / 6))
     return 3 * (z - skew / 6) / (root**2 + root + 1)
 

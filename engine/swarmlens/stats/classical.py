@@ -41,7 +41,7 @@ def mann_whitney(a: Floats, b: Floats) -> tuple[float, PValue]:
     m = len(a)
     n = len(b)
     u = u_statistic(a, b)
-    if u == m * n / 2:
+    if u == m * n / 2:  # U is exactly what no difference would give
         return u, PValue(1.0, "exact")
     ranks = scipy.stats.rankdata(np.concatenate([a, b]))
     if m + n > MAX_EXACT_RUNS:
@@ -114,7 +114,8 @@ def welch_test(a: Floats, b: Floats) -> PValue | None:
     # The test does not depend on the unit. In units of the larger standard deviation, no square overflows.
     scale = scale_of(a, b)
     spread = max(sd(a), sd(b)) / scale
-    if not 1e-150 < spread < math.inf:
+    has_usable_spread = math.isfinite(spread) and spread > 1e-150
+    if not has_usable_spread:
         return None
     result = scipy.stats.ttest_ind_from_stats(
         mean1=mean(a) / scale / spread,

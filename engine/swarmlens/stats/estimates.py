@@ -41,7 +41,7 @@ def mean(values: Floats) -> float:
     if len(values) == 0:
         return math.nan
     if np.isinf(values).any():
-        return sum(np.unique(values[np.isinf(values)]).tolist())
+        return sum(np.unique(values[np.isinf(values)]).tolist())  # ∞ or −∞, or NaN if there are both
     scale = scale_of(values)
     average = math.fsum((values / scale).tolist()) / len(values) * scale
     return float(np.clip(average, values.min(), values.max()))  # Rounding must not take it outside the values.

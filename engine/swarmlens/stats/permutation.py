@@ -72,6 +72,7 @@ def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple
     Small samples get the exact test, and very large ones the large-sample form. All others are split at random up to
     `resamples` times. With `resamples=0`, they get the large-sample form too.
     """
+    # Samples of equal size are ordered by their values, so that swapping a and b changes nothing.
     x, y = sorted((np.sort(a), np.sort(b)), key=lambda sample: (len(sample), sample.tolist()))
     m = len(x)
     n = len(y)
@@ -83,7 +84,7 @@ def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple
         no_difference = PValue(1.0, "exact")
         return (no_difference if has_means else None), no_difference
 
-    ends_tie = np.append(pooled[1:] != pooled[:-1], True).astype(float)
+    ends_tie = np.append(pooled[1:] != pooled[:-1], True).astype(float)  # 1 for the last of each group of equals
     # The test of ranks reads only `ends_tie`, so without means any finite values will do.
     values = _standardise(pooled / scale_of(pooled) if has_means else np.arange(m + n, dtype=float))
     real_split = (order < m).astype(float)
@@ -92,13 +93,14 @@ def studentised_tests(a: Floats, b: Floats, resamples: int = RESAMPLES) -> tuple
     if is_exact:
         max_splits = math.comb(m + n, m)
     elif ends_tie.sum() > MAX_DISTINCT_VALUES or m + n > MAX_POOLED_RUNS:
-        max_splits = 0
+        max_splits = 0  # The large-sample form needs only the real split.
     else:
         max_splits = resamples
     results = np.zeros(_RESULTS_SHAPE)
     compile_kernel(_count_extreme, _KERNEL_SIGNATURE)(values, ends_tie, real_split, m, max_splits, is_exact, results)
 
     def p_value(test: int) -> PValue:
+        """Return the p-value of the test _MEANS or _RANKS, from its row of the results."""
         effect, variance_x, variance_y, extreme, tried = results[test].tolist()
         if is_exact:
             return PValue(extreme / tried, "exact")
@@ -127,8 +129,9 @@ def _resampled_p_value(extreme: float, tried: float) -> PValue:
 
 def _large_sample_p_value(moments: Moments, m: int, n: int) -> PValue:
     """Return the p-value from Student's t distribution, with Welch and Satterthwaite's degrees of freedom."""
-    variance_x = max(moments[1], 0.0)
-    variance_y = max(moments[2], 0.0)
+    _, variance_x, variance_y = moments
+    variance_x = max(variance_x, 0.0)  # Rounding may have made it negative.
+    variance_y = max(variance_y, 0.0)
     if variance_x + variance_y > 1e-100:
         degrees_of_freedom = (variance_x + variance_y) ** 2 / (variance_x**2 / (m - 1) + variance_y**2 / (n - 1))
     else:

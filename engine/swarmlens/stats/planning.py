@@ -117,6 +117,7 @@ def nearest_detectable_rate(
     """
 
     def spare_power(other_rate: float) -> float:
+        """Return by how much the power against this rate exceeds the power that is wanted."""
         return fisher_power(rate, other_rate, runs, alpha) - power
 
     if rate == towards or spare_power(towards) < 0:

@@ -129,7 +129,7 @@ def nemenyi(summaries: Floats, pairs: Sequence[tuple[int, int]]) -> list[tuple[f
     mean_ranks = scipy.stats.rankdata(summaries, axis=1).mean(axis=0)
     gaps = np.array([mean_ranks[b] - mean_ranks[a] for a, b in pairs])
     studentised_gaps = np.abs(gaps) / _standard_error_of_mean_rank(problems, algorithms)
-    p_values = scipy.stats.studentized_range.sf(studentised_gaps, algorithms, np.inf)
+    p_values = scipy.stats.studentized_range.sf(studentised_gaps, k=algorithms, df=np.inf)
     p_values = np.maximum(p_values, 2.0 ** (1 - problems))
     directions = np.sign(gaps).astype(int)
     return list(zip(p_values.tolist(), directions.tolist(), strict=True))
@@ -137,11 +137,12 @@ def nemenyi(summaries: Floats, pairs: Sequence[tuple[int, int]]) -> list[tuple[f
 
 def critical_difference(problems: int, algorithms: int) -> float:
     """Return the gap between two mean ranks at which Nemenyi's test becomes significant."""
-    critical_range = float(scipy.stats.studentized_range.isf(ALPHA, algorithms, np.inf))
+    critical_range = float(scipy.stats.studentized_range.isf(ALPHA, k=algorithms, df=np.inf))
     return critical_range * _standard_error_of_mean_rank(problems, algorithms)
 
 
 def _standard_error_of_mean_rank(problems: int, algorithms: int) -> float:
+    """Return the unit in which Nemenyi's test measures the gap between two mean ranks."""
     return (algorithms * (algorithms + 1) / (12 * problems)) ** 0.5
 
 

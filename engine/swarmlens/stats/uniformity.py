@@ -35,7 +35,7 @@ def chi_square_uniformity(positions: Floats, grid: Floats | None = None) -> Unif
     distances = np.abs(positions).max(axis=1)  # from the centre, along the further axis
     is_inside = distances <= 1
     rings = np.searchsorted(RING_EDGES, distances[is_inside])
-    quadrants = (positions[is_inside] > 0) @ [1, 2]
+    quadrants = (positions[is_inside] > 0) @ [1, 2]  # 0 to 3, from the signs of the two coordinates
     observed = np.bincount(_QUADRANTS * rings + quadrants, minlength=_QUADRANTS * len(RING_EDGES))
     inside = len(rings)
     outside = len(positions) - inside
