@@ -95,11 +95,11 @@ def card_view(form: Form, title_row: DeltaGenerator) -> None:
 
 def card_recipe(form: Form) -> Recipe:
     """Return side A's recipe on the card's default problem. A problem chosen in the claim's view plays no part."""
-    settings = {name: DEFAULTS[name] for name in PROBLEM_SETTINGS}
-    settings |= with_default_problem({})
+    settings = {name: DEFAULTS[name] for name in PROBLEM_SETTINGS}  # these override the form's problem
+    settings |= with_default_problem({})  # Sphere, with its optimum at a generic place
     settings["dimension"] = form["dimension"] or DEFAULT_DIMENSION
     settings["budget"] = form["budget"] or DEFAULT_BUDGET
-    settings["tolerance"] = None
+    settings["tolerance"] = None  # which stands for the problem's own
     return recipe_of(form, SIDE_PREFIXES["A"], **settings)
 
 

@@ -93,7 +93,11 @@ def _is_placed_at_random(settings: Settings) -> bool:
 
 
 def _idle_with_the_goal(settings: Settings) -> _Idle:
-    """Yield the idle ways to define success. A user's problem has a target and a tolerance, a threshold, or neither."""
+    """Yield the settings about success that are idle with a user's own problem.
+
+    With a target, success means coming within the tolerance of it. Without one, it means reaching the threshold.
+    With neither, no run can succeed, so the rule for stopping is idle too.
+    """
     if settings["problem"] in PROBLEMS:
         return
     if settings["target"] is not None:

@@ -258,10 +258,14 @@ def _placeholder(figures: Iterable[float | None]) -> str:
 
 
 def _known_facts_fold(form: Form, problems: list[str]) -> None:
-    """Draw the popover for what the audit asks about. With several problems, it also has the grid of their figures."""
+    """Draw the popover for facts that the files leave out, such as the budget and the generator.
+
+    The audit needs them, which is the checklist of how the experiment was made. With several problems, the popover
+    also has a grid for each problem's target and tolerance.
+    """
     cells: dict[tuple[str, str], str] = st.session_state.setdefault(_GRID_KEY, {})
-    filled_cells = [f"{name} {cell} on {problem}" for (problem, name), cell in cells.items() if cell]
-    with form.fold("What else is known", _AUDIT_FIELDS, filled_cells, help="The audit asks for these."):
+    notes_beside_popover = [f"{name} {cell} on {problem}" for (problem, name), cell in cells.items() if cell]
+    with form.fold("What else is known", _AUDIT_FIELDS, notes_beside_popover, help="The audit asks for these."):
         with st.container(horizontal=True, width=FOLD_WIDTH):
             for name in _AUDIT_FIELDS:
                 form.widget(name, width=250)
