@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import swarmlens
-from swarmlens.problems import PROBLEMS, SUITES
+from swarmlens.problems import PROBLEMS, SUITES, collect_problems
 from swarmlens.problems.suite import Suite
 from swarmlens.recipes.fields import SETTINGS
 
@@ -68,3 +68,22 @@ def test_the_command_offers_a_listed_suite(toy_suite, command):
 
     assert status == 0
     assert "2 problems" in output
+
+
+def suite_of(name, problems):
+    return Suite(name=name, title=name, menu_label=name, problems=problems)
+
+
+def test_a_suite_may_list_a_problem_that_is_there_already():
+    catalogue = {"sphere": PROBLEMS["sphere"]}
+    problems = {"sphere": PROBLEMS["sphere"], "toy-f1": PROBLEMS["ackley"]}
+    assert collect_problems(catalogue, [suite_of("toy", problems)]) == problems
+
+
+def test_two_problems_cannot_share_a_name():
+    first = suite_of("first", {"f1": PROBLEMS["sphere"]})
+    second = suite_of("second", {"f1": PROBLEMS["ackley"]})
+    with pytest.raises(ValueError, match="The suite second lists f1, but another problem has that name"):
+        collect_problems({}, [first, second])
+    with pytest.raises(ValueError, match="The suite second lists f1, but another problem has that name"):
+        collect_problems(first.problems, [second])

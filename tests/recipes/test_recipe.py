@@ -1,10 +1,12 @@
 """Recipes store and check their settings."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from swarmlens import InputError, Recipe
+from swarmlens.problems import PROBLEMS
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.recipe import changed_settings
 from swarmlens.recipes.stored import format_recipes, parse_recipes
@@ -38,3 +40,14 @@ def test_every_value_can_be_spelt_in_a_link():
 def test_bad_recipes_name_the_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         Recipe.from_json(text)
+
+
+def test_a_dimension_below_the_problems_minimum_is_refused(monkeypatch):
+    with pytest.raises(InputError, match=r"^Rosenbrock needs a dimension of at least 2\.$"):
+        Recipe("rosenbrock", dimension=1)
+    assert Recipe("rosenbrock", dimension=2).dimension == 2
+    assert Recipe("sphere", dimension=1).dimension == 1
+
+    monkeypatch.setitem(PROBLEMS, "ackley", replace(PROBLEMS["ackley"], min_dimension=4))
+    with pytest.raises(InputError, match=r"^Ackley needs a dimension of at least 4\.$"):
+        Recipe("ackley", dimension=3)

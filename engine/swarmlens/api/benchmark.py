@@ -91,6 +91,7 @@ def _evaluations_in_python(plan: Plan) -> int:
     total = 0
     for cell in plan.cells:
         recipe = cell.recipe
-        if recipe.chosen_optimiser.holds_gil or recipe.definition.function is None:
+        is_problem_in_python = recipe.definition.function is None  # it has no function that could be compiled
+        if recipe.chosen_optimiser.holds_gil or is_problem_in_python:
             total += recipe.runs * recipe.budget
     return total

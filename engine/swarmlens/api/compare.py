@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from swarmlens.readers import inputs, mappings
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
 from swarmlens.readers.files import load
 from swarmlens.readers.hints import HINTS, Hints
-from swarmlens.readers.series import Reading, ReadingNote
+from swarmlens.readers.series import Reading, ReadingNote, Series
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.schema import deserialise_plan
 from swarmlens.studies.study import Study
@@ -104,6 +105,7 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     reading, hints = _read(sources, options)
     suite, notes = build_comparison(reading, hints, higher_is_better, explored, options)
 
+    # Only results that swarmlens made itself have `runs`, which carry their recipe.
     our_runs = [series.sample.runs for series in reading.series if series.sample.runs is not None]
     return Findings(suite, notes, partial(_sweep_plan, sources), our_runs)
 
@@ -117,40 +119,62 @@ def _stated_direction(maximise: object, minimise: object) -> bool | None:
     return False if minimise else None
 
 
-def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, Hints]:
-    """Read paths, frames and dictionaries into one reading. Also return the hints on how they were to be read."""
-    paths = []
-    frames = {}  # by name; a frame that the user did not name is called by its place among the sources
-    named_frames = {}
-    lists = []  # of results that were given as a list of values under a name
+@dataclass
+class _SourcesByKind:
+    """The user's results, sorted by the way in which they must be read."""
+
+    paths: list[Path] = field(default_factory=list)
+    unnamed_frames: dict[str, Any] = field(default_factory=dict)  # each is called by its place, as in "frame 2"
+    named_frames: dict[str, pd.DataFrame] = field(default_factory=dict)  # by the names that the user gave
+    value_lists: list[Series] = field(default_factory=list)  # each was a list of values under a name
+
+
+def _sort_by_kind(sources: Sequence[Any]) -> _SourcesByKind:
+    """Sort the sources into paths, frames and lists of values. A dictionary may hold both frames and lists."""
+    by_kind = _SourcesByKind()
     for place, source in enumerate(sources, 1):
         if isinstance(source, str | Path):
-            paths.append(Path(source))
-        elif not isinstance(source, Mapping):
-            frames[f"frame {place}"] = source
-        else:
+            by_kind.paths.append(Path(source))
+        elif isinstance(source, Mapping):
             for name, values in source.items():
                 if isinstance(values, pd.DataFrame):
-                    named_frames[str(name)] = values
+                    by_kind.named_frames[str(name)] = values
                 else:
-                    lists.append(mappings.as_series(str(name), values))
-    frames |= named_frames
+                    by_kind.value_lists.append(mappings.as_series(str(name), values))
+        else:
+            by_kind.unnamed_frames[f"frame {place}"] = source
+    return by_kind
 
-    stated_hints: dict[str, Any] = {name: options[name] for name in HINTS if options.get(name) is not None}
-    if frames and not paths:
-        stated_hints = _HINTS_FOR_FRAMES | stated_hints
-    hints = Hints(**stated_hints)
 
-    readings = [Reading(lists)]
+def _reading_hints(options: Mapping[str, Any], has_frames_but_no_files: bool) -> Hints:
+    """Return the options that say how to read a table, such as its decimal sign. Frames settle some themselves."""
+    stated: dict[str, Any] = {name: options[name] for name in HINTS if options.get(name) is not None}
+    if has_frames_but_no_files:
+        stated = _HINTS_FOR_FRAMES | stated
+    return Hints(**stated)
+
+
+def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, Hints]:
+    """Read paths, frames and dictionaries into one reading. Also return the hints on how they were to be read.
+
+    A reading holds a `series` for each algorithm's results on each problem, and in `told` the notes for the user.
+    """
+    by_kind = _sort_by_kind(sources)
+    frames = by_kind.unnamed_frames | by_kind.named_frames
+    hints = _reading_hints(options, has_frames_but_no_files=bool(frames) and not by_kind.paths)
+
+    readings = [Reading(series=by_kind.value_lists)]
     for name, frame in frames.items():
-        readings.append(inputs.read_frame(frame, name, hints, named=name in named_frames))
-    files = load(paths)
-    if files or not any(reading.series for reading in readings):  # with nothing at all, the reader says so
+        readings.append(inputs.read_frame(frame, name, hints, named=name in by_kind.named_frames))
+
+    files = load(by_kind.paths)
+    has_results = any(reading.series for reading in readings)
+    if files or not has_results:  # given no files either, the reader raises the error that there is nothing to read
         readings.append(inputs.read(files, hints))
 
     all_series = [series for reading in readings for series in reading.series]
     all_notes = [note for reading in readings for note in reading.told]
-    return Reading(all_series, all_notes), hints
+    return Reading(series=all_series, told=all_notes), hints
 
 
 def _sweep_plan(sources: Sequence[Any]) -> Plan | None:

@@ -101,7 +101,8 @@ def examine(
     """
     rival = None
     if against is not None:
-        rival = Rival(*optimisers_by_name([against]).popitem())
+        rival_name, rival_optimiser = optimisers_by_name([against]).popitem()
+        rival = Rival(rival_name, rival_optimiser)
     examiner = Examiner(settings, recipe, bits_file, only, rival)
     options = PlacementOptions(workers=workers, processes=processes, timeout=timeout, scheduler=scheduler)
     return examiner.run(optimisers_by_name(optimiser), study, options)

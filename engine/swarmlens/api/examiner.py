@@ -80,6 +80,7 @@ class _Cells:
         self._indices = {str(cell.values[CONDITION_AXIS]): index for index, cell in enumerate(sweep.study.plan.cells)}
 
     def runs(self, cell: str) -> Runs:
+        """Return the stored runs of the cell with this name."""
         return self._sweep.study.runs(self._indices[cell])
 
     def error(self, cell: str) -> str | None:
@@ -114,12 +115,14 @@ class _CardSubject:
         self._sampling_bias: SamplingBias | None = None
 
     def recipes_by_cell(self) -> dict[str, Recipe]:
+        """Return the recipe of each condition, by the name of its cell."""
         return {self._cell_names[condition]: recipe for condition, recipe in self._design.recipes.items()}
 
     def measure_sampling_bias(self, cells: _Cells) -> None:
         """Find out where the optimiser puts its points, if any check has run it with the user's own settings."""
-        if self._design.as_set is not None:
-            self._sampling_bias = cells.sampling_bias(self._cell_names[self._design.as_set])
+        users_condition = self._design.as_set
+        if users_condition is not None:
+            self._sampling_bias = cells.sampling_bias(self._cell_names[users_condition])
 
     def result(self, cells: _Cells) -> Card:
         """Build the card from the finished study."""
@@ -149,6 +152,7 @@ class _ClaimSubject:
         self._labels = (label_of_a, label_of_b)
 
     def recipes_by_cell(self) -> dict[str, Recipe]:
+        """Return the recipes of A and B under each condition, by the names of their cells."""
         recipes = {}
         for condition, (recipe_of_a, recipe_of_b) in self._design.recipes.items():
             recipes[_cell_name(self._name, condition)] = recipe_of_a
@@ -293,6 +297,7 @@ class Examiner:
             cells = _Cells(sweep)
 
             def measure_sampling_biases() -> None:
+                """Find out where each optimiser puts its points. That needs the workers, so it cannot wait."""
                 for subject in card_subjects.values():
                     subject.measure_sampling_bias(cells)
 

@@ -91,6 +91,7 @@ def _heat_map_makers(plan: Plan, our_runs: Sequence[Runs]) -> ChartMakers:
 
     @cache
     def race() -> Race:
+        """Compare all cells with each other. This is slow, so it is done once, when the first map is drawn."""
         return Race([cell.name for cell in plan.cells], [runs_by_recipe[recipe] for recipe in recipes])
 
     other_axes = list(plan.axes.values())[2:]

@@ -37,7 +37,9 @@ def _conclusions(suite: SuiteComparison, notes: list[str]) -> dict[str, Any]:
         question: audit.answer_over_problems(suite.problems, answer_one_problem)._asdict()
         for question, answer_one_problem in audit.QUESTIONS.items()
     }
-    if suite.anytime.timed_problems and not suite.only_comparison:
+    has_curves = bool(suite.anytime.timed_problems)
+    has_one_problem = bool(suite.only_comparison)
+    if has_curves and not has_one_problem:
         conclusions["lead"] = suite.anytime.lead.sentence
     if suite.printed_table.tests:
         conclusions["unsupported_marks"] = [
@@ -104,7 +106,7 @@ def _rank_figures(suite: SuiteComparison) -> dict[str, Any] | None:
     return {
         "statistic": statistic,
         "p": p_value.p if suite.is_planned else None,
-        "problems": len(suite.costs),
+        "problems": len(suite.costs),  # it has a row for each problem that is ranked
         "mean_ranks": dict(zip(suite.names, suite.mean_ranks.tolist(), strict=True)),
         "pairs": _post_hoc_figures(suite) if suite.is_planned else [],
     }

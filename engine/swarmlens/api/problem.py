@@ -58,4 +58,11 @@ def problem(problem: str | Callable[..., float] | None = None, **settings: Any) 
     caller = PythonOptimiser.from_identity("the caller")
     recipe = Recipe(**task_settings, **caller.recipe_settings)
     function = request.attachments.functions[0] if recipe.function else None
-    return CountedProblem(Task(recipe.definition, recipe.budget, recipe.goal, recipe.stop == "tolerance", function))
+    task = Task(
+        problem=recipe.definition,
+        budget=recipe.budget,
+        tolerance=recipe.goal,
+        stops_at_tolerance=recipe.stop == "tolerance",
+        function=function,
+    )
+    return CountedProblem(task)

@@ -25,8 +25,8 @@ BAND_WIDTH = Setting(
     "Band width",
     "Stop once the 95 % band of the success rate is this narrow: 0.1 is 10 points.",
     "number",
-    0.001,
-    1,
+    low=0.001,
+    high=1,
     unset="default",
 )
 DEFAULT_CAP = 10_000  # the most runs that are made while waiting for a narrow band, unless `runs` is set
@@ -127,17 +127,18 @@ class RecipeWork:
         placement: Placement,
         until_width: object,
     ) -> None:
-        self.width: float | None = BAND_WIDTH.validate(until_width)
+        self.until_width: float | None = BAND_WIDTH.validate(until_width)  # of the success rate's 95 % band
         self.converged_at: int | None = None  # the number of runs after which the band was narrow enough
 
         stored = read_stored_recipe(recipe)
-        if self.width and not stored:
+        if self.until_width and not stored:
             settings = {"runs": DEFAULT_CAP, **settings}
         request = Request(settings, bits_file, stored.recipe if stored else None)
         self.recipe = request.recipe()
         self.attachments = request.attachments
         warn_of_unused_settings(settings, [self.recipe])
-        if self.width and self.recipe.goal is None:
+        is_success_defined = self.recipe.goal is not None
+        if self.until_width and not is_success_defined:
             raise InputError("Running until the success rate has converged needs a target or a threshold.")
 
         changed = changed_since(stored.origin) if stored else None
@@ -146,7 +147,7 @@ class RecipeWork:
                 f"The recipe's runs were made with {changed}. Their last digits, and so their course, may differ."
             )
 
-        self._is_planned = not self.width and not self._repeats_exploratory_runs(stored)
+        self._is_planned = not self.until_width and not self._repeats_exploratory_runs(stored)
         self._batch = Batch(self.recipe, self.attachments)
         self._placement = placement
 
@@ -155,10 +156,11 @@ class RecipeWork:
         runs_looked_at = 0
 
         def watch() -> None:
+            """Report the progress. Once the band is narrow enough, lower the number of runs that the job makes."""
             nonlocal runs_looked_at
-            if self.width and not self.converged_at:
+            if self.until_width and not self.converged_at:
                 successes = self._batch.runs(planned=False).successes
-                self.converged_at = runs_until_narrow(successes, self.width, after=runs_looked_at)
+                self.converged_at = runs_until_narrow(successes, self.until_width, after=runs_looked_at)
                 runs_looked_at = len(successes)
                 job.goals[0] = self.converged_at or self.recipe.runs
             progress(job.finished_runs)
@@ -166,10 +168,11 @@ class RecipeWork:
         with closing(self._placement.job([self._batch], [self.recipe.runs])) as job:
             job.complete(watch)
 
-        # Every run reads a fixed list alike. So if a compiled optimiser gets stuck on it, there is no result at all.
+        # All runs read a fixed list of random numbers alike. So if one run of a compiled optimiser gets stuck, all do.
         is_compiled = not self.recipe.chosen_optimiser.is_black_box
-        if self.recipe.numbers and is_compiled and self.runs().is_stuck(0):
-            raise stuck_generator_error(self.recipe, 1)
+        has_fixed_list = bool(self.recipe.numbers)
+        if has_fixed_list and is_compiled and self.runs().is_stuck(index=0):
+            raise stuck_generator_error(self.recipe, number=1)
 
     def runs(self) -> Runs:
         """Return the runs that have finished so far. They count as planned only once all are there."""
@@ -180,6 +183,6 @@ class RecipeWork:
         """Say whether these are the stored recipe's runs again, and their number was chosen after seeing them."""
         if stored is None or stored.planned:
             return False
-        looks = PlannedRuns()
-        looks.record_picked([stored.recipe])
-        return not looks.are_planned([self.recipe])
+        history = PlannedRuns()  # remembers which runs have been seen, and so knows when other runs repeat them
+        history.record_picked([stored.recipe])
+        return not history.are_planned([self.recipe])

@@ -65,6 +65,7 @@ def study_frame(study: Study, asked: Plan | None = None) -> pd.DataFrame:
     plan = replace(study.plan, axes=asked.axes) if asked else study.plan
     wanted_keys = {cell.key for cell in plan.cells}
     cells_and_frames = zip(study.cells, export.frames(study), strict=True)
-    frame = pd.concat([frame for cell, frame in cells_and_frames if cell.key in wanted_keys], ignore_index=True)
+    wanted_frames = [cell_frame for cell, cell_frame in cells_and_frames if cell.key in wanted_keys]
+    frame = pd.concat(wanted_frames, ignore_index=True)
     frame.attrs["plan"] = serialise_plan(plan)
     return frame

@@ -25,8 +25,8 @@ def tables_of(suite: SuiteComparison) -> OnDemand[pd.DataFrame]:
 
 def standard_deviation(side: Side) -> float:
     """Return the standard deviation of an algorithm's runs, or the printed one if only a paper's table is known."""
-    printed = side.sample.printed
-    return printed.sd if printed else sd(side.values)
+    figures_in_paper = side.sample.printed
+    return figures_in_paper.sd if figures_in_paper else sd(side.values)
 
 
 def _summary_table(suite: SuiteComparison) -> pd.DataFrame:
@@ -60,7 +60,7 @@ def _running_times_table(suite: SuiteComparison) -> pd.DataFrame:
 
 def _ecdf_table(suite: SuiteComparison) -> pd.DataFrame:
     """Return the share of target errors that each algorithm has reached at each budget, with its interval."""
-    results = suite.anytime
+    results = suite.anytime  # has a curve for each algorithm, over the budgets in its `grid`
     budget_column = results.unit.replace(" ", "_")
     frames = [
         pd.DataFrame({"algorithm": name, budget_column: results.grid, **curve._asdict()})
@@ -74,6 +74,7 @@ def _with_problem_name(table: pd.DataFrame, suite: SuiteComparison) -> pd.DataFr
     if not suite.only_comparison:
         return table
     recipes = [sample.runs.recipe for sample in suite.only_comparison.samples if sample.runs is not None]
+    # Recipes that differ only in their instance count as the same problem.
     names = {problem_label(recipe.replace(**recipe.any_instance)) for recipe in recipes}
     if len(names) != 1:
         return table

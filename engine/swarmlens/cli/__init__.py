@@ -68,6 +68,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a terminal without ± or ≈ must not end the command
     try:
         arguments = parser(wanted=sys.argv[1:] if argv is None else argv).parse_args(argv)
+        # Before a command's name, --optimiser is the dashboard's flag, which fills `offered`.
         if arguments.offered and arguments.act is not dashboard.act:
             raise InputError("Put --optimiser after the command's name.")
         with _warnings_as_sentences(), _sigterm_as_interrupt():
@@ -111,6 +112,7 @@ def _warnings_as_sentences() -> Iterator[None]:
         show_as_usual = warnings.showwarning
 
         def show(message: Warning | str, category: type[Warning], *details: Any) -> None:
+            """Print a warning of ours as a sentence, and leave any other to Python."""
             if category is Caution:
                 _print_message(message)
             else:

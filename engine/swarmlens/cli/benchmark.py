@@ -49,7 +49,7 @@ def act(arguments: argparse.Namespace) -> int:
     typed_by_name = named_optimisers(arguments.optimisers)
     optimisers = {name: common.load_if_code(typed) for name, typed in typed_by_name.items()}
     inputs = [*common.input_files(arguments), *common.code_files(typed_by_name.values()), arguments.study]
-    common.check_outputs(arguments.out, arguments.report, inputs)
+    common.check_outputs(out=arguments.out, report=arguments.report, inputs=inputs)
 
     option_names = (*PLACEMENT_SETTINGS, "scheduler", "study", "bits_file", "functions", "dimensions")
     options = {name: getattr(arguments, name) for name in option_names}

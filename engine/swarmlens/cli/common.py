@@ -14,6 +14,7 @@ from swarmlens.base.parameters import parse_parameter
 from swarmlens.base.settings import flag_name
 from swarmlens.display.reports.document import Document
 from swarmlens.display.reports.formats import writer_for
+from swarmlens.optimisers import OPTIMISERS
 from swarmlens.readers.lists import parse_list
 from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
 from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
@@ -45,9 +46,17 @@ def _setting_help(name: str) -> str:
     """Return the help for a setting's flag: what it means, which values it takes, and its default if it has one."""
     setting = SETTINGS[name]
     text = f"{setting.help} It is {setting.allowed_values}"
-    if DEFAULTS[name] is not None:
+    if _default_depends_on_optimiser(name):
+        text += "; by default the optimiser's own"
+    elif DEFAULTS[name] is not None:
         text += f"; by default {DEFAULTS[name]}"
     return text + "."
+
+
+def _default_depends_on_optimiser(name: str) -> bool:
+    """Say whether this setting is a parameter for which the listed optimisers have different defaults."""
+    defaults = [optimiser.defaults[name] for optimiser in OPTIMISERS.values() if name in optimiser.defaults]
+    return any(default != defaults[0] for default in defaults)
 
 
 def escape_help(text: str) -> str:
@@ -107,7 +116,7 @@ def input_files(arguments: argparse.Namespace) -> list[Path | None]:
     return [arguments.bits_file, arguments.numbers_file, arguments.recipe, *named_code, *module_files]
 
 
-def check_outputs(out: Path | None, report: Path | None, inputs: Sequence[Path | None] = ()) -> None:
+def check_outputs(*, out: Path | None = None, report: Path | None = None, inputs: Sequence[Path | None] = ()) -> None:
     """Before any work is done, refuse an output that cannot be written, or that would replace an input or the other."""
     in_use = [path for path in inputs if path]
     for path in (out, report):

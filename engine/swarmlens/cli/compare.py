@@ -42,7 +42,7 @@ def _declare_options(parser_or_group: Any, settings: Mapping[str, Setting]) -> N
 
 def act(arguments: argparse.Namespace) -> int:
     """Compare the files, write the report if one was asked for, and print the findings as text or JSON."""
-    common.check_outputs(None, arguments.report, arguments.files)
+    common.check_outputs(report=arguments.report, inputs=arguments.files)
     options = {name: getattr(arguments, name) for name in (*OPTIONS, *HINTS, "minimise")}
     for name in NUMERIC_OPTIONS:
         options[name] = _values_by_name(getattr(arguments, name))

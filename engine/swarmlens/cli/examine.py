@@ -67,9 +67,10 @@ def _examine(arguments: argparse.Namespace) -> Examination:
     settings = common.given_settings(arguments)
     code_files = common.code_files([*references.values(), *rival_references.values()])
     inputs = [*common.input_files(arguments), *code_files, arguments.study]
-    common.check_outputs(arguments.out, arguments.report, inputs)
+    common.check_outputs(out=arguments.out, report=arguments.report, inputs=inputs)
 
     def write_runs(study: Study) -> None:
+        """Write the finished study as a CSV file, if --out asks for one."""
         if arguments.out:
             write_text(arguments.out, to_csv(study))
 

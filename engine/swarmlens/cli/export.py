@@ -20,7 +20,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def act(arguments: argparse.Namespace) -> int:
     """Write the study's runs to the file that --out names, or else to the standard output."""
     study = Study(arguments.study)
-    common.check_outputs(arguments.out, None, [arguments.study])
+    common.check_outputs(out=arguments.out, inputs=[arguments.study])
     if arguments.out:
         write_text(arguments.out, to_csv(study))
     else:

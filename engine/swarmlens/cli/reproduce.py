@@ -42,12 +42,13 @@ def act(arguments: argparse.Namespace) -> int:
     runs = RUNS.validate(arguments.runs or paper.FULL)
     seed = SETTINGS["seed"].validate(arguments.seed)
     placement = Placement(workers=arguments.workers)
-    common.check_outputs(None, arguments.report)
+    common.check_outputs(report=arguments.report)
 
     results = []  # claims and charts
     for result in paper.reproduce(runs, seed, partial(_run_with_progress, placement)):
         results.append(result)
         if isinstance(result, paper.PaperClaim):
+            # The ruling says where the paper makes the claim, what it says, whether that holds, and what we measured.
             ruling = Paragraph(f"{result.paper}: {result.outcome}. {result.measured}.", f"{result.where}.")
             tqdm.write(to_text([ruling]))  # `print` would garble the progress bar
 
@@ -60,6 +61,7 @@ def act(arguments: argparse.Namespace) -> int:
 def _run_with_progress(placement: Placement, recipes: list[Recipe]) -> list[Runs]:
     """Make all runs of these recipes, with a progress bar that is labelled with their problem."""
     job = placement.job([Batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
-    with progress_bar(sum(job.goals), recipes[0].definition.label) as show:
+    problem_label = recipes[0].definition.label
+    with progress_bar(sum(job.goals), problem_label) as show:
         job.complete(lambda: show(job.finished_runs))
     return [batch.runs(planned=True) for batch in job.batches]

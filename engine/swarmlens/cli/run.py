@@ -33,7 +33,7 @@ def act(arguments: argparse.Namespace) -> int:
     placement = common.placement(arguments)
     work = RecipeWork(settings, arguments.recipe, arguments.bits_file, placement, arguments.until_width)
     if arguments.out or arguments.report:
-        common.check_outputs(arguments.out, arguments.report, common.input_files(arguments))
+        common.check_outputs(out=arguments.out, report=arguments.report, inputs=common.input_files(arguments))
 
     status = _complete(work, arguments.out)
     runs = work.runs()
@@ -70,17 +70,25 @@ def _introduction(work: RecipeWork, run_count: int, was_interrupted: bool) -> li
     """Return the paragraphs above the summary: what was run, any warnings, and why the runs ended where they did."""
     recipe = work.recipe
     sentences = [f"{describe_recipe(recipe)}; {precision_label(recipe)}.", special_optimum_warning(recipe)]
-    bits = work.attachments.bits
-    if bits:
-        sentences += [bits.summary, bits.warning]
+    bit_file = work.attachments.bits  # the user's file of random bits, if there is one
+    if bit_file:
+        sentences += [bit_file.summary, bit_file.warning]
+    sentences.append(_why_runs_ended(work, run_count, was_interrupted))
+    return [Paragraph(sentence) for sentence in sentences if sentence]  # a warning that does not apply is None
 
+
+def _why_runs_ended(work: RecipeWork, run_count: int, was_interrupted: bool) -> str | None:
+    """Say why there are so many runs. Return None if they are simply the number that was asked for.
+
+    With --until-width, runs are made until the 95 % band of the success rate is narrow enough, or up to a cap.
+    """
     runs = pluralise(run_count, "run")
     if was_interrupted:
-        sentences.append(f"Interrupted: the first {runs} are kept.")
-    elif work.width:
-        width = f"{format_percentage_points(work.width)} points wide after {runs}"
-        if work.converged_at:
-            sentences.append(f"Converged: the band is at most {width}.")
-        else:
-            sentences.append(f"Not converged at the cap: the band is over {width}.")
-    return [Paragraph(sentence) for sentence in sentences if sentence]
+        return f"Interrupted: the first {runs} are kept."
+    if not work.until_width:
+        return None
+
+    points = format_percentage_points(work.until_width)
+    if work.converged_at:
+        return f"Converged: the band is at most {points} points wide after {runs}."
+    return f"Not converged at the cap: the band is over {points} points wide after {runs}."

@@ -69,7 +69,8 @@ def _load_values(typed_values: list[str]) -> object:
     typed_by_name = by_name(typed_values)
     own_names = {typed.rpartition(":")[2] for typed in typed_values}
     has_given_names = any("=" in typed for typed in typed_values)
-    if has_given_names or not typed_by_name.keys() <= own_names:
+    has_renamed_functions = any(name not in own_names for name in typed_by_name)  # to tell two of one name apart
+    if has_given_names or has_renamed_functions:
         return {name: common.load_if_code(typed) for name, typed in typed_by_name.items()}
     return [common.load_if_code(typed) for typed in typed_values]
 

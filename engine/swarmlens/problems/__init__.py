@@ -3,13 +3,31 @@
 To add a single problem, give it an entry in `catalogue.py`. To add a suite, make a `Suite` and list it in SUITES.
 """
 
+from collections.abc import Iterable, Mapping
+
 from swarmlens.problems.bbob import BBOB
 from swarmlens.problems.catalogue import CATALOGUE, CLERC
 from swarmlens.problems.problem import Problem
+from swarmlens.problems.suite import Suite
 
 __all__ = ["PROBLEMS", "SUITES", "Problem"]
 
 SUITES = {suite.name: suite for suite in (BBOB, CLERC)}
 
-# Each problem of a suite can also be chosen on its own.
-PROBLEMS = CATALOGUE | {name: problem for suite in SUITES.values() for name, problem in suite.problems.items()}
+
+def collect_problems(catalogue: Mapping[str, Problem], suites: Iterable[Suite]) -> dict[str, Problem]:
+    """Return the problems of the catalogue and of the suites by name, so that each can be chosen on its own.
+
+    A suite may list a problem that is there already. But a recipe knows a problem only by its name, so two different
+    problems under one name raise a `ValueError`.
+    """
+    problems = dict(catalogue)
+    for suite in suites:
+        for name, problem in suite.problems.items():
+            if name in problems and problems[name] is not problem:
+                raise ValueError(f"The suite {suite.name} lists {name}, but another problem has that name: rename it.")
+            problems[name] = problem
+    return problems
+
+
+PROBLEMS = collect_problems(CATALOGUE, SUITES.values())

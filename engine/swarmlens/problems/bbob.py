@@ -43,7 +43,7 @@ def _coco_function(number: int, dimension: int, instance: int) -> Any:
 @lru_cache(50_000)
 def optimal_value(number: int, instance: int) -> float:
     """Return the lowest value of a function's instance, which is the same in every dimension."""
-    return float(_coco_function(number, 2, instance).best_value())
+    return float(_coco_function(number, dimension=2, instance=instance).best_value())
 
 
 @dataclass(frozen=True)

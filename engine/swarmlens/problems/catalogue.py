@@ -17,6 +17,7 @@ _ROSENBROCK_OFFSET = np.array([
     81.0232, -48.395, 19.2316, -2.5231, 70.4338, 47.1774, -7.8358, -86.6693, 57.8532, -9.9533,
 ])
 
+# Each entry begins with its title, a sentence about it, its function, its lower bounds and its upper bounds.
 CATALOGUE = {
     "flat": Problem(
         "Flat 2D", "The same value everywhere, so it cannot be solved: it shows where an optimiser likes to look.",
@@ -30,7 +31,7 @@ CATALOGUE = {
     "rosenbrock": Problem(
         "Rosenbrock", "A long, curved valley, shifted off centre.",
         functions.rosenbrock, np.full(10, -100.0), np.full(10, 100.0), target=390.0, tolerance=0.01, budget=90_000,
-        shift=_ROSENBROCK_OFFSET, is_movable=True,
+        shift=_ROSENBROCK_OFFSET, is_movable=True, min_dimension=2,
     ),
     "spring": Problem(
         "Compression spring", "The lightest spring that carries a load: 3 variables, 2 of them on a grid.",

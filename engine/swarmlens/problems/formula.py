@@ -176,7 +176,7 @@ class _Writer:
         if re.fullmatch(r"x\d{1,6}", name):
             return self._fixed_coordinate(int(name[1:]), at)
         if name in ("x", "xi", "i"):
-            self._loop_coordinate(0, at)  # refuses them outside a loop
+            self._loop_coordinate(offset=0, at=at)  # refuses them outside a loop
             return "(i + 1.0)" if name == "i" else "x[i]"  # users count from 1
         if name not in _CONSTANTS:
             self._fail(at, f"{name} is not known; use x1, x2 and so on, pi, e or D")
@@ -191,7 +191,7 @@ class _Writer:
             case ast.Name("D"):
                 return "x[len(x) - 1]"
             case ast.Name("i"):
-                return self._loop_coordinate(0, at)
+                return self._loop_coordinate(offset=0, at=at)
             case ast.BinOp(ast.Name("i"), ast.Add(), ast.Constant(int() as offset)) if offset < 1_000:
                 return self._loop_coordinate(offset, at)
             case ast.BinOp(ast.Name("i"), ast.Sub(), ast.Constant(int() as offset)) if offset < 1_000:
@@ -240,9 +240,8 @@ class _Writer:
         outer_offsets = self._offsets
         self._offsets = {0}
         term_code = self.expression(term)
-        indices = (
-            f"range({-min(self._offsets)}, len(x) - {max(self._offsets)})"  # those for which every x[i + k] exists
-        )
+        # The loop takes only those i for which every x[i + k] in the term exists.
+        indices = f"range({-min(self._offsets)}, len(x) - {max(self._offsets)})"
         self._offsets = outer_offsets
 
         total = f"total{len(self.loop_lines)}"

@@ -115,8 +115,10 @@ def spring(x: Floats, data: Floats) -> float:
     g1 = 8 * correction * max_load * diameter / (math.pi * wire**3) - 189_000  # the shear stress
     g2 = max_load / stiffness + 1.05 * (coils + 2) * wire - 14  # the free length
     g3 = preload / stiffness - 6  # the deflection under the preload
+    # The paper's g4 is always zero, so it is left out. The other constraints keep the paper's numbers.
     g5 = 1.25 - (max_load - preload) / stiffness  # the working deflection
     f = math.pi**2 * diameter * wire**2 * (coils + 2) / 4
+    # The optimum lies on the edge of g5. The weight 1e10 makes even the slightest step over that edge costly.
     return f * _penalty(g1) ** 3 * _penalty(g2) ** 3 * _penalty(g3) ** 3 * _penalty(1e10 * g5) ** 3
 
 
@@ -139,6 +141,7 @@ def vessel(x: Floats, data: Floats) -> float:
     g2 = 0.00954 * radius - head
     g3 = 750 * 1728 - math.pi * radius**2 * (length + 4 / 3 * radius)  # it must hold 750 cubic feet
     f = 0.6224 * shell * radius * length + 1.7781 * head * radius**2 + shell**2 * (3.1611 * length + 19.84 * radius)
+    # The optimum lies on the edge of g1. The weight 1e10 makes even the slightest step over that edge costly.
     return f * _penalty(1e10 * g1) ** 2 * _penalty(g2) ** 2 * _penalty(g3) ** 2
 
 

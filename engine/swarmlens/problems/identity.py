@@ -25,7 +25,7 @@ def code_identity(function: Callable[..., Any], name: str = "") -> str:
     function = _without_numba(function)
     function_or_class = function if hasattr(function, "__name__") else type(function)
 
-    fingerprint = (_fingerprint(function_or_class, set()), _constants(bound_arguments))
+    fingerprint = (_fingerprint(function_or_class, seen=set()), _constants(bound_arguments))
     digest = hashlib.sha256(repr(fingerprint).encode()).hexdigest()
     name = name or function_or_class.__name__
     return f"{name[:100]}@{digest[:16]}"

@@ -54,7 +54,7 @@ def _describe_cocoex(problem: Any) -> _Description:
     """Describe a `BareProblem` of cocoex, or a problem from one of its suites. Only the former knows its target."""
     is_bare = hasattr(problem, "best_value")
     id_parts = re.match(r"(.+?)_f(\d+)_i(\d+)", problem.id)  # as in bbob_f008_i03_d10
-    if not id_parts or not (is_bare or (problem.number_of_objectives == 1 and problem.number_of_constraints == 0)):
+    if not id_parts or not (is_bare or _has_one_objective_and_no_constraints(problem)):
         raise InputError("A cocoex problem must have one objective and no constraints.")
     suite = id_parts[1]
     number = int(id_parts[2])
@@ -68,3 +68,8 @@ def _describe_cocoex(problem: Any) -> _Description:
     is_bbob = suite == "bbob" and number in bbob.FUNCTIONS
     target = bbob.optimal_value(number, instance) if is_bbob else np.nan
     return _Description(problem.lower_bounds, problem.upper_bounds, target, name, instance)
+
+
+def _has_one_objective_and_no_constraints(problem: Any) -> bool:
+    """Say whether a problem from one of cocoex's suites is of the kind that swarmlens can run."""
+    return bool(problem.number_of_objectives == 1 and problem.number_of_constraints == 0)

@@ -25,7 +25,10 @@ PLACES = {
 
 
 def uniform(count: int, *seed: int) -> Floats:
-    """Return `count` uniform numbers in (0, 1). They are made from raw bits, which every version of NumPy repeats."""
+    """Return `count` uniform numbers in (0, 1). They are made from raw bits, which every version of NumPy repeats.
+
+    The `seed` may be several numbers. A further one gives each use of an instance, such as its rotation, its own draws.
+    """
     top_52_bits = np.random.PCG64(seed).random_raw(count) >> 12
     return (top_52_bits + 0.5) / 2**52
 
@@ -65,7 +68,7 @@ def _optimum_from_middle(problem: Problem, dimension: int, place: str, instance:
     coordinates = np.arange(dimension)
     match place:
         case "own":  # its published position, continued at random where that has too few coordinates
-            return np.concatenate([problem.shift, _generic_point(reach, dimension, 0)])[:dimension]
+            return np.concatenate([problem.shift, _generic_point(reach, dimension, instance=0)])[:dimension]
         case "centre":
             return np.zeros(dimension)
         case "axis":

@@ -67,6 +67,7 @@ class Problem:
     group: str | None = None  # the kind of landscape, where its suite sorts its functions into kinds
     bbob_number: int | None = None  # the number by which COCO's and IOHprofiler's logs call it
     checkpoint_rule: Callable[[int, int], Ints] = usual_checkpoints  # takes the budget and the dimension
+    min_dimension: int = 1  # where its dimension can be chosen, a recipe refuses a lower one
 
     @property
     def label(self) -> str:
@@ -137,6 +138,7 @@ class Problem:
         `targets` gives the target of each row.
         """
         target = self.target or 0.0
+        # The transposes line each target up with its row, where NumPy would line it up with a column.
         errors = values - target if targets is None else (values.T - targets).T
         return np.abs(errors) if self.target_is_optimum else errors
 

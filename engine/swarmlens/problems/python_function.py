@@ -162,7 +162,8 @@ def _is_no_value(value: float) -> bool:
 
 def _trial_points(problem: Problem) -> Floats:
     """Return random points within the problem's bounds and on its grid, one in each row. They are always the same."""
-    shares = uniform(_MAX_TRIAL_POINTS * problem.dimension, 2).reshape(_MAX_TRIAL_POINTS, -1)
+    seed = 2  # studies store the values at the first points, so this must never change
+    shares = uniform(_MAX_TRIAL_POINTS * problem.dimension, seed).reshape(_MAX_TRIAL_POINTS, -1)
     points = problem.low + shares * (problem.high - problem.low)
     steps = problem.space[STEP]
     on_grid = steps > 0

@@ -43,6 +43,10 @@ class Task:
     @cached_property
     def trial(self) -> FunctionTrial | None:
         """What trying the user's function at some points has shown. None if the problem is no such function."""
+        return self.try_function()
+
+    def try_function(self) -> FunctionTrial | None:
+        """Try the user's function at some points, and fill in `remarks` and `probe`. Without one, return None."""
         if not self.function:
             return None
         trial = self.function.trial_on(self.problem)

@@ -67,8 +67,9 @@ def find_code(identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, .
     for code in supplied:
         if code.identity == identity:
             return (code,)
+    wanted_hash = hash_of_identity(identity or "")
     for code in supplied:
-        if hash_of_identity(code.identity or "") == hash_of_identity(identity or "") and _is_function(code.function):
+        if hash_of_identity(code.identity or "") == wanted_hash and _is_function(code.function):
             return (code,)
     return ()
 

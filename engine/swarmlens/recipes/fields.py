@@ -199,7 +199,7 @@ class RecipeFields:
 
 SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in dataclasses.fields(RecipeFields)}
 
-# The value that each setting has while it is idle. That is also its default, unless the optimiser declares another.
+# The value that each setting has while it has no effect. That is also its default, unless the optimiser has another.
 DEFAULTS: dict[str, Any] = {field.name: field.default for field in dataclasses.fields(RecipeFields)}
 DEFAULTS |= {name: parameter.default for name, parameter in PARAMETERS.items()}
 DEFAULTS["problem"] = None

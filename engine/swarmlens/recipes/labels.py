@@ -71,7 +71,10 @@ def optimiser_label(recipe: Recipe) -> str:
 
 
 def problem_label(recipe: Recipe) -> str:
-    """Return the name that the user gave to the recipe's problem, or else its own. A function's holds the user's."""
+    """Return the name that the user gave to the recipe's problem, or else its own.
+
+    A Python function's own label already has the user's name in it.
+    """
     if recipe.problem_name and not recipe.function:
         return recipe.problem_name
     return recipe.definition.label
@@ -134,7 +137,8 @@ def distinguishing_labels(
     if not only:
         topics |= _topics_that_python_code_lacks(recipes)
     topics -= _topics_that_follow_the_optimiser(recipes)
-    if not only and len({hash_of_identity(recipe.chosen_optimiser.identity or "") for recipe in recipes}) > 1:
+    code_hashes = {hash_of_identity(recipe.chosen_optimiser.identity or "") for recipe in recipes}
+    if not only and len(code_hashes) > 1:
         topics.add("optimiser")  # their code differs, even if their names do not
     if "problem" in topics:  # these follow from the problem
         topics -= {"budget", "tolerance"}

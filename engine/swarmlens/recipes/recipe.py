@@ -15,7 +15,7 @@ from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import USERS_OWN
-from swarmlens.problems import Problem
+from swarmlens.problems import PROBLEMS, Problem
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.definition import define_problem
 from swarmlens.recipes.envelope import envelope, open_envelope, parse_json
@@ -76,7 +76,7 @@ class Recipe(RecipeFields):
         def __getattr__(self, parameter: str) -> Any: ...
 
     def __post_init__(self) -> None:
-        """Check the settings, reset the idle ones, and fill in the defaults that depend on others."""
+        """Check the settings, reset those that have no effect, and fill in the defaults that depend on others."""
         values = with_defaults({name: value for name, value in self.settings().items() if value is not NOT_GIVEN})
         for name, reason in idle_settings(values).items():
             if name in MISLEADING and values[name] != DEFAULTS[name]:
@@ -111,9 +111,10 @@ class Recipe(RecipeFields):
             raise InputError("The optimiser's code is missing.")
         if self.function and self.instances and len(parse_ranges(self.instances)) > 1:
             raise InputError("A Python function is one instance, and cannot take several.")
-        if self.problem == "rosenbrock" and self.dimension == 1:
-            raise InputError("Rosenbrock needs a dimension of at least 2.")
-        self.definition_of(1)  # building it checks the formula and the bounds
+        listed = PROBLEMS.get(self.problem)  # None for a user's own
+        if listed and self.dimension is not None and self.dimension < listed.min_dimension:
+            raise InputError(f"{listed.title} needs a dimension of at least {listed.min_dimension}.")
+        self.definition_of(run=1)  # building it checks the formula and the bounds
 
     def _validate_search(self) -> None:
         """Refuse restarts, a start box, a word size or a seed that does not fit the other settings."""
@@ -123,7 +124,8 @@ class Recipe(RecipeFields):
             raise InputError(f"The start box is empty: it runs from {self.start_low:g} to {self.start_high:g}.")
 
         first_word_size = self.word_size or self.adaptive_high
-        if self.adaptive != "off" and not self.adaptive_low <= first_word_size <= self.adaptive_high:
+        is_out_of_bounds = first_word_size < self.adaptive_low or first_word_size > self.adaptive_high
+        if self.adaptive != "off" and is_out_of_bounds:
             raise InputError(
                 f"The word size must lie within its adaptive bounds, {self.adaptive_low} to {self.adaptive_high}."
             )
@@ -164,7 +166,7 @@ class Recipe(RecipeFields):
     @property
     def definition(self) -> Problem:
         """The problem that its settings describe. If the runs take several instances, this is the first."""
-        return self.definition_of(1)
+        return self.definition_of(run=1)
 
     def definition_of(self, run: int) -> Problem:
         """Return the problem of this run, counted from 1."""

@@ -47,8 +47,16 @@ def idle_settings(settings: Settings) -> dict[str, str]:
 
     Each comes with its reason, in words that follow "It has no effect". Of several reasons, the first is kept.
     """
+    finders = (
+        _idle_with_the_problem,
+        _idle_instance_settings,
+        _idle_with_a_users_problem,
+        _idle_with_the_goal,
+        _idle_with_the_optimiser,
+        _idle_with_the_generator,
+    )
     idle: dict[str, str] = {}
-    for find_idle in (_idle_with_the_problem, _idle_with_the_goal, _idle_with_the_optimiser, _idle_with_the_generator):
+    for find_idle in finders:
         for names, reason in find_idle(settings):
             for name in names:
                 if name not in idle:
@@ -57,33 +65,43 @@ def idle_settings(settings: Settings) -> dict[str, str]:
 
 
 def _idle_with_the_problem(settings: Settings) -> _Idle:
-    """Yield the settings that the kind of problem makes idle."""
+    """Yield the settings that would define, resize or move the problem, where it does not allow that."""
     name = settings["problem"]
-    problem = PROBLEMS.get(name)  # None for a user's own
+    listed = PROBLEMS.get(name)  # None for a user's own
     reason = f"with the problem {name}"
+    if listed:
+        yield (*OWN_PROBLEM, "threshold"), reason
+        if not listed.is_scalable:
+            yield ("dimension",), reason
+    if listed is None or not listed.is_movable:
+        yield ("optimum", "rotate", "box"), reason
 
-    # A user's function can be numbered among `instances` only if it has a name that says what it is an instance of.
+
+def _idle_instance_settings(settings: Settings) -> _Idle:
+    """Yield `instance` and `instances` where they have nothing to choose from.
+
+    Instances differ only if a suite defines them, as BBOB does, or if something about the problem is drawn at random.
+    """
+    name = settings["problem"]
+    listed = PROBLEMS.get(name)  # None for a user's own
+
+    # A user's function with a name, as one from ioh has, keeps `instances` to record which instance it is.
     is_named_function = name == "python" and settings["problem_name"]
     instance_settings = ("instance",) if is_named_function else ("instance", "instances")
 
-    if problem:
-        yield (*OWN_PROBLEM, "threshold"), reason
-    if problem and not problem.is_scalable:
-        yield ("dimension",), reason
-    if not (problem and problem.is_movable):
-        yield ("optimum", "rotate", "box"), reason
-    if not (problem and problem.is_scalable):
-        yield instance_settings, reason
-
-    has_own_instances = problem and problem.instances
-    if not has_own_instances and not _is_placed_at_random(settings):
+    if listed is None or not listed.is_scalable:
+        yield instance_settings, f"with the problem {name}"
+    elif not listed.instances and not _is_placed_at_random(settings):
         yield instance_settings, "without a generic optimum, a rotation or a moved box"
     if settings["instances"]:
         yield ("instance",), "once several instances are given"
 
-    if name == "python":
+
+def _idle_with_a_users_problem(settings: Settings) -> _Idle:
+    """Yield the settings of a formula if the problem is a Python function, and the other way round."""
+    if settings["problem"] == "python":
         yield ("formula", "constraints"), "with a Python function"
-    if name == "formula":
+    if settings["problem"] == "formula":
         yield ("function",), "with a formula"
 
 
@@ -116,9 +134,10 @@ def _idle_with_the_optimiser(settings: Settings) -> _Idle:
     yield unused, f"with {optimiser.description}"
 
     for name, parameter in optimiser.parameters.items():
-        if parameter.unless and settings[parameter.unless] is not None:
-            replacement = optimiser.parameters[parameter.unless].setting.label.lower()
-            yield (name,), f"once the {replacement} is set"
+        replacement = parameter.unless  # the parameter that takes this one's place, if there is any
+        if replacement and settings[replacement] is not None:
+            label = optimiser.parameters[replacement].setting.label.lower()
+            yield (name,), f"once the {label} is set"
 
 
 def _idle_with_the_generator(settings: Settings) -> _Idle:

@@ -48,7 +48,8 @@ class Request:
         identities = self._attach()
         self._add_implied_settings()
         for name, value in identities.items():
-            if not (stored and getattr(stored, name)):
+            is_named_by_stored_recipe = stored and getattr(stored, name)
+            if not is_named_by_stored_recipe:
                 self.changes[name] = value
 
     @property

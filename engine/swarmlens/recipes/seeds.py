@@ -18,7 +18,7 @@ def fresh_seeds(count: int) -> list[int]:
 def derived_seed(recipe: Recipe, purpose: str) -> int:
     """Return a seed below 2³¹ for runs that accompany a recipe. The same seed and `purpose` always give the same."""
     digest = hashlib.sha256(f"{recipe.seed} {purpose}".encode()).digest()
-    return int.from_bytes(digest[:4]) >> 1
+    return int.from_bytes(digest[:4]) >> 1  # 31 of the first 32 bits
 
 
 def confirmation_recipes(recipes: Sequence[Recipe], runs: int, goal: float | None = None) -> list[Recipe]:

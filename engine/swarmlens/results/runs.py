@@ -13,7 +13,7 @@ from swarmlens.optimisers.state import FAILED, STUCK, TARGET_ERRORS
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
 from swarmlens.recipes.stored import StoredRecipe
-from swarmlens.results.origin import origin_of, this_platform, this_version
+from swarmlens.results.origin import Origin, this_platform, this_version
 
 # The fields of a run that are single numbers. `Outcome` explains them.
 SUMMARY = np.dtype(
@@ -127,20 +127,25 @@ class Runs:
         return sorted({self.recipe.instance_of(number) for number in run_numbers})
 
     @property
+    def origin(self) -> Origin:
+        """The version of swarmlens and the platform that made them."""
+        return Origin(self.version, self.platform)
+
+    @property
     def stored(self) -> StoredRecipe:
         """Their recipe as a file stores it, with the versions that made them."""
-        return StoredRecipe(self.recipe, self.planned, origin_of(self.version, self.platform))
+        return StoredRecipe(self.recipe, self.planned, self.origin.text)
 
     @property
     def checks(self) -> dict[str, Any]:
         """The remarks and the probe, as JSON stores them. This is empty unless the problem is a user's function."""
         return checks_of(self.remarks, self.probe)
 
-    def with_checks(self, stored: Any) -> "Runs":
+    def with_checks(self, stored_checks: Any) -> "Runs":
         """Return a copy with the remarks and the probe that `checks` stored. If they are unreadable, return self."""
         try:
-            remarks = frozenset(REMARKS.keys() & set(stored["remarks"]))
-            probe = tuple(float(value) for value in stored["probe"])
+            remarks = frozenset(REMARKS.keys() & set(stored_checks["remarks"]))
+            probe = tuple(float(value) for value in stored_checks["probe"])
         except (TypeError, ValueError, KeyError):
             return self
         return replace(self, remarks=remarks, probe=probe)
@@ -239,7 +244,7 @@ class Runs:
     @property
     def dependence_reason(self) -> str | None:
         """The reason why these runs are not independent of each other, or None if they are."""
-        if self.recipe.numbers:
+        if self.recipe.numbers:  # the user's own list stands in for a generator
             return "a fixed list makes one run, however often it is repeated"
         if self.recipe.streams != "chained" or not self.cycle:
             return None

@@ -19,8 +19,9 @@ State = Literal["ready", "running", "paused", "stopped", "finished", "failed"]
 class Experiment:
     """Makes the runs of some recipes in the background, and decides how many of them are on show.
 
-    It always shows the same share of each recipe's goal, so that a fast optimiser does not race ahead. The engine may
-    be further on than the display. Call `refresh` to move the display forward.
+    A recipe's goal is the number of runs that it is to get. The same share of each goal is always on show, so that a
+    fast optimiser does not race ahead. The engine may be further on than the display. Call `refresh` to move the
+    display forward.
     """
 
     def __init__(self, batches: Sequence[Batch], goals: Sequence[int], planned: bool = True) -> None:

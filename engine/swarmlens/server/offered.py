@@ -36,7 +36,7 @@ def settings_of(value: str) -> dict[str, Any]:
 
 def value_of(recipe: Recipe) -> str:
     """Return the menu's value for a recipe's optimiser. Raise an `InputError` if it is code that is not offered."""
-    if not recipe.chosen_optimiser.identity:
+    if not recipe.chosen_optimiser.identity:  # only a user's own code has one
         return recipe.optimiser
     (attached,) = attachments(recipe).optimisers
     return next(value for value, optimiser in OFFERED.items() if optimiser is attached)
@@ -65,7 +65,8 @@ def can_run(recipe: Recipe) -> bool:
     """Say whether a page can run this recipe, which it can unless the recipe names code that is not offered."""
     if recipe.function:
         return False
-    return not recipe.chosen_optimiser.identity or bool(_offered_for(recipe))
+    is_users_code = bool(recipe.chosen_optimiser.identity)
+    return not is_users_code or bool(_offered_for(recipe))
 
 
 def _offered_for(recipe: Recipe) -> tuple[PythonOptimiser, ...]:

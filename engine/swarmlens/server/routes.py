@@ -61,7 +61,10 @@ def _with_visitor_cookie(app: ASGIApp) -> ASGIApp:
     """Wrap the app so that a browser's first page sets a random cookie. By that, a visitor finds their own studies."""
 
     async def wrapped_app(scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass a request on to the app. Only the answer to a request for a page can get the cookie."""
+
         async def send_with_cookie(message: Message) -> None:
+            """Send one part of the answer, and add the cookie to its headers if the browser has none."""
             if message["type"] == "http.response.start" and VISITOR not in Request(scope).cookies:
                 cookie = f"{VISITOR}={secrets.token_hex(16)}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
                 MutableHeaders(scope=message).append("set-cookie", cookie)

@@ -47,7 +47,7 @@ class _BackgroundSweep(threading.Thread):
         """Pause the sweep, and wait up to five seconds until its finished runs are stored."""
         self._is_stopping = True
         self.sweep.job.pause()
-        self.join(5)
+        self.join(timeout=5)
 
     def _pause_if_stopping(self, finished_runs: int) -> None:
         """Pause the job again while it runs, because a `stop` that came before the job had started would be lost."""
@@ -97,7 +97,7 @@ class StudyStore:
         path = self.new_path()
         try:
             path.write_bytes(content)
-            Study(path, "uploaded")  # opening it checks it
+            Study(path, name="uploaded")  # opening it checks it
         except (InputError, OSError) as error:
             path.unlink(missing_ok=True)
             raise InputError(str(error)) from None

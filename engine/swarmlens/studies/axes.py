@@ -93,12 +93,11 @@ def axis_values(name: str, given: str | Iterable[Any]) -> tuple[Any, ...]:
     """
     if not isinstance(given, Iterable):
         raise InputError(f"The axis {flag_name(name)} needs a list of values, not {quote_value(given)}.")
-    is_typed = isinstance(given, str)
     items = split_values(given) if isinstance(given, str) else given
 
     values: dict[Any, None] = {}  # a set that keeps its order
     for index, item in enumerate(items):
-        values |= dict.fromkeys(_values_of_item(name, item, is_typed))
+        values |= dict.fromkeys(_values_of_item(name, item, axis_is_text=isinstance(given, str)))
         if len(values) > MAX_CELLS or index > MAX_CELLS:  # checked in the loop, since an iterator may never end
             raise _too_many_values(name)
     if not values:
@@ -113,33 +112,53 @@ def axis_values(name: str, given: str | Iterable[Any]) -> tuple[Any, ...]:
     return tuple(sorted(values, key=lambda value: _sort_key(name, value)))
 
 
-def _values_of_item(name: str, item: Any, is_typed: bool) -> list[Any]:
+def _values_of_item(name: str, item: Any, axis_is_text: bool) -> list[Any]:
     """Return the values that one item of an axis stands for: a single one, or all of a range.
 
-    `is_typed` says that the whole axis was given as text. Only then is a parameter's text read as a number or a
-    range, because in a Python list the text "3" may be meant as text.
+    `axis_is_text` says that the whole axis was given as one text, such as "3,5:8", and not as a Python list.
     """
     if isinstance(item, NamedValue):
         return [item]
-    has_range_sign = isinstance(item, str) and _RANGE_SIGN.search(item) is not None
+    if name in SETTINGS:
+        return _values_of_setting(name, item)
+    return _values_of_parameter(name, item, axis_is_text)
 
-    setting = SETTINGS.get(name)
-    if setting:
-        is_range = has_range_sign and setting.kind in ("integer", "number", "list")
-        values = _expand_range(name, item) if is_range else [item]
-        return [setting.validate(value) for value in values]
 
-    if not is_typed:
+def _values_of_setting(name: str, item: Any) -> list[Any]:
+    """Return the valid values that an item gives the setting `name`. Only a setting of numbers can take a range."""
+    setting = SETTINGS[name]
+    takes_numbers = setting.kind in ("integer", "number", "list")
+    is_range = takes_numbers and isinstance(item, str) and _RANGE_SIGN.search(item)
+    values = _expand_range(name, item) if is_range else [item]
+    return [setting.validate(value) for value in values]
+
+
+def _values_of_parameter(name: str, item: Any, axis_is_text: bool) -> list[Any]:
+    """Return the valid values that an item gives a parameter of the optimiser.
+
+    A parameter has no declared type. So an item of a Python list is taken as it is, since "3" may be meant as text
+    there. Only an item that was cut from a text is read as a number or a range.
+    """
+    if not axis_is_text:
         values = [item]
-    elif _STARTS_LIKE_A_NUMBER.match(item) and _RANGE_SIGN.search(item, 1):
+    elif _is_range_of_numbers(item):
         values = _expand_range(name, item)
     else:
         values = [parse_parameter_value(item)]
     return [validate_parameter_value(value) for value in values]
 
 
+def _is_range_of_numbers(text: str) -> bool:
+    """Say whether a parameter's text is meant as a range: it starts like a number, and a range sign follows."""
+    after_first_character = text[1:]  # the dots at the start of a path such as ../data are no range sign
+    return bool(_STARTS_LIKE_A_NUMBER.match(text) and _RANGE_SIGN.search(after_first_character))
+
+
 def _sort_key(name: str, value: Any) -> tuple[int, Any]:
-    """Order numbers by size, and choices as their menu does. Names and words keep the user's order. None is last."""
+    """Order numbers by size, and choices as their menu does. Names and words keep the user's order. None is last.
+
+    The key is the value's group (0, 1 or 2, in that order), and then its place within the group.
+    """
     setting = SETTINGS.get(name)
     if value is None:
         return 2, 0
@@ -191,9 +210,9 @@ def _parse_range(text: str) -> tuple[Decimal, Decimal, Decimal | None, int]:
     size = Decimal(step_text.removeprefix("log"))  # the step, or a log range's number of values
 
     count = int(size) if is_log else int((end - start) / size) + 1
-    if not (start <= end < 1e300 and size > 0 and count >= 1):
+    if start > end or end >= 1e300 or size <= 0 or count < 1:
         raise ValueError
-    if is_log and start <= 1e-300:
+    if is_log and start <= 1e-300:  # a log scale never reaches zero
         raise ValueError
     return start, end, None if is_log else size, count
 
@@ -214,7 +233,7 @@ def suggested_values(name: str, usual: Any) -> str:
     if setting.kind not in ("integer", "number"):
         return ""
 
-    centre = usual or 0.2
+    centre = usual or 0.2  # multiples of zero would all be the same
     values = np.clip(centre * np.array([0.5, 0.75, 1, 1.25]), setting.low, setting.high)
     number_format = ".0f" if setting.kind == "integer" else ".2g"
     return ",".join(dict.fromkeys(format(value, number_format) for value in values))

@@ -29,6 +29,7 @@ def frames(study: Study) -> Iterator[pd.DataFrame]:
         frame = to_frame(study.runs(index))
         positions, curve = columns_by_cell[index]
         names = list(frame.columns)
+        # The columns of the position and the curve stand together. Those before and after them stay as they are.
         leading = names[: names.index(positions[0])]
         trailing = names[names.index(curve[-1]) + 1 :]
         widened = frame.reindex(columns=[*leading, *all_positions, *all_curves, *trailing])

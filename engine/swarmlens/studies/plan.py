@@ -112,7 +112,8 @@ class Plan:
         for name, recipe in recipes.items():
             settings = changed_settings(recipe.replace(runs=DEFAULTS["runs"]))  # the plan holds the number of runs
             conditions.append(NamedValue(name, settings | {"seed": recipe.seed}))
-        return cls.from_settings({"problem": "flat", "runs": runs}, {CONDITION_AXIS: conditions})
+        shared = {"problem": "flat", "runs": runs}  # any problem will do, since each condition sets its own
+        return cls.from_settings(shared, {CONDITION_AXIS: conditions})
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -202,9 +203,10 @@ class Plan:
         for name in (*self.axes, *misleading):
             if all(name in idle for idle in idle_by_cell):
                 kind = "axis" if name in self.axes else "setting"
-                raise InputError(f"The {kind} {flag_name(name)} has no effect {idle_by_cell[0][name]}.")
+                reason = idle_by_cell[0][name]
+                raise InputError(f"The {kind} {flag_name(name)} has no effect {reason}.")
 
-        for name in self._parameters(grid[0]):
+        for name in self._parameters(grid[0]):  # their names are the same in every cell
             if any(self._optimiser_takes(values, name) for values in grid):
                 continue
             if PARAMETER_PREFIX + name in self.axes:
@@ -235,7 +237,7 @@ class Plan:
         offered = self._parameters(values)
         parameters = {name: value for name, value in offered.items() if self._optimiser_takes(values, name)}
         if parameters:
-            settings |= optimiser.parameter_settings(parameters, {*self.base, *values})
+            settings |= optimiser.parameter_settings(parameters, other_settings={*self.base, *values})
         return from_format_1(settings) if self.numpy_draws else settings
 
     def _parameters(self, values: CellValues) -> dict[str, Any]:

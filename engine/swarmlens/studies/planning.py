@@ -114,7 +114,7 @@ def _single_function(axis: str, values: object, earlier: Plan | None) -> Callabl
 def _storable_values(
     axis: str, values: Sequence[Any] | Mapping[Any, Any], attachments: Attachments
 ) -> tuple[list[Any], Attachments]:
-    """Return an axis's values with a `Named` in place of each function or named entry, and attach the functions."""
+    """Return an axis's values with a `NamedValue` for each function or named entry, and attach the functions."""
     if isinstance(values, Mapping):
         storable = []
         by_name = values
@@ -166,7 +166,8 @@ def _named_value(axis: str, name: str, given: object, attachments: Attachments) 
         return NamedValue(name, settings), attachments.with_function(function)
     optimiser = PythonOptimiser.from_function(value, name)
     keywords = None if optimiser.keywords is None else list(optimiser.keywords)
-    return NamedValue(name, settings | optimiser.recipe_settings, keywords), attachments.with_optimiser(optimiser)
+    named = NamedValue(name, settings | optimiser.recipe_settings, takes=keywords)
+    return named, attachments.with_optimiser(optimiser)
 
 
 def _with_parameter_axes(axes: dict[str, Any], settings: Mapping[str, Any], attachments: Attachments) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from swarmlens.optimisers.state import FAILED, SOLVED
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.origin import changed_since, origin_of
+from swarmlens.results.origin import changed_since
 from swarmlens.results.runs import Runs, probes_differ
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run, whole_run
@@ -43,9 +43,10 @@ class _Replayed(Enum):
 
 def replay(study: Study, attachments: Attachments) -> None:
     """Raise an `InputError` if the attached code does not give the study's stored runs. Only warn of noisy code."""
-    noisy: list[str] = []  # identities
+    noisy: list[str] = []  # the identities (name and hash) of code that does not repeat its own results
 
     def replay_cell(kind: str, identity: str, index: int, compare: Callable[[Setup, Runs], _Replayed]) -> None:
+        """Replay the cell at this index with `compare`. Raise if the code differs, and note it if it is noisy."""
         setup = Setup(study.cells[index].recipe, attachments)
         if setup.recipe.function in noisy:  # then no optimiser can repeat its runs on it either
             result = _Replayed.NOISY
@@ -94,7 +95,7 @@ def _replay_function(setup: Setup, stored: Runs) -> _Replayed:
 
     It is tried at some fixed points (the probe), at the best points of the first few runs, and along the first run.
     """
-    assert setup.trial  # trying the function fills in the probe, which stays empty if the function is noisy
+    setup.try_function()  # this fills in the probe, which stays empty if the function is noisy
     if not setup.probe:
         return _Replayed.DIFFERENT if stored.probe else _Replayed.NOISY
     if probes_differ(stored.probe, setup.probe):
@@ -115,10 +116,10 @@ def _repeats_first_run(setup: Setup, stored: Runs) -> bool:
     """
     if setup.optimiser.is_black_box or not stored.table[0]["evaluations"]:
         return True
-    run = start_run(setup, 1)
+    run = start_run(setup, 1)  # runs are counted from 1
 
     # Other versions may round differently, and a long run would drift apart for that reason. So take one step only.
-    is_from_other_versions = changed_since(origin_of(stored.version, stored.platform))
+    is_from_other_versions = changed_since(stored.origin.text)
     deadline = time.monotonic() + (0 if is_from_other_versions else _SECONDS)
     while run.advance(_MOVES_AT_A_TIME) and time.monotonic() < deadline:
         pass

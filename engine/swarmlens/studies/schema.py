@@ -15,12 +15,13 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.fields import SETTINGS
+from swarmlens.results.origin import Origin
 from swarmlens.results.runs import UNKNOWN
 from swarmlens.studies.axes import NamedValue
 from swarmlens.studies.plan import Plan
@@ -47,13 +48,6 @@ _TO_FORMAT_2 = (
     "PRAGMA user_version = 2",
 )
 ARRAYS = {"position": "<f8", "curve": "<f8", "hits": "<i4"}  # the columns of `details`, with their NumPy types
-
-
-class Origin(NamedTuple):
-    """What made a study's runs. Where there were several, " and " joins them."""
-
-    version: str  # of swarmlens
-    platform: str
 
 
 def is_current(db: sqlite3.Connection) -> bool:

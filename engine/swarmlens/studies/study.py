@@ -15,12 +15,11 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.origin import this_platform, this_version
+from swarmlens.results.origin import this_origin, this_platform, this_version
 from swarmlens.results.runs import SUMMARY, UNKNOWN, Runs, row_type
 from swarmlens.running.setup import source_of
 from swarmlens.studies import schema
 from swarmlens.studies.plan import Cell, Plan
-from swarmlens.studies.schema import Origin
 
 _SUMMARY_FIELDS = list(SUMMARY.names or ())
 _LOCK_TIMEOUT = 60  # seconds to wait while another connection writes
@@ -36,7 +35,7 @@ class Study:
 
     def __init__(self, path: str | Path, name: str = "") -> None:
         self.path = Path(path)
-        self.name = quote_value(name or str(path), 200)
+        self.name = quote_value(name or str(path), limit=200)
         self._require_known_format()
         with self._connect() as db:
             self._require_whole_file(db)
@@ -63,12 +62,12 @@ class Study:
             with closing(sqlite3.connect(draft)) as db:
                 db.executescript("PRAGMA journal_mode = MEMORY;" + schema.FORMAT_1)
                 with db:
-                    schema.write_plan(db, plan, bits, planned=True, origin=Origin(this_version(), this_platform()))
+                    schema.write_plan(db, plan, bits, planned=True, origin=this_origin())
             for suffix in ("-journal", "-wal"):  # SQLite would apply those of an earlier file of this name to this one
                 Path(f"{path}{suffix}").unlink(missing_ok=True)
             draft.replace(path)
         except (OSError, sqlite3.Error) as error:
-            raise InputError(f"The study {quote_value(str(path), 200)} cannot be written: {error}.") from None
+            raise InputError(f"The study {quote_value(str(path), limit=200)} cannot be written: {error}.") from None
         finally:
             with suppress(OSError):
                 draft.unlink()
@@ -80,9 +79,7 @@ class Study:
         Raising the number of runs after some have been stored makes the study exploratory: it is no longer `planned`.
         """
         extended = self.plan.extended(plan)
-        origin = Origin(
-            _with_part(self.origin.version, this_version()), _with_part(self.origin.platform, this_platform())
-        )
+        origin = self.origin.with_version(this_version()).with_platform(this_platform())
         has_same_runs = extended.runs == self.plan.runs
         if has_same_runs and extended.axes == self.plan.axes:
             is_up_to_date = origin == self.origin and self._is_current_format
@@ -127,17 +124,18 @@ class Study:
             earlier_remarks = stored_checks.get(cell_id, {}).get("remarks", ())
             new_checks[cell_id] = cell_checks | {"remarks": sorted({*cell_checks["remarks"], *earlier_remarks})}
 
-        all_platforms = self.origin.platform
+        origin = self.origin
         for platform in platforms:
-            all_platforms = _with_part(all_platforms, platform)
+            origin = origin.with_platform(platform)
 
-        if new_checks.items() <= stored_checks.items() and all_platforms == self.origin.platform:
+        are_checks_stored = new_checks.items() <= stored_checks.items()
+        if are_checks_stored and origin == self.origin:
             return
         with self._connect() as db:
             rows = [(cell_id, json.dumps(cell_checks)) for cell_id, cell_checks in new_checks.items()]
             db.executemany("REPLACE INTO checks VALUES (?, ?)", rows)
-            db.execute("UPDATE plan SET platform = ?", [all_platforms])
-        self.origin = self.origin._replace(platform=all_platforms)
+            db.execute("UPDATE plan SET platform = ?", [origin.platform])
+        self.origin = origin
 
     # Reading
 
@@ -199,7 +197,7 @@ class Study:
     def _as_runs(self, recipe: Recipe, table: Rows) -> Runs:
         """Wrap a cell's rows with what the study knows about them. They count as planned only once all are there."""
         planned = self.planned and len(table) == self.plan.runs
-        cycle = source_of(recipe, Attachments(self.bits)).cycle
+        cycle = source_of(recipe, Attachments(self.bits)).cycle  # the draws after which its random numbers repeat
         return Runs(recipe, table, planned, cycle, self.origin.version, self.origin.platform)
 
     def _checks(self) -> dict[int, Any]:
@@ -222,7 +220,7 @@ class Study:
                 raise ValueError(" ".join(str(report).split()[-12:]))  # the end of SQLite's report names the fault
             query = "SELECT count(*), max(run), count(details.id) FROM runs LEFT JOIN details USING (id) GROUP BY cell"
             for run_count, last_number, details_count in db.execute(query):
-                if not run_count == last_number == details_count:
+                if last_number != run_count or details_count != run_count:
                     raise ValueError("some of its runs are missing")
 
     def _require_whole_file(self, db: sqlite3.Connection) -> None:
@@ -285,11 +283,6 @@ def _open(path: Path, mode: str) -> sqlite3.Connection:
 def _pragma(db: sqlite3.Connection, name: str) -> int:
     """Return one of the numbers in an SQLite file's header."""
     return db.execute(f"PRAGMA {name}").fetchone()[0]
-
-
-def _with_part(joined: str, part: str) -> str:
-    """Add a part to a text such as "0.1.0 and 0.2.0", unless it is there already."""
-    return joined if part in joined.split(" and ") else f"{joined} and {part}"
 
 
 def _decode_row(stored: tuple[Any, ...]) -> tuple[Any, ...]:

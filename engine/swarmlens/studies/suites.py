@@ -11,7 +11,7 @@ from swarmlens.problems.suite import Suite
 from swarmlens.recipes.fields import SETTINGS
 
 # A dictionary of a user's own problems has no usual sizes, so it gets those of a suite that sets none.
-_USERS_OWN = Suite("", "", "", problems={})
+_USERS_OWN = Suite(name="", title="", menu_label="", problems={})
 
 
 def suite_sweep(

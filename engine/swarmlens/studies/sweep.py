@@ -12,7 +12,7 @@ from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.files import require_writable
 from swarmlens.problems.user_problem import check_room
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.results.origin import changed_since, origin_of
+from swarmlens.results.origin import changed_since
 from swarmlens.results.runs import checks_of
 from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS, Placement
@@ -65,6 +65,7 @@ class Sweep:
         last_stored = time.monotonic()
 
         def watch() -> None:
+            """Store the finished runs if that is due, and report the progress."""
             nonlocal last_stored
             if time.monotonic() > last_stored + STORE_EVERY:
                 self._store()
@@ -134,12 +135,15 @@ def _check_before_locking(path: Path, plan: Plan, attachments: Attachments) -> A
     for cell in whole_plan.cells:
         attachments.for_recipe(cell.recipe)  # raises if something that the recipe names is missing
     objectives = [cell.recipe.definition.function for cell in whole_plan.cells]
-    check_room(formula for formula in objectives if isinstance(formula, str))
+    formula_sources = [objective for objective in objectives if isinstance(objective, str)]
+    check_room(formula_sources)  # a process can compile only so many
 
     if stored:
         stored.verify()
-        changed = changed_since(origin_of(*stored.origin))
-        if changed and 0 < sum(stored.counts()) < whole_plan.total:
+        changed = changed_since(stored.origin.text)
+        stored_count = sum(stored.counts())
+        is_partly_done = stored_count > 0 and stored_count < whole_plan.total
+        if changed and is_partly_done:
             warn_user(f"The study's runs so far were made with {changed}. It records both.")
         replay(stored, attachments)
     return attachments
@@ -147,7 +151,7 @@ def _check_before_locking(path: Path, plan: Plan, attachments: Attachments) -> A
 
 def _lock_study(path: Path, resources: ExitStack) -> None:
     """Take the study's lock until the `resources` are closed. Raise an `InputError` if another sweep has it."""
-    name = quote_value(str(path), 200)
+    name = quote_value(str(path), limit=200)
     try:
         # A page takes the lock on one thread, and lets go of it on another.
         resources.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0, thread_local=False))
