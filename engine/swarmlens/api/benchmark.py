@@ -41,7 +41,8 @@ def benchmark(
         `{"Small DE": {"optimiser": "de", "swarm_size": 10}}`.
     suite : str or dict, default "bbob"
         "bbob" is COCO's 24 functions, and "clerc" is the six problems of Clerc's paper. A dictionary holds your own
-        problems by name, each as a dictionary of settings such as `{"problem": f, "low": -5, "high": 5}`.
+        problems by name, each as a dictionary of settings such as
+        `{"problem": f, "low": -5, "high": 5, "dimension": 2}`.
     functions : list of int, or str, optional
         Which of BBOB's functions to use, as in `[1, 8]` or "1:5". The default is all of them.
     dimensions : list of int, or str, optional
@@ -50,7 +51,8 @@ def benchmark(
         A file in which the runs are stored as they finish. If it exists, the same call goes on where it stopped, and
         a call with more optimisers, functions or dimensions adds them.
     bits_file, workers, scheduler, processes, timeout
-        As in `swarmlens.sweep`. A long benchmark that calls Python code uses processes unless you say where to run.
+        As in `swarmlens.sweep`. A long benchmark that calls Python code uses processes, unless you give `workers`,
+        `processes` or `scheduler`.
     **settings
         The settings that all runs share, as in `swarmlens.run`. On BBOB, `budget_per_dimension` is 1,000 and
         `instances` is "1:15" by default, and `runs` counts the runs on each instance.

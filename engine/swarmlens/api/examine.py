@@ -42,8 +42,10 @@ def examine(
         The rival that `optimiser` is claimed to beat. Without it, the result is a card.
     only : str or iterable of str, optional
         The checks to make, as a list or separated by commas. The default is all of them.
-        A card has repeats, budget, origin, centre, axes, generator, word_size, random_search and restarts.
-        A claim has centre, generic, box, axes, confinement, generator, word_size, budget, tolerance and restarts.
+        A card's checks are "repeats", "budget", "origin", "centre", "axes", "generator", "word_size", "random_search"
+        and "restarts".
+        A claim's are "centre", "generic", "box", "axes", "confinement", "generator", "word_size", "budget",
+        "tolerance" and "restarts".
     study : str or pathlib.Path, optional
         A file in which the runs are stored. A later call with the same file makes only the runs that are missing.
     recipe : Recipe, dict, str or pathlib.Path, optional
@@ -61,10 +63,11 @@ def examine(
         On processes, a run that makes no evaluation for this many seconds is given up. The default is 15, or longer
         if the problem is a Python function.
     **settings
-        The settings of `swarmlens.run`, such as ``dimension``, ``budget``, ``runs``, ``seed``, or an optimiser's own
-        parameters. The default is Sphere in 10 dimensions with 4,000 evaluations, and 20 runs a condition for a card
-        or 30 for a claim. A claim on a problem that you name has that problem's own dimension and budget. On a card,
-        most checks bring their own problem: only repeats, generator and word_size use the one that you name.
+        The settings of `swarmlens.run`, such as ``dimension``, ``budget``, ``runs``, ``seed``, or a built-in
+        optimiser's parameters. Those of your own optimiser go in ``parameters``. The default is Sphere in 10 dimensions
+        with 4,000 evaluations, and 20 runs a condition for a card or 30 for a claim. A claim on a problem that you name
+        has that problem's own dimension and budget. On a card, most checks bring their own problem: only repeats,
+        generator and word_size use the one that you name.
 
     Returns
     -------

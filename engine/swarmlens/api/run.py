@@ -64,12 +64,13 @@ def run(
     processes : int, optional
         Run on so many processes, and not on threads. Your own Python code needs this to use more than one core.
     timeout : float, optional
-        With `processes`, give up a run that makes no evaluation for so many seconds.
+        Give up a run that makes no evaluation for so many seconds. This needs `processes`.
     **settings
         Any setting of `swarmlens.Recipe`. These are the most common:
 
         - `optimiser`: "spso2011" (the default), "spso2007", "de", "cmaes", "gwo" or "random". Or your own function
-          `optimise(problem, rng)`, which calls `problem(x)` to evaluate points; see `swarmlens.problem`.
+          `optimise(problem, rng)`, which calls `problem(x)` to evaluate points; see `swarmlens.problem`. `rng` is a
+          NumPy `Generator`. The function may loop for ever, since swarmlens ends it when the run is over.
         - `parameters`: a dictionary of keyword arguments for the optimiser.
         - `runs`: how many runs to make, 100 by default.
         - `budget`: how many evaluations each run may spend. Each named problem has its own default.
@@ -81,9 +82,12 @@ def run(
     Returns
     -------
     pandas.DataFrame
-        The main columns are `best` (the lowest value found), `error` (its distance from the target), `success` (1 or
-        0), `evaluations`, and the best position `x1`, `x2` and so on. `attrs["recipe"]` holds all settings, so that
-        `run(recipe=frame.attrs["recipe"])` repeats the runs. Pass frames to `swarmlens.compare` to compare them.
+        The main columns are `best` (the lowest value found), `error` (`best` minus the target, or `best` if there is
+        no target), `success` (1 or 0, or NaN if it cannot be judged), `evaluations`, and the best position `x1`, `x2`
+        and so on. Pass frames to `swarmlens.compare` to compare them.
+
+        `attrs["recipe"]` holds all settings, so that `run(recipe=frame.attrs["recipe"])` repeats the runs. If they
+        used your own function or optimiser, pass that again too.
 
     Raises
     ------
