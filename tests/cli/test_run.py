@@ -70,5 +70,5 @@ def test_running_until_converged_does_not_depend_on_the_workers(command):
 
 
 def test_refusals_compile_nothing():
-    script = "from swarmlens import cli, jit; cli.main(['run', '--runs', '0']); print(len(jit.compiling._built))"
+    script = "from swarmlens import cli, jit; cli.main(['run', '--runs', '0']); print(len(jit.compiling._compiled))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "0\n"
