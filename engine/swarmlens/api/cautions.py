@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from swarmlens.analysis.samples.caveats import unused_generator_caveat
+from swarmlens.analysis.samples.caveats import legacy_edition_caveat, unused_generator_caveat
 from swarmlens.base.errors import warn_user
 from swarmlens.results.runs import REMARKS, Runs
 
 
 def warn_of_odd_runs(all_runs: Sequence[Runs]) -> None:
-    """Warn of a function that could not be compiled, and of an optimiser that ignored the problem or its generator."""
+    """Warn of an uncompiled function, a legacy edition, and an optimiser that ignored the problem or the generator."""
     remark_keys = {key for runs in all_runs for key in runs.remarks}
     for key in sorted(remark_keys):
         remark = REMARKS[key]
@@ -21,6 +21,7 @@ def warn_of_odd_runs(all_runs: Sequence[Runs]) -> None:
             break
 
     messages = [unused_generator_caveat(runs) for runs in all_runs]
+    messages += [legacy_edition_caveat(runs) for runs in all_runs]
     for message in dict.fromkeys(messages):  # each one once
         if message:
             warn_user(message)

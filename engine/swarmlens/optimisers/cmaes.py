@@ -25,7 +25,7 @@ from swarmlens.jit.eigen import eigendecompose
 from swarmlens.jit.simd import add_multiple, clear, copy, dot, in_lanes, lanes, norm, scale
 from swarmlens.optimisers.kernel_optimiser import KernelOptimiser
 from swarmlens.optimisers.loop import ignore, iterate, sample_start
-from swarmlens.optimisers.optimiser import Parameter, Values
+from swarmlens.optimisers.optimiser import EDITION, Parameter, Values
 from swarmlens.optimisers.state import Search, padded_rows
 from swarmlens.problems.problem import HIGH, LOW, Objective
 from swarmlens.randomness.stream import Fill, Stream, draw_gaussians
@@ -392,6 +392,7 @@ _PARAMETERS = {
         Setting("Step size σ", "How widely the first generation is spread, as a share of each range.",
                 "number", 1e-9, 10, noun="step size σ"),
         0.3, "σ = {sigma:g}".format_map),
+    "edition": EDITION,
 }
 # fmt: on
 OPTIMISER = KernelOptimiser(

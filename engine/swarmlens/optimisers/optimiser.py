@@ -33,6 +33,20 @@ SWARM_SIZE = Parameter(
     phrase="{swarm_size} particles".format_map,
 )
 
+# swarmlens 0.1.0 departed from the published form of some optimisers. That behaviour is kept as their legacy edition,
+# so that the recipes and studies which it stored give the same runs.
+LEGACY = "legacy"
+EDITION = Parameter(
+    Setting(
+        "Edition",
+        "Run CMA-ES or the grey wolves as their authors published them, or as swarmlens 0.1.0 did, to repeat old runs.",
+        "choice",
+        choices={"published": "as published", LEGACY: "legacy"},
+    ),
+    default="published",
+    phrase="{edition} edition".format_map,
+)
+
 
 class Outcome(NamedTuple):
     """The result of one finished run."""

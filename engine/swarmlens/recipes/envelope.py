@@ -4,10 +4,11 @@ import json
 from typing import Any
 
 from swarmlens.base.errors import InputError, quote_value
+from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.optimisers.python_optimiser import USERS_OWN
 
 FORMAT = "swarmlens-recipe"
-VERSION = 2
+VERSION = 3
 
 
 def parse_json(text: str) -> object:
@@ -39,7 +40,11 @@ def open_envelope(stored: object) -> dict[str, Any]:
     settings = stored.get("settings")
     if not isinstance(settings, dict):
         raise InputError("The recipe has no settings.")
-    return from_format_1(settings) if version == 1 else settings
+    if version == 1:
+        settings = from_format_1(settings)
+    if version <= 2:  # these had no editions. An optimiser that has only one ignores the setting
+        settings = {"edition": LEGACY} | settings
+    return settings
 
 
 def from_format_1(settings: dict[str, Any]) -> dict[str, Any]:

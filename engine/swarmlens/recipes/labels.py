@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from swarmlens.base.parameters import format_parameter_value
+from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.problems.identity import hash_of_identity
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe
@@ -231,6 +232,8 @@ def describe_recipe(recipe: Recipe, with_seed: bool = True) -> str:
     """Describe a recipe in one line, as in "DE on Sphere 2D with KISS, 40 members, budget 500, tolerance 1e-06"."""
     words = phrases(recipe)
     topics = ["generator", recipe.chosen_optimiser.size_parameter, *_keyword_phrases(recipe)]
+    if recipe.edition == LEGACY:
+        topics.append("edition")
     if recipe.restarts > 1:
         topics.append("restarts")
     topics += ["budget", "tolerance", "threshold"]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import OPTIMISERS, optimiser_of
+from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.optimisers.python_optimiser import USERS_OWN
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.envelope import from_format_1
@@ -157,15 +158,24 @@ class Plan:
             varied = ", ".join(flag_name(name) for name in self.axes)
             raise InputError(f"The study varies {varied}, and cannot take other axes: use a new file.")
 
-        other_in_our_format = replace(other, numpy_draws=self.numpy_draws)
-        self._refuse_other_settings(other_in_our_format)
-        if tell and self.numpy_draws and other.cells != other_in_our_format.cells:
+        other_with_our_draws = replace(other, numpy_draws=self.numpy_draws)
+        other_as_we_began = other_with_our_draws
+        if self.base.get("edition") == LEGACY:
+            other_as_we_began = replace(other_with_our_draws, base={**other.base, "edition": LEGACY})
+        self._refuse_other_settings(other_as_we_began)
+
+        if tell and self.numpy_draws and other.cells != other_with_our_draws.cells:
             warn_user(
                 "This study was begun in format 1, where a Python optimiser gets NumPy's PCG64 whatever generator and "
                 "word size are set. It goes on so: use a new file for them to count."
             )
+        if tell and other_as_we_began.cells != other_with_our_draws.cells:
+            warn_user(
+                "This study was begun with the legacy edition of an optimiser, and goes on with it, so that old and "
+                "new runs are not mixed. Use a new file for the optimiser as its authors published it."
+            )
 
-        settings = {**other.base, "runs": max(self.runs, other.runs)}
+        settings = {**other_as_we_began.base, "runs": max(self.runs, other.runs)}
         axes = {name: (*values, *other.axes[name]) for name, values in self.axes.items()}
         return Plan.from_settings(settings, axes, numpy_draws=self.numpy_draws)
 

@@ -7,18 +7,19 @@ details  each run's arrays: its best position, its curve and its hits
 bits     the file of random bits, if the recipes name one
 checks   what trying a user's function has shown, for each cell
 
-A file in format 1 is read as it is, and migrated before it is written to. A new file is made in format 1 and migrated
-too, so that there is only one way to arrive at the current format.
+A file in an older format is read as it is, and migrated before it is written to. A new file is made in format 1 and
+migrated too, so that there is only one way to arrive at the current format.
 """
 
 import json
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
+from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.results.origin import Origin
@@ -27,7 +28,7 @@ from swarmlens.studies.axes import NamedValue
 from swarmlens.studies.plan import Plan
 
 APPLICATION = int.from_bytes(b"swlz")  # marks an SQLite file as a study
-VERSION = 2
+VERSION = 3
 FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = 1;
@@ -47,17 +48,24 @@ _TO_FORMAT_2 = (
     "CREATE TABLE IF NOT EXISTS checks (cell INTEGER PRIMARY KEY REFERENCES cells, found TEXT)",
     "PRAGMA user_version = 2",
 )
+_TO_FORMAT_3 = ("PRAGMA user_version = 3",)  # the tables stay, but the plan says if it uses legacy editions
+_MIGRATIONS = {2: _TO_FORMAT_2, 3: _TO_FORMAT_3}  # by the format that each leads to
 ARRAYS = {"position": "<f8", "curve": "<f8", "hits": "<i4"}  # the columns of `details`, with their NumPy types
+
+
+def _format_of(db: sqlite3.Connection) -> int:
+    """Return the number of the study's format."""
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def is_current(db: sqlite3.Connection) -> bool:
     """Say whether the study is in the current format."""
-    return bool(db.execute("PRAGMA user_version").fetchone()[0] == VERSION)
+    return _format_of(db) == VERSION
 
 
 def columns(db: sqlite3.Connection, names: Iterable[str]) -> str:
     """Return these columns as a SELECT lists them. A column that format 1 lacks gets a constant in its place."""
-    stand_ins = {} if is_current(db) else {"clamped": str(UNKNOWN), "hits": "NULL"}
+    stand_ins = {"clamped": str(UNKNOWN), "hits": "NULL"} if _format_of(db) == 1 else {}
     return ", ".join(stand_ins.get(name, name) for name in names)
 
 
@@ -67,7 +75,12 @@ def read_plan(db: sqlite3.Connection) -> tuple[Plan, bool, Origin]:
 
     # In format 1, a Python optimiser always got NumPy's generator. Format 2 has a column that remembers this.
     numpy_draws = bool(format_2_columns[0]) if format_2_columns else "optimiser_code" in json.loads(base)
-    return deserialise_plan(base, axes, runs, numpy_draws), bool(planned), Origin(str(version), str(platform))
+    plan = deserialise_plan(base, axes, runs, numpy_draws)
+
+    # Up to format 2, an optimiser that has two editions today was always run in the legacy one.
+    if _format_of(db) <= 2 and any("edition" in cell.recipe.parameter_values for cell in plan.cells):
+        plan = replace(plan, base={**plan.base, "edition": LEGACY})
+    return plan, bool(planned), Origin(str(version), str(platform))
 
 
 def serialise_plan(plan: Plan) -> tuple[str, str, int, bool]:
@@ -92,8 +105,8 @@ def _axis_value(stored: Any) -> Any:
 def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned: bool, origin: Origin) -> None:
     """Replace the study's plan, add its new cells and its bit file, and migrate it if need be. The runs stay."""
     db.execute("DELETE FROM plan")  # as the first write, this begins the transaction, which then covers the migration
-    if not is_current(db):
-        for statement in _TO_FORMAT_2:
+    for next_format in range(_format_of(db) + 1, VERSION + 1):
+        for statement in _MIGRATIONS[next_format]:
             db.execute(statement)
 
     base, axes, runs, numpy_draws = serialise_plan(plan)

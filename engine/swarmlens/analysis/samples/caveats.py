@@ -9,6 +9,7 @@ import numpy as np
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Bools
 from swarmlens.base.wording import format_number, join_words, pluralise
+from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.optimisers.state import RETURNED
 from swarmlens.recipes.labels import generator_label, phrases
 from swarmlens.recipes.recipe import Recipe
@@ -33,6 +34,8 @@ def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
             caveats.append(Caveat(early_return, counts_runs=True))
         if unused_generator := unused_generator_caveat(side.sample.runs):
             caveats.append(Caveat(unused_generator))
+        if legacy_edition := legacy_edition_caveat(side.sample.runs):
+            caveats.append(Caveat(legacy_edition))
     for side in sides:
         if side.repeat_count and len(side) > 1:
             text = f"{pluralise(side.repeat_count, 'run')} of {side.name} only repeat others, and are counted once."
@@ -79,6 +82,16 @@ def unused_generator_caveat(runs: Runs | None) -> str | None:
     return (
         f"{name} draws only {pluralise(draws, 'number')} a run from {generator_label(runs.recipe)}. It may seed a "
         "generator of its own, so these runs say nothing about the generator or the word size."
+    )
+
+
+def legacy_edition_caveat(runs: Runs | None) -> str | None:
+    """Warn of runs that were made by the legacy edition of an optimiser. Return None for any others."""
+    if runs is None or runs.recipe.edition != LEGACY:
+        return None
+    return (
+        f"The legacy edition of {runs.recipe.chosen_optimiser.label} was run, which is not the published algorithm. "
+        "For that, make new runs with the edition set to published."
     )
 
 
