@@ -110,6 +110,32 @@ def test_a_hung_function_does_not_block_the_exit(command, after):
     assert Path("r.csv").exists() == bool(after)
 
 
+@pytest.mark.parametrize("then", ["pass", "threading.Thread(target=time.sleep, args=[999]).start(); raise"])
+def test_a_second_ctrl_c_ends_a_command_that_cannot_stop_and_its_workers(command, then):
+    Path("stubborn.py").write_text(
+        "import loky, signal, sys, threading, time\n"
+        "from swarmlens import cli\n"
+        "def act(arguments):\n"
+        "    pool = loky.ProcessPoolExecutor(1)\n"
+        "    pool.submit(int).result()\n"
+        "    pool.submit(time.sleep, 999)\n"
+        "    while True:\n"
+        "        try:\n"
+        "            print('ready', flush=True); time.sleep(999)\n"
+        "        except KeyboardInterrupt:\n"
+        f"            print('interrupted', flush=True); {then}\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "cli.dashboard.act = act\n"
+        "sys.exit(cli.main())\n"
+    )
+    running = subprocess.Popen([sys.executable, "stubborn.py"], stdout=subprocess.PIPE, text=True)
+    for expected in ("ready\n", "interrupted\n"):
+        assert running.stdout.readline() == expected
+        running.send_signal(signal.SIGINT)
+    running.communicate(timeout=60)  # the worker shares the pipe, so this waits for its end too
+    assert running.returncode == 130
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a full device")
 def test_a_full_standard_output_gets_a_sentence(command):
     with Path("/dev/full").open("w") as full:

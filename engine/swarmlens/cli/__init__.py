@@ -6,9 +6,7 @@ does the work and returns the exit status. Bad input gets one sentence and the e
 
 import argparse
 import errno
-import signal
 import sys
-import threading
 import warnings
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +15,7 @@ from importlib.metadata import version
 from typing import Any, NoReturn
 
 from swarmlens.base.errors import Caution, InputError, strip_control_characters
+from swarmlens.base.interrupts import command_interrupts, exit_status
 from swarmlens.cli import dashboard
 
 _BAD_INPUT = 2
@@ -71,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Before a command's name, --optimiser is the dashboard's flag, which fills `offered`.
         if arguments.offered and arguments.act is not dashboard.act:
             raise InputError("Put --optimiser after the command's name.")
-        with _warnings_as_sentences(), _sigterm_as_interrupt():
+        with _warnings_as_sentences(), command_interrupts(is_whole_program=argv is None):
             status = arguments.act(arguments)
         print(end="", flush=True)  # so that a failure to write is met here, and not as Python ends
         return status
@@ -88,16 +87,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _BROKEN_PIPE
         _print_message(f"The output cannot be written: {str(error.strerror).lower()}.")
         return _BAD_INPUT
-
-
-class _Terminated(KeyboardInterrupt):
-    """Raised on SIGTERM, which a job scheduler sends. The finished runs are then kept, as they are after Ctrl-C."""
-
-
-def exit_status(interrupt: KeyboardInterrupt) -> int:
-    """Return the status that a shell expects after Ctrl-C or SIGTERM: 128 plus the number of the signal."""
-    signal_number = signal.SIGTERM if isinstance(interrupt, _Terminated) else signal.SIGINT
-    return 128 + signal_number
 
 
 def _print_message(message: object) -> None:
@@ -120,20 +109,3 @@ def _warnings_as_sentences() -> Iterator[None]:
 
         warnings.showwarning = show  # type: ignore[assignment]
         yield
-
-
-@contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
-    """Within the block, treat SIGTERM like Ctrl-C. Python allows that only on the main thread."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def interrupt(signal_number: int, frame: object) -> NoReturn:
-        raise _Terminated
-
-    previous_handler = signal.signal(signal.SIGTERM, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous_handler)

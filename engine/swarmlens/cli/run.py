@@ -7,9 +7,10 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.api.run import BAND_WIDTH, DEFAULT_CAP, RecipeWork
 from swarmlens.base.errors import RunError
 from swarmlens.base.files import write_text
+from swarmlens.base.interrupts import exit_status
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_percentage_points, pluralise
-from swarmlens.cli import common, exit_status
+from swarmlens.cli import common
 from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.single_problem import comparison_report, comparison_summary

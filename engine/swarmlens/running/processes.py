@@ -7,12 +7,12 @@ other run is affected.
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from swarmlens.base.errors import RunError, warn_user
+from swarmlens.base.interrupts import interrupt_postponed
 from swarmlens.recipes.labels import phrases
 from swarmlens.results.origin import this_version
 from swarmlens.results.runs import lost_outcome
@@ -67,10 +67,9 @@ class ProcessJob(RemoteJob):
         if failure:
             self._replace_worker(worker)
             return None
-        if worker.future.exception():
-            return None
-        return worker.future.result()
+        return None if worker.has_raised() else worker.result()
 
+    @interrupt_postponed()
     def close(self) -> None:
         """End the worker processes."""
         for worker in self._processes:
@@ -94,7 +93,7 @@ class ProcessJob(RemoteJob):
             worker.submit(load_attachments, distinct_pickles)
         first_worker = self._processes[0]
         failure = first_worker.wait(START_SECONDS)
-        reason = failure.reason if failure else first_worker.future.result()  # None if the code was loaded
+        reason = failure.reason if failure else first_worker.result()  # None if the code was loaded
         if reason:
             raise Unsendable(reason)
 
@@ -110,7 +109,7 @@ class ProcessJob(RemoteJob):
 
     def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
         busy_workers = [worker for worker in self._processes if worker in self._chunks_out]
-        finished = wait([worker.future for worker in busy_workers], timeout=0.1, return_when=FIRST_COMPLETED).done
+        finished = WorkerProcess.wait_for_any(busy_workers)
         for worker in busy_workers:
             chunk = self._chunks_out[worker]
             batch = self.batches[chunk.batch_index]
@@ -121,10 +120,10 @@ class ProcessJob(RemoteJob):
                 lost_number = worker.run_number or chunk.first  # the first, if it had not begun any run
                 self._lose_run(chunk, lost_number, failure)
                 yield chunk, None
-            elif worker.future in finished:
+            elif worker in finished:
                 del self._chunks_out[worker]
                 self._batches_with_results.add(batch)
-                yield chunk, worker.future.result()
+                yield chunk, worker.result()
 
     def _timeout_for(self, batch: Batch) -> float:
         """Return for how many seconds a run of this batch may make no evaluation."""

@@ -5,16 +5,18 @@ making, and how many evaluations that run has made. If they stand still for too 
 """
 
 import os
+import signal
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, wait
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import loky
 import numpy as np
 
+from swarmlens.base.interrupts import interrupt_postponed
 from swarmlens.base.wording import format_number
 from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.running.remote import describe_exception, setup_in_worker, unpickle_attachments
@@ -37,39 +39,59 @@ class WorkerFailure(NamedTuple):
 class WorkerProcess:
     """A process that is given one call at a time. It reports its progress in a new file at `progress_path`.
 
-    It has a pool to itself, because a pool breaks as a whole when one of its processes dies.
+    It has a pool to itself, because a pool breaks as a whole when one of its processes dies. The pool's
+    thread needs the locks of the pool and of its futures to shut down. So Ctrl-C is postponed wherever they are used.
     """
 
-    future: Future[Any]
-    """The result of the latest call that was submitted."""
+    _future: Future[Any]  # the result of the latest call that was submitted
 
     def __init__(self, progress_path: Path) -> None:
         self._progress = np.memmap(progress_path, np.int64, "w+", shape=2)
-        self._pool = loky.ProcessPoolExecutor(1, initializer=_initialise_worker, initargs=(progress_path,))
+        self._pool = loky.ProcessPoolExecutor(1, initializer=_initialise_worker, initargs=(progress_path, os.getpid()))
 
+    @interrupt_postponed()
     def submit(self, function: Callable[..., Any], *arguments: Any) -> None:
-        """Have the process call this function. Its result will be in `future`."""
+        """Have the process call this function. Once the call has ended, `result` gives what it returned."""
         self._progress[:] = 0
         self._last_progress = [0, 0]
         self._last_progress_at = time.monotonic()
         try:
-            self.future = self._pool.submit(function, *arguments)
+            self._future = self._pool.submit(function, *arguments)
         except BrokenExecutor as error:  # it died while it had nothing to do
-            self.future = Future()
-            self.future.set_exception(error)
+            self._future = Future()
+            self._future.set_exception(error)
+
+    @interrupt_postponed()
+    def has_raised(self) -> bool:
+        """Say whether the call that has ended raised an exception."""
+        return self._future.exception() is not None
+
+    @interrupt_postponed()
+    def result(self) -> Any:
+        """Return the result of the call that has ended, or raise its exception."""
+        return self._future.result()
+
+    @staticmethod
+    @interrupt_postponed()
+    def wait_for_any(workers: Iterable["WorkerProcess"]) -> list["WorkerProcess"]:
+        """Wait for up to a tenth of a second for any of these workers. Return those whose calls have ended."""
+        by_future = {worker._future: worker for worker in workers}
+        ended = wait(by_future, timeout=0.1, return_when=FIRST_COMPLETED).done
+        return [by_future[future] for future in ended]
 
     @property
     def run_number(self) -> int:
         """The number of the run that it is making, or 0 until it has begun one."""
         return int(self._progress[_RUN_NUMBER])
 
+    @interrupt_postponed()
     def check(self, timeout: float) -> WorkerFailure | None:
         """Return a failure if it has died, or has made no evaluation for `timeout` seconds. Otherwise return None.
 
         Call it often, since the time without an evaluation is counted from the last call that saw progress.
         """
-        if self.future.done():
-            if isinstance(self.future.exception(), BrokenExecutor):
+        if self._future.done():
+            if isinstance(self._future.exception(), BrokenExecutor):
                 return WorkerFailure("its process died", timed_out=False)
             return None
 
@@ -85,10 +107,12 @@ class WorkerProcess:
 
     def wait(self, timeout: float) -> WorkerFailure | None:
         """Wait until the submitted call has ended, and return None. If the worker dies or hangs, return the failure."""
-        while not self.future.done() and not self.check(timeout):
-            wait([self.future], timeout=0.1)
+        while not self.wait_for_any([self]):
+            if self.check(timeout):
+                break
         return self.check(timeout)
 
+    @interrupt_postponed()
     def kill(self) -> None:
         """End the process, whatever it is doing."""
         self._pool.shutdown(kill_workers=True)
@@ -103,10 +127,10 @@ class _ProgressReporter:
     def __init__(self) -> None:
         self._run: RunInProgress | None = None
 
-    def start(self, progress_path: Path) -> None:
+    def start(self, progress_path: Path, parent_id: int) -> None:
         """Open the file, and report from a thread of its own, so that the runs are not slowed down."""
         self._progress = np.memmap(progress_path, np.int64, "r+")
-        threading.Thread(target=self._report_while_alive, args=(os.getppid(),), daemon=True).start()
+        threading.Thread(target=self._report_while_alive, args=(parent_id,), daemon=True).start()
 
     def follow(self, number: int, run: RunInProgress | None) -> None:
         """Report on this run from here on."""
@@ -126,10 +150,13 @@ class _ProgressReporter:
 _REPORTER = _ProgressReporter()
 
 
-def _initialise_worker(progress_path: Path) -> None:
-    """Prepare a process that has just been started."""
+def _initialise_worker(progress_path: Path, parent_id: int) -> None:
+    """Prepare a process that has just been started. Its parent may have ended meanwhile, and so sends its own id."""
     os.dup2(2, 1)  # what the user's code prints goes to standard error, so that it cannot spoil a command's output
-    _REPORTER.start(progress_path)
+    signal.signal(signal.SIGINT, lambda number, frame: None)  # Ctrl-C reaches the parent too, which ends its workers
+    if os.name == "nt":  # on Windows, a launcher may stand between the two processes
+        parent_id = os.getppid()
+    _REPORTER.start(progress_path, parent_id)
 
 
 def report_run(number: int, run: RunInProgress) -> None:
