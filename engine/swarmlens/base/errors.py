@@ -21,6 +21,10 @@ class RunError(InputError):
         self.__cause__ = cause
 
 
+class OutputError(InputError):
+    """A file cannot be written where the user asked for it."""
+
+
 class Caution(UserWarning):
     """The work goes on, but there is something that its user should know."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from charset_normalizer import CharsetMatch, from_bytes
 
-from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.errors import InputError, OutputError, quote_value
 
 SQLITE_HEADER = b"SQLite format 3\0"  # the first bytes of every SQLite database, and so of every study
 
@@ -63,12 +63,12 @@ def _rank_decoding(candidate: CharsetMatch) -> tuple[bool, ...]:
 
 
 def require_safe_output(path: Path, inputs: Iterable[Path] = ()) -> None:
-    """Raise `InputError` if `path` cannot be written, or if writing it would destroy one of the `inputs` or a study."""
+    """Raise `OutputError` if `path` cannot be written, or writing it would destroy one of the `inputs` or a study."""
     require_writable(path)
     if any(_is_same_file(path, input_path) for input_path in inputs):
-        raise InputError(f"{_quote_path(path)} is given twice, and would be overwritten.")
+        raise OutputError(f"{_quote_path(path)} is given twice, and would be overwritten.")
     if read_first_bytes(path, len(SQLITE_HEADER)) == SQLITE_HEADER:
-        raise InputError(f"{_quote_path(path)} is a study or another database, and would be overwritten.")
+        raise OutputError(f"{_quote_path(path)} is a study or another database, and would be overwritten.")
 
 
 def _is_same_file(path: Path, other: Path) -> bool:
@@ -79,13 +79,16 @@ def _is_same_file(path: Path, other: Path) -> bool:
 
 
 def require_writable(path: Path) -> None:
-    """Raise `InputError` if a file cannot be written at `path`. Call it before long work, to fail early."""
-    if path.is_dir():
-        raise InputError(f"{_quote_path(path)} is a folder, not a file to write.")
-    if not path.parent.is_dir():
-        raise InputError(f"The folder of {_quote_path(path)} does not exist.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"{_quote_path(path)} cannot be written: permission denied.")
+    """Raise `OutputError` if a file cannot be written at `path`. Call it before long work, to fail early."""
+    try:
+        if path.is_dir():
+            raise OutputError(f"{_quote_path(path)} is a folder, not a file to write.")
+        if not path.parent.is_dir():
+            raise OutputError(f"The folder of {_quote_path(path)} does not exist.")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise OutputError(f"{_quote_path(path)} cannot be written: permission denied.")
+    except OSError as error:  # as in a folder that we may not look into
+        raise OutputError(f"{_quote_path(path)} cannot be written: {_describe_failure(error)}.") from None
 
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:
@@ -97,7 +100,7 @@ def write_text(path: Path, text: str | Iterable[str]) -> None:
         else:
             _replace_atomically(path.resolve(), pieces)
     except OSError as error:
-        raise InputError(f"{_quote_path(path)} cannot be written: {_describe_failure(error)}.") from None
+        raise OutputError(f"{_quote_path(path)} cannot be written: {_describe_failure(error)}.") from None
 
 
 def _replace_atomically(target: Path, pieces: Iterable[str]) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 from swarmlens.api.benchmark import benchmark
 from swarmlens.api.compare import compare
 from swarmlens.base.errors import InputError
-from swarmlens.base.files import write_text
 from swarmlens.base.loading import named_optimisers
 from swarmlens.cli import common
+from swarmlens.cli.outputs import Outputs
 from swarmlens.problems import SUITES
 from swarmlens.running.placement import PLACEMENT_SETTINGS
 
@@ -54,11 +54,9 @@ def act(arguments: argparse.Namespace) -> int:
     option_names = (*PLACEMENT_SETTINGS, "scheduler", "study", "bits_file", "functions", "dimensions")
     options = {name: getattr(arguments, name) for name in option_names}
     runs = benchmark(optimisers, arguments.suite, **options, **common.given_settings(arguments))
-    if arguments.out:
-        write_text(arguments.out, runs.to_csv(index=False, lineterminator="\n"))
-
-    findings = compare(runs)
-    if arguments.report:
-        findings.report(arguments.report)
-    print(findings)
-    return 0
+    with Outputs() as outputs:
+        outputs.save_text(arguments.out, lambda: runs.to_csv(index=False, lineterminator="\n"))
+        findings = compare(runs)
+        outputs.save(arguments.report, findings.report)
+        print(findings)
+    return outputs.status

@@ -127,8 +127,7 @@ def check_outputs(*, out: Path | None = None, report: Path | None = None, inputs
         writer_for(report)  # refuses an unknown ending
 
 
-def write_report(path: Path | None, make_document: Callable[[], Document]) -> None:
-    """Make a report and write it in the format that the path's ending names. Without a path, do nothing."""
-    if path:
-        write = writer_for(path)
-        write_text(path, write(make_document()))
+def write_report(document: Document, path: Path) -> None:
+    """Write a report in the format that the path's ending names."""
+    write = writer_for(path)
+    write_text(path, write(document))

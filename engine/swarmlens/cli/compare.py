@@ -9,6 +9,7 @@ from typing import Any
 from swarmlens.api.compare import NUMERIC_OPTIONS, OPTIONS, compare
 from swarmlens.base.settings import Setting, flag_name
 from swarmlens.cli import common
+from swarmlens.cli.outputs import Outputs
 from swarmlens.readers.hints import HINTS
 
 
@@ -48,13 +49,13 @@ def act(arguments: argparse.Namespace) -> int:
         options[name] = _values_by_name(getattr(arguments, name))
 
     findings = compare(arguments.files, maximise=arguments.maximise, explored=arguments.explored, **options)
-    if arguments.report:
-        findings.report(arguments.report)
-    if arguments.json:
-        print(json.dumps(findings.to_dict(), indent=2, allow_nan=False))
-    else:
-        print(findings)
-    return 0
+    with Outputs() as outputs:
+        outputs.save(arguments.report, findings.report)
+        if arguments.json:
+            print(json.dumps(findings.to_dict(), indent=2, allow_nan=False))
+        else:
+            print(findings)
+    return outputs.status
 
 
 def _values_by_name(typed_values: list[str]) -> dict[str, str]:

@@ -13,9 +13,9 @@ from pathlib import Path
 from swarmlens.api.examination import Examination
 from swarmlens.api.examiner import DEFAULT_TIMEOUT, Examiner, PlacementOptions, Rival
 from swarmlens.base.errors import InputError
-from swarmlens.base.files import write_text
 from swarmlens.base.loading import load_code, named_optimisers, trial_load
 from swarmlens.cli import common
+from swarmlens.cli.outputs import Outputs
 from swarmlens.recipes.request import GivenOptimiser
 from swarmlens.running.placement import PLACEMENT_SETTINGS
 from swarmlens.running.threads import CORES
@@ -42,21 +42,21 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def act(arguments: argparse.Namespace) -> int:
-    """Make the examination and print it. The exit status is 0 whatever it finds."""
+    """Make the examination and print it. What it finds does not change the exit status."""
     if arguments.optimiser:
         raise InputError("Name the optimiser without --optimiser, as in: swarmlens examine de.")
-    with redirect_stdout(sys.stderr):  # What the users' code prints must not get into the result.
-        examination = _examine(arguments)
-    if arguments.report:
-        examination.report(arguments.report)
-    if arguments.json:
-        print(json.dumps(examination.to_dict(), indent=2, allow_nan=False))
-    else:
-        print(examination)
-    return 0
+    with Outputs() as outputs:
+        with redirect_stdout(sys.stderr):  # What the users' code prints must not get into the result.
+            examination = _examine(arguments, outputs)
+        outputs.save(arguments.report, examination.report)
+        if arguments.json:
+            print(json.dumps(examination.to_dict(), indent=2, allow_nan=False))
+        else:
+            print(examination)
+    return outputs.status
 
 
-def _examine(arguments: argparse.Namespace) -> Examination:
+def _examine(arguments: argparse.Namespace, outputs: Outputs) -> Examination:
     """Load the optimisers, make sure that no output would overwrite an input, and make the runs."""
     references = named_optimisers(arguments.optimisers)
     rival_references = named_optimisers([arguments.against] if arguments.against else [])
@@ -71,8 +71,7 @@ def _examine(arguments: argparse.Namespace) -> Examination:
 
     def write_runs(study: Study) -> None:
         """Write the finished study as a CSV file, if --out asks for one."""
-        if arguments.out:
-            write_text(arguments.out, to_csv(study))
+        outputs.save_text(arguments.out, lambda: to_csv(study))
 
     examiner = Examiner(settings, arguments.recipe, arguments.bits_file, arguments.only, rival)
     options = PlacementOptions(arguments.workers, arguments.processes, arguments.timeout, arguments.scheduler)

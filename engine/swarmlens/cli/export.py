@@ -4,8 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from swarmlens.base.files import write_text
 from swarmlens.cli import common
+from swarmlens.cli.outputs import Outputs
 from swarmlens.studies.export import to_csv
 from swarmlens.studies.study import Study
 
@@ -21,8 +21,9 @@ def act(arguments: argparse.Namespace) -> int:
     """Write the study's runs to the file that --out names, or else to the standard output."""
     study = Study(arguments.study)
     common.check_outputs(out=arguments.out, inputs=[arguments.study])
-    if arguments.out:
-        write_text(arguments.out, to_csv(study))
-    else:
+    if not arguments.out:
         sys.stdout.writelines(to_csv(study))
-    return 0
+        return 0
+    with Outputs() as outputs:
+        outputs.save_text(arguments.out, lambda: to_csv(study))
+    return outputs.status

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.settings import Setting
 from swarmlens.cli import common
+from swarmlens.cli.outputs import Outputs
 from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.recipes.fields import SETTINGS
@@ -52,10 +53,13 @@ def act(arguments: argparse.Namespace) -> int:
             ruling = Paragraph(f"{result.paper}: {result.outcome}. {result.measured}.", f"{result.where}.")
             tqdm.write(to_text([ruling]))  # `print` would garble the progress bar
 
-    common.write_report(arguments.report, lambda: paper.report(results, runs, seed))
-    tally = paper.claims_table(results).caption
-    print(f"\n{tally} The figures, and where we differ, are in {arguments.report}.")
-    return 0
+    with Outputs() as outputs:
+        report = outputs.save(arguments.report, partial(common.write_report, paper.report(results, runs, seed)))
+        conclusion = paper.claims_table(results).caption
+        if report:
+            conclusion += f" The figures, and where we differ, are in {report}."
+        print(f"\n{conclusion}")
+    return outputs.status
 
 
 def _run_with_progress(placement: Placement, recipes: list[Recipe]) -> list[Runs]:

@@ -6,11 +6,11 @@ from pathlib import Path
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.api.run import BAND_WIDTH, DEFAULT_CAP, RecipeWork
 from swarmlens.base.errors import RunError
-from swarmlens.base.files import write_text
 from swarmlens.base.interrupts import exit_status
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_percentage_points, pluralise
 from swarmlens.cli import common
+from swarmlens.cli.outputs import Outputs
 from swarmlens.display.reports.document import Paragraph
 from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.single_problem import comparison_report, comparison_summary
@@ -36,21 +36,21 @@ def act(arguments: argparse.Namespace) -> int:
     if arguments.out or arguments.report:
         common.check_outputs(out=arguments.out, report=arguments.report, inputs=common.input_files(arguments))
 
-    status = _complete(work, arguments.out)
-    runs = work.runs()
-    if not len(runs):
-        return status
+    with Outputs() as outputs:
+        status = _complete(work, arguments.out, outputs)
+        runs = work.runs()
+        if not len(runs):
+            return status
 
-    if arguments.out:
-        write_text(arguments.out, frames.to_csv(runs))
-    comparison = Comparison.from_runs([runs], ["Result"])
-    common.write_report(arguments.report, lambda: comparison_report(comparison))
-    introduction = _introduction(work, len(runs), was_interrupted=status != 0)
-    print(to_text([*introduction, *comparison_summary(comparison)]))
-    return status
+        outputs.save_text(arguments.out, lambda: frames.to_csv(runs))
+        comparison = Comparison.from_runs([runs], ["Result"])
+        outputs.save(arguments.report, lambda path: common.write_report(comparison_report(comparison), path))
+        introduction = _introduction(work, len(runs), was_interrupted=status != 0)
+        print(to_text([*introduction, *comparison_summary(comparison)]))
+    return status or outputs.status
 
 
-def _complete(work: RecipeWork, out: Path | None) -> int:
+def _complete(work: RecipeWork, out: Path | None, outputs: Outputs) -> int:
     """Make the runs with a progress bar. Return 0, or the exit status of the interrupt that ended them.
 
     If the user's code fails, the runs so far, which may have been costly, are written to `out` first.
@@ -61,8 +61,8 @@ def _complete(work: RecipeWork, out: Path | None) -> int:
     except KeyboardInterrupt as interrupt:
         return exit_status(interrupt)
     except RunError:
-        if out and len(work.runs()):
-            write_text(out, frames.to_csv(work.runs()))
+        if len(work.runs()):
+            outputs.save_text(out, lambda: frames.to_csv(work.runs()))
         raise
     return 0
 
