@@ -10,6 +10,7 @@ import streamlit as st
 
 from swarmlens.analysis.one_problem import best_of_n
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError
 from swarmlens.display.charts import single_problem
 from swarmlens.display.charts.elements import series_colour
@@ -81,6 +82,20 @@ def require_independent(all_runs: list[Runs]) -> None:
             raise InputError(f"These runs cannot be cut into independent studies: {runs.dependence_reason}.")
 
 
+def feasible_errors(runs: Runs) -> Floats:
+    """Return the errors of the runs that met the constraints, and say so if that leaves some out.
+
+    Raise an `InputError` if too few are left to cut into studies.
+    """
+    errors = runs.errors[~runs.is_infeasible]
+    if len(errors) < len(runs):
+        count = f"{len(errors):,} of {len(runs):,} runs met the constraints"
+        if len(errors) < 2 * best_of_n.FEWEST_STUDIES:
+            raise InputError(f"Only {count}, which is too few to cut into studies. Raise the runs or the budget.")
+        show.caption(f"{count}. The studies below are made of those.")
+    return errors
+
+
 def drift_tab() -> None:
     """Cut one side's runs into studies of growing size, and show what their means and their best runs report."""
     with learn.controls_row():
@@ -92,7 +107,7 @@ def drift_tab() -> None:
     def draw(all_runs: list[Runs]) -> None:
         """Show the conclusion and the charts so far. `all_runs` has one item: the runs of the chosen side."""
         require_independent(all_runs)
-        reports = best_of_n.reports_by_study_size(all_runs[0].errors)
+        reports = best_of_n.reports_by_study_size(feasible_errors(all_runs[0]))
         colour = series_colour(chosen_side())
         learn.show_conclusion(conclusions.more_runs(reports))
         show.charts([restarts.drift(reports, colour), restarts.variance(reports, colour)])

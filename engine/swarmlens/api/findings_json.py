@@ -8,6 +8,7 @@ from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem import audit
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
+from swarmlens.analysis.samples.feasibility import any_infeasible
 from swarmlens.analysis.samples.side import Side
 from swarmlens.api.tables import standard_deviation
 from swarmlens.base.wording import json_number
@@ -19,8 +20,9 @@ def findings_as_dict(suite: SuiteComparison, notes: list[str]) -> dict[str, Any]
     by_problem = {}
     for name, comparison in suite.problems.items():
         welch_tests = [test for test in suite.printed_table.tests if test.problem == name]
+        with_feasible = any_infeasible(comparison.sides)
         by_problem[name] = {
-            "algorithms": {side.name: _algorithm_figures(side) for side in comparison.sides},
+            "algorithms": {side.name: _algorithm_figures(side, with_feasible) for side in comparison.sides},
             "pairs": [_pair_figures(comparison, pair, welch_tests) for pair in comparison.pairs],
         }
 
@@ -48,8 +50,8 @@ def _conclusions(suite: SuiteComparison, notes: list[str]) -> dict[str, Any]:
     return conclusions
 
 
-def _algorithm_figures(side: Side) -> dict[str, Any]:
-    """Return the statistics of one algorithm's runs on one problem."""
+def _algorithm_figures(side: Side, with_feasible: bool) -> dict[str, Any]:
+    """Return the statistics of one algorithm's runs on one problem, with the share of feasible runs if it is wanted."""
     figures = {
         "runs": len(side),
         "missing": side.missing_count,
@@ -58,6 +60,8 @@ def _algorithm_figures(side: Side) -> dict[str, Any]:
         "sd": json_number(standard_deviation(side)),
         "successes": None if side.successes is None else side.success_count,
     }
+    if with_feasible:
+        figures["feasible"] = json_number(side.feasible_share)
     if side.expected_running_time:
         figures["running_time"] = json_number(side.expected_running_time.value)
     return figures

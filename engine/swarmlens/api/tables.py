@@ -9,7 +9,6 @@ from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.samples.side import Side
 from swarmlens.api.on_demand import OnDemand
 from swarmlens.recipes.labels import problem_label
-from swarmlens.stats.estimates import sd
 
 
 def tables_of(suite: SuiteComparison) -> OnDemand[pd.DataFrame]:
@@ -26,7 +25,7 @@ def tables_of(suite: SuiteComparison) -> OnDemand[pd.DataFrame]:
 def standard_deviation(side: Side) -> float:
     """Return the standard deviation of an algorithm's runs, or the printed one if only a paper's table is known."""
     figures_in_paper = side.sample.printed
-    return figures_in_paper.sd if figures_in_paper else sd(side.values)
+    return figures_in_paper.sd if figures_in_paper else side.sd
 
 
 def _summary_table(suite: SuiteComparison) -> pd.DataFrame:
@@ -41,11 +40,15 @@ def _summary_table(suite: SuiteComparison) -> pd.DataFrame:
             "sd": standard_deviation(side),
             "median": side.median.value,
             "success": side.success_rate.value,
+            "feasible": side.feasible_share,
         }
         for problem, comparison in suite.problems.items()
         for side in comparison.sides
     ]
-    return _with_problem_name(pd.DataFrame(rows), suite)
+    table = pd.DataFrame(rows)
+    if not suite.has_infeasible_runs:
+        table = table.drop(columns="feasible")
+    return _with_problem_name(table, suite)
 
 
 def _ranks_table(suite: SuiteComparison) -> pd.DataFrame:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from swarmlens.analysis.one_problem.race import Race
 from swarmlens.analysis.samples.criteria import CRITERIA
+from swarmlens.analysis.samples.feasibility import any_infeasible
 from swarmlens.api.sweep import begin_sweep
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.loading import by_name
 from swarmlens.base.parameters import split_values
 from swarmlens.base.progress import progress_bar
-from swarmlens.base.wording import format_duration, pluralise
+from swarmlens.base.wording import format_duration, format_percent, pluralise
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Block, Paragraph, Table
 from swarmlens.display.reports.formats.plain_text import to_text
@@ -104,4 +105,8 @@ def summary(study: Study) -> list[Block]:
     hidden_count = len(ranked_cells) - len(rows)
     caption = f"{pluralise(hidden_count, 'more cell')} are in the study." if hidden_count else ""
     headings = ["Cell", *(CRITERIA[name].title for name in shown_criteria), "Race"]
+    if any_infeasible(race.sides):
+        headings.insert(1, "Feasible")
+        for row, index in zip(rows, ranked_cells, strict=False):
+            row.insert(1, format_percent(race.sides[index].feasible_share))
     return [Table(headings, rows, caption), Paragraph(race.sentence(ranking_criterion)), *map(Paragraph, race.notes)]

@@ -23,7 +23,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
         {
             "run": np.arange(1, len(runs) + 1),
             "best": table["best"],
-            "error": runs.errors,
+            "error": runs.recorded_errors,
             "evaluations": table["evaluations"],
             "draws": table["draws"],
             "success": np.nan if runs.tolerance is None else runs.successes.astype(int),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, STUCK, TARGET_ERRORS
+from swarmlens.problems.formula import INFEASIBLE
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
 from swarmlens.recipes.stored import StoredRecipe
@@ -154,13 +155,35 @@ class Runs:
 
     @property
     def errors(self) -> Floats:
-        """The distance of each run's best value from the target, or the value itself if there is no target."""
+        """The distance of each run's best value from the target, or the value itself if there is no target.
+
+        It is infinite for a run that never met the constraints.
+        """
+        return self._without_penalties("best")
+
+    @property
+    def recorded_errors(self) -> Floats:
+        """The errors as a table of runs holds them. An infeasible run has the penalty that its optimiser saw."""
         return self._as_errors("best")
+
+    @property
+    def is_infeasible(self) -> Bools:
+        """Whether each run ended without a point that meets the constraints."""
+        return self._is_penalty("best")
 
     @property
     def error_curves(self) -> Floats:
         """Each run's error at each checkpoint, as runs × checkpoints. A run that ended early keeps its last error."""
-        return self._as_errors("curve")
+        return self._without_penalties("curve")
+
+    def _is_penalty(self, column: str) -> Bools:
+        """Mark the values in a column of the table that are penalties for breaking a constraint."""
+        values = self.table[column]
+        return values >= INFEASIBLE if self.recipe.constraints else np.zeros(values.shape, bool)
+
+    def _without_penalties(self, column: str) -> Floats:
+        """Return the errors of a column, with infinity in place of each penalty, whose size means nothing."""
+        return np.where(self._is_penalty(column), np.inf, self._as_errors(column))
 
     def _as_errors(self, column: str) -> Floats:
         """Turn the values in a column of the table into errors. Each run is measured from its own instance's target."""

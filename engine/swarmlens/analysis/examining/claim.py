@@ -19,6 +19,7 @@ from swarmlens.analysis.examining.effect import are_too_few_runs, geometric_mean
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import CRITERION_NOUNS
+from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
@@ -45,6 +46,12 @@ class ClaimRow(NamedTuple):
     effect: Estimate  # see `Claim.effect_is_ratio`. Its value is NaN if the runs are too few, or failed.
     p: float | None  # the least p-value of the criteria, after Holm's correction. None if no test was made.
     explanation: str  # who is ahead on which criteria, or why there is no test
+
+
+def _nothing_to_compare_reason(runs_of_a: Runs, runs_of_b: Runs) -> str | None:
+    """Say why a side has no result, or return None if both have one. Ending infeasible is a result."""
+    reasons = [no_values_reason(runs) for runs in (runs_of_a, runs_of_b) if not runs.is_infeasible.any()]
+    return next(filter(None, reasons), None)
 
 
 def _untested_row(condition: str, effect: Estimate, reason: str) -> ClaimRow:
@@ -76,7 +83,7 @@ class Claim:
         """The conditions under which A or B failed or gave no value, each with a sentence that says how."""
         failures = {}
         for condition, (runs_of_a, runs_of_b) in self.runs.items():
-            reason = self.run_errors.get(condition) or no_values_reason(runs_of_a) or no_values_reason(runs_of_b)
+            reason = self.run_errors.get(condition) or _nothing_to_compare_reason(runs_of_a, runs_of_b)
             if reason:
                 failures[condition] = reason
         return failures
@@ -100,8 +107,10 @@ class Claim:
     def effect_is_ratio(self) -> bool:
         """Whether an effect is the geometric mean error of B divided by that of A.
 
-        A ratio needs values that cannot be negative. For other values, an effect is the chance that A ends better.
+        A ratio needs feasible runs whose values cannot be negative. Otherwise it is the chance that A ends better.
         """
+        if any(runs.is_infeasible.any() for both in self.runs.values() for runs in both):
+            return False
         errors = np.concatenate([runs.errors for both in self.runs.values() for runs in both])
         problem = self.design.recipes[AS_GIVEN][Contender.A].definition
         return problem.target is not None and not (errors < -SOLVED_ERROR).any()
@@ -196,6 +205,8 @@ class Claim:
     def caveats(self) -> list[str]:
         """The warnings of all the comparisons, each given once."""
         caveats = [caveat for comparison in self.comparisons.values() for caveat in comparison.caveats]
+        if AS_GIVEN in self.comparisons and (shares := feasibility_sentence(self.comparisons[AS_GIVEN].sides)):
+            caveats.insert(0, shares)
         return list(dict.fromkeys(caveats))
 
     @property

@@ -145,6 +145,8 @@ def no_values_reason(runs: Runs) -> str | None:
     """
     if len(runs) == 0 or np.isfinite(runs.errors).any() or (runs.table["status"] == STUCK).any():
         return None
+    if runs.is_infeasible.any():
+        return "No run met the constraints."
     return "It evaluated no point that has a value."
 
 

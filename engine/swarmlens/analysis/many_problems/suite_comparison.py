@@ -20,6 +20,7 @@ from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats
 from swarmlens.analysis.samples.caveats import Caveat
+from swarmlens.analysis.samples.feasibility import any_infeasible, places_by_mean
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.preconditions import reason_not_comparable
 from swarmlens.base.arrays import Bools, Floats
@@ -124,20 +125,29 @@ class SuiteComparison:
         """The problems that the ranks leave out, each with the reason in words."""
         return {problem: str(obstacle) for problem, obstacle in self._obstacles.items()}
 
+    @property
+    def has_infeasible_runs(self) -> bool:
+        """Whether any run on any problem never met the constraints."""
+        return any(any_infeasible(comparison.sides) for comparison in self.problems.values())
+
     def _costs_by_name(self, comparison: Comparison, penalised: str | None = None) -> dict[str, float]:
         """Return the cost of each algorithm on one problem.
 
         `penalised` names an algorithm whose runs without a value are to count as the worst run of any algorithm.
+        Means that leave out infeasible runs cannot serve as costs, so their places in order do.
         """
         sign = comparison.sign
-        costs = {}
+        sides = []
         for side in comparison.sides:
             if side.name == penalised:
                 highest_cost = max((sign * other.values).max(initial=-np.inf) for other in comparison.sides)
                 side = side.with_missing_runs_as_worst(sign, worst=sign * highest_cost)
-            summary = side.mean_value if self.summary == "mean" else side.median.value
-            costs[side.name] = sign * summary
-        return costs
+            sides.append(side)
+        if self.summary != "mean":
+            return {side.name: sign * side.median.value for side in sides}
+        if any_infeasible(sides):
+            return {side.name: place for side, place in zip(sides, places_by_mean(sides, sign), strict=True)}
+        return {side.name: sign * side.mean_value for side in sides}
 
     @cached_property
     def costs(self) -> Floats:
@@ -282,6 +292,8 @@ class SuiteComparison:
             for caveat in comparison.caveat_records:
                 problems_by_caveat[caveat].append(problem)
         texts = []
+        if self.has_infeasible_runs:
+            texts.append("Some runs never met the constraints, and count as the worst in the ranks.")
         for caveat, problems in problems_by_caveat.items():
             if not caveat.counts_runs:
                 texts.append(caveat.text)

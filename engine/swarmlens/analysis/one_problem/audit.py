@@ -13,6 +13,7 @@ import numpy as np
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.samples.caveats import early_return_caveat
+from swarmlens.analysis.samples.feasibility import places_by_mean
 from swarmlens.analysis.samples.preconditions import binding_budget, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
 from swarmlens.recipes.fields import MAX_RUNS
@@ -174,7 +175,8 @@ def answer_best_run(comparison: Comparison) -> AuditAnswer:
     """Answer whether a table of each algorithm's best run would have favoured others than the mean does."""
     sides = [side for side in comparison.sides if len(side)]
     by_best_run = _names_of_lowest({side.name: float(np.min(comparison.sign * side.values)) for side in sides})
-    by_mean = _names_of_lowest({side.name: comparison.sign * side.mean_value for side in sides})
+    places = places_by_mean(sides, comparison.sign)
+    by_mean = _names_of_lowest({side.name: place for side, place in zip(sides, places, strict=True)})
     if len(sides) < 2 or not by_mean or by_best_run == by_mean:
         return AuditAnswer("fine", "The best run and the mean favour the same algorithm.")
     if len(by_best_run) == 1:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.clamping import clamped_share
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_number, format_percent, join_words, pluralise
 from swarmlens.optimisers.state import DIVERGED, FAILED, STUCK
-from swarmlens.problems.formula import INFEASIBLE
 from swarmlens.results.runs import REMARKS, Runs
 
 _LARGEST_TAIL = 1 / 3  # a larger share of the runs is not called a tail
@@ -68,7 +68,7 @@ def _notes_on_values(side: Side) -> list[str]:
     if side.missing_count:
         missing = pluralise(side.missing_count, "run")
         notes.append(f"{side.name} has {missing} without a value, left out of its estimates.")
-    infinite_count = int(np.isinf(side.values).sum())
+    infinite_count = int(np.isinf(side.feasible_values).sum())
     if infinite_count:
         notes.append(f"{side.name} has {pluralise(infinite_count, 'infinite value')}, so its mean is not finite.")
     return notes
@@ -103,12 +103,9 @@ def run_notes(runs: Runs) -> list[str]:
 def _find_run_notes(runs: Runs) -> list[Note]:
     """Return the notes on one set of our own runs, with their topics."""
     notes = _as_notes(_notes_on_endings(runs))
-    if runs.recipe.chosen_optimiser.is_black_box:
-        clamped_count = runs.table["clamped"].clip(0).sum()  # a count below zero stands for "not recorded"
-        if clamped_count:
-            share = format_percent(clamped_count / runs.table["evaluations"].sum())
-            text = f"{share} of its points lay outside the bounds, and were clamped to them."
-            notes.append(Note(text, topic="clamped points"))
+    if runs.recipe.chosen_optimiser.is_black_box and (share := clamped_share(runs)):
+        text = f"{format_percent(share)} of its points lay outside the bounds, and were clamped to them."
+        notes.append(Note(text, topic="clamped points"))
     notes += _as_notes(_notes_on_best_values(runs))
     # A remark is something that the runs showed about the user's function, such as that it is noisy.
     notes += _as_notes([REMARKS[remark] for remark in sorted(runs.remarks)])
@@ -134,13 +131,9 @@ def _notes_on_best_values(runs: Runs) -> list[str]:
     """Return notes on runs whose best point breaks the constraints, or is better than the target."""
     notes = []
     bests = runs.table["best"]
-    if runs.recipe.constraints:
-        infeasible_count = int(np.count_nonzero(bests >= INFEASIBLE))
-        if infeasible_count:
-            notes.append(
-                f"{pluralise(infeasible_count, 'run')} never met the constraints, and {format_number(INFEASIBLE)} or "
-                "more is recorded."
-            )
+    infeasible_count = int(runs.is_infeasible.sum())
+    if infeasible_count:
+        notes.append(f"{infeasible_count:,} of {pluralise(len(runs), 'run')} never met the constraints.")
 
     target = runs.recipe.target
     if target is not None:

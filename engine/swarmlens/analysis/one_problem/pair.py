@@ -2,6 +2,9 @@
 
 The criteria are "success" (the success rate), "mean", "median" and "rank" (which side's runs usually end better). The
 *leader* on a criterion is the side with the better estimate, whether or not a test bears that out.
+
+If some runs never met the constraints, "feasible" (the share that did) is a criterion too. The mean leaves those runs
+out, so it then has no leader and no test.
 """
 
 import math
@@ -45,7 +48,12 @@ class Pair:
     @property
     def criteria(self) -> tuple[str, ...]:
         """The criteria that get a test, and so may decide the verdict. The median only describes."""
-        return ("mean", "rank") if self.a.successes is None else ("success", "mean", "rank")
+        criteria = ("mean", "rank") if self.a.successes is None else ("success", "mean", "rank")
+        return ("feasible", *criteria) if self.has_infeasible_runs else criteria
+
+    @property
+    def has_infeasible_runs(self) -> bool:
+        return bool(self.a.infeasible_count or self.b.infeasible_count)
 
     @cached_property
     def leaders(self) -> dict[str, Side]:
@@ -57,11 +65,14 @@ class Pair:
         # Each lead is positive if a is ahead. The rates are cross-multiplied, so that equal ones tie exactly.
         # U counts the pairings of runs in which a has the higher value, so half of all pairings is a tie.
         leads = {
+            "feasible": b.infeasible_count * len(a) - a.infeasible_count * len(b),
             "success": a.success_count * len(b) - b.success_count * len(a),
             "mean": self.sign * _lead_of_lower(a.mean_value, b.mean_value),
             "median": self.sign * _lead_of_lower(a.median.value, b.median.value),
             "rank": self.sign * (len(a) * len(b) / 2 - classical.u_statistic(a.values, b.values)),
         }
+        if self.has_infeasible_runs:
+            del leads["mean"]
         return {criterion: a if lead > 0 else b for criterion, lead in leads.items() if lead != 0}
 
     @property
@@ -91,6 +102,9 @@ class Pair:
         if criterion not in self._tests:
             if criterion == "success":
                 self._tests["success"] = classical.fisher_exact_test(a.success_count, len(a), b.success_count, len(b))
+            elif criterion == "feasible":
+                test = classical.fisher_exact_test(a.infeasible_count, len(a), b.infeasible_count, len(b))
+                self._tests["feasible"] = test
             else:  # one set of permutations serves both of the other tests
                 mean_test, rank_test = studentised_tests(a.values, b.values, self.resamples)
                 self._tests.update(mean=self._cautious_mean_test(mean_test), rank=rank_test)
@@ -147,8 +161,15 @@ class Pair:
         return estimates.rate_difference(self.a.success_rate, self.b.success_rate)
 
     @cached_property
+    def feasible_rate_difference(self) -> Estimate:
+        """The share of feasible runs of a minus that of b."""
+        return estimates.rate_difference(self.a.feasible_rate, self.b.feasible_rate)
+
+    @cached_property
     def mean_difference(self) -> Estimate:
-        """The mean of a minus that of b. It has an interval if both means have one."""
+        """The mean of a minus that of b. It has an interval if both means have one. Infeasible runs make it NaN."""
+        if self.has_infeasible_runs:
+            return Estimate(math.nan)
         if self.a.margins and self.b.margins:
             return bootstrap.difference_interval(self.a.margins, self.b.margins)
         return Estimate(self.a.mean_value - self.b.mean_value)

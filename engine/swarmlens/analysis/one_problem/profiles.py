@@ -178,6 +178,8 @@ def running_leads(pair: Pair) -> RunningLeads:
     run_count = min(len(a), len(b))
     with np.errstate(invalid="ignore", over="ignore"):
         mean_leads = pair.sign * running_mean(b.values[:run_count] - a.values[:run_count])
+    if pair.has_infeasible_runs:  # means that leave runs out are not compared
+        mean_leads = np.full(run_count, np.nan)
     if a.successes is None or b.successes is None:
         return RunningLeads(np.full(run_count, np.nan), mean_leads)
     success_leads = running_mean(a.successes[:run_count].astype(float) - b.successes[:run_count])

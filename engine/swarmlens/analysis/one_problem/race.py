@@ -15,10 +15,11 @@ from swarmlens.analysis.one_problem.notes import limit_notes, run_notes
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.samples.caveats import find_caveats
 from swarmlens.analysis.samples.criteria import CRITERIA
+from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT, any_infeasible, order_by_mean
 from swarmlens.analysis.samples.preconditions import reason_not_testable
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.wording import pluralise
+from swarmlens.base.wording import format_percent, pluralise
 from swarmlens.recipes.labels import special_optimum_warning
 from swarmlens.results.runs import Runs
 from swarmlens.stats.bootstrap import RESAMPLES
@@ -79,6 +80,8 @@ class Race:
         notes = []
         if warning := special_optimum_warning(*(runs.recipe for _, runs in named_runs)):
             notes.append(warning)
+        if any_infeasible(self.sides):
+            notes.append(f"{HOW_INFEASIBLE_RUNS_COUNT} By the mean, cells that are feasible more often come first.")
         for name, runs in named_runs:
             notes += [f"{name}: {note}" for note in run_notes(runs)]
         for side in self.sides:
@@ -109,10 +112,16 @@ class Race:
         return self._estimates[criterion]
 
     def ranked(self, criterion: str, heat: Sequence[int]) -> list[int]:
-        """Return the cells of a heat that have an estimate, with the best first. The mean breaks ties."""
+        """Return the cells of a heat that have an estimate, with the best first. The mean breaks ties.
+
+        A cell without a feasible run has no mean, but is kept, and comes last.
+        """
         costs = [CRITERIA[criterion].sign * estimate.value for estimate in self.estimates(criterion)]
+        if criterion == "mean":
+            cells = [cell for cell in heat if not math.isnan(costs[cell]) or self.sides[cell].infeasible_count]
+            return sorted(cells, key=lambda cell: order_by_mean(self.sides[cell]))
         cells = [cell for cell in heat if not math.isnan(costs[cell])]
-        return sorted(cells, key=lambda cell: (costs[cell], self.sides[cell].mean_value))
+        return sorted(cells, key=lambda cell: (costs[cell], order_by_mean(self.sides[cell])))
 
     def still_in_race(self, criterion: str) -> list[bool]:
         """Say for each cell whether it may still be the best of its heat."""
@@ -149,6 +158,8 @@ class Race:
         if resampled_runs > _MAX_RESAMPLED_RUNS:
             resamples = 0  # the tests then take their large-sample form
         pair = Pair(leader, side, sign=1, resamples=resamples)
+        if pair_criterion == "mean" and pair.has_infeasible_runs:  # the mean has no test, and feasibility comes first
+            pair_criterion = "feasible"
         if pair.leaders.get(pair_criterion) is not leader or pair.obstacle:
             return False
         test = pair.deciding_test(pair_criterion)
@@ -176,6 +187,8 @@ class Race:
         cells = self.ranked(criterion, self.heats[0])
         if not cells:
             return "No runs yet."
+        if not any(len(side.feasible_values) for side in self.sides):
+            return "No run met the constraints, so no cell leads."
         leader = cells[0]
         return f"{self._describe_lead(criterion, leader)} {state} {self._describe_other_preferences(leader)}"
 
@@ -191,9 +204,15 @@ class Race:
     def _describe_lead(self, criterion: str, leader: int) -> str:
         """Name the leading cell and its value, or say how many cells share that value."""
         values = [estimate.value for estimate in self.estimates(criterion)]
-        tied_count = values.count(values[leader])
+        tied = [side for side, value in zip(self.sides, values, strict=True) if value == values[leader]]
+        if criterion == "mean":  # an equal mean of fewer feasible runs is no tie
+            tied = [side for side in tied if side.feasible_share == self.sides[leader].feasible_share]
+        tied_count = len(tied)
         lead = f"{self.sides[leader].name} leads" if tied_count == 1 else f"{tied_count:,} cells tie for the lead"
-        return f"{CRITERIA[criterion].title}: {lead}, at {CRITERIA[criterion].format_value(values[leader])}."
+        sentence = f"{CRITERIA[criterion].title}: {lead}, at {CRITERIA[criterion].format_value(values[leader])}"
+        if tied_count == 1 and any_infeasible(self.sides):
+            sentence += f", with {format_percent(self.sides[leader].feasible_share)} of its runs feasible"
+        return sentence + "."
 
     def _describe_other_preferences(self, leader: int) -> str:
         """Say which criteria prefer another cell of the first heat to this one."""

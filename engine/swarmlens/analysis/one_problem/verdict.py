@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes
 from swarmlens.analysis.one_problem.pair import Pair
+from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
@@ -31,9 +32,20 @@ Kind = Literal[
     "blocked",  # the algorithms cannot be compared at all
 ]
 
-CRITERION_NOUNS = {"success": "success", "mean": "the mean", "median": "the median", "rank": "ranks"}
-_WINNING_PHRASES = {"success": "succeeds more often", "mean": "has the better mean", "rank": "usually ends better"}
-_HEADLINE_CRITERIA = ("success", "mean")  # a sentence that says who is ahead gives the figures of these
+CRITERION_NOUNS = {
+    "feasible": "feasibility",
+    "success": "success",
+    "mean": "the mean",
+    "median": "the median",
+    "rank": "ranks",
+}
+_WINNING_PHRASES = {
+    "feasible": "meets the constraints more often",
+    "success": "succeeds more often",
+    "mean": "has the better mean",
+    "rank": "usually ends better",
+}
+_HEADLINE_CRITERIA = ("feasible", "success", "mean")  # a sentence that says who is ahead gives the figures of these
 _HEAVY_TAIL_SKEWNESS = 2.0  # past this skewness, a mean rests on a few bad runs
 _MAX_CAVEATS = 4
 
@@ -56,6 +68,8 @@ def verdict(comparison: Comparison) -> Verdict:
     if not pairs:
         return blocked_verdict(Obstacle("a comparison needs at least two algorithms."))
     result = pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _verdict_on_several_pairs(comparison)
+    if shares := feasibility_sentence(comparison.sides):
+        result = result._replace(detail=f"{shares} {result.detail}")
     return with_caveats(result, comparison.caveats)
 
 
@@ -87,7 +101,8 @@ def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
 def _winner_verdict(comparison: Comparison, pair: Pair, winner: Side) -> Verdict:
     """Word the verdict on a tested pair in which one side has all the established leads."""
     loser = pair.other(winner)
-    sentences = [f"It {_established_leads(comparison, pair, winner)}."]
+    subject = winner.name if pair.has_infeasible_runs else "It"  # the shares of feasible runs will stand before it
+    sentences = [f"{subject} {_established_leads(comparison, pair, winner)}."]
     led_by_loser = [CRITERION_NOUNS[criterion] for criterion, leader in pair.leaders.items() if leader is loser]
     if led_by_loser:
         sentences.append(f"{loser.name} is ahead on {join_words(led_by_loser)}, but that is not established.")
@@ -127,7 +142,8 @@ def _exploratory_verdict(comparison: Comparison, pair: Pair) -> Verdict:
     """Word the verdict on a pair that allows no p-values. Only the bands of its success rates can name a winner."""
     winner = comparison.winner(pair)
     if winner is not None:
-        detail = f"It is {_figures(pair, 'success', winner)}, and the two bands are apart."
+        subject = "Success" if pair.has_infeasible_runs else "It"  # the shares of feasible runs will stand before it
+        detail = f"{subject} is {_figures(pair, 'success', winner)}, and the two bands are apart."
         mean_leader = pair.leaders.get("mean")
         if mean_leader is not None:
             detail += f" On the mean, {mean_leader.name} is ahead so far ({_figures(pair, 'mean', mean_leader)})."
@@ -135,6 +151,8 @@ def _exploratory_verdict(comparison: Comparison, pair: Pair) -> Verdict:
         return Verdict("winner", headline, detail, winner.name)
 
     leads = _who_is_ahead(pair, _HEADLINE_CRITERIA, verb="is ahead so far")
+    if not leads and pair.has_infeasible_runs:  # the means are not compared, so only the ranks are left
+        leads = _who_is_ahead(pair, ("rank",), verb="is ahead so far")
     detail = f"{leads}." if leads else "Neither is ahead."
     if comparison.tolerance_was_moved:  # no test is made, so nothing is known of the noise
         detail += " Among many tolerances, one may flatter a side by luck: confirm this one on new runs."
@@ -245,8 +263,10 @@ def _evidence(comparison: Comparison, pair: Pair) -> str:
 
 
 def _figures(pair: Pair, criterion: str, side: Side) -> str:
-    """Give a side's figure on "success", "mean" or "rank" against its rival's, as in "90 % against 40 %"."""
+    """Give a side's figure on a tested criterion against its rival's, as in "90 % against 40 %"."""
     rival = pair.other(side)
+    if criterion == "feasible":
+        return f"{format_percent(side.feasible_share)} against {format_percent(rival.feasible_share)}"
     if criterion == "success":
         return f"{format_percent(side.success_rate.value)} against {format_percent(rival.success_rate.value)}"
     if criterion == "rank":  # A12 is the chance that a run of side a ends better than a run of side b
@@ -288,6 +308,9 @@ def _name_lead(pair: Pair, criterion: str, leader: Side) -> str:
 def _what_could_be_missed(pair: Pair) -> str:
     """Say how large a difference the intervals leave room for."""
     gaps = []
+    if pair.has_infeasible_runs:
+        feasible_gap = max(-pair.feasible_rate_difference.low, pair.feasible_rate_difference.high)
+        gaps.append(f"{format_percentage_points(feasible_gap)} points in feasibility")
     if pair.a.successes is not None:
         rate_gap = max(-pair.success_rate_difference.low, pair.success_rate_difference.high)
         gaps.append(f"{format_percentage_points(rate_gap)} points in success")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmlens.analysis.samples.clamping import clamping_caveat
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Bools
 from swarmlens.base.wording import format_number, join_words, pluralise
@@ -40,6 +41,9 @@ def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
         if side.repeat_count and len(side) > 1:
             text = f"{pluralise(side.repeat_count, 'run')} of {side.name} only repeat others, and are counted once."
             caveats.append(Caveat(text, counts_runs=True))
+    for side in sides:
+        if clamping := clamping_caveat(side):
+            caveats.append(Caveat(clamping, counts_runs=True))
     if different_instances := _different_instances_caveat(sides):
         caveats.append(Caveat(different_instances))
     caveats += [Caveat(text) for text in _same_source_caveats(sides)]

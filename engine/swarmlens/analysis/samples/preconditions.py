@@ -25,7 +25,15 @@ _ROUNDING = 1e-5  # rounding may put a value below the optimum, by up to this sh
 
 def reason_not_testable(a: Side, b: Side) -> Obstacle | None:
     """Return the first obstacle to testing these two sides against each other, or None if there is none."""
-    return _obstacle_in_side(a) or _obstacle_in_side(b) or reason_not_comparable(a, b)
+    return _obstacle_in_side(a) or _obstacle_in_side(b) or reason_not_comparable(a, b) or _nothing_feasible(a, b)
+
+
+def _nothing_feasible(a: Side, b: Side) -> Obstacle | None:
+    """Return an obstacle if no run of either side met the constraints, or else None."""
+    if len(a.feasible_values) or len(b.feasible_values):
+        return None
+    reason = f"no run of {a.name} or {b.name} met the constraints."
+    return Obstacle(reason, "Check that the constraints can be met within the bounds, or raise the budget.")
 
 
 def _obstacle_in_side(side: Side) -> Obstacle | None:

@@ -66,6 +66,31 @@ class Side:
     def success_count(self) -> int:
         return 0 if self.successes is None else int(self.successes.sum())
 
+    @cached_property
+    def feasible_values(self) -> Floats:
+        """The values of the runs that met the constraints, which are all of them if the problem has none."""
+        runs = self.sample.runs
+        if runs is None or not runs.recipe.constraints:
+            return self.values
+        return self.values[self.values < np.inf]
+
+    @property
+    def infeasible_count(self) -> int:
+        """How many runs never met the constraints. Their values are infinite."""
+        return len(self) - len(self.feasible_values)
+
+    @property
+    def feasible_share(self) -> float:
+        """The share of runs that met the constraints. It is NaN without runs."""
+        return len(self.feasible_values) / len(self) if len(self) else math.nan
+
+    @property
+    def feasible_rate(self) -> Estimate:
+        """The share of runs that met the constraints, with Wilson's interval if these runs allow one."""
+        if not self.allows_inference:
+            return Estimate(self.feasible_share)
+        return estimates.wilson_interval(len(self.feasible_values), len(self))
+
     def with_missing_runs_as_worst(self, sign: int, worst: float | None = None) -> "Side":
         """Return this side with its runs that have no value put back in, as failures with the value `worst`.
 
@@ -108,14 +133,20 @@ class Side:
 
     @cached_property
     def mean_value(self) -> float:
-        """The mean as a plain number, which is much cheaper than `mean` with its interval."""
-        return estimates.mean(self.values)
+        """The mean of the feasible runs as a plain number, which is much cheaper than `mean` with its interval."""
+        return estimates.mean(self.feasible_values)
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation of the feasible runs."""
+        return estimates.sd(self.feasible_values)
 
     @cached_property
     def margins(self) -> bootstrap.MeanMargins | None:
         """How far the true mean may lie below and above this one. None if the runs give the mean no interval."""
-        if self.allows_inference and np.isfinite(self.values).all():
-            return bootstrap.mean_margins(self.values, self.uses_resampling)
+        values = self.feasible_values
+        if self.allows_inference and len(values) >= 2 and np.isfinite(values).all():
+            return bootstrap.mean_margins(values, self.uses_resampling)
         return None
 
     @cached_property
@@ -178,7 +209,7 @@ class Side:
 
     @cached_property
     def skewness(self) -> float:
-        return estimates.skewness(self.values)
+        return estimates.skewness(self.feasible_values)
 
     @property
     def is_skewed(self) -> bool:

@@ -134,6 +134,8 @@ def _describe_disagreement(comparison: Comparison, disagrees: Bools, is_reversal
     """Say how often mean and success favour different sides. `disagrees` has an item for each number of runs."""
     if len(disagrees) == 0:
         return "No runs yet."
+    if comparison.pairs[0].has_infeasible_runs:
+        return "The means are not compared, because some runs never met the constraints."
     if comparison.tolerance is None:
         return "Only the mean can be shown."
     if not disagrees.any():

@@ -8,6 +8,7 @@ import numpy as np
 from swarmlens.analysis.one_problem import profiles
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import runs_dragging_the_mean
+from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Floats
 from swarmlens.base.wording import format_number, format_percent, pluralise
@@ -129,16 +130,19 @@ def _dot_size(runs: int) -> int:
 
 def _describe_ranges(sides: list[Side]) -> str:
     """State the range and the median of the first sides, and how many values cannot be drawn."""
-    sentences = []
+    sentences = [feasibility_sentence(sides)]
     for side in sides[:_MAX_SIDES_IN_A_SENTENCE]:
-        lowest = format_number(side.values.min(), 3)
-        highest = format_number(side.values.max(), 3)
+        lowest = format_number(side.feasible_values.min(), 3)
+        highest = format_number(side.feasible_values.max(), 3)
         median = format_number(side.median.value, 3)
         sentences.append(f"{side.name} spans {lowest} to {highest}, median {median}.")
-    infinite_count = sum(int(np.isinf(side.values).sum()) for side in sides)
+    infinite_count = sum(int(np.isinf(side.feasible_values).sum()) for side in sides)
     if infinite_count:
         sentences.append(f"Not drawn: {pluralise(infinite_count, 'infinite value')}.")
-    return " ".join(sentences)
+    infeasible_count = sum(side.infeasible_count for side in sides)
+    if infeasible_count:
+        sentences.append(f"Not drawn: {pluralise(infeasible_count, 'infeasible run')}.")
+    return " ".join(sentences).strip()
 
 
 def histogram(comparison: Comparison) -> Chart:

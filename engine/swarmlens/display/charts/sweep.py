@@ -12,8 +12,9 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.race import Race
 from swarmlens.analysis.samples.criteria import CRITERIA
+from swarmlens.analysis.samples.feasibility import any_infeasible, feasibility_sentence, places_by_mean
 from swarmlens.base.arrays import Floats, Ints
-from swarmlens.base.wording import format_percentage_points
+from swarmlens.base.wording import format_percent, format_percentage_points
 from swarmlens.display.charts.elements import (
     GREY,
     Chart,
@@ -96,7 +97,7 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
     is_in_race = race.still_in_race(criterion)
     cells = grid.ravel().tolist()
     x, y = np.indices(grid.shape).reshape(2, -1)
-    opacities = _BEST_CELL_OPACITY * _merits(estimates, criterion)[cells]
+    opacities = _BEST_CELL_OPACITY * _merits(race, criterion)[cells]
     is_any_cell_out = not all(is_in_race)
     is_framed = np.array(is_in_race)[cells] & is_any_cell_out  # frames around all cells would say nothing
 
@@ -108,6 +109,8 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
         value = CRITERIA[criterion].format_value(estimates[cell].value)
         if is_in_race[cell]:
             value = f"<b>{value}</b>"
+        if side.infeasible_count:
+            value = f"{format_percent(side.feasible_share)} feasible<br>{value}"
         if max(grid.shape) <= _MAX_SIDE_WITH_INTERVALS:
             labels.append(f'{value}<br><span style="font-size:11px">{interval}</span>')
         else:
@@ -135,14 +138,16 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
     return Chart(f"{title}: {facet_title}" if facet_title else title, sentence, traces, layout)
 
 
-def _merits(estimates: list[Estimate], criterion: str) -> Floats:
+def _merits(race: Race, criterion: str) -> Floats:
     """Rate each cell of the sweep from 0 for the worst to 1 for the best. A cell without a value gets NaN.
 
     A success rate is its own merit. Other values are spread over their range, by their logarithms if that is wide.
     """
-    values = np.array([estimate.value for estimate in estimates])
+    values = np.array([estimate.value for estimate in race.estimates(criterion)])
     if criterion == "success":
         return values
+    if criterion == "mean" and any_infeasible(race.sides):  # a mean of few feasible runs must not look good
+        values = np.array(places_by_mean(race.sides, sign=1), float)
     scale = ResultScale(values)
     if scale.log:
         values = np.log(scale(values))
@@ -167,11 +172,12 @@ def _describe_range(race: Race, criterion: str, cells: list[int]) -> str:
     """State the lowest and the highest estimate among these cells, and how many runs they have."""
     estimates = race.estimates(criterion)
     values = [estimates[cell].value for cell in cells if not math.isnan(estimates[cell].value)]
+    shares = feasibility_sentence([race.sides[cell] for cell in cells])
     if not values:
-        return "No runs yet."
+        return shares or "No runs yet."
     run_counts = [len(race.sides[cell]) for cell in cells]
     fewest = min(run_counts)
     most = max(run_counts)
     runs = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
     format_value = CRITERIA[criterion].format_value
-    return f"From {format_value(min(values))} to {format_value(max(values))}, on {runs} runs a cell."
+    return f"{shares} From {format_value(min(values))} to {format_value(max(values))}, on {runs} runs a cell.".strip()

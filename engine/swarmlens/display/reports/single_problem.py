@@ -7,6 +7,7 @@ import numpy as np
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import comparison_notes, explain_disagreement
 from swarmlens.analysis.one_problem.verdict import verdict
+from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT, any_infeasible
 from swarmlens.base.wording import format_number, format_percent, join_words, pluralise
 from swarmlens.display.charts.single_problem import all_charts
 from swarmlens.display.reports.audit_tables import audit_table, rules_table
@@ -110,6 +111,8 @@ def _describe_methods(comparison: Comparison) -> str:
     if comparison.floor > -np.inf:
         floor = format_number(comparison.floor)
         sentences.append(f"Runs stopped at the tolerance, so errors below {floor} were raised to it.")
+    if any_infeasible(comparison.sides):
+        sentences.append(HOW_INFEASIBLE_RUNS_COUNT)
     sentences += [
         "Intervals are from the bootstrap-t for means, and from order statistics for quantiles.",
         describe_tests(comparison),
@@ -156,6 +159,8 @@ def describe_tests(comparison: Comparison) -> str:
     if test_count == 0:
         return f"{wilson}No test was run."
     fisher = "success rates with Fisher's exact test, " if has_success_rates else ""
+    if any_infeasible(comparison.sides):
+        fisher = f"shares of feasible runs with Fisher's exact test (in place of those sides' means), {fisher}"
     return (
         f"{wilson}At a number of runs fixed beforehand, we compared {fisher}means by the larger of two p-values (a "
         "studentised permutation test's, and the level at which the interval of their difference leaves zero), and "

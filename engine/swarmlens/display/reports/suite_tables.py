@@ -14,10 +14,10 @@ from swarmlens.analysis.many_problems.anytime import AnytimeResults, RunningTime
 from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SUMMARIES, SuiteComparison
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.wording import common_number_format, format_p_digits
+from swarmlens.base.wording import common_number_format, format_p_digits, format_percent
 from swarmlens.display.reports.document import CellPosition, Table
-from swarmlens.stats.estimates import sd
 
 # The marks that set an algorithm against the reference on one problem.
 _BETTER = "+"
@@ -35,6 +35,7 @@ class _CellFigures(NamedTuple):
 
     centre: float = math.nan  # the mean or the median
     spread: float = math.nan  # the standard deviation or the interquartile range
+    feasible_share: float = 1.0
 
 
 def paper_table(suite: SuiteComparison) -> Table:
@@ -84,6 +85,10 @@ def _rows_of_problems(suite: SuiteComparison) -> tuple[list[list[str]], set[Cell
         if problem not in suite.unranked_reasons:
             sign = suite.problems[problem].sign  # makes lower better
             costs = [sign * _round_as_printed(figures.centre, format_figure) for figures in cells]
+            if suite.summary == "mean":  # only those that are feasible most often can have the best mean
+                top_share = max(figures.feasible_share for figures in cells)
+                is_at_top = [figures.feasible_share == top_share for figures in cells]
+                costs = np.where(is_at_top, costs, np.nan).tolist()
             lowest = np.fmin.reduce(costs)  # ignores NaN
             best_cells |= {(row, column) for column, cost in enumerate(costs, 1) if cost == lowest}
     return rows, best_cells
@@ -91,17 +96,20 @@ def _rows_of_problems(suite: SuiteComparison) -> tuple[list[list[str]], set[Cell
 
 def _cell_figures(side: Side, summary: str) -> _CellFigures:
     """Sum up a side by its "mean" or its "median". A single value has a spread only if a paper printed one with it."""
+    share = side.feasible_share if side.infeasible_count else 1.0
     if len(side) < 2:
         printed = side.sample.printed  # the figures from a paper's table, or None for a real run
-        return _CellFigures(side.mean_value, printed.sd if printed else math.nan)
+        return _CellFigures(side.mean_value, printed.sd if printed else math.nan, share)
     if summary == "mean":
-        return _CellFigures(side.mean_value, sd(side.values))
-    return _CellFigures(side.median.value, side.quantile(0.75).value - side.quantile(0.25).value)
+        return _CellFigures(side.mean_value, side.sd, share)
+    return _CellFigures(side.median.value, side.quantile(0.75).value - side.quantile(0.25).value, share)
 
 
 def _format_cell(figures: _CellFigures, format_figure: Callable[[float], str], summary: str) -> str:
     """Write a cell as "mean (sd)" or "median [IQR]", or as the centre alone if the spread is not known."""
     centre = format_figure(figures.centre)
+    if figures.feasible_share < 1:
+        centre = f"{format_percent(figures.feasible_share)} feasible: {centre}"
     if math.isnan(figures.spread):
         return centre
     spread = format_figure(figures.spread)
@@ -148,6 +156,8 @@ def _row_of_mark_counts(marks: Mapping[CellPosition, str], names: list[str], ref
 def _explain_paper_table(suite: SuiteComparison, reference: str, marks_used: set[str]) -> str:
     """Say what the cells hold, and what their marks mean."""
     caption = f"Each cell is the {SUMMARIES[suite.summary]} of the runs."
+    if suite.has_infeasible_runs:
+        caption += f" {HOW_INFEASIBLE_RUNS_COUNT}"
     if marks_used:
         caption += (
             f" {_BETTER} is better than {reference} and {_WORSE} worse, after Holm's correction within the problem; "

@@ -1,7 +1,7 @@
 """The tables of a comparison on one problem: its estimates and its tests, each with the name of its method.
 
-A *side* is one algorithm with its runs. A *criterion* is what a pair of sides is tested on: "success", "mean" or
-"rank". A12 is the chance that a run of the first side ends better than a run of the second.
+A *side* is one algorithm with its runs. A *criterion* is what a pair of sides is tested on: "feasible", "success",
+"mean" or "rank". A12 is the chance that a run of the first side ends better than a run of the second.
 """
 
 import math
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import pair_verdict
+from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT, any_infeasible
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
@@ -24,7 +25,7 @@ from swarmlens.base.wording import (
 )
 from swarmlens.display.reports.document import Table
 from swarmlens.stats import classical
-from swarmlens.stats.estimates import ALPHA, Estimate, sd
+from swarmlens.stats.estimates import ALPHA, Estimate
 from swarmlens.stats.permutation import PValue
 
 _MAX_SIDES_AS_COLUMNS = 3
@@ -63,6 +64,8 @@ def estimates_table(comparison: Comparison) -> Table:
         "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it. "
         "No interval allows for a tail that no run has shown."
     )
+    if any_infeasible(sides):
+        caption = f"{HOW_INFEASIBLE_RUNS_COUNT} {caption}"
     if not comparison.is_planned:
         caption += " The number of runs was not fixed beforehand, so only the success rate's interval keeps its level."
     return Table(lines[0], lines[1:], caption)
@@ -72,6 +75,8 @@ def _statistics(comparison: Comparison) -> list[_Statistic]:
     """List the statistics that this comparison has, in the order of the table."""
     has_tolerance = comparison.tolerance is not None
     statistics = [_Statistic("Runs", "", lambda side: f"{len(side):,}")]
+    if any_infeasible(comparison.sides):
+        statistics.append(_Statistic("Feasible", "Wilson", _format_feasible_rate))
     if has_tolerance:
         if comparison.is_planned:
             method = "Wilson"
@@ -80,7 +85,7 @@ def _statistics(comparison: Comparison) -> list[_Statistic]:
         statistics.append(_Statistic("Success rate", method, _format_success_rate))
     statistics += [
         _Statistic("Mean", "bootstrap-t", lambda side: format_estimate(side.mean)),
-        _Statistic("Standard deviation", "none that holds", lambda side: format_number(sd(side.values))),
+        _Statistic("Standard deviation", "none that holds", lambda side: format_number(side.sd)),
         _Statistic("Median", "order statistics", lambda side: format_estimate(side.median)),
         _quantile("Lower quartile", 0.25),
         _quantile("Upper quartile", 0.75),
@@ -94,6 +99,10 @@ def _statistics(comparison: Comparison) -> list[_Statistic]:
 
 def _quantile(name: str, share: float) -> _Statistic:
     return _Statistic(name, "order statistics", lambda side: format_estimate(side.quantile(share)))
+
+
+def _format_feasible_rate(side: Side) -> str:
+    return f"{format_estimate(side.feasible_rate, format_percent)}, {pluralise(len(side.feasible_values), 'run')}"
 
 
 def _format_success_rate(side: Side) -> str:
@@ -140,7 +149,10 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
 
 def _deciding_test_row(comparison: Comparison, pair: Pair, criterion: str) -> _TestRow:
     """Describe the test of one criterion, with its p-value before and after Holm's correction."""
-    if criterion == "success":
+    if criterion == "feasible":
+        difference = format_estimate(pair.feasible_rate_difference, format_percentage_points)
+        row = _TestRow("Feasible", "Fisher", f"{difference} points")
+    elif criterion == "success":
         difference = format_estimate(pair.success_rate_difference, format_percentage_points)
         row = _TestRow("Success", "Fisher", f"{difference} points")
     elif criterion == "mean":
@@ -150,7 +162,8 @@ def _deciding_test_row(comparison: Comparison, pair: Pair, criterion: str) -> _T
 
     result = pair.deciding_test(criterion)
     if result is None:
-        return row._replace(test="none: a value is infinite", outcome="decides nothing")
+        reason = "a run is infeasible" if pair.has_infeasible_runs else "a value is infinite"
+        return row._replace(test=f"none: {reason}", outcome="decides nothing")
     leaders = comparison.established_leaders(pair)
     return row._replace(
         test=f"{row.test} ({result.method})",
@@ -177,7 +190,8 @@ def _welch_row(pair: Pair, result: PValue) -> _TestRow:
 
 def pairs_table(comparison: Comparison) -> Table:
     """Tabulate a comparison of three or more sides, with a row for each pair."""
-    tested_criteria = comparison.pairs[0].criteria if comparison.allows_tests else ()
+    most_criteria = max((pair.criteria for pair in comparison.pairs), key=len)  # only some pairs may test feasibility
+    tested_criteria = most_criteria if comparison.allows_tests else ()
     rows = []
     for pair in comparison.pairs:
         a12 = "n/a" if pair.untestable_reason else _format_a12(pair.a12.value)

@@ -53,7 +53,10 @@ def replayed(runs: Runs, times: int, study: int, total_runs: int, colour: str) -
     if runs.tolerance is not None:
         successes = runs.successes.astype(float)
         charts.append(_replay_chart("success rate", successes, times, study, total_runs, colour, is_share=True))
-    charts.append(_replay_chart("mean error", runs.censored_errors, times, study, total_runs, colour, is_share=False))
+    errors = runs.censored_errors[~runs.is_infeasible]
+    title = "mean error of feasible runs" if runs.is_infeasible.any() else "mean error"
+    if len(errors) >= times:  # each replay needs a run
+        charts.append(_replay_chart(title, errors, times, study, total_runs, colour, is_share=False))
     return charts
 
 
@@ -116,6 +119,8 @@ def variance_rule(runs: Runs, share: float, colour: str) -> Chart:
     """
     title = "The paper's rule: stop when the mean's variance is low"
     errors = runs.censored_errors  # a run that stopped at the tolerance counts as ending exactly there
+    if runs.is_infeasible.any():
+        return Chart(title, "Some runs never met the constraints, so the rule has no mean of all runs to watch.", [])
     if not np.isfinite(errors).all():
         return Chart(title, "Some errors are infinite, so the mean has no variance.", [])
     true_mean = float(errors.mean())

@@ -66,9 +66,14 @@ def best_result_table(comparison: Comparison, n: int, study: int) -> Table:
     rows = []
     for side, value in best.items():
         result = "solved" if side in solved else format_number(value)
+        if value == np.inf and side.infeasible_count:
+            result = "infeasible"
         if side is winner:
             result += " ★"
-        rows.append([side.sample.title, result, format_number(side.mean_value)])
+        mean = format_number(side.mean_value)
+        if side.infeasible_count:
+            mean = f"{format_percent(side.feasible_share)} feasible: {mean}"
+        rows.append([side.sample.title, result, mean])
 
     if winner:
         caption = f"This table crowns {winner.name}, whose mean is {_describe_mean(comparison, winner)}."
