@@ -21,7 +21,7 @@ FACTORS = {  # origin, centre and axes, as measured with other implementations; 
     "spso2007": (0.8, 1.6, 3_000),
     "de": (1.3, 1.2, 400),
     "cmaes": (None, None, 1.1),
-    "gwo": (5e8, 1.5, 2.2),
+    "gwo": (2e9, 1.0, 2.0),  # from a NumPy port of the authors' program
 }
 
 

@@ -62,9 +62,44 @@ def test_de_needs_as_many_evaluations_as_scipy():
 
 @pytest.mark.parametrize("problem", ["rastrigin", "flat"])
 def test_the_wolves_move_as_mirjalili_wrote(problem):
-    """On Flat every point ties, so the first three lead for good."""
+    """On Flat every point ties, so the first wolf is α for good, and β and δ stay at the origin."""
     size = {} if problem == "flat" else {"dimension": 3}
     setup = Setup(Recipe(problem, "gwo", swarm_size=5, budget=100, **size))
+    f, u, space = swarmlens.problem(problem, budget=10**6, **size), draws(setup), setup.problem
+    wolves = start(setup, u, 5)
+    leaders = np.zeros((3, space.dimension))
+    scores = [np.inf] * 3
+    points = []
+    for iteration in range(20):
+        for wolf in wolves:
+            points.append(wolf.copy())
+            value = f(wolf)
+            for rank, lower in enumerate([-np.inf, *scores[:2]]):
+                if lower < value < scores[rank]:
+                    leaders[rank], scores[rank] = wolf, value
+
+        a = 2 - iteration * 2 / 20
+        for wolf in wolves:
+            places = []
+            for leader in leaders:
+                first, second = (np.array([next(u) for _ in leader]) for _ in range(2))
+                places.append(leader - a * (2 * first - 1) * abs(2 * second * leader - wolf))
+            wolf[:] = np.mean(places, axis=0).clip(space.low, space.high)
+    np.testing.assert_allclose(tracing.trace(setup, 1, 100).points, points, atol=1e-9)
+
+
+def test_the_wolves_reach_the_figure_of_their_paper():
+    """A port of the authors' program has a median of 6.5e-28 on their Sphere."""
+    sphere = {"formula": "sum(x^2)", "low": -100, "high": 100, "dimension": 30}
+    runs = swarmlens.run(optimiser="gwo", swarm_size=30, budget=15_000, runs=40, **sphere)
+    assert 6.5e-28 / 3 < runs.best.median() < 6.5e-28 * 3
+
+
+@pytest.mark.parametrize("problem", ["rastrigin", "flat"])
+def test_the_legacy_wolves_follow_the_three_best_points(problem):
+    """On Flat every point ties, so the first three lead for good."""
+    size = {} if problem == "flat" else {"dimension": 3}
+    setup = Setup(Recipe(problem, "gwo", edition="legacy", swarm_size=5, budget=100, **size))
     f, u, space = swarmlens.problem(problem, budget=10**6, **size), draws(setup), setup.problem
     wolves = start(setup, u, 5)
     points = list(wolves.copy())

@@ -15,7 +15,7 @@ from swarmlens.recipes.stored import format_recipes, parse_recipes
 def test_a_recipe_stores_every_setting_and_its_version():
     recipe = Recipe("spring", rng="q", q_bits=3, seed=2**53 - 1, w=0.1 + 0.2)
     stored = json.loads(recipe.to_json())
-    assert (stored["version"], list(stored["settings"])) == (2, list(SETTINGS))
+    assert (stored["version"], list(stored["settings"])) == (3, list(SETTINGS))
     assert Recipe.from_json(recipe.to_json()) == recipe == Recipe(**changed_settings(recipe))
     assert parse_recipes(format_recipes([recipe, recipe]), 2) == [recipe, recipe]
 

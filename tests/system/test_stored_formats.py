@@ -56,7 +56,7 @@ def test_a_study_of_format_1_is_read_untouched_and_extends_as_it_was_begun(tmp_p
     with pytest.warns(UserWarning, match="begun in format 1"):
         swarmlens.sweep("sphere", vary=vary, study=path, runs=3, **SMALL)
         runs = swarmlens.sweep("sphere", vary=vary, study=path, runs=4, **SMALL)
-    assert version(path) == 2 and runs.best[runs.run <= 2].tolist() == before.best.tolist()
+    assert version(path) == 3 and runs.best[runs.run <= 2].tolist() == before.best.tolist()
     assert runs.clamped.isna().tolist() == (runs.run <= 2).tolist()
     mine = runs[runs.optimiser == "python"]
     on_numpy = swarmlens.run("sphere", optimiser=walk, seed=Study(path).cells[1].recipe.seed, runs=4, **SMALL)
@@ -72,7 +72,9 @@ def test_a_study_of_format_2_opens_whole_and_extends(tmp_path):
         {"optimiser": {"Mine": walk, "CMA": "cmaes"}, "step": [0.5]},
     )
     assert [cell.name for cell in Study(path).cells] == ["Mine, step 0.5", "CMA, step 0.5"]
-    grown, fresh = (swarmlens.sweep("sphere", vary=vary, study=each, runs=3, **SMALL) for each in (path, None))
+    with pytest.warns(UserWarning, match="legacy edition"):
+        grown = swarmlens.sweep("sphere", vary=vary, study=path, runs=3, **SMALL)
+        fresh = swarmlens.sweep("sphere", vary=vary, edition="legacy", runs=3, **SMALL)
     assert grown.best.tolist() == pytest.approx(fresh.best.tolist()) and grown[["hits", "clamped"]].equals(
         fresh[["hits", "clamped"]]
     )

@@ -1,0 +1,63 @@
+"""What 0.1.0 stored of the wolves and of CMA-ES gives its old runs, and those are never mixed with new ones."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+import swarmlens
+from swarmlens.studies.study import Study
+from tests.support.paths import STORED
+
+pytestmark = [pytest.mark.quick, pytest.mark.filterwarnings("ignore:.*made with swarmlens 0.1.0")]
+
+OLD_WOLVES = STORED / "runs-2-wolves.csv"
+SWEEP = {"vary": {"optimiser": ["gwo", "cmaes", "de"]}, "dimension": 2, "budget": 200, "optimum": "boundary"}
+# The best values that 5ad9d72 gave for that sweep with three runs a cell. The stored study has the first two of each.
+RELEASED_BEST = [
+    *(-445.0422338432464, -442.87045639409143, -444.7966353115626),
+    *(-449.9999641869304, -449.9981275291149, -449.9989952100409),
+    *(-449.9363873014302, -449.76972053110836, -449.9863544782957),
+]
+
+
+def test_a_stored_recipe_repeats_its_old_runs_and_says_so():
+    with pytest.warns(UserWarning, match="The legacy edition of Grey wolves was run"):
+        again = swarmlens.run(recipe=OLD_WOLVES)
+    assert again.best.tolist() == pytest.approx(pd.read_csv(OLD_WOLVES).best.tolist(), rel=1e-12)
+
+
+def test_a_stored_recipe_can_be_run_with_the_published_edition():
+    corrected = swarmlens.run(recipe=OLD_WOLVES, edition="published")
+    fresh = swarmlens.run("sphere", optimiser="gwo", dimension=2, budget=200, runs=3)
+    assert corrected.best.tolist() == fresh.best.tolist()
+    assert fresh.best.tolist() != pytest.approx(pd.read_csv(OLD_WOLVES).best.tolist(), rel=1e-6)
+
+
+def test_an_old_recipe_of_another_optimiser_is_not_called_legacy():
+    assert swarmlens.Recipe.from_json((STORED / "recipe-2.json").read_text()).edition == "published"
+
+
+def test_old_and_new_runs_are_two_sides_of_a_comparison():
+    new = swarmlens.run("sphere", optimiser="gwo", dimension=2, budget=200, runs=3, seed=2)
+    findings = swarmlens.compare(pd.concat([pd.read_csv(OLD_WOLVES), new]))
+    assert "published edition" in str(findings)
+    assert "The legacy edition of Grey wolves was run" in findings.verdict
+
+
+def test_a_stored_study_goes_on_as_it_began_and_says_so(tmp_path):
+    path = shutil.copy(STORED / "study-2-editions.sqlite", tmp_path)
+    for runs in (3, 4):  # the first call migrates the file, and the second finds it migrated
+        with pytest.warns(UserWarning) as warnings:
+            frame = swarmlens.sweep("sphere", study=path, runs=runs, **SWEEP)
+        assert any("was begun with the legacy edition" in str(warning.message) for warning in warnings)
+        assert frame.best[frame.run <= 3].tolist() == pytest.approx(RELEASED_BEST, rel=1e-12)
+    editions = {cell.recipe.optimiser: cell.recipe.edition for cell in Study(path).cells}
+    assert editions == {"gwo": "legacy", "cmaes": "legacy", "de": "published"}
+
+
+def test_a_new_study_refuses_the_legacy_edition(tmp_path):
+    path = tmp_path / "study"
+    swarmlens.sweep("sphere", study=path, runs=1, **SWEEP)
+    with pytest.raises(swarmlens.InputError, match="made with edition"):
+        swarmlens.sweep("sphere", study=path, runs=2, edition="legacy", **SWEEP)
