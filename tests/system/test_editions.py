@@ -61,3 +61,17 @@ def test_a_new_study_refuses_the_legacy_edition(tmp_path):
     swarmlens.sweep("sphere", study=path, runs=1, **SWEEP)
     with pytest.raises(swarmlens.InputError, match="made with edition"):
         swarmlens.sweep("sphere", study=path, runs=2, edition="legacy", **SWEEP)
+
+
+@pytest.mark.filterwarnings("ignore:This study was begun with the legacy edition")
+@pytest.mark.parametrize("settings", [{}, {"edition": "legacy"}])
+def test_the_card_of_a_stored_study_says_that_it_is_of_the_legacy_edition(tmp_path, settings):
+    path = shutil.copy(STORED / "study-2-card.sqlite", tmp_path)
+    card = swarmlens.examine("gwo", only="origin", dimension=2, budget=200, runs=4, study=path, **settings)
+    assert "Grey wolves (legacy edition) depends on where zero is (a factor of 18,000" in card.headline
+
+
+def test_a_claim_names_the_side_that_is_of_the_legacy_edition():
+    claim = swarmlens.examine("de", "gwo", only="centre", dimension=2, budget=200, runs=4, edition="legacy")
+    assert "Grey wolves (legacy edition)" in claim.headline
+    assert "DE (legacy" not in claim.headline

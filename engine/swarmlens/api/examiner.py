@@ -20,6 +20,7 @@ from swarmlens.api.arguments import GivenRecipe, read_recipe
 from swarmlens.api.examination import Examination
 from swarmlens.api.study import complete_with_progress, open_sweep
 from swarmlens.base.errors import InputError, quote_value, warn_user
+from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.problems import PROBLEMS
 from swarmlens.recipes.fields import SETTINGS
 from swarmlens.recipes.labels import optimiser_label
@@ -103,6 +104,13 @@ def _cell_name(optimiser_name: str, condition_name: str) -> str:
     return f"{optimiser_name}: {condition_name}"
 
 
+def _with_edition(label: str, all_runs: Iterable[Runs]) -> str:
+    """Add to an optimiser's label that its runs are of the legacy edition, if they are. An old study decides that."""
+    if any(runs.recipe.edition == LEGACY for runs in all_runs):
+        return f"{label} (legacy edition)"
+    return label
+
+
 class _CardSubject:
     """An optimiser that gets a card."""
 
@@ -132,7 +140,7 @@ class _CardSubject:
             runs[condition] = cells.runs(cell)
             if error := cells.error(cell):
                 errors[condition] = error
-        return Card(self._label, self._design, runs, errors, self._sampling_bias)
+        return Card(_with_edition(self._label, runs.values()), self._design, runs, errors, self._sampling_bias)
 
     def result_without_runs(self) -> Card:
         """Build the card for the case that none of the checks that were asked for is possible."""
@@ -169,7 +177,9 @@ class _ClaimSubject:
             runs[condition] = (cells.runs(cell_of_a), cells.runs(cell_of_b))
             if error := cells.error(cell_of_b) or cells.error(cell_of_a):
                 errors[condition] = error
-        return Claim(self._labels, self._design, runs, errors)
+        label_of_a = _with_edition(self._labels[0], [runs_of_a for runs_of_a, _ in runs.values()])
+        label_of_b = _with_edition(self._labels[1], [runs_of_b for _, runs_of_b in runs.values()])
+        return Claim((label_of_a, label_of_b), self._design, runs, errors)
 
 
 _Subject = _CardSubject | _ClaimSubject
