@@ -16,7 +16,7 @@ from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SU
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.wording import common_number_format, format_p_digits, format_percent
+from swarmlens.base.wording import common_number_format, format_p_digits, format_percent, pluralise
 from swarmlens.display.reports.document import CellPosition, Table
 
 # The marks that set an algorithm against the reference on one problem.
@@ -243,8 +243,12 @@ def running_times_table(anytime: AnytimeResults) -> Table:
     name_columns = ["Problem", "Target"]
     rows = []
     bold = set()
+    too_hard_count = 0
     for row, (problem, times_by_target) in enumerate(times_by_problem.items()):
-        target = _choose_target(times_by_target, len(anytime.names))
+        target = _hardest_target_hit_by_half(times_by_target, len(anytime.names))
+        if target is None:
+            too_hard_count += 1
+            target = max(times_by_target)
         times = times_by_target[target]
         rows.append([problem, f"{target:.0e}", *map(_format_running_time, times)])
         least = min(time.ert for time in times)
@@ -252,28 +256,40 @@ def running_times_table(anytime: AnytimeResults) -> Table:
             bold |= {(row, column) for column, time in enumerate(times, len(name_columns)) if time.ert == least}
 
     explanation = (
-        "Expected running times: all evaluations spent, for each run that hit the target, and how many did. The target "
-        "is the hardest power of ten that half of the algorithms hit."
+        "Expected running times: all evaluations spent, for each run that hit the target, and how many did. "
+        + _describe_choice_of_targets(too_hard_count, len(rows))
     )
     warning = "These figures are not tested."
     return Table(
         [*name_columns, *anytime.names],
         rows,
-        caption=f"{explanation} The least is in bold. {warning}",
+        caption=f"{explanation} The least is in bold. {warning}" if bold else f"{explanation} {warning}",
         caption_without_bold=f"{explanation} {warning}",
         bold=frozenset(bold),
         name_columns=len(name_columns),
     )
 
 
-def _choose_target(times_by_target: Mapping[float, list[RunningTime]], algorithm_count: int) -> float:
-    """Choose the smallest target error that at least half of the algorithms have hit, or else the largest."""
+def _describe_choice_of_targets(too_hard_count: int, problem_count: int) -> str:
+    """Say which targets the table shows. On `too_hard_count` problems, half of the algorithms did not hit any."""
+    if too_hard_count == problem_count:
+        return "The target is the easiest one, and most or all of the algorithms missed even that."
+    rule = "The target is the hardest power of ten that at least half of the algorithms hit"
+    if too_hard_count:
+        return f"{rule}, except on {pluralise(too_hard_count, 'problem')} where most or all missed even the easiest."
+    return f"{rule}."
+
+
+def _hardest_target_hit_by_half(
+    times_by_target: Mapping[float, list[RunningTime]], algorithm_count: int
+) -> float | None:
+    """Return the smallest target error that at least half of the algorithms have hit, or None if there is none."""
     hit_by_half = []
     for target, times in times_by_target.items():
         successful_algorithms = sum(time.successes > 0 for time in times)
         if 2 * successful_algorithms >= algorithm_count:
             hit_by_half.append(target)
-    return min(hit_by_half, default=max(times_by_target))
+    return min(hit_by_half, default=None)
 
 
 def _format_running_time(time: RunningTime) -> str:
