@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from swarmlens.readers.hints import fold
@@ -23,6 +24,9 @@ def name_own(series: list[Series]) -> list[Series]:
         problems[series[index].problem or recipe.problem_on_any_instance].append(index)
     if 1 < len(problems) < len(tasks) == len(own) and len({each.part for each in series}) > 1:
         tasks = problems  # suites with other budgets meet all the same, to be told so
+    shares_a_task = len(tasks) < len(own)
+    if len(problems) < len(tasks) and (len(problems) > 1 or shares_a_task) and _each_runs_once(own, problems.values()):
+        tasks = problems  # so do those in one table, unless it is a sweep over budgets
     outside = {each.problem for index, each in enumerate(series) if index not in own}
     labelled = any(series[index].problem for index in own)
     apart = (
@@ -57,6 +61,11 @@ def name_own(series: list[Series]) -> list[Series]:
             instances = tuple(map(str, sample.runs.instances if sample.runs is not None else ()))
             named[index] = series[index]._replace(problem=problem, sample=replace(sample, instances=instances))
     return named
+
+
+def _each_runs_once(recipes: dict[int, Recipe], problems: Iterable[list[int]]) -> bool:
+    """Say whether no optimiser has two recipes on one problem. A problem is given as the keys of its recipes."""
+    return all(len({phrases(recipes[key])["optimiser"] for key in keys}) == len(keys) for keys in problems)
 
 
 def _for_a_title(runs: Runs | None) -> Recipe:
