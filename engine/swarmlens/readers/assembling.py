@@ -18,7 +18,7 @@ from swarmlens.readers import paths
 from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
 from swarmlens.readers.joining import join
 from swarmlens.readers.own_names import name_own
-from swarmlens.readers.producers.logs import name_logs
+from swarmlens.readers.producers.logs import name_logs, without_chance_budgets
 from swarmlens.readers.series import Reading, Series
 
 MAX_ALGORITHMS, MAX_PAIRS = 100, 25_000  # pairs over all problems
@@ -43,7 +43,8 @@ class Facts:
 def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Comparison], list[str]]:
     """The comparisons by problem, and what is to be told besides the reading's own sentences."""
     told: list[str] = []
-    series = _one_metric(paths.placed(name_own(name_logs(reading.series, hints)), hints, told), hints, told)
+    series = without_chance_budgets(name_logs(reading.series, hints))
+    series = _one_metric(paths.placed(name_own(series), hints, told), hints, told)
     exact = {each.sample.name for each in series} & set(map(tidy, (hints.ignore or "").split(",")))
     series = [each for each in series if not _is_ignored(each, hints, exact)]
     problems = join(paths.separated(series, hints, told), hints, told)

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.analysis.samples.sample import Sample
@@ -96,6 +98,11 @@ def _as_runs(found: list[Series], hints: Hints) -> Series:
     return first._replace(sample=_pooled(samples, cause), highest=_pooled(highest, cause) if highest else None)
 
 
+def _joined_if_all_known(parts: list[NDArray[Any] | None]) -> NDArray[Any] | None:
+    known = [part for part in parts if part is not None]
+    return np.concatenate(known) if len(known) == len(parts) else None
+
+
 def _pooled(samples: list[Sample], cause: str) -> Sample:
     budgets = [sample.budget for sample in samples if sample.budget]
     if budgets and min(budgets) < (0.9 if samples[0].budget_is_inferred else 1) * max(budgets):
@@ -104,6 +111,8 @@ def _pooled(samples: list[Sample], cause: str) -> Sample:
         samples[0],
         values=np.concatenate([sample.values for sample in samples]),
         budget=max(budgets, default=None),
+        evaluations_spent=_joined_if_all_known([sample.evaluations_spent for sample in samples]),
+        reached_optimum=_joined_if_all_known([sample.reached_optimum for sample in samples]),
         seeds=sum((sample.seeds for sample in samples), ()),
         instances=sum((sample.instances for sample in samples), ()),
         curves=ConvergenceCurves.concatenate([sample.curves for sample in samples]),

@@ -94,7 +94,8 @@ class AnytimeResults:
     def _curve_ends(self) -> Floats:
         """For each algorithm, its smallest budget on any problem. Beyond that, some of its runs tell nothing.
 
-        An algorithm that hit every target within unknown budgets ends where the longest run of any algorithm does.
+        A run that stopped by itself keeps its hits and adds no more. So an algorithm whose runs no budget ended goes on
+        to the largest budget of any algorithm, or to the longest run if that is longer.
         """
         budgets = []
         longest_runs = []
@@ -103,7 +104,9 @@ class AnytimeResults:
             budgets.append([timed.budget / scale for timed in problem.timed_runs])
             longest_runs += [timed.spent.max() / scale for timed in problem.timed_runs]
         smallest_budgets = np.min(budgets, axis=0)
-        return np.where(np.isfinite(smallest_budgets), smallest_budgets, np.max(longest_runs))
+        has_budget = np.isfinite(smallest_budgets)
+        furthest = smallest_budgets[has_budget].max(initial=max(longest_runs))
+        return np.where(has_budget, smallest_budgets, furthest)
 
     @cached_property
     def grid(self) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 
 from swarmlens.analysis.many_problems.problem_facts import dimension_of, group_of
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.early_stops import stops_by_itself
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.arrays import Bools, Floats
@@ -23,7 +24,7 @@ class TimedRuns(NamedTuple):
 
     hits: Floats  # a row for each run: the evaluation at which it first hit each target, or infinity for never
     spent: Floats  # how many evaluations each run made in all
-    budget: float  # infinite if the budget is not known and every run hit every target
+    budget: float  # infinite if none is known, and the runs hit every target or stopped by themselves
 
 
 class TimedProblem(NamedTuple):
@@ -93,14 +94,18 @@ def _time_outside_runs(sample: Sample, comparison: Comparison, targets: Floats) 
     levels = optimal_value + comparison.sign * targets  # the values at which a run has each of those errors
     hits = curves.first_hits(levels, comparison.sign)
     spent = curves.evaluations_spent
-    if sample.budget and not sample.budget_is_inferred:
-        budget = float(sample.budget)
-    elif hits.all():  # every run hit every target, so nothing shows where the budget lay
-        budget = np.inf
-    else:  # the runs that missed the hardest target must have run out of evaluations
-        is_unsolved = hits[:, -1] == 0
-        budget = float(spent[is_unsolved].max())
+    budget = _budget_of_outside_runs(sample, spent, is_unsolved=hits[:, -1] == 0)
     return TimedRuns(_with_never_as_infinity(hits), spent, budget)
+
+
+def _budget_of_outside_runs(sample: Sample, spent: Floats, is_unsolved: Bools) -> float:
+    """Return the stated budget, or else the one that ended the unsolved runs. Return infinity if none is seen."""
+    if sample.budget and not sample.budget_is_inferred:
+        return float(sample.budget)
+    log_shows_no_budget = sample.reached_optimum is not None and not sample.budget
+    if log_shows_no_budget or not is_unsolved.any() or stops_by_itself(spent, is_unsolved):
+        return np.inf
+    return float(spent[is_unsolved].max())
 
 
 def _errors_are_known(sample: Sample, comparison: Comparison) -> bool:

@@ -18,8 +18,13 @@ import scipy
 from swarmlens.analysis.many_problems.anytime import AnytimeResults
 from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats
+from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats, with_early_stops
 from swarmlens.analysis.samples.caveats import Caveat
+from swarmlens.analysis.samples.early_stops import (
+    ASK_FOR_THE_BUDGET,
+    may_have_had_smaller_budget,
+    summarise_early_stops,
+)
 from swarmlens.analysis.samples.feasibility import any_infeasible, places_by_mean
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.preconditions import reason_not_comparable
@@ -235,7 +240,24 @@ class SuiteComparison:
 
     @cached_property
     def beats(self) -> Bools:
-        """A square table that says whether the row's algorithm is shown to be better than the column's.
+        """A square table that says whether the row's algorithm is shown to be better than the column's."""
+        return self._significant_leads & ~self._leads_by_more_evaluations
+
+    @cached_property
+    def _leads_by_more_evaluations(self) -> Bools:
+        """Which of the significant leads rest on a problem on which the loser may have had a smaller budget."""
+        is_doubtful = np.zeros_like(self._significant_leads)
+        ranked = [comparison for problem, comparison in self.problems.items() if problem not in self._obstacles]
+        for comparison, costs in zip(ranked, self.costs, strict=True):
+            sides = {self.names.index(side.name): side for side in comparison.sides}
+            for leader, loser in np.argwhere(self._significant_leads):
+                if costs[leader] < costs[loser] and may_have_had_smaller_budget(sides[loser], sides[leader]):
+                    is_doubtful[leader, loser] = True
+        return is_doubtful
+
+    @cached_property
+    def _significant_leads(self) -> Bools:
+        """A square table that says whether the tests put the row's algorithm ahead of the column's.
 
         With more than two algorithms, Friedman's test must be significant before any pair counts.
         """
@@ -283,17 +305,20 @@ class SuiteComparison:
         if self.ranks_are_tested and self._names_with_missing_runs:
             names = join_words(self._names_with_missing_runs[:_MAX_NAMES_IN_CAVEAT])
             caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
-        return with_caveats(self._verdict_on_ranks(), list(dict.fromkeys(caveats)))
+        stops = [stop for comparison in self.problems.values() for stop in comparison.early_stops]
+        return with_caveats(with_early_stops(self._verdict_on_ranks(), stops), list(dict.fromkeys(caveats)))
 
     def _caveats_of_problems(self) -> list[str]:
         """Return the caveats of all problems, each of them once. One that counts runs says where it counted them."""
         problems_by_caveat: dict[Caveat, list[str]] = defaultdict(list)
         for problem, comparison in self.problems.items():
             for caveat in comparison.caveat_records:
-                problems_by_caveat[caveat].append(problem)
+                if not caveat.is_early_stop:
+                    problems_by_caveat[caveat].append(problem)
         texts = []
         if self.has_infeasible_runs:
             texts.append("Some runs never met the constraints, and count as the worst in the ranks.")
+        texts += summarise_early_stops({name: comparison.early_stops for name, comparison in self.problems.items()})
         for caveat, problems in problems_by_caveat.items():
             if not caveat.counts_runs:
                 texts.append(caveat.text)
@@ -322,6 +347,8 @@ class SuiteComparison:
                 return Verdict(
                     "winner", f"{name} is better than each of the others across these problems.", detail, name
                 )
+        if self._leads_by_more_evaluations.any():
+            return Verdict("undecided", "No winner is named across the problems.", f"{detail} {ASK_FOR_THE_BUDGET}")
         if not self.beats.any():
             return self._verdict_without_any_win(detail)
         unbeaten = [name for index, name in enumerate(self.names) if not self.beats[:, index].any()]

@@ -12,7 +12,6 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples.caveats import early_return_caveat
 from swarmlens.analysis.samples.feasibility import places_by_mean
 from swarmlens.analysis.samples.preconditions import binding_budget, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
@@ -52,9 +51,9 @@ def answer_budgets(comparison: Comparison) -> AuditAnswer:
             f"The budgets differ: {join_words(named_budgets[:_MAX_STATEMENTS])} evaluations.",
             "Rerun at one budget. No winner is named across different ones.",
         )
-    for side in comparison.sides:
-        if early_return := early_return_caveat(side):
-            return AuditAnswer("caution", early_return, "Let it spend its budget, by a restart if need be.")
+    if comparison.early_stops:
+        first_stop = comparison.early_stops[0]
+        return AuditAnswer("caution", first_stop.description, "Let it spend its budget, by a restart if need be.")
     if len(budgets) < len(comparison.samples):
         return AuditAnswer(
             "unknown",

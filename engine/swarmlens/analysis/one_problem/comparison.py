@@ -15,6 +15,7 @@ import numpy as np
 
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.samples.caveats import Caveat, find_caveats
+from swarmlens.analysis.samples.early_stops import EarlyStop, find_early_stops, may_have_had_smaller_budget
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR, stopped_at_goal
 from swarmlens.analysis.samples.sample import Resolution, Sample, samples_of
 from swarmlens.analysis.samples.side import Goal, Side
@@ -166,6 +167,11 @@ class Comparison:
         return replace(side, values=np.where(beats_goal, goal, side.values))
 
     @cached_property
+    def early_stops(self) -> list[EarlyStop]:
+        """A record for each side that has runs which ended unsolved, with many evaluations unused."""
+        return find_early_stops(self.sides)
+
+    @cached_property
     def caveat_records(self) -> list[Caveat]:
         """What the verdict must say besides its result."""
         caveats = find_caveats(self.sides)
@@ -233,6 +239,17 @@ class Comparison:
         return {criterion: pair.leaders[criterion] for criterion in significant if criterion in pair.leaders}
 
     def winner(self, pair: Pair) -> Side | None:
+        """Return the side that has all of the pair's established leads, unless it may owe them to a larger budget."""
+        return None if self.leader_by_more_evaluations(pair) else self._only_leader(pair)
+
+    def leader_by_more_evaluations(self, pair: Pair) -> Side | None:
+        """Return the side that would win the pair, if its rival may have had a smaller budget. Otherwise None."""
+        leader = self._only_leader(pair)
+        if leader is not None and may_have_had_smaller_budget(pair.other(leader), leader):
+            return leader
+        return None
+
+    def _only_leader(self, pair: Pair) -> Side | None:
         """Return the side that has all of the pair's established leads. None if there are none, or both have some."""
         leaders = set(self.established_leaders(pair).values())
         return leaders.pop() if len(leaders) == 1 else None

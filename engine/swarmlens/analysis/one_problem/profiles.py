@@ -82,11 +82,17 @@ def error_profiles(comparison: Comparison) -> list[ErrorProfile]:
 
 
 def _common_steps(comparison: Comparison) -> Floats:
-    """Return the steps at which any outside run has a value. If they are many, more of the early ones are kept."""
+    """Return the steps at which any outside run has a value. If they are many, more of the early ones are kept.
+
+    Evaluations go on to the largest budget, since a run keeps its last value once it has stopped.
+    """
     all_steps: list[Floats] = [np.zeros(0)]  # so that there is something to join if all runs are our own
     for sample in comparison.samples:
         if sample.curves:
             all_steps += sample.curves.steps
+    if curves_are_in_evaluations(comparison):
+        budgets = [sample.known_budget for sample in comparison.samples if sample.known_budget]
+        all_steps.append(np.array(budgets, float))
     grid = np.unique(np.concatenate(all_steps))
     if len(grid) <= _MAX_STEPS:
         return grid

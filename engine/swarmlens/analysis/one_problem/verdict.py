@@ -6,11 +6,13 @@ valid however often someone looks at it, and only a gap between two bands establ
 """
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes
 from swarmlens.analysis.one_problem.pair import Pair
+from swarmlens.analysis.samples.early_stops import ASK_FOR_THE_BUDGET, EarlyStop, headline_with_early_stops
 from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.side import Side
@@ -70,6 +72,7 @@ def verdict(comparison: Comparison) -> Verdict:
     result = pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _verdict_on_several_pairs(comparison)
     if shares := feasibility_sentence(comparison.sides):
         result = result._replace(detail=f"{shares} {result.detail}")
+    result = with_early_stops(result, comparison.early_stops)
     return with_caveats(result, comparison.caveats)
 
 
@@ -84,10 +87,20 @@ def with_caveats(result: Verdict, caveats: list[str]) -> Verdict:
     return result._replace(detail=" ".join(sentences).strip())
 
 
+def with_early_stops(result: Verdict, stops: Sequence[EarlyStop]) -> Verdict:
+    """Return the verdict with a headline that says who stopped early, unless it already says why there is none."""
+    if result.kind == "blocked":
+        return result
+    return result._replace(headline=headline_with_early_stops(result.headline, stops))
+
+
 def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
     """Return the verdict on one of a comparison's pairs, without caveats."""
     if pair.obstacle:
         return blocked_verdict(pair.obstacle)
+    if leader := comparison.leader_by_more_evaluations(pair):
+        detail = f"{leader.name} {_established_leads(comparison, pair, leader)}. {ASK_FOR_THE_BUDGET}"
+        return Verdict("undecided", f"No winner: {leader.name} is ahead.", detail)
     if not comparison.allows_tests:
         return _exploratory_verdict(comparison, pair)
     winner = comparison.winner(pair)
@@ -204,12 +217,15 @@ def _describe_pair_outcomes(comparison: Comparison, testable: list[Pair]) -> str
     """
     with_established_lead = [pair for pair in testable if comparison.established_leaders(pair)]
     wins = sum(comparison.winner(pair) is not None for pair in with_established_lead)
-    reversals = len(with_established_lead) - wins
+    unequal_efforts = sum(comparison.leader_by_more_evaluations(pair) is not None for pair in with_established_lead)
+    reversals = len(with_established_lead) - wins - unequal_efforts
     tally = f"A winner is established in {wins} of {pluralise(len(comparison.pairs), 'pair')}"
     if reversals:
         tally += f", and a reversal in {reversals}"
     method = "after Holm's correction" if comparison.allows_tests else "by the bands of the success rates"
     tally += f", {method}."
+    if unequal_efforts:
+        tally += f" {ASK_FOR_THE_BUDGET}"
 
     obstacles = [pair.obstacle for pair in comparison.pairs if pair.obstacle]
     if obstacles:

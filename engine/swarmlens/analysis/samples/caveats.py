@@ -4,19 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from swarmlens.analysis.samples.clamping import clamping_caveat
+from swarmlens.analysis.samples.early_stops import find_early_stops
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.arrays import Bools
-from swarmlens.base.wording import format_number, join_words, pluralise
+from swarmlens.base.wording import join_words, pluralise
 from swarmlens.optimisers.optimiser import LEGACY
-from swarmlens.optimisers.state import RETURNED
 from swarmlens.recipes.labels import generator_label, phrases
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
-
-_NEARLY_WHOLE_BUDGET = 0.9  # a run that spends this share of its budget has not given up
 
 
 class Caveat(NamedTuple):
@@ -24,15 +19,14 @@ class Caveat(NamedTuple):
 
     text: str
     counts_runs: bool = False  # the text gives a number of runs, so a verdict on several problems must say on which
+    is_early_stop: bool = False  # a verdict on several problems sums these up, since each may have its own
 
 
 def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
     """Return all caveats about these sides, each of them once."""
-    caveats = []
+    caveats = [Caveat(stop.description, is_early_stop=True) for stop in find_early_stops(sides)]
     for side in sides:
         caveats += [Caveat(assumption) for assumption in side.sample.caveats if assumption]
-        if early_return := early_return_caveat(side):
-            caveats.append(Caveat(early_return, counts_runs=True))
         if unused_generator := unused_generator_caveat(side.sample.runs):
             caveats.append(Caveat(unused_generator))
         if legacy_edition := legacy_edition_caveat(side.sample.runs):
@@ -48,28 +42,6 @@ def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
         caveats.append(Caveat(different_instances))
     caveats += [Caveat(text) for text in _same_source_caveats(sides)]
     return list(dict.fromkeys(caveats))
-
-
-def runs_that_gave_up(runs: Runs) -> Bools:
-    """Mark each run in which a Python optimiser returned unsolved, with over a tenth of its budget left."""
-    has_returned = runs.table["status"] == RETURNED
-    has_budget_left = runs.table["evaluations"] < _NEARLY_WHOLE_BUDGET * runs.recipe.budget
-    return has_returned & ~runs.successes & has_budget_left
-
-
-def early_return_caveat(side: Side) -> str | None:
-    """Say in how many runs a Python optimiser gave up with much of its budget left. Return None if it never did."""
-    runs = side.sample.runs
-    if runs is None:
-        return None
-    gave_up = runs_that_gave_up(runs)
-    if not gave_up.any():
-        return None
-    typically_spent = float(np.median(runs.table["evaluations"][gave_up]))
-    return (
-        f"{side.name} returned early and unsolved in {pluralise(int(gave_up.sum()), 'run')}, typically after "
-        f"{format_number(typically_spent)} of {runs.recipe.budget:,} evaluations."
-    )
 
 
 def unused_generator_caveat(runs: Runs | None) -> str | None:

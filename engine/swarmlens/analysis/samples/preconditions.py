@@ -70,8 +70,20 @@ def reason_not_comparable(a: Side, b: Side) -> Obstacle | None:
                 "their budget."
             )
     if budgets_differ(a, b):
-        return Obstacle(f"{a.name} and {b.name} had different budgets.")
+        return _different_budgets(a, b)
     return None
+
+
+def _different_budgets(a: Side, b: Side) -> Obstacle:
+    """Say that two budgets differ. If the smaller one is only what runs were seen to spend, ask for the real one."""
+    poorer, richer = sorted([a, b], key=_budget_or_zero)
+    if not poorer.sample.budget_is_inferred:
+        return Obstacle(f"{a.name} and {b.name} had different budgets.")
+    return Obstacle(
+        f"{poorer.name} spent fewer evaluations than {richer.name} ({_budget_or_zero(poorer):,.0f} against "
+        f"{_budget_or_zero(richer):,.0f}), so they seem to have had different budgets.",
+        f"If they had the same budget and {poorer.name} stopped by itself, state it with --budget.",
+    )
 
 
 def _difference_in_task(a: Runs, b: Runs) -> str | None:

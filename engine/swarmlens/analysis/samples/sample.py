@@ -48,6 +48,8 @@ class Sample:
 
     budget: float | None = None  # the evaluations that each run was given
     budget_is_inferred: bool = False  # nobody stated the budget: it is what the runs are seen to have spent
+    evaluations_spent: Floats | None = None  # how many evaluations each run made, if the files list them
+    reached_optimum: Bools | None = None  # whether each run did, as far as a log shows
     seeds: tuple[str, ...] = ()  # the seed of each run
     resolution: Resolution | None = None  # the rule of the benchmark that made the runs
     curves: ConvergenceCurves | None = None

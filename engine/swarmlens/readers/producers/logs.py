@@ -2,12 +2,14 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.analysis.samples.early_stops import stops_by_itself
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.sample import Resolution, Sample
 from swarmlens.base.arrays import Bools, Floats
@@ -43,13 +45,18 @@ def problem_fields(function_number: object, dimension: object) -> dict[str, int 
 
 def sample_of(name: str, values: Floats, spent: Floats, ended_at_best: Bools, producer: str, **more: object) -> Sample:
     """A run that ended on its best point has stopped at the optimum, so what it spent is no budget."""
-    unsolved = ~ended_at_best & ~((values >= 0) & (values <= SOLVED_ERROR))
+    is_tiny = (values >= 0) & (values <= SOLVED_ERROR)
+    unsolved = ~ended_at_best & ~is_tiny
+    # BBOB's values are errors, which show the optimum. Elsewhere, the only sign of it is that the run ended there.
+    reached_optimum = is_tiny if more.get("is_from_bbob_log") else ~unsolved
     budget = budget_from(spent[unsolved if unsolved.sum() > 1 else ~ended_at_best])
     return Sample(
         name,
         values,
         budget=budget,
         budget_is_inferred=True,
+        evaluations_spent=spent,
+        reached_optimum=reached_optimum,
         resolution=Resolution(producer, SOLVED_ERROR, SOLVED_ERROR),
         **more,  # type: ignore[arg-type]
     )
@@ -73,3 +80,22 @@ def name_logs(series: list[Series], hints: Hints) -> list[Series]:
         return each._replace(sample=replace(each.sample, name=name), problem=problem, variant=variant)
 
     return [named(each) if each.log else each for each in series]
+
+
+def without_chance_budgets(series: list[Series]) -> list[Series]:
+    """Drop the inferred budgets of each logged algorithm that stops by itself, as its runs on all functions show.
+
+    On one function, its runs may be equally long by chance, which looks like a budget.
+    """
+    spent = defaultdict(list)
+    is_unsolved = defaultdict(list)
+    keys = [(each.sample.name, each.variant, each.sample.dimension) for each in series]
+    for key, each in zip(keys, series, strict=True):
+        if each.sample.evaluations_spent is not None and each.sample.reached_optimum is not None:
+            spent[key].append(each.sample.evaluations_spent)
+            is_unsolved[key].append(~each.sample.reached_optimum)
+    stopping = {key for key in spent if stops_by_itself(np.concatenate(spent[key]), np.concatenate(is_unsolved[key]))}
+    return [
+        each._replace(sample=replace(each.sample, budget=None)) if each.log and key in stopping else each
+        for key, each in zip(keys, series, strict=True)
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 
 from swarmlens.analysis.examining.checks.check import Check, CheckPlan, CheckResult, Evidence, Status, StripChart
 from swarmlens.analysis.examining.conditions import as_set, on_rastrigin
-from swarmlens.analysis.samples.caveats import runs_that_gave_up
+from swarmlens.analysis.samples.early_stops import runs_that_gave_up
 from swarmlens.base.wording import format_percent, join_words
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.stats.estimates import wilson_interval
