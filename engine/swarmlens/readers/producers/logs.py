@@ -50,6 +50,9 @@ def sample_of(name: str, values: Floats, spent: Floats, ended_at_best: Bools, pr
     # BBOB's values are errors, which show the optimum. Elsewhere, the only sign of it is that the run ended there.
     reached_optimum = is_tiny if more.get("is_from_bbob_log") else ~unsolved
     budget = budget_from(spent[unsolved if unsolved.sum() > 1 else ~ended_at_best])
+    cut_off = spent[~reached_optimum]
+    if budget is None and len(cut_off) > 1 and cut_off.min() == spent.max():
+        budget = float(spent.max())  # COCO logs small gains only at the end, so such runs seem to end on their best
     return Sample(
         name,
         values,
