@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from swarmlens.analysis.one_problem.race import Race
-from swarmlens.base.wording import format_duration, pluralise
+from swarmlens.base.wording import pluralise
 from swarmlens.display.charts import anytime
 from swarmlens.display.charts.sweep import MAX_FACETS, sweep_charts
 from swarmlens.display.reports.suite import suite_report
@@ -22,7 +22,7 @@ from swarmlens.recipes.stored import format_recipes
 from swarmlens.results.runs import Runs
 from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS
-from swarmlens.running.time_estimate import estimate_seconds
+from swarmlens.running.time_estimate import describe_estimate, estimate_seconds
 from swarmlens.server import offered, study_store
 from swarmlens.studies import export
 from swarmlens.studies.axes import AXIS_SYNTAX
@@ -162,7 +162,7 @@ def start_button(is_own: bool) -> None:
         sentences = [f"{size}, all done."]
     else:
         seconds_left = seconds_for_all * (1 - stored_runs / plan.total)
-        sentences = [f"{size}, which should take up to {format_duration(seconds_left)}."]
+        sentences = [f"{size}, which {describe_estimate(seconds_left)}."]
     if page.is_example:
         sentences.append("Below is an example, which is stored only if you press Start.")
     if is_begun and not is_own:

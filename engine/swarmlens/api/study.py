@@ -11,9 +11,10 @@ import pandas as pd
 
 from swarmlens.api.cautions import warn_of_odd_runs
 from swarmlens.base.progress import progress_bar
-from swarmlens.base.wording import format_duration, pluralise
+from swarmlens.base.wording import pluralise
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.running.placement import Placement
+from swarmlens.running.time_estimate import describe_estimate
 from swarmlens.studies import export
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.schema import serialise_plan
@@ -48,9 +49,7 @@ def complete_with_progress(sweep: Sweep, then: Callable[[], object] = lambda: No
     total = sweep.study.plan.total
     done = sweep.job.finished_runs
     if done < total:
-        estimate = (
-            f"{pluralise(total - done, 'run')} to make, which should take up to {format_duration(sweep.seconds_left)}."
-        )
+        estimate = f"{pluralise(total - done, 'run')} to make, which {describe_estimate(sweep.seconds_left)}."
         print(estimate, file=sys.stderr, flush=True)
     with progress_bar(total, done=done) as show:
         sweep.complete(show, then)

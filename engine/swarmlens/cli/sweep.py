@@ -11,11 +11,12 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.loading import by_name
 from swarmlens.base.parameters import split_values
 from swarmlens.base.progress import progress_bar
-from swarmlens.base.wording import format_duration, format_percent, pluralise
+from swarmlens.base.wording import format_percent, pluralise
 from swarmlens.cli import common
 from swarmlens.display.reports.document import Block, Paragraph, Table
 from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.tables import format_estimate
+from swarmlens.running.time_estimate import describe_estimate
 from swarmlens.studies.axes import AXIS_SYNTAX
 from swarmlens.studies.planning import CODE_AXES
 from swarmlens.studies.study import Study
@@ -80,8 +81,7 @@ def _announcement(sweep: Sweep) -> str:
     """Say how large the sweep is, how much of it is stored already, and how long the rest should take."""
     plan = sweep.study.plan
     size = f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
-    time_left = format_duration(sweep.seconds_left)
-    return f"{size}, of which {sweep.job.finished_runs:,} are stored. The rest should take up to {time_left}."
+    return f"{size}, of which {sweep.job.finished_runs:,} are stored. The rest {describe_estimate(sweep.seconds_left)}."
 
 
 def summary(study: Study) -> list[Block]:

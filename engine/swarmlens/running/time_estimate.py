@@ -7,6 +7,7 @@ widely, so each has a group of its own.
 import math
 import time
 
+from swarmlens.base.wording import format_duration
 from swarmlens.running.job import Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run
@@ -15,6 +16,7 @@ _MAX_TRIALS = 8  # how many batches of the compiled optimisers are timed; the Py
 _TRIAL_SECONDS = 0.015  # how long one trial runs
 _PYTHON_TRIAL_SECONDS = 0.075
 _TRIAL_TIMEOUT = 5  # the seconds after which a trial in another process is given up
+_LONG_JOB_SECONDS = 600  # beside a job that takes longer, the time for compiling does not matter
 
 
 def estimate_seconds(job: Job) -> float:
@@ -27,6 +29,17 @@ def estimate_seconds(job: Job) -> float:
         sampled_batches = list(evaluations)[::stride]
         seconds += _mean_seconds_per_evaluation(job, sampled_batches) * sum(evaluations.values())
     return seconds / job.workers
+
+
+def describe_estimate(seconds: float) -> str:
+    """Return the end of a sentence, such as "should take up to about 3 hours".
+
+    The trials reach only some of the code, so they cannot tell how much of it still has to be compiled.
+    """
+    clause = f"should take up to {format_duration(seconds)}"
+    if seconds < _LONG_JOB_SECONDS:
+        clause += " (the first time, compiling can add a minute or more)"
+    return clause
 
 
 def _remaining_evaluations(job: Job) -> dict[str | None, dict[int, int]]:
