@@ -20,7 +20,8 @@ def test_means_that_print_alike_are_both_bold():
 
 
 def test_an_infinite_mean_is_compared_as_a_number():
-    assert paper_table(suite_of(A=[np.inf], B=[1], C=[-np.inf])).bold == {(0, 3)}
+    assert paper_table(suite_of(A=[np.inf], B=[1], C=[0])).bold == {(0, 3)}
+    assert not paper_table(suite_of(A=[np.inf], B=[1], C=[-np.inf])).bold
 
 
 def test_marks_are_kept_apart_from_their_figures():

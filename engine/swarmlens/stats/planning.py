@@ -81,14 +81,8 @@ def runs_needed(
 
     Power is not quite monotone in the runs, so a count a little lower may just reach it too.
     """
-    gap = abs(rate_a - rate_b)
-    if gap == 0:
-        return None
     # The exact power is slow on many runs. So give up at once where the normal approximation is well past the limit.
-    mean_rate = (rate_a + rate_b) / 2
-    variance = 2 * mean_rate * (1 - mean_rate)
-    approximate_runs = variance * _standard_errors_needed(alpha, power) ** 2 / gap**2
-    if approximate_runs > 1.1 * limit + 50:
+    if approximate_runs_for_rates(rate_a, rate_b, alpha, power) > 1.1 * limit + 50:
         return None
 
     # Double the runs until they are enough, and then bisect.
@@ -106,6 +100,18 @@ def runs_needed(
         else:
             enough = runs
     return enough
+
+
+def approximate_runs_for_rates(
+    rate_a: float, rate_b: float, alpha: float = ALPHA, power: float = TARGET_POWER
+) -> float:
+    """Return the runs a side that tell two success rates apart, by the normal approximation. It is a little low."""
+    gap = abs(rate_a - rate_b)
+    if gap == 0:
+        return math.inf
+    mean_rate = (rate_a + rate_b) / 2
+    variance = 2 * mean_rate * (1 - mean_rate)
+    return variance * _standard_errors_needed(alpha, power) ** 2 / gap**2
 
 
 def nearest_detectable_rate(
@@ -133,6 +139,20 @@ def runs_for_rank_test(a12: float, alpha: float = ALPHA, power: float = TARGET_P
     if a12 == 0.5:
         return math.inf
     return math.ceil(_standard_errors_needed(alpha, power) ** 2 / (6 * (a12 - 0.5) ** 2))
+
+
+def runs_for_mean_test(
+    gap: float, sd_a: float, sd_b: float, alpha: float = ALPHA, power: float = TARGET_POWER
+) -> float:
+    """Return the runs a side that a test of means needs to find this gap, between sides with these deviations.
+
+    It is the normal approximation, with z²/2 more runs because the deviations must be estimated too. A gap of zero,
+    or a figure that is not finite, needs infinitely many.
+    """
+    if gap == 0 or not all(map(math.isfinite, (gap, sd_a, sd_b))):
+        return math.inf
+    root_of_runs = float(_standard_errors_needed(alpha, power)) * (math.hypot(sd_a, sd_b) / abs(gap))
+    return float(np.ceil(root_of_runs * root_of_runs + special.ndtri(alpha / 2) ** 2 / 2))
 
 
 def runs_for_precision(half_width: float) -> int:

@@ -43,7 +43,7 @@ def time_problem(name: str, comparison: Comparison, algorithms: Sequence[str]) -
     is_usable_target = comparison.floor <= TARGET_ERRORS  # runs that stopped at an error tell nothing of smaller ones
     if not is_usable_target.any() or samples.keys() != set(algorithms):
         return None
-    if any(sample.doubt for sample in comparison.samples):
+    if any(side.sample.doubt or side.infinitely_good_count for side in comparison.sides):
         return None
     distinct_problems = {runs.recipe.problem_on_any_instance for runs in comparison.our_runs}
     if len(distinct_problems) > 1:  # instances of one problem count as the same problem

@@ -16,7 +16,9 @@ import numpy as np
 import scipy
 
 from swarmlens.analysis.many_problems.anytime import AnytimeResults
+from swarmlens.analysis.many_problems.missed_leads import what_could_be_missed
 from swarmlens.analysis.many_problems.printed_table import PrintedTable
+from swarmlens.analysis.one_problem.against_control import AgainstControl
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats, with_early_stops
 from swarmlens.analysis.samples.caveats import Caveat
@@ -27,7 +29,7 @@ from swarmlens.analysis.samples.early_stops import (
 )
 from swarmlens.analysis.samples.feasibility import any_infeasible, places_by_mean
 from swarmlens.analysis.samples.obstacle import Obstacle
-from swarmlens.analysis.samples.preconditions import reason_not_comparable
+from swarmlens.analysis.samples.preconditions import broken_value_obstacle, reason_not_comparable
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import format_number, format_p_value, join_words, pluralise
 from swarmlens.stats import ranking
@@ -115,6 +117,9 @@ class SuiteComparison:
 
     def _obstacle_to_ranking(self, comparison: Comparison) -> Obstacle | None:
         """Return why one problem cannot be ranked, or None if every algorithm has a result on the same task."""
+        for side in comparison.sides:
+            if broken_value := broken_value_obstacle(side):
+                return broken_value
         costs = self._costs_by_name(comparison)
         absent = [name for name in self.names if name not in costs or np.isnan(costs[name])]
         if absent:
@@ -281,15 +286,15 @@ class SuiteComparison:
     def indistinguishable_groups(self) -> list[list[int]]:
         """Groups of two or more algorithms in which no pair is shown to differ, each in the order of the mean ranks.
 
-        With a control, there is at most one group: the control and those that are not shown to differ from it.
+        With a control, each group is the control and one rival, because rivals are not tested against each other.
         """
         differs = self.beats | self.beats.T
         best_first = np.argsort(self.mean_ranks, kind="stable").tolist()
         if self.control is None:
             return ranking.indistinguishable_groups(best_first, differs)
         control = self.names.index(self.control)
-        group = [algorithm for algorithm in best_first if not differs[control, algorithm]]
-        return [group] if len(group) > 1 else []
+        rivals = [algorithm for algorithm in best_first if algorithm != control and not differs[control, algorithm]]
+        return [sorted([control, rival], key=best_first.index) for rival in rivals]
 
     # The verdict
 
@@ -301,12 +306,29 @@ class SuiteComparison:
             return with_caveats(self.printed_table.verdict, only_comparison.caveats)
         if only_comparison:
             return with_caveats(verdict(only_comparison), self.printed_table.notes)
-        caveats = [*self.printed_table.notes, *self._caveats_of_problems()]
+        caveats = [*self._broken_value_caveats(), *self.printed_table.notes, *self._caveats_of_problems()]
         if self.ranks_are_tested and self._names_with_missing_runs:
             names = join_words(self._names_with_missing_runs[:_MAX_NAMES_IN_CAVEAT])
             caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
         stops = [stop for comparison in self.problems.values() for stop in comparison.early_stops]
         return with_caveats(with_early_stops(self._verdict_on_ranks(), stops), list(dict.fromkeys(caveats)))
+
+    def _broken_value_caveats(self) -> list[str]:
+        """Return one caveat on the problems that the ranks leave out for an infinitely good value, if there are any."""
+        problems = [
+            problem
+            for problem, comparison in self.problems.items()
+            if any(side.infinitely_good_count for side in comparison.sides)
+        ]
+        if not problems:
+            return []
+        first = problems[0]
+        if not self.is_rankable and first == next(iter(self._obstacles)):
+            return []  # the headline names it
+        caveat = f"The ranks leave out {first}: {self._obstacles[first].reason}"
+        if len(problems) > 1:
+            caveat += f" They leave out {pluralise(len(problems) - 1, 'more problem')} with such a value."
+        return [caveat]
 
     def _caveats_of_problems(self) -> list[str]:
         """Return the caveats of all problems, each of them once. One that counts runs says where it counted them."""
@@ -351,16 +373,34 @@ class SuiteComparison:
             return Verdict("undecided", "No winner is named across the problems.", f"{detail} {ASK_FOR_THE_BUDGET}")
         if not self.beats.any():
             return self._verdict_without_any_win(detail)
+        if self.control is not None:
+            headline, *others = self._outcomes_against_control(self.control).sentences()
+            return Verdict("undecided", headline, " ".join([*others, detail]))
         unbeaten = [name for index, name in enumerate(self.names) if not self.beats[:, index].any()]
         detail += f" Not beaten: {'; '.join(unbeaten)}."
         return Verdict("undecided", "No single winner across the problems.", detail)
+
+    def _outcomes_against_control(self, control_name: str) -> AgainstControl:
+        """Sort the rivals by how they did against the control."""
+        outcomes = AgainstControl(control_name)
+        for control, rival in self.pairs:
+            if self.beats[rival, control]:
+                outcomes.better.append(self.names[rival])
+            elif self.beats[control, rival]:
+                outcomes.worse.append(self.names[rival])
+            else:
+                outcomes.undecided.append(self.names[rival])
+        return outcomes
 
     def _verdict_without_any_win(self, detail: str) -> Verdict:
         """Word the verdict when no pair has a winner. `detail` gives the ranks and the tests."""
         # These results, unlike `pair_tests`, simply leave out the runs without a value.
         if self._ranks_differ and any(result.p <= ALPHA for result in self._post_hoc_results(self.costs)):
             return Verdict("undecided", "No winner: the lead hangs on runs without a value.", detail)
-        detail += f" {self._what_could_be_missed()}"
+        detail += f" {what_could_be_missed(self.post_hoc, len(self.costs), len(self.names), len(self.pairs))}"
+        if self.control is not None:
+            headline = f"No difference from the control, {self.control}, is established across the problems."
+            return Verdict("undecided", headline, detail)
         if self._ranks_differ and len(self.names) > 2:
             return Verdict("undecided", "The ranks differ, but no single pair is established.", detail)
         return Verdict("undecided", "No difference is established across the problems.", detail)
@@ -380,17 +420,4 @@ class SuiteComparison:
         return (
             f"Over {pluralise(len(self.costs), 'problem')}, the best mean rank ({format_number(best_rank, digits=3)}) "
             f"is that of {join_words(leaders)}."
-        )
-
-    def _what_could_be_missed(self) -> str:
-        """Say on how many of the problems one algorithm would have to win for a sign test to notice."""
-        problem_count = len(self.costs)
-        one_sided_level = ALPHA / 2 / len(self.pairs)
-        # Without a real difference, each problem is the toss of a coin. This many wins are too rare to be luck.
-        wins_needed = int(scipy.stats.binom.isf(one_sided_level, problem_count, 0.5)) + 1
-        if wins_needed > problem_count:
-            return f"With only {problem_count} problems, a sign test cannot decide even if one algorithm wins them all."
-        return (
-            f"A sign test would need a win on {wins_needed} of the {problem_count}, so a smaller lead could have been "
-            "missed."
         )

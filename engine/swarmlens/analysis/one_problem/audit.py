@@ -11,14 +11,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.one_problem.fresh_study import advise_fresh_study
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.samples.feasibility import places_by_mean
-from swarmlens.analysis.samples.preconditions import binding_budget, budgets_differ
+from swarmlens.analysis.samples.preconditions import binding_budget, broken_value_obstacle, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
-from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.recipes.labels import generator_label, precision_label
 from swarmlens.stats import planning
-from swarmlens.stats.estimates import ALPHA
 
 _CONVERGED_MARGIN = 0.05  # a success rate counts as converged once its interval is within ± this
 _FEW_DISTINCT_VALUES = 3  # samples with no more distinct values than this may well be equal by chance
@@ -128,6 +127,9 @@ def answer_significance(comparison: Comparison) -> AuditAnswer:
     """Answer whether a difference is established in every pair."""
     if not comparison.pairs:
         return AuditAnswer("unknown", "There is nothing to compare with.", "Add the runs of another algorithm.")
+    for side in comparison.sides:
+        if broken_value := broken_value_obstacle(side):
+            return AuditAnswer("caution", f"No test applies: {broken_value.reason}", broken_value.advice)
     for pair in comparison.pairs:
         if pair.obstacle:
             return AuditAnswer(
@@ -138,36 +140,13 @@ def answer_significance(comparison: Comparison) -> AuditAnswer:
     undecided = [pair for pair in comparison.pairs if not comparison.established_leaders(pair)]
     if undecided:
         answer = f"None is established in {_describe_pairs(undecided, comparison)}."
-        return AuditAnswer("caution", answer, _advise_fresh_study(comparison, undecided))
+        return AuditAnswer("caution", answer, advise_fresh_study(comparison, undecided))
     answer = "It is"
     if comparison.is_one_of_several_problems:
         answer += " on each problem by itself"
     if len(comparison.pairs) > 1:
         answer += ", in every pair"
     return AuditAnswer("fine", answer + ".")
-
-
-def _advise_fresh_study(comparison: Comparison, undecided: list[Pair]) -> str:
-    """Say how many runs a new study would need to decide the undecided pair whose sides are furthest apart."""
-    test_count = sum(len(pair.criteria) for pair in comparison.pairs)
-    alpha = ALPHA / test_count  # the strictest level in Holm's correction
-    # A12 is the chance that a run of one side ends better than a run of the other, so 0.5 means no difference.
-    pair = max(undecided, key=lambda candidate: abs(candidate.a12.value - 0.5))
-    runs_needed = planning.runs_for_rank_test(pair.a12.value, alpha)
-    # The test of success may need fewer runs. That takes a search, which is not repeated for each of many problems.
-    if pair.a.successes is not None and not comparison.is_one_of_several_problems:
-        limit = int(min(runs_needed, MAX_RUNS))  # past this, the search gives up and returns None
-        runs_for_success = planning.runs_needed(pair.a.success_rate.value, pair.b.success_rate.value, limit, alpha)
-        runs_needed = min(runs_needed, runs_for_success or math.inf)
-    if runs_needed > MAX_RUNS:
-        return (
-            f"Claim no difference and no equality: even {MAX_RUNS:,} runs each would not show one as small "
-            "as seen here."
-        )
-    return (
-        f"If the gap between {pair.a.name} and {pair.b.name} is as seen here, a fresh study of about "
-        f"{runs_needed:,.0f} runs each would decide four times in five. Do not pool it with these."
-    )
 
 
 def answer_best_run(comparison: Comparison) -> AuditAnswer:

@@ -19,6 +19,7 @@ from swarmlens.analysis.samples.early_stops import EarlyStop, find_early_stops, 
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR, stopped_at_goal
 from swarmlens.analysis.samples.sample import Resolution, Sample, samples_of
 from swarmlens.analysis.samples.side import Goal, Side
+from swarmlens.analysis.samples.solved import solved_caveat
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import format_number
@@ -134,7 +135,7 @@ class Comparison:
         if self.resolution:
             values = np.where(values <= self.resolution.limit, self.resolution.counts_as, values)
         sequential_alpha = None if self.is_planned else self.band_alpha
-        return Side(sample, values, self._successes(values), sequential_alpha, goal=self._goal())
+        return Side(sample, values, self._successes(values), sequential_alpha, goal=self._goal(), sign=self.sign)
 
     def _successes(self, values: Floats) -> Bools | None:
         """Say for each value whether it is a success. Return None if there is no tolerance."""
@@ -179,6 +180,9 @@ class Comparison:
             caveats.append(
                 Caveat("Some runs spent less because they had succeeded, so all successes count as equally good.")
             )
+        values_are_errors = self.target is not None or not self.maximise
+        if solved := solved_caveat(self.sides, self.tolerance if values_are_errors else None):
+            caveats.append(solved)
         rule = self.resolution
         if rule and any(_changes_a_value(rule, sample) for sample in self.samples):
             limit = format_number(rule.limit)

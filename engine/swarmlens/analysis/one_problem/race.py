@@ -16,7 +16,7 @@ from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.samples.caveats import find_caveats
 from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT, any_infeasible, order_by_mean
-from swarmlens.analysis.samples.preconditions import reason_not_testable
+from swarmlens.analysis.samples.preconditions import broken_value_obstacle, reason_not_testable
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_percent, pluralise
@@ -77,7 +77,7 @@ class Race:
     def notes(self) -> list[str]:
         """The first few things that a reader must know before trusting the race's figures."""
         named_runs = [(side.name, side.sample.runs) for side in self.sides if side.sample.runs is not None]
-        notes = []
+        notes = [str(obstacle) for side in self.sides if (obstacle := broken_value_obstacle(side))]
         if warning := special_optimum_warning(*(runs.recipe for _, runs in named_runs)):
             notes.append(warning)
         if any_infeasible(self.sides):
@@ -114,14 +114,16 @@ class Race:
     def ranked(self, criterion: str, heat: Sequence[int]) -> list[int]:
         """Return the cells of a heat that have an estimate, with the best first. The mean breaks ties.
 
-        A cell without a feasible run has no mean, but is kept, and comes last.
+        A cell without a feasible run has no mean, but is kept, and comes last. So does a cell with a value of −∞,
+        because that suggests a broken function.
         """
         costs = [CRITERIA[criterion].sign * estimate.value for estimate in self.estimates(criterion)]
+        is_broken = [side.infinitely_good_count > 0 for side in self.sides]
         if criterion == "mean":
             cells = [cell for cell in heat if not math.isnan(costs[cell]) or self.sides[cell].infeasible_count]
-            return sorted(cells, key=lambda cell: order_by_mean(self.sides[cell]))
+            return sorted(cells, key=lambda cell: (is_broken[cell], order_by_mean(self.sides[cell])))
         cells = [cell for cell in heat if not math.isnan(costs[cell])]
-        return sorted(cells, key=lambda cell: (costs[cell], order_by_mean(self.sides[cell])))
+        return sorted(cells, key=lambda cell: (is_broken[cell], costs[cell], order_by_mean(self.sides[cell])))
 
     def still_in_race(self, criterion: str) -> list[bool]:
         """Say for each cell whether it may still be the best of its heat."""

@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from swarmlens.analysis.one_problem.against_control import AgainstControl
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes
 from swarmlens.analysis.one_problem.pair import Pair
@@ -181,6 +182,8 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
     testable = [pair for pair in comparison.pairs if pair.obstacle is None]
     if not testable:
         return pair_verdict(comparison, comparison.pairs[0])
+    if reason := _reason_for_no_judgement(comparison):
+        return Verdict("exploratory", "No winner yet.", reason + _describe_obstacles(comparison))
     detail = _describe_pair_outcomes(comparison, testable)
 
     winners = [comparison.winner(pair) for pair in testable]
@@ -192,21 +195,57 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
     kind: Kind = "undecided" if comparison.allows_tests else "exploratory"
     if not any(comparison.established_leaders(pair) for pair in testable):
         detail += " That does not make them equal: see the intervals for what these runs could have missed."
+        if comparison.control is not None:
+            return Verdict(kind, f"No difference from the control, {comparison.control}, is established.", detail)
         return Verdict(kind, "No difference is established.", detail)
-    unbeaten = [side.sample.title for side in _unbeaten_sides(comparison)]
+    if comparison.control is not None:
+        outcomes = _outcomes_against_control(comparison, testable)
+        headline, *others = outcomes.sentences(by_success_alone=not comparison.allows_tests)
+        return Verdict(kind, headline, " ".join([*others, detail]))
+    unbeaten = [side.sample.title for side in _unbeaten_sides(comparison, testable)]
     if unbeaten:
         detail += f" Not beaten: {'; '.join(unbeaten)}."
     return Verdict(kind, "No single winner.", detail)
 
 
-def _unbeaten_sides(comparison: Comparison) -> list[Side]:
-    """Return the sides that are the loser in none of their pairs."""
+def _reason_for_no_judgement(comparison: Comparison) -> str | None:
+    """Say why neither tests nor the bands of success rates can judge any pair. Return None if one of them can."""
+    if comparison.tolerance_was_moved:
+        return "The tolerance was chosen after the runs, so no test is given. Confirm this tolerance on new runs."
+    if not comparison.is_planned and comparison.tolerance is None:
+        return (
+            "The number of runs was not fixed beforehand, so no test is given. Only success rates could name a winner "
+            "then, and they need a tolerance. Give one, or make new runs whose number you fix first."
+        )
+    return None
+
+
+def _outcomes_against_control(comparison: Comparison, testable: list[Pair]) -> AgainstControl:
+    """Sort the rivals by how they did against the control, which is side `a` of every pair."""
+    outcomes = AgainstControl(testable[0].a.name)
+    for pair in testable:
+        winner = comparison.winner(pair)
+        if winner is pair.b:
+            outcomes.better.append(pair.b.name)
+        elif winner is pair.a:
+            outcomes.worse.append(pair.b.name)
+        elif comparison.established_leaders(pair):
+            outcomes.reversed.append(pair.b.name)
+        else:
+            outcomes.undecided.append(pair.b.name)
+    return outcomes
+
+
+def _unbeaten_sides(comparison: Comparison, testable: list[Pair]) -> list[Side]:
+    """Return the sides that take part in some of these pairs, and are the loser in none."""
+    tested = set()
     beaten = set()
-    for pair in comparison.pairs:
+    for pair in testable:
+        tested |= {pair.a, pair.b}
         winner = comparison.winner(pair)
         if winner is not None:
             beaten.add(pair.other(winner))
-    return [side for side in comparison.sides if side not in beaten]
+    return [side for side in comparison.sides if side in tested and side not in beaten]
 
 
 def _describe_pair_outcomes(comparison: Comparison, testable: list[Pair]) -> str:
@@ -227,12 +266,18 @@ def _describe_pair_outcomes(comparison: Comparison, testable: list[Pair]) -> str
     if unequal_efforts:
         tally += f" {ASK_FOR_THE_BUDGET}"
 
-    obstacles = [pair.obstacle for pair in comparison.pairs if pair.obstacle]
-    if obstacles:
-        tally += f" {pluralise(len(obstacles), 'pair')} cannot be judged: {obstacles[0]}"
+    tally += _describe_obstacles(comparison)
     if comparison.allows_tests and (names := _names_of_leaders_by_missing_runs(testable)):
         tally += f" A lead of {join_words(names)} hangs on runs without a value, and does not count."
     return tally
+
+
+def _describe_obstacles(comparison: Comparison) -> str:
+    """Return a sentence, after a space, on the pairs that cannot be judged. The text is empty if there are none."""
+    obstacles = [pair.obstacle for pair in comparison.pairs if pair.obstacle]
+    if not obstacles:
+        return ""
+    return f" {pluralise(len(obstacles), 'pair')} cannot be judged: {obstacles[0]}"
 
 
 def _names_of_leaders_by_missing_runs(pairs: list[Pair]) -> list[str]:

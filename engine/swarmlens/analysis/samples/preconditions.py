@@ -14,7 +14,7 @@ import numpy as np
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.wording import format_number
+from swarmlens.base.wording import format_number, pluralise
 from swarmlens.results.runs import Runs, probes_differ
 
 SOLVED_ERROR = 1e-8  # the error at which the field's benchmarks stop a run
@@ -40,6 +40,8 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
     """Return why this side cannot be tested against any other, or None if it can."""
     if side.sample.doubt:
         return side.sample.doubt
+    if broken_value := broken_value_obstacle(side):
+        return broken_value
     if len(side) == 1 and side.repeat_count:
         runs = side.repeat_count + 1
         return Obstacle(f"all {runs:,} runs of {side.name} are alike, as with a fixed seed, and count as one.")
@@ -51,9 +53,21 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
     return None
 
 
+def broken_value_obstacle(side: Side) -> Obstacle | None:
+    """Return an obstacle if a run's value is infinitely good, because that would beat any honest result."""
+    if not side.infinitely_good_count:
+        return None
+    value = format_number(-side.sign * math.inf)
+    runs = pluralise(side.infinitely_good_count, "run")
+    return Obstacle(
+        f"{side.name} has the value {value} in {runs}, which suggests a broken function.",
+        "Look for an overflow, a division by zero or the logarithm of zero, and run it again.",
+    )
+
+
 def reason_not_comparable(a: Side, b: Side) -> Obstacle | None:
     """Return why the two sides did not face the same task on the same scale, or None if they did."""
-    doubt = a.sample.doubt or b.sample.doubt
+    doubt = a.sample.doubt or b.sample.doubt or broken_value_obstacle(a) or broken_value_obstacle(b)
     if doubt:
         return doubt
     if a.sample.runs is not None and b.sample.runs is not None:

@@ -44,6 +44,7 @@ class Side:
     sequential_alpha: float | None
     uses_resampling: bool = True  # if not, the interval of the mean takes its cheaper large-sample form
     goal: Goal | None = None  # outside runs are timed up to this. None if nothing counts as success
+    sign: int = 1  # 1 if lower values are better, and −1 if higher ones are
 
     def __len__(self) -> int:
         return len(self.values)
@@ -61,6 +62,11 @@ class Side:
     def repeat_count(self) -> int:
         """How many of the sample's runs are left out because they repeat an earlier one."""
         return len(self.sample.values) - self.missing_count - len(self)
+
+    @property
+    def infinitely_good_count(self) -> int:
+        """How many of the sample's runs end at −∞, or at ∞ if higher values are better."""
+        return int(np.count_nonzero(self.sign * self.sample.values == -np.inf))
 
     @property
     def success_count(self) -> int:

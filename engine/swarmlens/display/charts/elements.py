@@ -16,6 +16,7 @@ The `meta` of a layout can give the chart's `height`, and labels `x` and `y` for
 
 import html
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -269,7 +270,7 @@ def reference_line(along: str, at: float, label: str = "", colour: str = GREY, l
     }
 
 
-_LOWEST_DECADE = -290  # leaves room for zero's place below it, before floats underflow
+_LOWEST_DECADE = -290  # leaves some room for zero's place below it, before floats underflow
 _FIRST_OVERFLOWING_DECADE = 309
 _HIGHEST_DECADE_WITH_ROOM = 299  # up to here, the ticks that lie beyond the values do not overflow
 _STEPS_WITH_ZERO = 6  # an axis with a place for zero has about this many steps between its other ticks
@@ -304,7 +305,7 @@ class ResultScale:
         if finite.min() == 0:  # zero needs its place, one stride of decades below the lowest other tick
             stride = max(decades // _STEPS_WITH_ZERO, 1)
             end = min(high_decade + stride, _FIRST_OVERFLOWING_DECADE)
-            self.zero = 10.0 ** (low_decade - stride)
+            self.zero = 10.0 ** max(low_decade - stride, sys.float_info.min_10_exp)  # or it could round to 0
             self._ticks = [0.0] + [10.0**decade for decade in range(low_decade, end, stride)]
         elif decades <= _FEW_DECADES and high_decade <= _HIGHEST_DECADE_WITH_ROOM:
             multiples = (1, 2, 5) if decades <= 2 else (1, 3)

@@ -77,15 +77,25 @@ def _describe_diagram(suite: SuiteComparison, bar_count: int) -> str:
     """Say how to read the ranks and the bars."""
     problem_count, algorithm_count = suite.costs.shape
     sentence = f"Mean ranks over {pluralise(problem_count, 'problem')}; 1 is the best. "
-    if bar_count:
-        if suite.control:
-            joined = f"the control and those not shown to differ from {suite.control}"
-        else:
-            joined = "algorithms with no significant pair among them"
-        sentence += f"{pluralise(bar_count, 'bar')} at the right: the knots on one mark {joined}."
+    if suite.control and suite.is_planned:
+        sentence += _describe_bars_of_control(suite.control, bar_count, has_several_rivals=algorithm_count > 2)
+    elif bar_count:
+        bars = pluralise(bar_count, "bar")
+        sentence += f"{bars} at the right: the knots on one mark algorithms with no significant pair among them."
     elif suite.is_planned:
         sentence += "No bar: every pair that was tested differs."
     if suite.post_hoc == "nemenyi":
         difference = critical_difference(problem_count, algorithm_count)
         sentence += f" The critical difference is {format_number(difference, 3)}."
     return sentence.strip()
+
+
+def _describe_bars_of_control(control: str, bar_count: int, has_several_rivals: bool) -> str:
+    """Say how to read the bars if every algorithm was tested against the control alone."""
+    if bar_count:
+        sentence = f"A bar at the right joins {control} to each algorithm that is not significantly different from it."
+    else:
+        sentence = f"There is no bar, because every other algorithm is significantly different from {control}."
+    if has_several_rivals:
+        sentence += " The others were not tested against each other."
+    return sentence
