@@ -67,6 +67,14 @@ def test_a_study_that_lost_its_end_is_refused(command, lost):
         assert status == 2 and "damaged" in said and not Path("s.csv").exists()
 
 
+def test_a_study_that_vanishes_is_not_said_to_keep_its_runs(command):
+    command(f"{SWEEP} 2")
+    study = Study("s.sqlite")
+    Path("s.sqlite").unlink()
+    with pytest.raises(InputError, match="is gone"):
+        study.counts()
+
+
 def test_runs_that_were_never_committed_are_not_read(command):
     command(f"{SWEEP} 300")
     expected = command("compare s.sqlite --json")[1]

@@ -268,6 +268,10 @@ class Study:
         except InputError:
             raise
         except sqlite3.OperationalError as error:
+            if not os.access(self.path, os.F_OK):
+                raise InputError(
+                    f"The study {self.name} is gone. If it was moved, give its new path to go on from its stored runs."
+                ) from None
             raise InputError(
                 f"The study {self.name} cannot be used now ({error}); the runs stored so far are kept."
             ) from None
