@@ -28,7 +28,7 @@ def to_frame(runs: Runs) -> pd.DataFrame:
             "draws": table["draws"],
             "success": np.nan if runs.tolerance is None else runs.successes.astype(int),
             "first_hit": pd.Series(table["first_hit"], dtype="Int64").where(has_first_hit),
-            "status": np.array(STATUS_NAMES)[table["status"]],
+            "status": np.array(STATUS_NAMES)[runs.statuses],
             **dict(zip(position_columns, table["position"].T, strict=True)),
             **dict(zip(curve_columns, table["curve"].T, strict=True)),
             "planned": int(runs.planned),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Bools, Floats, Ints
 from swarmlens.optimisers.optimiser import Outcome
-from swarmlens.optimisers.state import FAILED, STUCK, TARGET_ERRORS
+from swarmlens.optimisers.state import FAILED, SOLVED, STUCK, TARGET_ERRORS
 from swarmlens.problems.formula import INFEASIBLE
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.relevance import idle_settings
@@ -202,6 +202,17 @@ class Runs:
         if self.tolerance is None:
             return np.zeros(len(self), bool)
         return self.errors <= self.tolerance
+
+    @property
+    def statuses(self) -> Ints:
+        """How each run ended, as users are told. If the runs stop at the tolerance, each success counts as solved.
+
+        The table holds the rule that ended a run. A kernel tests the tolerance only after a whole iteration, so the
+        budget may end a run that has just succeeded.
+        """
+        if self.recipe.stop != "tolerance":
+            return self.table["status"]
+        return np.where(self.successes, SOLVED, self.table["status"])
 
     @property
     def costs(self) -> Ints:

@@ -115,7 +115,7 @@ def _find_run_notes(runs: Runs) -> list[Note]:
 
 def _notes_on_endings(runs: Runs) -> list[str]:
     """Return notes on the runs that ended before they had solved the problem or spent their budget."""
-    statuses = runs.table["status"]
+    statuses = runs.statuses
     notes = []
     for status, what_happened in ((DIVERGED, "left the search space for good"), (STUCK, "got stuck on unusable draws")):
         run_count = int(np.count_nonzero(statuses == status))
