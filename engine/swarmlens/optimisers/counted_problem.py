@@ -6,7 +6,7 @@ the convergence curve, and ends the run.
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,7 @@ from swarmlens.problems.calling import Caller
 from swarmlens.problems.task import Task
 
 _TARGETS = [*TARGET_ERRORS.tolist(), np.nan]  # no error is at or below NaN, so a walk through this list stops there
+_SPARE_REFUSALS = 1_000  # enough for an optimiser to finish the iteration in which its run ended
 _RUN_OVER_MESSAGES = {
     SOLVED: "The problem is solved.",
     SPENT: "The budget is spent.",
@@ -54,7 +55,8 @@ class CountedProblem:
 
     You get one from `swarmlens.problem`, and your own optimiser gets one as its first argument. Call it with a point
     to get the value there, or with a matrix to get the value of each row. A point is first clamped to the bounds and
-    snapped to the grid. A call after the end of the run raises `RunOver`.
+    snapped to the grid. A call after the end of the run raises `RunOver`. The attributes can only be read, and the
+    lists and arrays among them are copies.
 
     Parameters
     ----------
@@ -103,20 +105,15 @@ class CountedProblem:
     def __init__(
         self, task: Task, trace: Floats = UNTRACED, before_evaluation: Callable[[], object] | None = None
     ) -> None:
-        problem = task.problem
-        self.dimension: int = problem.dimension
-        self.bounds: list[tuple[float, float]] = list(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
-        self.steps: Floats = np.zeros(self.dimension) if problem.step is None else problem.step.copy()
-        self.target: float | None = problem.target
-        self.budget: int = task.budget
-        self.evaluations: int = 0
-        self.best: float = np.inf
-        self.best_position: Floats = np.full(self.dimension, np.nan)
-
         self._task = task
         self._trace = trace
         self._before_evaluation = before_evaluation
         self._point_shape = (self.dimension,)
+        self._evaluations = 0
+        self._best: float = np.inf
+        self._best_position: Floats = np.full(self.dimension, np.nan)
+        self._late_calls = 0  # those that came after the end of the run
+        self._wrong_shapes = 0  # the calls that were refused for their shape
         self._status = PAUSED  # for as long as the run goes on
         self._failure: RunError | None = None  # kept, because the optimiser may catch it
         self._first_hit = 0  # the evaluation that first came within the tolerance
@@ -125,9 +122,51 @@ class CountedProblem:
         self._next_to_record = 1  # the next evaluation that is traced or is a checkpoint; the others skip that work
 
     @property
+    def dimension(self) -> int:
+        """The number of variables."""
+        return self._task.problem.dimension
+
+    @property
+    def bounds(self) -> list[tuple[float, float]]:
+        """The lowest and the highest value of each variable."""
+        problem = self._task.problem
+        return list(zip(problem.low.tolist(), problem.high.tolist(), strict=True))
+
+    @property
+    def steps(self) -> Floats:
+        """The spacing of each variable's grid, or 0 for a continuous variable."""
+        step = self._task.problem.step
+        return np.zeros(self.dimension) if step is None else step.copy()
+
+    @property
+    def target(self) -> float | None:
+        """The value to reach, if one is known."""
+        return self._task.problem.target
+
+    @property
+    def budget(self) -> int:
+        """How many evaluations may be made."""
+        return self._task.budget
+
+    @property
+    def evaluations(self) -> int:
+        """How many evaluations have been made."""
+        return self._evaluations
+
+    @property
+    def best(self) -> float:
+        """The lowest value so far."""
+        return self._best
+
+    @property
+    def best_position(self) -> Floats:
+        """A copy of the point that has the lowest value so far."""
+        return self._best_position.copy()
+
+    @property
     def clamped(self) -> int:
         """How many of the evaluated points lay outside the bounds."""
-        return self._caller.clamped if self.evaluations else 0
+        return self._caller.clamped if self._evaluations else 0
 
     def __call__(self, x: ArrayLike) -> Any:
         """Evaluate a point, or each row of a matrix.
@@ -156,15 +195,16 @@ class CountedProblem:
         if self._before_evaluation:
             self._before_evaluation()
         if self._status != PAUSED:
+            self._late_calls += 1
             raise RunOver(_RUN_OVER_MESSAGES[self._status])
 
         value = self._caller.value(point)
         if value is None:  # there is no compiled objective, or it failed
             value = self._evaluate_in_python()
-        self.evaluations += 1
-        if value < self.best:
+        self._evaluations += 1
+        if value < self._best:
             self._record_improvement(value)
-        if self.evaluations == self._next_to_record:
+        if self._evaluations == self._next_to_record:
             self._record_progress(value)
         return value
 
@@ -183,11 +223,26 @@ class CountedProblem:
     def _evaluate_rows(self, points: Floats) -> Floats:
         """Evaluate each row of a matrix in turn, and refuse any other shape."""
         if points.shape[1:] != self._point_shape:
-            raise InputError(
-                f"A point must have {self.dimension} coordinates, and a matrix a point in each row, but this one has "
-                f"the shape {points.shape}."
-            )
+            self._refuse_shape(points.shape)
         return np.fromiter(map(self, points), float, len(points))
+
+    def _refuse_shape(self, shape: tuple[int, ...]) -> NoReturn:
+        """Raise the error for a call with this shape. An optimiser that keeps catching it has failed."""
+        if self._before_evaluation:
+            self._before_evaluation()
+        message = (
+            f"A point must have {self.dimension} coordinates, and a matrix a point in each row, but this one has "
+            f"the shape {shape}."
+        )
+        self._wrong_shapes += 1
+        if self._wrong_shapes > self._max_refusals:
+            self._failure = RunError(message)
+        raise InputError(message)
+
+    @property
+    def _max_refusals(self) -> int:
+        """How many refused calls an optimiser may ignore. One that counts for itself may try its whole budget."""
+        return self.budget + _SPARE_REFUSALS
 
     def _evaluate_in_python(self) -> float:
         """Evaluate the point that `_caller` has just clamped, for which compiled code gave no value."""
@@ -203,27 +258,27 @@ class CountedProblem:
     def _record_improvement(self, value: float) -> None:
         """Take the latest point as the best, and note the targets and the tolerance that it is the first to reach."""
         task = self._task
-        self.best = value
-        self.best_position = self._caller.point.copy()
+        self._best = value
+        self._best_position = self._caller.point.copy()
 
         error = value - (self.target or 0.0)
         if task.problem.target_is_optimum:
             error = abs(error)
         while error <= _TARGETS[len(self._hits)]:
-            self._hits.append(self.evaluations)
+            self._hits.append(self._evaluations)
         if not self._first_hit and error <= task.tolerance:
-            self._first_hit = self.evaluations
+            self._first_hit = self._evaluations
             self._status = SOLVED if task.stops_at_tolerance else PAUSED
 
     def _record_progress(self, value: float) -> None:
         """Add the latest evaluation to the trace and the curve, and end the run if it was the last of the budget."""
-        count = self.evaluations
+        count = self._evaluations
         checkpoints = self._task.checkpoints
         if count <= len(self._trace):
             self._trace[count - 1, :TRACE_VALUE] = self._caller.point
             self._trace[count - 1, TRACE_VALUE] = value
         if count == checkpoints[len(self._curve)]:
-            self._curve.append(self.best)
+            self._curve.append(self._best)
 
         if count >= checkpoints[-1]:  # the last checkpoint is the budget
             if self._status == PAUSED:
@@ -238,13 +293,13 @@ class CountedProblem:
         checkpoints_left = len(self._task.checkpoints) - len(self._curve)
         targets_left = len(TARGET_ERRORS) - len(self._hits)
         return Outcome(
-            best=self.best,
-            evaluations=self.evaluations,
+            best=self._best,
+            evaluations=self._evaluations,
             first_hit=self._first_hit,
             draws=draws,
             status=self._status,
             clamped=self.clamped,
-            position=self.best_position,
-            curve=np.array(self._curve + [self.best] * checkpoints_left),
+            position=self._best_position,
+            curve=np.array(self._curve + [self._best] * checkpoints_left),
             hits=np.array(self._hits + [0] * targets_left),
         )

@@ -7,6 +7,7 @@ the run must end.
 import inspect
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 from numpy.random import SeedSequence
@@ -14,6 +15,7 @@ from numpy.random import SeedSequence
 from swarmlens.base.errors import InputError, RunError, quote_value
 from swarmlens.optimisers.counted_problem import CountedProblem, RunOver
 from swarmlens.optimisers.optimiser import Optimiser, Outcome, Parameter, RunInputs, Values
+from swarmlens.optimisers.optimiser_thread import OptimiserThread
 from swarmlens.optimisers.state import PAUSED, RETURNED, STUCK
 from swarmlens.problems.identity import code_identity, name_of_identity
 from swarmlens.randomness.for_numpy import NumpyDraws, StreamDraws
@@ -128,10 +130,6 @@ class PythonOptimiser(Optimiser):
         return PythonRun(self.function, self.label, inputs)
 
 
-class _Cancelled(BaseException):
-    """Raised inside the optimiser to end it when its job is paused. An `except Exception` does not catch it."""
-
-
 class PythonRun:
     """One run of a Python optimiser.
 
@@ -164,28 +162,36 @@ class PythonRun:
     def advance(self, moves: int, wanted: Callable[[], bool] = lambda: True) -> bool:
         """Make the whole run, whatever `moves` is. Return True if it was cancelled because `wanted()` became false."""
         draws = self._new_draws()
+        is_cancelled = False
 
         def before_each_evaluation() -> None:
-            """End the run if it is not wanted or its generator is stuck. Otherwise allow it more draws."""
-            if not wanted():
-                raise _Cancelled
+            """End the optimiser if it is not wanted, or ignores that its run is over. Otherwise allow it more draws."""
+            nonlocal is_cancelled
+            if is_cancelled or not wanted():
+                is_cancelled = True
+                thread.end()
+            if problem._failure or (problem._late_calls and problem._late_calls > problem._max_refusals):
+                thread.end()
             if draws.is_stuck and problem._status == PAUSED:
                 problem._status = STUCK
             draws.reset_patience()
 
         problem = CountedProblem(self._inputs.task, self._inputs.trace, before_each_evaluation)
         self._problem = problem
+        thread = OptimiserThread(partial(self._function, problem, draws.generator, **self._keyword_arguments()))
         try:
-            self._function(problem, draws.generator, **self._keyword_arguments())
-        except _Cancelled:
-            return True
-        except (Exception, SystemExit) as error:
-            if not problem._failure and not _is_run_over(error):
-                run_number = self._inputs.key[0]
-                raise RunError(f"The optimiser {self._label} failed in run {run_number}", error) from error
+            thread.run()
+        except BaseException:  # Ctrl-C, which reaches only the thread that waits
+            is_cancelled = True
+            raise
 
-        if problem._failure:  # the objective raised, whether or not the optimiser caught that
+        # A library may catch our exceptions, or raise its own in their place. So the state says how the run ended.
+        if is_cancelled:
+            return True
+        if problem._failure:
             raise problem._failure
+        if thread.error and not problem._late_calls:
+            self._raise_unless_run_over(thread.error)
         if problem._status == PAUSED:  # the optimiser returned before the problem ended the run
             problem._status = STUCK if draws.is_stuck else RETURNED
         self._draws = draws.count
@@ -194,6 +200,14 @@ class PythonRun:
     def outcome(self) -> Outcome:
         """Return its result so far."""
         return self._problem._outcome(self._draws)
+
+    def _raise_unless_run_over(self, error: BaseException) -> None:
+        """Report what the optimiser raised in the middle of its run. It may raise `RunOver` itself, to give up."""
+        if not isinstance(error, Exception | SystemExit):  # such as a `KeyboardInterrupt`
+            raise error
+        if not isinstance(error, RunOver):
+            run_number = self._inputs.key[0]
+            raise RunError(f"The optimiser {self._label} failed in run {run_number}", error) from error
 
     def _keyword_arguments(self) -> dict[str, Any]:
         """Return the optimiser's parameters. A recipe stores a list as a tuple, and each run gets a new list of it."""
@@ -213,12 +227,3 @@ class PythonRun:
         can_get_stuck = bits <= 16 or settings["rng"] in ("list", "q")
         max_draws = 50_000 + 3 * task.budget * task.problem.dimension if can_get_stuck else 2**62
         return StreamDraws(source, stream, bits, patience=max_draws)
-
-
-def _is_run_over(error: BaseException | None) -> bool:
-    """Say whether this is `RunOver`, also where a library has wrapped that in an exception of its own."""
-    while error is not None:
-        if isinstance(error, RunOver):
-            return True
-        error = error.__cause__
-    return False

@@ -17,6 +17,7 @@ from swarmlens.recipes.labels import phrases
 from swarmlens.results.origin import this_version
 from swarmlens.results.runs import lost_outcome
 from swarmlens.running.batch import Batch
+from swarmlens.running.failures import place_of_run
 from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, Unsendable, run_chunk
 from swarmlens.running.setup import Setup
 from swarmlens.running.worker_process import (
@@ -139,17 +140,18 @@ class ProcessJob(RemoteJob):
         batch = self.batches[chunk.batch_index]
         self._lost_runs[batch] += 1
         optimiser = phrases(batch.setup.recipe)["optimiser"]  # its name, as a label gives it
-        advice = " Does it catch RunOver? If it is only slow, raise the timeout." if failure.timed_out else ""
+        advice = " If it is only slow, raise the timeout." if failure.timed_out else ""
+        reason = f"{failure.reason} ({place_of_run(batch.setup.recipe, number)})"
 
         hopeless_batches = self._hopeless_batches(chunk.batch_index)
         if hopeless_batches:
-            message = f"No run of {optimiser} has ended: in run {number}, {failure.reason}.{advice}"
+            message = f"No run of {optimiser} has ended: in run {number}, {reason}.{advice}"
             for hopeless in hopeless_batches:
                 if not hopeless.error:
                     hopeless.error = RunError(message)
             return
 
-        warn_user(f"Run {number} of {optimiser} is lost: {failure.reason}. It counts as a run without a value.{advice}")
+        warn_user(f"Run {number} of {optimiser} is lost: {reason}. It counts as a run without a value.{advice}")
         batch.finish(number, lost_outcome(batch.setup.recipe))
         self._add_unsent(chunk._replace(last=number - 1))
         self._add_unsent(chunk._replace(first=number + 1))

@@ -20,6 +20,7 @@ from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.origin import this_platform, this_version
 from swarmlens.running.batch import Batch
+from swarmlens.running.failures import with_place
 from swarmlens.running.job import Job
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import whole_run
@@ -182,6 +183,6 @@ def run_chunk(
         for number in range(chunk.first, chunk.last + 1):
             outcomes.append(whole_run(setup, number, on_start))
     except InputError as error:
-        failure = str(error)
+        failure = str(with_place(error, setup.recipe, chunk.first + len(outcomes)))
     seconds = time.perf_counter() - began + 1e-9  # never 0, because the job divides by it
     return ChunkResult(outcomes, failure, seconds, setup.remarks, setup.probe, this_platform())

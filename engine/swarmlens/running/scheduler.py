@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 
 from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.running.batch import Batch, ClaimedRun
+from swarmlens.running.failures import with_place
 from swarmlens.running.job import Job
 from swarmlens.running.threads import CORES, Pool
 
@@ -122,7 +123,7 @@ class ThreadJob(Job):
                 run = claimed.suspended or batch.begin(claimed.number)
                 self._advance(batch, claimed.number, run, deadline)
             except Exception as error:  # whoever waits for the job reports it
-                batch.error = error
+                batch.error = with_place(error, batch.setup.recipe, claimed.number)
             self._release(index)
             if batch.error and self.error:  # not every error of a batch ends the whole job
                 self.pause()
