@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from swarmlens.api.study import complete_with_progress, earlier_plan, open_sweep, study_frame
+from swarmlens.api.study import Redo, complete_with_progress, earlier_plan, open_sweep, study_frame
 from swarmlens.recipes.request import GivenOptimisers, optimisers_by_name
 from swarmlens.running.placement import Placement
 from swarmlens.running.threads import CORES
@@ -24,6 +24,7 @@ def benchmark(
     functions: Iterable[int] | str | None = None,
     dimensions: Iterable[int] | str | None = None,
     study: str | Path | None = None,
+    redo: Redo = None,
     bits_file: str | Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -49,8 +50,8 @@ def benchmark(
         The dimensions to use. On BBOB, the default is 2, 3, 5, 10 and 20.
     study : str or Path, optional
         A file in which the runs are stored as they finish. If it exists, the same call goes on where it stopped, and
-        a call with more optimisers, functions or dimensions adds them.
-    bits_file, workers, scheduler, processes, timeout
+        a call with more optimisers, functions, dimensions or instances adds them.
+    redo, bits_file, workers, scheduler, processes, timeout
         As in `swarmlens.sweep`. A long benchmark that calls Python code uses processes, unless you give `workers`,
         `processes` or `scheduler`.
     **settings
@@ -83,7 +84,7 @@ def benchmark(
     is_placed_by_user = workers or scheduler or processes
     if not is_placed_by_user and CORES > 1 and _evaluations_in_python(plan) > WORTH_PROCESSES:
         processes = CORES
-    with open_sweep(plan, attachments, study, Placement(workers, processes, timeout, scheduler)) as sweep:
+    with open_sweep(plan, attachments, study, Placement(workers, processes, timeout, scheduler), redo) as sweep:
         complete_with_progress(sweep)
         return study_frame(sweep.study, plan)
 

@@ -1,7 +1,7 @@
 """The steps that `sweep`, `benchmark` and `examine` share: each of them runs a plan into a study."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from swarmlens.api.cautions import warn_of_odd_runs
+from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import pluralise
 from swarmlens.recipes.attachments import Attachments
@@ -21,6 +22,8 @@ from swarmlens.studies.schema import serialise_plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweep import Sweep
 
+Redo = str | Sequence[str] | None  # the names of the optimisers whose stored runs are to be replaced
+
 
 def earlier_plan(study: str | Path | None) -> Plan | None:
     """Return the plan of the study at this path, or None if there is no such file yet."""
@@ -30,15 +33,27 @@ def earlier_plan(study: str | Path | None) -> Plan | None:
 
 
 @contextmanager
-def open_sweep(plan: Plan, attachments: Attachments, study: str | Path | None, placement: Placement) -> Iterator[Sweep]:
+def open_sweep(
+    plan: Plan, attachments: Attachments, study: str | Path | None, placement: Placement, redo: Redo = None
+) -> Iterator[Sweep]:
     """Yield a sweep that is ready to run the plan into the `study`, and let go of its workers afterwards.
 
     Without a path, the study is a temporary file, which can be read only inside the `with` block.
     """
     with TemporaryDirectory() as folder:
         path = Path(study) if study else Path(folder, "study")
-        with closing(Sweep(path, plan, attachments, placement)) as sweep:
+        with closing(Sweep(path, plan, attachments, placement, _names_to_redo(redo))) as sweep:
             yield sweep
+
+
+def _names_to_redo(redo: object) -> list[str]:
+    """Return the argument `redo` as a list of names, or refuse it."""
+    if redo is None:
+        return []
+    names = list(redo) if isinstance(redo, list | tuple) else [redo]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"Give redo the name of an optimiser, or a list of names, not {quote_value(redo)}.")
+    return list(dict.fromkeys(map(str, names)))
 
 
 def complete_with_progress(sweep: Sweep, then: Callable[[], object] = lambda: None) -> None:

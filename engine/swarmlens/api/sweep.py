@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from swarmlens.api.arguments import GivenRecipe, read_recipe
-from swarmlens.api.study import earlier_plan, open_sweep, study_frame
+from swarmlens.api.study import Redo, earlier_plan, open_sweep, study_frame
 from swarmlens.running.placement import Placement
 from swarmlens.studies.axes import PARAMETER_PREFIX
 from swarmlens.studies.planning import plan_sweep, warn_of_unequal_settings
@@ -20,6 +20,7 @@ def sweep(
     *,
     vary: Mapping[str, Any],
     study: str | Path | None = None,
+    redo: Redo = None,
     recipe: GivenRecipe = None,
     bits_file: str | Path | None = None,
     workers: int | None = None,
@@ -42,7 +43,10 @@ def sweep(
         axes `problem` and `optimiser` also take a dictionary, which gives each value a name.
     study : str or Path, optional
         A file in which the runs are stored as they finish. If it exists, the same call goes on where it stopped, and
-        a call with more values or more runs extends it.
+        a call with more values, runs or instances extends it.
+    redo : str or list of str, optional
+        The name of an optimiser that you have changed, or several. Its runs in the study are deleted and made again,
+        and those of the other optimisers stay.
     recipe, bits_file, workers, processes, timeout
         As in `swarmlens.run`.
     scheduler : str, optional
@@ -68,7 +72,7 @@ def sweep(
     {10: 5, 20: 5, 40: 5}
     """
     placement = Placement(workers, processes, timeout, scheduler)
-    with begin_sweep({"problem": problem, **settings}, vary, study, recipe, bits_file, placement) as work:
+    with begin_sweep({"problem": problem, **settings}, vary, study, recipe, bits_file, placement, redo) as work:
         work.complete()
         frame = study_frame(work.study)
 
@@ -83,9 +87,10 @@ def begin_sweep(
     recipe: GivenRecipe,
     bits_file: str | Path | None,
     placement: Placement,
+    redo: Redo = None,
 ) -> AbstractContextManager[Sweep]:
     """Check the arguments of `sweep`, and return a context manager that opens the sweep without running it."""
     earlier = earlier_plan(study)
     plan, attachments = plan_sweep(settings, vary, read_recipe(recipe), bits_file, earlier)
     warn_of_unequal_settings(plan, attachments)
-    return open_sweep(plan, attachments, study, placement)
+    return open_sweep(plan, attachments, study, placement, redo)

@@ -20,6 +20,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     _declare_suite(parser)
     parser.add_argument("--study", metavar="FILE", type=Path, help="Store the runs there, to be resumed.")
+    common.declare_redo(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     parser.add_argument("--out", metavar="FILE", type=Path, help="Write a CSV file with a row a run.")
     common.declare_report(parser)
@@ -51,7 +52,7 @@ def act(arguments: argparse.Namespace) -> int:
     inputs = [*common.input_files(arguments), *common.code_files(typed_by_name.values()), arguments.study]
     common.check_outputs(out=arguments.out, report=arguments.report, inputs=inputs)
 
-    option_names = (*PLACEMENT_SETTINGS, "scheduler", "study", "bits_file", "functions", "dimensions")
+    option_names = (*PLACEMENT_SETTINGS, "scheduler", "study", "redo", "bits_file", "functions", "dimensions")
     options = {name: getattr(arguments, name) for name in option_names}
     runs = benchmark(optimisers, arguments.suite, **options, **common.given_settings(arguments))
     with Outputs() as outputs:

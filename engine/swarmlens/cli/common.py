@@ -64,6 +64,12 @@ def escape_help(text: str) -> str:
     return text.replace("%", "%%")
 
 
+def declare_redo(parser: argparse.ArgumentParser) -> None:
+    """Declare the flag that replaces one optimiser's runs in a study."""
+    help_text = "Delete this optimiser's runs in the study, and make them again. Repeat the flag for several."
+    parser.add_argument("--redo", metavar="NAME", action="append", help=help_text)
+
+
 def declare_report(parser: argparse.ArgumentParser) -> None:
     """Add the flag --report."""
     parser.add_argument("--report", metavar="FILE", type=Path, help="Write a report: .html, .md or .tex.")

@@ -29,6 +29,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags to its parser."""
     parser.add_argument("--vary", metavar="SETTING=VALUES", action="append", default=[], help=f"An axis. {AXIS_SYNTAX}")
     parser.add_argument("--study", metavar="FILE", type=Path, required=True, help="Where the runs are stored.")
+    common.declare_redo(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, and not on threads.")
     common.declare_settings(parser)
     parser.set_defaults(act=act)
@@ -39,14 +40,17 @@ def act(arguments: argparse.Namespace) -> int:
     vary = _read_axes(arguments.vary)
     settings = common.given_settings(arguments)
     placement = common.placement(arguments)
-    with begin_sweep(settings, vary, arguments.study, arguments.recipe, arguments.bits_file, placement) as sweep:
+    with begin_sweep(
+        settings, vary, arguments.study, arguments.recipe, arguments.bits_file, placement, arguments.redo
+    ) as sweep:
         try:
             print(_announcement(sweep), flush=True)
             with progress_bar(sweep.study.plan.total, done=sweep.job.finished_runs) as show:
                 sweep.complete(show)
         except KeyboardInterrupt:
             stored = pluralise(sum(sweep.study.counts()), "run")
-            print(f"Interrupted with {stored} stored. The same command goes on from there.")
+            command = "The same command without --redo" if arguments.redo else "The same command"
+            print(f"Interrupted with {stored} stored. {command} goes on from there.")
             raise
     print(to_text(summary(sweep.study)))
     return 0

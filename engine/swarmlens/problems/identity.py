@@ -1,8 +1,9 @@
 """How a recipe names Python code that it cannot hold.
 
 The identity of some code is its name and a hash, as in `optimise@3fa9c1d2e4b5a697`. The hash covers the source and the
-constants that the code reads. It can still miss a difference, so `studies.replay` also repeats some stored runs. Stored
-recipes depend on these hashes, so what goes into them must never change.
+constants that the code reads. If the code uses other files of the user's own, a hash of those follows, as in
+`optimise@3fa9c1d2e4b5a697+07c1e5aa`. An identity can still miss a difference, so `studies.replay` also repeats some
+stored runs. Stored recipes depend on these hashes, so what goes into them must never change.
 """
 
 import dis
@@ -15,9 +16,12 @@ from typing import Any
 
 import numpy as np
 
+from swarmlens.problems.imported_files import imported_sources
+
 
 def code_identity(function: Callable[..., Any], name: str = "") -> str:
     """Return the identity of a function or a callable object. Without a `name`, it goes by its own or its class's."""
+    imports = imported_sources(function)
     bound_arguments: list[Any] = []
     while isinstance(function, partial):
         bound_arguments += [*function.args, *sorted(function.keywords.items())]
@@ -26,9 +30,11 @@ def code_identity(function: Callable[..., Any], name: str = "") -> str:
     function_or_class = function if hasattr(function, "__name__") else type(function)
 
     fingerprint = (_fingerprint(function_or_class, seen=set()), _constants(bound_arguments))
-    digest = hashlib.sha256(repr(fingerprint).encode()).hexdigest()
     name = name or function_or_class.__name__
-    return f"{name[:100]}@{digest[:16]}"
+    identity = f"{name[:100]}@{_digest(repr(fingerprint))[:16]}"
+    if imports:
+        identity += "+" + _digest("\0".join(imports))[:8]
+    return identity
 
 
 def name_of_identity(identity: str) -> str:
@@ -39,6 +45,27 @@ def name_of_identity(identity: str) -> str:
 def hash_of_identity(identity: str) -> str:
     """Return the hash in an identity."""
     return identity.rpartition("@")[2]
+
+
+def without_imports(identity: str) -> str:
+    """Return an identity, or the hash in one, without the part that stands for imported files."""
+    name, at_sign, hashes = identity.rpartition("@")
+    return name + at_sign + hashes.partition("+")[0]
+
+
+def is_same_code(stored: str | None, supplied: str | None) -> bool:
+    """Say whether the `supplied` identity, or hash, fits a `stored` one.
+
+    Older files do not record imported files. Where the stored one has no hash of them, the rest decides.
+    """
+    if not stored or not supplied:
+        return stored == supplied
+    return stored in (supplied, without_imports(supplied))
+
+
+def _digest(text: str) -> str:
+    """Return the SHA-256 of a text, in hexadecimal digits."""
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _without_numba(value: Any) -> Any:

@@ -12,7 +12,7 @@ from swarmlens.base.errors import InputError
 from swarmlens.optimisers import OPTIMISERS
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.problems.identity import hash_of_identity
+from swarmlens.problems.identity import hash_of_identity, is_same_code, without_imports
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.recipe import Recipe
@@ -65,11 +65,11 @@ def find_code(identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, .
     object needs the same name too, because the hash does not cover its attributes.
     """
     for code in supplied:
-        if code.identity == identity:
+        if is_same_code(identity, code.identity):
             return (code,)
     wanted_hash = hash_of_identity(identity or "")
     for code in supplied:
-        if hash_of_identity(code.identity or "") == wanted_hash and _is_function(code.function):
+        if is_same_code(wanted_hash, hash_of_identity(code.identity or "")) and _is_function(code.function):
             return (code,)
     return ()
 
@@ -102,5 +102,8 @@ def _require_code(kind: str, identity: str | None, supplied: tuple[Code, ...]) -
 def _missing(kind: str, needed: str, supplied: list[str]) -> InputError:
     """Return the error for an attachment that is `needed`. If just one other was supplied, the message names it."""
     if len(supplied) == 1:
-        return InputError(f"The recipe needs the {kind} {needed}, but this one is {supplied[0]}.")
+        message = f"The recipe needs the {kind} {needed}, but this one is {supplied[0]}."
+        if without_imports(needed) == without_imports(supplied[0]):
+            message += " A file that it imports has changed."
+        return InputError(message)
     return InputError(f"The recipe needs the {kind} {needed}, which has not been supplied.")

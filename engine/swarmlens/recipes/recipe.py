@@ -16,6 +16,7 @@ from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import USERS_OWN
 from swarmlens.problems import PROBLEMS, Problem
+from swarmlens.problems.identity import without_imports
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.definition import define_problem
 from swarmlens.recipes.envelope import envelope, open_envelope, parse_json
@@ -219,6 +220,8 @@ class Recipe(RecipeFields):
     def problem_on_any_instance(self) -> tuple[Any, ...]:
         """Like `problem_settings`, but equal for all instances of one problem."""
         changes = self.any_instance
+        if self.function:  # older files have no hash of its imported files, and their runs are still of this problem
+            changes.setdefault("function", without_imports(self.function))
         return tuple(changes.get(name, getattr(self, name)) for name in PROBLEM_SETTINGS)
 
     @property

@@ -1,8 +1,9 @@
 """The origin of some runs: the versions of swarmlens, its libraries and the system that made them.
 
 Other versions may round differently, so a recipe or a study that was made with them gets a warning. Stored files keep
-the origin as text, such as "swarmlens 0.2.0, Linux x86_64, Numba 0.68.0, NumPy 2.2.0, SciPy 1.15.0, Python 3.11.7".
-Where several made the runs, " and " joins them. Only this module joins or splits that text.
+the origin as text, such as "swarmlens 0.2.0, Linux x86_64, Numba 0.68.0, NumPy 2.2.0, SciPy 1.15.0, Python 3.11.7,
+processor znver3". Older files name no processor. Where several made the runs, " and " joins them.
+Only this module joins or splits that text.
 """
 
 import platform
@@ -11,10 +12,13 @@ from functools import cache
 from importlib.metadata import version
 from typing import NamedTuple
 
+from llvmlite.binding import get_host_cpu_name
+
 from swarmlens.base.wording import join_words
 
 _COMMA = ", "  # stands between the parts of one origin
 _AND = " and "  # stands between several versions, or several platforms
+_PROCESSOR = "processor"  # the name of the part that gives the processor's model
 
 
 class Origin(NamedTuple):
@@ -29,6 +33,11 @@ class Origin(NamedTuple):
         versions = [f"swarmlens {number}" for number in self.version.split(_AND)]
         return _AND.join(versions) + _COMMA + self.platform
 
+    @property
+    def names_processor(self) -> bool:
+        """Whether it says which model of processor made the runs."""
+        return any(part.name == _PROCESSOR for part in _parse(self.platform))
+
     def with_version(self, version: str) -> "Origin":
         """Return an origin that lists this version of swarmlens too."""
         return self._replace(version=_with_entry(self.version, version))
@@ -39,7 +48,7 @@ class Origin(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """One thing that an origin mentions: swarmlens, the system, a library or Python."""
+    """One thing that an origin mentions: swarmlens, the system, a library, Python or the processor."""
 
     name: str  # such as "NumPy" or "Linux"
     text: str  # such as "NumPy 2.2.0" or "Linux x86_64"
@@ -53,9 +62,10 @@ def this_version() -> str:
 
 @cache
 def this_platform() -> str:
-    """Describe this system, the numerical libraries and Python, with commas between them."""
+    """Describe this system, the numerical libraries, Python and the processor's model, with commas between them."""
     libraries = [f"{name} {version(name)}" for name in ("Numba", "NumPy", "SciPy")]
-    return _COMMA.join([_this_system(), *libraries, f"Python {platform.python_version()}"])
+    processor = f"{_PROCESSOR} {get_host_cpu_name()}"  # NumPy and Numba choose their instructions by the model
+    return _COMMA.join([_this_system(), *libraries, f"Python {platform.python_version()}", processor])
 
 
 def this_origin() -> Origin:

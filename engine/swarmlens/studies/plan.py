@@ -4,13 +4,14 @@ import hashlib
 import itertools
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.settings import flag_name
+from swarmlens.base.wording import join_words
 from swarmlens.optimisers import OPTIMISERS, optimiser_of
 from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.optimisers.python_optimiser import USERS_OWN
@@ -29,6 +30,7 @@ from swarmlens.studies.axes import (
     describe,
     format_axis_value,
 )
+from swarmlens.studies.changes import CellChange, refuse_changes
 
 MAX_TOTAL = 2_000_000  # runs in one sweep
 CellValues = Mapping[str, Any]  # one value for each axis, by the axis's name
@@ -59,6 +61,18 @@ class Cell(NamedTuple):
         if is_simulated and ("rng" in shown or "q_bits" in shown):
             return f"{describe(shown)} (simulated)"
         return describe(shown)
+
+    @property
+    def optimiser_name(self) -> str | None:
+        """The name by which the user knows its optimiser, and can redo it. A cell that is a whole recipe has none."""
+        if CONDITION_AXIS in self.values:
+            return None
+        value = self.values.get("optimiser")
+        if isinstance(value, NamedValue):
+            return value.name
+        if self.recipe.optimiser_code:
+            return name_of_identity(self.recipe.optimiser_code)
+        return self.recipe.optimiser
 
 
 @dataclass(frozen=True)
@@ -157,11 +171,12 @@ class Plan:
         seed = settings["seed"] if CONDITION_AXIS in values else _cell_seed(settings["seed"], values)
         return Cell(values, Recipe.from_settings(used | {"seed": seed, "runs": self.runs}))
 
-    def extended(self, other: "Plan", tell: bool = False) -> "Plan":
+    def extended(self, other: "Plan", tell: bool = False, redo: Sequence[str] = ()) -> "Plan":
         """Return a plan with the axis values of both plans, and the larger number of runs.
 
         This plan is a study's. The `other` must describe the same experiment, or else an `InputError` says how it
-        differs. With `tell`, warn if the study's old format makes it ignore some of the other's settings.
+        differs. It may add instances, and change the optimisers that are named in `redo`. With `tell`, warn if the
+        study's old format makes it ignore some of the other's settings.
         """
         if other.axes.keys() != self.axes.keys():
             varied = ", ".join(flag_name(name) for name in self.axes)
@@ -171,7 +186,8 @@ class Plan:
         other_as_we_began = other_with_our_draws
         if self.base.get("edition") == LEGACY:
             other_as_we_began = replace(other_with_our_draws, base={**other.base, "edition": LEGACY})
-        self._refuse_other_settings(other_as_we_began)
+        self._refuse_unknown_optimisers(redo, other)
+        refuse_changes(self._changes_in(other_as_we_began), redo)
 
         if tell and self.numpy_draws and other.cells != other_with_our_draws.cells:
             warn_user(
@@ -185,34 +201,49 @@ class Plan:
             )
 
         settings = {**other_as_we_began.base, "runs": max(self.runs, other.runs)}
-        axes = {name: (*values, *other.axes[name]) for name, values in self.axes.items()}
+        axes = {}
+        for axis, values in self.axes.items():
+            ours = [other._meaning_of(axis, value) for value in values]
+            axes[axis] = (*ours, *other.axes[axis])
         return Plan.from_settings(settings, axes, numpy_draws=self.numpy_draws)
 
-    def _refuse_other_settings(self, other: "Plan") -> None:
-        """Raise an `InputError` if the other plan would give any of our cells another recipe, apart from its runs."""
-        their_named_values = {
+    def _changes_in(self, other: "Plan") -> list[CellChange]:
+        """Return each of our cells' recipes, beside the one that the other plan would give that cell."""
+        changes = []
+        for cell in self.cells:
+            values = {axis: other._meaning_of(axis, value) for axis, value in cell.values.items()}
+            ours = cell.recipe
+            theirs = other.cell(values).recipe
+            if CONDITION_AXIS not in values and ours.seed != theirs.seed:  # report the user's seed, not the cell's
+                ours = ours.replace(seed=self.base.get("seed", DEFAULTS["seed"]))
+                theirs = theirs.replace(seed=other.base.get("seed", DEFAULTS["seed"]))
+            changes.append(CellChange(ours, theirs, cell.optimiser_name))
+        return changes
+
+    def _meaning_of(self, axis: str, value: Any) -> Any:
+        """Return our own value of this name, if we have one. Two plans may use one name for different settings."""
+        return self._named_values.get((axis, str(value)), value)
+
+    @cached_property
+    def _named_values(self) -> dict[tuple[str, str], NamedValue]:
+        """All values that have names, by their axis and their name."""
+        return {
             (axis, value.name): value
-            for axis, values in other.axes.items()
+            for axis, values in self.axes.items()
             for value in values
             if isinstance(value, NamedValue)
         }
-        for cell in self.cells:
-            # The other plan may use one of our names for different settings, so its own meaning is looked up.
-            values = {axis: their_named_values.get((axis, str(value)), value) for axis, value in cell.values.items()}
-            ours = cell.recipe.settings()
-            theirs = other.cell(values).recipe.settings()
-            if CONDITION_AXIS not in values:  # report the seed that the user gave, and not the cell's
-                ours["seed"] = self.base.get("seed", DEFAULTS["seed"])
-                theirs["seed"] = other.base.get("seed", DEFAULTS["seed"])
 
-            for name in ours:
-                if name != "runs" and ours[name] != theirs[name]:
-                    old = quote_value(format_axis_value(name, ours[name]))
-                    new = quote_value(format_axis_value(name, theirs[name]))
-                    raise InputError(
-                        f"The study was made with {flag_name(name)} {old}, not {new}: "
-                        "use a new file for other settings."
-                    )
+    def _refuse_unknown_optimisers(self, redo: Sequence[str], other: "Plan") -> None:
+        """Raise an `InputError` unless both plans have each optimiser that is to be redone."""
+        ours = dict.fromkeys(cell.optimiser_name for cell in self.cells)
+        theirs = {cell.optimiser_name for cell in other.cells}
+        for name in redo:
+            if name not in ours:
+                known = join_words([quote_value(known) for known in ours if known]) or "none that can be redone"
+                raise InputError(f"The study has no optimiser called {quote_value(name)} to redo. It has {known}.")
+            if name not in theirs:
+                raise InputError(f"To redo {quote_value(name)}, give it among the optimisers too, under that name.")
 
     def _refuse_what_has_no_effect(self) -> None:
         """Raise an `InputError` for an axis, a misleading setting or a parameter that has no effect in any cell."""

@@ -12,7 +12,7 @@ from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.settings import flag_name
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.problems.identity import code_identity, name_of_identity
+from swarmlens.problems.identity import code_identity, is_same_code, name_of_identity
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.fields import DEFAULTS, SETTINGS, validate_settings
@@ -105,10 +105,22 @@ def _single_function(axis: str, values: object, earlier: Plan | None) -> Callabl
     if earlier:
         known_identity = earlier.base.get(CODE_AXES[axis])
         if known_identity:
-            return next((function for function in functions if code_identity(function) == known_identity), functions[0])
+            return _known_function(known_identity, functions)
         if any(isinstance(value, NamedValue) for value in earlier.axes.get(axis, ())):
             return None
     return functions[0] if len(functions) == 1 else None
+
+
+def _known_function(identity: str, functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
+    """Return the function that has this identity. If it was edited, return the one of its name, or else the first."""
+    identities = [code_identity(function) for function in functions]
+    for function, candidate in zip(functions, identities, strict=True):
+        if is_same_code(identity, candidate):
+            return function
+    for function, candidate in zip(functions, identities, strict=True):
+        if name_of_identity(candidate) == name_of_identity(identity):
+            return function
+    return functions[0]
 
 
 def _storable_values(

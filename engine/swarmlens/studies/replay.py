@@ -7,23 +7,26 @@ a few stored runs are replayed with the code that is supplied now.
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import partial
 
 import numpy as np
 
 from swarmlens.base.errors import InputError, warn_user
+from swarmlens.base.wording import join_words
 from swarmlens.optimisers.optimiser import Outcome
 from swarmlens.optimisers.state import FAILED, SOLVED
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.results.origin import changed_since
+from swarmlens.results.origin import Origin, changed_since
 from swarmlens.results.runs import Runs, probes_differ
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run, whole_run
 from swarmlens.running.threads import interruptibly
+from swarmlens.studies.changes import how_to_redo
+from swarmlens.studies.plan import Cell
 from swarmlens.studies.study import Study
 
 # How much is replayed of a user's objective functions.
@@ -37,40 +40,56 @@ class _Replayed(Enum):
     """What replaying some stored runs has shown about the supplied code."""
 
     SAME = auto()
-    DIFFERENT = auto()
+    OTHER_VALUES = auto()  # a function differs at the same points, by more than rounding
+    OTHER_RUN = auto()  # a run went another way, which rounding alone can cause
     NOISY = auto()  # it does not even repeat itself, so nothing can be said
 
 
-def replay(study: Study, attachments: Attachments) -> None:
-    """Raise an `InputError` if the attached code does not give the study's stored runs. Only warn of noisy code."""
+def replay(study: Study, attachments: Attachments, redo: Sequence[str] = ()) -> None:
+    """Raise an `InputError` if the attached code does not give the study's stored runs.
+
+    Only warn of noisy code, and of unchanged code on another platform. The optimisers in `redo` are not replayed.
+    """
     noisy: list[str] = []  # the identities (name and hash) of code that does not repeat its own results
+    drifted: list[str] = []  # those of unchanged code whose runs come out otherwise on this platform
+    other_platform = changed_since(study.origin.platform)
+    supplied = {code.identity for code in attachments.functions} | {code.identity for code in attachments.optimisers}
 
     def replay_cell(kind: str, identity: str, index: int, compare: Callable[[Setup, Runs], _Replayed]) -> None:
-        """Replay the cell at this index with `compare`. Raise if the code differs, and note it if it is noisy."""
-        setup = Setup(study.cells[index].recipe, attachments)
+        """Replay the cell at this index with `compare`. Raise if the code differs, and note it if that is unknown."""
+        cell = study.cells[index]
+        setup = Setup(cell.recipe, attachments)
         if setup.recipe.function in noisy:  # then no optimiser can repeat its runs on it either
             result = _Replayed.NOISY
         else:
             result = interruptibly(partial(compare, setup, study.runs(index)))
+
+        # An older study has no hash of imported files, and so cannot show that those are unchanged.
+        is_unchanged = identity in supplied
         if result is _Replayed.NOISY:
             noisy.append(identity)
-        elif result is _Replayed.DIFFERENT:
-            raise InputError(
-                f"The {kind} {name_of_identity(identity)} has the name and source of the study's, but does not give "
-                "its stored runs again: it may have other attributes, defaults or data, or have been compiled "
-                "wrongly then. The study is untouched; use a new file."
-            )
+        elif result is _Replayed.OTHER_RUN and other_platform and is_unchanged:
+            drifted.append(identity)
+        elif result is not _Replayed.SAME:
+            raise _refusal(kind, identity, cell, study.origin)
 
-    cells_by_function = _cells_by_code(study, lambda recipe: recipe.function)
+    cells_by_function = _cells_by_code(study, redo, lambda recipe: recipe.function)
     for identity, indices in cells_by_function.items():
         cells_to_replay = max(_CELLS // len(cells_by_function), 1)
         stride = math.ceil(len(indices) / cells_to_replay)
         for index in indices[::stride]:
             replay_cell("function", identity, index, _replay_function)
 
-    for identity, indices in _cells_by_code(study, lambda recipe: recipe.chosen_optimiser.identity).items():
+    for identity, indices in _cells_by_code(study, redo, lambda recipe: recipe.chosen_optimiser.identity).items():
         replay_cell("optimiser", identity, indices[0], _replay_optimiser)
 
+    if drifted:
+        names = join_words([name_of_identity(identity) for identity in dict.fromkeys(drifted)])
+        warn_user(
+            f"The code of {names} is unchanged, but its stored runs come out differently here. They were made with "
+            f"{other_platform}, and another platform can round differently. The study goes on with them. If you have "
+            "changed data or attributes that the code reads, use a new file instead."
+        )
     if noisy:
         warn_user(
             f"{name_of_identity(noisy[0])} gives other results each time, so it cannot be checked against the study's "
@@ -78,14 +97,35 @@ def replay(study: Study, attachments: Attachments) -> None:
         )
 
 
-def _cells_by_code(study: Study, identity_in: Callable[[Recipe], str | None]) -> dict[str, list[int]]:
-    """Return the indices of the cells that have runs, grouped by the code that they use, the largest budget first."""
+def _refusal(kind: str, identity: str, cell: Cell, origin: Origin) -> InputError:
+    """Return the error for a function or an optimiser that has not given the stored runs of this cell again."""
+    message = (
+        f"The {kind} {name_of_identity(identity)} has the name and source of the study's, but does not give its stored "
+        "runs again: it may have other attributes, defaults, data or imported files, or have been compiled "
+        "wrongly then."
+    )
+    other_platform = changed_since(origin.platform)
+    if other_platform:
+        message += f" The platform differs too: they were made with {other_platform}."
+    elif not origin.names_processor:
+        message += " Another processor can also cause this, and the study does not record which one made it."
+
+    if kind == "optimiser" and cell.optimiser_name:
+        return InputError(f"{message} The study is untouched. {how_to_redo([cell.optimiser_name])}")
+    return InputError(f"{message} The study is untouched; use a new file.")
+
+
+def _cells_by_code(
+    study: Study, redo: Sequence[str], identity_in: Callable[[Recipe], str | None]
+) -> dict[str, list[int]]:
+    """Return the indices of the cells that keep runs, grouped by the code that they use, the largest budget first."""
     counts = study.counts()
     by_falling_budget = sorted(range(len(study.cells)), key=lambda index: -study.cells[index].recipe.budget)
     cells_by_code = defaultdict(list)
     for index in by_falling_budget:
-        identity = identity_in(study.cells[index].recipe)
-        if identity and counts[index]:
+        cell = study.cells[index]
+        identity = identity_in(cell.recipe)
+        if identity and counts[index] and cell.optimiser_name not in redo:
             cells_by_code[identity].append(index)
     return cells_by_code
 
@@ -97,16 +137,17 @@ def _replay_function(setup: Setup, stored: Runs) -> _Replayed:
     """
     setup.try_function()  # this fills in the probe, which stays empty if the function is noisy
     if not setup.probe:
-        return _Replayed.DIFFERENT if stored.probe else _Replayed.NOISY
+        return _Replayed.OTHER_VALUES if stored.probe else _Replayed.NOISY
     if probes_differ(stored.probe, setup.probe):
-        return _Replayed.DIFFERENT
+        return _Replayed.OTHER_VALUES
 
     rows = [row for row in stored.table[:_BEST_POINTS] if row["evaluations"]]
-    if all(setup.confirms(row["best"], row["position"]) for row in rows) and _repeats_first_run(setup, stored):
+    has_same_best_values = all(setup.confirms(row["best"], row["position"]) for row in rows)
+    if has_same_best_values and _repeats_first_run(setup, stored):
         return _Replayed.SAME
     if any(setup.is_noisy_at(row["position"]) for row in rows):
         return _Replayed.NOISY
-    return _Replayed.DIFFERENT
+    return _Replayed.OTHER_RUN if has_same_best_values else _Replayed.OTHER_VALUES
 
 
 def _repeats_first_run(setup: Setup, stored: Runs) -> bool:
@@ -141,7 +182,7 @@ def _replay_optimiser(setup: Setup, stored: Runs) -> _Replayed:
         return _Replayed.SAME
 
     repeats_itself = np.array_equal(whole_run(setup, index + 1).curve, again.curve)
-    return _Replayed.DIFFERENT if repeats_itself else _Replayed.NOISY
+    return _Replayed.OTHER_RUN if repeats_itself else _Replayed.NOISY
 
 
 def _has_same_curve(again: Outcome, stored: np.void, setup: Setup) -> bool:

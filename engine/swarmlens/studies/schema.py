@@ -104,6 +104,7 @@ def _axis_value(stored: Any) -> Any:
 
 def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned: bool, origin: Origin) -> None:
     """Replace the study's plan, add its new cells and its bit file, and migrate it if need be. The runs stay."""
+    (revision,) = db.execute("SELECT coalesce(max(rowid), 0) + 1 FROM plan").fetchone()
     db.execute("DELETE FROM plan")  # as the first write, this begins the transaction, which then covers the migration
     for next_format in range(_format_of(db) + 1, VERSION + 1):
         for statement in _MIGRATIONS[next_format]:
@@ -114,6 +115,7 @@ def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned
         "INSERT INTO plan VALUES (?, ?, ?, ?, ?, ?, ?)",
         [base, axes, runs, planned, origin.version, origin.platform, numpy_draws],
     )
+    db.execute("UPDATE plan SET rowid = ?", [revision])  # tells readers to read afresh, even if the plan is the same
     db.executemany(
         "INSERT INTO cells (key, recipe, checkpoints) VALUES (?, ?, ?) "
         "ON CONFLICT (key) DO UPDATE SET recipe = excluded.recipe, checkpoints = excluded.checkpoints",
@@ -121,6 +123,14 @@ def write_plan(db: sqlite3.Connection, plan: Plan, bits: BitFile | None, planned
     )
     if bits:
         db.execute("INSERT OR IGNORE INTO bits VALUES (?, ?, ?)", [bits.sha256, bits.count, bits.words.tobytes()])
+
+
+def delete_runs(db: sqlite3.Connection, cell_ids: Iterable[int]) -> None:
+    """Delete the runs of these cells, and what was learnt while making them. The cells stay."""
+    for cell_id in cell_ids:
+        db.execute("DELETE FROM details WHERE id IN (SELECT id FROM runs WHERE cell = ?)", [cell_id])
+        db.execute("DELETE FROM runs WHERE cell = ?", [cell_id])
+        db.execute("DELETE FROM checks WHERE cell = ?", [cell_id])
 
 
 def read_bits(db: sqlite3.Connection) -> BitFile | None:

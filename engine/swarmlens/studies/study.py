@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -73,22 +73,26 @@ class Study:
                 draft.unlink()
         return cls(path)
 
-    def extend(self, plan: Plan, bits: BitFile | None) -> "Study":
+    def extend(self, plan: Plan, bits: BitFile | None, redo: Sequence[str] = ()) -> "Study":
         """Add the cells and runs of another plan to the study's plan, and return the study as it then is.
 
-        Raising the number of runs after some have been stored makes the study exploratory: it is no longer `planned`.
+        The stored runs of the optimisers named in `redo` are deleted in the same transaction. Raising the number of
+        runs after some have been stored makes the study exploratory: it is no longer `planned`.
         """
-        extended = self.plan.extended(plan)
+        extended = self.plan.extended(plan, redo=redo)
         origin = self.origin.with_version(this_version()).with_platform(this_platform())
         has_same_runs = extended.runs == self.plan.runs
-        if has_same_runs and extended.axes == self.plan.axes:
-            is_up_to_date = origin == self.origin and self._is_current_format
+        if has_same_runs and len(extended.cells) == len(self.cells) and not redo:
+            is_up_to_date = origin == self.origin and self._is_current_format and extended.cells == self.plan.cells
             if is_up_to_date or self.finished:  # a finished study gets no run from this version, so it is left alone
                 return self
 
         planned = self.planned and (has_same_runs or not any(self.counts()))
+        cells_and_ids = zip(self.cells, self._cell_ids, strict=True)
+        redone_ids = [cell_id for cell, cell_id in cells_and_ids if cell.optimiser_name in redo]
         with self._connect() as db:
             schema.write_plan(db, extended, bits, planned, origin)
+            schema.delete_runs(db, redone_ids)
         return Study(self.path)
 
     def append(self, new: Iterable[tuple[int, Rows]]) -> None:
@@ -141,9 +145,12 @@ class Study:
 
     @staticmethod
     def revision(path: Path) -> object:
-        """Return a value that changes when the study's plan does, but not when runs are added. None if unreadable."""
+        """Return a value that changes with the plan and when runs are deleted, but not when they are added.
+
+        It is None if the study cannot be read.
+        """
         with suppress(sqlite3.Error), closing(_open(path, "mode=ro")) as db:
-            return db.execute("SELECT * FROM plan").fetchone()
+            return db.execute("SELECT rowid, * FROM plan").fetchone()
         return None
 
     def counts(self) -> list[int]:

@@ -1,7 +1,7 @@
 """Running a plan into its study, and storing the runs as they finish."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
@@ -28,25 +28,36 @@ class Sweep:
     """Makes the runs of a plan that the study at `path` still lacks. The study is created or extended first.
 
     A sweep is the study's only writer. It holds a lock and its workers until `complete` or `close` returns. Everything
-    that could be refused is checked before the file is changed.
+    that could be refused is checked before the file is changed. The optimisers named in `redo` lose their stored
+    runs, which are then made again.
     """
 
-    def __init__(self, path: Path, plan: Plan, attachments: Attachments, placement: Placement = ON_THREADS) -> None:
+    def __init__(
+        self,
+        path: Path,
+        plan: Plan,
+        attachments: Attachments,
+        placement: Placement = ON_THREADS,
+        redo: Sequence[str] = (),
+    ) -> None:
         require_writable(path)
         path = path.resolve()
-        attachments = _check_before_locking(path, plan, attachments)
+        attachments = _check_before_locking(path, plan, attachments, redo)
 
         with ExitStack() as resources:  # which lets go of them if anything below fails
             _lock_study(path, resources)
             stored = _existing_study(path)  # read again, now that nobody else can write to it
-            whole_plan = stored.plan.extended(plan, tell=True) if stored else plan
+            whole_plan = stored.plan.extended(plan, tell=True, redo=redo) if stored else plan
 
-            stored_counts = _counts_by_cell(stored) if stored else {}
+            stored_counts = _kept_counts(stored, redo) if stored else {}
             batches = [Batch(cell.recipe, attachments, stored_counts.get(cell.key, 0)) for cell in whole_plan.cells]
             goals = [whole_plan.runs] * len(batches)
             self.job = resources.enter_context(closing(placement.job(batches, goals)))
 
-            self.study = stored.extend(plan, attachments.bits) if stored else Study.create(path, plan, attachments.bits)
+            if stored:
+                self.study = stored.extend(plan, attachments.bits, redo)
+            else:
+                self.study = Study.create(path, plan, attachments.bits)
             self._resources = resources.pop_all()
 
     @cached_property
@@ -117,18 +128,21 @@ def _existing_study(path: Path) -> Study | None:
     return Study(path) if path.exists() else None
 
 
-def _counts_by_cell(study: Study) -> dict[str, int]:
-    """Return how many runs each cell has stored, by the cell's key."""
-    return {cell.key: count for cell, count in zip(study.cells, study.counts(), strict=True)}
+def _kept_counts(study: Study, redo: Sequence[str]) -> dict[str, int]:
+    """Return how many runs each cell has stored, by the cell's key. The cells that are to be redone are left out."""
+    cells_and_counts = zip(study.cells, study.counts(), strict=True)
+    return {cell.key: count for cell, count in cells_and_counts if cell.optimiser_name not in redo}
 
 
-def _check_before_locking(path: Path, plan: Plan, attachments: Attachments) -> Attachments:
+def _check_before_locking(path: Path, plan: Plan, attachments: Attachments, redo: Sequence[str]) -> Attachments:
     """Refuse a plan that cannot be run, or that does not fit the study at `path`, if there is one.
 
     Return the attachments, with the study's own bit file if none was given.
     """
     stored = _existing_study(path)
-    whole_plan = stored.plan.extended(plan) if stored else plan
+    if redo and not stored:
+        raise InputError("There are no stored runs to redo. Name a study that exists, or leave out redo.")
+    whole_plan = stored.plan.extended(plan, redo=redo) if stored else plan
     if stored and not attachments.bits:
         attachments = attachments._replace(bits=stored.bits)
 
@@ -141,11 +155,11 @@ def _check_before_locking(path: Path, plan: Plan, attachments: Attachments) -> A
     if stored:
         stored.verify()
         changed = changed_since(stored.origin.text)
-        stored_count = sum(stored.counts())
+        stored_count = sum(_kept_counts(stored, redo).values())
         is_partly_done = stored_count > 0 and stored_count < whole_plan.total
         if changed and is_partly_done:
             warn_user(f"The study's runs so far were made with {changed}. It records both.")
-        replay(stored, attachments)
+        replay(stored, attachments, redo)
     return attachments
 
 
