@@ -106,7 +106,7 @@ def test_other_settings_other_files_and_a_second_writer_leave_the_file_untouched
         db.execute("CREATE TABLE t (x)")
     shutil.copy("s.db", "newer.db")
     with sqlite3.connect("newer.db") as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 99")
     writer = Sweep(Path("s.db"), Study("s.db").plan, Attachments())
     for name, flags, cause in [
         ("s.db", "--w 0.5", "made with w"),
