@@ -13,7 +13,7 @@ import numpy as np
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.fresh_study import advise_fresh_study
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples.feasibility import places_by_mean
+from swarmlens.analysis.samples.feasibility import any_infeasible, places_by_mean
 from swarmlens.analysis.samples.preconditions import binding_budget, broken_value_obstacle, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
 from swarmlens.recipes.labels import generator_label, precision_label
@@ -90,6 +90,14 @@ def answer_precision(comparison: Comparison) -> AuditAnswer:
             "caution",
             f"The values of {join_words(without_interval[:_MAX_NAMES])} give no interval.",
             "Bring the result of every run, from independent runs.",
+        )
+    if comparison.tolerance is None and any_infeasible(comparison.sides):
+        margin = max(side.feasible_rate.high - side.feasible_rate.low for side in comparison.sides) / 2
+        return AuditAnswer(
+            "unknown",
+            f"The shares of feasible runs are known to ±{format_percentage_points(margin)} points, and a mean can "
+            "never be certified as converged.",
+            "Set a tolerance to judge a success rate. Four times the runs halve an interval.",
         )
     if comparison.tolerance is None:
         widest = max(comparison.sides, key=lambda side: side.median.high - side.median.low)

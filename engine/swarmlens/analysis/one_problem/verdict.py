@@ -48,7 +48,7 @@ _WINNING_PHRASES = {
     "mean": "has the better mean",
     "rank": "usually ends better",
 }
-_HEADLINE_CRITERIA = ("feasible", "success", "mean")  # a sentence that says who is ahead gives the figures of these
+_HEADLINE_CRITERIA = ("success", "mean")  # a sentence that says who is ahead gives the figures of these
 _HEAVY_TAIL_SKEWNESS = 2.0  # past this skewness, a mean rests on a few bad runs
 _MAX_CAVEATS = 4
 
@@ -146,6 +146,8 @@ def _undecided_verdict(pair: Pair) -> Verdict:
             "It is ahead if they are left out, but is not shown to be if they count as the worst.",
         )
     detail = _what_could_be_missed(pair)
+    if pair.has_infeasible_runs:
+        detail += " The means leave out infeasible runs, so they are not tested."
     if pair.criteria_disagree:
         leads = _who_is_ahead(pair, tuple(CRITERION_NOUNS), verb="is ahead")
         detail = f"The estimates point different ways, within noise: {leads}. {detail}"
