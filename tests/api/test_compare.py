@@ -84,4 +84,4 @@ def test_our_runs_meet_outside_runs_only_on_the_same_problem_and_scale():
     assert swarmlens.compare([ours, outside]).to_dict()["winner"] is None
     assert swarmlens.compare([ours, outside.assign(problem="rosenbrock")]).to_dict()["winner"] == "DE"
     raw = swarmlens.run(formula="x1^2 + 100", low=-1, high=1, budget=200, runs=6)
-    assert swarmlens.compare([raw, {"Other": 100.6 + np.arange(6) / 99}], target=100).to_dict()["winner"] == "frame 1"
+    assert swarmlens.compare([raw, {"Other": 100.6 + np.arange(6) / 99}], target=100).to_dict()["winner"] == "SPSO 2011"

@@ -18,7 +18,7 @@ from swarmlens.readers import inputs, mappings
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
 from swarmlens.readers.files import load
 from swarmlens.readers.hints import HINTS, Hints
-from swarmlens.readers.series import Reading, ReadingNote, Series
+from swarmlens.readers.series import Reading, ReadingNote, Series, is_unnamed_frame
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.schema import deserialise_plan
 from swarmlens.studies.study import Study
@@ -124,7 +124,7 @@ class _SourcesByKind:
     """The user's results, sorted by the way in which they must be read."""
 
     paths: list[Path] = field(default_factory=list)
-    unnamed_frames: dict[str, Any] = field(default_factory=dict)  # each is called by its place, as in "frame 2"
+    unnamed_frames: dict[int, Any] = field(default_factory=dict)  # by their places in the list, counted from 1
     named_frames: dict[str, pd.DataFrame] = field(default_factory=dict)  # by the names that the user gave
     value_lists: list[Series] = field(default_factory=list)  # each was a list of values under a name
 
@@ -142,7 +142,7 @@ def _sort_by_kind(sources: Sequence[Any]) -> _SourcesByKind:
                 else:
                     by_kind.value_lists.append(mappings.as_series(str(name), values))
         else:
-            by_kind.unnamed_frames[f"frame {place}"] = source
+            by_kind.unnamed_frames[place] = source
     return by_kind
 
 
@@ -160,12 +160,16 @@ def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, 
     A reading holds a `series` for each algorithm's results on each problem, and in `told` the notes for the user.
     """
     by_kind = _sort_by_kind(sources)
-    frames = by_kind.unnamed_frames | by_kind.named_frames
-    hints = _reading_hints(options, has_frames_but_no_files=bool(frames) and not by_kind.paths)
+    has_frames = bool(by_kind.unnamed_frames or by_kind.named_frames)
+    hints = _reading_hints(options, has_frames_but_no_files=has_frames and not by_kind.paths)
 
     readings = [Reading(series=by_kind.value_lists)]
-    for name, frame in frames.items():
-        readings.append(inputs.read_frame(frame, name, hints, named=name in by_kind.named_frames))
+    for place, frame in by_kind.unnamed_frames.items():
+        where = "the table" if len(sources) == 1 else f"item {place} of the list"
+        # Results keep the name "frame 2" only if neither a recipe nor a column says whose they are.
+        readings.append(inputs.read_frame(frame, f"frame {place}", where, hints))
+    for name, frame in by_kind.named_frames.items():
+        readings.append(inputs.read_frame(frame, name, quote_value(name), hints, named=True))
 
     files = load(by_kind.paths)
     has_results = any(reading.series for reading in readings)
@@ -208,7 +212,13 @@ def build_comparison(
 
     problems, assembly_notes = assemble(reading, hints, Facts(maximise=maximise, explored=explored, **chosen))
     notes = [overview(problems), *_merge_alike(reading.told), *assembly_notes]
-    return SuiteComparison(problems, summary, post_hoc), notes
+    suite = SuiteComparison(problems, summary, post_hoc)
+    if any(is_unnamed_frame(name) for name in suite.names):
+        notes.append(
+            "A frame that names no algorithm is called by its place in the list. To name it, give a dictionary such as "
+            '{"My DE": frame}.'
+        )
+    return suite, notes
 
 
 def _numbers_by_name(setting: Setting, given: object) -> dict[str, float]:

@@ -23,6 +23,11 @@ from swarmlens.display.reports.suite import brief_suite_summary, suite_report, s
 from swarmlens.results.runs import Runs
 from swarmlens.studies.plan import Plan
 
+_HOW_TO_STATE_FACTS = (
+    "If you know more than these results say, state it with --budget, --optimum, --generator or --word-size. In "
+    "Python, those are the arguments budget, optimum, generator and word_size."
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
@@ -135,6 +140,8 @@ def _audit_paragraphs(suite: SuiteComparison) -> list[Paragraph]:
         paragraphs.append(Paragraph(f"{finding} {advice}", f"[{state}] {question}"))
         if state == "unknown":
             is_anything_unknown = True
-    if is_anything_unknown:
-        paragraphs.append(Paragraph("State what the files do not with --budget, --optimum, --generator, --word-size."))
+    samples = [sample for comparison in suite.problems.values() for sample in comparison.samples]
+    has_outside_runs = any(sample.runs is None for sample in samples)  # our own runs carry these facts in their recipe
+    if is_anything_unknown and has_outside_runs:
+        paragraphs.append(Paragraph(_HOW_TO_STATE_FACTS))
     return paragraphs

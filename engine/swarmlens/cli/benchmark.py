@@ -10,6 +10,7 @@ from swarmlens.base.loading import named_optimisers
 from swarmlens.cli import common
 from swarmlens.cli.outputs import Outputs
 from swarmlens.problems import SUITES
+from swarmlens.results.spreadsheets import csv_text
 from swarmlens.running.placement import PLACEMENT_SETTINGS
 
 
@@ -56,7 +57,7 @@ def act(arguments: argparse.Namespace) -> int:
     options = {name: getattr(arguments, name) for name in option_names}
     runs = benchmark(optimisers, arguments.suite, **options, **common.given_settings(arguments))
     with Outputs() as outputs:
-        outputs.save_text(arguments.out, lambda: runs.to_csv(index=False, lineterminator="\n"))
+        outputs.save_text(arguments.out, lambda: csv_text(runs))
         findings = compare(runs)
         outputs.save(arguments.report, findings.report)
         print(findings)

@@ -185,10 +185,11 @@ class _Reader:
             yield part, [], ReadingNote(f"left out, as holding no numbers: {join_words(unused)}.", where)
         yield from ((part, [], ReadingNote(told, where)) for told in book.told)
 
-    def table(self, rows: cells.Cells, place: Place, part: str, where: str) -> Part:
+    def table(self, rows: cells.Cells, place: Place, part: str, where: str, what: str = "") -> Part:
+        """Read one table. In messages about our own runs, `what` follows "the", and by default it names a file."""
         if self._hints.roles:
             self._words |= {fold(str(cell)) for row in rows[:61] for cell in row}
-        if ours := own_runs(rows, f"file {where}", self._hints):
+        if ours := own_runs(rows, what or f"file {where}", self._hints):
             return _own(part, where, ours)
         series, told = read_table(rows, place, where, self._hints, self._previews)
         return part, series, ReadingNote(told, where)
@@ -201,12 +202,12 @@ class _Reader:
                 )
 
 
-def read_frame(frame: object, name: str, hints: Hints, named: bool = False) -> Reading:
-    """If it is `named` by the user, our own runs in it keep that name."""
+def read_frame(frame: object, name: str, where: str, hints: Hints, named: bool = False) -> Reading:
+    """Read a frame, which messages call `where`. If it is `named` by the user, our own runs in it keep that name."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quote_value(frame)}.")
     reader = _Reader([], hints, None)
-    _, series, told = reader.table(cells.from_frame(frame), Place(f"{name}.frame"), name, quote_value(name))
+    _, series, told = reader.table(cells.from_frame(frame), Place(f"{name}.frame"), name, where, "frame")
     reader.check_stated()
     if named:
         series = [

@@ -48,14 +48,16 @@ def name_own(series: list[Series]) -> list[Series]:
         labels = [phrases(recipe)["optimiser"] for recipe in recipes]
         if len(recipes) > 1 and (tasks is not problems or len(set(labels)) < len(labels)):
             labels = distinguishing_labels(recipes, always=["optimiser"] if outside else [])
-        by_user = any(recipe.optimiser_code or recipe.optimiser_name for recipe in recipes)
+        all_names = [fold(name) for name in (*labels, *(each.sample.name for each in series))]
         for index, label in zip(heat, labels, strict=True):
             sample = series[index].sample
-            default = by_user and is_unnamed_frame(sample.name)
+            is_unnamed = is_unnamed_frame(sample.name)
             if series[index].named and sum(series[other].sample.name == sample.name for other in heat) > 1:
                 sample = replace(sample, name=f"{sample.name}, {label}")
-            elif series[index].named or (sample.name and not several and not default):
+            elif series[index].named or (sample.name and not several and not is_unnamed):
                 sample = replace(sample, label=label)
+            elif is_unnamed and not several and all_names.count(fold(label)) > 1:  # only its place tells it apart
+                sample = replace(sample, name=f"{label} ({sample.name})")
             else:
                 sample = replace(sample, name=label)
             instances = tuple(map(str, sample.runs.instances if sample.runs is not None else ()))

@@ -22,6 +22,7 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.frames import array_columns
 from swarmlens.results.runs import UNKNOWN, Runs, row_type
+from swarmlens.results.spreadsheets import unguarded
 
 _AT_ONCE = 500  # rows
 _NO_HINTS = Hints()
@@ -63,7 +64,7 @@ def own_runs(cells: Iterable[Sequence[Cell]], what: str, hints: Hints = _NO_HINT
         whole, by_recipe = _Columns(names, some, what), dict[tuple[str, ...], list[Sequence[Cell]]]()
         for row, run, recipe in zip(some, whole.words("run"), whole.words("recipe"), strict=True):
             if recipe.startswith("{"):
-                named = (" ".join(str(row[at]).strip() for at in columns if at < len(row)) for columns in labels)
+                named = (_label(row, columns) for columns in labels)
                 by_recipe.setdefault((recipe, *named), []).append(row)
             elif numbers.is_number(run):
                 raise InputError(f"The {what} has a run without its recipe: was the file cut short?")
@@ -75,6 +76,11 @@ def own_runs(cells: Iterable[Sequence[Cell]], what: str, hints: Hints = _NO_HINT
         if all(getattr(each, role) in _as_a_sweep_writes(each.runs.recipe, setting) for each in found):
             found = [each._replace(**{role: ""}) for each in found]  # type: ignore[arg-type]
     return found
+
+
+def _label(row: Sequence[Cell], columns: list[int]) -> str:
+    """Join the names that a row has in these columns."""
+    return " ".join(unguarded(str(row[at]).strip()) for at in columns if at < len(row))
 
 
 def _label_columns(head: Sequence[Cell], role: str, hints: Hints) -> list[int]:

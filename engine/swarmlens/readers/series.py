@@ -57,10 +57,12 @@ class ReadingNote(NamedTuple):
     """A sentence on how something was understood. Files that were read in the same way have the same `text`."""
 
     text: str
-    source: str = ""  # the file or frame that it is about, in quotes
+    source: str = ""  # what it is about: a name in quotes, or words such as "the table"
 
     def __str__(self) -> str:
-        return f"{self.source}: {self.text}" if self.source else self.text
+        if not self.source:
+            return self.text
+        return f"{self.source[0].upper()}{self.source[1:]}: {self.text}"
 
 
 @dataclass

@@ -6,11 +6,10 @@ from typing import Any
 import pandas as pd
 
 from swarmlens.results.frames import array_columns, to_frame
+from swarmlens.results.spreadsheets import csv_text
 from swarmlens.studies.axes import PARAMETER_PREFIX, format_axis_value
 from swarmlens.studies.plan import Cell
 from swarmlens.studies.study import Study
-
-_FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet would run a cell that begins with one of these
 
 
 def frames(study: Study) -> Iterator[pd.DataFrame]:
@@ -47,17 +46,16 @@ def _axis_columns(cell: Cell, run_count: int, has_instances: bool) -> pd.DataFra
 
 
 def _table_value(axis: str, value: Any) -> Any:
-    """Return an axis's value as the table holds it. Numbers stay numbers, and no text can act as a formula."""
+    """Return an axis's value as the table holds it. Numbers stay numbers, and all else is text."""
     if isinstance(value, tuple) and len(value) == 1:
         return value[0]
     if isinstance(value, int | float):
         return value
     is_parameters_text = isinstance(value, str) and axis.startswith(PARAMETER_PREFIX)
-    text = value if is_parameters_text else format_axis_value(axis, value)
-    return f"'{text}" if text.startswith(_FORMULA_SIGNS) else text
+    return value if is_parameters_text else format_axis_value(axis, value)
 
 
 def to_csv(study: Study) -> Iterator[str]:
     """Yield the text of a CSV file, one cell at a time, so that a large study need not fit in memory."""
     for index, frame in enumerate(frames(study)):
-        yield frame.to_csv(index=False, header=index == 0, lineterminator="\n")
+        yield csv_text(frame, header=index == 0)

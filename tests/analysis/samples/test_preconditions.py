@@ -35,7 +35,7 @@ def sphere():
 
 def test_raw_values_beside_our_errors_are_measured_from_the_target(sphere):
     found = judged([sphere, {"theirs": -374 + STEPS}])
-    assert found["winner"] == "frame 1" and "taken as raw" in found["verdict"]
+    assert found["winner"] == "SPSO 2011" and "taken as raw" in found["verdict"]
     assert found["algorithms"]["theirs"]["successes"] == 0
     assert found["algorithms"]["theirs"]["mean"] == pytest.approx(76 + STEPS.mean())
 
