@@ -123,7 +123,7 @@ class Plan:
     def from_recipes(cls, recipes: Mapping[str, Recipe]) -> "Plan":
         """Make a plan with a cell for each named recipe. They keep their own seeds, and must have equally many runs."""
         (runs,) = {recipe.runs for recipe in recipes.values()}
-        shared: dict[str, Any] = {"problem": "flat", "runs": runs}
+        shared: dict[str, Any] = {"problem": "flat", "runs": runs}  # any problem will do: each condition sets its own
 
         # The plan of an old study has the legacy edition among its shared settings, so this one must have it there too.
         editions = {recipe.edition for recipe in recipes.values() if "edition" in recipe.parameter_values}
@@ -136,7 +136,6 @@ class Plan:
             if "edition" in shared:
                 settings.pop("edition", None)
             conditions.append(NamedValue(name, settings | {"seed": recipe.seed}))
-        shared = {"problem": "flat", "runs": runs}  # any problem will do, since each condition sets its own
         return cls.from_settings(shared, {CONDITION_AXIS: conditions})
 
     @cached_property
