@@ -23,7 +23,8 @@ def problem(problem: str | Callable[..., float] | None = None, **settings: Any) 
         A name, such as "sphere" or "bbob-f1", or your own function `f(x)` with the settings `low` and `high`.
     **settings
         The settings of `swarmlens.Recipe` that describe the task, such as `dimension`, `budget` and `tolerance`. With
-        `stop="tolerance"`, the run also ends as soon as the problem is solved.
+        `stop="tolerance"`, the run also ends as soon as the problem is solved. With `confinement="free"`, a point
+        outside the bounds is evaluated where it lies.
 
     Returns
     -------
@@ -50,9 +51,8 @@ def problem(problem: str | Callable[..., float] | None = None, **settings: Any) 
     1
     """
     request = Request({"problem": problem, "stop": "budget", **settings})
-    task_settings = {
-        name: value for name, value in validate_settings(request.settings).items() if name in TASK_SETTINGS
-    }
+    used = (*TASK_SETTINGS, "confinement")
+    task_settings = {name: value for name, value in validate_settings(request.settings).items() if name in used}
 
     # The caller is the optimiser. A compiled one in its place would refuse a budget below its swarm size.
     caller = PythonOptimiser.from_identity("the caller")
@@ -64,5 +64,6 @@ def problem(problem: str | Callable[..., float] | None = None, **settings: Any) 
         tolerance=recipe.goal,
         stops_at_tolerance=recipe.stop == "tolerance",
         function=function,
+        is_free=recipe.confinement == "free",
     )
     return CountedProblem(task)

@@ -82,7 +82,7 @@ class CountedProblem:
     evaluations : int
         How many have been made.
     clamped : int
-        How many of the evaluated points lay outside the bounds.
+        How many of the evaluated points were clamped to the bounds. With `confinement="free"`, none is.
     best : float
         The lowest value so far. It is infinite at first.
     best_position : array
@@ -165,7 +165,7 @@ class CountedProblem:
 
     @property
     def clamped(self) -> int:
-        """How many of the evaluated points lay outside the bounds."""
+        """How many of the evaluated points were clamped to the bounds."""
         return self._caller.clamped if self._evaluations else 0
 
     def __call__(self, x: ArrayLike) -> Any:
@@ -202,7 +202,7 @@ class CountedProblem:
         if value is None:  # there is no compiled objective, or it failed
             value = self._evaluate_in_python()
         self._evaluations += 1
-        if value < self._best:
+        if value < self._best and self._is_solution():
             self._record_improvement(value)
         if self._evaluations == self._next_to_record:
             self._record_progress(value)
@@ -214,7 +214,7 @@ class CountedProblem:
         task = self._task
         python_objective = task.plain  # None for a problem that exists only as compiled code
         needs_python = python_objective and not task.uses_compiled_function
-        return Caller(task.problem, objective=None if needs_python else task.objective)
+        return Caller(task.problem, objective=None if needs_python else task.objective, is_free=task.is_free)
 
     def _compile(self) -> Caller:
         """Compile what evaluates the problem now, and not at the first call."""
@@ -254,6 +254,14 @@ class CountedProblem:
             self._failure = function.failure(point)
             raise self._failure
         return value
+
+    def _is_solution(self) -> bool:
+        """Say whether the latest point may count as the best."""
+        if not self._task.ignores_best_outside:
+            return True
+        problem = self._task.problem
+        point = self._caller.point
+        return bool(np.all((problem.low <= point) & (point <= problem.high)))
 
     def _record_improvement(self, value: float) -> None:
         """Take the latest point as the best, and note the targets and the tolerance that it is the first to reach."""

@@ -205,6 +205,8 @@ def _rules(task: Task, settings: Values) -> Record:
         most_bits=settings["adaptive_high"],
         budget=task.budget,
         clamps=settings["confinement"] == "clamp",
+        is_free=task.is_free,
+        ignores_best_outside=task.ignores_best_outside,
         has_grid=task.problem.step is not None,
         stops_at_tolerance=task.stops_at_tolerance,
     )

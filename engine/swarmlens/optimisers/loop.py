@@ -68,7 +68,7 @@ def iterate(
     now = search.now
     for _ in range(moves):
         s = int(now.s)
-        is_inside = True
+        is_evaluated = True
         if now.iteration == 0:
             place(search, state, stream, fill, s)
             _snap_to_grid(search, s)
@@ -77,15 +77,15 @@ def iterate(
                 return STUCK
             if now.evaluations >= search.rules.budget:  # 2.7
                 return SPENT
-            is_inside = _confine(search, state, s, hit_wall)  # 2.8 and 2.9
+            is_evaluated = _confine(search, state, s, hit_wall)  # 2.8 and 2.9
 
-        if is_inside:  # 2.10
+        if is_evaluated:  # 2.10
             if not _evaluate(search, objective, s):
                 return FAILED
             learn(search, state, s)
 
         if now.traced < len(search.trace):
-            f = search.value[0] if is_inside else np.nan
+            f = search.value[0] if is_evaluated else np.nan
             _write_trace_row(search.trace[now.traced], search.space, search.x[s], f, now.iteration)
             now.traced += 1
 
@@ -132,7 +132,7 @@ def _snap_to_grid(search: Search, s: int) -> None:
 
 @inlined
 def _confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
-    """Snap point s to the grid, and stop it at the walls if the rules say so. Return False if it is left outside.
+    """Snap point s to the grid, and stop it at the walls if the rules say so. Say whether to evaluate it.
 
     A coordinate that is NaN counts as outside, and is clamped to its lower bound.
     """
@@ -141,10 +141,9 @@ def _confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
     low = search.space[LOW]
     high = search.space[HIGH]
 
-    lanes_inside = ALL_LANES  # a mask with a bit for each lane, which a coordinate outside clears
-    for d in in_lanes(len(x)):
-        lanes_inside &= (lanes(low)[d] <= lanes(x)[d]) & (lanes(x)[d] <= lanes(high)[d])
-    is_inside = lanes_inside == ALL_LANES
+    if search.rules.is_free:
+        return _is_finite(x)  # points that have overflowed are not evaluated, so their run ends as diverged
+    is_inside = _is_inside(search, s)
     if is_inside or not search.rules.clamps:
         return is_inside
 
@@ -155,6 +154,27 @@ def _confine(search: Search, state: Any, s: int, hit_wall: HitWall) -> bool:
     search.now.clamped += 1
     _snap_to_grid(search, s)
     return True
+
+
+@inlined
+def _is_inside(search: Search, s: int) -> bool:
+    """Say whether point s lies within the bounds."""
+    x = lanes(search.x[s])
+    low = lanes(search.space[LOW])
+    high = lanes(search.space[HIGH])
+    lanes_inside = ALL_LANES  # a mask with a bit for each lane, which a coordinate outside clears
+    for d in in_lanes(search.now.dimension):
+        lanes_inside &= (low[d] <= x[d]) & (x[d] <= high[d])
+    return lanes_inside == ALL_LANES
+
+
+@inlined
+def _is_finite(x: Floats) -> bool:
+    """Say whether all coordinates are finite."""
+    is_finite = True
+    for d in range(len(x)):
+        is_finite &= abs(x[d]) < np.inf
+    return is_finite
 
 
 @inlined
@@ -175,6 +195,8 @@ def _evaluate(search: Search, objective: Objective, s: int) -> bool:
         return False
 
     f = search.value[0]
+    if search.rules.ignores_best_outside and not _is_inside(search, s):
+        f = np.inf  # only for the run's record: the optimiser learns the true value
     now.evaluations += 1
     if f < now.best or now.evaluations == 1:  # a run in which every value is NaN keeps its first point
         copy(search.point, search.best_point)

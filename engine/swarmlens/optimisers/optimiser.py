@@ -121,7 +121,7 @@ class Optimiser(ABC):
     is_black_box: bool
     """Whether swarmlens sees only its calls to the problem.
 
-    Its iterations are then unknown, its points are clamped from outside, and it may ignore the generator it is given.
+    Its iterations are then unknown, each of its points needs a value, and it may ignore the generator it is given.
     """
 
     @property

@@ -64,6 +64,8 @@ RULES = np.dtype(
         ("most_bits", "i8"),
         ("target_is_optimum", "?"),  # if it is not, a value below it has a negative error
         ("clamps", "?"),  # whether a point that leaves the search space is stopped at the wall
+        ("is_free", "?"),  # whether such a point is evaluated where it lies
+        ("ignores_best_outside", "?"),  # whether it still never counts as the best
         ("has_grid", "?"),  # whether some coordinates take only multiples of a step
         ("stops_at_tolerance", "?"),
     ],

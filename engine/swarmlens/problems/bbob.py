@@ -85,6 +85,7 @@ def _listed_problem(number: int) -> Problem:
         target=0.0,
         tolerance=TOLERANCE,
         budget=10_000,
+        optimum_is_global=True,
         instances=BbobInstances(number),
         group=group,
         bbob_number=number,

@@ -26,11 +26,15 @@ class Caller:
 
     `value(x)` clamps x to the bounds, snaps it to the grid, leaves the result in `point`, and returns the value there.
     It returns None if the compiled `objective` failed, or if that is None. The caller then evaluates `point` itself.
+    A caller that `is_free` has no bounds to clamp to.
     """
 
-    def __init__(self, problem: Problem, objective: Any) -> None:
+    def __init__(self, problem: Problem, objective: Any, is_free: bool) -> None:
         self._rows = np.zeros((_VALUE + 1, problem.dimension))
         self._rows[:_POINT] = [*problem.space, problem.low, problem.high]
+        if is_free:
+            self._rows[[LOW, _LOWER_BOUND]] = -np.inf
+            self._rows[[HIGH, _UPPER_BOUND]] = np.inf
         self.point = self._rows[_POINT]
         address = objective.address if objective else 0
         compiled = compile_kernel(_value, _SIGNATURE, nogil=False)
@@ -38,7 +42,7 @@ class Caller:
 
     @property
     def clamped(self) -> int:
-        """How many of the points so far lay outside the bounds."""
+        """How many of the points so far were clamped to the bounds."""
         return int(self._rows[_CLAMPED_COUNT, 0])
 
 

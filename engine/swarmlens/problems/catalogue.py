@@ -26,12 +26,12 @@ CATALOGUE = {
     "sphere": Problem(
         "Sphere", "One smooth bowl, shifted off centre.",
         functions.sphere, np.full(30, -100.0), np.full(30, 100.0), target=-450.0, tolerance=1e-6, budget=14_000,
-        shift=_SPHERE_OFFSET, is_movable=True,
+        shift=_SPHERE_OFFSET, is_movable=True, optimum_is_global=True,
     ),
     "rosenbrock": Problem(
         "Rosenbrock", "A long, curved valley, shifted off centre.",
         functions.rosenbrock, np.full(10, -100.0), np.full(10, 100.0), target=390.0, tolerance=0.01, budget=90_000,
-        shift=_ROSENBROCK_OFFSET, is_movable=True, min_dimension=2,
+        shift=_ROSENBROCK_OFFSET, is_movable=True, optimum_is_global=True, min_dimension=2,
     ),
     "spring": Problem(
         "Compression spring", "The lightest spring that carries a load: 3 variables, 2 of them on a grid.",
@@ -52,27 +52,27 @@ CATALOGUE = {
     "lennard-jones": Problem(
         "Lennard-Jones", "Five atoms in the arrangement of least energy: 15 variables.",
         functions.lennard_jones, np.full(15, -2.0), np.full(15, 2.0), target=-9.103852, tolerance=1e-6, budget=65_000,
-        normalised=True,
+        normalised=True, optimum_is_global=True,
     ),
     "rastrigin": Problem(
         "Rastrigin", "A bowl covered in a regular grid of local minima, shifted off centre.",
         functions.rastrigin, np.full(10, -5.12), np.full(10, 5.12), target=0.0, tolerance=0.01, budget=50_000,
-        is_movable=True,
+        is_movable=True, optimum_is_global=True,
     ),
     "ackley": Problem(
         "Ackley", "A bumpy plain with one deep funnel, shifted off centre.",
         functions.ackley, np.full(10, -32.0), np.full(10, 32.0), target=0.0, tolerance=0.01, budget=50_000,
-        is_movable=True,
+        is_movable=True, optimum_is_global=True,
     ),
     "griewank": Problem(
         "Griewank", "A wide bowl with fine ripples, shifted off centre.",
         functions.griewank, np.full(10, -600.0), np.full(10, 600.0), target=0.0, tolerance=0.01, budget=50_000,
-        is_movable=True,
+        is_movable=True, optimum_is_global=True,
     ),
     "ellipsoid": Problem(
         "Ellipsoid", "A smooth bowl, a thousand times narrower one way than another, shifted off centre.",
         functions.ellipsoid, np.full(10, -100.0), np.full(10, 100.0), target=0.0, tolerance=1e-6, budget=50_000,
-        is_movable=True,
+        is_movable=True, optimum_is_global=True,
     ),
 }
 # fmt: on

@@ -62,6 +62,7 @@ class Problem:
     is_movable: bool = False  # whether `placing.placed` can give it any dimension and optimum
     details: tuple[str, ...] = ()  # what its label adds to the title, such as "rotated"
     target_is_optimum: bool = True  # a user's target is only an aim, which may be beaten
+    optimum_is_global: bool = False  # whether no point beats its optimum, not even outside the bounds
     instances: Instances | None = None  # where its suite defines them
     plain: Any = None  # the `PlainObjective` that evaluates a suite's function through Python
     group: str | None = None  # the kind of landscape, where its suite sorts its functions into kinds

@@ -17,7 +17,8 @@ class Task:
     """A problem with a budget and a tolerance, and the code that evaluates it. Making a task compiles nothing.
 
     If the problem is a user's Python `function`, the task also decides whether a compiled form can stand in for it.
-    A `tolerance` of None means that no run counts as a success.
+    A `tolerance` of None means that no run counts as a success. If the task `is_free`, a point outside the bounds is
+    evaluated where it lies.
     """
 
     def __init__(
@@ -27,6 +28,7 @@ class Task:
         tolerance: float | None = None,
         stops_at_tolerance: bool = False,
         function: PythonFunction | None = None,
+        is_free: bool = False,
     ) -> None:
         self.problem = problem
         self.budget = budget
@@ -34,11 +36,17 @@ class Task:
         self.tolerance = np.nan if tolerance is None else tolerance  # no error is at or below NaN
         self.stops_at_tolerance = stops_at_tolerance
         self.function = function
+        self.is_free = is_free
 
         # What trying the user's function has shown. Both stay empty until it is first needed.
         self.remarks: set[str] = set()  # keys of `results.runs.REMARKS`
         self.probe: tuple[float, ...] = ()  # its values at some fixed points, which tell it from other functions
         self._may_compile = True
+
+    @property
+    def ignores_best_outside(self) -> bool:
+        """Whether points outside the bounds are evaluated, but are no solutions, and so never count as the best."""
+        return self.is_free and not self.problem.optimum_is_global
 
     @cached_property
     def trial(self) -> FunctionTrial | None:

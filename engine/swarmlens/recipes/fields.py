@@ -81,9 +81,10 @@ class RecipeFields:
         None, "Bit file", "The SHA-256 of the bits that Q reads.",
         "digest", unset="none", noun="bit file's SHA-256")
     confinement: str = setting_field(
-        "clamp", "Confinement", "A particle that leaves the search space is stopped at the wall (clamp), "
-        "or flies on without being evaluated (none).",
-        "choice", choices={"clamp": "clamp", "none": "none"})
+        "clamp", "Confinement", "A point that leaves the search space is stopped at the wall (clamp), flies on "
+        "without being evaluated (none), or is evaluated where it lies (free). Where the bounds are part of the "
+        "problem, as in your own, a free point outside them never counts as the best.",
+        "choice", choices={"clamp": "clamp", "none": "none", "free": "free"})
     start_low: float = setting_field(
         0.0, "Start box from", "Where the box that the swarm starts in begins, as a share of each range.",
         "number", 0, 1, noun="start box's lower end")

@@ -12,6 +12,7 @@ from swarmlens.recipes.relevance import idle_settings
 Phrases = dict[str, str]  # a short phrase for each topic, such as {"budget": "budget 4,000"}
 TASK_TOPICS = ("problem", "budget", "tolerance", "threshold")
 _FLOAT_BITS = 53  # the bits in the mantissa of a 64-bit float
+_CONFINEMENT_PHRASES = {"clamp": "clamp", "none": "no confinement", "free": "evaluated outside"}
 
 
 def generator_label(recipe: Recipe) -> str:
@@ -99,7 +100,7 @@ def phrases(recipe: Recipe) -> Phrases:
         **_keyword_phrases(recipe),
         "restarts": "no restart" if recipe.restarts == 1 else f"{recipe.restarts:,} restarts",
         "generator": generator_label(recipe),
-        "confinement": "clamp" if recipe.confinement == "clamp" else "no confinement",
+        "confinement": _CONFINEMENT_PHRASES[recipe.confinement],
         **parameter_phrases,
         "start_low": f"start box {recipe.start_low:g} to {recipe.start_high:g}",
         "budget": f"budget {recipe.budget:,}",
@@ -131,6 +132,10 @@ def distinguishing_labels(
     label are numbered.
     """
     all_phrases = [phrases_of(recipe) for recipe in recipes]
+    if any(recipe.confinement == "free" for recipe in recipes):  # then a Python optimiser's clamping is a choice too
+        for recipe, recipe_phrases in zip(recipes, all_phrases, strict=True):
+            if recipe.chosen_optimiser.is_black_box:
+                recipe_phrases["confinement"] = _CONFINEMENT_PHRASES[recipe.confinement]
     if only:
         all_phrases = [_on_topics(recipe_phrases, only) for recipe_phrases in all_phrases]
 
@@ -181,7 +186,7 @@ def _topics_that_python_code_lacks(recipes: Sequence[Recipe]) -> set[str]:
     topics = set()
     if any((recipe.start_low, recipe.start_high) != (0, 1) for recipe in recipes):
         topics.add("start_low")
-    if any(recipe.confinement != "clamp" for recipe in recipes):
+    if len({recipe.confinement for recipe in recipes}) > 1:
         topics.add("confinement")
     return topics
 

@@ -283,7 +283,9 @@ class Recipe(RecipeFields):
 
     def to_dict(self) -> dict[str, Any]:
         """Return it as `to_json` stores it. A Python optimiser's recipe leaves out the settings of compiled ones."""
-        left_out = KERNEL_SETTINGS if self.chosen_optimiser.is_black_box else ()
+        left_out = set(KERNEL_SETTINGS if self.chosen_optimiser.is_black_box else ())
+        if self.confinement == "free":  # that applies to every optimiser
+            left_out.discard("confinement")
         return envelope({name: value for name, value in self.settings().items() if name not in left_out})
 
     def to_json(self) -> str:

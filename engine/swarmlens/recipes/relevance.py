@@ -18,7 +18,7 @@ PROBLEM_SETTINGS = ("problem", "dimension", *PLACING, *OWN_PROBLEM)
 TASK_SETTINGS = (*PROBLEM_SETTINGS, "budget", "budget_per_dimension", "tolerance", "threshold", "stop")
 # The settings that belong to one generator, by its name.
 GENERATOR_SETTINGS = {"q": ("q_bits", "bits_sha256"), "list": ("numbers", "list_length")}
-# The settings that only compiled optimisers have.
+# The settings that only compiled optimisers have, apart from the confinement "free".
 KERNEL_SETTINGS = (*LOOP_SETTINGS, *PARAMETERS)
 
 # Setting one of these where it is idle is refused, because the results would be of something other than was meant.
@@ -62,6 +62,11 @@ def idle_settings(settings: Settings) -> dict[str, str]:
                 if name not in idle:
                     idle[name] = reason
     return idle
+
+
+def always_idle_settings(settings: Settings) -> dict[str, str]:
+    """Return the settings that are idle whichever value they have themselves. Pages offer no choice of these."""
+    return idle_settings({**settings, "confinement": "free"})  # the one value that a Python optimiser heeds
 
 
 def _idle_with_the_problem(settings: Settings) -> _Idle:
@@ -131,6 +136,8 @@ def _idle_with_the_optimiser(settings: Settings) -> _Idle:
     optimiser = optimiser_of(settings)
     used = optimiser.settings_used
     unused = [name for name in ("optimiser_code", "parameters", *KERNEL_SETTINGS) if name not in used]
+    if optimiser.is_black_box and settings["confinement"] == "free":
+        unused.remove("confinement")  # otherwise it is clamped, even with "none", since each point needs a value
     yield unused, f"with {optimiser.description}"
 
     for name, parameter in optimiser.parameters.items():

@@ -151,6 +151,8 @@ def warn_of_unused_settings(settings: Mapping[str, Any], recipes: Sequence[Recip
         is_changed = name in settings and SETTINGS[name].validate(settings[name]) != DEFAULTS[name]
         if not is_changed or any(name in optimiser.settings_used for optimiser in optimisers):
             continue
+        if name == "confinement" and any(recipe.confinement == "free" for recipe in recipes):
+            continue
         message = f"The setting {flag_name(name)} has no effect with {optimisers[0].description}."
         if name in PARAMETERS and "parameters" in optimisers[0].settings_used:
             message += " Its own go in parameters, or --set."

@@ -46,6 +46,7 @@ class Setup(Task):
             tolerance=recipe.goal,
             stops_at_tolerance=recipe.stop == "tolerance",
             function=function,
+            is_free=recipe.confinement == "free",
         )
 
     def of_run(self, number: int) -> Self:

@@ -68,6 +68,9 @@ def warn_of_unequal_settings(plan: Plan, attachments: Attachments) -> None:
     if "optimiser" not in plan.axes:
         return
     in_plan = [name for name in KERNEL_SETTINGS if name in plan.axes or name in plan.base]
+    confinements = plan.axes.get("confinement", [plan.base.get("confinement")])
+    if "free" in confinements and "none" not in confinements:  # the other values reach every optimiser
+        in_plan.remove("confinement")
     for optimiser in attachments.optimisers:
         keywords = {keyword.lower(): keyword for keyword in optimiser.keywords or ()}
         for name in in_plan:

@@ -21,13 +21,20 @@ from swarmlens.base.parameters import Parameters
 from swarmlens.base.settings import Setting
 from swarmlens.base.wording import format_number
 from swarmlens.display.charts.elements import series_colour
+from swarmlens.optimisers import optimiser_of
 from swarmlens.problems import PROBLEMS
 from swarmlens.problems.formula import parse_formula
 from swarmlens.randomness import bit_files
 from swarmlens.readers.lists import parse_list
 from swarmlens.recipes.fields import CODE_SETTINGS, DEFAULTS, NAME_SETTINGS, SETTINGS
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.relevance import TASK_SETTINGS, default_generator, idle_settings, implied_defaults
+from swarmlens.recipes.relevance import (
+    TASK_SETTINGS,
+    always_idle_settings,
+    default_generator,
+    idle_settings,
+    implied_defaults,
+)
 from swarmlens.recipes.request import Request
 from swarmlens.server import offered
 from swarmlens.teaching.presets import FORMULA
@@ -103,7 +110,7 @@ def setting_control(
     """Draw the control for one setting of a recipe, unless it is idle. The options go to `Form.widget`."""
     settings = settings_of(form, prefix)
     if idle is None:
-        idle = idle_settings(settings)
+        idle = always_idle_settings(settings)
     if name in idle:
         return
 
@@ -127,6 +134,8 @@ def _widget_options(form: Form, name: str, prefix: str, settings: Mapping[str, A
             problem = PROBLEMS.get(settings["problem"])
             about = problem.about if problem else SETTINGS["formula"].help
             return {"labels": PROBLEM_MENU, "help": about, "after_change": lambda: _after_problem_change(form)}
+        case "confinement" if optimiser_of(settings).is_black_box:
+            return {"labels": {**SETTINGS["confinement"].choices, "none": "none (clamps here)"}}
         case "formula":
             return {"after_change": lambda: _after_formula_change(form, previous_formula=settings["formula"])}
         case "budget" | "tolerance" | "dimension" | "list_length":
@@ -208,7 +217,7 @@ def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
     Only Q's number of bits comes and goes, together with its bit file.
     """
     side, prefix = list(SIDE_PREFIXES.items())[index]
-    idle = idle_settings(settings_of(form, prefix))
+    idle = always_idle_settings(settings_of(form, prefix))
     container = row(key=f"side-{side}", vertical_alignment="center")
     with container:
         st.html(f'<div class="side" style="--hue: {series_colour(index)}">{side}</div>', width=38)
@@ -244,7 +253,7 @@ def folded_controls(form: Form, names: Iterable[str], prefix: str = "", idle: Co
 def folded_fields(form: Form, names: Iterable[str], prefix: str = "", idle: Container[str] | None = None) -> list[str]:
     """Return the fields that `folded_controls` draws controls for, when it is given the same arguments."""
     if idle is None:
-        idle = idle_settings(settings_of(form, prefix))
+        idle = always_idle_settings(settings_of(form, prefix))
     return [prefix + name for name in _out_of_view(form, names) if name not in idle]
 
 

@@ -28,7 +28,7 @@ from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS, Attachments
 from swarmlens.recipes.fields import DEFAULTS
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.relevance import idle_settings, implied_defaults
+from swarmlens.recipes.relevance import always_idle_settings, implied_defaults
 from swarmlens.server import offered, study_store
 from swarmlens.studies.axes import MAX_CELLS, NamedValue, axis_values, describe, suggested_values
 from swarmlens.studies.plan import Plan
@@ -112,7 +112,7 @@ class SweepState:
     def settings_without_effect(self) -> set[str]:
         """Return the settings that have no effect, whichever value of an axis is used. They get no control."""
         settings = settings_of(self.form)
-        without_effect = set(idle_settings(settings))
+        without_effect = set(always_idle_settings(settings))
         for axis, typed_values in self.axes.items():
             try:
                 values = axis_values(axis, typed_values)
@@ -120,7 +120,7 @@ class SweepState:
                 continue
             for value in values:
                 changes = dict(value.settings) if isinstance(value, NamedValue) else {axis: value}
-                without_effect.intersection_update(idle_settings(settings | changes))
+                without_effect.intersection_update(always_idle_settings(settings | changes))
         return without_effect
 
     # Filling in the controls

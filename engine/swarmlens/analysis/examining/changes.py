@@ -14,7 +14,7 @@ from swarmlens.analysis.examining.conditions import RESTARTS
 from swarmlens.base.errors import InputError
 from swarmlens.randomness import GENERATORS
 from swarmlens.recipes.recipe import Recipe, changed_settings
-from swarmlens.recipes.relevance import idle_settings
+from swarmlens.recipes.relevance import always_idle_settings, idle_settings
 from swarmlens.recipes.seeds import derived_seed
 
 AS_GIVEN = "as given"  # the name of the condition in which nothing is changed
@@ -65,12 +65,12 @@ def _other_rotation(a: Recipe, b: Recipe) -> list[Variant]:
 
 def _other_confinement(a: Recipe, b: Recipe) -> list[Variant]:
     """Let points leave the box if both optimisers stop them at its walls, and otherwise stop them there."""
+    if a.confinement != "clamp" or b.confinement != "clamp":
+        return [Variant("clamped", {"confinement": "clamp"})]
     impossible_reason = None
     if a.chosen_optimiser.is_black_box or b.chosen_optimiser.is_black_box:
-        impossible_reason = "A Python optimiser is always clamped."
-    if a.confinement == b.confinement == "clamp":
-        return [Variant("no confinement", {"confinement": "none"}, impossible_reason)]
-    return [Variant("clamped", {"confinement": "clamp"}, impossible_reason)]
+        impossible_reason = "A Python optimiser needs a value at every point, also outside the box."
+    return [Variant("no confinement", {"confinement": "none"}, impossible_reason)]
 
 
 def _other_generators(a: Recipe, b: Recipe) -> list[Variant]:
@@ -192,6 +192,6 @@ def _apply_to_both(variant: Variant, a: Recipe, b: Recipe) -> tuple[Recipe, Reci
 
 def _apply(variant: Variant, recipe: Recipe, seed: int) -> Recipe:
     """Give a recipe a seed, and those of the variant's settings that have an effect on it."""
-    idle = idle_settings(recipe.settings() | variant.settings)
+    idle = always_idle_settings(recipe.settings() | variant.settings)
     effective = {name: value for name, value in variant.settings.items() if name not in idle}
     return recipe.replace(**effective, seed=seed)
