@@ -36,6 +36,11 @@ def test_a_users_only_frame_is_the_table():
     assert "--budget" in printed and "files" not in printed
 
 
+def test_a_refusal_calls_the_only_frame_the_table():
+    with pytest.raises(swarmlens.InputError, match=r"^The table holds no numbers"):
+        swarmlens.compare(pd.DataFrame({"A": ["x", "y"]}))
+
+
 def test_frames_that_name_no_algorithm_say_how_to_name_them():
     frames = [pd.DataFrame({"error": [1, 2, 3]}), pd.DataFrame({"error": [2, 3, 4]})]
     assert "To name it, give a dictionary" in " ".join(swarmlens.compare(frames).to_dict()["understood"])

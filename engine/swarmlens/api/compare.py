@@ -165,9 +165,7 @@ def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, 
 
     readings = [Reading(series=by_kind.value_lists)]
     for place, frame in by_kind.unnamed_frames.items():
-        where = "the table" if len(sources) == 1 else f"item {place} of the list"
-        # Results keep the name "frame 2" only if neither a recipe nor a column says whose they are.
-        readings.append(inputs.read_frame(frame, f"frame {place}", where, hints))
+        readings.append(_read_unnamed_frame(frame, place, hints, is_only_source=len(sources) == 1))
     for name, frame in by_kind.named_frames.items():
         readings.append(inputs.read_frame(frame, name, quote_value(name), hints, named=True))
 
@@ -179,6 +177,20 @@ def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, 
     all_series = [series for reading in readings for series in reading.series]
     all_notes = [note for reading in readings for note in reading.told]
     return Reading(series=all_series, told=all_notes), hints
+
+
+def _read_unnamed_frame(frame: object, place: int, hints: Hints, is_only_source: bool) -> Reading:
+    """Read a frame that came without a name.
+
+    Its results are called by its place, as in "frame 2", only if neither a recipe nor a column says whose they are.
+    """
+    where = "the table" if is_only_source else f"item {place} of the list"
+    try:
+        return inputs.read_frame(frame, f"frame {place}", where, hints)
+    except InputError as error:  # its message may begin with `where`, which has no capital
+        message, *others = error.args
+        error.args = (message[:1].upper() + message[1:], *others)
+        raise
 
 
 def _sweep_plan(sources: Sequence[Any]) -> Plan | None:

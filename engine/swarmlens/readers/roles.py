@@ -85,8 +85,9 @@ class Roles(dict[int, str | None]):
         labels = table.grid.text[:, [column for column in self._filled if column not in self.numeric]]
         same_labels = ((labels[1:] == labels[:-1]) | (labels[1:] == "")).all(axis=1)
         for step in [*columns[:1], *(last for last in columns[-1:] if not _has_fractions(table.grid.values[:, last]))]:
-            rising = np.diff(table.grid.values[:, step]) > 0
-            changes = np.diff(table.grid.values[:, [each for each in columns if each != step]], axis=0)[rising]
+            with np.errstate(invalid="ignore"):  # two infinite values in a row have no difference
+                rising = np.diff(table.grid.values[:, step]) > 0
+                changes = np.diff(table.grid.values[:, [each for each in columns if each != step]], axis=0)[rising]
             counts = len(table) > 2 and same_labels[rising].all() and rising.sum() > 0.6 * len(rising)
             if counts and not (changes > 0).any() and np.count_nonzero(changes < 0) >= 10 and step not in self.stated:
                 return step
