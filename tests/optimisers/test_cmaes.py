@@ -8,7 +8,7 @@ from swarmlens.optimisers.cmaes import bounds, stopping
 from swarmlens.optimisers.cmaes.history import MAX_HISTORY, median_of, range_of, record
 from swarmlens.optimisers.cmaes.strategy import new_strategy
 from swarmlens.optimisers.cmaes.update import reset_distribution, set_weights_and_rates
-from swarmlens.problems.problem import HIGH
+from swarmlens.problems.problem import HIGH, LOW
 
 N = 4
 LAMBDA = 8
@@ -143,6 +143,12 @@ def test_the_size_and_shape_of_the_distribution_stop_it_at_the_published_limits(
     es.now.sigma = sigma
     getattr(es, field)[index] = value
     assert stops(es) == expected
+
+
+def test_a_coordinate_with_only_one_value_does_not_stop_it():
+    space = UNIT_CUBE.copy()
+    space[[LOW, HIGH], 1] = 0.5
+    assert not stopping.needs_fresh_start(strategy(), space, LAMBDA)
 
 
 @pytest.mark.parametrize("count", [1, 2, 7, 40, 41])

@@ -109,11 +109,13 @@ def _has_axis_without_effect(es: Strategy, space: Floats) -> bool:
     """Apply NoEffectAxis: 0.1 standard deviations along an axis do not change the mean. The axes take turns."""
     n = len(es.C)
     i = es.now.generation % n
+    has_step = False  # it has none if the axis lies in coordinates that a grid leaves only one value
     for d in range(n):
         step = 0.1 * es.now.sigma * (space[HIGH, d] - space[LOW, d]) * es.D[i] * es.B[i, d]
         if es.m[d] + step != es.m[d]:
             return False
-    return True
+        has_step |= step != 0
+    return has_step
 
 
 @inlined
@@ -121,6 +123,6 @@ def _has_coordinate_without_effect(es: Strategy, space: Floats) -> bool:
     """Apply NoEffectCoord: 0.2 standard deviations in some coordinate do not change the mean."""
     for d in range(len(es.C)):
         step = 0.2 * es.now.sigma * (space[HIGH, d] - space[LOW, d]) * math.sqrt(es.C[d, d])
-        if es.m[d] + step == es.m[d]:
+        if step > 0 and es.m[d] + step == es.m[d]:  # a coordinate with only one value has no step
             return True
     return False
