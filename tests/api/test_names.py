@@ -72,3 +72,10 @@ def test_the_benchmark_command_guards_its_file_and_prints_plain_names(tmp_path, 
 def test_negative_numbers_get_no_apostrophe(values):
     first_cell = pd.read_csv(io.StringIO(csv_text(pd.DataFrame({"x": values}))), dtype=str).x[0]
     assert float(first_cell) == values[0]
+
+
+def test_the_control_can_be_given_by_its_place_in_the_list():
+    frames = [run("de"), run("random"), run("spso2011")]
+    by_place = swarmlens.compare(frames, control="frame 2")
+    assert by_place.to_dict() == swarmlens.compare(frames, control="Random search").to_dict()
+    assert by_place.to_dict() != swarmlens.compare(frames, control="frame 1").to_dict()

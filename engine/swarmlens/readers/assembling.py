@@ -19,7 +19,7 @@ from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
 from swarmlens.readers.joining import join
 from swarmlens.readers.own_names import name_own
 from swarmlens.readers.producers.logs import name_logs, without_chance_budgets
-from swarmlens.readers.series import Reading, Series
+from swarmlens.readers.series import Reading, Series, is_unnamed_frame
 
 MAX_ALGORITHMS, MAX_PAIRS = 100, 25_000  # pairs over all problems
 EVERY = ""  # the key of a figure that holds for all problems or algorithms
@@ -52,7 +52,7 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
     _check_size(problems, algorithms, bool(facts.control))
     facts = replace(
         facts,
-        control=facts.control and _match(facts.control, algorithms, "algorithm"),
+        control=facts.control and _match(_name_in_frame(facts.control, series), algorithms, "algorithm"),
         tolerance=_respelt(facts.tolerance, list(problems), "problem"),
         target=_respelt(facts.target, list(problems), "problem"),
         budget=_respelt(facts.budget, algorithms, "algorithm"),
@@ -63,6 +63,14 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
     }
     unsaid = facts.maximise is None and any(each.sample.printed for each in series)
     return _doubting_the_direction(comparisons) if unsaid else comparisons, told
+
+
+def _name_in_frame(name: str, series: Sequence[Series]) -> str:
+    """Turn a place in a list, such as "frame 2", into the name of that frame's only algorithm. Keep any other name."""
+    names_in_frame = {each.sample.name for each in series if each.part == name}
+    if is_unnamed_frame(name) and len(names_in_frame) == 1:
+        return names_in_frame.pop()
+    return name
 
 
 def _doubting_the_direction(comparisons: dict[str, Comparison]) -> dict[str, Comparison]:
