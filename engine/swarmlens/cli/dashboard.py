@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from swarmlens.base.loading import by_name, load_code
+from swarmlens.base.loading import by_name
 from swarmlens.base.settings import Setting
 
 PORT = Setting("Port", "The port to serve on: 8501, or the next free one.", "integer", 1, 65_535, unset="default")
@@ -41,6 +41,7 @@ def act(arguments: argparse.Namespace) -> int:
     # These are slow to import, and `--help` needs none of them.
     from streamlit.web.cli import main as streamlit_main
 
+    from swarmlens.cli.common import load_with_own_imports
     from swarmlens.server import offered
     from swarmlens.studies.study import Study
 
@@ -49,7 +50,7 @@ def act(arguments: argparse.Namespace) -> int:
         studies = [Study(path) for path in arguments.open]  # opening them refuses a bad one before the server starts
         os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(study.path.resolve()) for study in studies)
     for name, typed in by_name(arguments.offered).items():
-        offered.offer(load_code(typed), name)
+        offered.offer(load_with_own_imports(typed), name)
 
     server_flags = [f"--server.{name}={value}" for name, value in options.items() if value]
     streamlit_main(["run", str(app_path()), *server_flags], "streamlit")

@@ -13,7 +13,7 @@ from pathlib import Path
 from swarmlens.api.examination import Examination
 from swarmlens.api.examiner import DEFAULT_TIMEOUT, Examiner, PlacementOptions, Rival
 from swarmlens.base.errors import InputError
-from swarmlens.base.loading import load_code, named_optimisers, trial_load
+from swarmlens.base.loading import named_optimisers, trial_load
 from swarmlens.cli import common
 from swarmlens.cli.outputs import Outputs
 from swarmlens.recipes.request import GivenOptimiser
@@ -101,7 +101,7 @@ def _load_optimisers(references: dict[str, str], seconds: float) -> dict[str, Gi
             optimisers[name] = trial_error
             continue
         try:
-            optimisers[name] = load_code(reference)
+            optimisers[name] = common.load_with_own_imports(reference)
         except InputError as error:
             optimisers[name] = error
     return optimisers

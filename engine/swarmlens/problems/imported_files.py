@@ -53,6 +53,30 @@ def imported_sources(function: Any) -> list[str]:
     return sorted(sources.values())
 
 
+def hidden_neighbour(file: Path) -> tuple[Path, Path] | None:
+    """Find a file beside this one that it imports, but for which Python would take another of the user's files.
+
+    Python knows only one module of each name. Return the file that is meant and the one that hides it, or None if
+    there is no such pair with different texts. Imports are followed through the neighbours too.
+    """
+    file = file.resolve()
+    seen = set()
+    waiting = [(file, file)]  # a file that is meant, and the one that Python takes for it
+    while waiting:
+        meant, taken = waiting.pop()
+        if meant in seen or not _is_users_file(taken):
+            continue
+        seen.add(meant)
+        source = _read(str(meant))
+        if source != _read(str(taken)):
+            return meant, taken
+        for imported in _imports_in(source):
+            for neighbour in _files_of(imported, importer=meant, only_in=file.parent):
+                found = _files_of(imported, importer=taken) or [neighbour]
+                waiting.append((neighbour, found[0].resolve()))
+    return None
+
+
 class _Uses:
     """Collects the other files that some code uses, by following the values that it reads within its `home` file."""
 
@@ -197,13 +221,16 @@ def _imports_in(source: str) -> tuple[_Import, ...]:
     return tuple(imports)
 
 
-def _files_of(imported: _Import, importer: Path) -> list[Path]:
-    """Return the file that holds what an import asks for, in a list. The list is empty if there is no such file."""
+def _files_of(imported: _Import, importer: Path, only_in: Path | None = None) -> list[Path]:
+    """Return the file that holds what an import asks for, in a list. The list is empty if there is no such file.
+
+    It is sought where Python would seek it, or `only_in` one folder.
+    """
     if imported.dots:
         places = list(importer.parents)[imported.dots - 1 : imported.dots]
         inner_parts = imported.parts
     else:
-        places = _places_of(imported.parts[0])
+        places = [only_in / imported.parts[0]] if only_in else _places_of(imported.parts[0])
         inner_parts = imported.parts[1:]
 
     # The last part may be a module, or only a name inside one. So the longest path that exists is the file.
