@@ -63,6 +63,16 @@ def is_same_code(stored: str | None, supplied: str | None) -> bool:
     return stored in (supplied, without_imports(supplied))
 
 
+def with_imports_of(stored: str, supplied: str) -> str:
+    """Return an older identity with the hash of imported files that it lacks, if the `supplied` code fits it.
+
+    Those files may have changed unnoticed. So new runs must record them, and not pass for the older ones.
+    """
+    if is_same_code(hash_of_identity(stored), hash_of_identity(supplied)):
+        return f"{name_of_identity(stored)}@{hash_of_identity(supplied)}"
+    return stored
+
+
 def _digest(text: str) -> str:
     """Return the SHA-256 of a text, in hexadecimal digits."""
     return hashlib.sha256(text.encode()).hexdigest()

@@ -14,11 +14,11 @@ from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.problems import library_problems
-from swarmlens.problems.identity import code_identity, name_of_identity
+from swarmlens.problems.identity import code_identity, name_of_identity, with_imports_of
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bit_files import load_bit_file
 from swarmlens.recipes.attachments import Attachments
-from swarmlens.recipes.fields import DEFAULTS, SETTINGS
+from swarmlens.recipes.fields import CODE_SETTINGS, DEFAULTS, SETTINGS
 from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.relevance import KERNEL_SETTINGS
 
@@ -48,9 +48,11 @@ class Request:
         identities = self._attach()
         self._add_implied_settings()
         for name, value in identities.items():
-            is_named_by_stored_recipe = stored and getattr(stored, name)
-            if not is_named_by_stored_recipe:
+            named_by_stored_recipe = getattr(stored, name) if stored else None
+            if not named_by_stored_recipe:
                 self.changes[name] = value
+            elif name in CODE_SETTINGS:
+                self.changes[name] = with_imports_of(named_by_stored_recipe, supplied=value)
 
     @property
     def settings(self) -> dict[str, Any]:
