@@ -180,3 +180,35 @@ def test_another_processor_does_not_excuse_a_function_with_other_values(study, m
     monkeypatch.setitem(DATA, "scale", 2.0)
     with pytest.raises(InputError, match="The function scaled_bowl"):
         swarmlens.sweep(scaled_bowl, optimiser=reads_data, **settings)
+
+
+def test_runs_from_before_and_after_more_instances_are_not_counted_twice(study):
+    before = benchmark(reads_data, study)
+    after = benchmark(reads_data, study, instances="1:5")
+    algorithms = swarmlens.compare([before, after]).tables["summary"]
+    assert algorithms.runs.max() == 5
+
+
+def test_new_runs_of_an_older_recipe_record_the_imported_files(with_scale):
+    recorded = identity.code_identity(with_scale(1.0))
+    older = swarmlens.Recipe(
+        "sphere", optimiser="python", optimiser_code=identity.without_imports(recorded), dimension=2, budget=20, runs=1
+    )
+    edited = with_scale(20.0)
+    runs = swarmlens.run(recipe=older, optimiser=edited)
+    assert identity.code_identity(edited) in runs.recipe[0]
+
+
+@pytest.mark.parametrize("helper", ["mended_helper.py", "mended_helper/__init__.py"])
+@pytest.mark.parametrize(("second_scale", "status"), [(1.0, 0), (20.0, 2)])
+def test_two_folders_cannot_pass_one_helper_off_as_the_other(
+    with_scale, tmp_path, study, capsys, helper, second_scale, status
+):
+    for folder, scale in {"first": 1.0, "second": second_scale}.items():
+        (tmp_path / folder / helper).parent.mkdir(parents=True)
+        (tmp_path / folder / helper).write_text(f"SCALE = {scale}\n")
+        (tmp_path / folder / "mine.py").write_text(OPTIMISER)
+    axis = f"optimiser=A={tmp_path}/first/mine.py:optimise,B={tmp_path}/second/mine.py:optimise"
+    settings = ["--problem", "sphere", "--dimension", "2", "--budget", "20", "--runs", "1"]
+    assert main(["sweep", *settings, "--vary", axis, "--study", str(study)]) == status
+    assert ("Python keeps only one module of each name" in capsys.readouterr().err) == bool(status)

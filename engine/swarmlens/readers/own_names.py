@@ -14,7 +14,7 @@ from swarmlens.results.runs import Runs
 
 def name_own(series: list[Series]) -> list[Series]:
     """The user's names come first. Otherwise recipes tell them apart, and each task that two share is a problem."""
-    series = _pooled(series)
+    series = _with_editions_apart(_pooled(series))
     own = {index: each.sample.runs.recipe for index, each in enumerate(series) if each.sample.runs is not None}
     if not own:
         return series
@@ -62,7 +62,32 @@ def name_own(series: list[Series]) -> list[Series]:
                 sample = replace(sample, name=label)
             instances = tuple(map(str, sample.runs.instances if sample.runs is not None else ()))
             named[index] = series[index]._replace(problem=problem, sample=replace(sample, instances=instances))
-    return named
+    return _with_editions_apart(named)  # again, for the runs that have only now got their names
+
+
+def _with_editions_apart(series: list[Series]) -> list[Series]:
+    """Add the edition to each name that stands for two of them, even if they ran on different problems."""
+    editions = defaultdict(set)
+    for each in series:
+        editions[each.sample.name].add(_edition_of(each))
+
+    renamed = []
+    for each in series:
+        name = each.sample.name
+        edition = _edition_of(each)
+        if name and edition and len(editions[name] - {None}) > 1:
+            renamed.append(each._replace(sample=replace(each.sample, name=f"{name}, {edition} edition")))
+        else:
+            renamed.append(each)
+    return renamed
+
+
+def _edition_of(series: Series) -> str | None:
+    """Return the edition of the optimiser that made these runs. None if it has only one, or if they are not ours."""
+    runs = series.sample.runs
+    if runs is None or "edition" not in runs.recipe.parameter_values:
+        return None
+    return runs.recipe.edition
 
 
 def _each_runs_once(recipes: dict[int, Recipe], problems: Iterable[list[int]]) -> bool:
@@ -97,10 +122,23 @@ def _pooled(series: list[Series]) -> list[Series]:
         parts = [each.sample.runs for each in group if each.sample.runs is not None]
         instances = {(runs.recipe.instance, runs.recipe.instances) for runs in parts}
         seeded = {(runs.recipe.seed, runs.recipe.instance, runs.recipe.instances) for runs in parts}
-        if len(parts) > 1 and len(seeded if group[0].named else instances) == len(parts):
+        are_distinct = len(seeded if group[0].named else instances) == len(parts)
+        if len(parts) > 1 and are_distinct and not _share_a_run(parts):
             runs, name = Runs.pooled(parts), group[0].sample.name * group[0].named
             if len({each.recipe.problem_name for each in parts}) > 1:
                 runs = replace(runs, recipe=runs.recipe.replace(problem_name=None))
             group = [group[0]._replace(sample=replace(group[0].sample, name=name, values=runs.errors, runs=runs))]
         found += group
     return found
+
+
+def _share_a_run(parts: list[Runs]) -> bool:
+    """Say whether any run is in two of the parts, as in the files of a study before and after it gained instances."""
+    if len({runs.recipe.seed for runs in parts}) == len(parts):
+        return False
+    identities = [
+        (runs.recipe.seed, number, runs.recipe.instance_of(number))
+        for runs in parts
+        for number in range(1, len(runs) + 1)
+    ]
+    return len(set(identities)) < len(identities)
