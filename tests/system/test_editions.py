@@ -75,3 +75,40 @@ def test_a_claim_names_the_side_that_is_of_the_legacy_edition():
     claim = swarmlens.examine("de", "gwo", only="centre", dimension=2, budget=200, runs=4, edition="legacy")
     assert "Grey wolves (legacy edition)" in claim.headline
     assert "DE (legacy" not in claim.headline
+
+
+def redo_in_stored_study(tmp_path, redo, **settings):
+    """Return the runs of the stored study after some optimisers were redone, and all that the user was told."""
+    path = shutil.copy(STORED / "study-2-editions.sqlite", tmp_path)
+    with pytest.warns(UserWarning) as warnings:
+        frame = swarmlens.sweep("sphere", study=path, runs=3, redo=redo, **SWEEP, **settings)
+    return frame, " ".join(str(warning.message) for warning in warnings)
+
+
+def test_redoing_all_legacy_optimisers_brings_a_study_up_to_date(tmp_path):
+    frame, told = redo_in_stored_study(tmp_path, ["gwo", "cmaes"])
+    assert frame.best.tolist() == pytest.approx(swarmlens.sweep("sphere", runs=3, **SWEEP).best.tolist(), rel=1e-12)
+    assert "The published edition replaces them" in told and "goes on with it" not in told
+
+
+def test_a_study_that_keeps_any_legacy_runs_stays_legacy_and_says_what_to_redo(tmp_path):
+    frame, told = redo_in_stored_study(tmp_path, "gwo")
+    assert frame.best.tolist() == pytest.approx(RELEASED_BEST, rel=1e-12)
+    assert "add --redo cmaes --redo gwo" in told
+
+
+def test_the_legacy_edition_can_be_redone_as_it_was(tmp_path):
+    frame, told = redo_in_stored_study(tmp_path, ["gwo", "cmaes"], edition="legacy")
+    assert frame.best.tolist() == pytest.approx(RELEASED_BEST, rel=1e-12)
+    assert "replaces them" not in told
+
+
+@pytest.mark.filterwarnings("ignore:The legacy edition")
+@pytest.mark.parametrize("optimisers", [["gwo", "de"], {"Wolves": "gwo", "DE": "de"}])
+def test_two_editions_on_different_problems_are_not_ranked_as_one_algorithm(optimisers):
+    settings = {"vary": {"optimiser": optimisers}, "dimension": 2, "budget": 50, "runs": 2}
+    old = swarmlens.sweep("sphere", edition="legacy", **settings)
+    new = swarmlens.sweep("rastrigin", **settings)
+    text = " ".join(str(swarmlens.compare(pd.concat([old, new]))).split())
+    assert text.startswith("3 algorithms")
+    assert "olves, legacy edition" in text and "olves, published edition" in text

@@ -62,6 +62,15 @@ def how_to_redo(names: Sequence[str]) -> str:
     return f"To replace only the runs of {join_words(names)}, add {flags} (in Python, redo={argument!r})."
 
 
+def legacy_edition_is_kept(optimiser_names: Sequence[str | None]) -> str:
+    """Return the note that a study goes on with the legacy edition of these optimisers. None cannot be redone."""
+    message = "This study was begun with the legacy edition, and goes on with it, so old and new runs are not mixed."
+    names = [name for name in optimiser_names if name]
+    if not names:
+        return f"{message} Use a new file for the published edition."
+    return f"{message} For the published edition, use a new file or replace the old runs. {how_to_redo(names)}"
+
+
 def _refuse_other_settings(change: CellChange, names: Sequence[str]) -> None:
     """Raise an `InputError` for the first of these settings that has changed in a way that is not allowed."""
     stored = change.stored.settings()

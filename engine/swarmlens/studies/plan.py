@@ -30,7 +30,7 @@ from swarmlens.studies.axes import (
     describe,
     format_axis_value,
 )
-from swarmlens.studies.changes import CellChange, refuse_changes
+from swarmlens.studies.changes import CellChange, legacy_edition_is_kept, refuse_changes
 
 MAX_TOTAL = 2_000_000  # runs in one sweep
 CellValues = Mapping[str, Any]  # one value for each axis, by the axis's name
@@ -183,7 +183,9 @@ class Plan:
 
         other_with_our_draws = replace(other, numpy_draws=self.numpy_draws)
         other_as_we_began = other_with_our_draws
-        if self.base.get("edition") == LEGACY:
+        legacy_names = self._legacy_optimisers()
+        keeps_legacy_runs = any(name not in redo for name in legacy_names)
+        if keeps_legacy_runs:
             other_as_we_began = replace(other_with_our_draws, base={**other.base, "edition": LEGACY})
         self._refuse_unknown_optimisers(redo, other)
         refuse_changes(self._changes_in(other_as_we_began), redo)
@@ -194,10 +196,9 @@ class Plan:
                 "word size are set. It goes on so: use a new file for them to count."
             )
         if tell and other_as_we_began.cells != other_with_our_draws.cells:
-            warn_user(
-                "This study was begun with the legacy edition of an optimiser, and goes on with it, so that old and "
-                "new runs are not mixed. Use a new file for the optimiser as its authors published it."
-            )
+            warn_user(legacy_edition_is_kept(legacy_names))
+        if tell and legacy_names and other_as_we_began.base.get("edition") != LEGACY:
+            warn_user("The runs that are redone were of the legacy edition. The published edition replaces them.")
 
         settings = {**other_as_we_began.base, "runs": max(self.runs, other.runs)}
         axes = {}
@@ -205,6 +206,15 @@ class Plan:
             ours = [other._meaning_of(axis, value) for value in values]
             axes[axis] = (*ours, *other.axes[axis])
         return Plan.from_settings(settings, axes, numpy_draws=self.numpy_draws)
+
+    def _legacy_optimisers(self) -> list[str | None]:
+        """Return the names of the optimisers that our shared settings keep in the legacy edition.
+
+        None stands for the cells that cannot be redone.
+        """
+        if self.base.get("edition") != LEGACY:
+            return []
+        return list(dict.fromkeys(cell.optimiser_name for cell in self.cells if cell.recipe.edition == LEGACY))
 
     def _changes_in(self, other: "Plan") -> list[CellChange]:
         """Return each of our cells' recipes, beside the one that the other plan would give that cell."""

@@ -67,7 +67,7 @@ def legacy_edition_caveat(runs: Runs | None) -> str | None:
         return None
     return (
         f"The legacy edition of {runs.recipe.chosen_optimiser.label} was run, which is not the published algorithm. "
-        "For that, make new runs with the edition set to published."
+        "To get the published one, make new runs with --edition published."
     )
 
 
