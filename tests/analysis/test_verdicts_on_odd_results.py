@@ -121,3 +121,8 @@ def test_explored_runs_without_a_tolerance_are_not_judged_by_success_rates():
 def test_the_histogram_takes_zeros_beside_tiny_values(tiny):
     histogram = swarmlens.compare({"A": [0, 0, tiny, 2 * tiny], "B": [tiny, 0, 1e-290, 1]}).figures["histogram"]
     assert all(sum(trace.y) == pytest.approx(1) and min(trace.x) > 0 for trace in histogram.data)
+
+
+def test_an_infinitely_good_value_puts_nobody_ahead_in_the_audit():
+    results = {"A": [-float("inf"), 7, 8, 9, 10], "B": [1, 2, 3, 4, 5]}
+    assert swarmlens.compare(results).to_dict()["audit"]["Do the criteria disagree?"]["state"] == "fine"

@@ -193,6 +193,14 @@ class Collector:
             printed=printed._replace(runs=self._hints.runs or (int(grid.values[row, behind]) if counted else None)),
         )
 
+    def _evaluations_spent(self, sample: Sample, rows: Ints) -> Floats | None:
+        """Return how many evaluations each run made, or None if no column tells that for every run."""
+        column = self._as.roles.one("evaluations")
+        if column is None or len(rows) != len(sample.values) or _may_list_only_improvements(sample):
+            return None
+        spent = self._grid.values[rows, column]
+        return spent if (np.isfinite(spent) & (spent > 0)).all() else None
+
     def _with_facts(self, series: Series, rows: Ints) -> Series:
         """With what the other columns say about these runs."""
         table, grid, one = self._table, self._grid, self._as.roles.one
@@ -220,8 +228,14 @@ class Collector:
             "generator": generator,
             "word_size": word_size,
         }
-        sample = replace(series.sample, budget=budget, budget_is_inferred=inferred, **known)  # type: ignore[arg-type]
+        sample = replace(series.sample, evaluations_spent=self._evaluations_spent(series.sample, rows))
+        sample = replace(sample, budget=budget, budget_is_inferred=inferred, **known)  # type: ignore[arg-type]
         return series._replace(sample=sample, counted=self._as.roles.counts_runs, target=target, tolerance=tolerance)
+
+
+def _may_list_only_improvements(sample: Sample) -> bool:
+    """Say whether every step of its curves changes the value. A run may then have gone on after its last step."""
+    return sample.curves is not None and all((run[1:] != run[:-1]).all() for run in sample.curves.values)
 
 
 def _ending(series: Series, longest: int) -> Series:

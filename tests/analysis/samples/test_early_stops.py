@@ -74,13 +74,13 @@ def test_a_win_with_fewer_evaluations_stands_and_stopping_at_the_target_is_not_t
     on_sphere = swarmlens.compare(tmp_path, ignore="f10 2D").verdict
     assert on_sphere.startswith("BFGS is better than RS.") and "unsolved" not in on_sphere
     on_ellipsoid = swarmlens.compare(tmp_path, ignore="f1 2D").verdict
-    assert on_ellipsoid.startswith("BFGS is better than RS, but BFGS spent far fewer evaluations.")
+    assert on_ellipsoid.startswith("BFGS is better than RS, even though BFGS spent far fewer evaluations.")
 
 
 def test_three_algorithms_and_a_suite_wait_for_the_budget_too(tmp_path):
     log_with_coco(tmp_path, {"Quitter": quitter, "RS": random_search}, MULTIMODAL)
     found = swarmlens.compare(tmp_path).to_dict()
-    assert found["verdict"].startswith("No winner is named across the problems, but Quitter spent far fewer")
+    assert found["verdict"].startswith("No winner is named across the problems; note that Quitter spent far fewer")
     assert found["winner"] is None and found["friedman"]["pairs"][0]["winner"] is None
     assert "It also stopped early on 5 other problems." in found["verdict"]
     stated = swarmlens.compare(tmp_path, budget=BUDGET).verdict
@@ -88,7 +88,7 @@ def test_three_algorithms_and_a_suite_wait_for_the_budget_too(tmp_path):
 
     log_with_coco(tmp_path, {"BFGS": bfgs}, [15])
     of_three = swarmlens.compare(list(tmp_path.glob("exdata/*/*_f15.info"))).verdict
-    assert of_three.startswith("No single winner, but") and "--budget" in of_three and "reversal" not in of_three
+    assert of_three.startswith("No single winner; note") and "--budget" in of_three and "reversal" not in of_three
 
 
 def test_curves_go_on_to_the_largest_budget(tmp_path):

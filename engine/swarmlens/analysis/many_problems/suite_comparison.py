@@ -248,6 +248,11 @@ class SuiteComparison:
         """A square table that says whether the row's algorithm is shown to be better than the column's."""
         return self._significant_leads & ~self._leads_by_more_evaluations
 
+    @property
+    def has_leads_by_more_evaluations(self) -> bool:
+        """Whether some significant lead does not count, because the loser may have had a smaller budget."""
+        return bool(self._leads_by_more_evaluations.any())
+
     @cached_property
     def _leads_by_more_evaluations(self) -> Bools:
         """Which of the significant leads rest on a problem on which the loser may have had a smaller budget."""
@@ -338,7 +343,9 @@ class SuiteComparison:
                 if not caveat.is_early_stop:
                     problems_by_caveat[caveat].append(problem)
         texts = []
-        if self.has_infeasible_runs:
+        if self.has_infeasible_runs and self.summary == "mean":
+            texts.append("Some runs never met the constraints. The ranks go by the share that did, then by the mean.")
+        elif self.has_infeasible_runs:
             texts.append("Some runs never met the constraints, and count as the worst in the ranks.")
         texts += summarise_early_stops({name: comparison.early_stops for name, comparison in self.problems.items()})
         for caveat, problems in problems_by_caveat.items():
@@ -369,7 +376,7 @@ class SuiteComparison:
                 return Verdict(
                     "winner", f"{name} is better than each of the others across these problems.", detail, name
                 )
-        if self._leads_by_more_evaluations.any():
+        if self.has_leads_by_more_evaluations:
             return Verdict("undecided", "No winner is named across the problems.", f"{detail} {ASK_FOR_THE_BUDGET}")
         if not self.beats.any():
             return self._verdict_without_any_win(detail)

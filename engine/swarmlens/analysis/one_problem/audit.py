@@ -137,14 +137,11 @@ def answer_significance(comparison: Comparison) -> AuditAnswer:
         return AuditAnswer("unknown", "There is nothing to compare with.", "Add the runs of another algorithm.")
     for side in comparison.sides:
         if broken_value := broken_value_obstacle(side):
-            return AuditAnswer("caution", f"No test applies: {broken_value.reason}", broken_value.advice)
+            return AuditAnswer("caution", f"No test applies to {side.name}: {broken_value.reason}", broken_value.advice)
     for pair in comparison.pairs:
         if pair.obstacle:
-            return AuditAnswer(
-                "unknown",
-                f"No test applies: {pair.obstacle}",
-                "Bring at least two independent runs of each, on the same task.",
-            )
+            advice = pair.obstacle.advice or "Bring at least two independent runs of each, on the same task."
+            return AuditAnswer("unknown", f"No test applies: {pair.obstacle.reason}", advice)
     undecided = [pair for pair in comparison.pairs if not comparison.established_leaders(pair)]
     if undecided:
         answer = f"None is established in {_describe_pairs(undecided, comparison)}."
@@ -159,7 +156,7 @@ def answer_significance(comparison: Comparison) -> AuditAnswer:
 
 def answer_best_run(comparison: Comparison) -> AuditAnswer:
     """Answer whether a table of each algorithm's best run would have favoured others than the mean does."""
-    sides = [side for side in comparison.sides if len(side)]
+    sides = [side for side in comparison.sides if len(side) and not side.infinitely_good_count]
     by_best_run = _names_of_lowest({side.name: float(np.min(comparison.sign * side.values)) for side in sides})
     places = places_by_mean(sides, comparison.sign)
     by_mean = _names_of_lowest({side.name: place for side, place in zip(sides, places, strict=True)})
@@ -169,9 +166,10 @@ def answer_best_run(comparison: Comparison) -> AuditAnswer:
         outcome = f"crowned {by_best_run[0]}"
     else:
         outcome = f"shown a tie of {join_words(by_best_run[:_MAX_NAMES])}"
+    favours = "the share of feasible runs, and then the mean, favour" if any_infeasible(sides) else "the mean favours"
     return AuditAnswer(
         "caution",
-        f"A table of best runs would have {outcome}, where the mean favours {join_words(by_mean[:_MAX_NAMES])}.",
+        f"A table of best runs would have {outcome}, where {favours} {join_words(by_mean[:_MAX_NAMES])}.",
         "Report the mean or quantiles, never the best run.",
     )
 

@@ -253,6 +253,10 @@ class Comparison:
             return leader
         return None
 
+    def is_reversal(self, pair: Pair) -> bool:
+        """Say whether each side of the pair is shown to be better on some criterion."""
+        return len(set(self.established_leaders(pair).values())) > 1
+
     def _only_leader(self, pair: Pair) -> Side | None:
         """Return the side that has all of the pair's established leads. None if there are none, or both have some."""
         leaders = set(self.established_leaders(pair).values())

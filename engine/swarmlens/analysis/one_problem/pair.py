@@ -62,6 +62,8 @@ class Pair:
         b = self.b
         if not len(a) or not len(b):
             return {}
+        if a.infinitely_good_count or b.infinitely_good_count:  # a broken value puts nobody ahead
+            return {}
         # Each lead is positive if a is ahead. The rates are cross-multiplied, so that equal ones tie exactly.
         # U counts the pairings of runs in which a has the higher value, so half of all pairings is a tie.
         leads = {

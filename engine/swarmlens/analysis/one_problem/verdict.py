@@ -60,6 +60,7 @@ class Verdict(NamedTuple):
     headline: str  # one sentence with the conclusion
     detail: str  # the figures, the tests and the caveats
     winner: str | None = None  # the name of the winner, if there is one
+    leader: str | None = None  # the name of the side that is ahead, if it may owe that to a larger budget
 
     def __str__(self) -> str:
         return f"{self.headline} {self.detail}".strip()
@@ -72,7 +73,10 @@ def verdict(comparison: Comparison) -> Verdict:
         return blocked_verdict(Obstacle("a comparison needs at least two algorithms."))
     result = pair_verdict(comparison, pairs[0]) if len(pairs) == 1 else _verdict_on_several_pairs(comparison)
     if shares := feasibility_sentence(comparison.sides):
-        result = result._replace(detail=f"{shares} {result.detail}")
+        # With a control, the detail goes on with the headline's list of outcomes, which nothing should interrupt.
+        continues_headline = comparison.control is not None and len(pairs) > 1
+        sentences = [result.detail, shares] if continues_headline else [shares, result.detail]
+        result = result._replace(detail=" ".join(sentences).strip())
     result = with_early_stops(result, comparison.early_stops)
     return with_caveats(result, comparison.caveats)
 
@@ -92,7 +96,7 @@ def with_early_stops(result: Verdict, stops: Sequence[EarlyStop]) -> Verdict:
     """Return the verdict with a headline that says who stopped early, unless it already says why there is none."""
     if result.kind == "blocked":
         return result
-    return result._replace(headline=headline_with_early_stops(result.headline, stops))
+    return result._replace(headline=headline_with_early_stops(result.headline, stops, result.winner or result.leader))
 
 
 def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
@@ -101,13 +105,13 @@ def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
         return blocked_verdict(pair.obstacle)
     if leader := comparison.leader_by_more_evaluations(pair):
         detail = f"{leader.name} {_established_leads(comparison, pair, leader)}. {ASK_FOR_THE_BUDGET}"
-        return Verdict("undecided", f"No winner: {leader.name} is ahead.", detail)
+        return Verdict("undecided", f"No winner: {leader.name} is ahead.", detail, leader=leader.name)
     if not comparison.allows_tests:
         return _exploratory_verdict(comparison, pair)
     winner = comparison.winner(pair)
     if winner is not None:
         return _winner_verdict(comparison, pair, winner)
-    if comparison.established_leaders(pair):
+    if comparison.is_reversal(pair):
         return _reversal_verdict(comparison, pair)
     return _undecided_verdict(pair)
 
@@ -192,11 +196,11 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
     for side in comparison.sides:
         if winners.count(side) == len(comparison.sides) - 1:
             is_better = "is better" if comparison.allows_tests else "succeeds more often"
-            return Verdict("winner", f"{side.sample.title} {is_better} than each of the others.", detail, side.name)
+            return Verdict("winner", f"{_subject(side)} {is_better} than each of the others.", detail, side.name)
 
     kind: Kind = "undecided" if comparison.allows_tests else "exploratory"
     if not any(comparison.established_leaders(pair) for pair in testable):
-        detail += " That does not make them equal: see the intervals for what these runs could have missed."
+        detail = f"That does not make them equal: see the intervals for what these runs could have missed. {detail}"
         if comparison.control is not None:
             return Verdict(kind, f"No difference from the control, {comparison.control}, is established.", detail)
         return Verdict(kind, "No difference is established.", detail)
@@ -205,9 +209,14 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
         headline, *others = outcomes.sentences(by_success_alone=not comparison.allows_tests)
         return Verdict(kind, headline, " ".join([*others, detail]))
     unbeaten = [side.sample.title for side in _unbeaten_sides(comparison, testable)]
-    if unbeaten:
+    if unbeaten and not any(comparison.leader_by_more_evaluations(pair) for pair in testable):
         detail += f" Not beaten: {'; '.join(unbeaten)}."
     return Verdict(kind, "No single winner.", detail)
+
+
+def _subject(side: Side) -> str:
+    """Name a side at the start of a sentence. Its label, if it has one, follows in brackets."""
+    return f"{side.name} ({side.sample.label})" if side.sample.label else side.name
 
 
 def _reason_for_no_judgement(comparison: Comparison) -> str | None:
@@ -231,7 +240,9 @@ def _outcomes_against_control(comparison: Comparison, testable: list[Pair]) -> A
             outcomes.better.append(pair.b.name)
         elif winner is pair.a:
             outcomes.worse.append(pair.b.name)
-        elif comparison.established_leaders(pair):
+        elif leader := comparison.leader_by_more_evaluations(pair):
+            outcomes.unfair_leads.append((leader.name, pair.other(leader).name))
+        elif comparison.is_reversal(pair):
             outcomes.reversed.append(pair.b.name)
         else:
             outcomes.undecided.append(pair.b.name)
@@ -256,16 +267,14 @@ def _describe_pair_outcomes(comparison: Comparison, testable: list[Pair]) -> str
     `testable` holds the pairs without an obstacle. A pair has a winner if all its established leads belong to one side.
     It is a reversal if each side has one.
     """
-    with_established_lead = [pair for pair in testable if comparison.established_leaders(pair)]
-    wins = sum(comparison.winner(pair) is not None for pair in with_established_lead)
-    unequal_efforts = sum(comparison.leader_by_more_evaluations(pair) is not None for pair in with_established_lead)
-    reversals = len(with_established_lead) - wins - unequal_efforts
+    wins = sum(comparison.winner(pair) is not None for pair in testable)
+    reversals = sum(comparison.is_reversal(pair) for pair in testable)
     tally = f"A winner is established in {wins} of {pluralise(len(comparison.pairs), 'pair')}"
     if reversals:
         tally += f", and a reversal in {reversals}"
     method = "after Holm's correction" if comparison.allows_tests else "by the bands of the success rates"
     tally += f", {method}."
-    if unequal_efforts:
+    if any(comparison.leader_by_more_evaluations(pair) for pair in testable):
         tally += f" {ASK_FOR_THE_BUDGET}"
 
     tally += _describe_obstacles(comparison)

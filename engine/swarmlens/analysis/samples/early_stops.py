@@ -22,10 +22,8 @@ _NEARLY_WHOLE_BUDGET = 0.9  # a run that spends this share of its budget has not
 _FAR_FEWER = 0.5  # to spend less than this share of a rival's evaluations is to spend far fewer
 _MAX_NAMES = 3  # in a verdict's first sentence
 
-ASK_FOR_THE_BUDGET = (
-    "A lead over an algorithm that may have had a smaller budget does not count. If all had the same budget, state it "
-    "with --budget."
-)
+UNFAIR_LEADS_DO_NOT_COUNT = "A lead over an algorithm that may have had a smaller budget does not count."
+ASK_FOR_THE_BUDGET = f"{UNFAIR_LEADS_DO_NOT_COUNT} If all had the same budget, state it with --budget."
 
 
 class EarlyStop(NamedTuple):
@@ -48,18 +46,27 @@ def find_early_stops(sides: Sequence[Side]) -> list[EarlyStop]:
     return stops
 
 
-def headline_with_early_stops(headline: str, stops: Sequence[EarlyStop]) -> str:
-    """Add to a verdict's first sentence who stopped early. `stops` may come from several problems."""
+def headline_with_early_stops(headline: str, stops: Sequence[EarlyStop], leader: str | None) -> str:
+    """Add to a verdict's first sentence who stopped early. `stops` may come from several problems.
+
+    `leader` is the algorithm that the sentence puts ahead of all others, if there is one.
+    """
     if not stops:
         return headline
+    if leader is None:
+        link = "; note that"
+    elif all(stop.name == leader for stop in stops):  # stopping early takes nothing away from a lead
+        link = ", even though"
+    else:
+        link = ", but"
     far_fewer = list(dict.fromkeys(stop.name for stop in stops if stop.spent_far_fewer))
     others = list(dict.fromkeys(stop.name for stop in stops if stop.name not in far_fewer))
     clauses = []
     if far_fewer:
         clauses.append(f"{_name_a_few(far_fewer)} spent far fewer evaluations")
     if others:
-        clauses.append(f"{_name_a_few(others)} ended some runs early and unsolved")
-    return f"{headline.removesuffix('.')}, but {', and '.join(clauses)}."
+        clauses.append(f"{_name_a_few(others)} ended some runs early")
+    return f"{headline.removesuffix('.')}{link} {', and '.join(clauses)}."
 
 
 def summarise_early_stops(stops_by_problem: Mapping[str, Sequence[EarlyStop]]) -> list[str]:
@@ -113,8 +120,9 @@ def _describe_unused_budget(side: Side) -> str | None:
         gave_up = _is_unsolved(side) & (spent < _NEARLY_WHOLE_BUDGET * budget)
     if not gave_up.any():
         return None
+    returned = "returned early and unsolved" if side.goal else "returned early"
     return (
-        f"{side.name} returned early and unsolved in {pluralise(int(gave_up.sum()), 'run')}, typically after "
+        f"{side.name} {returned} in {pluralise(int(gave_up.sum()), 'run')}, typically after "
         f"{np.median(spent[gave_up]):,.0f} of {budget:,.0f} evaluations."
     )
 
@@ -128,8 +136,9 @@ def _describe_smaller_spending(side: Side, rivals: Sequence[Side]) -> str | None
     is_unsolved = _is_unsolved(side)
     if not is_unsolved.any() or spent[is_unsolved].mean() >= _NEARLY_WHOLE_BUDGET * _mean_spent(rival):
         return None
+    ended = "ended unsolved" if side.goal else "stopped"  # without a goal, nobody knows what would solve the problem
     return (
-        f"{side.name} ended unsolved in {pluralise(int(is_unsolved.sum()), 'run')}, after "
+        f"{side.name} {ended} in {pluralise(int(is_unsolved.sum()), 'run')}, after "
         f"{spent[is_unsolved].mean():,.0f} evaluations on average, where {rival.name} spent {_mean_spent(rival):,.0f}."
     )
 
@@ -161,6 +170,8 @@ def _is_unsolved(side: Side) -> Bools:
         is_unsolved[sample.is_counted] = ~side.successes
     elif side.goal:  # without a tolerance, only a benchmark's own limit on errors sets a goal
         is_unsolved &= sample.values > SOLVED_ERROR
+    elif side.sign > 0:  # a run with so tiny an error has most likely stopped at a target of its own
+        is_unsolved &= (sample.values < 0) | (sample.values > SOLVED_ERROR)
     if sample.reached_optimum is not None:
         is_unsolved &= ~sample.reached_optimum
     return is_unsolved

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
+from swarmlens.analysis.samples.early_stops import UNFAIR_LEADS_DO_NOT_COUNT
 from swarmlens.base.wording import format_number, pluralise
 from swarmlens.display.charts.elements import GREY, Chart, Layout, Trace, axis, category_axis, dots, line, series_colour
 from swarmlens.stats.ranking import critical_difference
@@ -84,6 +85,8 @@ def _describe_diagram(suite: SuiteComparison, bar_count: int) -> str:
         sentence += f"{bars} at the right: the knots on one mark algorithms with no significant pair among them."
     elif suite.is_planned:
         sentence += "No bar: every pair that was tested differs."
+    if suite.has_leads_by_more_evaluations:
+        sentence += f" {UNFAIR_LEADS_DO_NOT_COUNT}"
     if suite.post_hoc == "nemenyi":
         difference = critical_difference(problem_count, algorithm_count)
         sentence += f" The critical difference is {format_number(difference, 3)}."

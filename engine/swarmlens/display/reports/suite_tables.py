@@ -127,13 +127,15 @@ def _marks_against(reference: str, comparison: Comparison) -> dict[str, str]:
     for pair in comparison.pairs:
         if reference not in (pair.a.name, pair.b.name) or pair.untestable_reason:
             continue
+        if comparison.leader_by_more_evaluations(pair):  # no mark would be true
+            continue
         rival = pair.b if pair.a.name == reference else pair.a
         winner = comparison.winner(pair)
         if winner is rival:
             marks[rival.name] = _BETTER
         elif winner:
             marks[rival.name] = _WORSE
-        elif comparison.established_leaders(pair):  # each side leads on some criterion, so neither wins
+        elif comparison.is_reversal(pair):
             marks[rival.name] = _REVERSAL
         else:
             marks[rival.name] = _UNDECIDED

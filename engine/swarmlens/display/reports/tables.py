@@ -165,11 +165,12 @@ def _deciding_test_row(comparison: Comparison, pair: Pair, criterion: str) -> _T
         reason = "a run is infeasible" if pair.has_infeasible_runs else "a value is infinite"
         return row._replace(test=f"none: {reason}", outcome="decides nothing")
     leaders = comparison.established_leaders(pair)
+    verb = "is ahead" if comparison.leader_by_more_evaluations(pair) else "wins"
     return row._replace(
         test=f"{row.test} ({result.method})",
         p=format_p_digits(result.p, result.is_upper_bound),
         holm_p=format_p_digits(comparison.holm_p_values[pair, criterion], result.is_upper_bound),
-        outcome=f"{leaders[criterion].name} wins" if criterion in leaders else "not established",
+        outcome=f"{leaders[criterion].name} {verb}" if criterion in leaders else "not established",
     )
 
 
@@ -222,4 +223,6 @@ def _describe_winner(comparison: Comparison, pair: Pair) -> str:
         return verdict.winner
     if verdict.kind == "reversal":
         return "reversal"
+    if comparison.leader_by_more_evaluations(pair):
+        return "none: the budgets may differ"
     return pair.untestable_reason or "not established"
