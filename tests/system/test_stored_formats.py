@@ -80,6 +80,22 @@ def test_a_study_of_format_2_opens_whole_and_extends(tmp_path):
     )
 
 
+def test_a_recipe_of_format_3_opens_whole_and_gives_its_runs():
+    recipe = swarmlens.Recipe.from_json((STORED / "recipe-3.json").read_text())
+    assert (recipe.optimiser, recipe.edition, recipe.confinement) == ("gwo", "published", "free")
+    assert swarmlens.run(recipe=recipe).best.tolist() == pytest.approx([-449.05119538312374, -448.60973674824385])
+
+
+@pytest.mark.filterwarnings("ignore:The study's runs so far")
+def test_a_study_of_format_3_opens_whole_and_extends(tmp_path):
+    path = shutil.copy(STORED / "study-3.sqlite", tmp_path)
+    vary = {"optimiser": {"Mine": walk, "CMA": "cmaes"}}
+    grown = swarmlens.sweep("sphere", vary=vary, study=path, runs=3, **SMALL)
+    fresh = swarmlens.sweep("sphere", vary=vary, runs=3, **SMALL)
+    assert grown.best.tolist() == pytest.approx(fresh.best.tolist())
+    assert grown.best[grown.run <= 2].tolist() == pytest.approx([1689.948864, -407.051658, -409.426531, -449.360843])
+
+
 def test_a_recipe_of_format_1_opens_whole_and_gives_its_runs():
     stored = json.loads((STORED / "recipe-1.json").read_text())
     frame = swarmlens.run(recipe=STORED / "recipe-1.json")
