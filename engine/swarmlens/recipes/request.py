@@ -156,6 +156,8 @@ def warn_of_unused_settings(settings: Mapping[str, Any], recipes: Sequence[Recip
         if name == "confinement" and any(recipe.confinement == "free" for recipe in recipes):
             continue
         message = f"The setting {flag_name(name)} has no effect with {optimisers[0].description}."
+        if name == "confinement" and optimisers[0].is_black_box:
+            message += " Its points are clamped, unless the confinement is free."
         if name in PARAMETERS and "parameters" in optimisers[0].settings_used:
             message += " Its own go in parameters, or --set."
         warn_user(message)

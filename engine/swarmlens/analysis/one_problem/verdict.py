@@ -387,9 +387,11 @@ def _what_could_be_missed(pair: Pair) -> str:
         rate_gap = max(-pair.success_rate_difference.low, pair.success_rate_difference.high)
         gaps.append(f"{format_percentage_points(rate_gap)} points in success")
     mean_gap = max(-pair.mean_difference.low, pair.mean_difference.high)
+    if mean_gap == math.inf:
+        other_gaps = f", and of up to {join_words(gaps)}" if gaps else ""
+        return f"These runs could have missed a difference of any size in the mean{other_gaps}."
     if mean_gap > 0:
-        size = f"about {format_number(mean_gap, digits=2)}" if math.isfinite(mean_gap) else "any size"
-        gaps.append(f"{size} in the mean")
+        gaps.append(f"about {format_number(mean_gap, digits=2)} in the mean")
     if gaps:
         return f"These runs could have missed a difference of up to {join_words(gaps)}."
     # No interval has any width. An outcome with this chance would still stay unseen in 5 % of such studies.
