@@ -82,7 +82,7 @@ def test_three_algorithms_and_a_suite_wait_for_the_budget_too(tmp_path):
     found = swarmlens.compare(tmp_path).to_dict()
     assert found["verdict"].startswith("No winner is named across the problems; note that Quitter spent far fewer")
     assert found["winner"] is None and found["friedman"]["pairs"][0]["winner"] is None
-    assert "It also stopped early on 5 other problems." in found["verdict"]
+    assert "Quitter also stopped early on 5 other problems." in found["verdict"]
     stated = swarmlens.compare(tmp_path, budget=BUDGET).verdict
     assert stated.startswith("RS is better than each of the others across these problems, but Quitter spent far fewer")
 

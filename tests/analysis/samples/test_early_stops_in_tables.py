@@ -57,3 +57,4 @@ def test_a_lead_that_may_be_unfair_gets_no_mark_in_the_table_of_a_suite():
     text = str(swarmlens.compare(table({"BFGS": 5, "RS": 1}, problems=("F1", "F2"))))
     rows = [line for line in text.splitlines() if line.startswith(("F1 ", "F2 "))]
     assert len(rows) == 2 and all(row.rstrip().endswith(")") for row in rows)
+    assert "A cell has no mark if the side that is behind" in " ".join(text.split())

@@ -76,7 +76,7 @@ def summarise_early_stops(stops_by_problem: Mapping[str, Sequence[EarlyStop]]) -
         for stop in stops:
             descriptions_by_name[stop.name][problem] = stop.description
     caveats = []
-    for descriptions in descriptions_by_name.values():
+    for name, descriptions in descriptions_by_name.items():
         problem, description = next(iter(descriptions.items()))
         if len(descriptions) == 1:
             caveats.append(f"On {problem}: {description}")
@@ -84,7 +84,7 @@ def summarise_early_stops(stops_by_problem: Mapping[str, Sequence[EarlyStop]]) -
             caveats.append(f"On each of {len(descriptions):,} problems: {description}")
         else:
             others = pluralise(len(descriptions) - 1, "other problem")
-            caveats.append(f"On {problem}: {description} It also stopped early on {others}.")
+            caveats.append(f"On {problem}: {description} {name} also stopped early on {others}.")
     return caveats
 
 

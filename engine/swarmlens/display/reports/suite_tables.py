@@ -155,11 +155,23 @@ def _row_of_mark_counts(marks: Mapping[CellPosition, str], names: list[str], ref
     return row
 
 
+def _lacks_marks_for_unfair_leads(suite: SuiteComparison, reference: str) -> bool:
+    """Say whether some lead of the reference, or over it, does not count because the budgets may differ."""
+    return any(
+        comparison.leader_by_more_evaluations(pair)
+        for comparison in suite.problems.values()
+        for pair in comparison.pairs
+        if reference in (pair.a.name, pair.b.name)
+    )
+
+
 def _explain_paper_table(suite: SuiteComparison, reference: str, marks_used: set[str]) -> str:
     """Say what the cells hold, and what their marks mean."""
     caption = f"Each cell is the {SUMMARIES[suite.summary]} of the runs."
     if suite.has_infeasible_runs:
         caption += f" {HOW_INFEASIBLE_RUNS_COUNT}"
+    if _lacks_marks_for_unfair_leads(suite, reference):
+        caption += " A cell has no mark if the side that is behind may have had a smaller budget."
     if marks_used:
         caption += (
             f" {_BETTER} is better than {reference} and {_WORSE} worse, after Holm's correction within the problem; "
