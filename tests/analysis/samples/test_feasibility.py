@@ -115,3 +115,9 @@ def test_ranks_across_problems_put_feasibility_first():
     table = paper_table(suite)
     assert table.rows[0][2].startswith("20 % feasible: 2.5")
     assert table.bold == {(0, 3), (1, 3)}
+
+
+def test_plain_values_that_look_like_penalties_are_pointed_out():
+    verdict = swarmlens.compare({"A": [1, 2, 3, 1.2e100, 1.5e100], "B": [2, 3, 4, 5, 9e99]}).verdict
+    assert "A has 2 values of 1e100 or more" in verdict
+    assert "B has" not in verdict

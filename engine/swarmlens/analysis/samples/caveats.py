@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from swarmlens.analysis.samples.clamping import clamping_caveat
 from swarmlens.analysis.samples.early_stops import find_early_stops
+from swarmlens.analysis.samples.feasibility import penalty_caveat
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.optimisers.optimiser import LEGACY
@@ -38,6 +39,8 @@ def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
     for side in sides:
         if clamping := clamping_caveat(side):
             caveats.append(Caveat(clamping, counts_runs=True))
+        if penalties := penalty_caveat(side):
+            caveats.append(Caveat(penalties, counts_runs=True))
     if different_instances := _different_instances_caveat(sides):
         caveats.append(Caveat(different_instances))
     caveats += [Caveat(text) for text in _same_source_caveats(sides)]

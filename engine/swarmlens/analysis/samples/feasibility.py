@@ -8,7 +8,8 @@ import math
 from collections.abc import Sequence
 
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.wording import format_percent, join_words
+from swarmlens.base.wording import format_percent, join_words, pluralise
+from swarmlens.problems.formula import INFEASIBLE
 
 HOW_INFEASIBLE_RUNS_COUNT = (
     "Means and deviations are of the feasible runs. In ranks and quantiles, an infeasible run is the worst (∞)."
@@ -31,6 +32,19 @@ def feasibility_sentence(sides: Sequence[Side]) -> str:
         return f"Feasible runs: from {format_percent(min(shares))} to {format_percent(max(shares))}."
     named_shares = [f"{format_percent(side.feasible_share)} for {side.name}" for side in with_runs]
     return f"Feasible runs: {join_words(named_shares)}."
+
+
+def penalty_caveat(side: Side) -> str | None:
+    """Warn if values that came without a recipe look like penalties, as a column copied from our runs may hold."""
+    if side.sample.runs is not None:
+        return None
+    count = sum(INFEASIBLE <= value < math.inf for value in side.sample.values.tolist())
+    if not count:
+        return None
+    return (
+        f"{side.name} has {pluralise(count, 'value')} of 1e100 or more. If that is a penalty for a broken constraint, "
+        "its mean tells you nothing: go by the ranks, or give swarmlens's whole table of runs."
+    )
 
 
 def order_by_mean(side: Side, sign: int = 1) -> tuple[float, float]:
