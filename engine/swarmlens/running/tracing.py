@@ -6,6 +6,8 @@ that any pattern in the points comes from the optimiser alone.
 """
 
 import math
+import time
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ from swarmlens.running.single_run import start_run
 
 FILMED_MOVES = 2_000  # about how many a film shows after its start, as in Clerc's Figure 2.1
 _MIN_FILMED_ITERATIONS = 5  # after the start, however large the population is
+_MOVES_AT_A_TIME = 500  # between two looks at the clock
 _MAX_GRID_BITS = 16  # with more bits, the points that can be drawn lie too close together to matter
 
 
@@ -36,17 +39,55 @@ class Trace(NamedTuple):
 
 def trace(setup: Setup, number: int, moves: int) -> Trace:
     """Record the first so many `moves` of the run with this `number`, or all of its moves if it makes fewer."""
+    recorded, _ = trace_within(setup, number, moves, seconds=math.inf)
+    return recorded
+
+
+def trace_within(setup: Setup, number: int, moves: int, seconds: float) -> tuple[Trace, bool]:
+    """Record a run until it ends, has made so many `moves`, or has taken so many `seconds`. Also say if it ended."""
     rows = new_trace(moves, setup.problem.dimension)
-
-    # The iterations of a Python optimiser cannot be seen, so they are assumed. A kernel writes its true ones over them.
-    rows[:, TRACE_ITERATION] = np.arange(moves) // setup.recipe.population
-
     run = start_run(setup, number, trace=rows)
+    deadline = time.monotonic() + seconds  # the run is compiled by now, so that time does not count
+
+    def is_wanted() -> bool:
+        return run.traced < moves and (run.traced == 0 or time.monotonic() < deadline)
+
     is_unfinished = True
-    while is_unfinished and run.traced < moves:
-        is_unfinished = run.advance(moves - run.traced, wanted=lambda: run.traced < moves)
+    while is_unfinished and is_wanted():
+        is_unfinished = run.advance(min(moves - run.traced, _MOVES_AT_A_TIME), wanted=is_wanted)
+
     filled = rows[: run.traced]
-    return Trace(filled[:, :TRACE_VALUE], filled[:, TRACE_VALUE], filled[:, TRACE_ITERATION].astype(np.int64))
+    if setup.optimiser.is_black_box:  # its iterations cannot be seen, so they are assumed
+        filled[:, TRACE_ITERATION] = np.arange(run.traced) // setup.recipe.population
+    recorded = Trace(filled[:, :TRACE_VALUE], filled[:, TRACE_VALUE], filled[:, TRACE_ITERATION].astype(np.int64))
+    return recorded, not is_unfinished
+
+
+def require_points(recorded: Trace) -> None:
+    """Raise an `InputError` if a trace has nothing to show."""
+    if not len(recorded.points):
+        raise InputError("The optimiser evaluated no point, so there is nothing to show.")
+
+
+def best_so_far(setup: Setup, recorded: Trace, frames: Sequence[slice]) -> tuple[Floats, Floats]:
+    """Return the run's best point and its value at the end of each frame, by the rule that the run itself follows.
+
+    Until some point counts as a solution, these are the first point and infinity.
+    """
+    values = np.where(np.isnan(recorded.values), np.inf, recorded.values)
+    if setup.ignores_best_outside:
+        is_outside = (recorded.points < setup.problem.low) | (recorded.points > setup.problem.high)
+        values[is_outside.any(axis=1)] = np.inf
+    best_moves = [values[: frame.stop].argmin() for frame in frames]
+    return recorded.points[best_moves], values[best_moves]
+
+
+def film_of(points: Floats, frames: Sequence[slice], frame_size: int) -> Floats:
+    """Arrange the points of some frames as frames × points × coordinates. NaN fills up a frame with fewer points."""
+    film = np.full((len(frames), frame_size, points.shape[1]), np.nan)
+    for index, frame in enumerate(frames):
+        film[index, : _length(frame)] = points[frame]
+    return film
 
 
 def _moves_in_film(recipe: Recipe) -> int:
@@ -116,13 +157,8 @@ class Recorder:
         recorded = self._trace_for_film(number)
         frame_size = min(self._population, len(recorded.points))
         frames = cut_into_frames(recorded.iterations, frame_size)
-        film = np.full((len(frames), frame_size, recorded.points.shape[1]), np.nan)
-        for index, frame in enumerate(frames):
-            film[index, : _length(frame)] = recorded.points[frame]
-
-        values = np.nan_to_num(recorded.values, nan=np.inf, posinf=np.inf)
-        best_moves = [values[: frame.stop].argmin() for frame in frames]
-        return film, recorded.points[best_moves]
+        best_points, _ = best_so_far(self._setup, recorded, frames)
+        return film_of(recorded.points, frames, frame_size), best_points
 
     def positions_after_start(self, number: int) -> Floats:
         """Return the positions that the run with this `number` visits in a film, without its first population.
@@ -152,8 +188,7 @@ class Recorder:
     def _trace_for_film(self, number: int) -> Trace:
         """Record as much of a run as a film shows. Raise an `InputError` if there is nothing to show."""
         recorded = self._trace(number, self._moves)
-        if not len(recorded.points):
-            raise InputError("The optimiser evaluated no point, so there is nothing to show.")
+        require_points(recorded)
         return recorded
 
     def _trace(self, number: int, moves: int) -> Trace:

@@ -1,7 +1,8 @@
 """The Lab's moving picture of its two swarms.
 
-They move either on Flat, a square in which every point is equally good, or over the contours of the Lab's own problem
-in two dimensions. On Flat, any place that a swarm favours shows a bias of its optimiser.
+There are three views. Flat is a square in which every point is equally good, so any place that a swarm favours shows a
+bias of its optimiser. "This problem" shows the contours of a two-dimensional version of the Lab's problem. "Real runs"
+shows the first of the very runs that the verdict counts.
 """
 
 from collections.abc import Sequence
@@ -11,12 +12,15 @@ import streamlit as st
 
 from swarmlens.analysis.swarms.landscape import in_two_dimensions, landscape
 from swarmlens.analysis.swarms.positions import PositionShares, PositionSurvey
+from swarmlens.analysis.swarms.real_runs import film_first_runs
 from swarmlens.base.errors import InputError
 from swarmlens.display.charts import swarms
 from swarmlens.display.charts.elements import Chart
+from swarmlens.display.charts.real_runs import real_runs_chart
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.running import tracing
+from swarmlens.running.setup import Setup
 from swarmlens.server import offered
 from ui import show
 from ui.controls.recipes import SIDE_PREFIXES
@@ -27,35 +31,47 @@ _MIN_HEIGHT = 376  # pixels, which leave at least 240 for each swarm's square
 
 
 def show_swarms(where: str, recipes: Sequence[Recipe], names: Sequence[str], room_below: int, animate: bool) -> None:
-    """Show a swarm for each recipe, under its name. `where` is "flat" or "problem".
+    """Show a swarm for each recipe, under its name. `where` is "flat", "problem" or "runs".
 
     The picture leaves `room_below` pixels free at the foot of the window. Without `animate`, it stands still.
     """
-    adapt_recipe = tracing.flat_film_recipe if where == "flat" else in_two_dimensions
     try:
-        plane_recipes = tuple(adapt_recipe(recipe) for recipe in recipes)
+        filmed_recipes = tuple(_filmed_recipe(where, recipe) for recipe in recipes)
     except InputError as refusal:
-        show.finding("Flat can always be shown.", lead=str(refusal))
+        show.finding("Choose Real runs or Flat instead.", lead=str(refusal))
         return
 
-    key = (where, plane_recipes, tuple(names))
+    dimension = recipes[0].definition.dimension
+    key = (where, filmed_recipes, tuple(names), dimension)
     try:
-        chart = session().memo("swarms", key, lambda: _swarms_chart(where, plane_recipes, names))
+        chart = session().memo("swarms", key, lambda: _swarms_chart(where, filmed_recipes, names, dimension))
     except InputError as failure:
         show.error(failure)
         return
-    show.chart(chart, _MIN_HEIGHT, room_below, key="swarms", revision=hash(plane_recipes), animate=animate)
+    show.chart(chart, _MIN_HEIGHT, room_below, key="swarms", revision=hash(filmed_recipes), animate=animate)
 
 
-def _swarms_chart(where: str, recipes: Sequence[Recipe], names: Sequence[str]) -> Chart:
-    """Record a run of each of these two-dimensional recipes, and return the chart that plays them."""
+def _filmed_recipe(where: str, recipe: Recipe) -> Recipe:
+    """Return the recipe whose first run a view shows for one of the Lab's sides."""
+    if where == "flat":
+        return tracing.flat_film_recipe(recipe)
+    if where == "problem":
+        return in_two_dimensions(recipe)
+    return recipe.replace(runs=1)  # run 1 is the same however many follow it
+
+
+def _swarms_chart(where: str, recipes: Sequence[Recipe], names: Sequence[str], real_dimension: int) -> Chart:
+    """Record a run of each of these filmed recipes, and return the chart that plays them."""
     attachments = [session().attachments(recipe) for recipe in recipes]
     short_names = list(SIDE_PREFIXES)
     with st.spinner(COMPILING_MESSAGE, show_time=True):
+        if where == "runs":
+            setups = list(map(Setup, recipes, attachments))
+            return real_runs_chart(film_first_runs(setups), names, short_names)
         recorders = list(map(tracing.Recorder, recipes, attachments))
         if where == "problem":
             films, trails = zip(*(recorder.film() for recorder in recorders), strict=True)
-            return swarms.swarms_on_landscape(landscape(recipes[0]), films, trails, names, short_names)
+            return swarms.swarms_on_landscape(landscape(recipes[0]), films, trails, names, short_names, real_dimension)
         shares = list(map(_position_shares, recipes, attachments))
         return swarms.swarms_on_flat(recorders, names, shares, short_names)
 

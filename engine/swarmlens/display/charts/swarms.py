@@ -41,7 +41,7 @@ _REACH_INSIDE = 1.03
 _REACH_OUTSIDE_FLAT = 1.7
 _REACH_OUTSIDE_LANDSCAPE = 1.4
 
-# Positions are rounded, which keeps the JSON small. The two limits keep that rounding from overflowing.
+# Positions are rounded. The two limits keep that rounding from overflowing.
 _POSITION_DIGITS = 5
 _MAX_DECIMALS = 100
 _MAX_COORDINATE = 1e150
@@ -136,14 +136,31 @@ def _outline(panel_index: int, box: Floats, dash: str = "solid") -> Layout:
     }
 
 
-def _swarm(panel_index: int, film: Floats, name: str, box: Floats) -> Trace:
-    """Draw all the positions of a film as one trace. The browser plays it a frame at a time, by the size in `meta`."""
+def rounded_positions(positions: Floats, box: Floats, digits: int = _POSITION_DIGITS) -> Floats:
+    """Round positions to so many digits of the box's shorter side, which keeps the JSON small."""
     shorter_side = float(np.ptp(box, axis=0).min())
-    decimals = min(_POSITION_DIGITS - math.floor(math.log10(shorter_side)), _MAX_DECIMALS)
-    x, y = film.reshape(-1, 2).clip(-_MAX_COORDINATE, _MAX_COORDINATE).round(decimals).T
+    decimals = min(digits - math.floor(math.log10(shorter_side)), _MAX_DECIMALS)
+    return positions.clip(-_MAX_COORDINATE, _MAX_COORDINATE).round(decimals)
+
+
+def swarm_dots(panel_index: int, film: Floats, name: str, box: Floats, digits: int = _POSITION_DIGITS) -> Trace:
+    """Draw all the positions of a film as one trace. The browser plays it a frame at a time, by the size in `meta`."""
+    x, y = rounded_positions(film.reshape(-1, 2), box, digits).T
     swarm_size = film.shape[1]
     colour = series_colour(panel_index)
     return dots(x, y, name, colour, _PARTICLE_SIZE, meta={"swarm": swarm_size}, **panel_axes(panel_index))
+
+
+def star(panel_index: int, point: Floats, name: str) -> Trace:
+    """Mark the point that the swarm should find."""
+    x, y = point
+    return dots([x], [y], name, _STAR_COLOUR, _STAR_SIZE, "star", meta={"mark": "★"}, **panel_axes(panel_index))
+
+
+def reach_for(films: Sequence[Floats], box: Floats) -> float:
+    """Return the `reach` for a problem's `swarm_layout`. It leaves room round the box if some position lies outside."""
+    leaves_box = any(((film < box[0]) | (film > box[1])).any() for film in films)
+    return _REACH_OUTSIDE_LANDSCAPE if leaves_box else _REACH_INSIDE
 
 
 def swarms_on_flat(
@@ -157,7 +174,7 @@ def swarms_on_flat(
     traces = []
     for index, recorder in enumerate(recorders):
         film, _ = recorder.film()
-        traces.append(_swarm(index, film, names[index], _FLAT_BOX))
+        traces.append(swarm_dots(index, film, names[index], _FLAT_BOX))
 
     leaves_box = any(share.outside.value for share in shares)
     sentence = _describe_shares_in_middle(shares, short_names, leaves_box)
@@ -178,12 +195,10 @@ def _describe_shares_in_middle(shares: Sequence[PositionShares], names: Sequence
     """Set each optimiser's share of positions in the middle of Flat against that of a search with no preference."""
     fair_share = format_percent(CENTRE_REACH**2)
     measured = [f"{format_percent(share.centre.value)} for {name}" for share, name in zip(shares, names, strict=True)]
-    runs = f"{FILMED_RUNS} runs"
-    if leaves_box:
-        runs += ", counting those inside the box,"
+    positions = "its positions inside the box" if leaves_box else "its positions"
     return (
-        f"No point of Flat is better than another, so a fair search puts {fair_share} of its positions in the "
-        f"dashed middle. Over {runs} it is {join_words(measured)}."
+        f"No point of Flat is better than another, so a fair search puts {fair_share} of {positions} in the "
+        f"dashed middle. Over {FILMED_RUNS} runs, that share is {join_words(measured)}."
     )
 
 
@@ -193,11 +208,13 @@ def swarms_on_landscape(
     trails: Sequence[Floats],
     names: Sequence[str],
     short_names: Sequence[str],
+    real_dimension: int,
 ) -> Chart:
     """Draw one run of each optimiser over the contours of a problem, with a star at the lowest point.
 
     Each sequence has an item for each optimiser. A trail holds the run's best point so far, for each frame of its
     film. The `names` head the panels, and the `short_names` are used in the sentence and in the names of traces.
+    The runs that the verdict counts have the `real_dimension`.
     """
     box = np.array([[landscape.x[0], landscape.y[0]], [landscape.x[-1], landscape.y[-1]]])
     contours = _contours(landscape)
@@ -208,16 +225,14 @@ def swarms_on_landscape(
         trail_name = f"{short_names[index]}, best so far"
         trail_x, trail_y = trail.T
         traces.append(contours | on_panel | {"name": "contours", "meta": {"decoration": True}})
-        traces.append(_swarm(index, film, names[index], box))
+        traces.append(swarm_dots(index, film, names[index], box))
         traces.append(line(trail_x, trail_y, trail_name, series_colour(index), 2, meta={"trail": True}, **on_panel))
         if landscape.lowest_point is not None:
-            x, y = landscape.lowest_point
-            star_name = f"{star_noun} ({short_names[index]})"
-            traces.append(dots([x], [y], star_name, _STAR_COLOUR, _STAR_SIZE, "star", meta={"mark": True}, **on_panel))
+            traces.append(star(index, landscape.lowest_point, f"{star_noun} ({short_names[index]})"))
 
-    leaves_box = any(((film < box[0]) | (film > box[1])).any() for film in films)
-    layout = swarm_layout(names, _REACH_OUTSIDE_LANDSCAPE if leaves_box else _REACH_INSIDE, box)
-    return Chart(f"Particles on {landscape.label}", _describe_trails(landscape, trails, short_names), traces, layout)
+    layout = swarm_layout(names, reach_for(films, box), box)
+    sentence = f"{_describe_stand_in(real_dimension)} {_describe_trails(landscape, trails, short_names)}"
+    return Chart(f"Particles on {landscape.label}", sentence, traces, layout)
 
 
 def _contours(landscape: Landscape) -> Trace:
@@ -236,18 +251,27 @@ def _contours(landscape: Landscape) -> Trace:
     }
 
 
+def _describe_stand_in(real_dimension: int) -> str:
+    """Say how the runs on the map differ from those that the verdict counts."""
+    if real_dimension > 2:
+        return f"This is an easier 2D version, not the {real_dimension}D runs of the verdict."
+    if real_dimension == 1:
+        return "This is a 2D version, not the 1D runs of the verdict."
+    return "These are short runs made for this picture, not the runs of the verdict."
+
+
 def _describe_trails(landscape: Landscape, trails: Sequence[Floats], names: Sequence[str]) -> str:
     """Explain the trails and the star. If the optimum is known, say how far from it each run ends."""
-    opening = "One run each, so this shows how they search and not which is better. The line follows the best point"
+    opening = "Each line follows the best point so far."
     if landscape.lowest_point is None:
         if np.isnan(landscape.heights).all():
-            return f"{opening}, and the map has no values."
-        return f"{opening}, and the map is level."
+            return f"{opening} The problem has no value at any point of the map."
+        return f"{opening} The map is level."
     if not landscape.lowest_is_optimum:
         points = landscape.heights.size
-        return f"{opening}. ★ is the lowest of the map's {points:,} points; the optimum may lie between them."
+        return f"{opening} ★ is the lowest of the map's {points:,} points; the optimum may lie between them."
     distances = []
     for trail, name in zip(trails, names, strict=True):
-        distance = float(np.linalg.norm(trail[-1] - landscape.lowest_point))
+        distance = math.dist(trail[-1], landscape.lowest_point)
         distances.append(f"{format_number(distance, 2)} for {name}")
-    return f"{opening}; it ends this far from ★, the optimum: {join_words(distances)}."
+    return f"{opening} Its last distance from the optimum ★ is {join_words(distances)}."
