@@ -18,6 +18,7 @@ class Preset(NamedTuple):
 
     label: str
     recipes: tuple[Recipe, Recipe]  # of A and of B
+    view: str | None = None  # which picture of the swarms it opens with, if not the one that is on show
 
 
 def _preset(label: str, a: Recipe, **changes_for_b: object) -> Preset:
@@ -25,7 +26,16 @@ def _preset(label: str, a: Recipe, **changes_for_b: object) -> Preset:
     return Preset(label, (a, a.replace(seed=2, **changes_for_b)))
 
 
-_WOLVES = Recipe("sphere", "gwo", dimension=10, budget=4_000)
+def _wolves_preset(label: str, **placement: Any) -> Preset:
+    """Set the grey wolves against SPSO 2011 on Sphere. It shows the real runs, since in 2D both find the optimum."""
+    wolves = Recipe("sphere", "gwo", dimension=10, budget=4_000, **placement)
+    return _preset(label, wolves, optimiser="spso2011")._replace(view="runs")
+
+
+# The first instance whose optimum is plainly generic in the box of ±100: every coordinate is at least 10 from zero,
+# and |x1| and |x2|, which the picture shows, are at least 25 from zero and from each other. Instance 1 has x1 = 1.9.
+_PLAINLY_GENERIC_INSTANCE = 9
+
 LAB_PRESETS = {
     "3-bits": _preset("Full KISS against 3 bits", Recipe("rosenbrock"), word_size=3),
     "figure-2.3": _preset(
@@ -33,8 +43,9 @@ LAB_PRESETS = {
     ),
     "reversal": _preset("A real reversal", Recipe("spring", budget=8_000, swarm_size=15, runs=300), swarm_size=100),
     "itself": _preset("A against itself", Recipe("spring", budget=8_000, swarm_size=15, runs=300)),
-    "wolves": _preset("Wolves crush SPSO", _WOLVES.replace(optimum="centre"), optimiser="spso2011"),
-    "wolves-moved": _preset("Wolves, optimum moved", _WOLVES.replace(optimum="generic"), optimiser="spso2011"),
+    "wolves": _wolves_preset("Wolves crush SPSO", optimum="centre"),
+    "wolves-generic": _wolves_preset("Wolves, optimum moved", optimum="generic", instance=_PLAINLY_GENERIC_INSTANCE),
+    "wolves-moved": _wolves_preset("Wolves, x1 almost zero", optimum="generic"),
 }
 
 

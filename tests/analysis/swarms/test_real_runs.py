@@ -61,7 +61,7 @@ def test_the_film_ends_with_the_result_of_run_1(settings):
 
 
 def test_sides_with_different_swarms_are_shown_at_the_same_cost():
-    runs = real_runs.film_first_runs([setup_of(swarm_size=size, budget=9_000) for size in (10, 30)])
+    runs = real_runs.film_first_runs([setup_of(swarm_size=size, budget=9_000, stop="budget") for size in (10, 30)])
     assert runs.evaluations[[0, -1]].tolist() == [10, 9_000]
     assert [film.positions.shape for film in runs.films] == [(100, 10, 2), (100, 30, 2)]
 

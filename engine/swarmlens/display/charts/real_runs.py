@@ -34,7 +34,9 @@ def real_runs_chart(runs: RealRuns, names: Sequence[str], short_names: Sequence[
         traces.append(_trail(index, film, f"{short_name}, best so far", problem))
         if _shows_origin(problem):
             origin_name = f"the origin ({short_name})"
-            traces.append(dots([0], [0], origin_name, GREY, _ORIGIN_SIZE, "cross", meta={"mark": "✚"}, **panel_axes(index)))
+            traces.append(
+                dots([0], [0], origin_name, GREY, _ORIGIN_SIZE, "cross", meta={"mark": "✚"}, **panel_axes(index))
+            )
         if problem.optimum is not None:
             traces.append(star(index, in_plane(problem.optimum), f"the optimum ({short_name})"))
 
