@@ -13,6 +13,7 @@ PAGES_FOLDER = str(Path(__file__).parent)
 if PAGES_FOLDER not in sys.path:
     sys.path.append(PAGES_FOLDER)
 
+import swarmlens.server.warm_up  # noqa: F401 (this waits for the thread that imports the engine, so it comes first)
 from ui import show
 from ui.teaching import lesson
 from ui.visitor.address import HOME_PAGE

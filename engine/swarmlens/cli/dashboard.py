@@ -38,20 +38,34 @@ def app_path() -> Path:
 
 def act(arguments: argparse.Namespace) -> int:
     """Offer the studies and optimisers that the flags name, and then run Streamlit until it is stopped."""
-    # These are slow to import, and `--help` needs none of them.
-    from streamlit.web.cli import main as streamlit_main
-
-    from swarmlens.cli.common import load_with_own_imports
-    from swarmlens.server import offered
-    from swarmlens.studies.study import Study
+    from streamlit.web.cli import main as streamlit_main  # slow to import, and `--help` does not need it
 
     options = {"port": PORT.validate(arguments.port), "address": arguments.address, "headless": arguments.headless}
     if arguments.open:
-        studies = [Study(path) for path in arguments.open]  # opening them refuses a bad one before the server starts
-        os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(study.path.resolve()) for study in studies)
-    for name, typed in by_name(arguments.offered).items():
-        offered.offer(load_with_own_imports(typed), name)
+        _offer_studies(arguments.open)
+    if arguments.offered:
+        _offer_optimisers(arguments.offered)
 
     server_flags = [f"--server.{name}={value}" for name, value in options.items() if value]
     streamlit_main(["run", str(app_path()), *server_flags], "streamlit")
     return 0
+
+
+# These two import the engine only if they are called. Otherwise the server answers first, and loads it afterwards.
+
+
+def _offer_studies(paths: list[str]) -> None:
+    """Tell the Sweep page of these studies. Opening them here refuses a bad one before the server starts."""
+    from swarmlens.studies.study import Study
+
+    studies = [Study(path) for path in paths]
+    os.environ["SWARMLENS_OPEN"] = os.pathsep.join(str(study.path.resolve()) for study in studies)
+
+
+def _offer_optimisers(references: list[str]) -> None:
+    """Load the optimisers that are given as FILE.py:NAME, and add them to the menus."""
+    from swarmlens.cli.common import load_with_own_imports
+    from swarmlens.server import offered
+
+    for name, reference in by_name(references).items():
+        offered.offer(load_with_own_imports(reference), name)

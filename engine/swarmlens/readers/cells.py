@@ -1,17 +1,21 @@
 """Text or a frame as rows of cells. Only text has to be split."""
 
+from __future__ import annotations
+
 import csv
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from swarmlens.base.errors import InputError
 from swarmlens.readers import numbers, spacing
 from swarmlens.readers.hints import Ambiguous, Hints
 from swarmlens.recipes.envelope import FORMAT
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Cell = str | float
 Cells = Sequence[Sequence[Cell]]
@@ -27,18 +31,20 @@ def too_large(where: str) -> InputError:
     return InputError(f"{where} has more cells than the limit of {MAX_CELLS:,}.")
 
 
-def _words(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
+def _words(values: pd.Index[Any] | pd.Series[Any]) -> list[Cell]:
     words = map(str, values.array) if values.dtype.kind == "f" else values.astype(str)
     return ["" if absent else word for word, absent in zip(words, values.isna(), strict=True)]
 
 
-def _column(values: "pd.Index[Any] | pd.Series[Any]") -> list[Cell]:
+def _column(values: pd.Index[Any] | pd.Series[Any]) -> list[Cell]:
     """A 32-bit 0.1 stays 0.1."""
     return [word and float(word) for word in _words(values)] if values.dtype.kind == "f" else _words(values)
 
 
 def from_frame(frame: pd.DataFrame) -> Cells:
     """An index that is more than the rows' numbers comes first. Each level of the columns' names has a row."""
+    import pandas as pd  # slow to import, and the dashboard starts without it
+
     labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
     index = [frame.index.get_level_values(level) for level in range(frame.index.nlevels * labelled)]
     names = [[""] * len(index) + _words(frame.columns.get_level_values(n)) for n in range(frame.columns.nlevels)]

@@ -1,9 +1,11 @@
 """Runs as a table with a row for each run: a pandas frame or a CSV file. The columns are public."""
 
+from __future__ import annotations
+
 import json
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.recipes.labels import generator_label, precision_label
@@ -11,9 +13,14 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.runs import UNKNOWN, Runs
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def to_frame(runs: Runs) -> pd.DataFrame:
     """Return the runs as a frame. Every row carries the recipe, so that any part of the frame can be repeated."""
+    import pandas as pd  # slow to import, and the dashboard starts without it
+
     table = runs.table
     recipe = runs.recipe
     position_columns, curve_columns = array_columns(recipe)

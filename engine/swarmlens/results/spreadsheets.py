@@ -4,13 +4,20 @@ A spreadsheet would run a cell such as "=1+1" or "-ES" as a formula, so our file
 apostrophe is no part of the text: frames never have it, and reading a file of ours takes it off.
 """
 
-import pandas as pd
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
     """Return a frame as the text of a CSV file in which no cell can act as a formula. Numbers stay as they are."""
+    import pandas as pd  # slow to import, and the dashboard starts without it
+
     guarded = frame.copy()
     for name, column in frame.items():
         if not pd.api.types.is_numeric_dtype(column):

@@ -7,37 +7,34 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from swarmlens.analysis.one_problem.comparison import Comparison
-from swarmlens.recipes.recipe import Recipe
-from swarmlens.running.batch import Batch
-from swarmlens.running.placement import ON_THREADS
-
 # Two of the options of glibc's `mallopt`, by their numbers in malloc.h.
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 _THRESHOLD_BYTES = 4 * 2**20
 
+# Python's usual 700 would have it search the libraries for garbage hundreds of times while they are imported.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    """Tune the process for serving a class, and start compiling. Streamlit enters this once, when it starts."""
+    """Tune the process for serving a class, and start loading the engine. Streamlit enters this once, at its start."""
     sys.setswitchinterval(0.001)  # after each run, a worker waits up to this long for Python's global lock
 
     # Left alone, glibc raises these thresholds until every thread keeps 64 MB for good.
     _call_glibc("mallopt", _M_TRIM_THRESHOLD, _THRESHOLD_BYTES)
     _call_glibc("mallopt", _M_MMAP_THRESHOLD, _THRESHOLD_BYTES)
 
-    threading.Thread(target=_compile_for_first_page, daemon=True).start()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    threading.Thread(target=_load_engine, daemon=True).start()
     yield
 
 
-def _compile_for_first_page() -> None:
-    """Make and compare a few tiny runs, so that what the Lab opens with is compiled while the browser starts."""
-    flat = Batch(Recipe("flat", budget=40))
-    rosenbrock = Batch(Recipe("rosenbrock", budget=40))
-    ON_THREADS.job([flat, rosenbrock], goals=[2, 2]).complete()
-    runs = rosenbrock.runs(planned=True)
-    Comparison.from_runs([runs, runs]).holm_p_values  # noqa: B018 (asking for them compiles the tests)
+def _load_engine() -> None:
+    """Import the engine and compile it, while the server already answers and the browser loads Streamlit's script."""
+    import swarmlens.server.warm_up
+
+    swarmlens.server.warm_up.compile_for_first_page()
 
 
 def return_memory() -> None:

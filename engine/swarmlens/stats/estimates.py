@@ -5,11 +5,9 @@ would overflow or give NaN on those, so this module has its own.
 """
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from scipy import special
 
 from swarmlens.base.arrays import Bools, Floats, Ints
@@ -76,11 +74,15 @@ def skewness(values: Floats) -> float:
     return float(np.mean(deviations**3) / np.mean(deviations**2) ** 1.5)
 
 
-@lru_cache(10_000)  # SciPy takes most of a millisecond, and the cells of a sweep ask for the same few again and again.
 def wilson_interval(successes: int, runs: int) -> Estimate:
     """Return a success rate with Wilson's score interval. The number of runs must have been fixed beforehand."""
-    low, high = scipy.stats.binomtest(successes, runs).proportion_ci(1 - ALPHA, "wilson")
-    return Estimate(successes / runs, float(low), float(high))
+    rate = successes / runs
+    denominator = 2 * (runs + Z**2)
+    centre = (2 * runs * rate + Z**2) / denominator
+    margin = Z / denominator * math.sqrt(4 * runs * rate * (1 - rate) + Z**2)
+    low = 0.0 if successes == 0 else centre - margin  # Rounding must not move an end that is exactly 0 or 1.
+    high = 1.0 if successes == runs else centre + margin
+    return Estimate(rate, float(low), float(high))
 
 
 def rate_difference(a: Estimate, b: Estimate) -> Estimate:
