@@ -8,6 +8,10 @@ const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false,
 const loadPlotly = (path) => window.swarmlensPlotly ??= new Promise((loaded) =>
   document.head.append(Object.assign(document.createElement("script"), { src: `/${path}`, onload: () => loaded(window.Plotly) })));
 
+// New charts take turns, so that the browser shows each as soon as it is drawn, and not only when all are.
+let lastTurn = Promise.resolve();
+const nextTurn = () => lastTurn = lastTurn.then(() => new Promise((begin) => setTimeout(begin)));
+
 const feeds = new Map(); // by address: the views that follow it
 
 async function follow(address, view) {
@@ -72,7 +76,11 @@ class View {
     if (data.sentence !== before?.sentence) this.part("figcaption").innerHTML = data.sentence; // escaped by the server
     if (!before || !data.feed) this.fit();
     this.plot.setAttribute("aria-label", data.title);
-    this.Plotly ??= await loadPlotly(data.plotly);
+    if (!this.Plotly) {
+      const Plotly = await loadPlotly(data.plotly);
+      if (!document.hidden) await nextTurn(); // a hidden tab's timers are slowed down
+      this.Plotly = Plotly;
+    }
     this.draw();
     if (data.moving !== before?.moving) this.play(data.moving && !matchMedia("(prefers-reduced-motion)").matches);
   }

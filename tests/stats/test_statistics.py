@@ -31,6 +31,14 @@ def test_table_1():
     )
 
 
+@pytest.mark.parametrize("runs", [1, 2, 7, 30, 101])
+def test_wilson_agrees_with_scipy_and_keeps_its_exact_ends(runs):
+    for successes in range(runs + 1):
+        expected = stats.binomtest(successes, runs).proportion_ci(0.95, "wilson")
+        assert estimates.wilson_interval(successes, runs)[1:] == pytest.approx(tuple(expected), rel=1e-14, abs=0)
+    assert estimates.wilson_interval(runs, runs).high == 1
+
+
 def test_wilson():
     assert estimates.wilson_interval(7, 30)[1:] == pytest.approx((0.11792, 0.40928), abs=5e-6)
     assert estimates.wilson_interval(0, 30)[1:] == pytest.approx((0, 0.11351), abs=5e-6)

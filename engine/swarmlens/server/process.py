@@ -12,9 +12,6 @@ _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
 _THRESHOLD_BYTES = 4 * 2**20
 
-# Python's usual 700 would have it search the libraries for garbage hundreds of times while they are imported.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
@@ -25,15 +22,18 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     _call_glibc("mallopt", _M_TRIM_THRESHOLD, _THRESHOLD_BYTES)
     _call_glibc("mallopt", _M_MMAP_THRESHOLD, _THRESHOLD_BYTES)
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_load_engine, daemon=True).start()
     yield
 
 
 def _load_engine() -> None:
     """Import the engine and compile it, while the server already answers and the browser loads Streamlit's script."""
-    import swarmlens.server.warm_up
-
+    gc.disable()  # what is imported stays for good, so it would be searched for garbage in vain
+    try:
+        import swarmlens.server.warm_up
+    finally:
+        gc.freeze()  # later searches skip it too
+        gc.enable()
     swarmlens.server.warm_up.compile_for_first_page()
 
 

@@ -57,24 +57,31 @@ def _serve_feed(request: Request) -> Response:
     return Response(feed.content(), headers={"cache-control": "no-store"}, media_type="application/json")
 
 
-def _with_visitor_cookie(app: ASGIApp) -> ASGIApp:
-    """Wrap the app so that a browser's first page sets a random cookie. By that, a visitor finds their own studies."""
+def _with_page_headers(app: ASGIApp) -> ASGIApp:
+    """Wrap the app so that the answer to a request for a page gets our own headers."""
 
     async def wrapped_app(scope: Scope, receive: Receive, send: Send) -> None:
-        """Pass a request on to the app. Only the answer to a request for a page can get the cookie."""
+        """Pass a request on to the app."""
 
-        async def send_with_cookie(message: Message) -> None:
-            """Send one part of the answer, and add the cookie to its headers if the browser has none."""
-            if message["type"] == "http.response.start" and VISITOR not in Request(scope).cookies:
-                cookie = f"{VISITOR}={secrets.token_hex(16)}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-                MutableHeaders(scope=message).append("set-cookie", cookie)
+        async def send_with_headers(message: Message) -> None:
+            """Send one part of the answer. The first part has the headers."""
+            if message["type"] == "http.response.start":
+                _add_page_headers(Request(scope), MutableHeaders(scope=message))
             await send(message)
 
         is_page = scope["type"] == "http" and "text/html" in Request(scope).headers.get("accept", "")
-        await app(scope, receive, send_with_cookie if is_page else send)
+        await app(scope, receive, send_with_headers if is_page else send)
 
     return wrapped_app
 
 
+def _add_page_headers(request: Request, headers: MutableHeaders) -> None:
+    """Have the browser fetch Plotly at once. Give a new visitor a random cookie, by which they find their studies."""
+    headers.append("link", f"</{PLOTLY}>; rel=preload; as=script")
+    if VISITOR not in request.cookies:
+        cookie = f"{VISITOR}={secrets.token_hex(16)}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
+        headers.append("set-cookie", cookie)
+
+
 ROUTES = [Route(f"/{PLOTLY}", _serve_plotly), Route(f"/{_FEED_FOLDER}/{{name}}", _serve_feed)]
-MIDDLEWARE = [Middleware(_with_visitor_cookie)]
+MIDDLEWARE = [Middleware(_with_page_headers)]

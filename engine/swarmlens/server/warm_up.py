@@ -9,10 +9,10 @@ The statistical tests are left out on purpose. SciPy's take longer to import tha
 
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.running.batch import Batch
-from swarmlens.running.placement import ON_THREADS
+from swarmlens.server.experiment import Experiment
 
 
 def compile_for_first_page() -> None:
     """Make a few tiny runs, so that the kernels that the Lab opens with are compiled, or read from the disk cache."""
     batches = [Batch(Recipe(problem, budget=40)) for problem in ("flat", "rosenbrock")]
-    ON_THREADS.job(batches, goals=[2, 2]).complete()
+    Experiment(batches, goals=[2, 2]).job.complete()
