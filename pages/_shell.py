@@ -15,6 +15,7 @@ if PAGES_FOLDER not in sys.path:
 
 import swarmlens.server.warm_up  # noqa: F401 (this waits for the thread that imports the engine, so it comes first)
 from ui import show
+from ui.controls.form import Form
 from ui.teaching import lesson
 from ui.visitor.address import HOME_PAGE
 from ui.visitor.session import session
@@ -43,4 +44,7 @@ page = st.navigation(PAGES, position="top")
 session().turn_to(page.url_path or HOME_PAGE)
 with show.errors_as_messages():
     lesson.run_page(page.run)
+form = session().page_values
+if isinstance(form, Form):
+    form.finish()
 session().address.publish()  # last, because the page may change its own values while it is drawn

@@ -39,10 +39,11 @@ from ui.controls.recipes import (
     setting_control,
     side_row,
 )
+from ui.page_values import PageValues
 from ui.state.examine import FIELDS, SIDE_SETTINGS
 from ui.state.lab import open_in_lab
 from ui.teaching import learn
-from ui.visitor.session import session
+from ui.visitor.session import require_room, session
 
 NUMBER_WIDTH = 95  # pixels, of a control in the title's row
 
@@ -93,7 +94,7 @@ def card_view(form: Form, title_row: DeltaGenerator) -> None:
         sharing_buttons(form, card)
 
 
-def card_recipe(form: Form) -> Recipe:
+def card_recipe(form: PageValues) -> Recipe:
     """Return side A's recipe on the card's default problem. A problem chosen in the claim's view plays no part."""
     settings = {name: DEFAULTS[name] for name in PROBLEM_SETTINGS}  # these override the form's problem
     settings |= with_default_problem({})  # Sphere, with its optimum at a generic place
@@ -197,9 +198,19 @@ def claim_footer(form: Form, claim: Claim, is_running: bool) -> None:
         sharing_buttons(form, claim)
 
 
+def check_settings(values: PageValues) -> None:
+    """Raise an `InputError` if the chosen view cannot be run with these values."""
+    if values["examine"] == "card":
+        recipes = list(design_card(card_recipe(values), CHECKS).recipes.values())
+    else:
+        a, b = (recipe_of(values, prefix) for prefix in SIDE_PREFIXES.values())
+        recipes = [recipe for both in design_claim(a, b, CHANGES).recipes.values() for recipe in both]
+    require_room(recipes)
+
+
 def page() -> None:
     """Show the title, the switch between the two views, and the view that is chosen."""
-    form = Form("examine", FIELDS)
+    form = Form("examine", FIELDS, check=check_settings)
     shows_card = form["examine"] == "card"
     title_row = row(gap="small")
     with title_row:

@@ -39,9 +39,9 @@ from ui.state.lab import PACE_LABELS, LabState
 from ui.teaching import lesson
 from ui.views import swarms
 from ui.views.comparison import compare_link
-from ui.views.live import feed_address, follow_experiment
+from ui.views.live import feed_address, is_still_running, redraw_while
 from ui.visitor import visitors
-from ui.visitor.session import max_runs_per_recipe, session
+from ui.visitor.session import max_runs_per_recipe, redraw, session
 
 ROOM_BELOW_CHARTS = 108  # pixels, for the verdict and the buttons
 MORE_RUNS = (30, 100, 1_000)  # what the menu Run more offers
@@ -97,7 +97,7 @@ def show_controls(lab: LabState, areas: Areas) -> None:
 def task_controls(lab: LabState) -> None:
     """Draw the preset, the problem and the number of runs. The other shared settings are folded away under Task."""
     form = lab.form
-    form.widget("preset", after_change=lab.load_preset, value=lab.matching_preset, width=205)
+    form.widget("preset", after_change=lab.choose_preset, value=lab.matching_preset, width=205)
     setting_control(form, "problem", width=178)
     setting_control(form, "runs", width=72)
 
@@ -116,12 +116,30 @@ def side_controls(lab: LabState, index: int, name: str, prefix: str) -> None:
     folded = [setting for setting in SEARCH_SETTINGS if setting not in in_view]
     with side_row(form, index, SIDE_CONTROL_WIDTHS):
         more = form.fold("More", folded_fields(form, folded, prefix), key=f"more {name}", on_change="rerun")
+        form.show_refusal_of(f"recipe {name}")
 
     # These are most of the page's controls. Drawing them on every click would slow down a whole class.
     if more.open:
         with more:
             folded_controls(form, folded, prefix)
-            file_uploader(f"Load a recipe into {name}", f"recipe {name}", partial(lab.load_recipe, prefix))
+            file_uploader(form, f"Load a recipe into {name}", f"recipe {name}", partial(lab.load_recipe, prefix))
+
+
+def ask_before_replacing_formula(lab: LabState, preset: str) -> None:
+    """Open a dialog in which the visitor decides between their own formula and a preset."""
+
+    @st.dialog("Replace your formula?", on_dismiss=lab.keep_formula)
+    def ask() -> None:
+        """Draw the dialog's content. A click in it reruns only this function, so the page is then drawn again."""
+        st.write("This preset has a problem of its own. If you want your formula later, copy it now.")
+        st.code(lab.form.values["formula"], language=None, wrap_lines=True)
+        with row():
+            st.button("Keep my formula", on_click=lab.keep_formula, type="primary")
+            st.button("Load the preset", on_click=lab.load_preset, args=(preset,))
+        if lab.preset_to_confirm is None:
+            redraw()
+
+    ask()
 
 
 def start_and_stop_buttons(lab: LabState, experiment: Experiment) -> None:
@@ -133,7 +151,7 @@ def start_and_stop_buttons(lab: LabState, experiment: Experiment) -> None:
     elif state == "paused":
         main_button("Resume", on_click=experiment.start, icon=":material/play_arrow:")
     else:
-        main_button("Start", on_click=lab.start, icon=":material/play_arrow:")
+        main_button("Start", on_click=lab.start, icon=":material/play_arrow:", disabled=bool(lab.form.refusal))
     st.button("Stop", on_click=experiment.stop, icon=":material/stop:", disabled=state not in ("running", "paused"))
 
 
@@ -141,12 +159,20 @@ def start_and_stop_buttons(lab: LabState, experiment: Experiment) -> None:
 
 
 def is_settled(experiment: Experiment) -> bool:
-    """Say whether both sides have runs on show, and no more are coming at the moment."""
-    return experiment.state != "running" and all(experiment.counts)
+    """Say whether both sides have runs on show, and no more are coming at the moment. A failure is no end."""
+    return experiment.state not in ("running", "failed") and all(experiment.counts)
+
+
+def failed_side(experiment: Experiment) -> str:
+    """Return the letter of the side whose error has ended the runs."""
+    errors = [batch.error for batch in experiment.job.batches]
+    return list(SIDE_PREFIXES)[errors.index(experiment.job.error)]
 
 
 def verdict_html(experiment: Experiment, comparison: Comparison) -> str:
     """Return the verdict on the runs so far as HTML, or a word on what is happening if a side has none yet."""
+    if experiment.state == "failed":
+        return show.failure_html(experiment.job.error, f"No verdict: a run of {failed_side(experiment)} failed.")
     if all(len(side) for side in comparison.sides):
         return show.verdict_html(verdict(comparison), list(SIDE_PREFIXES))
     total_runs = experiment.job.goals[0]  # of each side
@@ -202,7 +228,7 @@ def show_swarms(lab: LabState, experiment: Experiment) -> None:
 def show_footer(lab: LabState, experiment: Experiment) -> None:
     """Draw the buttons below the verdict: on the left those that make more runs, and on the right the ways onward."""
     all_runs = experiment.runs()
-    settled = is_settled(experiment)
+    settled = is_settled(experiment) and not lab.form.refusal
     more_runs_buttons(lab, experiment, all_runs[0], settled)
     st.space("stretch")
 
@@ -214,7 +240,7 @@ def show_footer(lab: LabState, experiment: Experiment) -> None:
         notes_popover(experiment.comparison())
     if not is_in_lesson:
         about = "Try the claim that A beats B again, with one thing changed at a time."
-        if st.button("Does it hold?", icon=":material/fact_check:", help=about):
+        if st.button("Does it hold?", icon=":material/fact_check:", help=about, disabled=bool(lab.form.refusal)):
             open_claim_in_examine(lab.form)
     if st.button("Open in Compare", icon=":material/balance:", disabled=not settled):
         session().address.navigate("compare", compare_link(all_runs, "lab"))
@@ -224,7 +250,8 @@ def show_footer(lab: LabState, experiment: Experiment) -> None:
 
 def more_runs_buttons(lab: LabState, experiment: Experiment, runs_of_a: Runs, settled: bool) -> None:
     """Draw New seed and Run more. If the runs on show are exploratory, also offer to confirm them with new ones."""
-    st.button("New seed", on_click=lab.new_seed, args=(experiment,), icon=":material/casino:")
+    is_refused = bool(lab.form.refusal)
+    st.button("New seed", on_click=lab.new_seed, args=(experiment,), icon=":material/casino:", disabled=is_refused)
 
     runs_still_allowed = max_runs_per_recipe(lab.recipes) - experiment.counts[0]
     choices = [count for count in MORE_RUNS if count <= runs_still_allowed]
@@ -239,7 +266,7 @@ def more_runs_buttons(lab: LabState, experiment: Experiment, runs_of_a: Runs, se
 
     if settled and not runs_of_a.planned:
         count = max(len(runs_of_a), lab.form["runs"])
-        about = f"Test it on {count:,} new runs a side, which are not pooled with these."
+        about = f"Make {count:,} new runs of each side, and test only those."
         st.button("Confirm", help=about, type="primary", on_click=lab.confirm, args=(count,))
         st.caption("Exploratory: this count was  \nchosen after a look.", width="content")
 
@@ -268,10 +295,11 @@ def show_page() -> None:
     areas = lay_out()
     try:
         experiment = lab.experiment()
-    except InputError:
+    except InputError as failure:
         session().pause()
-        show_controls(lab, areas)  # so that the bad value can be put right
-        raise
+        show_controls(lab, areas)  # so that the visitor can choose something else
+        areas.verdict.html(show.failure_html(failure, "These settings cannot be run."))
+        return
 
     # On a busy server, the buttons and the feed of a running experiment must not wait. So they come first.
     is_running = experiment.state == "running"
@@ -290,8 +318,11 @@ def show_page() -> None:
         with areas.swarms:
             show_swarms(lab, experiment)
 
+    if lab.preset_to_confirm:
+        ask_before_replacing_formula(lab, lab.preset_to_confirm)
+
     # The feed does the drawing, so there is nothing to redraw here. This only notices when the runs end or fail.
-    follow_experiment(experiment, is_running, draw=lambda: None, seconds=POLL_SECONDS)
+    redraw_while(is_running, partial(is_still_running, experiment), draw=lambda: None, seconds=POLL_SECONDS)
 
 
 show_page()

@@ -33,7 +33,7 @@ from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.presets import GENERATOR_FIGURES
 from ui import show
 from ui.controls.form import Form, choice_field, integer_field
-from ui.controls.recipes import bit_file_uploader, list_file_uploader
+from ui.controls.recipes import bit_file_fields, bit_file_uploader, list_file_uploader
 from ui.state.lab import COUNT_FIELD
 from ui.teaching import learn
 from ui.teaching.learn import Tab
@@ -64,7 +64,7 @@ FIELDS = {
         GENERATOR_FIGURES["2.5"][1],  # the generators of that figure
     ),
     "look": (SOURCE, "q-3"),
-    "file": (SETTINGS["bits_sha256"], None),
+    **bit_file_fields("file"),
     "bits": integer_field("Bits", "How many bits each random number has.", 2, 32, 3),
     "list_problem": (PROBLEM, "spring"),
     "numbers": (SETTINGS["numbers"], None),

@@ -107,7 +107,7 @@ def studies_popover() -> None:
         for name, title in page.study_titles().items():
             with row(vertical_alignment="center", wrap=False):
                 study_row(name, title)
-        file_uploader("Open a study file", "study file", open_uploaded)
+        file_uploader(page.form, "Open a study file", "study file", lambda file: open_uploaded(file.getvalue()))
 
 
 def study_row(name: str, title: str) -> None:

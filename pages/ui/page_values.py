@@ -6,7 +6,7 @@ address after the question mark. It spells names as the command line does, as in
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import Setting, flag_name
@@ -37,23 +37,96 @@ def query_of(link: Mapping[str, str]) -> Query:
     return {name: [text] for name, text in link.items()}
 
 
+class FieldError(InputError):
+    """A refusal that is about one field, so that its message can stand beside that field's control."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class Refusal(NamedTuple):
+    """Why the values in a page's controls cannot be used."""
+
+    error: InputError
+    field: str | None  # the field that is to blame, if that is known
+
+
 class PageValues:
     """The values of one page's fields.
 
-    `values[name]` is a value as it was typed, which may be invalid. `self[name]` is the valid value, and raises an
-    `InputError` if there is none. So a bad value stays in its control, where the visitor can put it right.
+    `values` holds them as they were typed, so some may be invalid. Controls follow these, and a bad value therefore
+    stays where the visitor can put it right. `accepted` holds the latest values that could be used, and `self[name]`
+    is one of those. Results follow these, so a page can always be drawn. `refusal` says why the two differ.
 
-    `expand` takes the values that a link gives, and returns them with all that they imply, such as a preset's settings.
+    Args:
+        fields: The page's fields.
+        values: The values as typed. This dictionary is changed in place.
+        expand: Takes the values that a link gives, and returns them with all that they imply, such as a preset's.
+        check: Raises an `InputError` for values that are each valid, but cannot be used together.
+        accepted: The values that were accepted last, which are the defaults at first. It is changed in place too.
     """
 
-    def __init__(self, fields: Fields, values: Values, expand: Callable[[Values], Values] = dict) -> None:
+    def __init__(
+        self,
+        fields: Fields,
+        values: Values,
+        expand: Callable[[Values], Values] = dict,
+        check: Callable[["PageValues"], object] | None = None,
+        accepted: Values | None = None,
+    ) -> None:
         self.fields = fields
         self.values = values
         self.defaults = defaults_of(fields)
         self._expand = expand
+        self._check = check
+        self._accepted = dict(self.defaults) if accepted is None else accepted
+        self._judged: Values | None = None  # the typed values that `_refusal` is about
+        self._refusal: Refusal | None = None
 
     def __getitem__(self, name: str) -> Any:
-        return self.setting(name).validate(self.values[name])
+        return self.accepted[name]
+
+    @property
+    def accepted(self) -> Values:
+        """The latest values that could be used together."""
+        self._judge()
+        return self._accepted
+
+    @property
+    def refusal(self) -> Refusal | None:
+        """Why the typed values cannot be used, or None if they can."""
+        self._judge()
+        return self._refusal
+
+    def _judge(self) -> None:
+        """Accept the typed values as far as they can be used, unless that has been done since they last changed."""
+        if self.values == self._judged:
+            return
+        candidate, refusal = self._valid_values()
+        if self._check and candidate != self._accepted:
+            try:
+                self._check(PageValues(self.fields, candidate, accepted=dict(candidate)))
+            except InputError as error:
+                field = error.field if isinstance(error, FieldError) else None
+                refusal = refusal or Refusal(error, field)
+                candidate = self._accepted
+        self._accepted.update(candidate)
+        self._refusal = refusal
+        self._judged = dict(self.values)
+
+    def _valid_values(self) -> tuple[Values, Refusal | None]:
+        """Return the typed values with each invalid one replaced by its accepted value, and the first refusal."""
+        valid = dict(self._accepted)
+        refusal = None
+        for name, typed in self.values.items():
+            if typed is valid[name]:
+                continue
+            try:
+                valid[name] = self.setting(name).validate(typed)
+            except InputError as error:
+                refusal = refusal or Refusal(error, name)
+        return valid, refusal
 
     def setting(self, name: str) -> Setting:
         """Return the declaration of a field: its label, its help and its valid values."""
@@ -69,8 +142,9 @@ class PageValues:
         self.values.update(self.defaults | changes)
 
     def link(self) -> dict[str, str]:
-        """Return the link that repeats the present values."""
-        return link_of(self.fields, self.values)
+        """Return the link that repeats the present values. It leaves out what a link could not carry: invalid ones."""
+        valid, _refusal = self._valid_values()
+        return link_of(self.fields, valid)
 
     def parse_query(self, query: Query) -> Values:
         """Return the values of all fields, as this link would set them. Raise an `InputError` if any part is bad."""

@@ -37,6 +37,8 @@ _MIN_CHART_HEIGHT = 300  # pixels, unless a page asks for another height
 _FOOTER_HEIGHT = 66  # pixels that a chart leaves free below itself, unless a page asks for more or less
 _REPORT_LABELS = {".html": "HTML, with charts", ".md": "Markdown", ".tex": "LaTeX"}  # by the file's suffix
 
+UNCHANGED_BY_REFUSAL = "Until you put this right, the page shows the last settings that could be used."
+
 
 @cache
 def asset(name: str) -> str:
@@ -141,6 +143,12 @@ def finding_html(text: str, lead: str = "", hue: str = GREY) -> str:
     return f'<div class="verdict" role="status" style="--hue: {hue}">{html_block(Paragraph(text, lead))}</div>'
 
 
+def failure_html(failure: BaseException | None, lead: str) -> str:
+    """Return the HTML of a red banner that takes a finding's place. It has the `lead`, and then the error's message."""
+    text = f"<b>{html.escape(lead)}</b> {html.escape(_message_for(failure))}"
+    return f'<div class="verdict failure" role="alert"><p>{text}</p></div>'
+
+
 def verdict(comparison: Comparison) -> None:
     """Show the verdict of a comparison as the page's finding."""
     st.html(verdict_html(verdict_of(comparison), [side.name for side in comparison.sides]))
@@ -181,6 +189,15 @@ def error(text: object) -> None:
     st.error(markdown_text(str(text)), icon=":material/error:")
 
 
+def refusal(reason: InputError) -> None:
+    """Say why a value is refused. The style sheet hangs the message on the control that was drawn just before it."""
+    parts = [f"<b>{html.escape(str(reason))}</b>"]
+    if isinstance(reason, FormulaError):
+        parts.append(f"<pre>{html.escape(reason.pointer)}</pre>")
+    parts.append(f"<small>{UNCHANGED_BY_REFUSAL}</small>")
+    st.html(f'<div class="refusal" role="alert">{" ".join(parts)}</div>')
+
+
 def special_optima_warning(recipes: Iterable[Recipe]) -> None:
     """Warn if any of these problems has its optimum at a place that some optimisers favour, such as the centre."""
     warning(special_optimum_warning(*recipes))
@@ -218,13 +235,16 @@ def errors_as_messages() -> Iterator[None]:
     """Show any error from the enclosed code as a message, and go on after it. A traceback never reaches the page."""
     try:
         yield
-    except InputError as refusal:
-        error(refusal)
-        if isinstance(refusal, FormulaError):
-            st.code(refusal.pointer, language=None)
-    except Exception as fault:
-        logging.getLogger("swarmlens").exception("A page failed")
-        error(
-            f"This is a fault in swarmlens ({type(fault).__name__}). Your runs are kept; the server's log has "
-            "the details."
-        )
+    except Exception as failure:
+        error(_message_for(failure))
+
+
+def _message_for(failure: BaseException | None) -> str:
+    """Return what to tell a visitor about an error. A fault of our own is logged, and its details are not shown."""
+    if isinstance(failure, InputError):
+        return str(failure)
+    logging.getLogger("swarmlens").error("A page failed", exc_info=failure)
+    return (
+        f"This is a fault in swarmlens ({type(failure).__name__}). Your runs are kept; the server's log has "
+        "the details."
+    )

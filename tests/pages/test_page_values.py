@@ -37,11 +37,25 @@ def test_a_bad_link_is_refused(page, query, message):
         page.parse_query(query)
 
 
-def test_a_bad_value_stays_as_typed_and_is_refused_where_it_is_used(page):
-    page.set(n="half")
+def test_a_bad_value_stays_as_typed_while_the_last_good_one_is_in_force(page):
+    page.set(n=0.5)
+    assert page["n"] == 0.5 and page.refusal is None
+    page.set(n="half", tab="second")
     assert page.as_text("n") == "half"
-    with pytest.raises(InputError, match="half"):
-        page["n"]
+    assert (page["n"], page["tab"], page.link()["n"]) == (0.5, "second", "0.5")
+    assert page.refusal.field == "n" and "'half'" in str(page.refusal.error)
+
+
+def test_values_that_cannot_be_used_together_are_accepted_once_they_can():
+    def check(values):
+        if values["tab"] == "second" and values["n"] is None:
+            raise InputError("The second tab needs N.")
+
+    page = PageValues(FIELDS, defaults_of(FIELDS), check=check)
+    page.set(tab="second")
+    assert page["tab"] == "first" and page.refusal.field is None and "needs N" in str(page.refusal.error)
+    page.set(n=0.5)
+    assert (page["tab"], page["n"], page.refusal) == ("second", 0.5, None)
 
 
 def test_changes_are_described_in_words(page):

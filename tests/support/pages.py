@@ -96,3 +96,10 @@ def link_of(app):
 def upload(app, name, text):
     app.file_uploader[0].set_value([(name, text.encode(), "text/csv")])
     return settle(app.run())
+
+
+def refusal(app):
+    """The message that stands beside a refused value, or an empty text."""
+    bodies = [element.proto.body for element in app.get("html")]
+    messages = [body for body in bodies if body.startswith('<div class="refusal"')]
+    return html.unescape(re.sub("<[^>]+>", "", messages[0])) if messages else ""

@@ -4,11 +4,15 @@ A page declares its *fields*, each of which is a setting with a default, and mak
 
     form = Form("bias", {"runs": integer_field("Runs", "How many to make.", 2, 1_000, default=30)})
     form.widget("runs")   # draws the control
-    form["runs"]          # the valid value
+    form["runs"]          # the latest value that could be used
+
+A value that cannot be used is *refused*. It stays in its control with a message beside it, and the rest of the page is
+drawn as it was before.
 
 A *fold* is a popover that holds the controls for which there is no room in view.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
@@ -19,10 +23,14 @@ import streamlit as st
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting, flag_name
 from ui import show
+from ui.controls.inputs import Control
 from ui.controls.widgets import Labels, MultipleChoice, SingleChoice, Slider, TextBox, Widget, WidgetKind
-from ui.page_values import Fields, PageValues, Query, Values, defaults_of, query_of
+from ui.page_values import Fields, PageValues, Query, Refusal, Values, defaults_of, query_of
 from ui.visitor.address import page_url
-from ui.visitor.session import session
+from ui.visitor.session import redraw, session
+
+# A number with a decimal comma, such as 0,05. One like 1,500 may mean either 1.5 or 1500, so it does not match.
+_DECIMAL_COMMA = re.compile(r"(?![-+]?[1-9]\d{0,2},\d{3}$)[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
 class Arrival(NamedTuple):
@@ -36,35 +44,48 @@ class Arrival(NamedTuple):
     is_first: bool = False  # whether they have not been on this page before in this session
 
 
-class _ControlState(NamedTuple):
-    """What the browser is known to have in one control."""
+class _Blame(NamedTuple):
+    """A refusal that names no field, and the control whose use brought it about."""
 
-    content: object
-    version: int  # how often the page has replaced the content; it is a part of the control's key
+    reason: tuple[object, ...]  # the arguments of its error
+    control: str | None
 
 
 class _FormState(TypedDict):
     """What a form keeps between reruns, and while the visitor is on other pages."""
 
     values: Values
-    controls: dict[str, _ControlState]  # by the control's name
-    refusal: NotRequired[str | None]  # why the latest link cannot be used; missing until the first arrival
+    accepted: Values
+    controls: dict[str, Control]  # by the control's name
+    last_input: NotRequired[str]  # the name of the control that the visitor has used last
+    blame: NotRequired[_Blame]
+    link_refusal: NotRequired[str | None]  # why the latest link cannot be used; missing until the first arrival
     arrival: NotRequired[Arrival]  # until the page takes it
 
 
 class Form(PageValues):
     """A page's values, with their controls. Making the form also reads the link that the visitor has arrived by."""
 
-    def __init__(self, page: str, fields: Fields, expand: Callable[[Values], Values] = dict) -> None:
-        """`page` is the page's name in its address. `expand` adds to a link's values all that they imply."""
+    def __init__(
+        self,
+        page: str,
+        fields: Fields,
+        expand: Callable[[Values], Values] = dict,
+        check: Callable[[PageValues], object] | None = None,
+    ) -> None:
+        """`page` is the page's name in its address. The other parameters are those of `PageValues`."""
         visitor = session()
-        new_state = _FormState(values=defaults_of(fields), controls={})
+        new_state = _FormState(values=defaults_of(fields), accepted=defaults_of(fields), controls={})
         self._state: _FormState = st.session_state.setdefault(f"form {page}", new_state)
-        super().__init__(fields, self._state["values"], expand)
+        super().__init__(fields, self._state["values"], expand, check, self._state["accepted"])
         self.page = page
         self.was_set_by_link = False  # true only in the rerun in which the visitor arrives
+        self._refusal_is_shown = False
 
-        # The lesson's frame reads the values from here, and the browser's address asks for the link.
+        for control in list(self._state["controls"].values()):
+            control.take_input()  # in case that its callback was interrupted
+
+        # The frame around the page reads the values from here, and the browser's address asks for the link.
         visitor.page_values = self
         visitor.address.link = self.link
         query = visitor.address.unread_query
@@ -72,14 +93,17 @@ class Form(PageValues):
             visitor.address.unread_query = None
             self._arrive(query)
 
-        refusal = self._state.get("refusal")
-        if refusal:
-            show.error(f"This link cannot be used. {refusal}")
+        self._top_of_page = st.empty()
+        link_refusal = self._state.get("link_refusal")
+        if link_refusal:
+            with self._top_of_page:
+                show.error(f"This link cannot be used. {link_refusal}")
 
     def _arrive(self, query: Query) -> None:
         """Take the values from the link that the visitor has arrived by. A bad link changes none of them."""
-        is_first = "refusal" not in self._state  # every arrival sets this key
-        self._state["refusal"] = None
+        is_first = "link_refusal" not in self._state  # every arrival sets this key
+        self._state["link_refusal"] = None
+        self._state.pop("last_input", None)
         if not query:
             self._state["arrival"] = Arrival("menu", is_first)
             return
@@ -90,7 +114,7 @@ class Form(PageValues):
         try:
             self.set(**self.parse_query(query))
         except InputError as refusal:
-            self._state["refusal"] = str(refusal)
+            self._state["link_refusal"] = str(refusal)
             self._state["arrival"] = Arrival("refused", is_first)
         else:
             self._state["arrival"] = Arrival("link", is_first)
@@ -100,32 +124,54 @@ class Form(PageValues):
         """Return how the visitor has come to this page. Only the first call after an arrival tells of it."""
         return self._state.pop("arrival", Arrival())
 
-    def control_key(self, name: str, content: object) -> str:
-        """Return the Streamlit key for the control of this name, which is about to be drawn with this content.
+    def bind(
+        self, name: str, content: object, on_input: Callable[[Any], object], choices: object = None
+    ) -> dict[str, Any]:
+        """Return the `key` and the `on_change` to give Streamlit for a control that is about to be drawn.
 
-        The form remembers what each control holds. The key stays the same while `content` equals that. It changes when
-        the page itself has changed the value, as a link or a preset does, and Streamlit then makes a new control.
-        A slow browser may still send the old value, but it does so under the old key, where it changes nothing.
+            st.text_area("Notes", notes, **form.bind("notes", notes, store_notes))
 
-        A change by the visitor must be reported with `record_input`, or else it would count as a change by the page.
+        Args:
+            name: What tells the control from the form's others.
+            content: What it is to hold, in the form in which Streamlit returns that.
+            on_input: Is called with the new content when the visitor really has changed it, and at no other time.
+            choices: What it offers, if that can change. A change of these gives a new control too.
         """
-        previous = self._state["controls"].get(name, _ControlState(content, version=0))
-        version = previous.version
-        if previous.content != content:
-            version += 1
-        self._state["controls"][name] = _ControlState(content, version)
 
-        key = f"{self.page}:{name}"
-        return f"{key}:{version}" if version else key
+        def note_and_pass_on(new_content: Any) -> None:
+            """Remember which control was used, and hand its content to the caller."""
+            self._note_input(name)
+            on_input(new_content)
+
+        control = self._control(name, content, choices)
+        control.on_input = note_and_pass_on
+        return {"key": control.key, "on_change": control.take_input}
+
+    def _control(self, name: str, content: object, choices: object = None) -> Control:
+        """Return the control of this name. It is a new one if the page has changed its content, as a preset does."""
+        controls = self._state["controls"]
+        control = controls.get(name)
+        if control is None or control.content != content or control.choices != choices:
+            version = control.version + 1 if control else 0
+            controls[name] = Control(f"{self.page}:{name}", version, content, choices)
+        return controls[name]
+
+    def _note_input(self, name: str) -> None:
+        """Remember that the visitor has used this control. That also removes the message about a bad link."""
+        self._state["last_input"] = name
+        self._state["link_refusal"] = None
+
+    def control_key(self, name: str, content: object) -> str:
+        """Return the key for a control that has no callback, such as a grid. All other controls use `bind`.
+
+        The key changes when `content` does, unless the change was reported as the visitor's with `record_input`.
+        """
+        return self._control(name, content).key
 
     def record_input(self, name: str, content: object) -> None:
-        """Note what the visitor has put into a control, so that `control_key` gives the same key in the next rerun.
-
-        Any input also removes the message about a bad link.
-        """
-        controls = self._state["controls"]
-        controls[name] = _ControlState(content, controls[name].version)
-        self._state["refusal"] = None
+        """Note what the visitor has put into a control, so that `control_key` gives the same key in the next rerun."""
+        self._state["controls"][name].content = content
+        self._note_input(name)
 
     def widget(
         self,
@@ -148,19 +194,57 @@ class Form(PageValues):
             options: Passed on to Streamlit, such as `width`. They may replace the setting's `label` and `help`.
         """
         widget = self._make_widget(name, kind, labels, implied_value=value)
-        key = self.control_key(name, (widget.content, widget.labels))
 
-        def on_change() -> None:
+        def store(content: Any) -> None:
             """Store what the visitor has put into the control as the field's value."""
-            content = st.session_state[key]
-            self.record_input(name, (content, widget.labels))
             self.values[name] = self._interpret_input(name, widget.value_of(content))
             if after_change:
                 after_change()
 
         setting = self.setting(name)
-        usual_options = {"label": setting.label, "help": setting.help, "key": key, "on_change": on_change}
-        widget.draw(**(usual_options | options))
+        binding = self.bind(name, widget.content, store, widget.labels)
+        widget.draw(**({"label": setting.label, "help": setting.help} | binding | options))
+        self.show_refusal_of(name)
+
+    def show_refusal_of(self, *names: str) -> None:
+        """If one of these fields or controls is to blame for a refusal, put the message beside what was drawn last."""
+        refusal = self.refusal
+        if refusal and self._to_blame(refusal) in names:
+            show.refusal(refusal.error)
+            self._refusal_is_shown = True
+
+    def _to_blame(self, refusal: Refusal) -> str | None:
+        """Return the field that a refusal names, or else the control that was used just before it first appeared."""
+        if refusal.field:
+            return refusal.field
+        blame = self._state.get("blame")
+        if blame is None or blame.reason != refusal.error.args:
+            blame = _Blame(refusal.error.args, self._state.get("last_input"))
+            self._state["blame"] = blame
+        return blame.control
+
+    def finish(self) -> None:
+        """Deal with a refusal that has found no control to stand beside. This is called once the page is drawn."""
+        refusal = self.refusal
+        if refusal is None:
+            self._state.pop("blame", None)
+            return
+        if self._refusal_is_shown:
+            return
+        if refusal.field and refusal.field in self._state["controls"] and not self._is_valid(refusal.field):
+            # Its control has left the page, so nobody could put the value right.
+            self.values[refusal.field] = self.accepted[refusal.field]
+            redraw()
+        with self._top_of_page:
+            show.error(f"{refusal.error} {show.UNCHANGED_BY_REFUSAL}")
+
+    def _is_valid(self, name: str) -> bool:
+        """Say whether a field's typed value is valid, taken by itself."""
+        try:
+            self.setting(name).validate(self.values[name])
+        except InputError:
+            return False
+        return True
 
     def _make_widget(self, name: str, kind: WidgetKind, labels: Labels | None, implied_value: Any) -> Widget:
         """Return the widget that suits a field. It shows the implied value while the field is not set."""
@@ -182,14 +266,14 @@ class Form(PageValues):
     def _interpret_input(self, name: str, typed: Any) -> Any:
         """Return the value that a field gets for what the visitor has typed or chosen.
 
-        An emptied box unsets the field, or else restores its default. A bad value stays as it was typed, and is refused
-        where it is used.
+        An emptied box unsets the field, or else restores its default. A bad value stays as it was typed.
         """
         setting = self.setting(name)
         if isinstance(typed, str) and not typed.strip():
             return None if setting.unset else self.defaults[name]
+        has_decimal_comma = setting.kind == "number" and _DECIMAL_COMMA.fullmatch(str(typed).strip())
         with suppress(InputError):
-            return setting.validate(typed)
+            return setting.validate(typed.replace(",", ".") if has_decimal_comma else typed)
         return typed
 
     def fold(
@@ -206,6 +290,7 @@ class Form(PageValues):
         or from `usual_values`, are named beside the popover, followed by the phrases in `other_changes`.
         """
         popover = st.popover(label, **options)
+        self.show_refusal_of(*names)
         show.folded([*self.describe_changes(names, usual_values), *other_changes])
         return popover
 

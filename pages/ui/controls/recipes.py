@@ -14,12 +14,13 @@ from numbers import Real
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.base.errors import InputError
 from swarmlens.base.parameters import Parameters
 from swarmlens.base.settings import Setting
-from swarmlens.base.wording import format_number
+from swarmlens.base.wording import format_number, shorten_name
 from swarmlens.display.charts.elements import series_colour
 from swarmlens.optimisers import optimiser_of
 from swarmlens.problems import PROBLEMS
@@ -40,6 +41,7 @@ from swarmlens.server import offered
 from swarmlens.teaching.presets import FORMULA
 from ui import show
 from ui.controls.form import Form, row
+from ui.page_values import FieldError, PageValues
 from ui.visitor.session import session
 
 SIDE_PREFIXES = {"A": "a.", "B": "b."}
@@ -76,32 +78,69 @@ _FOLDED_CONTROL_WIDTH = 165
 _LONG_SETTINGS = ("formula", "constraints", "numbers", "parameters")  # in a fold, these take all the room there is
 _BIT_COUNT_LABELS = {bits: f"{bits} bits" for bits in range(2, 33)}
 
+# A recipe knows its bit file only by a hash. A link also carries the file's name, so that the page can ask for it.
+_BIT_FILE_NAME = Setting("Name of the bit file", "", "text", 0, 255, unset="none")
+
 
 def recipe_fields(names: Iterable[str], prefix: str = "", **defaults: Any) -> dict[str, tuple[Setting, Any]]:
     """Declare a form's fields for these settings of a recipe. The keywords replace a recipe's own defaults."""
     settings = SETTINGS | {"optimiser": offered.OPTIMISER}  # this menu also has the optimisers that the server offers
-    return {prefix + name: (settings[name], defaults.get(name, DEFAULTS[name])) for name in names}
+    fields = {prefix + name: (settings[name], defaults.get(name, DEFAULTS[name])) for name in names}
+    if prefix + "bits_sha256" in fields:
+        fields |= bit_file_fields(prefix + "bits_sha256")
+    return fields
 
 
-def settings_of(form: Form, prefix: str = "") -> dict[str, Any]:
-    """Return all the settings of a recipe as they were typed, so some may be invalid.
+def settings_of(form: PageValues, prefix: str = "") -> dict[str, Any]:
+    """Return all the settings of a recipe as they were typed, so some may be invalid. Controls follow these."""
+    return _settings_from(form.values, prefix)
 
-    A setting comes from the side's own field, or else from the shared field, or else from the recipe's defaults.
-    """
+
+def accepted_settings_of(form: PageValues, prefix: str = "") -> dict[str, Any]:
+    """Return all the settings of a recipe as they were last accepted. Results follow these."""
+    return _settings_from(form.accepted, prefix)
+
+
+def _settings_from(values: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    """Take each setting from the side's own field, or else from the shared field, or else from a recipe's defaults."""
     settings = dict(DEFAULTS)
     for name in SETTINGS:
-        if prefix + name in form.values:
-            settings[name] = form.values[prefix + name]
-        elif name in form.values:
-            settings[name] = form.values[name]
+        if prefix + name in values:
+            settings[name] = values[prefix + name]
+        elif name in values:
+            settings[name] = values[name]
     return settings | offered.settings_of(settings["optimiser"])
 
 
-def recipe_of(form: Form, prefix: str = "", **changes: Any) -> Recipe:
-    """Return the recipe that the form gives for a side, with some changes. Idle settings are left out."""
-    settings = settings_of(form, prefix) | changes
+def recipe_of(form: PageValues, prefix: str = "", **changes: Any) -> Recipe:
+    """Return the recipe that the accepted values give for a side, with some changes. Idle settings are left out."""
+    settings = accepted_settings_of(form, prefix) | changes
     idle = idle_settings(settings)
-    return Request({name: value for name, value in settings.items() if name not in idle}).recipe()
+    recipe = Request({name: value for name, value in settings.items() if name not in idle}).recipe()
+    if recipe.bits_sha256:
+        require_bit_file(form, prefix + "bits_sha256")
+    session().attachments(recipe).for_recipe(recipe)  # refuses parameters that an offered optimiser does not take
+    return recipe
+
+
+def bit_file_fields(field: str) -> dict[str, tuple[Setting, Any]]:
+    """Declare a field for the hash of a bit file, and the field that goes with it for the file's name."""
+    return {field: (SETTINGS["bits_sha256"], None), _name_field(field): (_BIT_FILE_NAME, None)}
+
+
+def _name_field(field: str) -> str:
+    """Return the field that holds the name of the bit file whose hash is in `field`."""
+    return field.removesuffix("_sha256") + "_name"
+
+
+def require_bit_file(form: PageValues, field: str) -> None:
+    """Refuse a field that names a bit file which this visitor has not uploaded, as happens after a reload."""
+    sha256 = form.accepted.get(field)
+    if not sha256 or sha256 in session().bits:
+        return
+    name = form[_name_field(field)]
+    which_file = f"the file “{shorten_name(name)}”" if name else "a file of random bits"
+    raise FieldError(field, f"These runs used {which_file}, which a link cannot carry. Upload it again under Bit file.")
 
 
 def setting_control(
@@ -199,15 +238,16 @@ def _after_formula_change(form: Form, previous_formula: str | None) -> None:
                 form.values[name] = None
 
     # A formula that loops over its variables does not say how many there are, unless its bounds list them.
-    with suppress(InputError):  # a bad formula is reported where it is used
-        has_loop = parse_formula(form["formula"] or "0", None).loops
+    with suppress(InputError):  # a bad formula is refused later
+        has_loop = parse_formula(form.values["formula"] or "0", None).loops
         if has_loop and form.values["dimension"] is None and _has_single_bounds(form):
             form.set(dimension=FORMULA["dimension"])
 
 
 def _has_single_bounds(form: Form) -> bool:
     """Say whether the form has one lower bound and one upper bound, which then hold for all variables."""
-    return all(len(form[bound] or ()) == 1 for bound in ("low", "high"))
+    bounds = [SETTINGS[name].validate(form.values[name]) for name in ("low", "high")]
+    return all(len(bound or ()) == 1 for bound in bounds)
 
 
 def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
@@ -231,6 +271,7 @@ def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
                 setting_control(form, name, prefix, width=width)
                 with st.popover("Bit file"):
                     bit_file_uploader(form, prefix + "bits_sha256")
+                form.show_refusal_of(prefix + "bits_sha256")
     return container
 
 
@@ -265,50 +306,54 @@ def _out_of_view(form: Form, names: Iterable[str]) -> list[str]:
     return [name for name in names if name not in in_view]
 
 
-def file_uploader(label: str, key: str, take: Callable[[bytes], object], **options: Any) -> None:
-    """Draw an uploader for one file, and call `take` with its content once, as it arrives.
+def file_uploader(form: Form, label: str, name: str, take: Callable[[UploadedFile], object], **options: Any) -> None:
+    """Draw an uploader for one file, and call `take` with the file once, as it arrives. The uploader is then emptied.
 
     If `take` raises an `InputError`, its message is shown below the uploader. The options go to Streamlit.
     """
-    refusal_key = f"refusal {key}"  # a callback runs before the page is drawn, so it must leave its message for later
+    refusals = session().upload_refusals  # a callback runs before the page is drawn, so it must leave its message
 
-    def on_upload() -> None:
-        file = st.session_state[key]
-        if not file:  # the visitor has removed it
+    def on_upload(file: object) -> None:
+        """Hand a new file to `take`, and keep the message if it is refused."""
+        if not isinstance(file, UploadedFile):
             return
+        refusals.pop(name, None)
         try:
-            take(file.getvalue())
+            take(file)
         except InputError as refusal:
-            st.session_state[refusal_key] = str(refusal)
+            refusals[name] = f"{shorten_name(file.name)} cannot be used. {refusal}"
 
-    st.file_uploader(label, key=key, on_change=on_upload, **options)
-    message = st.session_state.pop(refusal_key, None)
-    if message:
-        show.error(message)
+    st.file_uploader(label, **form.bind(name, None, on_upload), **options)
+    if name in refusals:
+        show.error(refusals[name])
 
 
 def bit_file_uploader(form: Form, field: str) -> None:
     """Draw an uploader for a file of random bits. The session keeps the file, and the field holds its SHA-256."""
+    name_field = _name_field(field)
 
-    def use_bits(content: bytes) -> None:
-        bits = bit_files.parse_bit_file(content)
+    def use_bits(file: UploadedFile) -> None:
+        """Keep the file's bits, and let the generator read them."""
+        bits = bit_files.parse_bit_file(file.getvalue())
         session().keep_bits(bits)
-        form.values[field] = bits.sha256
+        form.set(**{field: bits.sha256, name_field: file.name[: int(_BIT_FILE_NAME.high)]})
 
     def use_simulated_bits() -> None:
-        form.values[field] = None
+        """Let the generator do without a file."""
+        form.set(**{field: None, name_field: None})
 
     with st.container(width=380):
         file_uploader(
+            form,
             "Bit file",
-            f"bits for {form.page} {field}",
+            field,
             use_bits,
             help=bit_files.BIT_FILE_FORMATS,
             max_upload_size=bit_files.MAX_BYTES >> 20,  # in megabytes
         )
         bits_in_use = session().bits.get(form.values[field])
         if bits_in_use:
-            show.caption(bits_in_use.summary)
+            show.caption(f"In use: {form.values[name_field] or 'an uploaded file'}.", bits_in_use.summary)
             show.warning(bits_in_use.warning)
         if form.values[field]:  # a link may name a file that this session does not have
             st.button("Use simulated bits", key=f"drop {field}", on_click=use_simulated_bits)
@@ -317,8 +362,8 @@ def bit_file_uploader(form: Form, field: str) -> None:
 def list_file_uploader(form: Form, field: str) -> None:
     """Draw an uploader that fills the field with a list of numbers, which takes the place of random ones."""
 
-    def use_list(content: bytes) -> None:
-        form.values[field] = SETTINGS["numbers"].validate(parse_list(content))
+    def use_list(file: UploadedFile) -> None:
+        """Put the file's numbers into the field."""
+        form.values[field] = SETTINGS["numbers"].validate(parse_list(file.getvalue()))
 
-    key = f"list for {form.page} {field}"
-    file_uploader("A list from a file", key, use_list, help="Numbers from 0 to 1.", max_upload_size=1)
+    file_uploader(form, "A list from a file", f"{field} file", use_list, help="Numbers from 0 to 1.", max_upload_size=1)

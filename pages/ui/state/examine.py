@@ -35,7 +35,7 @@ FIELDS = {
 
 def open_claim_in_examine(lab: Form) -> None:
     """Go to the Examine page, to test whether the Lab's A beats its B. It uses new seeds, which follow from A's."""
-    values = {name: lab.values[name] for name in FIELDS if name in lab.values}
+    values = {name: lab[name] for name in FIELDS if name in lab.fields}
     values["examine"] = "claim"
     values["runs"] = min(max(lab["runs"], _MIN_RUNS), _MAX_RUNS)
     values["seed"] = lab["a.seed"]

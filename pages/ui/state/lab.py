@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
@@ -20,11 +21,11 @@ from swarmlens.recipes.seeds import confirmation_recipes, fresh_seeds
 from swarmlens.recipes.stored import format_recipes, parse_recipes
 from swarmlens.server import offered
 from swarmlens.server.experiment import Experiment
-from swarmlens.teaching.presets import LAB_PRESETS
+from swarmlens.teaching.presets import FORMULA, LAB_PRESETS
 from ui.controls.form import Form, choice_field
 from ui.controls.recipes import SEARCH_SETTINGS, SHARED_SETTINGS, SIDE_PREFIXES, recipe_fields, recipe_of
-from ui.page_values import Values, link_of
-from ui.visitor.session import session
+from ui.page_values import PageValues, Values, link_of
+from ui.visitor.session import require_room, session
 
 FIRST_PRESET = "3-bits"  # what a new visitor sees
 MAX_EARLIER_SEEDS = 6  # how many earlier seeds keep their curves on the chart
@@ -43,7 +44,7 @@ FIELDS = {
         Setting("Preset", "Experiments worth seeing.", "choice", unset="your own", choices=_PRESET_LABELS),
         None,
     ),
-    "view": choice_field("Swarms on", "", flat="Flat", problem="This problem"),
+    "view": choice_field("Swarms on", "", flat="Flat", problem="In 2D", runs="Real runs"),
 }
 
 # Two fields for other pages: whole recipes as text, and whether the number of runs was planned.
@@ -118,11 +119,21 @@ def borrow_lab_recipes(form: Form, wanted: bool) -> list[Recipe]:
 
 def _expand_link(given: Values) -> Values:
     """Return a link's values with all that they imply: its preset's settings, and enough runs to reach `upto`."""
-    values = dict(_preset_values(given["preset"])) if given.get("preset") else {}
+    values: Values = {}
+    if preset := given.get("preset"):
+        values |= _preset_values(preset)
+        values["view"] = LAB_PRESETS[preset].view or "flat"
     values |= given
     values["preset"] = None  # from here on, the settings themselves say which preset they are
     values["runs"] = max(values.get("runs", DEFAULTS["runs"]), values.get("upto") or 0)
     return values
+
+
+def _recipes_of(form: PageValues) -> list[Recipe]:
+    """Return the recipes of A and B. Raise an `InputError` if the Lab cannot run them."""
+    recipes = [recipe_of(form, prefix) for prefix in SIDE_PREFIXES.values()]
+    require_room(recipes)
+    return recipes
 
 
 @dataclass
@@ -131,6 +142,7 @@ class _LabMemory:
 
     should_start: bool = False  # an action has asked for the runs, and the next rerun starts them
     runs_seen: int = 0  # so many of those runs have been watched before, and are shown at once whatever the pace
+    preset_to_confirm: str | None = None  # it would replace the visitor's own formula, so they are asked first
     # For one pair of settings, an entry for each earlier seed: which of A's runs succeeded, and which of B's.
     earlier_successes: dict[tuple[Recipe, ...], list[Any]] = field(default_factory=dict)
 
@@ -144,26 +156,23 @@ class LabState:
 
     def __init__(self) -> None:
         self._memory: _LabMemory = st.session_state.setdefault("lab", _LabMemory())
-        self.form = Form("lab", FIELDS, _expand_link)
+        self.form = Form("lab", FIELDS, _expand_link, check=_recipes_of)
         arrival = self.form.take_arrival()
         if arrival.way == "link":
             self._memory.should_start = True
         elif arrival.way == "menu" and arrival.is_first:
-            self.form.set(preset=FIRST_PRESET)
-            self.load_preset()
+            self.load_preset(FIRST_PRESET)
 
     @cached_property
     def recipes(self) -> list[Recipe]:
-        """The recipes of A and B. A bad setting raises an `InputError`."""
-        return [recipe_of(self.form, prefix) for prefix in SIDE_PREFIXES.values()]
+        """The recipes of A and B, from the last settings that could be used."""
+        return _recipes_of(self.form)
 
     @property
     def matching_preset(self) -> str | None:
-        """The preset that has the present settings, apart from seeds and the number of runs. None if there is none."""
+        """The preset that has exactly the present settings, with their seeds and their number of runs, or None."""
         for preset in LAB_PRESETS:
-            values = _preset_values(preset)
-            compared = [name for name in values if name not in ("runs", "a.seed", "b.seed")]
-            if all(self.form.values[name] == values[name] for name in compared):
+            if all(self.form.values[name] == value for name, value in _preset_values(preset).items()):
                 return preset
         return None
 
@@ -171,13 +180,14 @@ class LabState:
         """Return the experiment of the present settings, and start it if an action has asked for that."""
         visitor = session()
         recipes = self.recipes
-        should_start = self._memory.should_start
+        should_start = self._memory.should_start and not self.form.refusal  # a link's runs wait for its bit file
         runs_seen = self._memory.runs_seen
 
         previous_experiment = visitor.experiment_at("lab")
         planned_runs = visitor.planned_runs("lab")
         experiment = visitor.experiment("lab", recipes, fresh=should_start)
-        self._memory.should_start = False
+        if should_start:
+            self._memory.should_start = False
         self._memory.runs_seen = 0
 
         if experiment is not previous_experiment:
@@ -193,7 +203,8 @@ class LabState:
         if should_start:
             experiment.skip_to(runs_seen)
             experiment.start()
-        self._put_count_in_link(experiment)
+        if not self._memory.should_start:
+            self._put_count_in_link(experiment)
         return experiment
 
     def _put_count_in_link(self, experiment: Experiment) -> None:
@@ -218,7 +229,9 @@ class LabState:
         return tuple(recipe.replace(runs=1, seed=0) for recipe in self.recipes)
 
     def start(self) -> None:
-        """Ask for all the runs of the present settings to be made."""
+        """Ask for all the runs of the present settings to be made. Nothing starts while a value is refused."""
+        if self.form.refusal:
+            return
         self.form.set(upto=None)
         self._memory.should_start = True
 
@@ -228,12 +241,32 @@ class LabState:
         self.form.set(runs=experiment.counts[0] + more)
         self.start()
 
-    def load_preset(self) -> None:
-        """Take the settings of the preset that has been chosen, and start. The pace and the view stay as they are."""
-        preset = self.form["preset"]
-        if preset:
-            self.form.reset(**_preset_values(preset), pace=self.form.values["pace"], view=self.form.values["view"])
-            self.start()
+    def choose_preset(self) -> None:
+        """Load the preset that has been picked from the menu. If that would lose the visitor's formula, ask first."""
+        preset = self.form.values["preset"]
+        self.form.set(preset=None)  # the menu follows the settings
+        if not preset:
+            return
+        if self.form.values["formula"] in (None, FORMULA["formula"]):
+            self.load_preset(preset)
+        else:
+            self._memory.preset_to_confirm = preset
+
+    @property
+    def preset_to_confirm(self) -> str | None:
+        """The preset that waits for the visitor to give up their formula, or None."""
+        return self._memory.preset_to_confirm
+
+    def keep_formula(self) -> None:
+        """Drop the preset that was waiting to be confirmed."""
+        self._memory.preset_to_confirm = None
+
+    def load_preset(self, preset: str) -> None:
+        """Take a preset's settings, and start. The pace stays as it is, and so does the view unless it has its own."""
+        self._memory.preset_to_confirm = None
+        view = LAB_PRESETS[preset].view or self.form["view"]
+        self.form.reset(**_preset_values(preset), pace=self.form["pace"], view=view)
+        self.start()
 
     def new_seed(self, experiment: Experiment) -> None:
         """Start again with new seeds, and keep the successes of the runs on show for the chart."""
@@ -251,9 +284,9 @@ class LabState:
         self.form.set(**_lab_values_of(*confirmation_recipes(self.recipes, runs)))
         self.start()
 
-    def load_recipe(self, prefix: str, content: bytes) -> None:
+    def load_recipe(self, prefix: str, file: UploadedFile) -> None:
         """Load a file's recipe into the side with this prefix. Its task becomes that of both sides."""
-        stored = read_recipe(content)
+        stored = read_recipe(file.getvalue())
         recipe = stored.recipe
         offered.attachments(recipe)  # refuses a recipe that names code which the server does not offer
         planned_runs = session().planned_runs("lab")
@@ -263,3 +296,4 @@ class LabState:
         values = field_values_of(recipe)
         self.form.set(**{name: values[name] for name in SHARED_SETTINGS})
         self.form.set(**{prefix + name: values[name] for name in SEARCH_SETTINGS})
+        self.form.set(**{prefix + "bits_name": None})  # a recipe knows its bit file only by a hash

@@ -7,7 +7,7 @@ is an address on the server that answers with JSON.
 
 import json
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import streamlit as st
@@ -120,32 +120,32 @@ def follow_experiment(experiment: Experiment, running: bool, draw: Callable[[], 
     whole page is then drawn again.
     """
 
-    def refresh_and_say_if_running() -> bool:
-        """Bring the experiment up to date with the runs that have ended, and say whether more are coming."""
-        experiment.refresh()
-        return experiment.state == "running"
-
     def draw_unless_failed() -> None:
-        """Call `draw`, or raise the error that ended the runs, which is then shown as a message."""
-        if experiment.state == "failed" and experiment.job.error:
-            raise experiment.job.error
-        draw()
+        """Call `draw`, or put the error that ended the runs where their finding would stand."""
+        if experiment.state == "failed":
+            st.html(show.failure_html(experiment.job.error, "No result: a run failed."))
+        else:
+            draw()
 
-    redraw_while(running, refresh_and_say_if_running, draw_unless_failed, seconds)
+    redraw_while(running, partial(is_still_running, experiment), draw_unless_failed, seconds)
 
 
-def redraw_while(
-    running: bool, is_still_running: Callable[[], bool], draw: Callable[[], object], seconds: float
-) -> None:
+def is_still_running(experiment: Experiment) -> bool:
+    """Bring an experiment up to date with the runs that have ended, and say whether more are coming."""
+    experiment.refresh()
+    return experiment.state == "running"
+
+
+def redraw_while(running: bool, goes_on: Callable[[], bool], draw: Callable[[], object], seconds: float) -> None:
     """Call `draw` now. If some work is `running`, call it again every so many seconds, or less often on a busy server.
 
-    As soon as `is_still_running()` is false, the whole page is drawn again.
+    As soon as `goes_on()` is false, the whole page is drawn again.
     """
 
     def update() -> None:
         """Call `draw` once, or rerun the whole page if the work has just ended."""
         session()  # a fragment's rerun skips the rest of the page, but must also count the visitor as present
-        if running and not is_still_running():
+        if running and not goes_on():
             redraw()
         with show.errors_as_messages():
             draw()

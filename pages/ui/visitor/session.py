@@ -62,6 +62,7 @@ class Session:
         self.study_store = StudyStore(_visitor_name())
         self.files: dict[str, bytes] = {}  # results that were uploaded or pasted, by name
         self.bits: dict[str, BitFile] = {}  # uploaded files of random bits, by their SHA-256, the newest last
+        self.upload_refusals: dict[str, str] = {}  # why an uploader's latest file was refused, by its name
 
         # The page that is being drawn leaves these here for the frame around it. They are cleared before each rerun.
         self.page_values: PageValues | None = None
@@ -80,6 +81,8 @@ class Session:
         self.conclusion = None
         previous_page = self.address.page
         has_arrived = self.address.enter(page)
+        if has_arrived:
+            self.upload_refusals.clear()
         if has_arrived and page != previous_page:
             self.pause()
 
@@ -107,18 +110,14 @@ class Session:
             self.active_experiment = placed.experiment
             return placed.experiment
 
-        run_counts = [recipe.runs for recipe in recipes]
-        if _size_in_bytes(recipes, run_counts) > MAX_SHOWN_BYTES:
-            raise InputError(
-                f"These runs would take more than a page's limit of {MAX_SHOWN_BYTES >> 20} MB: use the command line."
-            )
+        require_room(recipes)
         self._record_seen_runs(place)
         self._experiments.pop(place, None)
         if placed:
             placed.experiment.pause()
             placed.experiment.job.wait(_PAUSE_TIMEOUT_SECONDS)  # the new experiment may go on with the same batches
 
-        experiment = Experiment([self._batch(recipe) for recipe in recipes], run_counts)
+        experiment = Experiment([self._batch(recipe) for recipe in recipes], [recipe.runs for recipe in recipes])
         self.active_experiment = experiment
         self._experiments[place] = _PlacedExperiment(tuple(recipes), experiment)
         self._drop_old_experiments()
@@ -213,6 +212,15 @@ def max_runs_per_recipe(recipes: Sequence[Recipe]) -> int:
     """Return the most runs that a page may make of each of these recipes, when it shows them together."""
     bytes_for_one_run_of_each = _size_in_bytes(recipes, [1] * len(recipes))
     return min(MAX_RUNS, MAX_SHOWN_BYTES // bytes_for_one_run_of_each)
+
+
+def require_room(recipes: Sequence[Recipe]) -> None:
+    """Refuse recipes whose runs would take more memory than one visitor may have."""
+    if _size_in_bytes(recipes, [recipe.runs for recipe in recipes]) > MAX_SHOWN_BYTES:
+        raise InputError(
+            f"These runs would need more memory than a page may use ({MAX_SHOWN_BYTES >> 20} MB). "
+            "Ask for fewer runs, or make them on the command line."
+        )
 
 
 def _size_in_bytes(recipes: Sequence[Recipe], run_counts: Sequence[int]) -> int:
