@@ -134,7 +134,7 @@ def test_a_recipe_remembers_that_its_count_was_chosen_after_a_look(tmp_path):
     app = open_page(link=LAB)
     app.session_state["more A"] = True
     stored = StoredRecipe(Recipe("gear", budget=300, runs=9), planned=False).to_json().encode()
-    app.run().file_uploader(key="recipe A").set_value(("a.json", stored, "application/json"))
+    app.run().file_uploader(key="lab:recipe A").set_value(("a.json", stored, "application/json"))
     app.session_state["more A"] = True
     assert "Exploratory" in words(click(app.run(), "Start"))
 
@@ -178,7 +178,7 @@ def test_another_visitor_extends_a_copy_and_an_interruption_is_told(tmp_path):
 
     study = Study(shutil.copy(STUDY_OF_FORMAT_1, tmp_path))
     longer = study.extend(study.plan.from_settings({**study.plan.base, "runs": 5}, study.plan.axes), None)
-    owner.file_uploader(key="study file").set_value(("s.db", longer.snapshot(), "application/octet-stream")).run()
+    owner.file_uploader(key="sweep:study file").set_value(("s.db", longer.snapshot(), "application/octet-stream")).run()
     assert "interrupted at 16 of 20 runs" in words(owner)
 
 

@@ -40,7 +40,7 @@ def test_a_study_is_its_visitors_own_unless_its_link_is_shared():
 
 def test_a_study_file_opens_with_its_settings():
     app = open_page("sweep.py", QUICK)
-    app.file_uploader(key="study file").set_value(
+    app.file_uploader(key="sweep:study file").set_value(
         ("s.sqlite", STUDY_OF_FORMAT_1.read_bytes(), "application/octet-stream")
     ).run()
     assert "4 cells × 4 runs = 16 runs, all done" in words(app) and link_of(app)["values1"] == "kiss,q"
