@@ -116,7 +116,7 @@ def side_controls(lab: LabState, index: int, name: str, prefix: str) -> None:
     folded = [setting for setting in SEARCH_SETTINGS if setting not in in_view]
     with side_row(form, index, SIDE_CONTROL_WIDTHS):
         more = form.fold("More", folded_fields(form, folded, prefix), key=f"more {name}", on_change="rerun")
-        form.show_refusal_of(f"recipe {name}")
+        form.show_refusal_of(f"recipe {name}")  # a recipe that was loaded in the fold may ask for too many runs
 
     # These are most of the page's controls. Drawing them on every click would slow down a whole class.
     if more.open:
@@ -177,7 +177,9 @@ def verdict_html(experiment: Experiment, comparison: Comparison) -> str:
         return show.verdict_html(verdict(comparison), list(SIDE_PREFIXES))
     total_runs = experiment.job.goals[0]  # of each side
     if experiment.state == "running":
-        return show.finding_html(f"The first of {total_runs:,} runs a side are under way.", "Running.")
+        return show.finding_html(
+            f"A and B will each run {total_runs:,} times. The first results are on their way.", "Running."
+        )
     return show.finding_html(f"Press Start to run A and B {total_runs:,} times each.", "No runs yet.")
 
 
@@ -234,12 +236,12 @@ def show_footer(lab: LabState, experiment: Experiment) -> None:
 
     is_in_lesson = lesson.current_step() is not None
     if not is_in_lesson:
-        about = "Nine steps, each with a prediction."
+        about = "A guided tour in nine steps. In each, you first guess the result and then see it."
         st.button("Start the lesson", icon=":material/school:", help=about, on_click=lesson.go_to_step, args=(1,))
     if settled:
         notes_popover(experiment.comparison())
     if not is_in_lesson:
-        about = "Try the claim that A beats B again, with one thing changed at a time."
+        about = "See whether A still beats B when the problem or a setting is changed a little."
         if st.button("Does it hold?", icon=":material/fact_check:", help=about, disabled=bool(lab.form.refusal)):
             open_claim_in_examine(lab.form)
     if st.button("Open in Compare", icon=":material/balance:", disabled=not settled):
@@ -266,9 +268,12 @@ def more_runs_buttons(lab: LabState, experiment: Experiment, runs_of_a: Runs, se
 
     if settled and not runs_of_a.planned:
         count = max(len(runs_of_a), lab.form["runs"])
-        about = f"Make {count:,} new runs of each side, and test only those."
+        about = (
+            "A test is only fair if the number of runs was fixed before anyone saw them. "
+            f"This makes {count:,} new runs of each side, and tests only those."
+        )
         st.button("Confirm", help=about, type="primary", on_click=lab.confirm, args=(count,))
-        st.caption("Exploratory: this count was  \nchosen after a look.", width="content")
+        st.caption("Exploratory: you saw some  \nruns before fixing their number.", width="content")
 
 
 def notes_popover(comparison: Comparison) -> None:

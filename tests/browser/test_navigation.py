@@ -7,24 +7,17 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import go, press, settled
+from tests.support.browser import go, press, settled, type_in
 from tests.support.random_walk import Walk
 
 LAB = "?problem=gear&budget=2000&runs=20&b.word-size=3"
 SWEEP = "sweep?problem=gear&budget=400&runs=4&values1=10,20&values2=3,full"
 
 
-def type_in(page, label, text):
-    box = page.get_by_role("textbox", name=label, exact=True)
-    box.fill(text)
-    box.press("Enter")
-    return settled(page)
-
-
 @pytest.mark.parametrize("slowdown", [1, 4])
 def test_a_short_random_walk(site, slowdown):
     url, browser = site
-    Walk(browser, url, seed=slowdown, slowdown=slowdown).run(6 if slowdown == 1 else 4)
+    Walk(browser, url, seed=slowdown, browser_slowdown=slowdown).run(6 if slowdown == 1 else 4)
 
 
 def test_back_to_an_entry_with_another_pages_settings_shows_no_error(visit):

@@ -8,6 +8,8 @@ from tests.support.browser import press, settled
 
 CODE = """
 def creep(problem, rng, pull=0.5, log="nowhere"):
+    if pull == 7:
+        raise ValueError("seven is too many")
     while True:
         problem(pull * rng.uniform(-1, 1, (40, problem.dimension)) * problem.bounds[0][1])
 """
@@ -48,5 +50,15 @@ def test_its_parameters_are_swept_and_confirmed(offering):
 
 
 def test_a_link_gives_it_neither_code_nor_text(offering):
-    assert "must be a number" in str(settled(offering("?a.optimiser=creep&a.parameters=log=x.txt"))["errors"])
+    assert "must be a number" in str(settled(offering("?a.optimiser=creep&a.parameters=log=x.txt"))["refusals"])
     assert "cannot be used" in str(settled(offering("?a.optimiser=mine.py:creep"))["errors"])
+
+
+def test_its_crash_stands_in_the_verdicts_place(offering):
+    page = offering(f"?{TASK}&runs=10&b.optimiser=creep&b.parameters=pull=7")
+    settled(page)
+    verdict = page.locator(".verdict")
+    expect(verdict).to_contain_text("No verdict: a run of B failed.")
+    expect(verdict).to_contain_text("seven is too many")
+    expect(verdict).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Confirm")).to_have_count(0)

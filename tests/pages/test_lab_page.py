@@ -5,7 +5,7 @@ import json
 import pytest
 
 from swarmlens import Recipe
-from tests.support.pages import change, charts, click, link_of, open_page, words
+from tests.support.pages import change, charts, click, control, link_of, open_page, refusal, words
 
 QUICK = "problem=spring&budget=2000&runs=40&b.swarm-size=10"
 
@@ -57,7 +57,7 @@ def test_a_recipe_loads_into_a_side_and_a_bad_one_changes_nothing():
 
     def load(content):
         app.session_state["more B"] = True
-        app.run().file_uploader(key="recipe B").set_value(("b.json", content, "application/json"))
+        app.run().file_uploader[-1].set_value(("b.json", content, "application/json"))
         app.session_state["more B"] = True
         return link_of(app.run())
 
@@ -80,3 +80,43 @@ def test_start_does_not_turn_runs_that_were_picked_into_a_planned_test():
 def test_a_link_overrides_its_preset_even_with_a_default():
     link = link_of(open_page(link="preset=reversal&runs=5&a.swarm-size=40"))
     assert "a.swarm-size" not in link and link["b.swarm-size"] == "100"
+
+
+@pytest.mark.parametrize(("text", "cause"), [("0", "from 1 to"), ("many", "'many'"), ("1,5", "'1,5'")])
+def test_a_refused_value_stays_in_its_box_and_the_results_stay_too(text, cause):
+    app = open_page(link=QUICK)
+    before = [chart["sentence"] for chart in charts(app)]
+    change(app, "lab:runs", text)
+    assert cause in refusal(app) and control(app, "lab:runs").value == text and not app.error
+    assert [chart["sentence"] for chart in charts(app)] == before and link_of(app)["runs"] == "40"
+    assert next(button for button in app.button if button.label == "Start").disabled
+    change(app, "lab:runs", "40")
+    assert not refusal(app)
+
+
+def test_a_number_may_have_a_decimal_comma_unless_that_could_separate_thousands():
+    app = open_page(link=QUICK)
+    assert link_of(change(app, "lab:tolerance", "0,05"))["tolerance"] == "0.05"
+    assert "'1,500'" in refusal(change(app, "lab:tolerance", "1,500"))
+
+
+def test_a_missing_bit_file_is_asked_for_by_its_name():
+    app = open_page(link=f"{QUICK}&a.rng=q&a.bits-sha256={'ab' * 32}&a.bits-name=noise.bin")
+    assert "“noise.bin”" in refusal(app) and "Bit file" in refusal(app) and "abab" not in refusal(app)
+    assert "No runs yet" in words(app)
+
+
+def test_the_menu_names_a_preset_only_while_all_its_settings_hold():
+    app = open_page(link="preset=figure-2.3")
+    assert control(app, "lab:preset").value == "figure-2.3"
+    click(app, "New seed")
+    assert control(app, "lab:preset").value is None
+    assert "After 30 runs: 23.3 % for A" in words(change(app, "lab:preset", "figure-2.3"))
+
+
+def test_a_preset_replaces_a_typed_formula_only_after_asking():
+    app = open_page(link="problem=formula&formula=x1^2&low=-1&high=1&budget=200&runs=3")
+    change(app, "lab:preset", "figure-2.3")
+    assert link_of(click(app, "Keep my formula"))["formula"] == "x1^2"
+    change(app, "lab:preset", "figure-2.3")
+    assert "formula" not in link_of(click(app, "Load the preset"))

@@ -14,6 +14,7 @@ READ = """() => {
       || all("[data-testid=stSkeleton]").length > 0 // a control whose code is still loading
       || pressable("Stop") && !pressable("Resume"),
     errors: all("[data-testid=stAlertContentError], [data-testid=stException]").map((each) => each.innerText),
+    refusals: all(".refusal b").map((each) => each.innerText),
     controls: all(".stSelectbox, .stTextInput, .stMultiSelect, .stSlider, .stButtonGroup")
       .map((each) => [each.querySelector("label")?.textContent, value(each)])
       .concat(all(".folded, [role=tab][aria-selected=true]").map((each) => ["named", each.innerText])),
@@ -69,4 +70,11 @@ def go(page, address):
 
 def press(page, name):
     page.get_by_role("button", name=re.compile(f"(^| ){name}( arrow_forward)?$")).last.click()
+    return settled(page)
+
+
+def type_in(page, label, text):
+    box = page.get_by_role("textbox", name=label, exact=True)
+    box.fill(text)
+    box.press("Enter")
     return settled(page)
