@@ -94,12 +94,14 @@ function paintCloseUps(pen, layout, traces, frame) {
     const trail = onPanel.find((trace) => trace.meta.trail), shown = Math.min(frame, lastFrame(swarm));
     paintParticles(pen, nearX, nearY, swarm, shown, color);
     for (const mark of onPanel.filter((trace) => trace.meta.mark)) paintMark(pen, nearX, nearY, mark, color);
-    paintRing(pen, nearX.c2p(trail.x[shown]), nearY.c2p(trail.y[shown]), trail.line.color);
+    paintRing(pen, nearX.c2p(trail.x[shown]), nearY.c2p(trail.y[shown]), color);
 
     const label = `zoom × ${zoom.toLocaleString("en")}`;
     Object.assign(pen, { font: `${size - 1}px ${family}`, textAlign: "left", textBaseline: "top" });
-    Object.assign(pen, { fillStyle: color, strokeStyle: background, lineWidth: 3 });
-    for (const draw of ["strokeText", "fillText"]) pen[draw](label, left + 3, upper + 3, side - 6);
+    pen.fillStyle = background;
+    pen.fillRect(left + 1, upper + 1, Math.min(pen.measureText(label).width + 4, side - 2), size);
+    pen.fillStyle = color;
+    pen.fillText(label, left + 3, upper + 2, side - 6);
     pen.restore();
   }
 }
@@ -107,7 +109,7 @@ function paintCloseUps(pen, layout, traces, frame) {
 function paintRing(pen, x, y, colour) {
   pen.beginPath();
   pen.arc(x, y, 10, 0, 2 * Math.PI);
-  Object.assign(pen, { strokeStyle: colour, lineWidth: 2 });
+  Object.assign(pen, { strokeStyle: colour, lineWidth: 1.5 });
   pen.stroke();
 }
 
@@ -135,7 +137,8 @@ function paintParticles(pen, X, Y, trace, frame, outline) {
 
 function paintMark(pen, X, Y, { x, y, marker, meta }, outline) {
   Object.assign(pen, { font: "20px sans-serif", textAlign: "center", textBaseline: "middle", fillStyle: marker.color, strokeStyle: outline, lineWidth: 0.7 });
-  for (const draw of ["fillText", "strokeText"]) pen[draw](meta.mark, X.c2p(x[0]), Y.c2p(y[0]));
+  const ink = pen.measureText(meta.mark), drop = (ink.actualBoundingBoxAscent - ink.actualBoundingBoxDescent) / 2; // centres the glyph
+  for (const draw of ["fillText", "strokeText"]) pen[draw](meta.mark, X.c2p(x[0]), Y.c2p(y[0]) + drop);
 }
 
 function paintCurve(pen, X, Y, trace, below) {

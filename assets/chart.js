@@ -140,7 +140,7 @@ class View {
     if (hidden || !layout || (!anew && frame === this.shown)) return;
     const from = anew || frame < this.shown ? 0 : this.shown + 1;
     paintTraces(this.canvases, layout, this.painted.filter((trace, i) => !this.data.feed || this.plot.data[i].visible !== "legendonly"), frame, from);
-    if (this.last) [this.slider.value, this.part("output").textContent] = [frame, `iteration ${frame}`];
+    if (this.last) [this.slider.value, this.part("output").textContent] = [frame, frameLabel(layout, frame)];
     this.shown = frame;
   }
 

@@ -5,6 +5,7 @@ import pytest
 
 from swarmlens import InputError, Recipe
 from swarmlens.analysis.swarms.landscape import in_two_dimensions, landscape
+from swarmlens.display.charts.swarms import swarms_on_landscape
 from swarmlens.running import tracing
 
 
@@ -24,3 +25,13 @@ def test_the_map_is_lowest_at_the_marked_optimum_and_the_trail_ends_near_it(sett
 def test_a_problem_without_a_map_says_why(settings):
     with pytest.raises(InputError, match="has 3 variables"):
         in_two_dimensions(Recipe(**{"problem": "formula"} | settings))
+
+
+@pytest.mark.parametrize(
+    ("dimension", "opening"),
+    [(10, "This is an easier 2D version, not the 10D runs"), (2, "These are short runs"), (1, "This is a 2D version")],
+)
+def test_the_map_says_that_it_does_not_show_the_runs_of_the_verdict(dimension, opening):
+    recipe = in_two_dimensions(Recipe("sphere", dimension=dimension))
+    film, trail = tracing.Recorder(recipe).film()
+    assert swarms_on_landscape(landscape(recipe), [film], [trail], ["A"], ["A"], dimension).sentence.startswith(opening)

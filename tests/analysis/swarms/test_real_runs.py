@@ -77,6 +77,7 @@ def test_a_run_that_is_too_long_is_cut_and_the_sentence_says_so(monkeypatch):
     [
         ({"dimension": 10}, "the other 8 coordinates are hidden", "x3"),
         ({"dimension": 2}, "✚ is the origin", "hidden"),
+        ({"dimension": 2, "optimum": "centre"}, "the optimum, at the origin", "✚"),
         ({"dimension": 1}, "The only coordinate", "hidden"),
         ({"problem": "spring"}, "x3 is hidden", "origin"),
         ({"problem": "formula", "formula": "x1 * x2", "low": -1, "high": 1}, "the best value is", "★"),

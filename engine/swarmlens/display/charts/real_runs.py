@@ -42,7 +42,7 @@ def real_runs_chart(runs: RealRuns, names: Sequence[str], short_names: Sequence[
 
     zooms = _zooms(runs)
     sentence = f"{_describe_results(runs, short_names)} {_describe_picture(problem, has_close_up=any(zooms))}"
-    return Chart(f"Run 1 on {problem.label}", sentence, traces, _layout(runs, names, zooms))
+    return Chart(f"Run 1 on {problem.title}", sentence, traces, _layout(runs, names, zooms))
 
 
 def _box(problem: Problem) -> Floats:
@@ -53,8 +53,15 @@ def _box(problem: Problem) -> Floats:
     return box
 
 
+def _has_optimum_at_origin(problem: Problem) -> bool:
+    """Say whether the optimum is known, and is zero in every coordinate."""
+    return problem.optimum is not None and not problem.optimum.any()
+
+
 def _shows_origin(problem: Problem) -> bool:
-    """Say whether the origin falls within the picture."""
+    """Say whether the origin gets a mark of its own, which it does if it is in the picture and is not the optimum."""
+    if _has_optimum_at_origin(problem):
+        return False
     lower_corner, upper_corner = _box(problem)
     return bool(np.all((lower_corner <= 0) & (upper_corner >= 0)))
 
@@ -146,14 +153,16 @@ def _describe_picture(problem: Problem, has_close_up: bool) -> str:
         sentences.append(f"You see x1 and x2; the other {hidden:,} coordinates are hidden, but count too.")
 
     marks = []
-    if problem.optimum is not None:
+    if _has_optimum_at_origin(problem):
+        marks.append("★ is the optimum, at the origin")
+    elif problem.optimum is not None:
         marks.append("★ is the optimum")
     if _shows_origin(problem):
         marks.append("✚ is the origin")
     if has_close_up:
-        marks.append("◯ is the best point")
+        marks.append("◯ is the best point, in a zoom on ★")
     else:
         marks.append("the line follows the best point")
-    key = join_words(marks)
+    key = "; ".join(marks)
     sentences.append(f"{key[0].upper()}{key[1:]}.")
     return " ".join(sentences)
