@@ -20,8 +20,8 @@ from swarmlens.recipes.labels import describe_recipe, describe_tasks
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.seeds import derived_seed
 from swarmlens.results.runs import Runs
-from swarmlens.teaching import conclusions
 from swarmlens.teaching.charts import restarts
+from swarmlens.teaching.conclusions import best_runs
 from swarmlens.teaching.presets import GAMBLER_AND_STEADY
 from ui import show
 from ui.controls.form import Form, choice_field, integer_field
@@ -109,7 +109,7 @@ def drift_tab() -> None:
         require_independent(all_runs)
         reports = best_of_n.reports_by_study_size(feasible_errors(all_runs[0]))
         colour = series_colour(chosen_side())
-        learn.show_conclusion(conclusions.more_runs(reports))
+        learn.show_conclusion(best_runs.more_runs(reports))
         show.charts([restarts.drift(reports, colour), restarts.variance(reports, colour)])
 
     run_live("drift", [recipe], draw, min_runs=2 * best_of_n.FEWEST_STUDIES)
@@ -129,8 +129,8 @@ def cheat_tab() -> None:
     def draw(all_runs: list[Runs]) -> None:
         """Show the conclusion, one study's table and the chart so far. `all_runs` has A's runs, and then B's."""
         require_independent(all_runs)
-        comparison = best_of_n.compare_with_successes_tied(all_runs)
-        learn.show_conclusion(conclusions.best_of_n(comparison, n))
+        comparison = Comparison.from_runs(all_runs)
+        learn.show_conclusion(best_runs.best_of_n(comparison, n))
         left, right = st.columns([2, 3], gap="medium")
         with left:
             show_one_study(comparison, n, study_count=len(all_runs[0]) // n)
@@ -157,7 +157,7 @@ def show_one_study(comparison: Comparison, n: int, study_count: int) -> None:
         icon=":material/casino:",
     )
     if is_last and not is_running:
-        show.caption("That was the last study that shares no run with another. More runs give more of them.")
+        show.caption("That was the last study. Raise Runs to get more studies.")
 
 
 def restart_tab() -> None:
@@ -174,10 +174,10 @@ def restart_tab() -> None:
     long = short.replace(budget=n * short.budget, seed=derived_seed(short, "long"))
 
     def draw(all_runs: list[Runs]) -> None:
-        """Show the verdict so far. `all_runs` has the runs that restart, and then the long ones."""
+        """Show the conclusion so far. `all_runs` has the runs that restart, and then the long ones."""
         require_independent(all_runs)
         comparison = best_of_n.restart_against_long(*all_runs)
-        show.verdict(comparison)
+        learn.show_conclusion(best_runs.restarting(comparison))
         charts = [single_problem.every_run(comparison), single_problem.success_against_tolerance(comparison)]
         show.charts(charts, room_below=120)
         with st.expander("The estimates"):
@@ -190,7 +190,10 @@ TABS = {
     "drift": Tab(
         drift_tab, "Birattari and Dorigo, equations 1 to 3: the mean of N runs is unbiased, with variance σ²/N."
     ),
-    "cheat": Tab(cheat_tab, "Birattari and Dorigo: the best of N runs is over-optimistic. Here, solved runs tie."),
+    "cheat": Tab(
+        cheat_tab,
+        "Birattari and Dorigo: the best of N runs is over-optimistic. Here, two best runs tie if both solve the problem.",
+    ),
     "restart": Tab(
         restart_tab,
         "Birattari and Dorigo: the best of N runs is one run of another algorithm, which restarts. "

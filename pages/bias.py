@@ -20,9 +20,10 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
 from swarmlens.server import offered
-from swarmlens.teaching import conclusions, variations
+from swarmlens.teaching import variations
 from swarmlens.teaching.charts import flat, stepping, variants
 from swarmlens.teaching.conclusions import Conclusion
+from swarmlens.teaching.conclusions.places import favourite_places, moved_optimum
 from swarmlens.teaching.presets import FLAT_FIGURES
 from swarmlens.teaching.steps import record_steps
 from ui import show
@@ -35,7 +36,7 @@ from ui.views.live import COMPILING_MESSAGE, run_live
 FLAT_CONTROL_WIDTHS = {"optimiser": 150, "confinement": 200, "word_size": 190}  # each side's controls, in pixels
 MOVABLE_PROBLEMS = {name: problem.label for name, problem in PROBLEMS.items() if problem.is_movable}
 RIVALS = Setting(
-    "Optimisers", "Those to set against each other.", "list", 1, 8, item=offered.OPTIMISER, noun="choice of optimisers"
+    "Optimisers", "The optimisers to compare.", "list", 1, 8, item=offered.OPTIMISER, noun="choice of optimisers"
 )
 
 # The run whose moves the last tab goes through.
@@ -56,12 +57,15 @@ FIELDS = {
     **recipe_fields([*FLAT_CONTROL_WIDTHS, "start_low"], "b.", optimiser="random"),
     "seed": (SETTINGS["seed"], 1),
     # The tab "optimum"
-    "landscape": (Setting("Problem", "One whose optimum can be moved.", "choice", choices=MOVABLE_PROBLEMS), "sphere"),
+    "landscape": (
+        Setting("Problem", "A problem whose optimum can be moved.", "choice", choices=MOVABLE_PROBLEMS),
+        "sphere",
+    ),
     "rivals": (RIVALS, ("spso2011", "spso2007", "random")),
     "variables": integer_field("Dimension", "The number of variables.", 2, 50, 30),
     "evaluations": integer_field("Budget", SETTINGS["budget"].help, 40, 10**6, 1_000),
     "turned": (SETTINGS["rotate"], "no"),
-    "repeats": integer_field("Runs", "Of each optimiser at each place.", 5, 2_000, 100),
+    "repeats": integer_field("Runs", "How many runs each optimiser makes at each place.", 5, 2_000, 100),
     "criterion": (CRITERION_SETTING, "median"),
     # The tab "step"
     "move": integer_field("Move", "Particles move one at a time; an iteration moves each once.", 1, MOVES, 23),
@@ -144,7 +148,7 @@ def flat_views(recipes: tuple[Recipe, ...]) -> tuple[Conclusion, list[Chart], Ta
         flat.density(surveys, full_names, letters),
         flat.marginals(surveys, letters),
     ]
-    return conclusions.favourite_places(surveys, short_names), charts, flat.shares_table(surveys, full_names)
+    return favourite_places(surveys, short_names), charts, flat.shares_table(surveys, full_names)
 
 
 def optimum_tab() -> None:
@@ -168,7 +172,7 @@ def optimum_tab() -> None:
         starts = range(0, len(all_runs), len(rivals))
         groups = [Comparison.from_runs(all_runs[start : start + len(rivals)], names) for start in starts]
         criterion = form["criterion"]
-        learn.show_conclusion(conclusions.moved_optimum(dict(zip(places, groups, strict=True)), criterion))
+        learn.show_conclusion(moved_optimum(dict(zip(places, groups, strict=True)), criterion))
         show.chart(variants.by_place(groups, places, criterion), revision=criterion)
 
     run_live("optimum", recipes, draw, warn_of_special_optima=False)  # here, special optima are the point
@@ -214,8 +218,9 @@ def step_tab() -> None:
         is_a_move = target in range(1, MOVES + 1)
         buttons.button(label, on_click=form.set, kwargs={"move": target}, disabled=not is_a_move, key=label)
 
-    reason = "A circle looks the same however the axes are turned, so this move favours no direction."
-    learn.show_conclusion(Conclusion("Each particle jumps into a circle near the best places that it knows.", reason))
+    lesson = "A particle picks a random point in a circle near the best places that it knows, and adds its inertia."
+    reason = "Inertia is a share of its previous move. A circle looks the same however the axes are turned."
+    learn.show_conclusion(Conclusion(lesson, reason))
     iteration, particle = divmod(move - 1, PARTICLES)
     with st.container(key="charts-step"):
         show.chart(stepping.one_step(steps, iteration, particle), min_height=400, key="step", revision=move)
@@ -230,11 +235,11 @@ TABS = {
     "optimum": Tab(
         optimum_tab,
         "Clerc, section 2.1 and Rule 1: an optimum at a special place, like the first four here, biases a comparison. "
-        "A side leads where its interval is clear of the others'.",
+        "The generic places are ordinary ones. An optimiser leads where its whole interval is better than the others'.",
     ),
     "step": Tab(
         step_tab,
-        "Clerc, Figure 4.1: the next position is drawn in a hypersphere about G. Landing in anyone's exploits.",
+        "Clerc, Figure 4.1: the point x′ is drawn in a hypersphere about G. In two dimensions, that is a circle.",
     ),
 }
 

@@ -14,10 +14,10 @@ from swarmlens.recipes.labels import describe_recipe
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA
-from swarmlens.stats.planning import fisher_power
-from swarmlens.teaching import conclusions, levy
+from swarmlens.stats.planning import fisher_power, runs_needed
+from swarmlens.teaching import levy
 from swarmlens.teaching.charts import converging
-from swarmlens.teaching.conclusions import Conclusion
+from swarmlens.teaching.conclusions import run_counts
 from swarmlens.teaching.presets import LAB_PRESETS
 from ui import show
 from ui.controls.form import Form, choice_field, integer_field
@@ -61,10 +61,10 @@ FIELDS = {
     # The tab "planner"
     "rate_a": (Setting("One success rate (%)", "What you expect of one algorithm.", "number", 0, 100), 18.0),
     "rate_b": (Setting("The other (%)", "The nearest rate that you want to tell from it.", "number", 0, 100), 23.0),
-    "planned": integer_field("Runs you can afford", "For each algorithm.", 2, MAX_RUNS, 30),
+    "planned": integer_field("Runs you can afford", "How many runs each algorithm can have.", 2, MAX_RUNS, 30),
     "family": choice_field(
         "Tests",
-        "A verdict corrects for three tests, which costs some power.",
+        "A verdict allows for making three tests, so it needs more runs than a single test.",
         one="Success alone",
         three="One of three",
     ),
@@ -129,7 +129,7 @@ def replays_tab() -> None:
         (runs,) = all_runs
         runs_in_each = min(study_size, len(runs) // replay_count)  # fewer while they are still being made
         rates = replayed_success_rates(runs, replay_count, runs_in_each)
-        learn.show_conclusion(conclusions.honest_studies(rates, runs_in_each))
+        learn.show_conclusion(run_counts.honest_studies(rates, runs_in_each))
         show.charts(converging.replayed(runs, replay_count, runs_in_each, replay_length, colour))
 
     run_live("replays", [recipe], draw, min_runs=replay_count)
@@ -152,14 +152,10 @@ def converge_tab() -> None:
     def draw(all_runs: list[Runs]) -> None:
         """Show the conclusion and the charts for the one recipe's runs so far."""
         (runs,) = all_runs
+        learn.show_conclusion(run_counts.when_to_stop(runs, band_width, cap))
         charts = []
         if has_success_rate:
-            reason = "A mean has no such band: a lucky streak looks precise."
-            learn.show_conclusion(Conclusion("Stop when the success rate's band is narrow.", reason))
             charts.append(converging.until_converged(runs, band_width, cap, colour))
-        else:
-            reason = "Set a target or a threshold in the Lab. A mean can never be certified as converged."
-            learn.show_conclusion(Conclusion("These runs have no success rate that could converge.", reason))
         charts.append(converging.variance_rule(runs, relative_error, colour))
         show.charts(charts)
 
@@ -178,14 +174,14 @@ def planner_tab() -> None:
     runs = form["planned"]
 
     with st.spinner("Working out exact powers."):
-        needed_chart = session().memo(
-            "needed", (rate_a, rate_b, alpha), lambda: converging.power(rate_a, rate_b, alpha)
-        )
+        rates_and_level = (rate_a, rate_b, alpha)
+        needed = session().memo("needed", rates_and_level, lambda: runs_needed(rate_a, rate_b, MAX_RUNS, alpha))
+        needed_chart = session().memo("power", rates_and_level, lambda: converging.power(rate_a, rate_b, alpha, needed))
         detectable_chart = session().memo(
             "detectable", (rate_a, runs, alpha), lambda: converging.detectable(rate_a, runs, alpha)
         )
     power = fisher_power(rate_a, rate_b, runs, alpha)
-    learn.show_conclusion(conclusions.planned_study(power, rate_a, rate_b, runs))
+    learn.show_conclusion(run_counts.planned_study(rate_a, rate_b, needed, runs, power))
     show.charts([needed_chart, detectable_chart])
 
 
@@ -196,17 +192,15 @@ def levy_tab() -> None:
         form.widget("alpha", "slider", step=0.1, width=220)
         form.widget("seed", width=100)
         with st.container(width="stretch"):
-            show.caption(f"A greedy search of {levy.STEPS} Lévy steps on f(x) = x². It succeeds at {levy.TOLERANCE}.")
+            show.caption(
+                f"A run tries {levy.STEPS} Lévy steps on f(x) = x², and keeps those that improve it. "
+                f"It succeeds if it ends at {levy.TOLERANCE} or below."
+            )
     is_bounded = form["start"] == "bounded"
     alpha = form["alpha"]
     seed = form["seed"]
 
-    if is_bounded or alpha == 2:  # at 2, the draws are Gaussian
-        reason = "A search that keeps its best never ends worse than it began, and this start has a mean."
-        learn.show_conclusion(Conclusion("This mean exists.", reason))
-    else:
-        reason = "Now and then a run starts absurdly far away and stays there. Report the median or the success rate."
-        learn.show_conclusion(Conclusion("This mean does not exist.", reason))
+    learn.show_conclusion(run_counts.levy_mean(alpha, is_bounded))
 
     def make_charts() -> list[Chart]:
         """Run the search for all replays, and return the charts of their estimates."""

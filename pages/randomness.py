@@ -27,9 +27,9 @@ from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.running import tracing
 from swarmlens.server.experiment import Experiment
-from swarmlens.teaching import conclusions, variations
+from swarmlens.teaching import variations
 from swarmlens.teaching.charts import variants
-from swarmlens.teaching.conclusions import Conclusion
+from swarmlens.teaching.conclusions import Conclusion, random_numbers
 from swarmlens.teaching.presets import GENERATOR_FIGURES
 from ui import show
 from ui.controls.form import Form, choice_field, integer_field
@@ -55,7 +55,7 @@ FIELDS = {
         why="Why does a bad generator win?",
     ),
     "problem": (PROBLEM, "sphere"),
-    "runs": integer_field("Runs", "Of each variant.", 2, 10_000, 100),
+    "runs": integer_field("Runs", "How many runs each variant makes.", 2, 10_000, 100),
     "seed": (SETTINGS["seed"], 1),
     "count": COUNT_FIELD,
     "budget": (SETTINGS["budget"], None),
@@ -87,7 +87,9 @@ def base_recipe(problem_field: str = "problem") -> Recipe:
     return Recipe(form[problem_field], budget=form["budget"], runs=form["runs"], seed=form["seed"])
 
 
-def race_generators(place: str, recipes: list[Recipe], plotted: int) -> Experiment:
+def race_generators(
+    place: str, recipes: list[Recipe], plotted: int, conclude: Callable[[Comparison], Conclusion]
+) -> Experiment:
     """Run recipes that differ in their generators, and show the results beside the numbers of one generator.
 
     `plotted` is the index of that generator's recipe. `place` is the name under which the session keeps these runs.
@@ -98,7 +100,7 @@ def race_generators(place: str, recipes: list[Recipe], plotted: int) -> Experime
     def draw(all_runs: list[Runs]) -> None:
         """Show the conclusion and the charts so far. `all_runs` is in the order of `recipes`."""
         comparison = Comparison.from_runs(all_runs, names=None)  # each side is named by its generator
-        learn.show_conclusion(conclusions.generators(comparison))
+        learn.show_conclusion(conclude(comparison))
         sides_and_runs = zip(comparison.sides, all_runs, strict=True)
         show.caption(*(f"{side.name}: {note}" for side, runs in sides_and_runs for note in run_notes(runs)))
 
@@ -128,7 +130,8 @@ def generators_tab() -> Experiment:
             bit_file_uploader(form, "file")
     if len(sources) < 2:
         raise InputError("Pick at least two generators to compare.")
-    return race_generators("generators", variations.generators(base_recipe(), sources, form["file"]), plotted)
+    recipes = variations.generators(base_recipe(), sources, form["file"])
+    return race_generators("generators", recipes, plotted, random_numbers.generators)
 
 
 def generator_labels() -> dict[str, str]:
@@ -156,12 +159,12 @@ def bits_tab() -> Experiment:
             bit_file_uploader(form, "file")
         if not form["file"]:
             with st.container(width="stretch"):
-                show.caption("Upload a file of random bits, and Q on your bits joins KISS and Q on simulated bits.")
+                show.caption("Q builds each number from a few bits: simulated ones, or real ones from your file.")
     q_source = f"q-{form['bits']}"
     recipes = variations.generators(base_recipe(), ("kiss", q_source))
     if form["file"]:
         recipes += variations.generators(base_recipe(), (q_source,), form["file"])
-    return race_generators("bits", recipes, plotted=len(recipes) - 1)
+    return race_generators("bits", recipes, plotted=len(recipes) - 1, conclude=random_numbers.real_bits)
 
 
 def lists_tab() -> None:
@@ -185,7 +188,7 @@ def lists_tab() -> None:
 
         # A side of a comparison holds the statistics of one set of runs, such as its success rate.
         sides = {runs.recipe.list_length or 0: Comparison.from_runs([runs]).sides[0] for runs in runs_by_length}
-        learn.show_conclusion(conclusions.short_lists(sides))
+        learn.show_conclusion(random_numbers.short_lists(sides))
         left, right = st.columns([1.5, 1], gap="medium")
         with left:
             show.chart(variants.lists(charted_runs), revision=hash(charted_recipes[0]))
@@ -231,7 +234,7 @@ def show_own_list(runs_by_problem: list[Runs]) -> None:
         problem = runs.recipe.definition
         outcome = runs.ending(0)  # "solved", "stuck" or "not solved"
         rows.append([problem.label, f"{runs.recipe.budget:,}", format_number(runs.errors[0], digits=3), outcome])
-    caption = "A fixed list makes the optimiser deterministic: one run says all."
+    caption = "With a fixed list every run is the same, so one run is enough."
     show.blocks([Table(["Your list on", "Budget", "Error", ""], rows, caption)])
 
 
@@ -268,7 +271,7 @@ def adaptive_tab() -> Experiment:
         return variants.adaptation([tracing.word_sizes(recipe) for recipe in adapting.values()], list(adapting))
 
     chart = session().memo("adaptation", tuple(adapting.values()), word_size_chart)
-    return race_against_first("adaptive", recipes, conclusions.adaptive_bits, chart)
+    return race_against_first("adaptive", recipes, random_numbers.adaptive_bits, chart)
 
 
 def why_tab() -> Experiment:
@@ -282,9 +285,10 @@ def why_tab() -> Experiment:
         with st.container(width="stretch"):
             show.caption(
                 f"A particle informs another if a random number is below {intended_probability:.3f}. With {bits} "
-                f"bits, that happens with probability {actual_probability:.3f}. Is that the whole effect?"
+                f"bits, that happens with probability {actual_probability:.3f}. The last variant gives full KISS that "
+                "probability, p."
             )
-    return race_against_first("why", variations.uses(base_recipe(), bits), conclusions.why_bits_matter)
+    return race_against_first("why", variations.uses(base_recipe(), bits), random_numbers.why_bits_matter)
 
 
 TABS = {

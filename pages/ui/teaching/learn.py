@@ -92,7 +92,7 @@ def run_tested(
     if not is_planned:
         with row(vertical_alignment="center"):
             st.button("Confirm", on_click=lambda: form.set(seed=fresh_seeds(1)[0]), type="primary", size="small")
-            st.caption("Exploratory: this count was chosen after a look at the same runs. Confirm tests on new ones.")
+            st.caption("Exploratory: the number of runs was changed after seeing results. Confirm tests on new runs.")
     return run_live(place, recipes, draw, min_runs, warn_of_special_optima=warn_of_special_optima)
 
 
@@ -113,5 +113,5 @@ def show_conclusion(conclusion: Conclusion) -> None:
     experiment = session().active_experiment
     lead = conclusion.lesson
     if experiment is not None and experiment.state != "finished":
-        lead = f"So far: {lead}"
+        lead = f"From the runs so far: {lead}"
     show.finding(conclusion.figures, lead, lesson.CONCLUSION_COLOUR)

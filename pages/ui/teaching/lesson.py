@@ -110,7 +110,8 @@ def _draw_revealed_step(step: Step, number: int, draw_page: Callable[[], object]
     """Draw the page under its banner. The banner is filled last, because it needs the page's conclusion."""
     visitor = session()
     with row(vertical_alignment="center", key="lesson"):
-        banner = st.container(width="stretch")
+        # The style sheet hides the Lab's film when it finds this key, unless the Settings toggle is on.
+        banner = st.container(width="stretch", key="without-film" if step.hides_film else None)
         fold = st.container(width="content", gap=None, key="fold")
         _navigation_buttons(number)
     with fold:
@@ -183,7 +184,7 @@ def _show_banner(step: Step, guess: str | None) -> None:
     experiment = session().active_experiment
     state = experiment.state if experiment else "finished"  # a page without an experiment has nothing to wait for
     if state in ("running", "paused"):
-        show.finding("The lesson follows when the runs have ended.", step.question, CONCLUSION_COLOUR)
+        show.finding("The answer appears when the runs have ended.", step.question, CONCLUSION_COLOUR)
         return
     if conclusion is None:
         advice = "Start the runs to find out." if state in ("ready", "stopped") else "This view does not answer it."

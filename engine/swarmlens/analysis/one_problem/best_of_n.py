@@ -4,7 +4,6 @@ A *study* here is a group of N runs, cut from one large pool of runs. Its mean s
 only keeps improving. Lower values are better throughout.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from swarmlens.stats.best_of_n import chance_of_lower_best, disjoint_groups, exp
 from swarmlens.stats.estimates import Estimate, mean, sd
 
 FEWEST_STUDIES = 20  # the pool must hold this many studies of a size, to show how they spread
-_FEWEST_STUDIES_FOR_A_CHANCE = 10  # and this many, to estimate the chance of a better best run
+FEWEST_STUDIES_FOR_A_CHANCE = 10  # and this many, to estimate the chance of a better best run
 _MAX_SIZES = 14  # how many values of N a chart shows
 
 
@@ -76,15 +75,14 @@ def restart_against_long(restarting: Runs, long: Runs) -> Comparison:
     return Comparison(samples, long.tolerance, is_planned=restarting.planned and long.planned)
 
 
-def compare_with_successes_tied(all_runs: list[Runs]) -> Comparison:
-    """Compare our own runs, with every error within the tolerance counted as the tolerance.
+def _with_successes_tied(comparison: Comparison, side: Side) -> Floats:
+    """Return a side's errors, with each one within the tolerance counted as the tolerance.
 
-    Otherwise the best of N solved runs would be chosen by nothing but rounding.
+    Otherwise the best of N solved runs would be chosen by nothing but rounding. Means are taken of the true errors.
     """
-    comparison = Comparison.from_runs(all_runs)
-    floor = -np.inf if comparison.tolerance is None else comparison.tolerance
-    samples = [replace(sample, values=np.maximum(sample.values, floor)) for sample in comparison.samples]
-    return replace(comparison, samples=samples)
+    if comparison.tolerance is None:
+        return side.values
+    return np.maximum(side.values, comparison.tolerance)
 
 
 def established_order_by_mean(comparison: Comparison) -> tuple[Side, Side] | None:
@@ -97,15 +95,28 @@ def established_order_by_mean(comparison: Comparison) -> tuple[Side, Side] | Non
 def best_runs(comparison: Comparison, n: int) -> dict[Side, Floats]:
     """Cut every side into equally many studies of `n` runs, and return the best value in each of its studies."""
     study_count = min(len(side) for side in comparison.sides) // n
-    return {side: disjoint_groups(side.values, n)[:study_count].min(axis=1) for side in comparison.sides}
+    return {
+        side: disjoint_groups(_with_successes_tied(comparison, side), n)[:study_count].min(axis=1)
+        for side in comparison.sides
+    }
 
 
 def chances_of_better_best(comparison: Comparison, side: Side, n: int) -> dict[int, float]:
     """Return the chance that this side's best of N runs is lower than its rival's, for `n` and other values of N.
 
-    A tie does not count as lower.
+    A tie does not count as lower, and two solved runs tie.
     """
     rival = comparison.pairs[0].other(side)
-    largest = min(len(side), len(rival)) // _FEWEST_STUDIES_FOR_A_CHANCE
+    largest = min(len(side), len(rival)) // FEWEST_STUDIES_FOR_A_CHANCE
     sizes = np.union1d(_study_sizes(largest), [n]).tolist()
-    return {size: chance_of_lower_best(side.values, rival.values, size) for size in sizes}
+    values = _with_successes_tied(comparison, side)
+    rival_values = _with_successes_tied(comparison, rival)
+    return {size: _chance_of_lower_best(values, rival_values, size) for size in sizes}
+
+
+def _chance_of_lower_best(values: Floats, rival_values: Floats, n: int) -> float:
+    """Return the chance of the lower best of `n`. A certain win is exactly 1, which a sum of chances may miss."""
+    highest_possible_best = np.sort(values)[len(values) - n]
+    if highest_possible_best < rival_values.min():
+        return 1.0
+    return chance_of_lower_best(values, rival_values, n)

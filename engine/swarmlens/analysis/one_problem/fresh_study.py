@@ -26,12 +26,12 @@ def advise_fresh_study(comparison: Comparison, undecided: list[Pair]) -> str:
     runs_needed = min(runs_for_values, runs_for_rates)
     if runs_needed > MAX_RUNS:
         return (
-            f"Claim no difference and no equality: even {MAX_RUNS:,} runs each would not show one as small "
-            "as seen here."
+            "Claim neither a difference nor equality. A gap as small as the one seen here would need more than "
+            f"{MAX_RUNS:,} runs each to be found reliably."
         )
     return (
         f"If the gap between {pair.a.name} and {pair.b.name} is as seen here, a fresh study of about "
-        f"{runs_needed:,.0f} runs each would decide four times in five. Do not pool it with these."
+        f"{runs_needed:,.0f} runs each would find it four times in five. Do not add these runs to that study."
     )
 
 

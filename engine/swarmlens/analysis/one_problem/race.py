@@ -185,7 +185,7 @@ class Race:
             return "No two cells share their problem, budget and tolerance, so none can be called the best."
         state = self._describe_state(criterion)
         if len(self.heats) > 1:
-            return f"{state} Cells race in {len(self.heats)} heats, each with one problem, budget and tolerance."
+            return f"{state} Cells race in {len(self.heats)} heats: groups that share a problem, budget and tolerance."
         cells = self.ranked(criterion, self.heats[0])
         if not cells:
             return "No runs yet."
@@ -198,10 +198,11 @@ class Race:
         """Say how many cells are still in the race, or else that this criterion cannot put any out."""
         if self._can_rule_out(criterion):
             in_race_count = sum(self.still_in_race(criterion))
-            return f"{in_race_count:,} of {pluralise(len(self.sides), 'cell')} are still in the race."
+            verb = "is" if in_race_count == 1 else "are"
+            return f"{in_race_count:,} of {pluralise(len(self.sides), 'cell')} {verb} still in the race."
         if criterion in _TEST_OF_CRITERION:
-            return "This criterion rules no cell out, until a planned end."
-        return "This criterion rules no cell out."
+            return "This criterion can rule cells out only after a number of runs that was fixed beforehand."
+        return "This criterion has no test, so it rules no cell out."
 
     def _describe_lead(self, criterion: str, leader: int) -> str:
         """Name the leading cell and its value, or say how many cells share that value."""

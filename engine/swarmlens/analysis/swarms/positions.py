@@ -96,10 +96,29 @@ class PositionSurvey:
         return position_shares(self.positions_by_run)
 
     @cached_property
+    def spot_count(self) -> int | None:
+        """How many different positions there are, if random numbers with few bits keep the search to a few spots.
+
+        It is None for any other search. The test of an even spread cannot see such spots, since it allows for them.
+        """
+        possible_coordinates = tracing.start_grid(self.recipe)
+        if possible_coordinates is None:
+            return None
+        count = len(np.unique(self.all_positions, axis=0))
+        fits_the_grid = count <= len(np.unique(possible_coordinates)) ** 2
+        spots_repeat = 2 * count <= len(self.all_positions)  # on a fine grid, nearly every position is a new one
+        return count if fits_the_grid and spots_repeat else None
+
+    @property
+    def sampled_run_count(self) -> int:
+        """From how many runs the test of an even spread takes a position."""
+        is_slow = self.recipe.chosen_optimiser.holds_gil  # it runs in Python, and not as compiled code
+        return _SAMPLED_RUNS_IF_SLOW if is_slow else SAMPLED_RUNS
+
+    @cached_property
     def uniformity_test(self) -> Uniformity:
         """The test of an even spread. It takes one position from each run, since it needs independent positions."""
-        is_slow = self.recipe.chosen_optimiser.holds_gil  # it runs in Python, and not as compiled code
-        positions = self.recorder.sampled_positions(_SAMPLED_RUNS_IF_SLOW if is_slow else SAMPLED_RUNS)
+        positions = self.recorder.sampled_positions(self.sampled_run_count)
         # Random numbers with few bits can give only certain coordinates. With enough bits, this is None.
         possible_coordinates = tracing.start_grid(self.recipe)
         return chi_square_uniformity(positions, possible_coordinates)

@@ -44,6 +44,7 @@ _ESTIMATE_DOT_SIZE = 9  # pixels
 _GRID_OPACITY = 0.18
 _BAND_OPACITY = 0.16
 _MAX_CATEGORY_LABELS = 26  # an axis with more categories labels only every second or third
+_SAFE_LOG_TICKS = 3  # if asked for more, Plotly may label all of 1 to 9 in each decade, and 7, 8 and 9 then overlap
 _MAX_PLOTLY_DOTS = 500  # Plotly is slow to draw more dots than this
 _OPACITY_LEVELS = 24  # a heat map has this many shades, since each shade needs a trace
 
@@ -112,8 +113,9 @@ def axis(title: str = "", /, **options: Any) -> Layout:
 
 
 def log_axis(title: str, **options: Any) -> Layout:
-    """Build a logarithmic axis."""
-    return axis(title, type="log", minorloglabels="complete", **options)
+    """Build a logarithmic axis, whose labels have room. If the values are known, `ResultScale` gives finer ticks."""
+    defaults = {"type": "log", "minorloglabels": "complete", "nticks": _SAFE_LOG_TICKS}
+    return axis(title, **(defaults | options))
 
 
 def count_axis(title: str) -> Layout:
@@ -275,6 +277,7 @@ _FIRST_OVERFLOWING_DECADE = 309
 _HIGHEST_DECADE_WITH_ROOM = 299  # up to here, the ticks that lie beyond the values do not overflow
 _STEPS_WITH_ZERO = 6  # an axis with a place for zero has about this many steps between its other ticks
 _FEW_DECADES = 4  # up to this many, Plotly's own ticks are crowded
+_MOST_DECADE_TICKS = 7  # on an axis with more decades than that, about so many are labelled at most
 
 
 class ResultScale:
@@ -296,6 +299,7 @@ class ResultScale:
         self.log = bool(len(positive) and finite.min() >= 0 and positive.max() / log_above_ratio > positive.min())
         self.zero = 0.0  # where zero is drawn
         self._ticks: list[float] = []  # while this is empty, Plotly chooses the ticks
+        self._tick_count = _SAFE_LOG_TICKS  # about how many it then chooses on a logarithmic axis
         if not self.log:
             return
 
@@ -311,6 +315,8 @@ class ResultScale:
             multiples = (1, 2, 5) if decades <= 2 else (1, 3)
             reach = range(low_decade - 12, high_decade + 4)  # error bars can go far beyond the values
             self._ticks = [multiple * 10.0**decade for decade in reach for multiple in multiples]
+        elif decades > _FEW_DECADES:  # with fewer ticks than decades, Plotly labels only powers of ten
+            self._tick_count = min(decades - 1, _MOST_DECADE_TICKS)
 
     def __call__(self, values: ArrayLike) -> Floats:
         """Return the positions at which to draw these values. Only zero, and what lies below its place, is moved."""
@@ -331,4 +337,6 @@ class ResultScale:
         if self._ticks:
             options["tickvals"] = self(self._ticks)
             options["ticktext"] = [format_number(tick) for tick in self._ticks]
-        return log_axis(title, **options) if self.log else axis(title, **options)
+        if not self.log:
+            return axis(title, **options)
+        return log_axis(title, **({"nticks": self._tick_count} | options))

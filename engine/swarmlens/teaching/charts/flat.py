@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from swarmlens.analysis.swarms import positions
-from swarmlens.analysis.swarms.positions import CENTRE_REACH, FILMED_RUNS, SAMPLED_RUNS, PositionSurvey
+from swarmlens.analysis.swarms.positions import CENTRE_REACH, FILMED_RUNS, PositionSurvey
 from swarmlens.base.wording import format_number, format_p_value, format_percent, join_words
 from swarmlens.display.charts.elements import Chart, axis, dots, heat_map_cells, line, reference_line, series_colour
 from swarmlens.display.charts.swarms import panel_axes, swarm_layout, swarms_on_flat
@@ -46,8 +46,8 @@ def density(surveys: Sequence[PositionSurvey], names: Sequence[str], short_names
         peaks.append(f"{format_number(times_fair_share.max(), 2)} for {short_names[index]}")
 
     sentence = (
-        f"More colour, more visits in {FILMED_RUNS} runs. The fullest cell has its fair share times "
-        f"{join_words(peaks)}."
+        f"More colour means more visits in {FILMED_RUNS} runs. An even search would give every cell a density of 1. "
+        f"The highest is {join_words(peaks)}."
     )
     return Chart("Density", sentence, traces, swarm_layout(names, reach + 0.03))
 
@@ -64,21 +64,21 @@ def marginals(surveys: Sequence[PositionSurvey], short_names: Sequence[str]) -> 
         "yaxis": axis("times the fair share", rangemode="tozero"),
         "shapes": [reference_line("y", 1)],
     }
-    return Chart("One coordinate at a time", "A fair search would follow the dashed line.", traces, layout)
+    return Chart("One coordinate at a time", "An even search would stay close to the dashed line.", traces, layout)
 
 
 def shares_table(surveys: Sequence[PositionSurvey], names: Sequence[str]) -> Table:
     """Return a table of each optimiser's shares in the middle, on the walls and outside, with the test of evenness."""
     middle = f"In the middle ({format_percent(CENTRE_REACH**2)} of the area)"
-    headings = ["", middle, "On the walls", "Outside", "Test of evenness"]
+    headings = ["", middle, "On the walls", "Outside", "Test of evenness", "Runs tested"]
     rows = []
     for survey, name in zip(surveys, names, strict=True):
         shares = [format_estimate(share, format_percent) for share in survey.shares]
-        rows.append([name, *shares, _format_uniformity_test(survey)])
+        rows.append([name, *shares, _format_uniformity_test(survey), f"{survey.sampled_run_count:,}"])
     caption = (
-        f"Shares are of all positions in {FILMED_RUNS} runs, the first two of those inside the box; their intervals "
-        f"come from how the runs differ. The test counts one position from each of {SAMPLED_RUNS:,} runs in 20 cells "
-        "fixed beforehand. With few bits, even means even on the generator's own grid."
+        f"The shares count the positions of {FILMED_RUNS} runs, and the first two count only those inside the box. "
+        "The test takes one position from each of its runs, and counts them in 20 cells. If the random numbers have "
+        "few bits, it asks only whether the spots that they can reach are visited equally often."
     )
     return Table(headings, rows, caption)
 

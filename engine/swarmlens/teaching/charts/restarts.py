@@ -12,8 +12,9 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_number, format_percent, join_words, pluralise
 from swarmlens.display.charts import elements as draw
-from swarmlens.display.charts.elements import GREY, Chart, ResultScale, axis, dots, line, series_colour
+from swarmlens.display.charts.elements import GREY, Chart, ResultScale, dots, line, series_colour
 from swarmlens.display.reports.document import Table
+from swarmlens.teaching.wording import format_chance
 
 
 def drift(reports: ReportsByStudySize, colour: str) -> Chart:
@@ -27,12 +28,11 @@ def drift(reports: ReportsByStudySize, colour: str) -> Chart:
         true_values = scale.true_values("y", average)
         traces.append(line(sizes, scale(average), name, curve_colour, mode="lines+markers", **true_values))
 
-    first_mean = format_number(reports.means[0].value, 3)
-    last_mean = format_number(reports.means[-1].value, 3)
+    mean = format_number(reports.means[0].value, 3)  # studies of one run leave no run over
     last_best = format_number(reports.bests[-1].value, 3)
     sentence = (
-        f"From N = 1 to {sizes[-1]:,}, the mean goes from {first_mean} to {last_mean}, and the expected best to "
-        f"{last_best}. Lines are averages over studies, which a few bad ones can pull out of the shaded middle 80 %."
+        f"The mean of all runs is {mean}, and the best of {sizes[-1]:,} is {last_best} on average. The shading holds "
+        "the middle 80 % of studies. A few bad studies can pull a line, which is their average, out of it."
     )
     layout = {"xaxis": draw.count_axis("N"), "yaxis": scale.axis("error")}
     return Chart("What a study of N runs reports", sentence, traces, layout)
@@ -44,11 +44,15 @@ def variance(reports: ReportsByStudySize, colour: str) -> Chart:
     measured = reports.variances
     predicted = reports.predicted_variances
     sentence = (
-        f"Over studies of {pluralise(sizes[-1], 'run')}, the mean's variance is {format_number(measured[-1], 2)}; "
-        f"σ²/N gives {format_number(predicted[-1], 2)}."
+        f"The means of studies of {pluralise(sizes[-1], 'run')} have a variance of {format_number(measured[-1], 2)}. "
+        f"Theory's σ²/N gives {format_number(predicted[-1], 2)}, where σ² is the variance of single runs."
     )
-    traces = [dots(sizes, measured, "measured", colour, 9), line(sizes, predicted, "σ²/N", GREY, 2, "dash")]
-    y_axis = draw.log_axis("variance") if predicted[0] > 0 else axis("variance")  # it is 0 if all runs end alike
+    scale = ResultScale(measured, predicted, log_above_ratio=8)
+    traces = [
+        dots(sizes, scale(measured), "measured", colour, 9, **scale.true_values("y", measured)),
+        line(sizes, scale(predicted), "σ²/N", GREY, 2, "dash", **scale.true_values("y", predicted)),
+    ]
+    y_axis = scale.axis("variance")
     return Chart("Variance of the mean", sentence, traces, {"xaxis": draw.count_axis("N"), "yaxis": y_axis})
 
 
@@ -70,13 +74,13 @@ def best_result_table(comparison: Comparison, n: int, study: int) -> Table:
             result = "infeasible"
         if side is winner:
             result += " ★"
-        mean = format_number(side.mean_value)
+        mean = format_number(side.mean_value, 3)
         if side.infeasible_count:
             mean = f"{format_percent(side.feasible_share)} feasible: {mean}"
         rows.append([side.sample.title, result, mean])
 
     if winner:
-        caption = f"This table crowns {winner.name}, whose mean is {_describe_mean(comparison, winner)}."
+        caption = f"The winner of this table is {winner.name}, whose mean is {_describe_mean(comparison, winner)}."
     elif len(solved) == len(best):
         caption = "This table is a tie: both have solved the problem."
     else:
@@ -102,10 +106,10 @@ def cheating(comparison: Comparison, n: int) -> Chart:
         chances = chances_of_better_best(comparison, side, n)  # by N
         name = f"{side.name}, with {_describe_mean(comparison, side)} mean" if means_differ else side.name
         traces.append(line(list(chances), list(chances.values()), name, series_colour(index), mode="lines+markers"))
-        wins.append(f"{side.name} wins {format_percent(chances[n])}")
+        wins.append(f"{side.name} wins {format_chance(chances[n])}")
         total_chance += chances[n]
 
-    sentence = f"Of all tables of the best of {n}, {join_words(wins)}."
+    sentence = f"Of all tables of the best of {n} that these runs can fill, {join_words(wins)}."
     if total_chance < 0.9995:  # the percentages, as they are rounded, fall short of 100
         sentence += " The rest are ties."
     layout = {
@@ -113,4 +117,4 @@ def cheating(comparison: Comparison, n: int) -> Chart:
         "yaxis": draw.share_axis("chance to win the table"),
         "shapes": [draw.reference_line("x", n)],
     }
-    return Chart("The larger N, the easier to cheat?", sentence, traces, layout)
+    return Chart("Who wins the table as N grows", sentence, traces, layout)

@@ -125,7 +125,7 @@ def _describe_move(steps: Steps, t: int, s: int, landing: int | None, informant_
     if steps.alone[t, s]:
         pull = "its own best p alone, since no informant knows better"
     else:
-        pull = "its own best p and their best l"
+        pull = "its own best p and the best l that they know"
     sentence = (
         f"Particle {s + 1} lands {lands}. It hears from {pluralise(informant_count, 'other')}, and G is x pulled "
         f"towards {pull}. It draws x′ in the circle about G and adds its inertia."
@@ -176,8 +176,8 @@ def exploitation(steps: Steps) -> Chart:
     shares = steps.exploits.mean(axis=1)
     half = len(shares) // 2
     sentence = (
-        f"{format_percent(shares[:half].mean())} of moves exploit in the first half, "
-        f"{format_percent(shares[half:].mean())} in the second; the rest explore."
+        f"A move exploits if it lands in any particle's circle. In the first half of the run, "
+        f"{format_percent(shares[:half].mean())} of moves do, and in the second half {format_percent(shares[half:].mean())}."
     )
     iterations = np.arange(1, len(shares) + 1)
     fill = {"fill": "tozeroy", "fillcolor": translucent(series_colour(2), 0.15)}

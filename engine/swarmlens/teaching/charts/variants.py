@@ -40,16 +40,24 @@ def by_criterion(comparison: Comparison, criterion: str) -> Chart:
 
 
 def _describe_extremes(names: Sequence[str], values: Sequence[float], format_value: Callable[[float], str]) -> str:
-    """Say which variants have the lowest and the highest finite value, and which have an infinite one."""
-    finite = [(value, name) for value, name in zip(values, names, strict=True) if np.isfinite(value)]
-    infinite_names = [name for value, name in zip(values, names, strict=True) if value == np.inf]
+    """Say which variants have the lowest and the highest finite value, and which need infinitely many evaluations."""
+    finite = {name: value for name, value in zip(names, values, strict=True) if np.isfinite(value)}
+    unsuccessful = [name for name, value in zip(names, values, strict=True) if value == np.inf]
+
+    def holders(text: str) -> str:
+        """Name all variants whose value reads like this."""
+        return join_words([name for name, value in finite.items() if format_value(value) == text])
+
     sentences = []
     if finite:
-        lowest, lowest_name = min(finite)
-        highest, highest_name = max(finite)
-        sentences.append(f"From {format_value(lowest)} ({lowest_name}) to {format_value(highest)} ({highest_name}).")
-    if infinite_names:
-        sentences.append(f"Infinite for {join_words(infinite_names)}.")
+        lowest = format_value(min(finite.values()))
+        highest = format_value(max(finite.values()))
+        if lowest == highest:
+            sentences.append(f"It is {lowest} for {holders(lowest)}.")
+        else:
+            sentences.append(f"It ranges from {lowest} ({holders(lowest)}) to {highest} ({holders(highest)}).")
+    if unsuccessful:
+        sentences.append(f"No run reached the target with {join_words(unsuccessful)}.")
     return " ".join(sentences)
 
 
@@ -86,13 +94,13 @@ def _describe_range(places: Sequence[str], estimates: Sequence[Estimate], format
     highest_at = max(indices, key=lambda index: estimates[index].value)
     lowest = estimates[lowest_at]
     highest = estimates[highest_at]
-    if lowest_at == highest_at:
+    if format_value(lowest.value) == format_value(highest.value):
         return f"{format_value(lowest.value)} everywhere"
 
     text = f"from {format_value(lowest.value)} ({places[lowest_at]}) "
     text += f"to {format_value(highest.value)} ({places[highest_at]})"
     intervals_are_apart = lowest.high < highest.low
-    return text if intervals_are_apart else f"{text}, within noise"
+    return text if intervals_are_apart else f"{text}, which may be luck"
 
 
 def output(draws: Floats, name: str, colour: str) -> Chart:
@@ -106,7 +114,7 @@ def output(draws: Floats, name: str, colour: str) -> Chart:
         "yaxis": axis("the next", scaleanchor="x", **unit_range),
         "showlegend": False,
     }
-    return Chart("Its own output", sentence, traces, layout)
+    return Chart("The generator's numbers", sentence, traces, layout)
 
 
 def lists(all_runs: Sequence[Runs]) -> Chart:
@@ -128,15 +136,16 @@ def lists(all_runs: Sequence[Runs]) -> Chart:
     ]
     successful_lengths = [length for length, side in zip(lengths, list_sides, strict=True) if side.success_count]
     if successful_lengths:
-        sentence = f"The shortest list that succeeds has {successful_lengths[0]} numbers."
+        sentence = f"The shortest list that succeeded has {successful_lengths[0]} numbers."
     else:
-        sentence = "No list succeeds."
+        sentence = "No list succeeded."
     sentence += (
-        f" At length {lengths[-1]:,}, {format_percent(rates[-1].value)} do, against {format_percent(ordinary_rate)} of "
-        f"runs with KISS. At length {lengths[0]}, {format_percent(stuck_shares[0])} get stuck."
+        f" Of the lists of {lengths[-1]:,} numbers, {format_percent(rates[-1].value)} succeeded, against "
+        f"{format_percent(ordinary_rate)} of runs with KISS. Of the lists of {lengths[0]}, "
+        f"{format_percent(stuck_shares[0])} got stuck."
     )
     layout = {"xaxis": draw.count_axis("length"), "yaxis": draw.share_axis("share of lists")}
-    return Chart("Drawn lists against their length", sentence, traces, layout)
+    return Chart("Random lists by their length", sentence, traces, layout)
 
 
 def adaptation(sizes: Sequence[Ints], names: Sequence[str]) -> Chart:
