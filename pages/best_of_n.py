@@ -192,7 +192,7 @@ TABS = {
     ),
     "cheat": Tab(
         cheat_tab,
-        "Birattari and Dorigo: the best of N runs is over-optimistic. Here, two best runs tie if both solve the problem.",
+        "Birattari and Dorigo: the best of N runs is over-optimistic. Here, two solved runs tie.",
     ),
     "restart": Tab(
         restart_tab,

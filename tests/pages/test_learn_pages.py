@@ -10,13 +10,14 @@ from tests.support.pages import charts, open_page, words
     [
         ("how_many_runs.py", "source=spring&length=30&replays=5", "5 honest studies"),
         ("how_many_runs.py", "tab=converge&source=spring&width=25", "Converged: after"),
-        ("how_many_runs.py", "tab=planner", "Telling 18 % from 23 % four times in five takes 1,060 runs"),
+        ("how_many_runs.py", "tab=planner", "Telling 18 % from 23 % four times in five takes about 1,060 runs"),
         ("how_many_runs.py", "tab=planner&rate-a=0&rate-b=0&planned=2", "cannot be told apart"),
         ("how_many_runs.py", "tab=levy", "This mean does not exist"),
         ("how_many_runs.py", "tab=levy&start=bounded", "This mean exists"),
         ("best_of_n.py", "runs=400", "σ²/N gives"),
         ("best_of_n.py", "tab=cheat&runs=400", "A has the worse mean, and wins"),
-        ("best_of_n.py", "tab=restart&repeats=40", "best of 10 ×"),
+        ("best_of_n.py", "tab=restart&repeats=40", "Yes, here. Restarting is better"),
+        ("randomness.py", "tab=bits&runs=5&budget=400", "That takes real bits to answer"),
     ],
 )
 def test_learning_pages_compute_their_charts(page, link, said):

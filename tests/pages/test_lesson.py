@@ -24,12 +24,12 @@ def banner(app):
 
 def test_the_banners_follow_the_controls():
     app = click(open_page("bias.py", "lesson=1"), "Reveal")
-    assert "favourite places, where" in banner(app)
+    assert "favourite places: the middle and the walls" in banner(app)
     assert "finds no favourite places" in banner(change(app, "bias:a.optimiser", "random"))
     assert "A&#x27;s optimiser Random search" in " ".join(each.proto.body for each in app.get("html"))
     app = click(open_page("how_many_runs.py", "lesson=3&source=spring&replays=5&length=20&study=10"), "Reveal")
     low, high = map(float, re.search(r"report from ([\d.]+) % to ([\d.]+) %", words(app)).groups())
-    assert f"5 studies of 10 runs each lie {high - low:g} points apart" in banner(app)
+    assert f"5 studies of 10 runs each land up to {high - low:g} percentage points apart" in banner(app)
 
 
 def test_a_step_that_is_stopped_ends():

@@ -82,5 +82,5 @@ def test_no_generators_is_one_short_sentence():
 
 
 def test_the_lessons_of_the_optimum_and_of_the_bad_generator():
-    assert "The leader flips" in words(open_page("bias.py", "tab=optimum"))
+    assert "The leader changes" in words(open_page("bias.py", "tab=optimum"))
     assert "because it gives each particle more informants" in words(open_page("randomness.py", "tab=why"))

@@ -14,8 +14,12 @@ def test_a_step_tells_the_truth_when_chance_goes_the_other_way():
     )
     unlucky = replace(same, table=make_runs(budget=8_000, swarm_size=100, runs=60).table)
     itself, bits = STEPS[4].conclude, STEPS[5].conclude
-    fooled, tie = itself(Comparison.from_runs([lucky, unlucky])), itself(Comparison.from_runs([lucky, lucky]))
+    fooled = itself(Comparison.from_runs([lucky, unlucky]))
+    tie = itself(Comparison.from_runs([lucky, replace(same, table=lucky.table)]))
+    assert "same seed" in itself(Comparison.from_runs([lucky, lucky])).lesson
     assert (fooled.guess, tie.guess) == (2, 0) and "fooled" in fooled.lesson
     coarse = replace(lucky, recipe=lucky.recipe.replace(word_size=3))
     assert "no difference" in bits(Comparison.from_runs([lucky, coarse])).lesson
     assert "plays no part" in bits(Comparison.from_runs([lucky, unlucky])).lesson
+    also_larger = replace(unlucky, recipe=same.recipe.replace(word_size=3, swarm_size=100))
+    assert "may not be the cause" in bits(Comparison.from_runs([lucky, also_larger])).figures

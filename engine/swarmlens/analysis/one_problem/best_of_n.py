@@ -86,10 +86,18 @@ def _with_successes_tied(comparison: Comparison, side: Side) -> Floats:
 
 
 def established_order_by_mean(comparison: Comparison) -> tuple[Side, Side] | None:
-    """Return the side of the first pair that is shown to have the better mean, then the other. None if neither is."""
+    """Return the side of the first pair that is shown to have the better mean, then the other. None if neither is.
+
+    Like two solved runs, two means tie if both are within the tolerance.
+    """
     pair = comparison.pairs[0]
     better = comparison.established_leaders(pair).get("mean")
-    return None if better is None else (better, pair.other(better))
+    if better is None:
+        return None
+    worse = pair.other(better)
+    if comparison.tolerance is not None and worse.mean_value <= comparison.tolerance:
+        return None
+    return better, worse
 
 
 def best_runs(comparison: Comparison, n: int) -> dict[Side, Floats]:

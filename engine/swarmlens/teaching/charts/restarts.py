@@ -92,7 +92,7 @@ def _describe_mean(comparison: Comparison, side: Side) -> str:
     """Say how one side's mean compares with the other's, in words that follow "its mean is"."""
     order = established_order_by_mean(comparison)
     if not order:
-        return "not shown to differ from its rival's"
+        return "not shown to be better or worse by an amount that matters"
     return "the better" if side is order[0] else "the worse"
 
 

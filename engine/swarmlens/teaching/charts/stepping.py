@@ -177,7 +177,8 @@ def exploitation(steps: Steps) -> Chart:
     half = len(shares) // 2
     sentence = (
         f"A move exploits if it lands in any particle's circle. In the first half of the run, "
-        f"{format_percent(shares[:half].mean())} of moves do, and in the second half {format_percent(shares[half:].mean())}."
+        f"{format_percent(shares[:half].mean())} of moves do, and in the second half "
+        f"{format_percent(shares[half:].mean())}."
     )
     iterations = np.arange(1, len(shares) + 1)
     fill = {"fill": "tozeroy", "fillcolor": translucent(series_colour(2), 0.15)}

@@ -15,6 +15,7 @@ from swarmlens.teaching.conclusions import Conclusion
 from swarmlens.teaching.wording import format_chance
 
 _USUALLY = 2 / 3  # the least chance of something that "usually" happens
+_ABOUT_AS_OFTEN = 0.2  # two chances are about equal if they differ by no more than this share of the larger
 
 
 def more_runs(reports: ReportsByStudySize) -> Conclusion:
@@ -35,7 +36,7 @@ def best_of_n(comparison: Comparison, n: int) -> Conclusion:
     order = established_order_by_mean(comparison)
     if not order:
         reason = "A table of best runs still names a winner, unless the two best runs tie."
-        return Conclusion("Neither mean is shown to be worse here.", reason)
+        return Conclusion("Neither mean is shown to be worse by an amount that matters.", reason)
 
     study_count = min(len(side) for side in comparison.sides) // n
     if study_count < FEWEST_STUDIES_FOR_A_CHANCE:
@@ -64,7 +65,11 @@ def who_wins_the_table(worse_wins: float, better_wins: float) -> tuple[str, int 
         return "It can, but here the better algorithm usually wins.", guess
     if 1 - worse_wins - better_wins >= _USUALLY:
         return "It can, but here the table is usually a tie.", guess
-    return "Yes. The worse algorithm can win, and neither wins as many as two tables in three.", guess
+    if math.isclose(worse_wins, better_wins, rel_tol=_ABOUT_AS_OFTEN):
+        return "Yes. The worse algorithm wins about as often as the better one.", guess
+    if worse_wins > better_wins:
+        return "Yes. The worse algorithm wins more often than the better one.", guess
+    return "Yes. The worse algorithm can win, though less often than the better one.", guess
 
 
 def restarting(comparison: Comparison) -> Conclusion:
