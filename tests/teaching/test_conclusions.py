@@ -116,8 +116,8 @@ def test_a_list_that_always_succeeds_is_not_called_lucky():
 
 def test_real_bits_are_set_against_simulated_bits_and_not_against_kiss():
     bits = parse_bit_file(np.random.default_rng(1).bytes(2_000_000))
-    base = Recipe("sphere", dimension=2, budget=400, runs=20)
-    weak_kiss = make_runs(**base.replace(swarm_size=200).settings())
+    base = Recipe("sphere", dimension=2, budget=2_000, runs=20)
+    weak_kiss = make_runs(**base.replace(swarm_size=1_000).settings())
     (simulated,) = variations.generators(base, ("q-8",))
     (from_file,) = variations.generators(base, ("q-8",), bits.sha256)
     all_runs = [weak_kiss, make_runs(**simulated.settings()), make_runs(bits=bits, **from_file.settings())]
@@ -125,5 +125,5 @@ def test_real_bits_are_set_against_simulated_bits_and_not_against_kiss():
     assert comparison.established_leaders(comparison.pairs[0])
     assert random_numbers.real_bits(comparison).lesson.startswith("These runs show no difference between your bits")
 
-    weak_file = make_runs(bits=bits, **from_file.replace(swarm_size=200).settings())
+    weak_file = make_runs(bits=bits, **from_file.replace(swarm_size=1_000).settings())
     assert random_numbers.real_bits(Comparison.from_runs([*all_runs[:2], weak_file], None)).lesson.startswith("Yes.")

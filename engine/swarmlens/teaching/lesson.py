@@ -63,9 +63,9 @@ STEPS = (
          ("The one with the better mean", "The one with the worse mean"),
          "best_of_n", {"tab": "cheat"}),
     Step("Rule 1, for any optimiser",
-         "With the optimum at the very centre, the grey wolves crush SPSO 2011.",
-         "What happens to the wolves once the optimum is moved?",
-         ("They do just as well", "They do worse", "They do better still"),
-         "bias", {"tab": "optimum", "rivals": "gwo,spso2011", "variables": "10", "evaluations": "4000"}),
+         "With the optimum at the very centre of a smooth bowl, the grey wolves (A) beat SPSO 2011 (B) by far.",
+         "Who wins once the optimum is moved to an ordinary place?",
+         ("Still the wolves", "Neither", "SPSO 2011"),
+         "lab", {"preset": "wolves-generic", "view": "runs", "pace": "15"}, lab.moved_wolves),
 )
 # fmt: on

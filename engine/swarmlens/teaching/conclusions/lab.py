@@ -6,6 +6,7 @@ from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import format_number, format_percent
 from swarmlens.recipes.labels import generator_label
 from swarmlens.teaching.conclusions import Conclusion, recipe_of_side
+from swarmlens.teaching.presets import LAB_PRESETS
 
 
 def several_criteria(comparison: Comparison) -> Conclusion:
@@ -65,3 +66,18 @@ def word_size(comparison: Comparison) -> Conclusion:
     guess = 0 if winner is comparison.sides[0] else 2
     label = generator_label(recipe_of_side(winner))
     return Conclusion(f"{winner.name}, with {label}, succeeds more often.", reason, guess)
+
+
+def moved_wolves(comparison: Comparison) -> Conclusion:
+    """Say who wins once the optimum is away from the centre. The guesses are the wolves (A), neither, and B."""
+    for side, usual in zip(comparison.sides, LAB_PRESETS["wolves-generic"].recipes, strict=True):
+        if recipe_of_side(side).replace(seed=usual.seed, runs=usual.runs) != usual:
+            return Conclusion("The settings are no longer this step's, so see the verdict below the charts.")
+
+    winner = comparison.winner(comparison.pairs[0])
+    if winner is None:
+        return Conclusion("With the optimum moved, neither is shown to be better.", guess=1)
+    if winner is comparison.sides[0]:
+        return Conclusion("The wolves still win with the optimum moved.", guess=0)
+    reason = "The wolves search best near the origin, so an optimum there made them look better than they are."
+    return Conclusion("With the optimum moved, SPSO 2011 wins.", reason, guess=2)
