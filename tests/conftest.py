@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from swarmlens.base import options
 from swarmlens.cli import main
 from tests.support.paths import ROOT
 
@@ -49,6 +50,12 @@ def command(capsys, tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def own_shelf(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SWARMLENS_STUDIES", str(tmp_path_factory.getbasetemp() / "studies"))
+
+
+@pytest.fixture(autouse=True)
+def messages_name_flags(monkeypatch):
+    """A page makes its whole process name controls in messages, which must not reach the next test."""
+    monkeypatch.setattr(options, "_messages_are_for_pages", False)
 
 
 @pytest.fixture(autouse=True)

@@ -36,6 +36,14 @@ def format_number(value: float, digits: int = 4) -> str:
     return f"{_use_minus_sign(mantissa)}e{int(exponent)}"
 
 
+def digits_to_tell_apart(a: float, b: float, at_least: int = 3) -> int:
+    """Return the fewest significant digits, up to 16, with which two numbers look different, or else `at_least`."""
+    for digits in range(at_least, 17):
+        if format_number(a, digits) != format_number(b, digits):
+            return digits
+    return at_least
+
+
 def _use_minus_sign(text: str) -> str:
     return text.replace("-", "−")
 

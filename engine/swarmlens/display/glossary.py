@@ -9,8 +9,8 @@ TERMS = {
     "towards the best places that it knows. SPSO is its standard version.",
     r"KISS|Mersenne Twister|PCG64|C rand\(\)": "A generator: a formula that makes numbers which look random.",
     r"Q(?= \((?:simulated|file))": "A generator that builds each number from the next few bits of a long sequence.",
-    r"p(?= [=≤] )|p-values?": "How often chance alone would give a gap this large if there were no real difference. "
-    "Below 0.05, a difference counts as established.",
+    r"p(?= [=≤] )|p-values?": "How often chance alone would give a gap at least this large if there were no real "
+    "difference. At 0.05 or less, a difference counts as established.",
     r"Holm": "Several tests give chance several tries. Holm's correction raises the p-values to allow for that.",
     r"[Ee]valuations to target": "All the evaluations that were spent, divided by the number of successes.",
     r"evaluations": "Each time the optimiser asks how good a point is. They are its cost.",
@@ -28,6 +28,10 @@ TERMS = {
     r"bands?|confidence sequences?": "A range for the true success rate that stays trustworthy however often you look.",
     r"[Ii]ntervals?": "A range that holds the true value in 95 of 100 such experiments.",
     r"reversal": "One side is shown to be better by one criterion, and the other by another.",
+    r"established": "Shown by a test: chance alone would seldom give such results.",
+    r"pairings": "Each run of one algorithm, set against each run of the other.",
+    r"clamped": "Moved back to the edge of the search space, after leaving it.",
+    r"(?:[Ii]n)?[Ff]easible": "A run is feasible if its best point meets all constraints, and infeasible if not.",
     r"within noise": "So small that chance alone could explain it.",
     r"exploratory": "Chosen or stopped after a look at the results, so it needs confirming on new runs.",
     r"seeds?": "The number that a generator starts from. The same seed gives the same runs.",

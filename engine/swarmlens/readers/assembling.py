@@ -12,6 +12,7 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples import preconditions
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers import paths
@@ -78,8 +79,11 @@ def _doubting_the_direction(comparisons: dict[str, Comparison]) -> dict[str, Com
     table = PrintedTable(comparisons)
     if not table.looks_upside_down or any(each.maximise for each in comparisons.values()):
         return comparisons
-    why = Obstacle("the marks suggest that higher is better here.", "Say which with --maximise or --minimise.")
-    warning = "Lower is taken as better, although the unmarked algorithm then loses most cells. If not, say --maximise."
+    why = Obstacle("the marks suggest that higher is better here.", f"Say which with {options.DIRECTION}.")
+    warning = (
+        "Lower is taken as better, although the unmarked algorithm then loses most cells. If higher is better, say so "
+        f"with {options.HIGHER_IS_BETTER}."
+    )
 
     def doubted(sample: Sample) -> Sample:
         return (
@@ -132,9 +136,7 @@ def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: flo
         for sample, each in zip(samples, series, strict=True)
     ]
     if not maximise and facts.maximise is None and all(each.maximise is None for each in series) and _rise(samples):
-        why = Obstacle(
-            "the curves only rise, so higher may be better here.", "Say which with --maximise or --minimise."
-        )
+        why = Obstacle("the curves only rise, so higher may be better here.", f"Say which with {options.DIRECTION}.")
         samples = [replace(sample, doubt=why) for sample in samples]
     if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
         samples = [

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import cast
 
 from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.options import Option
 from swarmlens.base.settings import Setting, setting_field
 
 ROLES = ("algorithm", "problem", "run", "step", "metric", "value", "ignore")
@@ -110,7 +111,8 @@ class Ambiguous(InputError):
     def __init__(self, cause: str, hint: str, answers: Sequence[str]) -> None:
         self.cause, self.hint, self.answers = cause, hint, list(answers)[:20]
         flags = [f"--{hint.replace('_', '-')} {shlex.quote(answer)}" for answer in self.answers]
-        super().__init__(f"{cause}: say which with {' or '.join(flags)}.")
+        option = Option(" or ".join(flags), "“How it is read”")
+        super().__init__(f"{cause}: say which with {option}.")
 
 
 def tidy(name: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words
 from swarmlens.readers import names
@@ -82,7 +83,8 @@ def placed(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
     tables = [each for each in series if each.place in found]
     if found and not _are_stated(hints):
         said = join_words([f"{quote_value(word)} for the {role}" for word, role in next(iter(found.values()))])
-        told.append(f"Paths are read like that of {quote_value(tables[0].part)}: {said}. Say otherwise with --pattern.")
+        example = quote_value(tables[0].part)
+        told.append(f"Paths are read like that of {example}: {said}. Say otherwise with {options.PATTERN}.")
         if any(role == "algorithm" for parts in found.values() for _, role in parts):  # so a common heading is none
             series = [_called(each, "") if each.place in found else each for each in series]
     return _followed([_placed(each, found.get(each.place)) if each.place else each for each in series], hints)

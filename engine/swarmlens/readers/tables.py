@@ -1,5 +1,6 @@
 """One table of cells, sent to the reader of its producer or to the general one."""
 
+from swarmlens.base import options
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words
 from swarmlens.readers import names
@@ -44,7 +45,10 @@ def read_table(
         previews[0] = shown
     told = f"{told}." + f" Left out: {'; '.join(table.notes)}." * bool(table.notes)
     if series and all(only_falls(each.sample.values) for each in series):
-        told += " The values only fall from row to row: if they follow one run step by step, say --roles rows=step."
+        told += (
+            " The values only fall from row to row. If they follow one run step by step, say so with "
+            f"{options.ROWS_ARE_STEPS}."
+        )
     return [each._replace(place=place) for each in series], told
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from swarmlens.analysis.one_problem import best_of_n, profiles
 from swarmlens.analysis.one_problem.comparison import Comparison
+from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.swarms import positions
 from swarmlens.display.charts.single_problem import success_against_tolerance
 from tests.support.comparisons import compare_values
@@ -24,7 +25,9 @@ def test_success_rises_as_the_tolerance_loosens():
 def test_the_chart_draws_that_profile_and_says_who_leads_where():
     chart = success_against_tolerance(compare_values([1, 2, 2, 9], [3, 0.5]))
     assert [trace["y"] for trace in json.loads(chart.json)["data"]] == [[0, 0.25, 0.75, 0.75, 1], [0.5, 0.5, 0.5, 1, 1]]
-    assert chart.sentence == "The lead changes 2 times with the tolerance: B is ahead first, and B from 3 on."
+    assert chart.sentence == (
+        "The lead changes twice with the tolerance. B has it first, and in the end B takes it back at 3."
+    )
 
 
 def test_a_tie_changes_no_lead():
@@ -77,3 +80,9 @@ def test_an_even_cloud_has_its_fair_share_everywhere():
     assert positions.density(cloud, 1)[1] == pytest.approx(np.ones((20, 20)))
     assert positions.marginal_density(cloud[:, 0])[1] == pytest.approx(np.ones(20))
     assert [each.value for each in positions.position_shares([cloud, cloud])] == [0.25, 0, 0]
+
+
+def test_a_side_that_trails_two_level_rivals_is_not_called_ahead_or_level():
+    values = {"A": [1.0, 5.0, 5.0], "B": [2.0, 3.0, 5.0], "C": [2.0, 3.0, 5.0]}
+    comparison = Comparison([Sample(name, np.array(runs)) for name, runs in values.items()])
+    assert "only A is ever ahead of all others, but not at every" in success_against_tolerance(comparison).sentence

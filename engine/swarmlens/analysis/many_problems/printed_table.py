@@ -18,6 +18,7 @@ from swarmlens.analysis.one_problem.verdict import Verdict
 from swarmlens.analysis.samples.preconditions import reason_not_comparable
 from swarmlens.analysis.samples.sample import PrintedStatistics
 from swarmlens.analysis.samples.side import Side
+from swarmlens.base import options
 from swarmlens.base.wording import format_p_value, join_words, pluralise
 from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
@@ -235,8 +236,8 @@ class PrintedTable:
         skewed_count = sum(test.is_skewed for test in self.tests)
         if skewed_count:
             notes.append(
-                f"In {pluralise(skewed_count, 'pair')} an sd exceeds its mean: those runs are skewed, and the test is "
-                "weak."
+                f"In {pluralise(skewed_count, 'pair')} an sd exceeds its mean. If the values cannot be negative, "
+                "those runs are skewed, and the test is less reliable."
             )
         return notes
 
@@ -244,7 +245,8 @@ class PrintedTable:
         """Ask for the number of runs, if a cell has a standard deviation but lacks that number."""
         if any(math.isfinite(_printed(side).sd) and not _printed(side).runs for side in self._cells):
             return [
-                "The table has standard deviations: give the runs behind each mean (--runs N) to test each problem."
+                "Each problem can be tested, because the table has standard deviations. For that, give the number of "
+                f"runs with {options.RUNS_BEHIND_MEANS}."
             ]
         return []
 

@@ -23,7 +23,7 @@ from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import Verdict, blocked_verdict, verdict, with_caveats, with_early_stops
 from swarmlens.analysis.samples.caveats import Caveat
 from swarmlens.analysis.samples.early_stops import (
-    ASK_FOR_THE_BUDGET,
+    ask_for_the_budget,
     may_have_had_smaller_budget,
     summarise_early_stops,
 )
@@ -314,7 +314,7 @@ class SuiteComparison:
         caveats = [*self._broken_value_caveats(), *self.printed_table.notes, *self._caveats_of_problems()]
         if self.ranks_are_tested and self._names_with_missing_runs:
             names = join_words(self._names_with_missing_runs[:_MAX_NAMES_IN_CAVEAT])
-            caveats.append(f"A lead of {names} counts only if it stands with the runs without a value as the worst.")
+            caveats.append(f"A lead of {names} counts only if it survives taking runs without a value as the worst.")
         stops = [stop for comparison in self.problems.values() for stop in comparison.early_stops]
         return with_caveats(with_early_stops(self._verdict_on_ranks(), stops), list(dict.fromkeys(caveats)))
 
@@ -363,7 +363,7 @@ class SuiteComparison:
             return blocked_verdict(self._obstacle_to_any_ranks())
         lead = self._describe_best_rank()
         if not self.is_planned:
-            detail = f"{lead} The runs were not planned beforehand, so no test is given."
+            detail = f"{lead} The number of runs was not fixed beforehand, so no test is given."
             return Verdict("exploratory", "No winner yet.", detail)
         _, friedman_test = self.friedman
         detail = (
@@ -373,11 +373,11 @@ class SuiteComparison:
         )
         for name, wins in zip(self.names, self.beats.sum(axis=1), strict=True):
             if wins == len(self.names) - 1:
-                return Verdict(
-                    "winner", f"{name} is better than each of the others across these problems.", detail, name
-                )
+                others = [other for other in self.names if other != name]
+                rivals = others[0] if len(others) == 1 else "each of the others"
+                return Verdict("winner", f"{name} is better than {rivals} across these problems.", detail, name)
         if self.has_leads_by_more_evaluations:
-            return Verdict("undecided", "No winner is named across the problems.", f"{detail} {ASK_FOR_THE_BUDGET}")
+            return Verdict("undecided", "No winner is named across the problems.", f"{detail} {ask_for_the_budget()}")
         if not self.beats.any():
             return self._verdict_without_any_win(detail)
         if self.control is not None:
@@ -409,7 +409,7 @@ class SuiteComparison:
             headline = f"No difference from the control, {self.control}, is established across the problems."
             return Verdict("undecided", headline, detail)
         if self._ranks_differ and len(self.names) > 2:
-            return Verdict("undecided", "The ranks differ, but no single pair is established.", detail)
+            return Verdict("undecided", "The algorithms differ, but no test shows which beats which.", detail)
         return Verdict("undecided", "No difference is established across the problems.", detail)
 
     def _obstacle_to_any_ranks(self) -> Obstacle:

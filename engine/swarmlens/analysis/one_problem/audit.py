@@ -13,6 +13,7 @@ import numpy as np
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.fresh_study import advise_fresh_study
 from swarmlens.analysis.one_problem.pair import Pair
+from swarmlens.analysis.one_problem.verdict import CRITERION_NOUNS
 from swarmlens.analysis.samples.feasibility import any_infeasible, places_by_mean
 from swarmlens.analysis.samples.preconditions import binding_budget, broken_value_obstacle, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
@@ -24,6 +25,7 @@ _FEW_DISTINCT_VALUES = 3  # samples with no more distinct values than this may w
 _POWERS_OF_TEN = tuple(float(f"1e-{digits}") for digits in range(4, 17))  # where programs often cut errors off
 _MAX_NAMES = 6  # in one list of algorithms
 _MAX_STATEMENTS = 8  # in one list of budgets, generators or word sizes
+_SET_A_TOLERANCE = "Set a tolerance to get a success rate. With four times the runs, an interval is half as wide."
 
 AuditState = Literal["caution", "unknown", "fine"]
 _GRAVEST_FIRST: tuple[AuditState, ...] = ("caution", "unknown", "fine")
@@ -52,7 +54,7 @@ def answer_budgets(comparison: Comparison) -> AuditAnswer:
         )
     if comparison.early_stops:
         first_stop = comparison.early_stops[0]
-        return AuditAnswer("caution", first_stop.description, "Let it spend its budget, by a restart if need be.")
+        return AuditAnswer("caution", first_stop.description, "Let it spend its budget, with restarts if needed.")
     if len(budgets) < len(comparison.samples):
         return AuditAnswer(
             "unknown",
@@ -89,28 +91,29 @@ def answer_precision(comparison: Comparison) -> AuditAnswer:
         return AuditAnswer(
             "caution",
             f"The values of {join_words(without_interval[:_MAX_NAMES])} give no interval.",
-            "Bring the result of every run, from independent runs.",
+            "Give the result of every run, from at least two independent runs.",
         )
     if comparison.tolerance is None and any_infeasible(comparison.sides):
         margin = max(side.feasible_rate.high - side.feasible_rate.low for side in comparison.sides) / 2
         return AuditAnswer(
             "unknown",
-            f"The shares of feasible runs are known to ±{format_percentage_points(margin)} points, and a mean can "
-            "never be certified as converged.",
-            "Set a tolerance to judge a success rate. Four times the runs halve an interval.",
+            f"The shares of feasible runs are known to ±{format_percentage_points(margin)} points. A mean is "
+            "never certain, because a rare bad run can move it.",
+            _SET_A_TOLERANCE,
         )
     if comparison.tolerance is None:
         widest = max(comparison.sides, key=lambda side: side.median.high - side.median.low)
         span = f"from {format_number(widest.median.low, digits=3)} to {format_number(widest.median.high, digits=3)}"
         return AuditAnswer(
             "unknown",
-            f"The median of {widest.name} may be anywhere {span}, and a mean can never be certified as converged.",
-            "Set a tolerance to judge a success rate. Four times the runs halve an interval.",
+            f"The median of {widest.name} may be anywhere {span}. A mean is never certain, because a rare bad run "
+            "can move it.",
+            _SET_A_TOLERANCE,
         )
     margin = max(side.success_rate.high - side.success_rate.low for side in comparison.sides) / 2
     answer = (
         f"Success rates are known to ±{format_percentage_points(margin)} points, where "
-        f"±{format_percentage_points(_CONVERGED_MARGIN)} counts as converged. Means are never certified."
+        f"±{format_percentage_points(_CONVERGED_MARGIN)} counts as converged. A mean is never certain."
     )
     if margin <= _CONVERGED_MARGIN:
         return AuditAnswer("fine", answer)
@@ -122,11 +125,13 @@ def answer_criteria(comparison: Comparison) -> AuditAnswer:
     """Answer whether different criteria put different sides of a pair ahead."""
     disagreeing = [pair for pair in comparison.pairs if pair.criteria_disagree]
     if not disagreeing:
-        return AuditAnswer("fine", "All that differ point the same way.")
-    leaders = "; ".join(f"{criterion}: {side.name}" for criterion, side in disagreeing[0].leaders.items())
+        return AuditAnswer("fine", "No. No two criteria put different algorithms ahead.")
+    leaders = ", ".join(
+        f"{side.name} on {CRITERION_NOUNS[criterion]}" for criterion, side in disagreeing[0].leaders.items()
+    )
     return AuditAnswer(
         "caution",
-        f"They do in {_describe_pairs(disagreeing, comparison)} ({leaders}).",
+        f"Yes, for {_describe_pairs(disagreeing, comparison)}. Who is ahead: {leaders}.",
         "Report them all, and say which matters for your use.",
     )
 
@@ -144,11 +149,11 @@ def answer_significance(comparison: Comparison) -> AuditAnswer:
             return AuditAnswer("unknown", f"No test applies: {pair.obstacle.reason}", advice)
     undecided = [pair for pair in comparison.pairs if not comparison.established_leaders(pair)]
     if undecided:
-        answer = f"None is established in {_describe_pairs(undecided, comparison)}."
+        answer = f"No difference is established for {_describe_pairs(undecided, comparison)}."
         return AuditAnswer("caution", answer, advise_fresh_study(comparison, undecided))
-    answer = "It is"
+    answer = "Yes"
     if comparison.is_one_of_several_problems:
-        answer += " on each problem by itself"
+        answer += ", on each problem by itself"
     if len(comparison.pairs) > 1:
         answer += ", in every pair"
     return AuditAnswer("fine", answer + ".")
@@ -160,10 +165,12 @@ def answer_best_run(comparison: Comparison) -> AuditAnswer:
     by_best_run = _names_of_lowest({side.name: float(np.min(comparison.sign * side.values)) for side in sides})
     places = places_by_mean(sides, comparison.sign)
     by_mean = _names_of_lowest({side.name: place for side, place in zip(sides, places, strict=True)})
-    if len(sides) < 2 or not by_mean or by_best_run == by_mean:
-        return AuditAnswer("fine", "The best run and the mean favour the same algorithm.")
+    if len(sides) < 2 or not by_mean:
+        return AuditAnswer("fine", "No. There are no two algorithms to put in order.")
+    if by_best_run == by_mean:
+        return AuditAnswer("fine", "No. The best run and the mean have the same favourite, or the same tie.")
     if len(by_best_run) == 1:
-        outcome = f"crowned {by_best_run[0]}"
+        outcome = f"put {by_best_run[0]} first"
     else:
         outcome = f"shown a tie of {join_words(by_best_run[:_MAX_NAMES])}"
     favours = "the share of feasible runs, and then the mean, favour" if any_infeasible(sides) else "the mean favours"
@@ -259,7 +266,7 @@ def answer_word_size(comparison: Comparison) -> AuditAnswer:
 def _answer_from_statements(statements: list[str], subject: str) -> AuditAnswer:
     """List what the samples state about `subject`, or ask for it if any sample's statement is empty."""
     if not all(statements):
-        return AuditAnswer("unknown", "The values do not say.", f"State {subject}, here and in the paper.")
+        return AuditAnswer("unknown", "No. The results do not say.", f"State {subject}, here and in the paper.")
     distinct = list(dict.fromkeys(statements))
     return AuditAnswer("fine", "; ".join(distinct[:_MAX_STATEMENTS]) + ".")
 

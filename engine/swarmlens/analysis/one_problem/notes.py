@@ -80,7 +80,7 @@ def _skew_notes(sides: list[Side]) -> list[str]:
     if not skewed:
         return []
     names = join_words([f"{side.name} (skewness {format_number(side.skewness, digits=2)})" for side in skewed])
-    return [f"Mean ± sd misleads for {names}: read the median and quartiles."]
+    return [f"The results of {names} are lopsided, so mean ± sd misleads. Read the median and quartiles."]
 
 
 def _shared_seed_notes(sides: list[Side]) -> list[str]:
@@ -151,13 +151,20 @@ def _notes_on_randomness(runs: Runs) -> list[str]:
     notes = []
     if runs.dependence_reason:
         notes.append(f"{runs.dependence_reason}, so no interval or test applies.")
-    laps = format_number(runs.laps, digits=2)  # how often the runs together used up all the numbers of their source
     draws_from_bit_file = bool(runs.recipe.bits_sha256)
     if draws_from_bit_file:
-        notes.append(f"the runs went round the bit file {laps} times; intervals describe that file only.")
+        notes.append(f"{_describe_laps(runs.laps, 'the bit file')}, and intervals describe that file only.")
     elif runs.laps >= _NOTABLE_LAPS and not runs.dependence_reason:
-        notes.append(f"the runs went round the generator's whole cycle {laps} times.")
+        notes.append(_describe_laps(runs.laps, "the generator's whole cycle") + ".")
     return notes
+
+
+def _describe_laps(laps: float, source: str) -> str:
+    """Say how much of a source of random numbers some runs drew in all. One lap is all of its numbers."""
+    if laps <= 1:
+        return f"the runs drew as many numbers as {format_percent(laps)} of {source}"
+    how_often = "more than once" if laps < 2 else f"{int(laps):,} times"
+    return f"the runs went round {source} {how_often}"
 
 
 def runs_dragging_the_mean(side: Side, rival: Side, sign: int) -> list[int]:
@@ -188,7 +195,7 @@ def explain_disagreement(comparison: Comparison) -> str | None:
         tail = runs_dragging_the_mean(side, mean_leader, comparison.sign)
         if tail:
             return _describe_tail(side, tail, mean_leader)
-    return "The criteria look at different parts of the same runs, and the two distributions cross."
+    return "The criteria can disagree because each looks at another part of the results: the good runs, or the bad."
 
 
 def _describe_tail(side: Side, tail: list[int], mean_leader: Side) -> str:
@@ -198,9 +205,12 @@ def _describe_tail(side: Side, tail: list[int], mean_leader: Side) -> str:
     if len(tail) > _MAX_RUNS_NAMED:
         named_runs.append(f"{len(tail) - _MAX_RUNS_NAMED:,} more")
     mean_without_tail = float(np.delete(side.values, tail).mean())
+    if len(tail) == 1:
+        worst_runs = f"its worst run (run {named_runs[0]}). Without that run"
+    else:
+        worst_runs = f"its {len(tail):,} worst runs (runs {join_words(named_runs)}). Without them"
     return (
-        f"The mean of {side.name} is dragged by its worst {pluralise(len(tail), 'run')} "
-        f"({format_percent(len(tail) / len(side))}: run {join_words(named_runs)}). Without that tail it would be "
+        f"{side.name} is behind on the mean only because of {worst_runs}, its mean would be "
         f"{format_number(mean_without_tail, digits=3)}, against {format_number(mean_leader.mean_value, digits=3)} for "
-        f"{mean_leader.name}. The other criteria do not care how far off a bad run is."
+        f"{mean_leader.name}. The other criteria ignore how bad a bad run is."
     )

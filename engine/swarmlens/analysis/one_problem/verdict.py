@@ -13,11 +13,12 @@ from swarmlens.analysis.one_problem.against_control import AgainstControl
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.notes import limit_notes
 from swarmlens.analysis.one_problem.pair import Pair
-from swarmlens.analysis.samples.early_stops import ASK_FOR_THE_BUDGET, EarlyStop, headline_with_early_stops
+from swarmlens.analysis.samples.early_stops import EarlyStop, ask_for_the_budget, headline_with_early_stops
 from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import (
+    digits_to_tell_apart,
     format_number,
     format_p_value,
     format_percent,
@@ -46,7 +47,7 @@ _WINNING_PHRASES = {
     "feasible": "meets the constraints more often",
     "success": "succeeds more often",
     "mean": "has the better mean",
-    "rank": "usually ends better",
+    "rank": "tends to end better",
 }
 _HEADLINE_CRITERIA = ("success", "mean")  # a sentence that says who is ahead gives the figures of these
 _HEAVY_TAIL_SKEWNESS = 2.0  # past this skewness, a mean rests on a few bad runs
@@ -104,7 +105,7 @@ def pair_verdict(comparison: Comparison, pair: Pair) -> Verdict:
     if pair.obstacle:
         return blocked_verdict(pair.obstacle)
     if leader := comparison.leader_by_more_evaluations(pair):
-        detail = f"{leader.name} {_established_leads(comparison, pair, leader)}. {ASK_FOR_THE_BUDGET}"
+        detail = f"{leader.name} {_established_leads(comparison, pair, leader)}. {ask_for_the_budget()}"
         return Verdict("undecided", f"No winner: {leader.name} is ahead.", detail, leader=leader.name)
     if not comparison.allows_tests:
         return _exploratory_verdict(comparison, pair)
@@ -123,7 +124,7 @@ def _winner_verdict(comparison: Comparison, pair: Pair, winner: Side) -> Verdict
     sentences = [f"{subject} {_established_leads(comparison, pair, winner)}."]
     led_by_loser = [CRITERION_NOUNS[criterion] for criterion, leader in pair.leaders.items() if leader is loser]
     if led_by_loser:
-        sentences.append(f"{loser.name} is ahead on {join_words(led_by_loser)}, but that is not established.")
+        sentences.append(f"{loser.name} is ahead on {join_words(led_by_loser)}, but that could be luck.")
     if winner.missing_count:
         missing = pluralise(winner.missing_count, "run")
         sentences.append(f"These figures leave out its {missing} without a value, which the tests count as the worst.")
@@ -154,7 +155,7 @@ def _undecided_verdict(pair: Pair) -> Verdict:
         detail += " The means leave out infeasible runs, so they are not tested."
     if pair.criteria_disagree:
         leads = _who_is_ahead(pair, tuple(CRITERION_NOUNS), verb="is ahead")
-        detail = f"The estimates point different ways, within noise: {leads}. {detail}"
+        detail = f"The estimates point different ways, which could be luck: {leads}. {detail}"
     return Verdict("undecided", "No difference is established.", detail)
 
 
@@ -162,8 +163,7 @@ def _exploratory_verdict(comparison: Comparison, pair: Pair) -> Verdict:
     """Word the verdict on a pair that allows no p-values. Only the bands of its success rates can name a winner."""
     winner = comparison.winner(pair)
     if winner is not None:
-        subject = "Success" if pair.has_infeasible_runs else "It"  # the shares of feasible runs will stand before it
-        detail = f"{subject} is {_figures(pair, 'success', winner)}, and the two bands are apart."
+        detail = f"The success rates are {_figures(pair, 'success', winner)}, and their bands do not overlap."
         mean_leader = pair.leaders.get("mean")
         if mean_leader is not None:
             detail += f" On the mean, {mean_leader.name} is ahead so far ({_figures(pair, 'mean', mean_leader)})."
@@ -179,7 +179,7 @@ def _exploratory_verdict(comparison: Comparison, pair: Pair) -> Verdict:
         return Verdict("exploratory", "No winner at a tolerance chosen after the runs.", detail)
     leaders = {leader for criterion, leader in pair.leaders.items() if criterion in _HEADLINE_CRITERIA}
     if len(leaders) > 1:
-        detail += " They point different ways, and the gap in success is within noise."
+        detail += " They point different ways, but that could be luck."
     return Verdict("exploratory", "No winner yet.", detail)
 
 
@@ -200,7 +200,7 @@ def _verdict_on_several_pairs(comparison: Comparison) -> Verdict:
 
     kind: Kind = "undecided" if comparison.allows_tests else "exploratory"
     if not any(comparison.established_leaders(pair) for pair in testable):
-        detail = f"That does not make them equal: see the intervals for what these runs could have missed. {detail}"
+        detail = f"That does not make them equal: the intervals show what these runs could have missed. {detail}"
         if comparison.control is not None:
             return Verdict(kind, f"No difference from the control, {comparison.control}, is established.", detail)
         return Verdict(kind, "No difference is established.", detail)
@@ -275,7 +275,7 @@ def _describe_pair_outcomes(comparison: Comparison, testable: list[Pair]) -> str
     method = "after Holm's correction" if comparison.allows_tests else "by the bands of the success rates"
     tally += f", {method}."
     if any(comparison.leader_by_more_evaluations(pair) for pair in testable):
-        tally += f" {ASK_FOR_THE_BUDGET}"
+        tally += f" {ask_for_the_budget()}"
 
     tally += _describe_obstacles(comparison)
     if comparison.allows_tests and (names := _names_of_leaders_by_missing_runs(testable)):
@@ -328,9 +328,7 @@ def _evidence(comparison: Comparison, pair: Pair) -> str:
     evidence = f"After Holm's correction, {join_words(p_values)}."
     mean_leader = leaders.get("mean")
     if mean_leader is not None and comparison.sign * mean_leader.skewness > _HEAVY_TAIL_SKEWNESS:
-        evidence += (
-            f" The mean of {mean_leader.name} rests on a few bad runs, and rarer, worse ones may not have shown yet."
-        )
+        evidence += f" The mean of {mean_leader.name} depends on a few bad runs, and worse ones may yet turn up."
     return evidence
 
 
@@ -344,16 +342,8 @@ def _figures(pair: Pair, criterion: str, side: Side) -> str:
     if criterion == "rank":  # A12 is the chance that a run of side a ends better than a run of side b
         chance_of_better_run = pair.a12.value if side is pair.a else 1 - pair.a12.value
         return f"in {format_percent(chance_of_better_run)} of pairings"
-    digits = _digits_to_tell_apart(side.mean_value, rival.mean_value)
+    digits = digits_to_tell_apart(side.mean_value, rival.mean_value)
     return f"{format_number(side.mean_value, digits)} against {format_number(rival.mean_value, digits)}"
-
-
-def _digits_to_tell_apart(a: float, b: float) -> int:
-    """Return the fewest significant digits, from 3 to 16, with which two numbers look different, or else 3."""
-    for digits in range(3, 17):
-        if format_number(a, digits) != format_number(b, digits):
-            return digits
-    return 3
 
 
 def _who_is_ahead(pair: Pair, criteria: tuple[str, ...], verb: str) -> str:

@@ -8,6 +8,7 @@ from swarmlens.analysis.samples.clamping import clamping_caveat
 from swarmlens.analysis.samples.early_stops import find_early_stops
 from swarmlens.analysis.samples.feasibility import penalty_caveat
 from swarmlens.analysis.samples.side import Side
+from swarmlens.base import options
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.recipes.labels import generator_label, phrases
@@ -34,8 +35,9 @@ def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
             caveats.append(Caveat(legacy_edition))
     for side in sides:
         if side.repeat_count and len(side) > 1:
-            text = f"{pluralise(side.repeat_count, 'run')} of {side.name} only repeat others, and are counted once."
-            caveats.append(Caveat(text, counts_runs=True))
+            caveats.append(Caveat(_repeats_caveat(side), counts_runs=True))
+    if reused_bits := _reused_bit_file_caveat(sides):
+        caveats.append(Caveat(reused_bits, counts_runs=True))
     for side in sides:
         if clamping := clamping_caveat(side):
             caveats.append(Caveat(clamping, counts_runs=True))
@@ -45,6 +47,28 @@ def find_caveats(sides: Sequence[Side]) -> list[Caveat]:
         caveats.append(Caveat(different_instances))
     caveats += [Caveat(text) for text in _same_source_caveats(sides)]
     return list(dict.fromkeys(caveats))
+
+
+def _repeats_caveat(side: Side) -> str:
+    """Say how many of a side's runs are left out because they are copies of earlier ones."""
+    if side.repeat_count == 1:
+        return f"1 run of {side.name} only repeats another, and is left out."
+    return f"{side.repeat_count:,} runs of {side.name} only repeat others, and are left out."
+
+
+def _reused_bit_file_caveat(sides: Sequence[Side]) -> str | None:
+    """Name the side that went through its bit file most often. Return None if every file had enough bits."""
+    laps_by_name = {}
+    for side in sides:
+        runs = side.sample.runs
+        if runs is not None and runs.recipe.bits_sha256 and runs.laps > 1:
+            laps_by_name[side.name] = runs.laps
+    if not laps_by_name:
+        return None
+    name = max(laps_by_name, key=laps_by_name.__getitem__)
+    laps = laps_by_name[name]
+    how_often = "more than once" if laps < 2 else f"{int(laps):,} times"
+    return f"The bit file of {name} is too short: its runs read it {how_often}, so the result holds only for that file."
 
 
 def unused_generator_caveat(runs: Runs | None) -> str | None:
@@ -70,7 +94,7 @@ def legacy_edition_caveat(runs: Runs | None) -> str | None:
         return None
     return (
         f"The legacy edition of {runs.recipe.chosen_optimiser.label} was run, which is not the published algorithm. "
-        "To get the published one, make new runs with --edition published."
+        f"To get the published one, make new runs with {options.PUBLISHED_EDITION}."
     )
 
 

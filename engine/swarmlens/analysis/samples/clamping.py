@@ -5,6 +5,7 @@ happens to most of them. A Python optimiser is clamped from outside and may not 
 """
 
 from swarmlens.analysis.samples.side import Side
+from swarmlens.base import options
 from swarmlens.results.runs import UNKNOWN, Runs
 
 _OFTEN_FOR_OURS = 0.5
@@ -31,6 +32,6 @@ def clamping_caveat(side: Side) -> str | None:
     if share > _OFTEN_FOR_PYTHON:
         return (
             f"Over a tenth of the points of {side.name} were clamped to the bounds, which may mislead it. "
-            "With --confinement free, they are evaluated where they lie."
+            f"With {options.FREE_CONFINEMENT}, they are evaluated where they lie."
         )
     return None

@@ -13,6 +13,7 @@ import numpy as np
 
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR, binding_budget
 from swarmlens.analysis.samples.side import Side
+from swarmlens.base import options
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.optimisers.state import RETURNED
@@ -23,7 +24,6 @@ _FAR_FEWER = 0.5  # to spend less than this share of a rival's evaluations is to
 _MAX_NAMES = 3  # in a verdict's first sentence
 
 UNFAIR_LEADS_DO_NOT_COUNT = "A lead over an algorithm that may have had a smaller budget does not count."
-ASK_FOR_THE_BUDGET = f"{UNFAIR_LEADS_DO_NOT_COUNT} If all had the same budget, state it with --budget."
 
 
 class EarlyStop(NamedTuple):
@@ -32,6 +32,11 @@ class EarlyStop(NamedTuple):
     name: str  # of the algorithm
     description: str  # a sentence that gives the number of those runs, and what they spent
     spent_far_fewer: bool  # on average, all its runs made far fewer evaluations than those of some rival
+
+
+def ask_for_the_budget() -> str:
+    """Say why a lead does not count while the budget is unknown, and how to state it."""
+    return f"{UNFAIR_LEADS_DO_NOT_COUNT} If all had the same budget, state it with {options.BUDGET}."
 
 
 def find_early_stops(sides: Sequence[Side]) -> list[EarlyStop]:

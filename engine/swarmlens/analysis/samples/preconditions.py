@@ -14,6 +14,7 @@ import numpy as np
 from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
+from swarmlens.base import options
 from swarmlens.base.wording import format_number, pluralise
 from swarmlens.results.runs import Runs, probes_differ
 
@@ -49,7 +50,7 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
         too_few = "only one run" if len(side) else "no runs"
         return Obstacle(f"{side.name} has {too_few}, and a test needs at least two.")
     if side.dependence_reason:
-        return Obstacle(f"the runs of {side.name} are no random sample: {side.dependence_reason}.")
+        return Obstacle(f"the runs of {side.name} are not independent: {side.dependence_reason}.")
     return None
 
 
@@ -96,7 +97,7 @@ def _different_budgets(a: Side, b: Side) -> Obstacle:
     return Obstacle(
         f"{poorer.name} spent fewer evaluations than {richer.name} ({_budget_or_zero(poorer):,.0f} against "
         f"{_budget_or_zero(richer):,.0f}), so they seem to have had different budgets.",
-        f"If they had the same budget and {poorer.name} stopped by itself, state it with --budget.",
+        f"If they had the same budget and {poorer.name} stopped by itself, state it with {options.BUDGET}.",
     )
 
 

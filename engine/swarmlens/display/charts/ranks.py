@@ -1,7 +1,7 @@
 """The rank diagram, which shows the algorithms' mean ranks over several problems.
 
 Each algorithm has a row, with the best at the top. A vertical *bar* at the right joins algorithms that are not shown
-to differ. It has a dot, which the sentence calls a knot, in the row of each of them.
+to differ. It has a dot in the row of each of them.
 """
 
 from dataclasses import dataclass
@@ -58,8 +58,8 @@ def _rank_dot(suite: SuiteComparison, algorithm: int, row: int) -> Trace:
 
 def _bar(index: int, rows: list[int]) -> Trace:
     """Draw a bar through these rows. The bars stand side by side on a hidden x axis of their own."""
-    knots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
-    return line([index] * len(rows), rows, f"bar {index + 1}", GREY, _BAR_WIDTH, **knots)
+    with_dots = {"mode": "lines+markers", "marker": {"size": 10}, "xaxis": "x2", "hoverinfo": "skip"}
+    return line([index] * len(rows), rows, f"bar {index + 1}", GREY, _BAR_WIDTH, **with_dots)
 
 
 def _layout(names: list[str], bar_count: int) -> Layout:
@@ -81,15 +81,14 @@ def _describe_diagram(suite: SuiteComparison, bar_count: int) -> str:
     if suite.control and suite.is_planned:
         sentence += _describe_bars_of_control(suite.control, bar_count, has_several_rivals=algorithm_count > 2)
     elif bar_count:
-        bars = pluralise(bar_count, "bar")
-        sentence += f"{bars} at the right: the knots on one mark algorithms with no significant pair among them."
+        sentence += "A bar at the right joins algorithms (its dots) of which none is shown to beat another."
     elif suite.is_planned:
-        sentence += "No bar: every pair that was tested differs."
+        sentence += "There is no bar, because every pair is significantly different."
     if suite.has_leads_by_more_evaluations:
         sentence += f" {UNFAIR_LEADS_DO_NOT_COUNT}"
     if suite.post_hoc == "nemenyi":
         difference = critical_difference(problem_count, algorithm_count)
-        sentence += f" The critical difference is {format_number(difference, 3)}."
+        sentence += f" Two mean ranks must be {format_number(difference, 3)} apart to count (the critical difference)."
     return sentence.strip()
 
 

@@ -82,13 +82,14 @@ def success_against_runs(comparison: Comparison, total_runs: int, earlier: Seque
 def _describe_success_rates(comparison: Comparison) -> str:
     """State each side's success rate so far."""
     if comparison.tolerance is None:
-        return "No threshold is set, so success is left out."
+        return "There is no success rate, because no target or threshold is set."
     sides = comparison.sides
     run_count = min(len(side) for side in sides)
     if run_count == 0:
         return "No runs yet."
     rates = join_words([f"{format_percent(side.success_rate.value)} for {side.name}" for side in sides])
-    sentence = f"After {pluralise(run_count, 'run')}: {rates}."
+    have_equal_counts = all(len(side) == run_count for side in sides)
+    sentence = f"After {'' if have_equal_counts else 'at least '}{pluralise(run_count, 'run')}: {rates}."
     if not all(side.dependence_reason for side in sides):
         sentence += f" The {format_percent(1 - comparison.band_alpha)} bands hold however often you look."
     return sentence
@@ -114,7 +115,7 @@ def mean_against_success(comparison: Comparison, total_runs: int) -> Chart:
     success_name = f"success, {pair.a.name} − {pair.b.name} (points)"
     mean_name = f"mean, {pair.b.name} − {pair.a.name}"
     traces = [
-        _shaded_stretches(noisy_stretches, "point different ways, within noise", GREY),
+        _shaded_stretches(noisy_stretches, "they disagree, which could be luck", GREY),
         _shaded_stretches(real_stretches, "a real reversal", REVERSAL_COLOUR),
         *_gap_curve(run_counts, success_gaps[shown_indices], success_name, _SUCCESS_AXIS),
         *_gap_curve(run_counts, gaps.mean[shown_indices], mean_name, _MEAN_AXIS),
@@ -137,11 +138,13 @@ def _describe_disagreement(comparison: Comparison, disagrees: Bools, is_reversal
     if comparison.pairs[0].has_infeasible_runs:
         return "The means are not compared, because some runs never met the constraints."
     if comparison.tolerance is None:
-        return "Only the mean can be shown."
+        return "Only the mean is shown, because no target or threshold is set."
     if not disagrees.any():
-        return "Mean and success never disagree in these runs."
-    meaning = "The last such stretch is real" if is_reversal else "Grey could be luck"
-    return f"Mean and success disagree at {int(disagrees.sum()):,} of {len(disagrees):,} counts. {meaning}."
+        return "Mean and success never favour different sides in these runs."
+    if is_reversal:
+        return "Mean and success favour different sides, and in the last shaded stretch that is no luck."
+    share = format_percent(float(disagrees.mean()))
+    return f"Mean and success favour different sides {share} of the time (grey). That could be luck."
 
 
 def _layout_of_gaps(pair: Pair, success_gaps: Floats, mean_gaps: Floats, total_runs: int) -> Layout:

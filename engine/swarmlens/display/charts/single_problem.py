@@ -11,7 +11,7 @@ from swarmlens.analysis.one_problem.notes import runs_dragging_the_mean
 from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.side import Side
 from swarmlens.base.arrays import Floats
-from swarmlens.base.wording import format_number, format_percent, pluralise
+from swarmlens.base.wording import digits_to_tell_apart, format_number, format_percent, pluralise
 from swarmlens.display.charts.elements import (
     Chart,
     Layout,
@@ -132,10 +132,15 @@ def _describe_ranges(sides: list[Side]) -> str:
     """State the range and the median of the first sides, and how many values cannot be drawn."""
     sentences = [feasibility_sentence(sides)]
     for side in sides[:_MAX_SIDES_IN_A_SENTENCE]:
-        lowest = format_number(side.feasible_values.min(), 3)
-        highest = format_number(side.feasible_values.max(), 3)
-        median = format_number(side.median.value, 3)
-        sentences.append(f"{side.name} spans {lowest} to {highest}, median {median}.")
+        values = side.feasible_values
+        digits = digits_to_tell_apart(values.min(), values.max())
+        lowest = format_number(values.min(), digits)
+        highest = format_number(values.max(), digits)
+        median = format_number(side.median.value, digits)
+        if lowest == highest and not side.infeasible_count:
+            sentences.append(f"Every run of {side.name} ends at {lowest}.")
+        else:
+            sentences.append(f"{side.name} spans {lowest} to {highest}, median {median}.")
     infinite_count = sum(int(np.isinf(side.feasible_values).sum()) for side in sides)
     if infinite_count:
         sentences.append(f"Not drawn: {pluralise(infinite_count, 'infinite value')}.")
@@ -158,7 +163,7 @@ def histogram(comparison: Comparison) -> Chart:
         colour = series_colour(index)
         fill_colour = translucent(colour, 0.25)
         traces.append(line(x, y, side.sample.title, colour, 2, shape="hv", fill="tozeroy", fillcolor=fill_colour))
-    sentence = f"In the fullest bins, {'; '.join(fullest_bins[:_MAX_SIDES_IN_A_SENTENCE])}."
+    sentence = f"Where runs end most often: {'; '.join(fullest_bins[:_MAX_SIDES_IN_A_SENTENCE])}."
     layout = {
         "xaxis": scale.axis(_result_noun(comparison)),
         "yaxis": axis("share of runs", tickformat=".0%", rangemode="tozero"),
@@ -173,7 +178,8 @@ def _describe_fullest_bin(side: Side, shares: Floats, edges: Floats, scale: Resu
     start = 0.0 if edges[fullest] == scale.zero else edges[fullest]
     end = edges[fullest + 1]
     share = format_percent(shares[fullest])
-    return f"{share} of {side.name}'s runs lie from {format_number(start, 2)} to {format_number(end, 2)}"
+    digits = digits_to_tell_apart(start, end, at_least=2)
+    return f"{share} of {side.name}'s runs lie from {format_number(start, digits)} to {format_number(end, digits)}"
 
 
 def success_against_tolerance(comparison: Comparison) -> Chart:
@@ -203,11 +209,12 @@ def error_against_budget(comparison: Comparison) -> Chart:
     """Draw each side's median convergence curve, with the area between its quartiles shaded."""
     curves = profiles.error_profiles(comparison)
     scale = ResultScale(*([curve.low, curve.median, curve.high] for curve in curves))
-    sentence = "Medians, with the middle half of the runs shaded."
+    sentence = "Lines are medians, and the middle half of the runs is shaded."
     evaluations = curves[0].evaluations
     if all(np.array_equal(curve.evaluations, evaluations) for curve in curves):
         costs = comparison.sign * np.array([curve.median for curve in curves])  # the sign makes lower better
-        sentence += " " + _describe_lead(comparison.sides, costs, evaluations.astype(float), "budget")
+        lead = _describe_lead(comparison.sides, costs, evaluations.astype(float), "budget")
+        sentence = f"{lead} {sentence}"
 
     traces = []
     for index, (side, curve) in enumerate(zip(comparison.sides, curves, strict=True)):
@@ -234,16 +241,22 @@ def _describe_lead(sides: list[Side], costs: Floats, x_values: Floats, x_noun: s
     """
     leads = profiles.lead_changes(costs)
     if not leads:
-        return f"No side is ahead at any {x_noun}."
+        return f"No algorithm is alone in the lead at any {x_noun}."
     _, first_leader = leads[0]
     last_change, last_leader = leads[-1]
     changes = len(leads) - 1
+    name = sides[last_leader].name
     if changes == 0:
-        return f"In these runs, {sides[first_leader].name} is ahead or level at every {x_noun}."
-    how_often = "once" if changes == 1 else pluralise(changes, "time")
+        # With three or more sides, two others may share a lead, which counts as no change.
+        is_never_behind = (costs[last_leader] <= costs.min(axis=0)).all()
+        if is_never_behind:
+            return f"In these runs, {name} is ahead or level at every {x_noun}."
+        return f"In these runs, only {name} is ever ahead of all others, but not at every {x_noun}."
+    how_often = {1: "once", 2: "twice"}.get(changes, f"{changes:,} times")
+    takes_it = "takes it back" if last_leader == first_leader else "takes it"
     return (
-        f"The lead changes {how_often} with the {x_noun}: {sides[first_leader].name} is ahead first, and "
-        f"{sides[last_leader].name} from {format_number(x_values[last_change], 3)} on."
+        f"The lead changes {how_often} with the {x_noun}. {sides[first_leader].name} has it first, and in the end "
+        f"{name} {takes_it} at {format_number(x_values[last_change], 3)}."
     )
 
 

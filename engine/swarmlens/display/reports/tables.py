@@ -61,13 +61,13 @@ def estimates_table(comparison: Comparison) -> Table:
         lines = [list(column) for column in zip(*lines, strict=True)]
 
     caption = (
-        "Intervals are at 95 % unless stated. An end is infinite where the runs are too few to bound it. "
-        "No interval allows for a tail that no run has shown."
+        "Brackets hold 95 % intervals, unless another level is stated. An end is ∞ where there are too few runs to "
+        "find it. No interval allows for rare results that no run has shown."
     )
     if any_infeasible(sides):
         caption = f"{HOW_INFEASIBLE_RUNS_COUNT} {caption}"
     if not comparison.is_planned:
-        caption += " The number of runs was not fixed beforehand, so only the success rate's interval keeps its level."
+        caption += " The number of runs was not fixed beforehand, so only a success rate's interval can be trusted."
     return Table(lines[0], lines[1:], caption)
 
 
@@ -85,7 +85,7 @@ def _statistics(comparison: Comparison) -> list[_Statistic]:
         statistics.append(_Statistic("Success rate", method, _format_success_rate))
     statistics += [
         _Statistic("Mean", "bootstrap-t", lambda side: format_estimate(side.mean)),
-        _Statistic("Standard deviation", "none that holds", lambda side: format_number(side.sd)),
+        _Statistic("Standard deviation", "none is reliable", lambda side: format_number(side.sd)),
         _Statistic("Median", "order statistics", lambda side: format_estimate(side.median)),
         _quantile("Lower quartile", 0.25),
         _quantile("Upper quartile", 0.75),
@@ -140,7 +140,7 @@ def tests_table(comparison: Comparison, pair: Pair) -> Table | None:
     a = pair.a.name
     b = pair.b.name
     caption = (
-        f"Differences are {a} less {b}, with 95 % intervals (Newcombe, bootstrap-t). A12 is the chance that a run "
+        f"Differences are {a} minus {b}, with 95 % intervals (Newcombe, bootstrap-t). A12 is the chance that a run "
         f"of {a} ends better than one of {b}. All p-values are two-sided; only those after Holm's correction decide."
     )
     header = ["Criterion", "Test", "Effect size", "p", "After Holm", "Outcome"]

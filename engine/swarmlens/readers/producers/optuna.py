@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
+from swarmlens.base import options
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.readers import names
@@ -25,7 +26,9 @@ def read(table: Records, hints: Hints) -> Found | None:
     if number is None or not tuned or ("state" not in heads and "algorithm" in map(names.role, heads)):
         return None
     if (column := heads.get(names.plain(hints.metric or "value"))) is None:
-        raise InputError(f"{table.grid.where} holds a tuner's trials with several objectives: name one with --metric.")
+        raise InputError(
+            f"{table.grid.where} holds a tuner's trials with several objectives: name one with {options.METRIC}."
+        )
     directions = {each.lower()[-8:] for each in table.labels(heads["direction"])} if "direction" in heads else set()
     maximise = directions == {"maximize"} if directions in ({"maximize"}, {"minimize"}) else None
     roles = {
