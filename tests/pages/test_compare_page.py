@@ -1,6 +1,8 @@
 """The Compare page."""
 
-from tests.support.pages import change, charts, click, link_of, open_page, settle, upload, words
+import pytest
+
+from tests.support.pages import change, charts, click, control, link_of, open_page, reload, settle, upload, words
 from tests.support.result_files import suite_frame
 
 
@@ -73,3 +75,59 @@ def test_what_was_said_about_files_outlasts_a_look_at_another_source():
     for source in ("table-1", "files"):
         app.button_group(key="compare:source").set_value(source).run()
     assert "higher is better" in words(app) and "No winner yet" in words(app)
+
+
+NOISY = "\n".join(
+    ["algorithm,k,loss", *(f"{name},{k},{k + run / 50}" for name in "AB" for k in (1, 9) for run in range(8))]
+)
+PLAIN = "C,D\n1,5\n2,6\n3,7\n"
+PRINTED = "problem,A,B\nF1,1.0 ± 0.1,2.0 ± 0.1\nF2,1.5 ± 0.1,2.5 ± 0.1\n"
+
+
+def test_roles_stay_with_their_file_and_leave_with_it():
+    app = upload(open_page("compare.py", "source=files&roles=k=ignore"), "r.csv", NOISY)
+    assert "2 algorithms (A and B) on 1 problem" in words(app)
+    change(app, "compare:pasted", PLAIN)
+    assert "4 algorithms (A, B, C and D) on 1 problem" in words(app) and not app.error
+    assert "roles" not in link_of(app) and "other settings for r.csv" in words(app)
+    assert link_of(change(app, "compare:group", "r.csv"))["roles"] == "k=ignore"
+    click(app, "r\\.csv")
+    assert "2 algorithms (C and D)" in words(app) and not app.error and "roles" not in link_of(app)
+
+
+def test_the_role_of_file_names_does_not_reach_a_later_file():
+    app = upload(open_page("compare.py", "source=files&roles=file=algorithm"), "DE.csv", "error\n1\n3\n2\n")
+    assert "3 algorithms (C, D and DE) on 1 problem" in words(upload(app, "more.csv", PLAIN))
+
+
+def test_a_corrected_paste_keeps_what_was_said_and_another_table_drops_its_roles():
+    app = change(open_page("compare.py", "source=files"), "compare:pasted", PRINTED)
+    assert "“Runs behind each mean”" in words(app) and "--" not in app.get("html")[-1].proto.body
+    change(change(app, "compare:runs", "30"), "compare:role rows", "problem")
+    change(app, "compare:pasted", PRINTED.replace("2.5", "2.6"))
+    assert link_of(app)["runs"] == "30" and link_of(app)["roles"] == "rows=problem"
+    assert "roles" not in link_of(change(app, "compare:pasted", PLAIN))
+
+
+def test_a_reload_says_that_the_files_are_lost_and_keeps_their_roles_for_them():
+    app = reload(upload(open_page("compare.py", "source=files&roles=k=ignore"), "r.csv", NOISY))
+    assert "This page had 1 file" in words(app)
+    assert "on 1 problem" in words(upload(app, "r.csv", NOISY)) and "This page had" not in words(app)
+    assert "This page had" not in words(click(reload(app), "Clear"))
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "message"),
+    [("percentile", "0", "from 1 to 99"), ("pattern", "{x}", "A pattern has"), ("tolerance", "-1", "be negative")],
+)
+def test_a_refused_value_leaves_the_verdict_on_show(field, typed, message):
+    app = upload(open_page("compare.py", "source=files&target=0"), "r.csv", PLAIN)
+    before = charts(app)
+    change(app, f"compare:{field}", typed)
+    assert message in words(app) and charts(app) == before and not app.error
+    assert control(app, f"compare:{field}").value == typed
+
+
+def test_a_bad_cell_leaves_table_1_on_show():
+    app = open_page("compare.py", "a=1;x;")
+    assert "Run 2 of A has 'x'" in words(app) and "60 % against 40 %" in words(app)

@@ -24,6 +24,7 @@ from swarmlens.readers.hints import fold as normalise_name
 from swarmlens.readers.series import Preview, Series
 from ui import show
 from ui.controls.form import Form, row
+from ui.state.compare import GROUP_HINTS, CompareState
 
 _ROLE_COLOURS = {
     "algorithm": series_colour(0),
@@ -48,13 +49,22 @@ _OTHER_HINT_WIDTHS = {"metric": 150, "ignore": 150, "decimal": 120, "header": 18
 _PART_AND_ROLE = re.compile(r",?(.+?)=(\w+)(?=,|$)")  # one item of the hint `roles`; a column's name may hold commas
 
 
-def ask_question(form: Form, question: Ambiguous, previews: Sequence[Preview], hints: Hints) -> None:
-    """Show the reader's question about a file, with a button for each answer, above the top of the file's table."""
+def ask_question(
+    state: CompareState, question: Ambiguous, file_names: Sequence[str], previews: Sequence[Preview], hints: Hints
+) -> None:
+    """Show the reader's question about a group of files, with a button for each answer, and the top of their table."""
+
+    def give(answer: str) -> None:
+        """Make the answer a hint of those files, unless they have been removed since the question was drawn."""
+        if file_names[0] in state.files:
+            state.open_group_of(file_names[0])
+            state.form.set(**{question.hint: answer})
+
     show.warning(f"{question.cause}. Which is meant?")
     with row():
         for answer in question.answers:
             label = markdown_text(_describe_answer(question.hint, answer, hints))
-            st.button(label, key=f"answer {answer}", on_click=form.set, kwargs={question.hint: answer})
+            st.button(label, key=f"answer {answer}", on_click=give, args=[answer])
     for preview in previews:
         _show_preview(preview, series=[], hints=hints)
 
@@ -84,15 +94,25 @@ def _describe_answer(hint: str, answer: str, hints: Hints) -> str:
     return "; ".join(clauses)
 
 
-def hints_fold(form: Form, hints: Hints, previews: Sequence[Preview], series: Sequence[Series]) -> None:
+def hints_fold(state: CompareState, previews: Sequence[Preview], series: Sequence[Series]) -> None:
     """Draw the popover "How it is read", with the preview, a menu of roles for each part, and the other hints.
 
     Every hint that is in force is named beside it, also one that came from a link or from the answer to a question.
     """
-    folded_hints = [name for name in HINTS if name != "runs"]  # the number of runs has its control in view
-    with form.fold("How it is read", folded_hints), st.container(width=800, gap="xsmall"):
-        for preview in previews:
-            _show_preview(preview, series, hints)
+    form = state.form
+    open_group, *closed_groups = state.groups
+    hints = Hints(**open_group.hints)
+    other_hints = [
+        f"other settings for {_describe_files(group.names)}"
+        for group in closed_groups
+        if any(value is not None for value in group.hints.values())
+    ]
+    with form.fold("How it is read", GROUP_HINTS, other_hints), st.container(width=800, gap="xsmall"):
+        with st.container(gap="xsmall"):  # one element, whatever it holds, so that the menus keep their places
+            if closed_groups:
+                _group_menu(state)
+            for preview in previews:
+                _show_preview(preview, series, hints)
         with row():
             for part, label in _PART_LABELS.items():
                 _role_menu(form, hints, part, label, _ROLES_OF_ROWS if part == "rows" else _ROLES_OF_OTHER_PARTS)
@@ -100,10 +120,26 @@ def hints_fold(form: Form, hints: Hints, previews: Sequence[Preview], series: Se
                 _role_menu(form, hints, part, f"“{heading}”", ROLES)
         with row():
             form.widget("pattern", width="stretch", placeholder="{algorithm}/{problem}.csv")
-            st.button("Guess it all again", on_click=form.set, kwargs=dict.fromkeys(HINTS))
+            st.button("Guess it all again", on_click=form.set, kwargs=dict.fromkeys(GROUP_HINTS))
         with row():
             for name, width in _OTHER_HINT_WIDTHS.items():
                 form.widget(name, width=width)
+
+
+def _group_menu(state: CompareState) -> None:
+    """Draw the menu that chooses the files whose hints are on show. Each group goes by the name of its first file."""
+    groups = state.groups
+    labels = dict(sorted((group.names[0], _describe_files(group.names)) for group in groups))
+    open_name = groups[0].names[0]
+    binding = state.form.bind("group", open_name, state.open_group_of, labels)
+    first_names = list(labels)
+    st.selectbox("These settings are for", first_names, first_names.index(open_name), labels.__getitem__, **binding)
+
+
+def _describe_files(names: Sequence[str]) -> str:
+    """Name the first of some files, and count the others."""
+    first = shorten_name(names[0])
+    return first if len(names) == 1 else f"{first} and {len(names) - 1:,} more"
 
 
 def _single_columns(previews: Sequence[Preview]) -> dict[str, str]:
@@ -125,14 +161,10 @@ def _role_menu(form: Form, hints: Hints, part: str, label: str, roles: Sequence[
     """Draw the menu that gives a part one of these roles, or leaves it to be guessed. It edits the field `roles`."""
     stated_roles = Hints(roles=hints.roles).stated  # without the roles that other hints imply
     present_role = stated_roles.get(part, "auto")
-    control_name = f"role {part}"
-    key = form.control_key(control_name, present_role)  # it changes if something else has changed the role
 
-    def on_change() -> None:
+    def store_role(new_role: str) -> None:
         """Write the field `roles` anew, with this part's role changed. A part on "auto" is left out."""
-        new_role = st.session_state[key]
-        form.record_input(control_name, new_role)
-        new_roles = stated_roles | {part: new_role}
+        new_roles = Hints(roles=form["roles"]).stated | {part: new_role}  # another menu may have changed it just now
         items = [f"{name}={role}" for name, role in new_roles.items() if role != "auto"]
         form.set(roles=",".join(items) or None)
 
@@ -140,7 +172,8 @@ def _role_menu(form: Form, hints: Hints, part: str, label: str, roles: Sequence[
     if present_role not in options:  # a link may state a role that this menu does not offer
         options.append(present_role)
     label = markdown_text(shorten_name(label))
-    st.selectbox(label, options, index=options.index(present_role), key=key, on_change=on_change, width=130)
+    binding = form.bind(f"role {part}", present_role, store_role, options)
+    st.selectbox(label, options, index=options.index(present_role), width=130, **binding)
 
 
 def _show_preview(preview: Preview, series: Sequence[Series], hints: Hints) -> None:
