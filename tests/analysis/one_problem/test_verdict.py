@@ -32,7 +32,7 @@ def test_table_1_points_different_ways_and_decides_nothing():
     result = verdict(comparison)
     assert (result.kind, [side.success_count for side in comparison.sides]) == ("undecided", [4, 6])
     assert "different ways" in result.detail and "could have missed" in result.detail and "equal" not in str(result)
-    assert "run 4, 8 and 9" in explain_disagreement(comparison)
+    assert "runs 4, 8 and 9" in explain_disagreement(comparison)
 
 
 def test_the_real_reversal_survives_holm(reversal):

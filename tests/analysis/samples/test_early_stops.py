@@ -84,7 +84,7 @@ def test_three_algorithms_and_a_suite_wait_for_the_budget_too(tmp_path):
     assert found["winner"] is None and found["friedman"]["pairs"][0]["winner"] is None
     assert "Quitter also stopped early on 5 other problems." in found["verdict"]
     stated = swarmlens.compare(tmp_path, budget=BUDGET).verdict
-    assert stated.startswith("RS is better than each of the others across these problems, but Quitter spent far fewer")
+    assert stated.startswith("RS is better than Quitter across these problems, but Quitter spent far fewer")
 
     log_with_coco(tmp_path, {"BFGS": bfgs}, [15])
     of_three = swarmlens.compare(list(tmp_path.glob("exdata/*/*_f15.info"))).verdict

@@ -121,7 +121,7 @@ def test_nemenyi_names_no_winner_that_four_problems_cannot_show():
 def test_most_of_the_runs_are_no_tail():
     tail = compare_values([0.0] * 17 + [90.0] * 3, [1.0] * 20, tolerance=0.5)
     most = compare_values([0.0] * 7 + [90.0] * 13, [1.0] * 20, tolerance=0.5)
-    assert "worst 3 runs" in explain_disagreement(tail) and "worst" not in explain_disagreement(most)
+    assert "3 worst runs" in explain_disagreement(tail) and "worst" not in explain_disagreement(most)
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "test_AUC", "Hypervolume", "meanReward", "F1 score"])
@@ -175,7 +175,10 @@ def test_few_skewed_runs_can_decide_on_the_mean_and_its_p_is_the_one_shown():
 
 
 def test_a_win_on_a_mean_that_rests_on_few_runs_says_so():
-    assert "rarer, worse ones" in judged({"A": [0.0] * 90 + [*range(1, 11)], "B": 50 + np.arange(100.0)})["verdict"]
+    assert (
+        "worse ones may yet turn up"
+        in judged({"A": [0.0] * 90 + [*range(1, 11)], "B": 50 + np.arange(100.0)})["verdict"]
+    )
 
 
 def test_a_master_seed_makes_no_run_a_repeat_but_a_runs_own_seed_does():
