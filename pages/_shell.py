@@ -14,6 +14,7 @@ if PAGES_FOLDER not in sys.path:
     sys.path.append(PAGES_FOLDER)
 
 import swarmlens.server.warm_up  # noqa: F401 (this waits for the thread that imports the engine, so it comes first)
+from swarmlens.base.options import address_messages_to_pages
 from ui import show
 from ui.controls.form import Form
 from ui.teaching import lesson
@@ -36,6 +37,7 @@ PAGES = {
     ],
 }
 
+address_messages_to_pages()
 st.set_page_config(page_title="swarmlens", page_icon=show.asset("icon.svg"), layout="wide")
 st.logo(show.asset("logo.svg"), size="large")
 st.html(f"<style>{show.asset('style.css')}</style>")

@@ -17,7 +17,6 @@ import streamlit as st
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError
-from swarmlens.base.options import address_messages_to_pages
 from swarmlens.display.charts.running_estimates import success_against_runs
 from swarmlens.recipes.fields import MAX_RUNS
 from swarmlens.recipes.recipe import Recipe
@@ -218,7 +217,6 @@ def source_switch() -> None:
     form.widget("source", "buttons", state.restore_source, labels=labels, label_visibility="collapsed", wrap=True)
 
 
-address_messages_to_pages()
 state = CompareState()
 form = state.form
 state.remember_source()  # before any drawing, which the next click may cut short

@@ -82,14 +82,16 @@ def success_against_runs(comparison: Comparison, total_runs: int, earlier: Seque
 def _describe_success_rates(comparison: Comparison) -> str:
     """State each side's success rate so far."""
     if comparison.tolerance is None:
-        return "There is no success rate, because no target or threshold is set."
+        return "No target or threshold is set, so success is left out."
     sides = comparison.sides
     run_count = min(len(side) for side in sides)
     if run_count == 0:
         return "No runs yet."
     rates = join_words([f"{format_percent(side.success_rate.value)} for {side.name}" for side in sides])
-    have_equal_counts = all(len(side) == run_count for side in sides)
-    sentence = f"After {'' if have_equal_counts else 'at least '}{pluralise(run_count, 'run')}: {rates}."
+    runs = pluralise(run_count, "run")
+    if any(len(side) > run_count for side in sides):
+        runs = f"at least {runs}"
+    sentence = f"After {runs}: {rates}."
     if not all(side.dependence_reason for side in sides):
         sentence += f" The {format_percent(1 - comparison.band_alpha)} bands hold however often you look."
     return sentence
