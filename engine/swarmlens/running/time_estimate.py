@@ -1,11 +1,13 @@
-"""Estimate how long a job will take, by timing the first evaluations of a few of its batches.
+"""Estimate how long a job will take: from short trials before it starts, and from its own `Pace` once it runs.
 
-The compiled optimisers are about equally quick, so their batches are timed as one group. Python optimisers differ
-widely, so each has a group of its own.
+A *trial* times the first evaluations of one batch. The compiled optimisers are about equally quick, so their batches
+are timed as one group. Python optimisers differ widely, so each has a group of its own.
 """
 
 import math
 import time
+from collections import deque
+from typing import NamedTuple
 
 from swarmlens.base.wording import format_duration
 from swarmlens.running.job import Job
@@ -17,6 +19,50 @@ _TRIAL_SECONDS = 0.015  # how long one trial runs
 _PYTHON_TRIAL_SECONDS = 0.075
 _TRIAL_TIMEOUT = 5  # the seconds after which a trial in another process is given up
 _LONG_JOB_SECONDS = 600  # beside a job that takes longer, the time for compiling does not matter
+_SHORTEST_LAP = 0.5  # seconds
+_MIN_LAPS = 3  # a pace is not known from fewer
+_MAX_LAPS = 40  # a pace forgets older ones, because the machine may have become more or less busy
+
+
+class _Lap(NamedTuple):
+    """A stretch of time in which some runs finished."""
+
+    seconds: float
+    evaluations: int  # the sum of those runs' budgets
+
+
+class Pace:
+    """How quickly a running job has lately been finishing its runs. A run counts for as much as its budget."""
+
+    def __init__(self, evaluations_left: int, now: float) -> None:
+        """`evaluations_left` is as `evaluations_left(job)` returns it, and `now` is a time in seconds."""
+        self._evaluations_left = evaluations_left
+        self._lap_began = now
+        self._laps: deque[_Lap] = deque(maxlen=_MAX_LAPS)
+
+    def record(self, evaluations_left: int, now: float) -> None:
+        """Note how much work is left at this time."""
+        lap = _Lap(now - self._lap_began, self._evaluations_left - evaluations_left)
+        if lap.evaluations > 0 and lap.seconds >= _SHORTEST_LAP:
+            self._laps.append(lap)
+            self._evaluations_left = evaluations_left
+            self._lap_began = now
+
+    @property
+    def seconds_left(self) -> float | None:
+        """About how long the remaining runs take at this pace. It is None until enough runs have finished."""
+        laps = sorted(self._laps.copy(), key=lambda lap: lap.seconds)  # a copy, since another thread may add one
+        if len(laps) < _MIN_LAPS:
+            return None
+        laps.pop()  # the longest lap may have been a wait for the compiler
+        seconds_per_evaluation = sum(lap.seconds for lap in laps) / sum(lap.evaluations for lap in laps)
+        return seconds_per_evaluation * self._evaluations_left
+
+
+def evaluations_left(job: Job) -> int:
+    """Return the sum of the budgets of the job's unfinished runs."""
+    batches_and_goals = zip(job.batches, job.goals, strict=True)
+    return sum(max(goal - batch.count, 0) * batch.setup.budget for batch, goal in batches_and_goals)
 
 
 def estimate_seconds(job: Job) -> float:
@@ -69,6 +115,16 @@ def _mean_seconds_per_evaluation(job: Job, indices: list[int]) -> float:
 
 
 def _seconds_per_evaluation(setup: Setup) -> float:
+    """Return how long one evaluation of a run's budget takes.
+
+    A compiled optimiser is compiled or loaded during its first moves, which can take a minute. So it gets two trials,
+    and the quicker one counts.
+    """
+    trial_count = 1 if setup.optimiser.holds_gil else 2
+    return min(_time_one_trial(setup) for _ in range(trial_count))
+
+
+def _time_one_trial(setup: Setup) -> float:
     """Advance run 1 for a moment, and return how long one evaluation of its budget takes."""
     run = start_run(setup, number=1)
     is_python = setup.optimiser.holds_gil

@@ -4,10 +4,12 @@ import os
 import re
 import secrets
 import threading
+import time
 from pathlib import Path
 
 from swarmlens.base.errors import InputError
 from swarmlens.recipes.attachments import Attachments
+from swarmlens.running.time_estimate import Pace, evaluations_left
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweep import Sweep
@@ -21,6 +23,7 @@ _STUDY_NAME = re.compile("[0-9a-f]{24}")  # as `new_path` makes them
 # These are shared by all visitors, and have the path of the study as their key.
 _running: dict[Path, "_BackgroundSweep"] = {}
 _failures: dict[Path, Exception] = {}  # why the study's last sweep ended early
+_paces: dict[Path, Pace] = {}  # of the study's last sweep, until that is complete
 _lock = threading.RLock()
 
 
@@ -32,15 +35,18 @@ class _BackgroundSweep(threading.Thread):
         self.sweep = sweep
         self.path = path
         self.visitor = visitor
+        self.pace = Pace(evaluations_left(sweep.job), time.monotonic())
         self._is_stopping = False
 
     def run(self) -> None:
         """Make the runs, and keep any error for the page to show."""
         try:
-            self.sweep.complete(self._pause_if_stopping)
+            self.sweep.complete(self._watch)
         except Exception as error:
             _failures[self.path] = error
         finally:
+            if not evaluations_left(self.sweep.job):
+                _paces.pop(self.path, None)
             del _running[self.path]
 
     def stop(self) -> None:
@@ -49,9 +55,10 @@ class _BackgroundSweep(threading.Thread):
         self.sweep.job.pause()
         self.join(timeout=5)
 
-    def _pause_if_stopping(self, finished_runs: int) -> None:
-        """Pause the job again while it runs, because a `stop` that came before the job had started would be lost."""
-        if self._is_stopping:
+    def _watch(self, finished_runs: int) -> None:
+        """Measure the job's pace while it runs, and pause it if it is to stop."""
+        self.pace.record(evaluations_left(self.sweep.job), time.monotonic())
+        if self._is_stopping:  # a `stop` that came before the job had started would otherwise be lost
             self.sweep.job.pause()
 
 
@@ -74,7 +81,7 @@ class StudyStore:
         if path is None and _STUDY_NAME.fullmatch(name):  # the name comes from a link, so it must be no pattern or path
             path = next(self._root.glob(f"*/{name}.sqlite"), None)
         if path is None:
-            raise InputError("This server has no such study. Press Start to run it here.")
+            raise InputError("This server has no such study. Press Start to run a sweep with the settings shown.")
         return path
 
     def new_path(self) -> Path:
@@ -83,12 +90,14 @@ class StudyStore:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(
-                f"Studies cannot be stored ({error.strerror}): set SWARMLENS_STUDIES to a folder."
+                f"This server cannot store studies ({error.strerror}). Ask whoever started it to set "
+                "SWARMLENS_STUDIES to a folder that it can write to."
             ) from None
         sizes = [path.stat().st_size for path in self._folder.glob("*.sqlite")]
         if len(sizes) >= MOST_STUDIES or sum(sizes) >= MOST_BYTES:
             raise InputError(
-                f"You have reached the limit of {MOST_STUDIES} studies or {MOST_BYTES // 2**30} GB: delete one first."
+                f"You have reached the limit of {MOST_STUDIES} studies or {MOST_BYTES // 2**30} GB. "
+                "Delete one under Studies first."
             )
         return self._folder / f"{secrets.token_hex(12)}.sqlite"
 
@@ -112,6 +121,7 @@ class StudyStore:
         path = self.studies().get(name)
         if path and self.owns(path):
             stop(path)
+            _paces.pop(path, None)
             path.unlink(missing_ok=True)
             path.with_name(f".{path.name}.lock").unlink(missing_ok=True)
 
@@ -125,10 +135,11 @@ class StudyStore:
                 earlier.stop()
         with _lock:
             if len(_running) >= MOST_RUNNING:
-                raise InputError(f"This server is running its limit of {MOST_RUNNING} sweeps: try again later.")
+                raise InputError(f"This server is busy with {MOST_RUNNING} sweeps, its limit. Try again later.")
             _failures.pop(path, None)
             background = _BackgroundSweep(Sweep(path, plan, attachments), path, self.visitor)
             _running[path] = background
+            _paces[path] = background.pace
             background.start()
 
 
@@ -146,6 +157,12 @@ def _opened_studies() -> dict[str, Path]:
 def is_running(path: Path) -> bool:
     """Say whether a sweep is writing to this study in the background."""
     return path in _running
+
+
+def seconds_left(path: Path) -> float | None:
+    """Return about how long this study's missing runs take, at the pace of its last sweep. None if that is unknown."""
+    pace = _paces.get(path)
+    return pace.seconds_left if pace else None
 
 
 def failure(path: Path) -> Exception | None:

@@ -19,7 +19,7 @@ from swarmlens.analysis.samples.feasibility import HOW_INFEASIBLE_RUNS_COUNT, an
 from swarmlens.analysis.samples.preconditions import broken_value_obstacle, reason_not_testable
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.analysis.samples.side import Side
-from swarmlens.base.wording import format_percent, pluralise
+from swarmlens.base.wording import format_percent
 from swarmlens.recipes.labels import special_optimum_warning
 from swarmlens.results.runs import Runs
 from swarmlens.stats.bootstrap import RESAMPLES
@@ -181,28 +181,43 @@ class Race:
 
     def sentence(self, criterion: str) -> str:
         """Sum the race up in words: who leads, how many cells are still in it, and whether other criteria agree."""
+        if len(self.sides) == 1:
+            return "This sweep has only one cell, so there is nothing to compare it with."
         if len(self.heats) == len(self.sides):
             return "No two cells share their problem, budget and tolerance, so none can be called the best."
+        if not any(len(side) for side in self.sides):
+            return "No runs yet."
         state = self._describe_state(criterion)
         if len(self.heats) > 1:
-            return f"{state} Cells race in {len(self.heats)} heats: groups that share a problem, budget and tolerance."
-        cells = self.ranked(criterion, self.heats[0])
-        if not cells:
-            return "No runs yet."
+            return (
+                f"The cells form {len(self.heats):,} groups, each with its own problem, budget or tolerance, and are "
+                f"compared only within a group. {state}"
+            )
         if not any(len(side.feasible_values) for side in self.sides):
             return "No run met the constraints, so no cell leads."
+        counts_successes = criterion in ("success", "evaluations")
+        if counts_successes and not any(side.success_rate.value > 0 for side in self.sides):
+            return "No run has succeeded, so no cell leads on this criterion. The mean or median error may say more."
+        cells = self.ranked(criterion, self.heats[0])
+        if not cells:
+            return "No cell has a value on this criterion, so none leads."
         leader = cells[0]
         return f"{self._describe_lead(criterion, leader)} {state} {self._describe_other_preferences(leader)}"
 
     def _describe_state(self, criterion: str) -> str:
-        """Say how many cells are still in the race, or else that this criterion cannot put any out."""
-        if self._can_rule_out(criterion):
-            in_race_count = sum(self.still_in_race(criterion))
-            verb = "is" if in_race_count == 1 else "are"
-            return f"{in_race_count:,} of {pluralise(len(self.sides), 'cell')} {verb} still in the race."
-        if criterion in _TEST_OF_CRITERION:
-            return "This criterion can rule cells out only after a number of runs that was fixed beforehand."
-        return "This criterion has no test, so it rules no cell out."
+        """Say how many cells are still in the race, or else why this criterion cannot put any out."""
+        if criterion not in _TEST_OF_CRITERION:
+            return "This criterion has no test, so it rules no cell out."
+        if not self._can_rule_out(criterion):
+            return "This criterion rules no cell out, because the runs are unfinished or their number was changed."
+
+        cell_count = len(self.sides)
+        in_race_count = sum(self.still_in_race(criterion))
+        if in_race_count == cell_count:
+            return f"All {cell_count:,} cells are still in the race: none is shown to be worse than the best."
+        verb = "is" if in_race_count == 1 else "are"
+        others = "the other is" if cell_count - in_race_count == 1 else "the others are"
+        return f"{in_race_count:,} of {cell_count:,} cells {verb} still in the race; {others} shown to be worse."
 
     def _describe_lead(self, criterion: str, leader: int) -> str:
         """Name the leading cell and its value, or say how many cells share that value."""
@@ -227,7 +242,7 @@ class Race:
             estimates = self.estimates(criterion)
             best_value = estimates[cells[0]].value
             if math.isfinite(best_value) and best_value != estimates[leader].value:
-                preferences.append(f"{CRITERIA[criterion].title.lower()} prefers {self.sides[cells[0]].name}")
+                preferences.append(f"by {CRITERIA[criterion].title.lower()}, {self.sides[cells[0]].name} does better")
         if not preferences:
-            return "No criterion prefers another cell."
+            return "No other criterion puts another cell ahead."
         return f"But {'; '.join(preferences)}."

@@ -14,7 +14,7 @@ from swarmlens.analysis.one_problem.race import Race
 from swarmlens.analysis.samples.criteria import CRITERIA
 from swarmlens.analysis.samples.feasibility import any_infeasible, feasibility_sentence, places_by_mean
 from swarmlens.base.arrays import Floats, Ints
-from swarmlens.base.wording import format_percent, format_percentage_points
+from swarmlens.base.wording import format_percent, format_percentage_points, pluralise
 from swarmlens.display.charts.elements import (
     GREY,
     Chart,
@@ -115,7 +115,8 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
             labels.append(f'{value}<br><span style="font-size:11px">{interval}</span>')
         else:
             labels.append(value)
-        hover_texts.append(f"{plotly_text(side.name)}<br>{value} ({interval or 'no interval'}), {len(side):,} runs")
+        runs = pluralise(len(side), "run")
+        hover_texts.append(f"{plotly_text(side.name)}<br>{value} ({interval or 'no interval'}), {runs}")
     label_options = {
         "customdata": np.array(estimates)[cells],
         "meta": {"exact": "z"},
@@ -131,8 +132,10 @@ def _heat_map(plan: Plan, race: Race, criterion: str, grid: Ints, facet_title: s
     ]
 
     how_to_read = (
-        "More colour is better; framed cells are still in the race." if is_any_cell_out else "More colour is better."
+        "More colour is better. Framed cells are still in the race." if is_framed.any() else "More colour is better."
     )
+    if len(race.heats) > 1:
+        how_to_read += " Compare only cells with the same problem, budget and tolerance."
     sentence = f"{how_to_read} {_describe_range(race, criterion, cells)}"
     layout = {"xaxis": _setting_axis(plan, 0), "yaxis": _setting_axis(plan, 1), "showlegend": False}
     return Chart(f"{title}: {facet_title}" if facet_title else title, sentence, traces, layout)
@@ -173,11 +176,16 @@ def _describe_range(race: Race, criterion: str, cells: list[int]) -> str:
     estimates = race.estimates(criterion)
     values = [estimates[cell].value for cell in cells if not math.isnan(estimates[cell].value)]
     shares = feasibility_sentence([race.sides[cell] for cell in cells])
-    if not values:
-        return shares or "No runs yet."
     run_counts = [len(race.sides[cell]) for cell in cells]
     fewest = min(run_counts)
     most = max(run_counts)
-    runs = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    format_value = CRITERIA[criterion].format_value
-    return f"{shares} From {format_value(min(values))} to {format_value(max(values))}, on {runs} runs a cell.".strip()
+    if not most:
+        return "No runs yet."
+    if not values:
+        return shares or "No cell has a value on this criterion."
+
+    runs = pluralise(most, "run") if fewest == most else f"{fewest:,} to {most:,} runs"
+    lowest = CRITERIA[criterion].format_value(min(values))
+    highest = CRITERIA[criterion].format_value(max(values))
+    spread = f"Every value is {lowest}" if lowest == highest else f"The values go from {lowest} to {highest}"
+    return f"{shares} {spread}, on {runs} a cell.".strip()
