@@ -5,14 +5,16 @@ shows a small example that is not stored. Streamlit runs this script from the to
 owns the settings.
 """
 
+import math
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem.race import Race
-from swarmlens.base.wording import pluralise
-from swarmlens.display.charts import anytime
+from swarmlens.base.wording import format_duration, pluralise
 from swarmlens.display.charts.sweep import MAX_FACETS, sweep_charts
 from swarmlens.display.reports.suite import suite_report
 from swarmlens.problems import SUITES
@@ -25,7 +27,6 @@ from swarmlens.running.placement import ON_THREADS
 from swarmlens.running.time_estimate import describe_estimate, estimate_seconds
 from swarmlens.server import offered, study_store
 from swarmlens.studies import export
-from swarmlens.studies.axes import AXIS_SYNTAX
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from ui import show
@@ -38,13 +39,16 @@ from ui.controls.recipes import (
     formula_row,
     setting_control,
 )
+from ui.controls.sweep_axes import axis_controls
 from ui.state.lab import current_lab_recipes, open_in_lab
-from ui.state.sweep import AXIS_NUMBERS, FIXABLE_SETTINGS, SweepState
+from ui.state.sweep import SweepState, is_suite
+from ui.state.sweep_plan import AXIS_NUMBERS, FIXABLE_SETTINGS, MAX_PICKED_CELLS
 from ui.views.live import COMPILING_MESSAGE, redraw_while, run_live
 from ui.views.suite import show_suite
+from ui.views.suite_progress import progress_grid_html, progress_grid_key
 from ui.visitor.session import redraw, session
 
-MAX_LEADERS = 4  # so many of the best cells are picked, until the visitor picks others
+RUNS_HELP = "How many runs to make in each cell. A cell is one combination of the values that you vary."
 REDRAW_SECONDS = 0.4  # while a sweep runs
 
 
@@ -53,29 +57,24 @@ REDRAW_SECONDS = 0.4  # while a sweep runs
 
 def show_controls() -> None:
     """Draw the problem, the first two axes and the runs. Further axes and fixed settings are folded away under More."""
-    fixed_settings = [name for name in FIXABLE_SETTINGS if name not in page.axes]
+    fixed_settings = [name for name in FIXABLE_SETTINGS if name not in page.chosen_axes]
     without_effect = page.settings_without_effect()
     further_axes = AXIS_NUMBERS[2:]
-    axes_in_use = [f"{form[f'axis{n}']} {form[f'values{n}']}" for n in further_axes if form[f"axis{n}"]]
+    axes_in_use = [page.describe_axis(number) for number in further_axes if form.values[f"axis{number}"]]
     with row():
-        setting_control(form, "problem", width=185, disabled="problem" in page.axes)
-        axis_controls(1)
-        axis_controls(2)
-        setting_control(form, "runs", label="Runs a cell", width=105)
+        if "problem" not in page.chosen_axes:
+            setting_control(form, "problem", width=185)
+        axis_controls(page, 1)
+        axis_controls(page, 2)
+        setting_control(form, "runs", label="Runs a cell", help=RUNS_HELP, width=105)
         with form.fold("More", folded_fields(form, fixed_settings, idle=without_effect), axes_in_use):
             for number in further_axes:
                 with row():
-                    axis_controls(number)
+                    axis_controls(page, number)
             folded_controls(form, fixed_settings, idle=without_effect)
-            st.button("Take the Lab's problem and A", on_click=take_from_lab)
+            st.button("Use the Lab's problem and its side A", on_click=take_from_lab)
+        form.show_refusal_of(*(f"{part}{number}" for number in further_axes for part in ("axis", "values")))
     formula_row(form, without_effect)
-
-
-def axis_controls(number: int) -> None:
-    """Draw the menu that chooses an axis's setting, and once that is chosen, a box for its values."""
-    form.widget(f"axis{number}", after_change=lambda: page.suggest_values(number), width=150)
-    if form[f"axis{number}"]:
-        form.widget(f"values{number}", help=AXIS_SYNTAX, width=150)
 
 
 def take_from_lab() -> None:
@@ -98,16 +97,16 @@ def suite_menu() -> None:
 def studies_popover() -> None:
     """Draw a popover that lists the visitor's studies, and that takes a study file."""
 
-    def open_uploaded(content: bytes) -> None:
+    def open_uploaded(file: UploadedFile) -> None:
         """Add an uploaded file to the visitor's studies, and show it."""
-        path = session().study_store.add(content)
+        path = session().study_store.add(file.getvalue())
         page.open_study(path.stem)
 
     with st.popover("Studies", icon=":material/folder_open:"), st.container(width=620):
         for name, title in page.study_titles().items():
             with row(vertical_alignment="center", wrap=False):
                 study_row(name, title)
-        file_uploader(page.form, "Open a study file", "study file", lambda file: open_uploaded(file.getvalue()))
+        file_uploader(form, "Open a study file", "study file", open_uploaded)
 
 
 def study_row(name: str, title: str) -> None:
@@ -116,16 +115,16 @@ def study_row(name: str, title: str) -> None:
     In the question, Keep stands where Delete stood, so that a double click destroys nothing.
     """
     button = partial(st.button, size="small")
-    if st.session_state.get("deleting") == name:
+    if page.study_to_delete == name:
         button("Yes, delete", f"yes {name}", on_click=page.delete_study, args=(name,), type="primary")
         st.text(f"Delete this study for good? {title}", width="stretch")
-        button("Keep", f"Keep {name}", on_click=st.session_state.update, args=({"deleting": None},))
+        button("Keep", f"Keep {name}", on_click=page.ask_before_deleting, args=(None,))
         return
 
     button("Open", f"open {name}", on_click=page.open_study, args=(name,))
     st.text(title, width="stretch")
     if study_store.can_be_deleted(name):
-        button("Delete", f"Delete {name}", on_click=st.session_state.update, args=({"deleting": name},))
+        button("Delete", f"Delete {name}", on_click=page.ask_before_deleting, args=(name,))
 
 
 def start_or_stop_row(study: Study | None, is_running: bool) -> None:
@@ -138,10 +137,10 @@ def start_or_stop_row(study: Study | None, is_running: bool) -> None:
             )
             show.caption("The sweep goes on if you close this tab." if is_own else "Its owner is running this sweep.")
         else:
-            start_button(is_own)
+            start_button(study, is_own)
 
 
-def start_button(is_own: bool) -> None:
+def start_button(study: Study | None, is_own: bool) -> None:
     """Draw Start or Resume, with the size of the sweep and the time that it should take.
 
     `is_own` is false if the study on show is another visitor's.
@@ -150,25 +149,36 @@ def start_button(is_own: bool) -> None:
     stored_runs = page.stored_run_count(plan)
     is_begun = stored_runs > 0 and stored_runs < plan.total
     is_done = stored_runs == plan.total
-    with st.spinner(COMPILING_MESSAGE):
-        seconds_for_all = estimate_whole_sweep(plan)
+    can_start = not is_done and not form.refusal
 
-    if st.button("Resume" if is_begun else "Start", type="primary", icon=":material/play_arrow:", disabled=is_done):
+    label = "Resume" if is_begun else "Start"
+    if st.button(label, type="primary", icon=":material/play_arrow:", disabled=not can_start) and can_start:
         page.start(plan)
         redraw()
 
     size = f"{pluralise(len(plan.cells), 'cell')} × {pluralise(plan.runs, 'run')} = {pluralise(plan.total, 'run')}"
     if is_done:
         sentences = [f"{size}, all done."]
+    elif is_begun:
+        sentences = [f"{size}, with {stored_runs:,} done. The rest {describe_time_left(plan, study, stored_runs)}."]
     else:
-        seconds_left = seconds_for_all * (1 - stored_runs / plan.total)
-        sentences = [f"{size}, which {describe_estimate(seconds_left)}."]
+        sentences = [f"{size}, which {describe_time_left(plan, study, stored_runs)}."]
     if page.is_example:
         sentences.append("Below is an example, which is stored only if you press Start.")
     if is_begun and not is_own:
         sentences.append("This study is not yours, so you get a copy.")
     with st.container(width="stretch"):
         show.caption(*sentences)
+
+
+def describe_time_left(plan: Plan, study: Study | None, stored_runs: int) -> str:
+    """Return the end of a sentence on how long a plan's missing runs take. A measured pace is better than trials."""
+    measured_seconds = study_store.seconds_left(study.path) if study and study.plan == plan else None
+    if measured_seconds is not None:
+        return f"should take {format_duration(measured_seconds)}"
+    with st.spinner(COMPILING_MESSAGE):
+        seconds_for_all = estimate_whole_sweep(plan)
+    return describe_estimate(seconds_for_all * (1 - stored_runs / plan.total))
 
 
 def estimate_whole_sweep(plan: Plan) -> float:
@@ -183,8 +193,7 @@ def estimate_whole_sweep(plan: Plan) -> float:
 
 def criterion_menu(race: Race, area: DeltaGenerator) -> None:
     """Draw the menu of the criteria that these runs allow. If the chosen one is not among them, take the first."""
-    if form["criterion"] not in race.criteria:
-        form.set(criterion=race.criteria[0])
+    form.set(criterion=page.criterion(race))
     with area:
         labels = {name: CRITERION_SETTING.choices[name] for name in race.criteria}
         form.widget("criterion", labels=labels, label_visibility="collapsed")
@@ -192,12 +201,12 @@ def criterion_menu(race: Race, area: DeltaGenerator) -> None:
 
 def show_heat_maps(plan: Plan, race: Race, revision: object) -> None:
     """Show the sentence on the race, and the heat maps. The charts keep their zoom while `revision` stays the same."""
-    criterion = form["criterion"] if form["criterion"] in race.criteria else race.criteria[0]
+    criterion = page.criterion(race)
     show.finding(race.sentence(criterion))
     charts = sweep_charts(plan, race, criterion)
     show.charts(charts, room_below=130, revision=(revision, criterion), per_row=2)
-    if len(charts) == MAX_FACETS:
-        show.caption(f"At most {MAX_FACETS} maps are drawn; the download has every run.")
+    if math.prod(len(values) for values in list(plan.axes.values())[2:]) > MAX_FACETS:
+        show.caption(f"Only the first {MAX_FACETS} maps are drawn. The download has every run.")
 
 
 def show_example(criterion_area: DeltaGenerator) -> None:
@@ -219,73 +228,104 @@ def show_example(criterion_area: DeltaGenerator) -> None:
 
 def show_study(study: Study, is_running: bool, criterion_area: DeltaGenerator) -> None:
     """Show a stored study. While its sweep runs, the results are drawn again as they grow."""
-    if not page.suite_comparison(study):
-        criterion_menu(page.race(study), criterion_area)
-    show_study_warnings(study, is_running)
-
-    is_still_running = partial(study_store.is_running, study.path)
-    redraw_while(is_running, is_still_running, partial(show_study_charts, study, is_running), REDRAW_SECONDS)
-    if is_running:
+    suite = None if is_running else page.suite_comparison(study)
+    shows_grid = is_suite(study.plan) and (is_running or not study.finished)
+    with st.container():  # so that what follows keeps its place, whether or not there are warnings
+        show_study_warnings(study, is_running)
+    if suite:
+        show_suite(suite, first=next(iter(suite.problems)), overview_on_top=True)
+        show_next_steps(page.race(study), study.plan, study, suite)
         return
 
-    show_next_steps(page.race(study), study.plan, study)
-    suite = page.suite_comparison(study)
-    if suite:
-        show.report_menu(lambda: suite_report(suite))
-        first_problem = next(iter(suite.problems))
-        show_suite(suite, first_problem, with_overview_charts=False)
+    def draw() -> None:
+        """Show the runs that the study has so far."""
+        race = page.race(study)
+        if is_running:
+            progress_bar(study, race)
+        if shows_grid:
+            show_suite_progress(study.plan, race)
+        else:
+            show_heat_maps(study.plan, race, revision=study.path)
+
+    if not shows_grid:
+        criterion_menu(page.race(study), criterion_area)
+    redraw_while(is_running, partial(study_store.is_running, study.path), draw, REDRAW_SECONDS)
+    if not is_running:
+        show_next_steps(page.race(study), study.plan, study)
 
 
 def show_study_warnings(study: Study, is_running: bool) -> None:
-    """Say if the study's sweep failed or was interrupted, or if the controls no longer describe this study."""
+    """Say if the study's sweep failed or was interrupted, or if the controls do not describe this study."""
     failure = study_store.failure(study.path)
     if failure:
         show.error(failure)
-    if not page.controls_match(study):
-        show.warning(f"The settings above have changed. Below is the earlier study: {page.study_title(study)}.")
+    if page.plan() != study.plan:
+        show.warning(f"The study below has other settings than those above: {page.study_title(study)}.")
     elif not is_running and not study.finished:
-        show.warning(f"This study was interrupted at {sum(study.counts()):,} of {study.plan.total:,} runs.")
+        show.warning(f"This study was interrupted at {sum(study.counts()):,} of {pluralise(study.plan.total, 'run')}.")
 
 
-def show_study_charts(study: Study, is_running: bool) -> None:
-    """Show a study's progress and its main charts: the ECDF and who leads for a suite, and otherwise heat maps."""
-    race = page.race(study)
-    if is_running:
-        done = sum(len(side) for side in race.sides)
-        st.progress(done / study.plan.total, f"{done:,} of {study.plan.total:,} runs")
+def progress_bar(study: Study, race: Race) -> None:
+    """Draw how many of a running sweep's runs are finished, and how long the rest take at its present pace."""
+    finished = sum(len(side) for side in race.sides)
+    text = f"{finished:,} of {pluralise(study.plan.total, 'run')}"
+    seconds_left = study_store.seconds_left(study.path)
+    if seconds_left is not None:
+        text += f"; {format_duration(seconds_left)} left"
+    st.progress(finished / study.plan.total, text)
 
-    suite = page.suite_comparison(study)
-    makers = anytime.chart_makers(suite) if suite else {}
-    if "ecdf" in makers and "lead" in makers:
-        show.charts([makers["ecdf"](), makers["lead"]()], room_below=110, revision=study.path)
-    else:
-        show_heat_maps(study.plan, race, revision=study.path)
+
+def show_suite_progress(plan: Plan, race: Race) -> None:
+    """Show how far each optimiser has got on each problem of an unfinished suite."""
+    show.finding("It comes when all the runs are finished.", lead="No verdict yet.")
+    st.html(progress_grid_html(plan, race))
+    show.caption(progress_grid_key(plan))
 
 
 # What to do with the best cells
 
 
-def show_next_steps(race: Race, plan: Plan, study: Study | None = None) -> None:
+def show_next_steps(race: Race, plan: Plan, study: Study | None = None, suite: SuiteComparison | None = None) -> None:
     """Draw the menu that picks some cells, the buttons that take them to other pages, and the downloads."""
-    cell_names = {number: side.name for number, side in enumerate(race.sides, 1) if len(side)}  # links count from 1
-    if not set(form.values["cells"] or ()) <= cell_names.keys():  # they were picked from another sweep
-        form.set(cells=None)
-    # The best cells are picked until the visitor picks others. In a race, each side is one cell.
-    leaders = tuple(index + 1 for index in race.leading_cells(form["criterion"], MAX_LEADERS))
-    picked_numbers = leaders if form.values["cells"] is None else form["cells"]
-    picked_runs = [race.sides[number - 1].sample.runs for number in picked_numbers]
+    picked = page.picked_cells(race)
+    picked_runs = [race.sides[number - 1].sample.runs for number in picked]
     recipes = [runs.recipe.replace(runs=len(runs)) for runs in picked_runs if runs is not None]
 
     with row():
-        if cell_names:
-            form.widget("cells", labels=cell_names, value=leaders, max_selections=8, select_all=False, width="stretch")
+        cells_menu(race, picked)
         picked_cells_buttons(recipes, plan, is_stored=study is not None)
         form.copy_link_button()
+        if suite:
+            show.report_menu(lambda: suite_report(suite))
         if study:
             with st.popover("Download", icon=":material/download:"):
                 show.download_button("Runs (CSV)", "runs.csv", lambda: "".join(export.to_csv(study)))
                 show.download_button("Study (SQLite)", "study.sqlite", study.snapshot)
+
+    leaders = page.leaders(race)
+    if len(race.heats) == 1 and leaders and leaders[0] not in picked:
+        with row(vertical_alignment="center"):
+            st.button("Pick the leaders", on_click=page.follow_leaders, size="small")
+            show.caption(f"Your pick leaves out a leading cell: {race.sides[leaders[0] - 1].name}.")
     show.caption(*race.notes)
+
+
+def cells_menu(race: Race, picked: list[int]) -> None:
+    """Draw the menu of the cells that have runs. In a race, each side is one cell."""
+    names = {number: side.name for number, side in enumerate(race.sides, 1) if len(side)}
+    if not names:
+        return
+    setting = form.setting("cells")
+    st.multiselect(
+        setting.label,
+        list(names),
+        default=picked,
+        format_func=names.__getitem__,
+        help=setting.help,
+        max_selections=MAX_PICKED_CELLS,
+        select_all=False,
+        **form.bind("cells", picked, partial(page.pick_cells, race), names),
+    )
 
 
 def picked_cells_buttons(recipes: list[Recipe], plan: Plan, is_stored: bool) -> None:
@@ -293,7 +333,7 @@ def picked_cells_buttons(recipes: list[Recipe], plan: Plan, is_stored: bool) -> 
     can_run = bool(recipes) and all(offered.can_run(recipe) for recipe in recipes)
     navigate = session().address.navigate
 
-    about = "The best of many cells is partly luck. Run these again on new seeds, and test them."
+    about = "A cell may lead by luck. Run the picked cells again with new random numbers, and test them."
     if st.button("Confirm", type="primary", help=about, disabled=not can_run):
         runs = max(2 * plan.runs, 100) if plan.runs < 5_000 else plan.runs  # more than before, if that is affordable
         navigate("compare", {"source": "chosen", "recipes": format_recipes(confirmation_recipes(recipes, runs))})
@@ -302,10 +342,12 @@ def picked_cells_buttons(recipes: list[Recipe], plan: Plan, is_stored: bool) -> 
         # These cells were picked by their results, so the link marks them as explored, and says from how many.
         link = {"source": "cells", "recipes": format_recipes(recipes), "count": "explored", "among": len(plan.cells)}
         if is_stored:
-            link["study"] = form["study"]
+            link["study"] = page.study_name
         navigate("compare", link)
 
-    if st.button("Open in the Lab", help="The first two cells.", disabled=not can_run or len(recipes) < 2):
+    if st.button(
+        "Open in the Lab", help="Open the first two picked cells as A and B.", disabled=not can_run or len(recipes) < 2
+    ):
         open_in_lab(recipes[0], recipes[1])
 
 

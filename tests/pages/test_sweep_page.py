@@ -1,9 +1,19 @@
 """The Sweep page."""
 
-from tests.support.pages import charts, click, link_of, open_page, settle, words
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from swarmlens.base.wording import format_number
+from swarmlens.studies.plan import Plan
+from swarmlens.studies.study import Study
+from tests.support.pages import change, charts, click, control, link_of, open_page, settle, words
 from tests.support.paths import STUDY_OF_FORMAT_1
 
 QUICK = "problem=gear&budget=2000&runs=20"
+SMALL = "problem=gear&budget=400&runs=6&values1=5,10&axis2=nothing"
+TWO_BY_TWO = "axis1=optimiser&values1=spso2011,de&axis2=problem&values2=gear,spring&budget=400&runs=4"
 
 
 def test_a_sweep_fills_a_map_and_its_leaders_can_be_confirmed():
@@ -46,10 +56,85 @@ def test_a_study_file_opens_with_its_settings():
     assert "4 cells × 4 runs = 16 runs, all done" in words(app) and link_of(app)["values1"] == "kiss,q"
 
 
-def test_a_mistake_in_a_formula_is_pointed_at_and_too_many_runs_are_refused():
-    app = open_page("sweep.py", "problem=formula&formula=x1*y&low=0&high=1")
-    assert "y is not known" in app.error[0].value and app.code[-1].value == "x1*y\n   ^"
-    assert "past the limit" in open_page("sweep.py", "runs=100000").error[0].value
+def refusal_of(app):
+    return re.search(r'class="refusal".*?</div>', words(app), re.DOTALL)[0]
+
+
+def start_button(app):
+    return next(button for button in app.button if button.label in ("Start", "Resume"))
+
+
+def test_a_mistake_in_a_formula_or_too_many_runs_in_a_link_are_refused():
+    assert "y is not known" in refusal_of(open_page("sweep.py", "problem=formula&formula=x1*y&low=0&high=1"))
+    assert "at most 15,625 runs a cell" in refusal_of(open_page("sweep.py", "runs=100000"))
+
+
+def test_a_refused_value_leaves_the_results_and_their_controls_as_they_were():
+    app = click(open_page("sweep.py", SMALL), "Start")
+    figure = charts(app)[0]["figure"]
+    for field, typed, message in [
+        ("values1", "5,many", "many"),
+        ("values1", "0,05", "write decimals with a point"),
+        ("runs", "0", "runs"),
+        ("budget", "lots", "lots"),
+        ("axis2", "swarm-size", "varied already"),
+    ]:
+        before = control(app, f"sweep:{field}").value
+        app = change(app, f"sweep:{field}", typed)
+        assert message in refusal_of(app) and not app.error
+        assert control(app, f"sweep:{field}").value == typed and charts(app)[0]["figure"] == figure
+        app = change(app, f"sweep:{field}", before)
+
+    app = change(change(app, "sweep:runs", "9"), "sweep:values1", "5,many")
+    assert start_button(app).disabled
+    assert charts(change(app, "sweep:criterion", "mean"))[0]["title"] == "Mean error"
+
+
+def test_cells_follow_the_leaders_although_the_old_menu_answers_late():
+    app = click(open_page("sweep.py", SMALL), "Start")
+    old_menu = app.session_state["form sweep"]["controls"]["cells"]
+    app = click(change(change(app, "sweep:values1", "5,10,40"), "sweep:runs", "12"), "Resume")
+    leaders = control(app, "sweep:cells").value
+    assert 3 in leaders
+
+    for late_content in (old_menu.content, [2]):  # an echo, and a pick among the cells as they were
+        app.session_state["form sweep"]["controls"]["late"] = replace(old_menu, name="late", version=0, content=None)
+        app.session_state["late"] = late_content
+        assert control(app.run(), "sweep:cells").value == leaders and "cells" not in link_of(app)
+
+
+def test_a_real_pick_stays_and_is_told_when_it_leaves_out_the_leader():
+    app = click(open_page("sweep.py", SMALL), "Start")
+    leaders = control(app, "sweep:cells").value
+    app = click(change(change(app, "sweep:cells", leaders[1:]), "sweep:criterion", "success"), "Pick the leaders")
+    assert control(app, "sweep:cells").value == leaders and "cells" not in link_of(app)
+    app = change(app, "sweep:cells", leaders[1:])
+    assert link_of(app)["cells"] == str(leaders[1]) and "leaves out a leading cell" in words(app)
+    assert "cells" not in link_of(change(app, "sweep:cells", leaders))
+
+
+def test_optimisers_and_problems_are_chosen_from_menus_which_a_link_fills():
+    app = open_page("sweep.py", "axis1=optimiser&values1=DE,nobody&axis2=problem&values2=gear, spring&budget=200")
+    assert control(app, "sweep:values1").value == ["de", "nobody"] and "nobody" in refusal_of(app)
+    assert control(app, "sweep:values2").value == ["gear", "spring"]
+    assert "at least one value" in refusal_of(change(app, "sweep:values1", []))
+    app = change(app, "sweep:values1", ["spso2011", "de"])
+    assert link_of(app)["values1"] == "spso2011,de" and "4 cells" in words(app) and not start_button(app).disabled
+
+
+def test_an_unfinished_suite_shows_its_grid_and_no_verdict():
+    app = click(open_page("sweep.py", TWO_BY_TWO), "Start")
+    assert "Over 2 problems" in words(app) and "suite-progress" not in words(app)
+    (path,) = app.session_state.session.study_store.studies().values()
+    study = Study(path)
+    study.extend(Plan.from_settings({**study.plan.base, "runs": 4}, {**study.plan.axes, "problem": "vessel"}), None)
+
+    text = words(app.run())
+    assert "No verdict yet" in text and "Over 2 problems" not in text and not charts(app)
+    squares = re.findall(r'--filled: (\d+)%">(.*?)</td>', text)
+    assert sorted(filled for filled, _ in squares) == ["0", "0", "100", "100", "100", "100"]
+    median = format_number(np.median(study.runs(0).errors), digits=2)
+    assert squares[0][1] == f"<b>{median}</b>" and ("0", "0/<wbr>4") in squares
 
 
 def test_the_sweep_page_runs_a_suite():
@@ -67,4 +152,4 @@ def test_the_sweep_page_runs_a_suite():
         "Targets hit against the budget",
         "Who leads at which budget",
     ]
-    assert "Over 2 problems" in words(app)
+    assert "Over 2 problems" in words(app) and not re.search(r"\s--[a-z]+\s", words(app))

@@ -17,11 +17,17 @@ from ui.controls.form import Form
 Columns = dict[str, list[str]]  # the cells of each column, by its heading, without the empty ones at its end
 
 
-class _StartingFrame(NamedTuple):
-    """The cells that a grid had when it was first drawn under a key."""
+class _Grid(NamedTuple):
+    """One grid in the browser."""
 
-    key: str
-    frame: pd.DataFrame
+    control_key: str  # which changes when the page brings other cells
+    number: int  # how many grids have had its name before it
+    frame: pd.DataFrame  # the cells that it had when it was first drawn
+
+    @property
+    def key(self) -> str:
+        """The key by which Streamlit knows it. No two grids share one, so a late edit cannot reach a later grid."""
+        return f"{self.control_key} grid {self.number}"
 
 
 def editable_grid(
@@ -38,23 +44,13 @@ def editable_grid(
     `name` tells the grid from the form's other controls. With `rows`, the grid has exactly the rows of those names.
     Otherwise the visitor can add and remove rows. The options go to `st.data_editor`.
     """
-    # The key stays the same while the visitor edits the grid. It changes when the page brings other cells or rows, as
-    # a link does. Streamlit then starts a new grid, and forgets the edits in the old one.
-    key = form.control_key(name, (columns, rows))
-
-    # Streamlit keeps only the visitor's edits, and applies them to the frame that it is given. So it must get the same
-    # frame for as long as the key stays the same, although `columns` has those edits in it already.
-    state_key = f"start of {name}"
-    is_new_grid = key not in st.session_state or st.session_state[state_key].key != key
-    if is_new_grid:
-        st.session_state[state_key] = _StartingFrame(key, _to_frame(columns, rows))
-
+    grid = _present_grid(form, name, columns, rows)
     if rows is None:
         options |= {"hide_index": True, "num_rows": "dynamic"}
     else:
         options |= {"disabled": ["_index"]}  # the names of the rows cannot be edited
     as_text = {heading: st.column_config.TextColumn(alignment="right", width=76, max_chars=40) for heading in columns}
-    edited_frame = st.data_editor(st.session_state[state_key].frame, key=key, column_config=as_text, **options)
+    edited_frame = st.data_editor(grid.frame, key=grid.key, column_config=as_text, **options)
 
     edited_columns = {heading: trim_cells(edited_frame[heading].fillna("").tolist()) for heading in columns}
     if edited_columns != columns:
@@ -62,6 +58,21 @@ def editable_grid(
         # by the page, and replace the grid while the visitor is typing in it.
         form.record_input(name, (edited_columns, rows))
         on_edit(edited_columns)
+
+
+def _present_grid(form: Form, name: str, columns: Columns, rows: Sequence[str] | None) -> _Grid:
+    """Return the grid that the visitor is editing, or a new one if it has left the page or been given other cells.
+
+    Streamlit keeps only the visitor's edits, and applies them to the frame that it is given. So a grid keeps its first
+    frame, although `columns` has those edits in it already.
+    """
+    control_key = form.control_key(name, (columns, rows))
+    state_key = f"grid {form.page}:{name}"
+    grid: _Grid | None = st.session_state.get(state_key)
+    if grid is None or grid.control_key != control_key or grid.key not in st.session_state:
+        grid = _Grid(control_key, grid.number + 1 if grid else 0, _to_frame(columns, rows))
+        st.session_state[state_key] = grid
+    return grid
 
 
 def _to_frame(columns: Columns, rows: Sequence[str] | None) -> pd.DataFrame:

@@ -13,13 +13,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+import streamlit as st
+
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.analysis.one_problem.race import Race
 from swarmlens.api.compare import build_comparison
 from swarmlens.base.errors import InputError
-from swarmlens.base.settings import Setting
-from swarmlens.base.wording import shorten_name
-from swarmlens.optimisers import optimiser_of
+from swarmlens.base.wording import pluralise, shorten_name
 from swarmlens.problems import SUITES
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.inputs import own_series
@@ -28,48 +28,35 @@ from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS, Attachments
 from swarmlens.recipes.fields import DEFAULTS
 from swarmlens.recipes.labels import phrases
 from swarmlens.recipes.recipe import Recipe
-from swarmlens.recipes.relevance import always_idle_settings, implied_defaults
+from swarmlens.recipes.relevance import implied_defaults
 from swarmlens.server import offered, study_store
-from swarmlens.studies.axes import MAX_CELLS, NamedValue, axis_values, describe, suggested_values
+from swarmlens.studies.axes import describe, suggested_values
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.suites import suite_sweep
 from ui.controls.form import Form
-from ui.controls.recipes import CRITERION_SETTING, SEARCH_SETTINGS, SHARED_SETTINGS, recipe_fields, settings_of
+from ui.controls.recipes import accepted_settings_of, require_bit_file, settings_of
+from ui.page_values import PageValues
 from ui.state import sweep_axes
 from ui.state.lab import field_values_of
-from ui.state.sweep_axes import AXIS_SETTING, VALUES_SETTING
+from ui.state.sweep_plan import AXIS_NUMBERS, FIELDS, FIXABLE_SETTINGS, PLAN_FIELDS, plan_of, settings_without_effect
 from ui.visitor.session import session
 
-AXIS_NUMBERS = (1, 2, 3, 4)  # axis 1 has the fields `axis1` and `values1`, and so on
-
-# The settings that can be fixed for all cells. A sweep's runs must each stand alone, so it has no choice of streams.
-FIXABLE_SETTINGS = [name for name in (*SHARED_SETTINGS, *SEARCH_SETTINGS) if name != "streams"]
-
-_CELL_NUMBER = Setting("", "", "integer", 1, MAX_CELLS, noun="cell's number")
-FIELDS = {
-    **recipe_fields(FIXABLE_SETTINGS, problem="spring"),
-    "axis1": (AXIS_SETTING, "swarm-size"),
-    "axis2": (AXIS_SETTING, "word-size"),
-    "axis3": (AXIS_SETTING, None),
-    "axis4": (AXIS_SETTING, None),
-    "values1": (VALUES_SETTING, "10,20,40,80"),
-    "values2": (VALUES_SETTING, "3,5,8,full"),
-    "values3": (VALUES_SETTING, ""),
-    "values4": (VALUES_SETTING, ""),
-    "criterion": (CRITERION_SETTING, "success"),
-    "cells": (Setting("Cells", "Those to look at more closely.", "list", 0, 8, item=_CELL_NUMBER), None),
-    "study": (Setting("Study", "", "text", 0, 40, unset="none"), None),  # the name of the study on show
-}
-_VIEW_FIELDS = ("criterion", "cells")  # these change only how the runs are shown
+MAX_LEADERS = 4  # so many of the best cells are picked, until the visitor picks others
 _SUITE_OPTIMISERS = "spso2011,de,cmaes"  # those that meet when the visitor loads a suite
+_MAX_SUGGESTED_OPTIMISERS = 8
+_STUDY_TO_DELETE = "sweep: study to delete"  # a key of Streamlit's session state
 
 
 class SweepState:
-    """The Sweep page's form and study, and what its buttons do. The page makes a new one on every rerun."""
+    """The Sweep page's form and study, and what its buttons do. The page makes a new one on every rerun.
+
+    The fields `study`, `criterion` and `cells` cannot be typed, and so are never refused. They are read from
+    `form.values`, so that they go on working while a setting is refused.
+    """
 
     def __init__(self) -> None:
-        self.form = Form("sweep", FIELDS)
+        self.form = Form("sweep", FIELDS, check=_check)
         arrival = self.form.take_arrival()
         if arrival.way == "menu" and arrival.is_first:
             self._open_latest_study()
@@ -78,64 +65,44 @@ class SweepState:
 
     @property
     def is_example(self) -> bool:
-        """Whether the controls hold the example that the page opens on, which is run without being stored."""
-        defaults = self.form.defaults
-        return all(self.form.values[name] == defaults[name] for name in FIELDS if name not in _VIEW_FIELDS)
+        """Whether the page shows the example that it opens on, which is run without being stored."""
+        return not self.study_name and all(self.form[name] == self.form.defaults[name] for name in PLAN_FIELDS)
 
     @property
-    def axes(self) -> dict[str, Any]:
-        """The values of each axis that has been chosen, by the axis's name. They are still text, except optimisers."""
-        axes = {}
-        for number in self._axis_numbers_in_use():
-            axis = sweep_axes.axis_of(self.form[f"axis{number}"])
-            axes[axis] = self.form[f"values{number}"]
-        if "optimiser" in axes:
-            axes["optimiser"] = sweep_axes.parse_optimisers(axes["optimiser"])
-        return axes
+    def chosen_axes(self) -> list[str]:
+        """The settings that the menus say to vary, even if their values are refused."""
+        menu_values = [self.form.values[f"axis{number}"] for number in AXIS_NUMBERS]
+        return [sweep_axes.axis_of(menu_value) for menu_value in menu_values if menu_value]
 
-    def _axis_numbers_in_use(self) -> list[int]:
-        return [number for number in AXIS_NUMBERS if self.form[f"axis{number}"]]
+    def describe_axis(self, number: int) -> str:
+        """Return what the controls of the axis with this number hold, as in "swarm size 10,20"."""
+        axis = sweep_axes.axis_of(self.form.values[f"axis{number}"])
+        return shorten_name(f"{axis.replace('_', ' ')} {self.form.values[f'values{number}']}")
 
     def plan(self) -> Plan:
-        """Return the plan that the controls describe, or raise an `InputError` that says what is wrong with it."""
-        axes = self.axes
-        if len(axes) < len(self._axis_numbers_in_use()):
-            raise InputError("An axis is given twice.")
-
-        settings = settings_of(self.form)
-        left_out = self.settings_without_effect()
-        if "optimiser" in axes:  # the axis takes the place of all the settings that choose the optimiser
-            left_out.update(optimiser_of(settings).recipe_settings)
-        fixed_settings = {name: value for name, value in settings.items() if name not in left_out}
-        return Plan.from_settings(fixed_settings, axes, most_runs=study_store.MOST_RUNS)
+        """Return the plan that the controls describe, or described last before a value was refused."""
+        return _remembered_plan(self.form)
 
     def settings_without_effect(self) -> set[str]:
-        """Return the settings that have no effect, whichever value of an axis is used. They get no control."""
-        settings = settings_of(self.form)
-        without_effect = set(always_idle_settings(settings))
-        for axis, typed_values in self.axes.items():
-            try:
-                values = axis_values(axis, typed_values)
-            except InputError:  # it is reported when the plan is made
-                continue
-            for value in values:
-                changes = dict(value.settings) if isinstance(value, NamedValue) else {axis: value}
-                without_effect.intersection_update(always_idle_settings(settings | changes))
-        return without_effect
+        """Return the settings that have no effect in any cell. They get no control."""
+        return settings_without_effect(settings_of(self.form), self.plan().axes)
 
     # Filling in the controls
 
     def suggest_values(self, number: int) -> None:
         """Fill in some values for the axis of this number, after the visitor has chosen its setting."""
-        menu_value = self.form[f"axis{number}"]
+        menu_value = self.form.values[f"axis{number}"]
         if not menu_value:
             return
         axis = sweep_axes.axis_of(menu_value)
-        settings = settings_of(self.form)
+        settings = accepted_settings_of(self.form)
         present_value = settings.get(axis)
         if present_value is None:
             present_value = implied_defaults(settings).get(axis)
-        values = ",".join(offered.MENU) if axis == "optimiser" else suggested_values(axis, present_value)
+        if axis == "optimiser":  # those that the server's owner has offered must not be crowded out
+            values = ",".join(list(dict.fromkeys([*offered.OFFERED, *offered.MENU]))[:_MAX_SUGGESTED_OPTIMISERS])
+        else:
+            values = suggested_values(axis, present_value)
         self.form.values[f"values{number}"] = values
 
     def load_suite(self, name: str) -> None:
@@ -158,6 +125,8 @@ class SweepState:
 
     def _set_fixed_settings(self, settings: Mapping[str, Any]) -> None:
         """Put these settings into the controls, and defaults into the other ones, except for the number of runs."""
+        if settings.get("bits_sha256") != self.form.values["bits_sha256"]:
+            self.form.set(bits_name=settings.get("bits_name"))
         self.form.set(**{name: settings.get(name, DEFAULTS[name]) for name in FIXABLE_SETTINGS if name != "runs"})
 
     def _load_plan(self, plan: Plan) -> None:
@@ -180,9 +149,14 @@ class SweepState:
 
     # The study on show
 
+    @property
+    def study_name(self) -> str | None:
+        """The name of the study on show, if there is one."""
+        return self.form.values["study"]
+
     def study(self) -> Study | None:
         """Return the study on show, or None if there is none. An `InputError` says if it cannot be found or read."""
-        name = self.form["study"]
+        name = self.study_name
         return _read_study(name) if name else None
 
     def race(self, study: Study) -> Race:
@@ -190,19 +164,10 @@ class SweepState:
         return session().memo("race", (study, sum(study.counts())), lambda: Race.from_study(study))
 
     def suite_comparison(self, study: Study) -> SuiteComparison | None:
-        """Return how a study's optimisers compare across its problems. None unless it has runs on several problems."""
-        axes = study.plan.axes
-        if "optimiser" not in axes or len(axes.get("problem", ())) < 2:
+        """Return how a study's optimisers compare across its problems. None unless it is a finished suite."""
+        if not is_suite(study.plan) or not study.finished:
             return None
         return session().memo("suite", (study, sum(study.counts())), lambda: _compare_across_problems(study))
-
-    def controls_match(self, study: Study) -> bool:
-        """Say whether the controls describe this study, so that the visitor needs no warning that they have changed."""
-        try:
-            return self.plan() == study.plan
-        except InputError:
-            # The controls describe no valid plan. If they cannot hold this study at all, the visitor changed nothing.
-            return not sweep_axes.fits_controls(study.plan)
 
     def stored_run_count(self, plan: Plan) -> int:
         """Return how many of a plan's runs the study on show has already."""
@@ -228,9 +193,6 @@ class SweepState:
         If the plan continues the study on show, it runs in that study, or in a copy if that is someone else's.
         """
         study = self._study_continued_by(plan)
-        for cell in plan.cells:
-            offered.attachments(cell.recipe)  # refuses what a page may not ask for
-
         store = session().study_store
         if not study:
             path = store.new_path()
@@ -247,7 +209,57 @@ class SweepState:
         if not has_same_cells:  # the chosen cells go by their numbers, which would mean other cells
             self.form.set(cells=None)
 
+    # The cells that are picked. They go by their numbers, which count from 1 as links do.
+
+    def criterion(self, race: Race) -> str:
+        """Return the criterion that the visitor has chosen, or the first that these runs allow if that is not one."""
+        chosen = self.form.values["criterion"]
+        return chosen if chosen in race.criteria else race.criteria[0]
+
+    def leaders(self, race: Race) -> list[int]:
+        """Return the numbers of the best cells, with the very best first."""
+        return [index + 1 for index in race.leading_cells(self.criterion(race), MAX_LEADERS)]
+
+    def picked_cells(self, race: Race) -> list[int]:
+        """Return the numbers of the cells that the visitor has picked, or else those of the present leaders."""
+        picked = self.form.values["cells"]
+        with_runs = {number for number, side in enumerate(race.sides, 1) if len(side)}
+        if picked is not None and set(picked) <= with_runs:
+            return list(picked)
+        self.follow_leaders()  # a link may name cells of another sweep
+        return self.leaders(race)
+
+    def pick_cells(self, race: Race, numbers: list[int]) -> None:
+        """Take what has come from the menu of cells. `race` is the one for which that menu was drawn.
+
+        A slow browser may answer for a menu that has since been replaced. Its numbers would now mean other cells.
+        """
+        try:
+            study = self.study()
+        except InputError:  # the study is gone
+            return
+        cells_on_show = study.cells if study else self.plan().cells
+        if [cell.name for cell in cells_on_show] != [side.name for side in race.sides]:
+            return
+        if numbers == self.leaders(race):  # that is what the menu offered by itself
+            self.follow_leaders()
+        else:
+            self.form.set(cells=tuple(numbers))
+
+    def follow_leaders(self) -> None:
+        """Forget the visitor's pick, so that the picked cells are whichever lead."""
+        self.form.set(cells=None)
+
     # The visitor's stored studies
+
+    @property
+    def study_to_delete(self) -> str | None:
+        """The name of the study about which the page is asking whether it should really be deleted."""
+        return st.session_state.get(_STUDY_TO_DELETE)
+
+    def ask_before_deleting(self, name: str | None) -> None:
+        """Have the page ask whether this study should really be deleted. None takes the question away."""
+        st.session_state[_STUDY_TO_DELETE] = name
 
     def open_study(self, name: str) -> None:
         """Show a stored study, and set the controls to its plan. If they cannot hold it, it can only be looked at."""
@@ -266,7 +278,7 @@ class SweepState:
     def delete_study(self, name: str) -> None:
         """Delete one of the visitor's studies, and stop showing it."""
         session().study_store.delete(name)
-        if self.form["study"] == name:
+        if self.study_name == name:
             self.form.set(study=None, cells=None)
 
     def study_titles(self) -> dict[str, str]:
@@ -293,6 +305,27 @@ class SweepState:
         return "; ".join(filter(None, parts))
 
 
+def is_suite(plan: Plan) -> bool:
+    """Say whether a plan tries optimisers on several problems."""
+    return "optimiser" in plan.axes and len(plan.axes.get("problem", ())) > 1
+
+
+def _remembered_plan(values: PageValues) -> Plan:
+    """Return the plan of the accepted values. It is made again only when they change, since a large one takes long."""
+    return session().memo("plan", [values[name] for name in PLAN_FIELDS], lambda: plan_of(values))
+
+
+def _check(values: PageValues) -> None:
+    """Raise an `InputError` unless these values describe a sweep that this visitor can run."""
+    plan = _remembered_plan(values)
+    if not any(cell.recipe.bits_sha256 for cell in plan.cells):
+        return
+    if values["study"]:
+        with suppress(InputError):  # it is reported where the study is shown
+            _read_study(values["study"])  # which may bring the bit file
+    require_bit_file(values)
+
+
 def _read_study(name: str) -> Study:
     """Return the stored study of this name. The session takes its bit file, so that its runs can be repeated."""
     path = session().study_store.find(name)
@@ -304,7 +337,7 @@ def _read_study(name: str) -> Study:
 
 
 def _compare_across_problems(study: Study) -> SuiteComparison | None:
-    """Compare the runs that a study has so far. Return None while they are on fewer than two problems."""
+    """Compare a study's runs. Return None if they are on fewer than two problems."""
     runs_of_cells = [study.runs(index) for index in range(len(study.cells))]
     series = [own_series(runs) for runs in runs_of_cells if len(runs)]
     if not series:
@@ -343,6 +376,6 @@ def _describe_progress(study: Study) -> str:
     stored = sum(study.counts())
     total = study.plan.total
     if stored == total:
-        return f"{total:,} runs"
+        return pluralise(total, "run")
     state = "running, at" if study_store.is_running(study.path) else "interrupted at"
     return f"{state} {stored:,} of {total:,} runs"

@@ -1,16 +1,18 @@
 """How the Sweep page's controls spell the axes of a sweep, and which stored sweeps they can spell.
 
 An *axis* is a setting of which a sweep tries several values. On the page it is two fields: a menu that names the
-setting, and a text box with its values. The menu spells names as links do, in lower case and with hyphens.
+setting, and a text with its values. The menu spells names as links do, in lower case and with hyphens.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
+from swarmlens.base.errors import InputError
 from swarmlens.base.parameters import split_values
 from swarmlens.base.settings import Setting, flag_name
 from swarmlens.recipes.fields import CODE_SETTINGS, NAME_SETTINGS, SETTINGS
-from swarmlens.server import offered
+from swarmlens.server import offered, study_store
 from swarmlens.studies.axes import AXES, PARAMETER_PREFIX, NamedValue, format_axis_value
 from swarmlens.studies.plan import Plan
 from ui.controls.recipes import PROBLEM_MENU
@@ -32,7 +34,7 @@ _AXIS_LABELS |= {menu_value: f"Parameter {name}" for menu_value, name in _PARAME
 
 AXIS_SETTING = Setting(
     "Vary",
-    "The setting to try several values of.",
+    "The setting to try several values of. Each combination of values is called a cell.",
     "choice",
     unset="nothing",
     noun="setting to vary",
@@ -46,6 +48,28 @@ def axis_of(menu_value: str) -> str:
     if menu_value in _PARAMETERS:
         return PARAMETER_PREFIX + _PARAMETERS[menu_value]
     return menu_value.replace("-", "_")
+
+
+def choices_of(axis: str) -> Mapping[str, str]:
+    """Return the label of each value that a menu offers for this axis. There are none if its values are typed."""
+    if axis == "optimiser":
+        return offered.MENU
+    if axis == "problem":
+        return PROBLEM_MENU
+    setting = SETTINGS.get(axis)
+    return setting.choices if setting and setting.kind == "choice" else {}
+
+
+def chosen_values(axis: str, text: str) -> list[str]:
+    """Return the values that a text names, each once and as `choices_of` spells it. An unknown one stays as it is."""
+    setting = offered.OPTIMISER if axis == "optimiser" else SETTINGS[axis]
+    chosen = []
+    for name in split_values(text):
+        value = name
+        with suppress(InputError):
+            value = setting.format_value(setting.validate(name))
+        chosen.append(value)
+    return list(dict.fromkeys(chosen))
 
 
 def format_values(axis: str, values: Iterable[Any]) -> str:
@@ -76,6 +100,8 @@ def shared_code(plan: Plan) -> set[str]:
 
 def fits_controls(plan: Plan) -> bool:
     """Say whether the page's controls can hold this plan. A study that was made in Python may have more in it."""
+    if plan.total > study_store.MOST_RUNS:
+        return False
     if plan.numpy_draws or any(name in plan.base for name in NAME_SETTINGS):
         return False
     offered_code = {optimiser.identity for optimiser in offered.OFFERED.values()}

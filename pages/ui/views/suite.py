@@ -31,13 +31,16 @@ def show_problem(suite: SuiteComparison, problem: str) -> None:
     show_tables(comparison)
 
 
-def show_suite(suite: SuiteComparison, first: str, with_overview_charts: bool = True) -> None:
+def show_suite(suite: SuiteComparison, first: str, overview_on_top: bool = False) -> None:
     """Show the verdict across all problems, the diagram of ranks, and the tabs.
 
-    The tab for one problem falls back on the problem `first`. A page that has drawn the charts which sum up all
-    problems itself can turn them off with `with_overview_charts`.
+    The tab for one problem falls back on the problem `first`. With `overview_on_top`, the charts that sum up all
+    problems stand right below the verdict, and not in a tab.
     """
     st.html(show.verdict_html(suite.verdict, suite.names))
+    if overview_on_top:
+        makers = anytime.chart_makers(suite)
+        show.charts([makers[name]() for name in _OVERVIEW_CHARTS if name in makers], revision=id(suite))
     if suite.is_rankable:
         height = _RANK_DIAGRAM_HEIGHT + _HEIGHT_PER_ALGORITHM * len(suite.names)
         show.chart(rank_diagram(suite), height, room_below=_MORE_THAN_A_WINDOW, revision=id(suite))
@@ -47,7 +50,7 @@ def show_suite(suite: SuiteComparison, first: str, with_overview_charts: bool = 
     table_tab, anytime_tab, audit_tab, problem_tab = st.tabs(labels, key="suite", on_change="rerun")
     if anytime_tab.open:
         with anytime_tab:
-            _show_anytime_results(suite, with_overview_charts)
+            _show_anytime_results(suite, with_overview_charts=not overview_on_top)
     elif table_tab.open:
         with table_tab:
             _verdict, *details = suite_summary(suite)  # the verdict and the diagram stand above the tabs already
@@ -67,7 +70,7 @@ def _show_anytime_results(suite: SuiteComparison, with_overview_charts: bool) ->
     """Show how the algorithms compare in the course of their runs, and not only at the end."""
     makers = anytime.chart_makers(suite)  # for each chart's name, a function that makes it
     if not makers:
-        show.caption("That needs the curves of the runs, and these results have only their final values.")
+        show.caption("These results have only each run's final value, so they cannot be compared earlier in the runs.")
         return
 
     overview = []
