@@ -24,7 +24,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name}", metavar="X", action="append", default=[], help=help_text)
     parser.add_argument("--maximise", "--maximize", action="store_true", help="Higher values are better.")
     parser.add_argument("--minimise", "--minimize", action="store_true", help="Lower ones are, whatever their name.")
-    parser.add_argument("--explored", action="store_true", help="The number of runs was chosen after a look at them.")
+    parser.add_argument("--explored", action="store_true", help="The number of runs was chosen after seeing results.")
     parser.add_argument("--json", action="store_true", help="Print only the figures, as JSON.")
     common.declare_report(parser)
     _declare_options(parser, OPTIONS)

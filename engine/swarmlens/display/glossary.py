@@ -33,7 +33,7 @@ TERMS = {
     r"clamped": "Moved back to the edge of the search space, after leaving it.",
     r"(?:[Ii]n)?[Ff]easible": "A run is feasible if its best point meets all constraints, and infeasible if not.",
     r"within noise": "So small that chance alone could explain it.",
-    r"exploratory": "Chosen or stopped after a look at the results, so it needs confirming on new runs.",
+    r"exploratory": "Chosen or stopped after seeing the results, so it needs confirming on new runs.",
     r"seeds?": "The number that a generator starts from. The same seed gives the same runs.",
     r"word size|\d+-bit": "How many bits of each random number are kept. With 3 bits there are only 8 "
     "different numbers.",

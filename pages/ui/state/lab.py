@@ -39,7 +39,7 @@ FIELDS = {
     **recipe_fields(SEARCH_SETTINGS, "b.", seed=2),
     "pace": (Setting("Pace", "Spread the runs over this long, to talk over them.", "integer", 0, 600), 0),
     # This has no control. It lets a link repeat runs that were stopped early, and marks them as exploratory.
-    "upto": (Setting("Runs shown", "A count chosen after a look.", "integer", 1, MAX_RUNS, unset="none"), None),
+    "upto": (Setting("Runs shown", "The number of runs at which someone stopped.", "integer", 1, MAX_RUNS, unset="none"), None),
     "preset": (
         Setting("Preset", "Experiments worth seeing.", "choice", unset="your own", choices=_PRESET_LABELS),
         None,
@@ -53,7 +53,7 @@ COUNT_FIELD = choice_field(
     "Number of runs",
     "Tests hold only for a number of runs that was fixed before anyone looked.",
     planned="fixed beforehand",
-    explored="chosen after a look",
+    explored="chosen after seeing results",
 )
 
 

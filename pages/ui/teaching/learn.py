@@ -91,8 +91,17 @@ def run_tested(
 
     if not is_planned:
         with row(vertical_alignment="center"):
-            st.button("Confirm", on_click=lambda: form.set(seed=fresh_seeds(1)[0]), type="primary", size="small")
-            st.caption("Exploratory: the number of runs was changed after seeing results. Confirm tests on new runs.")
+            st.button(
+                "Confirm",
+                on_click=lambda: form.set(seed=fresh_seeds(1)[0]),
+                type="primary",
+                size="small",
+                disabled=form.refusal is not None,
+            )
+            st.caption(
+                "You changed the number of runs after seeing results, so these runs are exploratory and get no test. "
+                "Press Confirm to make new runs and test those."
+            )
     return run_live(place, recipes, draw, min_runs, warn_of_special_optima=warn_of_special_optima)
 
 
