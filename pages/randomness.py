@@ -33,7 +33,7 @@ from swarmlens.teaching.conclusions import Conclusion, random_numbers
 from swarmlens.teaching.presets import GENERATOR_FIGURES
 from ui import show
 from ui.controls.form import Form, choice_field, integer_field
-from ui.controls.recipes import bit_file_fields, bit_file_uploader, list_file_uploader
+from ui.controls.recipes import bit_file_fields, bit_file_uploader, list_file_uploader, require_bit_file
 from ui.state.lab import COUNT_FIELD
 from ui.teaching import learn
 from ui.teaching.learn import Tab
@@ -131,6 +131,8 @@ def generators_tab() -> Experiment:
     if len(sources) < 2:
         raise InputError("Pick at least two generators to compare.")
     recipes = variations.generators(base_recipe(), sources, form["file"])
+    if any(recipe.bits_sha256 for recipe in recipes):
+        require_bit_file(form, "file")
     return race_generators("generators", recipes, plotted, random_numbers.generators)
 
 
@@ -163,6 +165,7 @@ def bits_tab() -> Experiment:
     q_source = f"q-{form['bits']}"
     recipes = variations.generators(base_recipe(), ("kiss", q_source))
     if form["file"]:
+        require_bit_file(form, "file")
         recipes += variations.generators(base_recipe(), (q_source,), form["file"])
     return race_generators("bits", recipes, plotted=len(recipes) - 1, conclude=random_numbers.real_bits)
 

@@ -23,3 +23,10 @@ from tests.support.pages import charts, open_page, words
 def test_learning_pages_compute_their_charts(page, link, said):
     app = open_page(page, link)
     assert said in words(app) and charts(app) and not app.error
+
+
+def test_a_link_whose_bit_file_is_missing_names_the_file_and_the_button():
+    app = open_page("randomness.py", link=f"tab=bits&file={'0' * 64}&file-name=mine.bin")
+
+    assert "used the file “mine.bin”" in words(app).replace("\u2060", "").replace("\\", "")
+    assert "under Bit file" in words(app)

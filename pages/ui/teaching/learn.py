@@ -32,17 +32,15 @@ def show_tabs(form: Form, views: Mapping[str, Tab]) -> None:
     """Draw the tabs, and fill only the open one. `views` has a tab for each choice of the form's field `tab`."""
     labels = form.setting("tab").choices
     open_tab = form["tab"]
-    key = form.control_key("tab", open_tab)  # it changes if a link opens another tab, so that Streamlit follows
+    tabs_by_label = {label: tab for tab, label in labels.items()}  # Streamlit tells only the open tab's label
 
-    def on_change() -> None:
+    def store_tab(label: str) -> None:
         """Store the tab that the visitor has opened in the form."""
-        tabs_by_label = {label: tab for tab, label in labels.items()}  # Streamlit tells only the open tab's label
-        new_tab = tabs_by_label[st.session_state[key]]
-        form.set(tab=new_tab)
-        form.record_input("tab", new_tab)
+        form.set(tab=tabs_by_label[label])
         session().pause()  # nobody can see the runs of the previous tab
 
-    containers = st.tabs(list(labels.values()), default=labels[open_tab], key=key, on_change=on_change)
+    open_label = labels[open_tab]
+    containers = st.tabs(list(labels.values()), default=open_label, **form.bind("tab", open_label, store_tab))
     with containers[list(labels).index(open_tab)]:
         _fill_tab(form, views[open_tab])
 
