@@ -39,9 +39,9 @@ from ui.controls.recipes import (
     formula_row,
     setting_control,
 )
-from ui.controls.sweep_axes import axis_controls
 from ui.state.lab import current_lab_recipes, open_in_lab
 from ui.state.sweep import SweepState, is_suite
+from ui.state.sweep_axis_controls import axis_controls
 from ui.state.sweep_plan import AXIS_NUMBERS, FIXABLE_SETTINGS, MAX_PICKED_CELLS
 from ui.views.live import COMPILING_MESSAGE, redraw_while, run_live
 from ui.views.suite import show_suite
@@ -303,7 +303,8 @@ def show_next_steps(race: Race, plan: Plan, study: Study | None = None, suite: S
                 show.download_button("Study (SQLite)", "study.sqlite", study.snapshot)
 
     leaders = page.leaders(race)
-    if len(race.heats) == 1 and leaders and leaders[0] not in picked:
+    has_leader = len(race.heats) == 1 and leaders and not race.has_no_success(page.criterion(race))
+    if has_leader and leaders[0] not in picked:
         with row(vertical_alignment="center"):
             st.button("Pick the leaders", on_click=page.follow_leaders, size="small")
             show.caption(f"Your pick leaves out a leading cell: {race.sides[leaders[0] - 1].name}.")

@@ -122,6 +122,9 @@ class PageValues:
         for name, typed in self.values.items():
             if typed is valid[name]:
                 continue
+            if typed is None and self.defaults[name] is None:  # a field that starts unset may be unset again
+                valid[name] = None
+                continue
             try:
                 valid[name] = self.setting(name).validate(typed)
             except InputError as error:

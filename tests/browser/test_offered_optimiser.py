@@ -43,14 +43,14 @@ def test_it_races_in_the_lab_and_is_watched_on_flat(offering):
 def test_its_parameters_are_swept_and_confirmed(offering):
     page = offering(f"sweep?{TASK}&runs=5&axis1=optimiser&values1=creep,de&axis2=optimiser.pull&values2=0.1,1")
     settled(page)
-    assert "still in the race" in str(press(page, "Start")["said"])
+    assert "on 5 runs a cell" in str(press(page, "Start")["said"])
     page.reload()
     assert "have changed" not in page.content() and not settled(page)["errors"]
     assert not press(page, "Confirm")["errors"] and "/compare" in page.url
 
 
 def test_a_link_gives_it_neither_code_nor_text(offering):
-    assert "must be a number" in str(settled(offering("?a.optimiser=creep&a.parameters=log=x.txt"))["refusals"])
+    assert "must be a number" in str(settled(offering("?a.optimiser=creep&a.parameters=log=x.txt"))["errors"])
     assert "cannot be used" in str(settled(offering("?a.optimiser=mine.py:creep"))["errors"])
 
 

@@ -88,10 +88,10 @@ def test_roles_stay_with_their_file_and_leave_with_it():
     app = upload(open_page("compare.py", "source=files&roles=k=ignore"), "r.csv", NOISY)
     assert "2 algorithms (A and B) on 1 problem" in words(app)
     change(app, "compare:pasted", PLAIN)
-    assert "4 algorithms (A, B, C and D) on 1 problem" in words(app) and not app.error
+    assert "4 algorithms (C, D, A and B) on 1 problem" in words(app) and not app.error
     assert "roles" not in link_of(app) and "other settings for r.csv" in words(app)
     assert link_of(change(app, "compare:group", "r.csv"))["roles"] == "k=ignore"
-    click(app, "r\\.csv")
+    app = settle(app.button("remove r.csv").click().run())
     assert "2 algorithms (C and D)" in words(app) and not app.error and "roles" not in link_of(app)
 
 
@@ -102,7 +102,7 @@ def test_the_role_of_file_names_does_not_reach_a_later_file():
 
 def test_a_corrected_paste_keeps_what_was_said_and_another_table_drops_its_roles():
     app = change(open_page("compare.py", "source=files"), "compare:pasted", PRINTED)
-    assert "“Runs behind each mean”" in words(app) and "--" not in app.get("html")[-1].proto.body
+    assert "“Runs behind each mean”" in words(app) and "--runs" not in words(app)
     change(change(app, "compare:runs", "30"), "compare:role rows", "problem")
     change(app, "compare:pasted", PRINTED.replace("2.5", "2.6"))
     assert link_of(app)["runs"] == "30" and link_of(app)["roles"] == "rows=problem"

@@ -1,6 +1,6 @@
 """The grid into which a visitor types numbers."""
 
-from tests.support.pages import open_page, visit
+from tests.support.pages import change, open_page
 
 
 def key_of_grid(app):
@@ -12,5 +12,5 @@ def test_a_grid_that_comes_back_has_a_new_key_so_that_late_edits_cannot_reach_it
     first_key = key_of_grid(app)
     assert key_of_grid(app.run()) == first_key
 
-    visit(visit(app, "/compare?source=files"), "/compare?source=table-1")
+    change(change(app, "compare:source", "My results"), "compare:source", "The paper's Table 1")
     assert key_of_grid(app) != first_key

@@ -110,7 +110,7 @@ def test_the_menu_names_a_preset_only_while_all_its_settings_hold():
     app = open_page(link="preset=figure-2.3")
     assert control(app, "lab:preset").value == "figure-2.3"
     click(app, "New seed")
-    assert control(app, "lab:preset").value is None
+    assert control(app, "lab:preset").value == "your own"
     assert "After 30 runs: 23.3 % for A" in words(change(app, "lab:preset", "figure-2.3"))
 
 

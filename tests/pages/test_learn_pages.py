@@ -13,7 +13,7 @@ from tests.support.pages import charts, open_page, words
         ("how_many_runs.py", "tab=planner", "Telling 18 % from 23 % four times in five takes about 1,060 runs"),
         ("how_many_runs.py", "tab=planner&rate-a=0&rate-b=0&planned=2", "cannot be told apart"),
         ("how_many_runs.py", "tab=levy", "This mean does not exist"),
-        ("how_many_runs.py", "tab=levy&start=bounded", "This mean exists"),
+        ("how_many_runs.py", "tab=levy&start=bounded", "this mean exists"),
         ("best_of_n.py", "runs=400", "σ²/N gives"),
         ("best_of_n.py", "tab=cheat&runs=400", "A has the worse mean, and wins"),
         ("best_of_n.py", "tab=restart&repeats=40", "Yes, here. Restarting is better"),

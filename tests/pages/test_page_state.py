@@ -10,7 +10,20 @@ from swarmlens import InputError, Recipe
 from swarmlens.api.findings import findings_document
 from swarmlens.recipes.stored import StoredRecipe, format_recipes
 from swarmlens.studies.study import Study
-from tests.support.pages import change, charts, click, control, link_of, open_page, reload, settle, upload, visit, words
+from tests.support.pages import (
+    change,
+    charts,
+    click,
+    control,
+    link_of,
+    open_page,
+    refusal,
+    reload,
+    settle,
+    upload,
+    visit,
+    words,
+)
 from tests.support.paths import STORED, STUDY_OF_FORMAT_1
 from ui.controls import grids
 
@@ -89,7 +102,7 @@ def test_an_edited_table_is_in_the_link():
     app = open_page("compare.py", "a=1e-5;0,05;;3;&b=7;8;9;")
     assert "A spans 1e-5 to 3, median 0.05" in words(app) and "A has 1 run without a value" in words(app)
     assert said(reload(app)) == said(app)
-    assert "Run 2 of A has 'five'" in open_page("compare.py", "a=1;five;").error[0].value
+    assert "Run 2 of A has 'five'" in refusal(open_page("compare.py", "a=1;five;"))
 
 
 def test_a_grid_asks_about_a_comma_that_could_mean_two_things():
@@ -149,7 +162,7 @@ def test_uploads_are_replaced_by_name_and_removed_singly_and_a_bad_one_blocks_no
 
 def test_a_report_has_the_chosen_percentile():
     app = upload(open_page("compare.py", "source=files&percentile=80"), "r.csv", TWO)
-    suite, told = app.session_state.session._memos["judged"].result
+    suite, told = app.session_state.session._memos["as filed"].result
     assert "80th percentile" in str(findings_document(suite, told).blocks)
 
 
@@ -203,11 +216,13 @@ def test_a_look_outlasts_a_change_of_where_the_same_runs_end(name, value):
 )
 def test_a_learn_page_notices_a_look_keeps_it_in_its_link_and_confirms_on_new_runs(page, link, key):
     app = open_page(page, link)
-    assert "Exploratory" not in words(app)
+    assert "runs are exploratory" not in words(app)
     app = reload(change(app, key, "14"))
-    assert "Exploratory" in words(app) and not app.session_state.session.active_experiment.planned
+    assert "runs are exploratory" in words(app) and not app.session_state.session.active_experiment.planned
     seen = said(app)
-    assert "Exploratory" not in words(click(app, "Confirm")) and "count" not in link_of(app) and said(app) != seen
+    assert (
+        "runs are exploratory" not in words(click(app, "Confirm")) and "count" not in link_of(app) and said(app) != seen
+    )
 
 
 def test_each_source_is_found_as_it_was_left():
@@ -221,7 +236,9 @@ def test_each_source_is_found_as_it_was_left():
 def test_one_problems_tolerance_is_its_own_and_outlasts_other_files():
     suite = "problem,algorithm,value\n" + "".join(f"F{p},{a},{n}.5\n" for p in "12" for a in "AB" for n in range(4))
     app = upload(upload(open_page("compare.py", "source=files"), "suite.csv", suite), "junk.csv", "?")
-    app.session_state["by problem"] = {("F2", "tolerance"): "0.2", ("gone", "tolerance"): "1"}
+    kept = app.session_state["compare"]
+    kept.typed_cells = {("F2", "tolerance"): "0.2", ("gone", "tolerance"): "1"}
+    kept.figures = {("F2", "tolerance"): 0.2, ("gone", "tolerance"): 1.0}
     app = settle(app.run().button("remove junk.csv").click().run())
     assert "tolerance 0.2 on F2" in words(app) and not app.error
     assert control(app, "compare:tolerance").placeholder == "none"
@@ -231,6 +248,6 @@ def test_an_edit_in_the_grid_sets_one_problems_tolerance(monkeypatch):
     suite = "problem,algorithm,value\n" + "".join(f"F{p},{a},{n}.5\n" for p in "123" for a in "AB" for n in range(4))
     app = upload(open_page("compare.py", "source=files"), "suite.csv", suite)
     monkeypatch.setattr(grids.st, "data_editor", lambda frame, **options: frame.assign(tolerance=[None, " 0,2", None]))
-    assert "tolerance 0,2 on F2" in words(settle(app.run()))
+    assert "tolerance 0.2 on F2" in words(settle(app.run()))
     problems = app.session_state.session._memos["judged"].result.suite.problems
     assert [comparison.tolerance for comparison in problems.values()] == [None, 0.2, None]

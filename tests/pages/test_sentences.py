@@ -44,7 +44,7 @@ def test_every_view_has_a_lesson_a_link_and_charts_that_stand_alone(page, link):
 def test_the_centres_share_counts_only_positions_inside_and_has_one_value():
     text = words(open_page("bias.py", "a.confinement=none"))
     banner, caption = (
-        float(re.search(each, text)[1]) for each in (r"puts ([\d.]+) % of its", r"it is ([\d.]+) % for A")
+        float(re.search(each, text)[1]) for each in (r"puts ([\d.]+) % of its", r"that share is ([\d.]+) % for A")
     )
     assert banner == caption > 30 and f"<td>{banner:g} % [" in text
 

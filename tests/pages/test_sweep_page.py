@@ -104,9 +104,9 @@ def test_cells_follow_the_leaders_although_the_old_menu_answers_late():
 
 
 def test_a_real_pick_stays_and_is_told_when_it_leaves_out_the_leader():
-    app = click(open_page("sweep.py", SMALL), "Start")
+    app = click(open_page("sweep.py", f"{SMALL}&criterion=mean"), "Start")
     leaders = control(app, "sweep:cells").value
-    app = click(change(change(app, "sweep:cells", leaders[1:]), "sweep:criterion", "success"), "Pick the leaders")
+    app = click(change(app, "sweep:cells", leaders[1:]), "Pick the leaders")
     assert control(app, "sweep:cells").value == leaders and "cells" not in link_of(app)
     app = change(app, "sweep:cells", leaders[1:])
     assert link_of(app)["cells"] == str(leaders[1]) and "leaves out a leading cell" in words(app)

@@ -57,6 +57,7 @@ class FormulaError(InputError):
     def __init__(self, what: str, line: str, at: int, cause: str) -> None:
         place = f"at character {at + 1}, {quote_value(line[at : at + 12])}" if line[at:].strip() else "at its end"
         super().__init__(f"The {what} has a mistake {place}: {cause}.")
+        self.is_in_formula = what == "formula"  # and not in a constraint
         self.pointer = f"{line}\n{' ' * at}^"  # the line, with a mark below the mistake
 
 

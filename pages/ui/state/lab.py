@@ -39,7 +39,10 @@ FIELDS = {
     **recipe_fields(SEARCH_SETTINGS, "b.", seed=2),
     "pace": (Setting("Pace", "Spread the runs over this long, to talk over them.", "integer", 0, 600), 0),
     # This has no control. It lets a link repeat runs that were stopped early, and marks them as exploratory.
-    "upto": (Setting("Runs shown", "The number of runs at which someone stopped.", "integer", 1, MAX_RUNS, unset="none"), None),
+    "upto": (
+        Setting("Runs shown", "Where someone stopped the runs.", "integer", 1, MAX_RUNS, unset="none"),
+        None,
+    ),
     "preset": (
         Setting("Preset", "Experiments worth seeing.", "choice", unset="your own", choices=_PRESET_LABELS),
         None,

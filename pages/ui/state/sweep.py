@@ -323,7 +323,7 @@ def _check(values: PageValues) -> None:
     if values["study"]:
         with suppress(InputError):  # it is reported where the study is shown
             _read_study(values["study"])  # which may bring the bit file
-    require_bit_file(values)
+    require_bit_file(values, "bits_sha256")
 
 
 def _read_study(name: str) -> Study:

@@ -70,7 +70,7 @@ def plan_of(values: PageValues) -> Plan:
     try:
         plan = Plan.from_settings(fixed_settings, axes)
     except FormulaError as error:
-        raise FieldError("formula" if error.text == settings["formula"] else "constraints", str(error)) from error
+        raise FieldError("formula" if error.is_in_formula else "constraints", str(error)) from error
     for cell in plan.cells:
         offered.attachments(cell.recipe)  # refuses what a page may not ask for
     return plan

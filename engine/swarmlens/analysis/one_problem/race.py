@@ -179,6 +179,11 @@ class Race:
         wanted = max(min(len(in_race), most), 2)
         return [*in_race, *out_of_race][:wanted]
 
+    def has_no_success(self, criterion: str) -> bool:
+        """Say whether this criterion counts successes although no run has succeeded, so that no cell leads on it."""
+        counts_successes = criterion in ("success", "evaluations")
+        return counts_successes and not any(side.success_rate.value > 0 for side in self.sides)
+
     def sentence(self, criterion: str) -> str:
         """Sum the race up in words: who leads, how many cells are still in it, and whether other criteria agree."""
         if len(self.sides) == 1:
@@ -195,8 +200,7 @@ class Race:
             )
         if not any(len(side.feasible_values) for side in self.sides):
             return "No run met the constraints, so no cell leads."
-        counts_successes = criterion in ("success", "evaluations")
-        if counts_successes and not any(side.success_rate.value > 0 for side in self.sides):
+        if self.has_no_success(criterion):
             return "No run has succeeded, so no cell leads on this criterion. The mean or median error may say more."
         cells = self.ranked(criterion, self.heats[0])
         if not cells:
