@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import settled, wait_for_charts, wait_for_transitions
+from tests.support.browser import settled, type_in, wait_for_charts, wait_for_transitions
 
 LAB = "?problem=gear&budget=2000&runs=20&b.word-size=3"
 SQUARE = "plot => plot._fullLayout.xaxis.c2p(1) - plot._fullLayout.xaxis.c2p(-1)"
@@ -72,6 +72,22 @@ def test_long_names_of_swarms_do_not_collide_and_start_is_by_the_charts_on_a_pho
         assert left["x"] + left["width"] < right["x"] and right["x"] + right["width"] <= width
     page.locator(".chart", has_text="Mean against success").scroll_into_view_if_needed()
     expect(page.get_by_role("button", name="Stop")).to_be_in_viewport()
+    page.get_by_role("button", name="Start").first.click(trial=True)  # nothing covers it
+    bar = page.get_by_test_id("stHeader").bounding_box()
+    buttons = page.locator(".st-key-buttons").bounding_box()
+    menu_arrow = page.get_by_test_id("stExpandSidebarButton").bounding_box()
+    assert buttons["y"] + buttons["height"] <= bar["height"]  # so they cover no chart
+    assert buttons["x"] >= menu_arrow["x"] + menu_arrow["width"]
+
+
+def test_a_refusal_at_the_foot_of_the_window_stays_in_view(visit):
+    page = visit(LAB)
+    page.set_viewport_size({"width": 400, "height": 720})
+    settled(page)
+    wait_for_charts(page)
+    page.get_by_role("textbox", name="Runs", exact=True).evaluate("box => box.scrollIntoView({block: 'end'})")
+    type_in(page, "Runs", "0")
+    expect(page.locator(".refusal")).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
