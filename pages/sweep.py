@@ -275,9 +275,12 @@ def progress_bar(study: Study, race: Race) -> None:
     st.progress(finished / study.plan.total, text)
 
 
-def show_suite_progress(plan: Plan, race: Race) -> None:
-    """Show how far each optimiser has got on each problem of an unfinished suite."""
-    show.finding("It comes when all the runs are finished.", lead="No verdict yet.")
+def show_suite_progress(plan: Plan, race: Race | None) -> None:
+    """Show how far each optimiser has got on each problem of an unfinished suite. Before Start, there is no `race`."""
+    if race is None:
+        show.finding("Press Start to run each optimiser on each problem.", lead="No runs yet.")
+    else:
+        show.finding("It comes when all the runs are finished.", lead="No verdict yet.")
     st.html(progress_grid_html(plan, race))
     show.caption(progress_grid_key(plan))
 
@@ -377,6 +380,10 @@ def show_page() -> None:
     session().pause()  # the example's runs are no longer wanted
     if study:
         show_study(study, is_running, criterion_area)
+    elif is_suite(page.plan()):
+        show_suite_progress(page.plan(), race=None)
+    else:
+        show.finding("Press Start to run these settings.", lead="No runs yet.")
 
 
 page = SweepState()  # the functions above all use these two

@@ -122,6 +122,12 @@ def test_optimisers_and_problems_are_chosen_from_menus_which_a_link_fills():
     assert link_of(app)["values1"] == "spso2011,de" and "4 cells" in words(app) and not start_button(app).disabled
 
 
+def test_a_suite_shows_its_empty_grid_before_start_with_the_names_of_the_menus():
+    text = words(open_page("sweep.py", f"{TWO_BY_TWO}&axis3=word-size&values3=3,full"))
+    assert "No runs yet" in text and '<th scope="col">Compression spring</th>' in text
+    assert re.findall(r'--filled: (\d+)%">(.*?)</td>', text) == [("0", "0/<wbr>8")] * 4
+
+
 def test_an_unfinished_suite_shows_its_grid_and_no_verdict():
     app = click(open_page("sweep.py", TWO_BY_TWO), "Start")
     assert "Over 2 problems" in words(app) and "suite-progress" not in words(app)

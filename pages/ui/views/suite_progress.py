@@ -14,22 +14,29 @@ from swarmlens.base.wording import format_number
 from swarmlens.display.charts.elements import GREY
 from swarmlens.server import offered
 from swarmlens.studies.plan import Plan
+from ui.controls.recipes import PROBLEM_MENU
 
 _FINISHED = "✓"
 
 
-def progress_grid_html(plan: Plan, race: Race) -> str:
-    """Return a table with a row for each optimiser and a column for each problem. Both must be axes of the plan."""
+def progress_grid_html(plan: Plan, race: Race | None) -> str:
+    """Return a table with a row for each optimiser and a column for each problem. Both must be axes of the plan.
+
+    Before the suite is started there is no `race`, and every square is empty.
+    """
     sides_by_square = defaultdict(list)  # a square has several cells if the plan has further axes
-    for cell, side in zip(plan.cells, race.sides, strict=True):
-        sides_by_square[cell.values["optimiser"], cell.values["problem"]].append(side)
+    if race is not None:
+        for cell, side in zip(plan.cells, race.sides, strict=True):
+            sides_by_square[cell.values["optimiser"], cell.values["problem"]].append(side)
 
     problems = plan.axes["problem"]
-    headings = [f'<th scope="col">{html.escape(plan.value_label("problem", problem))}</th>' for problem in problems]
+    runs_in_square = plan.total // (len(problems) * len(plan.axes["optimiser"]))
+    labels = [PROBLEM_MENU.get(problem) or plan.value_label("problem", problem) for problem in problems]
+    headings = [f'<th scope="col">{html.escape(label)}</th>' for label in labels]
     rows = [f"<tr><td></td>{''.join(headings)}</tr>"]
     for optimiser in plan.axes["optimiser"]:
         name = offered.MENU.get(optimiser) or plan.value_label("optimiser", optimiser)
-        squares = [_square_html(sides_by_square[optimiser, problem], plan.runs) for problem in problems]
+        squares = [_square_html(sides_by_square[optimiser, problem], runs_in_square) for problem in problems]
         rows.append(f'<tr><th scope="row">{html.escape(name)}</th>{"".join(squares)}</tr>')
     return f'<div class="suite-progress" style="--hue: {GREY}" tabindex="0"><table>{"".join(rows)}</table></div>'
 
@@ -42,10 +49,9 @@ def progress_grid_key(plan: Plan) -> str:
     return key
 
 
-def _square_html(sides: Sequence[Side], runs_in_cell: int) -> str:
+def _square_html(sides: Sequence[Side], planned: int) -> str:
     """Return the square of one optimiser on one problem, filled by the share of its runs that are finished."""
     finished = sum(len(side) for side in sides)
-    planned = runs_in_cell * len(sides)
     if finished < planned:
         text = f"{finished:,}/<wbr>{planned:,}"
     elif len(sides) == 1 and math.isfinite(sides[0].median.value):
