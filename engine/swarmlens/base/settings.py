@@ -6,7 +6,7 @@ Each setting is declared once. Its validation, its flag, its place in a link and
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.parameters import read_parameters
 from swarmlens.base.ranges import MAX_NUMBERS, format_ranges
 
+_OVERFLOW_LIMIT = 1e300  # the limit of a number that may be as large as anyone likes
 _MAX_CHOICES_IN_MESSAGE = 15
 # What users type for a word size that is not reduced. It is an answer in its own right and not a blank, so a message
 # offers it beside the numbers.
@@ -61,8 +62,17 @@ class Setting:
         valid_value = self._read(value)
         if valid_value is None:
             noun = self.noun or self.label.lower()
-            raise InputError(f"The {noun} must be {self.allowed_values}, not {quote_value(value)}.")
+            raise InputError(f"The {noun} must be {self._requirement_for(value)}, not {quote_value(value)}.")
         return valid_value
+
+    def _requirement_for(self, value: object) -> str:
+        """Describe the valid values. A limit that only guards against overflow is named only to a value beyond it."""
+        if self.kind != "number" or self.high < _OVERFLOW_LIMIT:
+            return self.allowed_values
+        number = replace(self, low=-math.inf, high=math.inf)._read_number(value)
+        if number is not None and abs(number) > _OVERFLOW_LIMIT:
+            return self.allowed_values
+        return "a number" if self.low <= -_OVERFLOW_LIMIT else f"a number of at least {self.low:g}"
 
     def format_value(self, value: object) -> str:
         """Return the text that `validate` reads as this value."""

@@ -156,14 +156,14 @@ def _draw_controls(state: CompareState, analysis: _Analysis) -> None:
         _known_facts_fold(state)
 
     form.widget("better", width=100)
-    form.widget("tolerance", width=110, placeholder=_placeholder(comparison.tolerance for comparison in comparisons))
-    form.widget("target", width=110, placeholder=_placeholder(comparison.target for comparison in comparisons))
-    form.widget("control", labels={None: "all pairs"} | {name: name for name in analysis.names}, width=160)
+    form.widget("tolerance", width=100, placeholder=_placeholder(comparison.tolerance for comparison in comparisons))
+    form.widget("target", width=100, placeholder=_placeholder(comparison.target for comparison in comparisons))
+    form.widget("control", labels={None: "all pairs"} | {name: name for name in analysis.names}, width=125)
 
     has_several_problems = suite is not None and not suite.only_comparison
     if has_several_problems:  # these two controls are about the ranks across them
-        form.widget("summary", width=140)
-        form.widget("post_hoc", width=125)
+        form.widget("summary", width=125)
+        form.widget("post_hoc", width=115)
     form.widget("percentile", width=90)
     # A paper's table prints a mean in place of the runs, so the visitor must say how many runs there were.
     has_printed_means = any(series.sample.printed for series in analysis.files.reading.series)

@@ -105,7 +105,7 @@ def test_a_race_by_the_mean_puts_feasibility_first():
     race = Race(["none", "gambler", "steady"], [constrained_runs([], 20, seed=3), gambler(), steady()])
     assert race.ranked("mean", race.heats[0]) == [2, 1, 0]
     assert race.still_in_race("mean") == [False, False, True]
-    assert race.sentence("mean").startswith("Mean error: steady leads, at 29.5, with 100 % of its runs feasible.")
+    assert race.sentence("mean").startswith("Mean error: “steady” leads, at 29.5, with 100 % of its runs feasible.")
 
 
 def test_ranks_across_problems_put_feasibility_first():

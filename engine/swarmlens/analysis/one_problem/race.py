@@ -230,7 +230,7 @@ class Race:
         if criterion == "mean":  # an equal mean of fewer feasible runs is no tie
             tied = [side for side in tied if side.feasible_share == self.sides[leader].feasible_share]
         tied_count = len(tied)
-        lead = f"{self.sides[leader].name} leads" if tied_count == 1 else f"{tied_count:,} cells tie for the lead"
+        lead = f"“{self.sides[leader].name}” leads" if tied_count == 1 else f"{tied_count:,} cells tie for the lead"
         sentence = f"{CRITERIA[criterion].title}: {lead}, at {CRITERIA[criterion].format_value(values[leader])}"
         if tied_count == 1 and any_infeasible(self.sides):
             sentence += f", with {format_percent(self.sides[leader].feasible_share)} of its runs feasible"
@@ -246,7 +246,7 @@ class Race:
             estimates = self.estimates(criterion)
             best_value = estimates[cells[0]].value
             if math.isfinite(best_value) and best_value != estimates[leader].value:
-                preferences.append(f"by {CRITERIA[criterion].title.lower()}, {self.sides[cells[0]].name} does better")
+                preferences.append(f"by {CRITERIA[criterion].title.lower()}, “{self.sides[cells[0]].name}” does better")
         if not preferences:
             return "No other criterion puts another cell ahead."
         return f"But {'; '.join(preferences)}."

@@ -144,7 +144,7 @@ def _describe_disagreement(comparison: Comparison, disagrees: Bools, is_reversal
     if not disagrees.any():
         return "Mean and success never favour different sides in these runs."
     if is_reversal:
-        return "Mean and success favour different sides, and in the last shaded stretch that is no luck."
+        return "Mean and success favour different sides where the chart is shaded. At the end, that is more than luck."
     share = format_percent(float(disagrees.mean()))
     return f"Mean and success favour different sides {share} of the time (grey). That could be luck."
 
