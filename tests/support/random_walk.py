@@ -89,7 +89,8 @@ class Walk:
             self.upload: 1,
             self.download: 1,
         }
-        for _ in range(steps):
+        for step in range(1, steps + 1):
+            first_move = len(self.log)
             self.open_fold = None  # the number of the fold that a move has left open
             self.typed = None  # the label and the text that a control must now have
             moves = self.dice.choices(list(weights), list(weights.values()))
@@ -98,6 +99,7 @@ class Walk:
             for move in moves:
                 with suppress(Error):  # what was aimed at has gone meanwhile
                     move()
+            print(f"Step {step}: {'; '.join(self.log[first_move:])}", flush=True)
             self.check()
         self.context.close()
 
@@ -304,11 +306,8 @@ def recipe_in_link(link, side, default_seed, runs):
 def main(seed, steps, server_slowdown):
     with TemporaryDirectory() as folder, server(folder) as (url, process_id), chromium() as browser:
         walk = Walk(browser, url, seed)
-        try:
-            with slowed(process_id, server_slowdown):
-                walk.run(steps)
-        finally:
-            print(*walk.log, sep="\n")
+        with slowed(process_id, server_slowdown):
+            walk.run(steps)
         print(f"{steps} steps agree.")
 
 
