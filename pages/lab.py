@@ -169,7 +169,7 @@ def failed_side(experiment: Experiment) -> str:
     return list(SIDE_PREFIXES)[errors.index(experiment.job.error)]
 
 
-def verdict_html(experiment: Experiment, comparison: Comparison) -> str:
+def verdict_html(experiment: Experiment, comparison: Comparison, can_start: bool) -> str:
     """Return the verdict on the runs so far as HTML, or a word on what is happening if a side has none yet."""
     if experiment.state == "failed":
         return show.failure_html(experiment.job.error, f"No verdict: a run of {failed_side(experiment)} failed.")
@@ -180,6 +180,8 @@ def verdict_html(experiment: Experiment, comparison: Comparison) -> str:
         return show.finding_html(
             f"A and B will each run {total_runs:,} times. The first results are on their way.", "Running."
         )
+    if not can_start:
+        return show.finding_html("First put right the setting that has a red frame.", "No runs yet.")
     return show.finding_html(f"Press Start to run A and B {total_runs:,} times each.", "No runs yet.")
 
 
@@ -196,11 +198,12 @@ def show_results(lab: LabState, experiment: Experiment, areas: Areas) -> None:
             running_estimates.mean_against_success(latest, total_runs),
         ]
 
-    feed = feed_address(experiment, make_charts, partial(verdict_html, experiment))
+    make_verdict = partial(verdict_html, experiment, can_start=not lab.form.refusal)
+    feed = feed_address(experiment, make_charts, make_verdict)
     for area, chart in zip((areas.success_chart, areas.mean_chart), make_charts(comparison), strict=True):
         with area:
             show.chart(chart, room_below=ROOM_BELOW_CHARTS, revision=hash(tuple(lab.recipes)), feed=feed)
-    areas.verdict.html(f'<div data-feed="{feed}">{verdict_html(experiment, comparison)}</div>')
+    areas.verdict.html(f'<div data-feed="{feed}">{make_verdict(comparison)}</div>')
 
     step = lesson.current_step()
     if step and step.conclude and is_settled(experiment):

@@ -275,10 +275,18 @@ def progress_bar(study: Study, race: Race) -> None:
     st.progress(finished / study.plan.total, text)
 
 
+def show_no_runs_yet(what_start_runs: str) -> None:
+    """Say what to do to get some runs."""
+    if form.refusal:
+        show.finding("First put right the setting that has a red frame.", lead="No runs yet.")
+    else:
+        show.finding(f"Press Start to run {what_start_runs}.", lead="No runs yet.")
+
+
 def show_suite_progress(plan: Plan, race: Race | None) -> None:
     """Show how far each optimiser has got on each problem of an unfinished suite. Before Start, there is no `race`."""
     if race is None:
-        show.finding("Press Start to run each optimiser on each problem.", lead="No runs yet.")
+        show_no_runs_yet("each optimiser on each problem")
     else:
         show.finding("It comes when all the runs are finished.", lead="No verdict yet.")
     st.html(progress_grid_html(plan, race))
@@ -383,7 +391,7 @@ def show_page() -> None:
     elif is_suite(page.plan()):
         show_suite_progress(page.plan(), race=None)
     else:
-        show.finding("Press Start to run these settings.", lead="No runs yet.")
+        show_no_runs_yet("these settings")
 
 
 page = SweepState()  # the functions above all use these two

@@ -103,7 +103,7 @@ def test_a_number_may_have_a_decimal_comma_unless_that_could_separate_thousands(
 def test_a_missing_bit_file_is_asked_for_by_its_name():
     app = open_page(link=f"{QUICK}&a.rng=q&a.bits-sha256={'ab' * 32}&a.bits-name=noise.bin")
     assert "“noise.bin”" in refusal(app) and "Bit file" in refusal(app) and "abab" not in refusal(app)
-    assert "No runs yet" in words(app)
+    assert "No runs yet" in words(app) and "Press Start" not in words(app)  # it cannot be pressed
 
 
 def test_the_menu_names_a_preset_only_while_all_its_settings_hold():

@@ -116,6 +116,7 @@ def test_a_real_pick_stays_and_is_told_when_it_leaves_out_the_leader():
 def test_optimisers_and_problems_are_chosen_from_menus_which_a_link_fills():
     app = open_page("sweep.py", "axis1=optimiser&values1=DE,nobody&axis2=problem&values2=gear, spring&budget=200")
     assert control(app, "sweep:values1").value == ["de", "nobody"] and "nobody" in refusal_of(app)
+    assert "Press Start" not in words(app)
     assert control(app, "sweep:values2").value == ["gear", "spring"]
     assert "at least one value" in refusal_of(change(app, "sweep:values1", []))
     app = change(app, "sweep:values1", ["spso2011", "de"])
