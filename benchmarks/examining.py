@@ -10,20 +10,48 @@ from contextlib import redirect_stderr
 from io import StringIO
 from typing import Any
 
+import numpy as np
+
 import swarmlens
 
 _FAIR_OPTIMISERS = ("random", "spso2011", "spso2007", "de", "cmaes")
-_CHECKS_WITH_TESTS = "origin,centre,axes,generator,word_size,random_search,restarts"  # They share Holm's correction.
+_BIASES = "origin,centre,diagonal"
+_CHECKS_WITH_TESTS = f"{_BIASES},axes,generator,word_size,random_search,restarts"  # They share Holm's correction.
 
 
-def _examinations(optimiser: str, against: str | None, seeds: int, **settings: Any) -> Iterator[dict[str, Any]]:
+def _hill_climber(problem: Any, rng: np.random.Generator, levelled_share: float = 0.0) -> tuple[Any, float]:
+    """Search with 20 trials at a time. A `levelled_share` of them has equal coordinates, which is a bias."""
+    low, high = np.transpose(problem.bounds)
+    x = rng.random(problem.dimension)
+    value = np.inf
+    step = 0.3
+    while problem.evaluations + 20 <= problem.budget:
+        trials = x + step * rng.standard_normal((20, len(x)))
+        is_levelled = rng.random(20) < levelled_share
+        trials[is_levelled] = trials[is_levelled].mean(axis=1, keepdims=True)
+        trials = trials.clip(0, 1)
+        values = problem(low + (high - low) * trials)
+        if values.min() < value:
+            x = trials[values.argmin()]
+            value = values.min()
+        step *= 0.97
+    return low + (high - low) * x, value
+
+
+def _examinations(optimiser: Any, against: str | None, seeds: int, **settings: Any) -> Iterator[dict[str, Any]]:
     """Yield the findings of the same examination from each of the seeds 1, 2, and so on up to `seeds`."""
     for seed in range(1, seeds + 1):
         with redirect_stderr(StringIO()):  # This hides the progress bars.
             yield swarmlens.examine(optimiser, against, seed=seed, **settings).to_dict()
 
 
-def share_flagged(optimiser: str, key: str, seeds: int, only: str | None = None, **settings: Any) -> float:
+def share_with_any_flag(optimiser: Any, keys: str, seeds: int, **settings: Any) -> float:
+    """Return the share of cards on which any of the checks named in `keys` flags the optimiser. No other is made."""
+    cards = _examinations(optimiser, None, seeds, only=keys, **settings)
+    return sum(any(check["finding"] == "flagged" for check in card["checks"].values()) for card in cards) / seeds
+
+
+def share_flagged(optimiser: Any, key: str, seeds: int, only: str | None = None, **settings: Any) -> float:
     """Return the share of cards on which the check `key` flags the optimiser.
 
     Unless `only` names more checks, the check is made alone. It then has the whole 5 % of false flags to itself,
@@ -57,7 +85,12 @@ def main(seeds: int = 200) -> None:
     """Print each rate of errors from so many seeds, and each power from a quarter as many."""
     power_seeds = seeds // 4
     for name in _FAIR_OPTIMISERS:
-        _print_share(f"fair, but flagged for origin: {name}", share_flagged(name, "origin", seeds))
+        _print_share(f"fair, but flagged for a bias: {name}", share_with_any_flag(name, _BIASES, seeds))
+    sound = f"{_BIASES},repeats,reported,random_search,bounds,duplicates"
+    false_flags = share_with_any_flag(_hill_climber, sound, power_seeds, workers=1)
+    _print_share("a correct hill climber in Python is flagged for a fault, a bias, bounds or duplicates", false_flags)
+    power = share_flagged(_hill_climber, "diagonal", power_seeds, parameters={"levelled_share": 0.2}, workers=1)
+    _print_share("power, diagonal of a hill climber that levels a fifth of its trials", power)
     for name, key, budget in (("gwo", "origin", 4_000), ("gwo", "origin", 400), ("de", "axes", 4_000)):
         power = share_flagged(name, key, power_seeds, only=_CHECKS_WITH_TESTS, budget=budget)
         _print_share(f"power, {key} of {name}, budget {budget}", power)

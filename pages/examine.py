@@ -3,23 +3,28 @@
 A *side* is one of the two optimisers, A or B, with its row of controls. A card has only side A.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from swarmlens.analysis.examining.card import Card, CardDesign, design_card
-from swarmlens.analysis.examining.changes import CHANGES, design_claim
+from swarmlens.analysis.examining.card import Card, design_card
+from swarmlens.analysis.examining.card_summary import summarise
+from swarmlens.analysis.examining.changes import AS_GIVEN, CHANGES, design_claim
 from swarmlens.analysis.examining.checks import CHECKS
-from swarmlens.analysis.examining.checks.check import Status
-from swarmlens.analysis.examining.claim import Claim, Contender
+from swarmlens.analysis.examining.claim import Claim, ClaimOutcome, Contender
+from swarmlens.analysis.examining.claim_summary import claim_headline
 from swarmlens.analysis.examining.conditions import DEFAULT_BUDGET, DEFAULT_DIMENSION, with_default_problem
-from swarmlens.analysis.examining.sampling_bias import SamplingBias, measure_sampling_bias
-from swarmlens.display.charts.elements import GREY, series_colour
-from swarmlens.display.charts.examining import STATUS_COLOURS, claim_chart
+from swarmlens.analysis.examining.probes.repetition import measure_repetition
+from swarmlens.base.errors import InputError
+from swarmlens.display.charts.claim import claim_chart
+from swarmlens.display.charts.elements import GREY, REVERSAL_COLOUR, series_colour
 from swarmlens.display.reports import examination
-from swarmlens.display.reports.formats.html import tile_heading_html
+from swarmlens.display.reports.card import STANDING_COLOURS, card_method, card_sections
+from swarmlens.display.reports.claim import claim_notes, claim_table
+from swarmlens.display.reports.document import Tile
+from swarmlens.display.reports.formats.html import tile_advice_html, tile_answer_html
 from swarmlens.recipes.fields import DEFAULTS
 from swarmlens.recipes.labels import distinguishing_labels, optimiser_label
 from swarmlens.recipes.recipe import Recipe
@@ -45,7 +50,13 @@ from ui.state.lab import open_in_lab
 from ui.teaching import learn
 from ui.visitor.session import require_room, session
 
+T = TypeVar("T")
 NUMBER_WIDTH = 95  # pixels, of a control in the title's row
+OUTCOME_COLOURS: dict[ClaimOutcome | None, str] = {
+    ClaimOutcome.HOLDS: series_colour(Contender.A),
+    ClaimOutcome.DEPENDS: REVERSAL_COLOUR,
+    ClaimOutcome.SPLIT: REVERSAL_COLOUR,
+}
 
 
 def side_controls(form: Form, sides: Sequence[str]) -> None:
@@ -76,11 +87,15 @@ def card_view(form: Form, title_row: DeltaGenerator) -> None:
     side_controls(form, ["A"])
     base = card_recipe(form)
     design = design_card(base, CHECKS)
+    observations = {}
+    with st.spinner("Watching a few runs point by point."):
+        for probe in sorted(design.probes, key=lambda probe: not probe.goes_first):
+            observations[probe] = observe(probe.measure, design.recipes[probe.condition], probe.condition.name)
 
     def card_of(all_runs: Sequence[Runs]) -> Card:
         """Return the card for the runs so far, which come in the order of the design's recipes."""
         runs = dict(zip(design.recipes, all_runs, strict=True))
-        return Card(optimiser_label(base), design, runs, sampling_bias=remembered_sampling_bias(base, design))
+        return Card(optimiser_label(base), design, runs, observations)
 
     def draw(all_runs: Sequence[Runs]) -> None:
         """Show the card for the runs so far."""
@@ -90,7 +105,7 @@ def card_view(form: Form, title_row: DeltaGenerator) -> None:
     card = card_of(experiment.runs())
     with row(vertical_alignment="center"):
         with st.container(width="stretch"):
-            show.caption(examination.card_method(card).text)
+            show.caption(card_method(card))
         sharing_buttons(form, card)
 
 
@@ -104,37 +119,36 @@ def card_recipe(form: PageValues) -> Recipe:
     return recipe_of(form, SIDE_PREFIXES["A"], **settings)
 
 
-def remembered_sampling_bias(base: Recipe, design: CardDesign) -> SamplingBias | None:
-    """Measure where the optimiser puts its points, only once for these settings. The number of runs plays no part."""
-    if design.as_set is None:  # `as_set` is the condition that runs the visitor's settings unchanged
-        return None
-    recipe = design.recipes[design.as_set]
+def observe(measure: Callable[[Setup], T], recipe: Recipe, place: str) -> T | None:
+    """Make a probe, only once for this recipe. Return None if the optimiser fails. `place` tells like probes apart."""
 
-    def measure() -> SamplingBias:
-        """Run the optimiser to see where it puts its points."""
-        return measure_sampling_bias(Setup(recipe, session().attachments(base)))
+    def try_to_measure() -> T | None:
+        try:
+            return measure(Setup(recipe, session().attachments(recipe)))
+        except InputError:
+            return None
 
-    return session().memo("sampling bias", base.replace(runs=1), measure)
+    return session().memo(f"{measure.__name__} {place}", recipe, try_to_measure)
 
 
 def draw_card(card: Card, revision: int) -> None:
     """Show a card's headline and its tiles. The charts keep their zoom for as long as `revision` stays the same."""
-    if card.checks_with(Status.FLAGGED):
-        status = Status.FLAGGED
-    elif card.checks_with(Status.PASSED):
-        status = Status.PASSED
-    else:
-        status = Status.NOT_CHECKED
-    show.finding("", lead=card.headline, hue=STATUS_COLOURS[status])
+    standing, headline = summarise(card)
+    show.finding(headline.details, headline.conclusion, STANDING_COLOURS[standing])
+    for section in card_sections(card):
+        st.html(f'<h2 class="tiles-title">{section.title} <small>{section.meaning}</small></h2>')
+        with st.container(key=f"tiles-{section.title}"):
+            for tile in section.tiles:
+                draw_tile(tile, revision)
 
-    with st.container(key="tiles"):
-        for tile in examination.card_tiles(card):
-            with st.container(gap=None):
-                st.html(tile_heading_html(tile))
-                if tile.chart:  # Its sentence is the tile's text, which stands below it.
-                    show.chart(replace(tile.chart, sentence=""), revision=revision)
-                show.caption(tile.text)
-                show.caption(tile.note)
+
+def draw_tile(tile: Tile, revision: int) -> None:
+    """Show one check: its answer, its chart if it has one, and then its advice and its details."""
+    with st.container(gap=None):
+        st.html(tile_answer_html(tile))
+        if tile.chart:
+            show.chart(tile.chart, min_height=tile.chart.height, revision=revision)
+        st.html(tile_advice_html(tile))
 
 
 def claim_view(form: Form, title_row: DeltaGenerator) -> None:
@@ -152,13 +166,18 @@ def claim_view(form: Form, title_row: DeltaGenerator) -> None:
     design = design_claim(a, b, CHANGES)
     name_of_a, name_of_b = distinguishing_labels([a, b], always=["optimiser"]) if a != b else ["A", "B"]
 
+    with st.spinner("Seeing whether the runs repeat."):
+        as_given = zip(design.recipes[AS_GIVEN], SIDE_PREFIXES, strict=True)
+        repetitions = [observe(measure_repetition, recipe, side) for recipe, side in as_given]
+
     # The recipes, and so their runs, alternate between A and B.
     recipes = [recipe for both in design.recipes.values() for recipe in both]
 
     def claim_of(all_runs: Sequence[Runs]) -> Claim:
         """Return the claim for the runs so far, with A's and B's paired up again for each condition."""
         pairs_of_runs = zip(all_runs[::2], all_runs[1::2], strict=True)
-        return Claim((name_of_a, name_of_b), design, dict(zip(design.recipes, pairs_of_runs, strict=True)))
+        runs = dict(zip(design.recipes, pairs_of_runs, strict=True))
+        return Claim((name_of_a, name_of_b), design, runs, repetitions)
 
     def draw(all_runs: Sequence[Runs]) -> None:
         """Show the claim for the runs so far."""
@@ -170,14 +189,8 @@ def claim_view(form: Form, title_row: DeltaGenerator) -> None:
 
 def draw_claim(claim: Claim, revision: int) -> None:
     """Show a claim's headline and its chart. The chart keeps its zoom for as long as `revision` stays the same."""
-    if claim.holds:
-        colour = series_colour(Contender.A)
-    elif claim.is_reversed_anywhere:
-        colour = series_colour(Contender.B)
-    else:
-        colour = GREY
-    headline = claim.headline_parts
-    show.finding(headline.details, f"{headline.conclusion}:", colour)
+    headline = claim_headline(claim)
+    show.finding(headline.details, headline.conclusion, OUTCOME_COLOURS.get(claim.outcome, GREY))
     show.chart(claim_chart(claim), min_height=380, room_below=70, revision=revision)
 
 
@@ -189,8 +202,8 @@ def claim_footer(form: Form, claim: Claim, is_running: bool) -> None:
             open_in_lab(*claim.design.recipes[condition])
         if not is_running:
             with st.popover("Figures"), st.container(width=900):
-                show.blocks([examination.claim_table(claim)])
-            notes = examination.claim_notes(claim)
+                show.blocks([claim_table(claim)])
+            notes = claim_notes(claim)
             with st.popover(f"Notes ({len(notes)})"):
                 for note in notes:
                     show.caption(note)

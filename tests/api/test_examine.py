@@ -12,6 +12,7 @@ from benchmarks import examining
 from swarmlens import InputError
 from swarmlens.api import examination, examine
 from swarmlens.studies.study import Study
+from tests.support.homework import fair
 from tests.support.paths import ROOT
 
 QUICK = {"dimension": 3, "budget": 500, "runs": 12, "workers": 1}
@@ -47,25 +48,10 @@ def test_the_factors_of_our_optimisers_are_the_known_ones(name):
 @pytest.mark.parametrize("name", FACTORS)
 def test_the_cards_in_the_docs_are_what_the_command_finds(name, command):
     def marks(text):
-        return re.findall(r"^\| (Does .*?) \| (.*?) \|", text, re.MULTILINE)
+        return re.findall(r"^\| (.*?\?) \| (.*?) \|", text, re.MULTILINE)
 
-    assert command(f"examine {name} --report card.md")[0] == 0 and len(made := marks(Path("card.md").read_text())) == 9
+    assert command(f"examine {name} --report card.md")[0] == 0 and len(made := marks(Path("card.md").read_text())) == 14
     assert made == marks((ROOT / f"docs/cards/{name}.md").read_text())
-
-
-def fair(problem, rng, start=None, bend=lambda x: x, direction=None, until=np.inf, least=0.0):
-    """A (1 + 1) evolution strategy with the one-fifth rule, which starts afresh once it has converged."""
-    low, high = np.transpose(problem.bounds)
-    while problem.evaluations < until:
-        x, step = rng.uniform(low, high) if start is None else start, 0.2
-        value = problem(x)
-        while step > 1e-8 and problem.evaluations < until:
-            move = direction(rng, len(x)) if direction else rng.standard_normal(len(x))
-            trial = bend(x + step * (high - low) * move).clip(low, high)
-            if (found := problem(trial)) < value:
-                x, value, step = trial, found, step * 1.5
-            else:
-                step = max(step * 1.5**-0.25, least)
 
 
 def unseeded(problem, rng):
@@ -88,6 +74,31 @@ def tries_zero(problem, rng):
 def tries_the_middle(problem, rng):
     problem(np.mean(problem.bounds, axis=1))
     fair(problem, rng)
+
+
+def tries_the_diagonal(problem, rng):
+    low, high = np.transpose(problem.bounds)
+    start, width = rng.random(), 0.5
+    for _ in range(40):
+        shares = (start + width * rng.uniform(-1, 1, 5)).clip(0, 1)
+        start = shares[problem(low + shares[:, None] * (high - low)).argmin()]
+        width *= 0.7
+    while True:
+        problem(rng.uniform(low, high, (50, len(low))))
+
+
+def evaluates_twice(problem, rng):
+    def twice(x):
+        problem(x)
+        return problem(x)
+
+    twice.bounds, twice.evaluations = problem.bounds, 0
+    fair(twice, rng)
+
+
+def ignores_the_bounds(problem, rng):
+    while True:
+        problem(rng.uniform(-1_000, 1_000, (50, problem.dimension)))
 
 
 def along_the_axes(problem, rng):
@@ -132,6 +143,8 @@ FAULTS = [
     (quitter, "budget"),
     (tries_zero, "origin"),
     (tries_the_middle, "centre"),
+    (tries_the_diagonal, "diagonal"),
+    (evaluates_twice, "duplicates"),
     (along_the_axes, "axes"),
     (trusts_its_generator, "generator"),
     (samples_a_grid, "word_size"),
@@ -142,8 +155,18 @@ FAULTS = [
 
 @pytest.mark.parametrize(("optimiser", "fault"), FAULTS, ids=[each.__name__ for each, _ in FAULTS])
 def test_each_fault_is_flagged_and_no_bias_that_it_lacks(optimiser, fault):
-    found = findings(optimiser, only=[fault, "origin", "centre"], **QUICK | {"runs": 30 if fault == "restarts" else 12})
+    other_biases = ["origin"] if fault == "diagonal" else ["origin", "centre"]  # the centre lies on the diagonal
+    found = findings(optimiser, only=[fault, *other_biases], **QUICK | {"runs": 30 if fault == "restarts" else 12})
     assert [key for key, finding in found.items() if finding == "flagged"] == [fault]
+
+
+@pytest.mark.parametrize("confinement", ["clamp", "free"])
+def test_points_outside_the_bounds_are_counted_whether_or_not_they_are_clamped(confinement):
+    check = swarmlens.examine(ignores_the_bounds, only="bounds", confinement=confinement, **QUICK).to_dict()["checks"]
+
+    # A point lies inside Sphere's box with the chance 0.1³, and all but never inside Rastrigin's.
+    assert check["bounds"]["figures"]["share"] == pytest.approx(1 - 0.1**3 / 2, abs=0.001)
+    assert (check["bounds"]["finding"], check["bounds"]["kind"]) == ("flagged", "trait")
 
 
 def test_a_fair_one_passes_and_what_cannot_be_known_is_not_checked():
@@ -153,7 +176,7 @@ def test_a_fair_one_passes_and_what_cannot_be_known_is_not_checked():
     def seeds_its_own(problem, rng):
         fair(problem, np.random.default_rng(rng.integers(2**31)))
 
-    keys = ["repeats", "budget", "origin", "centre", "random_search"]
+    keys = ["repeats", "random_search", "origin", "centre", "diagonal", "budget", "bounds", "duplicates"]
     assert [key for key, found in findings(mine, only=keys, **QUICK).items() if found == "passed"] == keys
     assert set(findings(seeds_its_own, only="generator,word_size", **QUICK).values()) == {"not checked"}
     few = swarmlens.examine("gwo", only="origin", runs=3).to_dict()["checks"]["origin"]
@@ -187,8 +210,8 @@ def test_it_is_a_study_that_resumes_and_grows(tmp_path):
     assert (
         whole.to_dict() == swarmlens.examine("gwo", **small).to_dict() and (Study(study).runs(0).table == stored).all()
     )
-    assert first.headline.startswith("The optimiser Grey wolves depends on where zero is")
-    assert "depends on where zero is" in first._repr_html_() and "<script" not in first._repr_html_()
+    assert first.headline.startswith("A bias found in Grey wolves: it depends on where zero is")
+    assert first._repr_html_().count("<svg") == 1 and "<script" not in first._repr_html_()
     assert "yet" in swarmlens.examine("gwo", study=study, runs=30, **small).headline  # a count chosen after a look
     with pytest.raises(InputError, match="made with budget"):
         swarmlens.examine("gwo", study=study, dimension=2, budget=300)
@@ -201,8 +224,10 @@ def test_failures_and_missing_values_are_in_the_headline():
 
     idle = swarmlens.examine(lambda problem, rng: None, **QUICK)
     assert "could not be examined" in idle.headline and "passed" not in str(idle.to_dict()["checks"])
-    assert "fails under “box moved”" in swarmlens.examine(needs_zero, only="origin,repeats", **QUICK).headline
-    assert "A side fails under “box moved”" in swarmlens.examine(needs_zero, "random", only="box", **QUICK).headline
+    assert "failed under “box moved”" in swarmlens.examine(needs_zero, only="origin,repeats", **QUICK).headline
+    claim = swarmlens.examine(needs_zero, "random", only="box", **QUICK)
+    assert claim.headline.startswith("needs_zero has a fault. It failed under “box moved”.")
+    assert claim.to_dict()["outcome"] == "depends"
     assert "3 runs a side are too few" in swarmlens.examine("de", "random", only="box", runs=3).headline
 
 

@@ -1,7 +1,6 @@
 """The command `swarmlens examine`."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -15,7 +14,8 @@ def test_the_wolves_beat_spso_at_the_centre_and_lose_once_it_is_moved(command):
     assert (status, found["holds"], len(rows)) == (0, False, 14) and "should take up to" in err
     assert rows["as given"]["winner"] == "gwo" and rows["as given"]["effect"]["value"] == pytest.approx(4e5, rel=0.5)
     assert [name for name in rows if rows[name]["winner"] == "spso2011"] == ["optimum at a generic place", "box moved"]
-    assert re.search("reverses under 2 .*generic place; box moved", found["headline"])
+    assert found["outcome"] == "depends"
+    assert found["headline"].startswith("Grey wolves wins as given, but SPSO 2011 wins once the optimum leaves the")
     assert found["left_out"] == {"optimum at the centre": "That is the comparison as given."}
 
 
@@ -50,7 +50,7 @@ def test_homework_that_crashes_hangs_or_cannot_be_loaded_is_a_row(command):
     ]
     for each, cause in zip(found.values(), causes, strict=True):
         assert cause in each["failure"] if cause else not each["failure"]
-    assert Path("table.md").read_text().count("failed:") == 7
+    assert "Of 8 optimisers, 7 crash or lose runs and 1 shows" in Path("table.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -66,3 +66,21 @@ def test_homework_that_crashes_hangs_or_cannot_be_loaded_is_a_row(command):
 def test_bad_input_is_refused(line, cause, command):
     status, _, err = command(f"examine {line}")
     assert status == 2 and cause in err
+
+
+@pytest.mark.slow
+def test_lost_runs_come_first_and_nothing_is_passed_on_the_runs_that_are_left(command):
+    Path("dies.py").write_text(
+        "import os\n"
+        "def optimise(problem, rng):\n"
+        "    if rng.bit_generator.seed_seq.spawn_key == (4,): os._exit(1)\n"
+        "    while True: problem(rng.uniform(*zip(*problem.bounds)))\n"
+    )
+    line = "examine dies.py --only origin --dimension 2 --budget 50 --runs 6 --json --report card.md"
+    found = json.loads(command(line)[1])
+
+    assert found["lost_runs"] == 2
+    assert found["failure"] == "2 of its 12 runs were lost, because its process died."
+    assert found["headline"].startswith("A fault found in dies: it loses runs.")
+    assert found["checks"]["origin"]["finding"] == "not checked"
+    assert "| Does every run end with a result? | fault |" in Path("card.md").read_text(encoding="utf-8")

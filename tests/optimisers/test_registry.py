@@ -81,7 +81,7 @@ def test_a_listed_python_optimiser_is_examined_by_its_name(climber):
     settings = {"only": "origin", "dimension": 2, "budget": 120, "runs": 10, "workers": 1}
     by_name = swarmlens.examine("climber", **settings).to_dict()
     by_function = swarmlens.examine(climb, **settings).to_dict()
-    assert by_name["headline"].startswith("The optimiser Hill climber ")
+    assert by_name["headline"].startswith("No fault or bias found in Hill climber.")
     assert by_name["checks"]["origin"]["effects"]
     assert by_name["checks"] == by_function["checks"]
 

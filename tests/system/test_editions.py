@@ -68,7 +68,8 @@ def test_a_new_study_refuses_the_legacy_edition(tmp_path):
 def test_the_card_of_a_stored_study_says_that_it_is_of_the_legacy_edition(tmp_path, settings):
     path = shutil.copy(STORED / "study-2-card.sqlite", tmp_path)
     card = swarmlens.examine("gwo", only="origin", dimension=2, budget=200, runs=4, study=path, **settings)
-    assert "Grey wolves (legacy edition) depends on where zero is (a factor of 18,000" in card.headline
+    assert "Grey wolves (legacy edition): it depends on where zero is" in card.headline
+    assert "18,000 times" in card.to_dict()["checks"]["origin"]["sentence"]
 
 
 def test_a_claim_names_the_side_that_is_of_the_legacy_edition():

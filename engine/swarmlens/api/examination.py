@@ -29,7 +29,7 @@ class Examination:
     --------
     >>> import swarmlens
     >>> card = swarmlens.examine("gwo", only="origin")
-    >>> "Does it care where zero is?" in str(card)
+    >>> "Does it depend on where zero is?" in str(card)
     True
     """
 
@@ -43,14 +43,14 @@ class Examination:
         Returns
         -------
         str
-            For a card, what was flagged and how many checks were passed. For a claim, whether it holds and under
-            which conditions. For several optimisers, how many of them had a check flagged or beat their rival.
+            For a card, the faults and biases that were found. For a claim, whether it holds and under which changes.
+            For several optimisers, how many came out in each way. Crashes and lost runs always come first.
 
         Examples
         --------
         >>> import swarmlens
         >>> swarmlens.examine(["gwo", "de"], only="origin").headline
-        'Of 2 optimisers, 1 had a check flagged.'
+        'Of 2 optimisers, 1 has a bias and 1 shows no fault or bias.'
         """
         return summary(self._results)
 
@@ -60,16 +60,19 @@ class Examination:
         Returns
         -------
         dict
-            For one optimiser it has ``headline``, and ``failure``, which is None unless the optimiser could not be
-            examined at all.
+            For one optimiser it has ``headline``, ``failure`` and ``lost_runs``. ``failure`` is None unless an
+            optimiser could not be loaded, crashed or lost runs.
 
             A card adds ``checks``, with an entry for each check's key. An entry has the ``finding`` ("passed",
-            "flagged" or "not checked"), a ``sentence``, the measured ``effects`` or the ``share`` of runs with the
-            fault, and the check's ``question``, ``rule`` and ``advice``.
+            "flagged" or "not checked"), the ``kind`` ("fault", "bias" or "trait"), a ``sentence``, its ``figures`` as
+            numbers, the measured ``effects`` or the ``share`` of runs or points, and the check's ``question``,
+            ``rule`` and ``advice``.
 
-            A claim adds ``holds``, the names ``a`` and ``b``, ``effect`` (what the effects measure), ``conditions``,
-            and ``left_out`` (why each other condition was not run). A condition has its ``name``, its ``winner`` or
-            None, its ``effect``, its least corrected p-value ``holm_p``, and in ``why`` the criteria that decided.
+            A claim adds its ``outcome`` ("holds", "depends", "split", "not established", or None without a verdict),
+            ``holds`` (whether it wins as given and loses nowhere), the names ``a`` and ``b``, ``effect`` (what the
+            effects measure), ``conditions``, and ``left_out`` (why each other condition was not run). A condition has
+            its ``name``, its ``winner`` or None, its ``effect``, its least corrected p-value ``holm_p``, in ``why``
+            the criteria that decided, and in ``criteria`` the ``lead``, ``winner`` and ``holm_p`` of each.
 
             An estimate has a ``value``, and the ends ``low`` and ``high`` of its 95 % interval.
 

@@ -27,23 +27,23 @@ def examine(
     """Test an optimiser for faults and biases, or try the claim that it beats another.
 
     Alone, an optimiser gets a *card*: a list of checks, such as whether it does better when the optimum is at zero.
-    Each check runs it under a few conditions, and comes out as "passed", "flagged" or "not checked".
+    Each check looks for a fault, a bias or a harmless trait, and comes out as "passed", "flagged" or "not checked".
 
     With `against`, the *claim* that it beats that rival is tried as given, and then again with one thing changed at a
-    time. The claim holds if the optimiser wins as given, and loses under no change.
+    time. Its outcome is "holds", "depends", "split" or "not established".
 
     Parameters
     ----------
     optimiser : str, callable, list or dict
         The name of a built-in optimiser, such as "de", or your own function ``optimise(problem, rng)``. Give a list
-        of them, or a dictionary of them by names of your choice, to get one table of all. A function that crashes or
+        of them, or a dictionary of them by names of your choice, to get one report on all. A function that crashes or
         hangs is reported in the result, and does not stop the others.
     against : str or callable, optional
         The rival that `optimiser` is claimed to beat. Without it, the result is a card.
     only : str or iterable of str, optional
         The checks to make, as a list or separated by commas. The default is all of them.
-        A card's checks are "repeats", "budget", "origin", "centre", "axes", "generator", "word_size", "random_search"
-        and "restarts".
+        A card's checks are "repeats", "reported", "random_search", "origin", "centre", "diagonal", "budget", "bounds",
+        "duplicates", "axes", "generator", "word_size" and "restarts".
         A claim's are "centre", "generic", "box", "axes", "confinement", "generator", "word_size", "budget",
         "tolerance" and "restarts".
     study : str or pathlib.Path, optional

@@ -7,15 +7,17 @@ become the *cells* of one study, which is run like any other. The runs then go b
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from swarmlens.analysis.examining import conditions
 from swarmlens.analysis.examining.card import Card, design_card
-from swarmlens.analysis.examining.changes import CHANGES, design_claim
+from swarmlens.analysis.examining.changes import AS_GIVEN, CHANGES, design_claim
 from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
+from swarmlens.analysis.examining.conditions import Probe
+from swarmlens.analysis.examining.failures import Mishaps
+from swarmlens.analysis.examining.probes.repetition import Repetition, measure_repetition
 from swarmlens.analysis.examining.result import ExaminationResult, NotExamined
-from swarmlens.analysis.examining.sampling_bias import SamplingBias, measure_sampling_bias
 from swarmlens.api.arguments import GivenRecipe, read_recipe
 from swarmlens.api.examination import Examination
 from swarmlens.api.study import complete_with_progress, open_sweep
@@ -29,12 +31,14 @@ from swarmlens.recipes.relevance import PROBLEM_SETTINGS
 from swarmlens.recipes.request import GivenOptimiser, Request, resolve_optimiser, warn_of_unused_settings
 from swarmlens.results.runs import Runs
 from swarmlens.running.placement import Placement
+from swarmlens.running.setup import Setup
 from swarmlens.running.threads import CORES
 from swarmlens.studies.axes import CONDITION_AXIS
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweep import Sweep
 
+T = TypeVar("T")
 DEFAULT_TIMEOUT = 15  # seconds without an evaluation, after which a run on a built-in problem is given up
 _MIN_RUNS = 2  # An effect's interval needs a variance.
 _RIVAL = "the rival"  # stands for the rival in the names of cells, so that all subjects share its runs
@@ -79,24 +83,26 @@ class _Cells:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep = sweep
         self._indices = {str(cell.values[CONDITION_AXIS]): index for index, cell in enumerate(sweep.study.plan.cells)}
+        self._observations: dict[tuple[object, str], Any] = {}  # by the probe's function and the cell
 
     def runs(self, cell: str) -> Runs:
         """Return the stored runs of the cell with this name."""
         return self._sweep.study.runs(self._indices[cell])
 
-    def error(self, cell: str) -> str | None:
-        """Return a sentence that says why a cell lacks some of its runs, or None if nothing went wrong."""
-        error = self._sweep.job.batches[self._indices[cell]].error
-        if not error:
-            return None
-        return str(error).removesuffix(".") + "."
+    def mishaps(self, cell: str) -> Mishaps:
+        """Return what went wrong while a cell's runs were made."""
+        batch = self._sweep.job.batches[self._indices[cell]]
+        error = str(batch.error).removesuffix(".") + "." if batch.error else None
+        return Mishaps(error, batch.loss_reason)
 
-    def sampling_bias(self, cell: str) -> SamplingBias | None:
-        """Measure where a cell's optimiser puts its points. Return None if it fails at that, or failed in its runs."""
-        if self.error(cell):
-            return None
-        seconds_allowed = 2 * DEFAULT_TIMEOUT + self._sweep.seconds_left
-        return self._sweep.job.try_out(measure_sampling_bias, self._indices[cell], seconds_allowed)
+    def observe(self, measure: Callable[[Setup], T], cell: str) -> T | None:
+        """Make a probe with a cell's setup, only once. Return None if its optimiser fails at that, or has failed."""
+        if (measure, cell) not in self._observations:
+            observation = None
+            if not any(self.mishaps(cell)):
+                observation = self._sweep.job.try_out(measure, self._indices[cell], seconds=2 * DEFAULT_TIMEOUT)
+            self._observations[measure, cell] = observation
+        return self._observations[measure, cell]
 
 
 def _cell_name(optimiser_name: str, condition_name: str) -> str:
@@ -120,27 +126,23 @@ class _CardSubject:
         self._label = optimiser_label(recipe)
         self._design = design_card(recipe, keys)
         self._cell_names = {condition: _cell_name(name, condition.name) for condition in self._design.recipes}
-        self._sampling_bias: SamplingBias | None = None
+        self._observations: dict[Probe, Any] = {}
 
     def recipes_by_cell(self) -> dict[str, Recipe]:
         """Return the recipe of each condition, by the name of its cell."""
         return {self._cell_names[condition]: recipe for condition, recipe in self._design.recipes.items()}
 
-    def measure_sampling_bias(self, cells: _Cells) -> None:
-        """Find out where the optimiser puts its points, if any check has run it with the user's own settings."""
-        users_condition = self._design.as_set
-        if users_condition is not None:
-            self._sampling_bias = cells.sampling_bias(self._cell_names[users_condition])
+    def observe(self, cells: _Cells, is_before_runs: bool) -> None:
+        """Make the probes that go before the study's runs, or else all the others."""
+        for probe in self._design.probes:
+            if probe.goes_first == is_before_runs:
+                self._observations[probe] = cells.observe(probe.measure, self._cell_names[probe.condition])
 
     def result(self, cells: _Cells) -> Card:
         """Build the card from the finished study."""
-        runs = {}
-        errors = {}
-        for condition, cell in self._cell_names.items():
-            runs[condition] = cells.runs(cell)
-            if error := cells.error(cell):
-                errors[condition] = error
-        return Card(_with_edition(self._label, runs.values()), self._design, runs, errors, self._sampling_bias)
+        runs = {condition: cells.runs(cell) for condition, cell in self._cell_names.items()}
+        mishaps = {condition.name: cells.mishaps(cell) for condition, cell in self._cell_names.items()}
+        return Card(_with_edition(self._label, runs.values()), self._design, runs, self._observations, mishaps)
 
     def result_without_runs(self) -> Card:
         """Build the card for the case that none of the checks that were asked for is possible."""
@@ -158,6 +160,7 @@ class _ClaimSubject:
         if label_of_b == label_of_a:
             label_of_b += " again"
         self._labels = (label_of_a, label_of_b)
+        self._repetitions: list[Repetition | None] = []
 
     def recipes_by_cell(self) -> dict[str, Recipe]:
         """Return the recipes of A and B under each condition, by the names of their cells."""
@@ -167,19 +170,26 @@ class _ClaimSubject:
             recipes[_cell_name(_RIVAL, condition)] = recipe_of_b
         return recipes
 
+    def observe(self, cells: _Cells, is_before_runs: bool) -> None:
+        """See whether the runs of A and of B repeat. That is done first, while they have nothing to remember."""
+        if is_before_runs:
+            as_given = [_cell_name(side, AS_GIVEN) for side in (self._name, _RIVAL)]
+            self._repetitions = [cells.observe(measure_repetition, cell) for cell in as_given]
+
     def result(self, cells: _Cells) -> Claim:
-        """Build the claim from the finished study. Where both optimisers failed, it gives the rival's error."""
+        """Build the claim from the finished study."""
         runs = {}
-        errors = {}
+        mishaps_of_a = {}
+        mishaps_of_b = {}
         for condition in self._design.recipes:
             cell_of_a = _cell_name(self._name, condition)
             cell_of_b = _cell_name(_RIVAL, condition)
             runs[condition] = (cells.runs(cell_of_a), cells.runs(cell_of_b))
-            if error := cells.error(cell_of_b) or cells.error(cell_of_a):
-                errors[condition] = error
+            mishaps_of_a[condition] = cells.mishaps(cell_of_a)
+            mishaps_of_b[condition] = cells.mishaps(cell_of_b)
         label_of_a = _with_edition(self._labels[0], [runs_of_a for runs_of_a, _ in runs.values()])
         label_of_b = _with_edition(self._labels[1], [runs_of_b for _, runs_of_b in runs.values()])
-        return Claim((label_of_a, label_of_b), self._design, runs, errors)
+        return Claim((label_of_a, label_of_b), self._design, runs, self._repetitions, (mishaps_of_a, mishaps_of_b))
 
 
 _Subject = _CardSubject | _ClaimSubject
@@ -306,12 +316,13 @@ class Examiner:
             sweep.job.continue_on_error = True  # An optimiser that fails is a finding, and must not stop the others.
             cells = _Cells(sweep)
 
-            def measure_sampling_biases() -> None:
-                """Find out where each optimiser puts its points. That needs the workers, so it cannot wait."""
-                for subject in card_subjects.values():
-                    subject.measure_sampling_bias(cells)
+            def observe(is_before_runs: bool) -> None:
+                """Make the probes of all subjects. That needs the workers, so it cannot wait until they are gone."""
+                for subject in subjects.values():
+                    subject.observe(cells, is_before_runs)
 
-            complete_with_progress(sweep, then=measure_sampling_biases)
+            observe(is_before_runs=True)
+            complete_with_progress(sweep, then=lambda: observe(is_before_runs=False))
             on_finished(sweep.study)
             return {name: subject.result(cells) for name, subject in subjects.items()}
 

@@ -25,6 +25,7 @@ class OptimiserThread:
 
     def __init__(self, optimise: Callable[[], object]) -> None:
         self.error: BaseException | None = None  # what the optimiser raised
+        self.returned: object = None  # what it returned
         self._tries_to_end = 0
         self._optimise = optimise
         self._is_over = threading.Event()
@@ -50,9 +51,9 @@ class OptimiserThread:
         raise _Ended
 
     def _call(self) -> None:
-        """Call the optimiser, and keep what it raises. This is all that the thread does."""
+        """Call the optimiser, and keep what it returns or raises. This is all that the thread does."""
         try:
-            self._optimise()
+            self.returned = self._optimise()
         except BaseException as error:
             self.error = error
         self._is_over.set()

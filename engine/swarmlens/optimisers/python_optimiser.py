@@ -144,6 +144,8 @@ class PythonRun:
         self._rewind_stream = bookmark(inputs.stream) if inputs.stream else None
         self._problem = CountedProblem(inputs.task)
         self._draws = 0
+        self.has_returned = False  # whether the function came to its own end
+        self.returned: object = None  # what it then returned
 
         # Compile the generator and the problem now, so that this time is not counted as the optimiser's.
         self._new_draws()
@@ -195,6 +197,8 @@ class PythonRun:
         if problem._status == PAUSED:  # the optimiser returned before the problem ended the run
             problem._status = STUCK if draws.is_stuck else RETURNED
         self._draws = draws.count
+        self.has_returned = thread.error is None
+        self.returned = thread.returned
         return False
 
     def outcome(self) -> Outcome:

@@ -21,7 +21,10 @@ PLACES = {
     "diagonal": "on a diagonal",
     "boundary": "on the boundary",
     "generic": "at a generic place",
+    "equal": "with equal coordinates",
+    "mirrored": "with half of its signs flipped",
 }
+RANDOM_PLACES = ("generic", "boundary", "equal", "mirrored")  # each instance has another
 
 
 def uniform(count: int, *seed: int) -> Floats:
@@ -78,7 +81,18 @@ def _optimum_from_middle(problem: Problem, dimension: int, place: str, instance:
         case "boundary":  # every other coordinate lies on a wall
             generic = _generic_point(reach, dimension, instance)
             return np.where(coordinates % 2 == 0, reach * np.sign(generic), generic)
+        case "equal":
+            return _equal_coordinates(reach, dimension, instance)
+        case "mirrored":  # as far from the middle as "equal", but with a random half of the coordinates negative
+            is_flipped = uniform(dimension, instance, 4).argsort() < dimension // 2
+            return np.where(is_flipped, -1, 1) * _equal_coordinates(reach, dimension, instance)
     return _generic_point(reach, dimension, instance)
+
+
+def _equal_coordinates(reach: float, dimension: int, instance: int) -> Floats:
+    """Return the point (c, c, …), where c is drawn from 0.2 to 0.6 of the way from the middle to a wall."""
+    (draw,) = uniform(1, instance, 3)
+    return np.full(dimension, reach * (0.2 + 0.4 * draw))
 
 
 def _generic_point(reach: float, dimension: int, instance: int) -> Floats:

@@ -10,6 +10,7 @@ from typing import Any
 from swarmlens.optimisers import PARAMETERS, optimiser_of
 from swarmlens.optimisers.kernel_optimiser import LOOP_SETTINGS
 from swarmlens.problems import PROBLEMS, user_problem
+from swarmlens.problems.placing import RANDOM_PLACES
 
 PLACING = ("optimum", "rotate", "box", "instance", "instances")  # where a problem's optimum and box lie
 OWN_PROBLEM = ("formula", "constraints", "function", "low", "high", "steps", "target")  # what defines a user's problem
@@ -112,7 +113,7 @@ def _idle_with_a_users_problem(settings: Settings) -> _Idle:
 
 def _is_placed_at_random(settings: Settings) -> bool:
     """Say whether the optimum, the rotation or the box is drawn at random, so that each instance has another."""
-    return settings["optimum"] in ("generic", "boundary") or settings["rotate"] == "yes" or settings["box"] == "moved"
+    return settings["optimum"] in RANDOM_PLACES or settings["rotate"] == "yes" or settings["box"] == "moved"
 
 
 def _idle_with_the_goal(settings: Settings) -> _Idle:

@@ -219,6 +219,11 @@ class Runs:
         """The evaluations that each run spent until it succeeded, or in all if it did not."""
         return np.where(self.successes, self.table["first_hit"], self.table["evaluations"])
 
+    @property
+    def lost_count(self) -> int:
+        """How many runs were lost, because their process died or hung."""
+        return int((self.table["status"] == FAILED).sum())
+
     def is_stuck(self, index: int) -> bool:
         """Say whether the run at this index ended unsolved because its generator gave no usable number."""
         return bool(not self.successes[index] and self.table["status"][index] == STUCK)
@@ -248,7 +253,8 @@ class Runs:
         """Whether each run is a copy of an earlier one, as happens when a Python optimiser sets its own seed.
 
         Honest runs that start at a fixed point and never improve on it look alike too. So a run that never improved
-        counts as a copy only if all runs are the same.
+        counts as a copy only if all runs are the same. One whose first point is the optimum is never a copy, since
+        every seed must then give the same result.
         """
         has_curves = "curve" in (self.table.dtype.names or ())
         if not (self.recipe.chosen_optimiser.is_black_box and has_curves and len(self)):
@@ -257,7 +263,8 @@ class Runs:
         curves = self.table["curve"]
         evaluations = self.table["evaluations"]
         fingerprints = np.nan_to_num(np.column_stack([curves, self.table["position"], evaluations]))
-        is_copy = repeated_rows(fingerprints) & (evaluations > 0)
+        starts_at_optimum = self.table["hits"][:, -1] == 1
+        is_copy = repeated_rows(fingerprints) & (evaluations > 0) & ~starts_at_optimum
         if is_copy[1:].all():
             return is_copy
         has_improved = curves[:, 0] != curves[:, -1]

@@ -43,6 +43,7 @@ class Batch:
         self.setup = Setup(recipe, attachments)
         self.count = stored or 0  # runs 1 to `count` are finished
         self.error: Exception | None = None  # why the next run will never finish
+        self.loss_reason: str | None = None  # why its latest lost run was lost, as in "its process died."
 
         # How far a worker advances a run at a time. A user's function may be very slow, so it begins with one move.
         self.moves = 1 if recipe.function else _FIRST_MOVES

@@ -79,7 +79,7 @@ class Job(ABC):
         """Call `trial` with the setup of batch `index`, and return its result, or None if it failed.
 
         The trial is made in this process. A job whose workers can be stopped makes it on one of them instead, and gives
-        it up after so many `seconds`.
+        it up after so many `seconds` without an evaluation.
         """
         with suppress(InputError):
             return interruptibly(lambda: trial(self.batches[index].setup))

@@ -59,12 +59,13 @@ class ProcessJob(RemoteJob):
     def try_out(self, trial: Callable[[Setup], T], index: int, seconds: float) -> T | None:
         """Have a worker call `trial` with the setup of batch `index`, and return the result.
 
-        Return None if the trial failed, or was given up after so many `seconds`.
+        Return None if the trial failed, or made no evaluation for so many `seconds` or for the job's own timeout,
+        whichever is longer.
         """
         worker = self._processes[0]
         recipe_json = self.batches[index].setup.recipe.to_json()
         worker.submit(make_trial, trial, recipe_json, self._pickled_attachments[index])
-        failure = worker.wait(seconds)
+        failure = worker.wait(max(seconds, self._timeout or 0))
         if failure:
             self._replace_worker(worker)
             return None
@@ -151,7 +152,9 @@ class ProcessJob(RemoteJob):
                     hopeless.error = RunError(message)
             return
 
-        warn_user(f"Run {number} of {optimiser} is lost: {reason}. It counts as a run without a value.{advice}")
+        batch.loss_reason = f"{failure.reason}.{advice}"
+        if not self.continue_on_error:  # a caller that tolerates failures reports them itself
+            warn_user(f"Run {number} of {optimiser} is lost: {reason}. It counts as a run without a value.{advice}")
         batch.finish(number, lost_outcome(batch.setup.recipe))
         self._add_unsent(chunk._replace(last=number - 1))
         self._add_unsent(chunk._replace(first=number + 1))

@@ -1,6 +1,7 @@
 """A recipe made ready to run: its task, its optimiser and its source of random numbers."""
 
 import copy
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from swarmlens.base.arrays import Floats
 from swarmlens.optimisers.kernel_optimiser import KernelRun
 from swarmlens.optimisers.optimiser import RunInProgress, RunInputs
 from swarmlens.optimisers.state import UNTRACED
+from swarmlens.problems.problem import Problem
 from swarmlens.problems.task import Task
 from swarmlens.randomness import GENERATORS, RandomSource, list_source, q_source
 from swarmlens.randomness.stream import BLOCK_SIZE, Stream
@@ -35,6 +37,7 @@ class Setup(Task):
         self.attachments = attachments.for_recipe(recipe)
         self.optimiser = self.attachments.optimiser_for(recipe)
         self.source = source_of(recipe, attachments)
+        self.on_start: Callable[[RunInProgress], object] | None = None  # is given each search as it starts
         self._settings = recipe.settings()
 
         function = None
@@ -66,6 +69,19 @@ class Setup(Task):
         other.checkpoints = np.append(within_budget, budget)
         return other
 
+    def with_problem(self, problem: Problem) -> Self:
+        """Return a setup whose runs all get this problem, in place of the recipe's built-in one."""
+        other = copy.copy(self)
+        other.problem = problem
+        other.recipe = self.recipe.replace(instances=None)
+        return other
+
+    def with_overrun(self, evaluations: int) -> Self:
+        """Return a setup that tells a Python optimiser the same budget, but ends it only after so many evaluations."""
+        other = copy.copy(self)
+        other.checkpoints = np.append(self.checkpoints, evaluations)  # a run ends at its last checkpoint
+        return other
+
     def stream(self, number: int = 1, block: int = BLOCK_SIZE) -> Stream:
         """Return the random numbers of run `number`. Chained runs share one stream, which is returned unread."""
         if self.recipe.streams == "chained":
@@ -79,7 +95,10 @@ class Setup(Task):
         recipe's seed and the `key`, which begins with the run's number. It records its first moves in the `trace`.
         """
         inputs = RunInputs(task=self, settings=self._settings, source=self.source, stream=stream, key=key, trace=trace)
-        return self.optimiser.start(inputs)
+        run = self.optimiser.start(inputs)
+        if self.on_start:
+            self.on_start(run)
+        return run
 
 
 def kernel_run(setup: Setup, stream: Stream, trace: Floats = UNTRACED) -> KernelRun:

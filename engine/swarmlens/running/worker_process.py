@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -179,4 +180,5 @@ def make_trial(trial: Callable[[Setup], T], recipe_json: str, pickled_attachment
     setup = setup_in_worker(recipe_json, pickled_attachments)
     start_run(setup, number=1)  # this compiles, which must not count against the trial's timeout
     _REPORTER.follow(number=1, run=None)  # a run number tells the parent that the timeout applies from here on
+    setup.on_start = partial(report_run, 1)  # a trial that goes on evaluating is not timed out
     return trial(setup)

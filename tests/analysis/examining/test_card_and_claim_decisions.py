@@ -1,6 +1,5 @@
 """When a card flags an optimiser and when a claim holds, tested with optimisers whose errors are set beforehand."""
 
-import itertools
 import math
 
 import numpy as np
@@ -21,19 +20,18 @@ def scripted(about_zero, moved, off_centre=()):
 
     There is a list of errors for the box about zero, for the moved box, and for an optimum off the box's centre.
     """
-    errors_about_zero = itertools.cycle(about_zero)
-    errors_moved = itertools.cycle(moved)
-    errors_off_centre = itertools.cycle(off_centre)
 
     def optimiser(problem, rng):
         ((low, high),) = problem.bounds
         optimum = low + math.sqrt(problem([low]) - problem.target)
         if abs(optimum - (low + high) / 2) > 1e-6:
-            error = next(errors_off_centre)
+            errors = off_centre
         elif low == -high:
-            error = next(errors_about_zero)
+            errors = about_zero
         else:
-            error = next(errors_moved)
+            errors = moved
+        (run_number,) = rng.bit_generator.seed_seq.spawn_key
+        error = errors[run_number - 1]
         while True:
             problem([optimum + math.sqrt(error)])
 
@@ -71,7 +69,7 @@ def test_holm_covers_all_checks_of_a_card():
 
     assert checks["origin"]["effects"][0]["holm_p"] == pytest.approx(2 * P_OF_SIX_SEPARATED_RUNS)
     assert checks["origin"]["finding"] == "flagged"
-    assert checks["centre"]["effects"][0]["holm_p"] == 1
+    assert checks["centre"]["effects"][0]["holm_p"] > 0.9  # the two conditions differ only by rounding
     assert checks["centre"]["finding"] == "passed"
 
 
@@ -156,3 +154,36 @@ def test_a_condition_whose_criteria_disagree_has_no_winner():
         assert "on success" in condition["why"]
         assert "on the mean" in condition["why"]
     assert winners(result) == [None, None]
+    assert result["outcome"] == "split"
+    assert result["headline"].startswith("It depends on the criterion: A succeeds more often, and optimiser has the")
+
+
+@pytest.mark.parametrize(
+    ("b_as_given", "b_moved", "outcome", "beginning"),
+    [
+        (100 * HIGH, 100 * HIGH, "holds", "A beats optimiser as given, and also once the problem is moved"),
+        (100 * HIGH, HIGH, "depends", "A wins as given, but its lead is gone once the problem is moved"),
+        (100 * HIGH, LOW, "depends", "A wins as given, but optimiser wins once the problem is moved"),
+        (10 * HIGH, [0.01, 0.05, 0.3, 30, 60, 900], "depends", "A wins as given, but these runs are too few to tell"),
+        (HIGH, 100 * HIGH, "not established", "A is not shown to beat optimiser."),
+    ],
+    ids=["kept", "gone", "reversed", "unclear", "no win as given"],
+)
+def test_the_headline_tells_a_lead_that_is_gone_from_one_with_too_few_runs(b_as_given, b_moved, outcome, beginning):
+    result = claim(scripted(about_zero=HIGH, moved=HIGH), scripted(about_zero=b_as_given, moved=b_moved))
+
+    assert result["outcome"] == outcome
+    assert result["headline"].startswith(beginning)
+
+
+@pytest.mark.parametrize(
+    ("scale", "answer"), [(3, "Only a little."), (1.05, "No. Moving"), (0.02, "No, the opposite.")]
+)
+def test_an_effect_below_the_threshold_is_called_small_and_never_none(scale, answer):
+    at_centre = 1e-4 + LOW / 10  # runs that differ little, so that the interval is narrow
+
+    check = card(scripted(about_zero=(), moved=at_centre, off_centre=scale * at_centre), only="centre")["centre"]
+
+    assert check["finding"] == "passed"
+    assert check["sentence"].startswith(answer)
+    assert check["figures"]["factor"] == pytest.approx(scale, rel=1e-3)

@@ -6,7 +6,7 @@ import swarmlens
 from swarmlens.analysis.examining.card import design_card
 from swarmlens.analysis.examining.changes import CHANGES, Change, Variant
 from swarmlens.analysis.examining.checks import CHECKS
-from swarmlens.analysis.examining.checks.check import Check, CheckPlan, CheckResult, Status, StripChart
+from swarmlens.analysis.examining.checks.check import Check, CheckPlan, CheckResult, Kind, Status, StripChart
 from swarmlens.analysis.examining.checks.effect_check import Direction, EffectCheck
 from swarmlens.analysis.examining.conditions import ConditionPair, as_set, on_problem
 
@@ -18,7 +18,10 @@ class WallCheck(EffectCheck):
 
     key = "wall"
     question = "Can it reach a wall?"
-    fault = "misses an optimum on a wall"
+    kind = Kind.BIAS
+    finding = "misses an optimum on a wall"
+    change = "Moving the optimum to a wall"
+    method = "The optimum is put on a wall."
     rule = "A rule of this test"
     advice = "Let it touch the walls."
     direction = Direction.WORSE
@@ -35,7 +38,9 @@ class ClampingCheck(Check):
 
     key = "clamping"
     question = "Does it run into the walls?"
-    fault = "runs into the walls"
+    kind = Kind.FAULT
+    finding = "runs into the walls"
+    method = "Clamped points are counted."
     rule = "Another rule of this test"
     advice = "Take shorter steps."
 
@@ -50,7 +55,7 @@ class ClampingCheck(Check):
 
     def chart(self, evidence):
         (runs,) = evidence.runs.values()
-        return StripChart({"its runs": runs.table["clamped"] / runs.recipe.budget}, "share clamped", is_share=True)
+        return StripChart({"its runs": runs.table["clamped"] + 1.0}, "points clamped")
 
 
 @pytest.fixture
@@ -65,7 +70,7 @@ def test_a_new_check_is_on_the_card_in_the_json_and_in_the_report(new_checks, tm
     report = (tmp_path / "card.html").read_text(encoding="utf-8")
     checks = card.to_dict()["checks"]
 
-    assert "misses an optimum on a wall (a factor of" in card.headline
+    assert "misses an optimum on a wall" in card.headline
     assert "runs into the walls" in card.headline
     assert list(checks)[-2:] == ["wall", "clamping"]
     assert checks["wall"]["finding"] == "flagged"
@@ -75,8 +80,8 @@ def test_a_new_check_is_on_the_card_in_the_json_and_in_the_report(new_checks, tm
         assert check.question in str(card)
         assert check.question in report
         assert check.advice in report
-    assert "optimum in the middle" in report  # Only the chart names the first condition of a pair.
-    assert "share clamped" in report
+    assert "optimum in the middle" in report
+    assert "points clamped" in report
 
 
 def test_a_new_check_can_be_chosen_and_joins_the_cards_holm_family(new_checks):
@@ -87,10 +92,10 @@ def test_a_new_check_can_be_chosen_and_joins_the_cards_holm_family(new_checks):
     assert one_of_two["wall"]["effects"][0]["holm_p"] == pytest.approx(2 * alone["wall"]["effects"][0]["holm_p"])
 
 
-def test_a_new_check_is_a_column_in_the_table_of_several_optimisers(new_checks):
+def test_a_new_check_is_in_the_table_of_several_optimisers(new_checks):
     table = str(swarmlens.examine(["gwo", "random"], only="clamping", **SMALL))
 
-    assert "Of 2 optimisers, 1 had a check flagged." in table
+    assert "Of 2 optimisers, 1 has a fault and 1 shows no fault or bias." in table
     assert ClampingCheck.advice in table
 
 

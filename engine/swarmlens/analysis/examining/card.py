@@ -1,21 +1,32 @@
-"""An optimiser's card: the result of every check, and a headline that sums them up.
+"""An optimiser's card: the result of every check.
 
-`design_card` asks the checks which conditions to run. A `Card` is built from the runs of those conditions. It makes
-the rank tests of all checks, corrects them together by Holm's method, and then lets each check judge its evidence.
+`design_card` asks the checks which conditions to run and which probes to make. A `Card` is built from their results.
+It makes the rank tests of all checks, corrects them together by Holm's method, and then lets each check judge its
+evidence. `card_summary.py` sums the card up.
 """
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from swarmlens.analysis.examining.checks import CHECKS
-from swarmlens.analysis.examining.checks.check import Check, CheckPlan, CheckResult, Evidence, Status, StripChart
-from swarmlens.analysis.examining.conditions import Condition, ConditionPair, quote_names
-from swarmlens.analysis.examining.effect import Effect, measure_effect, no_values_reason
-from swarmlens.analysis.examining.sampling_bias import SamplingBias
+from swarmlens.analysis.examining.checks.check import (
+    Check,
+    CheckPlan,
+    CheckResult,
+    Evidence,
+    Kind,
+    Status,
+    StripChart,
+    not_applicable,
+)
+from swarmlens.analysis.examining.conditions import Condition, ConditionPair, Probe
+from swarmlens.analysis.examining.effect import Effect, measure_effect
+from swarmlens.analysis.examining.failures import Failures, Mishaps, find_failures
+from swarmlens.analysis.examining.probes.repetition import Cause, Repetition
+from swarmlens.analysis.examining.probes.sampling_bias import SamplingBias, measure_sampling_bias
 from swarmlens.base.errors import InputError
-from swarmlens.base.wording import join_words, pluralise
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.runs import Runs
 from swarmlens.stats.classical import holm_family
@@ -27,12 +38,25 @@ class CardDesign(NamedTuple):
 
     recipes: dict[Condition, Recipe]
     plans: dict[str, CheckPlan]  # of the checks that will be made, by key
-    impossible: dict[str, str]  # why a check cannot be made with these settings, by key
+    impossible: dict[str, CheckResult]  # of the checks that were asked for but cannot be made, by key
 
     @property
     def as_set(self) -> Condition | None:
         """The condition that runs the user's own settings, or None if no check asked for it."""
         return next((condition for condition in self.recipes if condition.is_as_set), None)
+
+    @property
+    def picture_probe(self) -> Probe | None:
+        """The probe for the picture of where the optimiser looks, if it is run with the user's own settings."""
+        return Probe(measure_sampling_bias, self.as_set) if self.as_set else None
+
+    @property
+    def probes(self) -> list[Probe]:
+        """All the probes to make, each once."""
+        probes = [probe for plan in self.plans.values() for probe in plan.probes]
+        if self.picture_probe:
+            probes.append(self.picture_probe)
+        return list(dict.fromkeys(probes))
 
 
 def design_card(base: Recipe, keys: Collection[str]) -> CardDesign:
@@ -42,18 +66,19 @@ def design_card(base: Recipe, keys: Collection[str]) -> CardDesign:
     """
     design = CardDesign(recipes={}, plans={}, impossible={})
     for key, check in CHECKS.items():
-        reason = check.impossible_reason(base)
-        if reason:
-            design.impossible[key] = reason
-        elif key in keys:
-            plan = check.plan(base)
-            try:
-                recipes = {condition: condition.recipe(base) for condition in plan.conditions}
-            except InputError as error:
-                design.impossible[key] = str(error)
-            else:
-                _add_recipes(design, recipes)
-                design.plans[key] = plan
+        if key not in keys:
+            continue
+        if reason := check.impossible_reason(base):
+            design.impossible[key] = not_applicable(reason)
+            continue
+        plan = check.plan(base)
+        try:
+            recipes = {condition: condition.recipe(base) for condition in plan.conditions if not condition.made_by}
+        except InputError as error:
+            design.impossible[key] = CheckResult(Status.NOT_CHECKED, f"Unknown. {error}")
+        else:
+            _add_recipes(design, recipes)
+            design.plans[key] = plan
     return design
 
 
@@ -71,56 +96,65 @@ class Card:
 
     name: str  # of the optimiser
     design: CardDesign
-    runs: Mapping[Condition, Runs]
-    run_errors: Mapping[Condition, str] = field(default_factory=dict)  # why a condition lacks some of its runs
-    sampling_bias: SamplingBias | None = None
+    runs: Mapping[Condition, Runs]  # under each condition that has a recipe
+    observations: Mapping[Probe, Any] = field(default_factory=dict)  # None or missing where a probe failed
+    mishaps: Mapping[str, Mishaps] = field(default_factory=dict)  # by the name of the condition
 
     @cached_property
-    def failures(self) -> dict[Condition, str]:
-        """The conditions under which the optimiser failed or gave no value, each with a sentence that says how."""
-        failures = {}
-        for condition, runs in self.runs.items():
-            reason = self.run_errors.get(condition) or no_values_reason(runs)
-            if reason:
-                failures[condition] = reason
-        return failures
+    def failures(self) -> Failures:
+        """How the optimiser crashed, lost runs or gave no value."""
+        # A yardstick condition runs another optimiser, such as blind search, so it says nothing of this one.
+        own_runs = {condition.name: runs for condition, runs in self.runs.items() if not condition.is_yardstick}
+        return find_failures(own_runs, self.mishaps)
+
+    def _has_failed(self, condition: Condition) -> bool:
+        return condition.name in self.failures.reasons
 
     @property
-    def failure(self) -> str | None:
-        """Why the optimiser could not be examined at all, if it failed under every condition. Otherwise None."""
-        # A yardstick condition runs another optimiser, such as blind search, so it says nothing of this one.
-        conditions = [condition for condition in self.design.recipes if not condition.is_yardstick]
-        if conditions and all(condition in self.failures for condition in conditions):
-            return self.failures[conditions[0]]
-        return None
+    def sampling_bias(self) -> SamplingBias | None:
+        """Where the optimiser looks when nothing guides it, or None if that was not measured."""
+        probe = self.design.picture_probe
+        return self.observations.get(probe) if probe else None
 
     @cached_property
     def is_planned(self) -> bool:
         """Whether the runs are complete, at a number fixed before anyone saw them. Only then are they tested."""
-        return all(runs.planned for condition, runs in self.runs.items() if condition not in self.failures)
+        return all(runs.planned for condition, runs in self.runs.items() if not self._has_failed(condition))
+
+    @cached_property
+    def _remembers_earlier_runs(self) -> bool:
+        """Whether a run was seen to start from the answer of the one before it, so that no test is valid."""
+        return any(isinstance(seen, Repetition) and seen.cause is Cause.MEMORY for seen in self.observations.values())
+
+    def _runs_under(self, conditions: Iterable[Condition]) -> dict[Condition, Runs]:
+        """Return the runs under these conditions. One whose runs a probe failed to make is left out."""
+        runs = {}
+        for condition in conditions:
+            found = self.observations.get(condition.made_by) if condition.made_by else self.runs[condition]
+            if found is not None:
+                runs[condition] = found
+        return runs
 
     @cached_property
     def effects(self) -> dict[str, dict[ConditionPair, Effect]]:
         """The effects between the pairs of conditions of each check that is made, by the check's key."""
-        return {key: self._measure_effects(plan.pairs) for key, plan in self.design.plans.items()}
+        return {key: self._measure_effects(plan) for key, plan in self.design.plans.items()}
 
-    def _measure_effects(self, pairs: Iterable[ConditionPair]) -> dict[ConditionPair, Effect]:
+    def _measure_effects(self, plan: CheckPlan) -> dict[ConditionPair, Effect]:
         """Measure the effect of each pair in which both conditions have at least two runs, and neither has failed."""
-        effects = {}
-        for pair in pairs:
-            if all(len(self.runs[condition]) >= 2 and condition not in self.failures for condition in pair):
-                effects[pair] = measure_effect(self.runs[pair.before], self.runs[pair.after])
-        return effects
+        runs = self._runs_under(plan.conditions)
+        usable = {condition for condition in runs if len(runs[condition]) >= 2 and not self._has_failed(condition)}
+        return {pair: measure_effect(runs[pair.before], runs[pair.after]) for pair in plan.pairs if set(pair) <= usable}
 
     @cached_property
     def p_values(self) -> dict[ConditionPair, PValue]:
         """The rank test of each effect that can be tested, after Holm's correction over the whole card."""
-        if not self.is_planned:
+        if not self.is_planned or self._remembers_earlier_runs:
             return {}
         tests = {}
         for key, effects in self.effects.items():
             for pair, effect in effects.items():
-                if effect.is_testable and CHECKS[key].can_test(self.runs[pair.before]):
+                if effect.is_testable and CHECKS[key].can_test(self._runs_under(pair)[pair.before]):
                     _mean_test, rank_test = studentised_tests(effect.before, effect.after)
                     tests[pair] = rank_test
         adjusted = holm_family({pair: test.p for pair, test in tests.items()})
@@ -128,15 +162,16 @@ class Card:
 
     def _evidence(self, check: Check) -> Evidence:
         """Gather what was measured for a check that is made."""
-        conditions = self.design.plans[check.key].conditions
+        plan = self.design.plans[check.key]
         return Evidence(
-            runs={condition: self.runs[condition] for condition in conditions},
+            plan=plan,
+            runs=self._runs_under(plan.conditions),
             effects=self.effects[check.key],
             p_values=self.p_values,
             all_runs={
                 condition: runs for condition, runs in self.runs.items() if len(runs) and not condition.is_yardstick
             },
-            sampling_bias=self.sampling_bias,
+            observations=[self.observations.get(probe) for probe in plan.probes],
         )
 
     @cached_property
@@ -147,67 +182,45 @@ class Card:
     def _result(self, check: Check) -> CheckResult:
         """Let a check judge its evidence, unless it is not made, or its runs failed or are unfinished."""
         if check.key not in self.design.plans:
-            return CheckResult(Status.NOT_CHECKED, self.design.impossible.get(check.key, "It was not asked for."))
+            return self.design.impossible.get(check.key, not_applicable("It was not asked for."))
         evidence = self._evidence(check)
-        failure = self._describe_first_failure(evidence.runs)
-        if failure and not evidence.effects:
-            return CheckResult(Status.NOT_CHECKED, failure)
-        if not self.is_planned:
-            progress = f"So far: {evidence.describe_effects()}" if evidence.effects else "Not yet."
-            return CheckResult(Status.NOT_CHECKED, progress)
-        result = check.judge(evidence)
-        if failure:
+        failed = [condition.name for condition in evidence.runs if self._has_failed(condition)]
+        if failed:
+            sentence = f"Unknown, because the optimiser failed under “{failed[0]}”."
+            unknown = CheckResult(Status.NOT_CHECKED, sentence, details=[self.failures.reasons[failed[0]]])
+            if not (evidence.effects and self.p_values):
+                return unknown
             # The remaining conditions can still show a fault, but they are not enough to pass.
-            status = Status.FLAGGED if result.status is Status.FLAGGED else Status.NOT_CHECKED
-            return CheckResult(status, f"{failure} {evidence.describe_effects()}")
-        return result
+            result = check.judge(evidence)
+            return result if result.status is Status.FLAGGED else unknown
+        if not self.is_planned:
+            return CheckResult(Status.NOT_CHECKED, "Not yet.")
+        if evidence.plan.pairs and self._remembers_earlier_runs:
+            return CheckResult(Status.NOT_CHECKED, "Unknown. Its runs depend on each other, which allows no test.")
+        return check.judge(evidence)
 
-    def _describe_first_failure(self, conditions: Iterable[Condition]) -> str | None:
-        """Say how the optimiser failed under the first of these conditions that failed. Return None if none did."""
-        for condition in conditions:
-            if condition in self.failures:
-                return f"It failed in the condition “{condition.name}”. {self.failures[condition]}"
-        return None
+    @property
+    def asked_checks(self) -> list[Check]:
+        """The checks that the user asked for, in the order of the card."""
+        return [check for key, check in CHECKS.items() if key in self.design.plans or key in self.design.impossible]
 
-    def checks_with(self, status: Status) -> list[Check]:
-        """Return the checks that came out with this status, in the order of the card."""
-        return [CHECKS[key] for key, result in self.results.items() if result.status is status]
+    def flagged(self, kind: Kind) -> list[Check]:
+        """Return the checks of this kind that flag the optimiser."""
+        checks = [check for check in self.asked_checks if check.kind is kind]
+        return [check for check in checks if self.results[check.key].status is Status.FLAGGED]
+
+    @property
+    def applicable_checks(self) -> list[Check]:
+        """The checks that were asked for, and whose question has a meaning for this optimiser."""
+        return [check for check in self.asked_checks if self.results[check.key].applies]
+
+    @property
+    def open_checks(self) -> list[Check]:
+        """The applicable checks that could not be made, so that their question is still open."""
+        return [check for check in self.applicable_checks if self.results[check.key].status is Status.NOT_CHECKED]
 
     def chart(self, check: Check) -> StripChart | None:
         """Return the data of a check's chart, or None if the check is not made or has nothing to show."""
         if check.key not in self.design.plans:
             return None
         return check.chart(self._evidence(check))
-
-    @property
-    def headline(self) -> str:
-        """The whole card in a sentence or two."""
-        if self.failure:
-            return f"{self.name} could not be examined. {self.failure}"
-        if not self.is_planned:
-            return f"No finding on {self.name} yet: its tests are made once, at the planned number of runs."
-        headline = self._summarise_checks()
-        if self.failures:
-            headline += f" It fails under {quote_names(condition.name for condition in self.failures)}."
-        return headline
-
-    def _summarise_checks(self) -> str:
-        """Return one sentence that names the faults, and says how many checks were passed and on how many runs."""
-        faults = [check.describe_fault(self._evidence(check)) for check in self.checks_with(Status.FLAGGED)]
-        passed = len(self.checks_with(Status.PASSED))
-        made = passed + len(faults)
-        if made == 0:
-            return f"No check of {self.name} could be made."
-
-        recipe = next(iter(self.design.recipes.values()))  # All conditions have the same size.
-        runs = f"{pluralise(recipe.runs, 'run')} of {recipe.budget:,} evaluations"
-        size = f"in {recipe.definition.dimension}D, with {runs} a condition"
-        checks = f"the {pluralise(made, 'check')} made {size}"
-        subject = f"The optimiser {self.name}"
-        if made == 1 and faults:
-            return f"{subject} {faults[0]}, by one check made {size}."
-        if made == 1:
-            return f"{subject} passes {checks}."
-        if not faults:
-            return f"{subject} passes each of {checks}."
-        return f"{subject} {join_words(faults)}; it passes {passed or 'none'} of {checks}."

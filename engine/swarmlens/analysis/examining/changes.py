@@ -28,6 +28,7 @@ class Variant(NamedTuple):
     name: str
     settings: dict[str, Any]  # that both optimisers get in place of their own
     impossible_reason: str | None = None  # why these optimisers cannot be given them, if that is known beforehand
+    phrase: str = ""  # how a sentence names it, as in "when the problem is rotated". The default quotes its name.
 
 
 @dataclass(frozen=True)
@@ -40,53 +41,56 @@ class Change:
 
 
 def _optimum_at_centre(a: Recipe, b: Recipe) -> list[Variant]:
-    return [Variant("optimum at the centre", {"optimum": "centre"})]
+    return [Variant("optimum at the centre", {"optimum": "centre"}, phrase="with the optimum at the centre")]
 
 
 def _generic_optimum(a: Recipe, b: Recipe) -> list[Variant]:
     """Put the optimum at a place drawn at random. If it is at one already, the next instance gives another."""
     if a.optimum == "generic":
         next_instance = a.instance % _LAST_INSTANCE + 1
-        return [Variant("optimum at another generic place", {"optimum": "generic", "instance": next_instance})]
-    return [Variant("optimum at a generic place", {"optimum": "generic"})]
+        settings = {"optimum": "generic", "instance": next_instance}
+        return [Variant("optimum at another generic place", settings, phrase="with the optimum at another place")]
+    phrase = "once the optimum leaves the centre" if a.optimum == "centre" else "with the optimum at a random place"
+    return [Variant("optimum at a generic place", {"optimum": "generic"}, phrase=phrase)]
 
 
 def _other_box(a: Recipe, b: Recipe) -> list[Variant]:
     if a.box == "origin":
-        return [Variant("box moved", {"box": "moved"})]
-    return [Variant("box about zero", {"box": "origin"})]
+        return [Variant("box moved", {"box": "moved"}, phrase="once the problem is moved away from zero")]
+    return [Variant("box about zero", {"box": "origin"}, phrase="once the problem lies around zero")]
 
 
 def _other_rotation(a: Recipe, b: Recipe) -> list[Variant]:
     if a.rotate == "no":
-        return [Variant("rotated", {"rotate": "yes"})]
-    return [Variant("not rotated", {"rotate": "no"})]
+        return [Variant("rotated", {"rotate": "yes"}, phrase="once the problem is rotated")]
+    return [Variant("not rotated", {"rotate": "no"}, phrase="when the problem is not rotated")]
 
 
 def _other_confinement(a: Recipe, b: Recipe) -> list[Variant]:
     """Let points leave the box if both optimisers stop them at its walls, and otherwise stop them there."""
     if a.confinement != "clamp" or b.confinement != "clamp":
-        return [Variant("clamped", {"confinement": "clamp"})]
+        return [Variant("clamped", {"confinement": "clamp"}, phrase="when points are stopped at the bounds")]
     impossible_reason = None
     if a.chosen_optimiser.is_black_box or b.chosen_optimiser.is_black_box:
         impossible_reason = "A Python optimiser needs a value at every point, also outside the box."
-    return [Variant("no confinement", {"confinement": "none"}, impossible_reason)]
+    return [Variant("no confinement", {"confinement": "none"}, impossible_reason, "when points may leave the bounds")]
 
 
 def _other_generators(a: Recipe, b: Recipe) -> list[Variant]:
     """Try two generators that neither optimiser uses."""
     unused = [rng for rng in ("c", "mt", "kiss", "pcg64") if rng not in (a.rng, b.rng)]
-    return [Variant(f"generator {GENERATORS[rng].label}", {"rng": rng}) for rng in unused[:2]]
+    names = {rng: f"generator {GENERATORS[rng].label}" for rng in unused[:2]}
+    return [Variant(name, {"rng": rng}, phrase=f"with the {name}") for rng, name in names.items()]
 
 
 def _small_word_sizes(a: Recipe, b: Recipe) -> list[Variant]:
-    return [Variant(f"{bits} bits", {"word_size": bits}) for bits in (3, 8)]
+    return [Variant(f"{bits} bits", {"word_size": bits}, phrase=f"with {bits}-bit random numbers") for bits in (3, 8)]
 
 
 def _other_budgets(a: Recipe, b: Recipe) -> list[Variant]:
     return [
-        Variant("a tenth of the budget", {"budget": a.budget // 10}),
-        Variant("three times the budget", {"budget": 3 * a.budget}),
+        Variant("a tenth of the budget", {"budget": a.budget // 10}, phrase="with a tenth of the budget"),
+        Variant("three times the budget", {"budget": 3 * a.budget}, phrase="with three times the budget"),
     ]
 
 
@@ -95,12 +99,13 @@ def _other_tolerances(a: Recipe, b: Recipe) -> list[Variant]:
     for adjective, factor in (("looser", 100), ("tighter", 0.01)):
         tolerance = (a.tolerance or 0) * factor
         rounded = float(f"{tolerance:.12g}")  # The product may end in a stray digit, which would show in labels.
-        variants.append(Variant(f"tolerance 100 times {adjective}", {"tolerance": rounded}))
+        name = f"tolerance 100 times {adjective}"
+        variants.append(Variant(name, {"tolerance": rounded}, phrase=f"with a {name}"))
     return variants
 
 
 def _with_restarts(a: Recipe, b: Recipe) -> list[Variant]:
-    return [Variant(f"{RESTARTS} restarts", {"restarts": RESTARTS * a.restarts})]
+    return [Variant(f"{RESTARTS} restarts", {"restarts": RESTARTS * a.restarts}, phrase="with restarts")]
 
 
 # By key, in the order of the claim's rows.
@@ -134,12 +139,14 @@ class ClaimDesign(NamedTuple):
     recipes: dict[str, tuple[Recipe, Recipe]]  # of A and B, by the name of the condition. `AS_GIVEN` comes first.
     left_out: dict[str, Omission]  # by the name of the condition
     alters_randomness: bool  # whether any condition that is run has another generator or word size
+    phrases: dict[str, str]  # how a sentence names each changed condition, by its name
 
 
 def design_claim(a: Recipe, b: Recipe, keys: Collection[str]) -> ClaimDesign:
     """Collect the recipes of the comparison as given, and of each variant of the changes named in `keys`."""
     recipes = {AS_GIVEN: _apply_to_both(Variant(AS_GIVEN, settings={}), a, b)}
     left_out = {}
+    phrases = {}
     alters_randomness = False
     for key, change in CHANGES.items():
         if key not in keys:
@@ -150,8 +157,9 @@ def design_claim(a: Recipe, b: Recipe, keys: Collection[str]) -> ClaimDesign:
                 left_out[variant.name] = outcome
             else:
                 recipes[variant.name] = outcome
+                phrases[variant.name] = variant.phrase or f"under “{variant.name}”"
                 alters_randomness |= change.alters_randomness
-    return ClaimDesign(recipes, left_out, alters_randomness)
+    return ClaimDesign(recipes, left_out, alters_randomness, phrases)
 
 
 def _try_variant(variant: Variant, a: Recipe, b: Recipe) -> tuple[Recipe, Recipe] | Omission:

@@ -1,34 +1,37 @@
-"""Whether the claim "A beats B" holds.
+"""Whether the claim "A beats B" holds. `claim_summary.py` puts the answer into words.
 
 Under every condition, A and B are tested on up to three *criteria*: success, the mean and ranks. Holm's correction
 covers all these tests together. An optimiser *wins* under a condition if it is significantly ahead on some criterion,
-and its rival is on none. The claim *holds* if A wins as given, and B wins under no condition.
+and its rival is on none.
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from enum import Enum, IntEnum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from swarmlens.analysis.examining.changes import AS_GIVEN, ClaimDesign
-from swarmlens.analysis.examining.conditions import MAX_NAMED_CONDITIONS, quote_names
-from swarmlens.analysis.examining.effect import are_too_few_runs, geometric_mean_ratio, no_values_reason
+from swarmlens.analysis.examining.effect import are_too_few_runs, geometric_mean_ratio
+from swarmlens.analysis.examining.failures import Failures, Mishaps, find_failures
+from swarmlens.analysis.examining.probes.repetition import CAUSES, Cause, Repetition
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import CRITERION_NOUNS
 from swarmlens.analysis.samples.feasibility import feasibility_sentence
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.sample import Sample
-from swarmlens.analysis.samples.side import Side
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.results.runs import Runs
 from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA, Estimate
 
 _NO_EFFECT = Estimate(np.nan)
+_GONE_RATIO = 2  # a lead that has clearly shrunk is called gone if B's error is less than so many times A's,
+_GONE_CHANCE = 0.6  # or, where errors have no ratio, if A's chance of ending better is less than this
 
 
 class Contender(IntEnum):
@@ -38,35 +41,62 @@ class Contender(IntEnum):
     B = 1
 
 
+class ClaimOutcome(StrEnum):
+    """What a claim comes to. The values appear in JSON."""
+
+    HOLDS = "holds"  # A wins as given, and under every change
+    DEPENDS = "depends"  # A wins as given, but under some change it loses or is not shown to win
+    SPLIT = "split"  # as given, each side wins on some criterion
+    NOT_ESTABLISHED = "not established"  # A does not win as given
+
+
+class Fate(Enum):
+    """What a change does to the lead that A has as given."""
+
+    KEPT = auto()
+    REVERSED = auto()
+    GONE = auto()
+    SHRUNK = auto()  # it is clearly smaller, and no longer established
+    SPLIT = auto()
+    UNCLEAR = auto()  # it is not established, but may be as large as before
+    UNTESTED = auto()
+
+
+class CriterionResult(NamedTuple):
+    """How A and B compare on one criterion, under one condition."""
+
+    lead: float  # the larger, the better for A. `Claim.tie_of` gives the value of a tie. NaN if it has none.
+    winner: Contender | None = None  # the one that is significantly ahead
+    p: float | None = None  # after Holm's correction. None if no test was made.
+
+
 class ClaimRow(NamedTuple):
     """How A and B compare under one condition."""
 
     name: str  # of the condition
-    winner: Contender | None  # None if neither wins
+    criteria: Mapping[str, CriterionResult]  # by the criterion's key; empty if the runs are too few, or failed
     effect: Estimate  # see `Claim.effect_is_ratio`. Its value is NaN if the runs are too few, or failed.
-    p: float | None  # the least p-value of the criteria, after Holm's correction. None if no test was made.
-    explanation: str  # who is ahead on which criteria, or why there is no test
+    untested_reason: str | None = None
 
+    def criteria_won_by(self, contender: Contender) -> list[str]:
+        """Return the keys of the criteria on which this side is significantly ahead."""
+        return [criterion for criterion, result in self.criteria.items() if result.winner is contender]
 
-def _nothing_to_compare_reason(runs_of_a: Runs, runs_of_b: Runs) -> str | None:
-    """Say why a side has no result, or return None if both have one. Ending infeasible is a result."""
-    reasons = [no_values_reason(runs) for runs in (runs_of_a, runs_of_b) if not runs.is_infeasible.any()]
-    return next(filter(None, reasons), None)
+    @property
+    def is_split(self) -> bool:
+        """Whether each side is significantly ahead on some criterion."""
+        return all(self.criteria_won_by(contender) for contender in Contender)
 
+    @property
+    def winner(self) -> Contender | None:
+        """The only side that is significantly ahead on any criterion, if there is one."""
+        winners = [contender for contender in Contender if self.criteria_won_by(contender)]
+        return winners[0] if len(winners) == 1 else None
 
-def _untested_row(condition: str, effect: Estimate, reason: str) -> ClaimRow:
-    """Return the row of a condition under which no test was made, so that it has no winner and no p-value."""
-    return ClaimRow(condition, winner=None, effect=effect, p=None, explanation=reason)
-
-
-class Headline(NamedTuple):
-    """A claim's verdict in two parts, so that a page can stress the first."""
-
-    conclusion: str
-    details: str = ""  # what follows the conclusion, after a colon
-
-    def __str__(self) -> str:
-        return f"{self.conclusion}: {self.details}" if self.details else self.conclusion
+    @property
+    def p(self) -> float | None:
+        """The least p-value of the criteria, or None if no test was made."""
+        return min((result.p for result in self.criteria.values() if result.p is not None), default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,22 +106,46 @@ class Claim:
     names: tuple[str, str]  # of A and B
     design: ClaimDesign
     runs: Mapping[str, tuple[Runs, Runs]]  # of A and B, by condition
-    run_errors: Mapping[str, str] = field(default_factory=dict)  # why a condition lacks some of its runs
+    repetitions: Sequence[Repetition | None]  # what repeating the runs of A and of B showed; None if that failed
+    mishaps: Sequence[Mapping[str, Mishaps]] = field(default=({}, {}))  # of A and of B, by condition
+
+    @cached_property
+    def failures_by_side(self) -> list[Failures]:
+        """How A and B crashed, lost runs or gave no value. Ending infeasible is a result, and no failure."""
+        all_failures = []
+        for contender in Contender:
+            runs = {condition: both[contender] for condition, both in self.runs.items()}
+            all_failures.append(find_failures(runs, self.mishaps[contender], infeasible_is_result=True))
+        return all_failures
 
     @cached_property
     def failures(self) -> dict[str, str]:
-        """The conditions under which A or B failed or gave no value, each with a sentence that says how."""
-        failures = {}
-        for condition, (runs_of_a, runs_of_b) in self.runs.items():
-            reason = self.run_errors.get(condition) or _nothing_to_compare_reason(runs_of_a, runs_of_b)
-            if reason:
-                failures[condition] = reason
+        """The conditions under which A or B failed, each with a sentence that says how."""
+        failures: dict[str, str] = {}
+        for name, of_side in zip(self.names, self.failures_by_side, strict=True):
+            failures |= {condition: f"{name}: {reason}" for condition, reason in of_side.reasons.items()}
         return failures
 
     @property
     def failure(self) -> str | None:
-        """Why the comparison as given failed, so that the claim could not be tried at all. None if it did not fail."""
-        return self.failures.get(AS_GIVEN)
+        """How A and B failed, over all conditions. None if neither did."""
+        summaries = zip(self.names, (failures.summary for failures in self.failures_by_side), strict=True)
+        return " ".join(f"{name} has a fault. {summary}" for name, summary in summaries if summary) or None
+
+    @cached_property
+    def dependence_reason(self) -> str | None:
+        """Why the runs of a side cannot be taken for independent, which every test assumes. None if they can."""
+        for name, repetition in zip(self.names, self.repetitions, strict=True):
+            if repetition is None:
+                return f"{name} crashed or hung when its runs were repeated, so they may not be independent."
+            if repetition.cause is Cause.MEMORY:
+                return f"The runs of {name} are not independent. {CAUSES[Cause.MEMORY]} Make each run start afresh."
+            if repetition.cause is Cause.UNKNOWN:
+                return (
+                    f"The runs of {name} may not be independent, because the same seed gave another run. "
+                    f"{CAUSES[Cause.UNKNOWN]} Take every random number from rng, and make each run start afresh."
+                )
+        return None
 
     @cached_property
     def _usable_runs(self) -> dict[str, tuple[Runs, Runs]]:
@@ -139,7 +193,7 @@ class Claim:
     @cached_property
     def _holm_p_values(self) -> dict[tuple[str, str], float]:
         """The p-value of every test, by condition and criterion, after Holm's correction over them all."""
-        if not self.is_planned:
+        if not self.is_planned or self.dependence_reason:
             return {}
         raw_p_values = {}
         for condition in self.comparisons:
@@ -159,31 +213,62 @@ class Claim:
     def _row(self, condition: str) -> ClaimRow:
         """Compare A with B under one condition, or say why they cannot be tested there."""
         if condition in self.failures:
-            return _untested_row(condition, _NO_EFFECT, self.failures[condition])
+            return ClaimRow(condition, {}, _NO_EFFECT, self.failures[condition])
         pair = self._pair(condition)
-        effect = self._effect(pair)
+        if min(len(pair.a), len(pair.b)) < 2:
+            return ClaimRow(condition, {}, _NO_EFFECT, self._untested_reason(pair))
+
+        criteria = {}
+        for criterion in pair.criteria:
+            p = self._holm_p_values.get((condition, criterion))
+            winner = None
+            if p is not None and p <= ALPHA and criterion in pair.leaders:
+                winner = Contender.A if pair.leaders[criterion] is pair.a else Contender.B
+            criteria[criterion] = CriterionResult(self._lead(pair, criterion), winner, p)
+        return ClaimRow(condition, criteria, self._effect(pair), self._untested_reason(pair))
+
+    def _untested_reason(self, pair: Pair) -> str | None:
         if not self.is_planned:
-            return _untested_row(condition, effect, "No test yet.")
-        if pair.untestable_reason:
-            return _untested_row(condition, effect, f"No test: {pair.untestable_reason}")
+            return "No test yet."
+        if self.dependence_reason:
+            return "No test: the runs may not be independent."
+        return f"No test: {pair.untestable_reason}" if pair.untestable_reason else None
 
-        p_values = {criterion: self._holm_p_values[condition, criterion] for criterion in pair.criteria}
-        criteria_won: dict[Side, list[str]] = {}
-        for criterion, p in p_values.items():
-            if p <= ALPHA and criterion in pair.leaders:
-                criteria_won.setdefault(pair.leaders[criterion], []).append(CRITERION_NOUNS[criterion])
+    def _lead(self, pair: Pair, criterion: str) -> float:
+        """Measure how far A is ahead on a criterion, by the same estimates that decide who leads on it."""
+        if criterion == "feasible":
+            return pair.feasible_rate_difference.value
+        if criterion == "success":
+            return pair.success_rate_difference.value
+        if criterion == "rank":
+            return pair.a12.value
+        if self.effect_is_ratio:
+            return pair.b.mean_value / pair.a.mean_value
+        return -pair.mean_difference.value
 
-        winner = None
-        if len(criteria_won) == 1:
-            winner = Contender.A if pair.a in criteria_won else Contender.B
-        leads = [f"{side.name} on {join_words(criteria)}" for side, criteria in criteria_won.items()]
-        explanation = "; ".join(leads) if leads else "not established"
-        return ClaimRow(condition, winner, effect, min(p_values.values()), explanation)
+    def tie_of(self, criterion: str) -> float:
+        """Return the lead on this criterion at which neither side is ahead."""
+        if criterion == "rank":
+            return 0.5
+        return 1.0 if criterion == "mean" and self.effect_is_ratio else 0.0
+
+    @property
+    def criteria(self) -> list[str]:
+        """The criteria that any condition has, in their usual order."""
+        return [key for key in CRITERION_NOUNS if any(key in row.criteria for row in self.rows)]
+
+    def explanation(self, row: ClaimRow) -> str:
+        """Say who is significantly ahead on which criteria under a condition, or why there is no test."""
+        if row.untested_reason:
+            return row.untested_reason
+        leads = []
+        for contender in Contender:
+            if won := [CRITERION_NOUNS[criterion] for criterion in row.criteria_won_by(contender)]:
+                leads.append(f"{self.names[contender]} on {join_words(won)}")
+        return "; ".join(leads) or "not established"
 
     def _effect(self, pair: Pair) -> Estimate:
         """Estimate how far A is ahead of B: as a ratio of errors, or as the chance that A ends better."""
-        if min(len(pair.a), len(pair.b)) < 2:
-            return _NO_EFFECT
         if not self.effect_is_ratio:
             return pair.a12
         lower_is_better = 1
@@ -192,14 +277,63 @@ class Claim:
         return geometric_mean_ratio(errors_of_a, errors_of_b)
 
     @property
-    def is_reversed_anywhere(self) -> bool:
-        """Whether B wins under any condition. A condition without a winner is no reversal."""
-        return any(row.winner is Contender.B for row in self.rows)
+    def holds(self) -> bool:
+        """Whether A wins as given, and B wins under no condition. The outcome `HOLDS` asks for more than that."""
+        return self.rows[0].winner is Contender.A and all(row.winner is not Contender.B for row in self.rows)
 
     @property
-    def holds(self) -> bool:
-        """Whether A wins as given, and B wins under no condition."""
-        return self.rows[0].winner is Contender.A and not self.is_reversed_anywhere
+    def no_verdict_reason(self) -> str | None:
+        """Why the comparison as given could not be tested, or None if it was."""
+        if AS_GIVEN in self.failures:
+            return self.failure
+        if not self.is_planned:
+            return "The tests are made once, when the number of runs that was fixed beforehand is reached."
+        if self.dependence_reason:
+            return self.dependence_reason
+        if reason := self._pair(AS_GIVEN).untestable_reason:
+            return f"No test can be made, because {reason}"
+        given = self.rows[0]
+        run_count = len(self.runs[AS_GIVEN][Contender.A])
+        has_finding = given.winner is not None or given.is_split
+        if not has_finding and are_too_few_runs(run_count, len(self._holm_p_values)):
+            return f"{pluralise(run_count, 'run')} a side are too few for a test. Make more."
+        return None
+
+    @property
+    def outcome(self) -> ClaimOutcome | None:
+        """What the claim comes to, or None if there is no verdict."""
+        if self.no_verdict_reason:
+            return None
+        given, *changed = self.rows
+        if given.is_split:
+            return ClaimOutcome.SPLIT
+        if given.winner is not Contender.A:
+            return ClaimOutcome.NOT_ESTABLISHED
+        is_kept_everywhere = all(row.winner is Contender.A for row in changed)
+        return ClaimOutcome.HOLDS if is_kept_everywhere else ClaimOutcome.DEPENDS
+
+    def fate(self, row: ClaimRow) -> Fate:
+        """Say what a change does to A's lead. This has a meaning only if A wins as given."""
+        if row.untested_reason:
+            return Fate.UNTESTED
+        if row.winner is not None:
+            return Fate.KEPT if row.winner is Contender.A else Fate.REVERSED
+        if row.is_split:
+            return Fate.SPLIT
+        if not self._has_clearly_shrunk(row):
+            return Fate.UNCLEAR
+        is_gone = row.effect.value < (_GONE_RATIO if self.effect_is_ratio else _GONE_CHANCE)
+        return Fate.GONE if is_gone else Fate.SHRUNK
+
+    def _has_clearly_shrunk(self, row: ClaimRow) -> bool:
+        """Say whether the interval of A's lead lies wholly below the one as given, by the effect or by success."""
+        given = self.rows[0]
+        no_lead = 1.0 if self.effect_is_ratio else 0.5
+        if given.effect.value > no_lead and _lies_below(row.effect, given.effect):
+            return True
+        if "success" not in given.criteria_won_by(Contender.A):
+            return False
+        return _lies_below(self._pair(row.name).success_rate_difference, self._pair(AS_GIVEN).success_rate_difference)
 
     @property
     def caveats(self) -> list[str]:
@@ -209,90 +343,9 @@ class Claim:
             caveats.insert(0, shares)
         return list(dict.fromkeys(caveats))
 
-    @property
-    def headline(self) -> str:
-        """The verdict in a few sentences."""
-        return str(self.headline_parts)
 
-    @property
-    def headline_parts(self) -> Headline:
-        """The verdict as a conclusion and its details."""
-        name_of_a, name_of_b = self.names
-        claim = f"The claim “{name_of_a} beats {name_of_b}”"
-        if self.failure:
-            return Headline(f"{claim} could not be tried. {self.failure}")
-        if not self.is_planned:
-            return Headline(f"{claim} has no verdict yet", "its tests are made once, at the planned number of runs.")
-        untestable_reason = self._pair(AS_GIVEN).untestable_reason
-        if untestable_reason:
-            return Headline(f"{claim} could not be tested", untestable_reason)
-        winner_as_given = self.rows[0].winner
-        run_count = len(self.runs[AS_GIVEN][Contender.A])
-        if winner_as_given is None and are_too_few_runs(run_count, test_count=len(self._holm_p_values)):
-            return Headline(f"{claim} could not be tested", f"{pluralise(run_count, 'run')} a side are too few.")
-
-        conclusion = f"{claim} holds" if self.holds else f"{claim} does not hold"
-        outcome = self._describe_win_as_given() if winner_as_given is Contender.A else self._describe_no_win_as_given()
-        return Headline(conclusion, " ".join([outcome, *self._describe_limits()]))
-
-    @property
-    def _changed_rows(self) -> list[ClaimRow]:
-        """The rows after the comparison as given, except those that failed."""
-        return [row for row in self.rows[1:] if row.name not in self.failures]
-
-    def _conditions_won_by(self, winner: Contender | None) -> str | None:
-        """Count the changed conditions with this winner, as in "2 of 13 other conditions (rotated; 3 bits)".
-
-        Return None if there is no such condition. The names are left out if they are many.
-        """
-        names = [row.name for row in self._changed_rows if row.winner is winner]
-        if not names:
-            return None
-        phrase = f"{len(names)} of {pluralise(len(self._changed_rows), 'other condition')}"
-        if len(names) <= MAX_NAMED_CONDITIONS:
-            phrase += f" ({'; '.join(names)})"
-        return phrase
-
-    def _describe_win_as_given(self) -> str:
-        """Say where A also wins, where it loses, and where neither wins."""
-        won = self._conditions_won_by(Contender.A)
-        lost = self._conditions_won_by(Contender.B)
-        undecided = self._conditions_won_by(winner=None)
-        text = "it is established as given"
-        if won:
-            text += f" and under {won}"
-        if lost:
-            text += f", but reverses under {lost}"
-        elif self._changed_rows:
-            text += ", and reverses nowhere"
-        text += "."
-        if undecided:
-            text += f" It is not established under {undecided}."
-        return text
-
-    def _describe_no_win_as_given(self) -> str:
-        """Say that A does not win as given, and where else either optimiser wins."""
-        is_reversed = self.rows[0].winner is Contender.B
-        text = "it is reversed as given." if is_reversed else "it is not established as given."
-        wins = []
-        for contender in Contender:
-            conditions = self._conditions_won_by(contender)
-            if conditions:
-                wins.append(f"{self.names[contender]} wins under {conditions}")
-        if wins:
-            text += f" {'; '.join(wins)}."
-        return text
-
-    def _describe_limits(self) -> list[str]:
-        """Return a sentence for each way in which the conditions fell short of a full trial of the claim."""
-        sentences = []
-        if self.failures:
-            sentences.append(f"A side fails under {quote_names(self.failures)}.")
-        # An optimiser that seldom draws from the generator that it is given is hardly affected by another one.
-        unreached = [name for name, runs in zip(self.names, self.runs[AS_GIVEN], strict=True) if runs.seldom_draws]
-        if self.design.alters_randomness and unreached:
-            sentences.append(f"The generator and the word size do not reach {join_words(unreached)}.")
-        impossible_count = sum(not omission.is_redundant for omission in self.design.left_out.values())
-        if impossible_count:
-            sentences.append(f"{pluralise(impossible_count, 'condition')} could not be applied.")
-        return sentences
+def _lies_below(lower: Estimate, upper: Estimate) -> bool:
+    """Say whether one interval lies wholly below another. An estimate of runs that do not vary has only its value."""
+    top = lower.value if math.isnan(lower.high) else lower.high
+    bottom = upper.value if math.isnan(upper.low) else upper.low
+    return top < bottom

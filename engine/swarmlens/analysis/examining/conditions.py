@@ -5,21 +5,22 @@ conditions keep the optimiser and bring a problem of their own. A *generic* opti
 A recipe's *changed settings* are those that differ from their defaults, which are enough to build it again.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from swarmlens.base.wording import join_words
 from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.relevance import PROBLEM_SETTINGS, TASK_SETTINGS
 from swarmlens.recipes.seeds import derived_seed
+from swarmlens.running.setup import Setup
 
 DEFAULT_DIMENSION = 10
 DEFAULT_BUDGET = 4_000
 DEFAULT_CARD_RUNS = 20  # under each condition
 DEFAULT_CLAIM_RUNS = 30  # of each optimiser under each condition
 RESTARTS = 4  # the number of searches that share the budget, where restarts are tried
-MAX_NAMED_CONDITIONS = 6  # in one sentence of a headline
+MAX_NAMED_CONDITIONS = 4  # in one sentence of a headline
 
 # Each run gets an instance of its own, so whatever the problem draws (optimum, box or rotation) is drawn for each run.
 INSTANCE_FOR_EACH_RUN = {"instances": "1:1000"}
@@ -39,11 +40,28 @@ class Condition:
     shares_seed_with: "Condition | None" = None
     is_as_set: bool = False  # whether it runs the user's own settings
     is_yardstick: bool = False  # whether it runs another optimiser, with which the examined one is compared
+    label: str = field(default="", compare=False)  # its plain words in one check's chart, if its name will not do
+    made_by: "Probe | None" = None  # the probe that makes its runs, if no recipe can describe them
+
+    def labelled(self, label: str) -> "Condition":
+        """Return the same condition with other words for a chart."""
+        return replace(self, label=label)
 
     def recipe(self, base: Recipe) -> Recipe:
         """Build the recipe of this condition. Its seed follows from the seed of `base` and the condition's name."""
         seed_owner = self.shares_seed_with or self
         return Recipe.from_settings({**self.settings, "seed": derived_seed(base, seed_owner.name)})
+
+
+class Probe(NamedTuple):
+    """A few further runs under a condition, which are watched more closely than a study's runs can be.
+
+    They are not stored. Checks that ask for the same probe share its result.
+    """
+
+    measure: Callable[[Setup], Any]  # makes the runs, and returns what it saw. It may be called in another process.
+    condition: Condition
+    goes_first: bool = False  # whether it must be made before the optimiser has made any other run
 
 
 class ConditionPair(NamedTuple):
@@ -73,6 +91,11 @@ def on_problem(base: Recipe, name: str, problem: str, **changes: Any) -> Conditi
     return Condition(name, optimiser_settings | size_settings(base) | {"problem": problem} | changes)
 
 
+def on_sphere(base: Recipe) -> Condition:
+    """Return the condition that runs the user's optimiser on Sphere with a generic optimum."""
+    return on_problem(base, "Sphere", "sphere", **GENERIC_OPTIMUM)
+
+
 def on_rastrigin(base: Recipe) -> Condition:
     """Return the condition that runs the user's optimiser on Rastrigin with a generic optimum."""
     return on_problem(base, "Rastrigin", "rastrigin", **GENERIC_OPTIMUM)
@@ -96,4 +119,6 @@ def with_default_problem(settings: dict[str, Any]) -> dict[str, Any]:
 def quote_names(names: Iterable[str]) -> str:
     """List the names of conditions for a headline, each in quotation marks. A long list is cut short."""
     quoted_names = [f"“{name}”" for name in names]
-    return join_words(quoted_names[:MAX_NAMED_CONDITIONS])
+    if len(quoted_names) > MAX_NAMED_CONDITIONS:
+        quoted_names[MAX_NAMED_CONDITIONS - 1 :] = [f"{len(quoted_names) - MAX_NAMED_CONDITIONS + 1} more"]
+    return join_words(quoted_names)

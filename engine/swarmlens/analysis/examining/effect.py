@@ -53,11 +53,52 @@ class Effect(NamedTuple):
         won_by_after = u_statistic(self.before, self.after)  # U counts the matches in which `before` is the higher
         return won_by_after > matches / 2
 
-    def describe(self) -> str:
-        """Return a phrase such as "the error × 3.1 [2, 4.8]"."""
+    @property
+    def is_clear(self) -> bool:
+        """Whether the factor's interval lies wholly on one side of 1."""
+        return self.factor.low > 1 or self.factor.high < 1
+
+    @property
+    def max_size(self) -> float:
+        """The largest size that the interval allows, or the size itself if there is no interval."""
+        return self.size if math.isnan(self.factor.low) else max(self.factor.high, 1 / self.factor.low)
+
+    def in_words(self) -> str:
+        """Say what the change did, as in "made its error 3.1 times larger"."""
+        is_worse = self.factor.value > 1
         if self.measure is Measure.ERROR:
-            return f"the error × {format_factor(self.factor)}"
-        return f"the evaluations to reach {format_number(SOLVED_ERROR)} × {format_factor(self.factor)}"
+            return f"made its error {format_times(self.size)} {'larger' if is_worse else 'smaller'}"
+        return f"made it solve the problem {format_times(self.size)} {'slower' if is_worse else 'faster'}"
+
+    def as_percentage(self) -> str:
+        """Give a tiny change in per cent, as in "3 % fewer evaluations"."""
+        percent = round(100 * abs(self.factor.value - 1))
+        is_worse = self.factor.value > 1
+        if percent == 0:
+            return "under 1 %"
+        if self.measure is Measure.ERROR:
+            return f"{percent} % {'more' if is_worse else 'less'} error"
+        return f"{percent} % {'more' if is_worse else 'fewer'} evaluations"
+
+    def in_figures(self) -> str:
+        """Give the factor with its interval, as in "the error is multiplied by 3.1 [2, 4.8]"."""
+        if self.measure is Measure.ERROR:
+            return f"the error is multiplied by {format_factor(self.factor)}"
+        floor = format_number(SOLVED_ERROR)
+        return f"the evaluations to reach an error of {floor} are multiplied by {format_factor(self.factor)}"
+
+
+def format_times(size: float) -> str:
+    """Write a factor of at least 1 for a sentence, as in "1.4 times", "3,100 times" or "2.4 billion times"."""
+    if size < 1.1:  # two digits might read "1 times"
+        return f"{size:.2f} times"
+    rounded = float(f"{size:.2g}")
+    if rounded >= 1e12:
+        return "over a trillion times"
+    for unit, name in ((1e9, "billion"), (1e6, "million")):
+        if rounded >= unit:
+            return f"{format_number(rounded / unit)} {name} times"
+    return f"{format_number(rounded)} times"
 
 
 def format_factor(factor: Estimate) -> str:

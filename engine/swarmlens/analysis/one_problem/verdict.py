@@ -43,7 +43,7 @@ CRITERION_NOUNS = {
     "median": "the median",
     "rank": "ranks",
 }
-_WINNING_PHRASES = {
+WINNING_PHRASES = {
     "feasible": "meets the constraints more often",
     "success": "succeeds more often",
     "mean": "has the better mean",
@@ -310,7 +310,7 @@ def _leader_by_missing_runs(pair: Pair) -> Side | None:
 def _established_leads(comparison: Comparison, pair: Pair, side: Side) -> str:
     """List what a side is shown to do better, as in "succeeds more often (90 % against 40 %)"."""
     leads = [
-        f"{_WINNING_PHRASES[criterion]} ({_figures(pair, criterion, side)})"
+        f"{WINNING_PHRASES[criterion]} ({_figures(pair, criterion, side)})"
         for criterion, leader in comparison.established_leaders(pair).items()
         if leader is side
     ]

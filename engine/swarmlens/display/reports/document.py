@@ -21,6 +21,10 @@ class Appendix(Heading):
     """The heading with which the appendix begins."""
 
 
+class Handout(Heading):
+    """The heading of a section that stands alone, and so begins a new page in print."""
+
+
 class Paragraph(NamedTuple):
     """A paragraph, which may begin with some words in bold."""
 
@@ -68,9 +72,10 @@ class Tile(NamedTuple):
     title: str
     mark: str  # a word for the finding, such as "passed"; empty if the tile judges nothing
     colour: str  # of the tile's edge and of its mark
-    text: str  # says what was seen
-    note: str  # stands in small print below the text
-    chart: Chart | None
+    text: str  # answers the title's question
+    advice: str = ""  # says what to do, if anything
+    details: str = ""  # the figures and the method, which HTML shows on a click
+    chart: Chart | None = None
 
 
 class Tiles(NamedTuple):
@@ -81,8 +86,8 @@ class Tiles(NamedTuple):
     @property
     def table(self) -> Table:
         """The tiles as the rows of a table, for formats that cannot show their charts."""
-        header = ["Check", "Finding", "What was seen", "Rule, and what to do"]
-        return Table(header, [[tile.title, tile.mark, tile.text, tile.note] for tile in self.tiles])
+        rows = [[tile.title, tile.mark, f"{tile.text} {tile.advice}".strip(), tile.details] for tile in self.tiles]
+        return Table(["Question", "Finding", "Answer", "Figures and method"], rows)
 
 
 Block = Heading | Paragraph | Table | Tiles | Code | Chart

@@ -11,7 +11,8 @@ from plotly.offline import get_plotlyjs
 
 from swarmlens.display.charts.elements import Chart
 from swarmlens.display.glossary import with_glossary
-from swarmlens.display.reports.document import Block, Code, Document, Heading, Paragraph, Table, Tile, Tiles
+from swarmlens.display.reports.document import Block, Code, Document, Handout, Heading, Paragraph, Table, Tile, Tiles
+from swarmlens.display.reports.formats.svg import to_svg
 
 _STYLE_SHEET = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
@@ -21,15 +22,16 @@ th { border-bottom: 1px solid } th, td { padding: .25rem .8rem; text-align: left
 caption, figcaption { caption-side: bottom; text-align: left; color: #555e6b; font-size: .9rem; padding-top: .4rem }
 abbr { text-decoration: underline dotted #8a8f98 }
 pre { background: #f3f5f8; padding: .8rem; white-space: pre-wrap; overflow-wrap: anywhere }
-body:has(.tiles) { max-width: 88rem; margin-block: 1rem } body:has(.tiles) h1 { margin: 0; font-size: 1.6rem }
-.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: .6rem }
-.tile { border-left: 4px solid var(--hue); padding: .2rem .7rem; font-size: .85rem; line-height: 1.3;
-  break-inside: avoid; min-width: 0 }
-.tile h3 { margin: 0; font-size: 1rem } .tile p { margin: .2rem 0 }
-.tile .plot { height: 125px } .tile small { color: #555e6b }
-.mark { float: right; padding: 0 .5rem; border-radius: 1rem;
-  background: color-mix(in srgb, var(--hue) 22%, white); font-size: .8rem }
-@media print { body:has(.tiles) { zoom: .62; width: 70rem } }
+h2:has(+ p + .tiles) { margin: 1.4rem 0 0 } h2 + p:has(+ .tiles) { margin: 0 0 .5rem }
+@media print { .handout { break-before: page } }
+"""
+_TILES_STYLE_SHEET = """
+.tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr)); gap: .9rem }
+.tile { border-left: 4px solid var(--hue); padding: .2rem .7rem; line-height: 1.35; break-inside: avoid; min-width: 0 }
+.tile h3 { margin: 0; font-size: 1.05em } .tile p { margin: .3rem 0 } .tile svg { width: 100%; max-width: 22rem }
+.tile details { font-size: .85em; opacity: .85 } .tile summary { cursor: pointer }
+.tile .mark { display: block; width: fit-content; padding: 0 .5rem; border-radius: 1rem; font-size: .8em;
+  background: color-mix(in srgb, var(--hue) 28%, transparent) }
 """
 _DRAWING_SCRIPT = """
 for (const plot of document.querySelectorAll(".plot"))
@@ -43,31 +45,30 @@ _SHORT_BRACKETS = re.compile(r"\[[^<>\[\]]{1,30}\]")  # such as an interval, and
 def to_html(document: Document) -> str:
     """Write a document as one HTML file that needs no network. If it has charts, it includes Plotly's script."""
     scripts = ""
-    if any(isinstance(block, Chart | Tiles) for block in document.blocks):
+    if any(isinstance(block, Chart) for block in document.blocks):
         scripts = f"<script>{get_plotlyjs()}</script><script>{_DRAWING_SCRIPT}</script>"
     title = escape(document.title)
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     body = "\n".join(html_block(block) for block in document.blocks)
     return (
-        f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE_SHEET}</style></head>\n'
+        f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE_SHEET}{_TILES_STYLE_SHEET}</style></head>\n'
         f"<body><h1>{title}</h1>\n{body}\n{scripts}</body></html>\n"
     )
 
 
 def to_notebook_html(blocks: Sequence[Block]) -> str:
-    """Write blocks for a notebook. Charts are left out, as Plotly's script would add megabytes to every cell."""
-    parts = []
-    for block in blocks:
-        if isinstance(block, Tiles):
-            parts.append(_table(block.table))
-        elif not isinstance(block, Chart):
-            parts.append(html_block(block))
+    """Write blocks for a notebook. Only the charts of tiles are drawn, since the others need Plotly's large script."""
+    parts = [html_block(block) for block in blocks if not isinstance(block, Chart)]
+    if any(isinstance(block, Tiles) for block in blocks):
+        parts.insert(0, f"<style>{_TILES_STYLE_SHEET}</style>")
     return f'<div class="swarmlens">{_NOTEBOOK_STYLE}{"".join(parts)}</div>'
 
 
 def html_block(block: Block) -> str:
     """Write one block as an HTML element. A chart appears only on a page that also has the drawing script."""
     match block:
+        case Handout(text):
+            return f'<h2 class="handout">{escape(text)}</h2>'
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
         case Paragraph(text, lead):
@@ -114,13 +115,24 @@ def _plot(chart: Chart) -> str:
     return f'<div class="plot" style="--height: {chart.height}px" data-figure="{escape(chart.json)}"></div>'
 
 
-def tile_heading_html(tile: Tile) -> str:
-    """Write a tile's title, with its mark as a badge in the tile's colour."""
+def tile_answer_html(tile: Tile) -> str:
+    """Write what stands above a tile's chart: its mark as a badge in the tile's colour, its title, and its text."""
     badge = f'<span class="mark">{escape(tile.mark)}</span>' if tile.mark else ""
-    return f'<h3 class="tile-head" style="--hue: {tile.colour}">{badge}{escape(tile.title)}</h3>'
+    heading = f'<h3 class="tile-head" style="--hue: {tile.colour}">{badge}{escape(tile.title)}</h3>'
+    return f'{heading}<p class="tile-text">{with_glossary(tile.text)}</p>'
+
+
+def tile_advice_html(tile: Tile) -> str:
+    """Write what stands below a tile's chart: its advice, and its details folded away."""
+    parts = []
+    if tile.advice:
+        parts.append(f'<p class="tile-text"><i>{escape(tile.advice)}</i></p>')
+    if tile.details:
+        summary = "<summary>Figures and method</summary>"
+        parts.append(f'<details class="tile-details">{summary}{with_glossary(tile.details)}</details>')
+    return "".join(parts)
 
 
 def _tile(tile: Tile) -> str:
-    plot = _plot(tile.chart) if tile.chart else ""
-    paragraphs = f"<p>{with_glossary(tile.text)}</p><p><small>{with_glossary(tile.note)}</small></p>"
-    return f'<section class="tile" style="--hue: {tile.colour}">{tile_heading_html(tile)}{plot}{paragraphs}</section>'
+    content = tile_answer_html(tile) + (to_svg(tile.chart) if tile.chart else "") + tile_advice_html(tile)
+    return f'<section class="tile" style="--hue: {tile.colour}">{content}</section>'

@@ -20,19 +20,22 @@ def to_text(blocks: Sequence[Block]) -> str:
             case Paragraph(text, lead):
                 parts.append(_wrapped(f"{lead} {text}"))
             case Tiles(tiles):
-                parts.append("\n\n".join(_tile(tile) for tile in tiles))
+                parts.append("\n".join(_tile(tile) for tile in tiles))
             case Table():
                 parts.append(_table(block))
     return "\n\n".join(parts)
 
 
-def _wrapped(text: str) -> str:
-    return textwrap.fill(strip_control_characters(text).strip(), _LINE_WIDTH)
+def _wrapped(text: str, indent: str = "") -> str:
+    plain = strip_control_characters(text).strip()
+    return textwrap.fill(plain, _LINE_WIDTH, initial_indent=indent, subsequent_indent=indent)
 
 
 def _tile(tile: Tile) -> str:
+    """Write a tile's question, with its answer and its advice below it. Its details are left to reports."""
     title = f"[{tile.mark}] {tile.title}" if tile.mark else tile.title
-    return _wrapped(f"{title} {tile.text} {tile.note}")
+    lines = [_wrapped(text, indent="    ") for text in (tile.text, tile.advice) if text]
+    return "\n".join([_wrapped(title), *lines])
 
 
 def _table(table: Table) -> str:
