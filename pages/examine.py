@@ -191,7 +191,8 @@ def draw_claim(claim: Claim, revision: int) -> None:
     """Show a claim's headline and its chart. The chart keeps its zoom for as long as `revision` stays the same."""
     headline = claim_headline(claim)
     show.finding(headline.details, headline.conclusion, OUTCOME_COLOURS.get(claim.outcome, GREY))
-    show.chart(claim_chart(claim), min_height=380, room_below=70, revision=revision)
+    with st.container(key="claim"):
+        show.chart(claim_chart(claim), min_height=380, room_below=70, revision=revision)
 
 
 def claim_footer(form: Form, claim: Claim, is_running: bool) -> None:

@@ -14,8 +14,8 @@ _MAX_NAMED_CHANGES = 3  # in one sentence
 # What is said of the changes with each fate, with the worst for A first. The sentence goes on with their names.
 _FATE_PHRASES = {
     Fate.REVERSED: "{b} wins",
-    Fate.GONE: "its lead is gone",
-    Fate.SHRUNK: "its lead clearly shrinks, and could be luck,",
+    Fate.GONE: "{whose_lead} is gone",
+    Fate.SHRUNK: "{whose_lead} clearly shrinks, and could be luck,",
     Fate.SPLIT: "each wins on some criterion",
     Fate.UNTESTED: "no test could be made",
     Fate.UNCLEAR: "these runs are too few to tell",
@@ -58,7 +58,8 @@ def _describe_dependence(claim: Claim) -> list[str]:
     setbacks = []
     for fate, phrase in _FATE_PHRASES.items():
         if rows := [row for row in changed if claim.fate(row) is fate]:
-            setbacks.append(f"{phrase.format(b=name_of_b)} {_name_changes(claim, rows)}")
+            whose_lead = f"the lead of {name_of_a}" if setbacks else "its lead"
+            setbacks.append(f"{phrase.format(b=name_of_b, whose_lead=whose_lead)} {_name_changes(claim, rows)}")
 
     sentences = [f"{name_of_a} wins as given, but {setbacks[0]}."]
     sentences += [f"Also, {setback}." for setback in setbacks[1:]]

@@ -57,7 +57,9 @@ def _wide_log_axis(title: str, strips: Iterable[Floats]) -> Layout:
     ticks = [tick for tick in candidates if start <= math.log10(tick) <= end]
     ticks = ticks[:: math.ceil(len(ticks) / _MAX_TICKS)]
     labels = [format_number(tick) for tick in ticks]
-    return draw.log_axis(title, range=[start, end], tickvals=ticks, ticktext=labels, tickangle=0)
+    axis = draw.log_axis(title, range=[start, end], tickvals=ticks, ticktext=labels, tickangle=0)
+    axis["title"]["font"] = {"size": 12}
+    return axis
 
 
 def _strip(row: int, label: str, values: Floats, colour: str) -> Trace:

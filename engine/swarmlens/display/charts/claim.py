@@ -53,7 +53,6 @@ def claim_chart(claim: Claim) -> Chart:
     layout: Layout = {
         "yaxis": draw.category_axis(conditions, range=[len(conditions) - 0.4, -0.6], showgrid=True),
         "shapes": [],
-        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"},
         "meta": {"height": _FRAME_PIXELS + _ROW_PIXELS * len(conditions)},
     }
     traces: list[Trace] = []

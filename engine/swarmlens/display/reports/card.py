@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from swarmlens.analysis.examining.card import Card
-from swarmlens.analysis.examining.card_summary import MEANINGS, Standing
+from swarmlens.analysis.examining.card_summary import MEANINGS, Standing, summarise
 from swarmlens.analysis.examining.checks.check import Check, Kind, Status
 from swarmlens.analysis.examining.checks.effect_check import EffectCheck
 from swarmlens.base.wording import format_percent, pluralise
@@ -44,9 +44,12 @@ class CardSection(NamedTuple):
 
 
 def card_sections(card: Card) -> list[CardSection]:
-    """Return the card's tiles by their kind. Within a kind, what was found comes first."""
+    """Return the card's tiles by their kind. What the headline tells of comes first."""
+    kinds = list(Kind)
+    if summarise(card).standing is Standing.BIASED:
+        kinds.sort(key=lambda kind: kind is not Kind.BIAS)
     sections = []
-    for kind, title in KIND_TITLES.items():
+    for kind in kinds:
         flagged = card.flagged(kind)
         others = [check for check in card.asked_checks if check.kind is kind and check not in flagged]
         tiles = [check_tile(card, check) for check in (*flagged, *others)]
@@ -55,7 +58,7 @@ def card_sections(card: Card) -> list[CardSection]:
         if kind is Kind.TRAIT and card.sampling_bias is not None and len(card.sampling_bias.positions):
             tiles.append(_sampling_bias_tile(card))
         if tiles:
-            sections.append(CardSection(title, MEANINGS[kind], tiles))
+            sections.append(CardSection(f"Checks for {KIND_TITLES[kind].lower()}", MEANINGS[kind], tiles))
     return sections
 
 

@@ -30,6 +30,7 @@ class EffectCheck(Check):
     """A check that flags an optimiser if any of its pairs shows an established effect. Its answer is then "Yes"."""
 
     change: str  # what is done in a pair's second condition, as a sentence's subject. "{}" is that condition's label.
+    all_changes: str | None = None  # the same for all pairs together, if there are several
     direction = Direction.EITHER
     min_error_factor: float = 1  # with 1, any significant change of the error counts
 
@@ -61,15 +62,17 @@ class EffectCheck(Check):
         if self.is_large(effect) and self.min_error_factor > 1:
             sentence = f"Perhaps. {change} {effect.in_words()}, but that could be luck. More runs would tell."
             return CheckResult(Status.NOT_CHECKED, sentence)
-        return CheckResult(Status.PASSED, self._passed_answer(change, effect, evidence.is_significant(pair)))
+        if self.all_changes and not _stands_out(evidence, pair):
+            return CheckResult(Status.PASSED, f"No. {self.all_changes} made no clear difference.")
+        return CheckResult(Status.PASSED, self._passed_answer(change, effect, _stands_out(evidence, pair)))
 
-    def _passed_answer(self, change: str, effect: Effect, is_significant: bool) -> str:
+    def _passed_answer(self, change: str, effect: Effect, stands_out: bool) -> str:
         """Word the answer for an optimiser that passes. It tells a small effect from none, and from an unclear one."""
         if effect.size < _TINY_SIZE and effect.max_size < _NARROW_SIZE:
             return f"No. {change} made almost no difference ({effect.as_percentage()})."
 
         min_factor = self.min_factor(effect)
-        if not (is_significant or effect.is_clear):
+        if not stands_out:
             if min_factor > 1 and effect.max_size >= min_factor:
                 limit = format_times(effect.max_size)
                 return f"Probably not. {change} made no clear difference, but these runs could hide one of {limit}."
@@ -77,13 +80,14 @@ class EffectCheck(Check):
         if not self._goes_in_direction(effect):
             return f"No, the opposite. {change} {effect.in_words()}."
         if effect.size < min_factor:
-            return f"Only a little. {change} {effect.in_words()}. That is small: it counts from {min_factor:g} times."
+            limit = f"That is small: a {self.kind} begins at {min_factor:g} times."
+            return f"Only a little. {change} {effect.in_words()}. {limit}"
         return f"Probably not. {change} {effect.in_words()}, but among so many tests that could be luck."
 
     def main_pair(self, evidence: Evidence) -> ConditionPair:
-        """Return the pair that the answer speaks of: the largest established effect, or else the largest of all."""
+        """Return the pair that the answer speaks of: the largest established effect, or else the clearest."""
         candidates = self.established_pairs(evidence) or list(evidence.effects)
-        return max(candidates, key=lambda pair: evidence.effects[pair].size)
+        return max(candidates, key=lambda pair: (_stands_out(evidence, pair), evidence.effects[pair].size))
 
     def established_pairs(self, evidence: Evidence) -> list[ConditionPair]:
         """Return the pairs whose effect is both large and significant."""
@@ -124,6 +128,11 @@ class EffectCheck(Check):
             for condition in pair:
                 strips[label_of(condition)] = floored_errors(evidence.runs[condition])
         return StripChart(strips, "error (less is better)")
+
+
+def _stands_out(evidence: Evidence, pair: ConditionPair) -> bool:
+    """Say whether an effect is significant, or at least has an interval that excludes 1."""
+    return evidence.is_significant(pair) or evidence.effects[pair].is_clear
 
 
 def label_of(condition: Condition) -> str:

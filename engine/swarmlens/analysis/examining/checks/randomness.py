@@ -40,6 +40,7 @@ class GeneratorCheck(RandomnessCheck):
     question = "Does the choice of random number generator matter?"
     finding = "depends on the random number generator"
     change = "Changing to the generator {}"
+    all_changes = "Changing the generator"
     advice = "State the generator when you report results, and give its rivals the same one."
     method = "It runs with its own generator, and then with up to three others."
     rule = "Clerc's Rule 5"
@@ -62,6 +63,7 @@ class WordSizeCheck(RandomnessCheck):
     question = "Do coarse random numbers change its results?"
     finding = "changes with coarse random numbers"
     change = "Cutting each random number to {}"
+    all_changes = "Cutting each random number to only a few bits"
     advice = "That is true of most optimisers. When you report results, state how many bits its random numbers have."
     method = (
         "It runs with its own random numbers, and then with each cut to 3, 5 and 8 bits. With 3 bits there are only 8 "

@@ -48,7 +48,7 @@ class PointsCheck(Check):
         if share > _MAX_SHARE:
             sentence = f"Yes. {amount}."
         elif share >= _TINY_SHARE:
-            sentence = f"Sometimes. {amount}. It counts from {format_percent(_MAX_SHARE)}."
+            sentence = f"Only sometimes. {amount}, and “often” means over a quarter."
         elif found:
             sentence = f"Hardly ever. {amount}."
         else:
