@@ -80,7 +80,7 @@ def _curve(plan: Plan, race: Race, criterion: str) -> Chart:
     y = np.array([estimate.value for estimate in drawn_estimates])
 
     traces = [
-        error_bars(x, drawn_estimates, "with its interval", _COLOUR, mode="lines+markers"),
+        error_bars(x, drawn_estimates, "estimate and interval", _COLOUR, mode="lines+markers"),
         dots(x[is_out], y[is_out], "out of the race", GREY, _CROSS_SIZE, "x"),
     ]
     layout = {
