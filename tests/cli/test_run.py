@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import swarmlens
-from swarmlens.readers import own_runs
+from swarmlens.readers.formats import own_runs
 
 
 def test_run_writes_what_the_library_returns(command):

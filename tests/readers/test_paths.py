@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from swarmlens.readers.hints import Ambiguous
+from swarmlens.readers.questions import Ambiguous
 from tests.support.result_files import read, workbook, zipped
 
 RUNS = "0.4\n0.1\n0.9\n"

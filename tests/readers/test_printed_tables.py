@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import swarmlens
-from swarmlens.readers.hints import Ambiguous
+from swarmlens.readers.questions import Ambiguous
 
 TABLES = {
     "plus-minus.csv": "Problem,A,B\nF1,1.20 ± 0.50,1.50 ± 0.60\n",

@@ -8,7 +8,7 @@ import pytest
 from scipy import io
 
 import swarmlens
-from swarmlens.readers.hints import Ambiguous
+from swarmlens.readers.questions import Ambiguous
 from tests.support.coco import coco_logs, running_time, search
 
 

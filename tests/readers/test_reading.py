@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 import swarmlens
 from swarmlens import InputError
 from swarmlens.base.files import decode_text
-from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
-from swarmlens.readers.hints import Ambiguous, Hints
+from swarmlens.readers.hints import Hints
 from swarmlens.readers.numbers import number
+from swarmlens.readers.questions import Ambiguous
+from swarmlens.readers.sources import files as input_files
 from tests.support.result_files import ioh, read, workbook, zipped
 
 

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import swarmlens
 from swarmlens import InputError
-from swarmlens.readers.hints import Ambiguous
+from swarmlens.readers.questions import Ambiguous
 from tests.support.result_files import read, workbook, zipped
 
 LABELS = {

@@ -9,9 +9,9 @@ import openpyxl
 import pandas as pd
 
 from swarmlens.api.compare import build_comparison
-from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.sources import files as input_files
 
 
 def suite_frame(shifts=(0, 2, 2), problems=12, runs=12):

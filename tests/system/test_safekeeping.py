@@ -16,7 +16,7 @@ import swarmlens
 from swarmlens import InputError
 from swarmlens.base.errors import Caution
 from swarmlens.problems import placing
-from swarmlens.readers import files
+from swarmlens.readers.sources import files
 from swarmlens.studies.study import Study
 from tests.support.paths import STORED
 from tests.support.waiting import until

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import swarmlens
-from swarmlens.readers import files as input_files
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.sources import files as input_files
 from swarmlens.results.frames import to_frame
 from swarmlens.studies import export
 from swarmlens.studies.study import Study

@@ -14,11 +14,12 @@ from swarmlens.analysis.many_problems.suite_comparison import POST_HOC_TESTS, SU
 from swarmlens.api.findings import Findings
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import Setting
-from swarmlens.readers import inputs, mappings
+from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
-from swarmlens.readers.files import load
 from swarmlens.readers.hints import HINTS, Hints
 from swarmlens.readers.series import Reading, ReadingNote, Series, is_unnamed_frame
+from swarmlens.readers.sources import mappings
+from swarmlens.readers.sources.files import load
 from swarmlens.studies.plan import Plan
 from swarmlens.studies.schema import deserialise_plan
 from swarmlens.studies.study import Study

@@ -16,10 +16,11 @@ from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers import paths
-from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed, tidy
+from swarmlens.readers.formats.logs import name_logs, without_chance_budgets
+from swarmlens.readers.formats.own_names import name_own
+from swarmlens.readers.hints import Hints, fold, is_listed, tidy
 from swarmlens.readers.joining import join
-from swarmlens.readers.own_names import name_own
-from swarmlens.readers.producers.logs import name_logs, without_chance_budgets
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Reading, Series, is_unnamed_frame
 
 MAX_ALGORITHMS, MAX_PAIRS = 100, 25_000  # pairs over all problems
@@ -225,7 +226,9 @@ def _one_metric(series: list[Series], hints: Hints, told: list[str]) -> list[Ser
         for each in series
     )
     if len(metrics) > 1 and not chosen and not alike:
-        raise Ambiguous(f"The results have {len(metrics)} metrics, which are never pooled", "metric", metrics)
+        raise Ambiguous(
+            f"The results have {len(metrics)} metrics, which are never pooled", answers_for("metric", metrics)
+        )
     if chosen and len(metrics) > 1:
         others = join_words([quote_value(metric) for metric in metrics if metric != chosen][:8])
         told.append(f"Compared: {quote_value(chosen)}. Left out: {others}.")

@@ -11,18 +11,19 @@ import scipy
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words
-from swarmlens.readers import names
-from swarmlens.readers.grid import EMPTY
-from swarmlens.readers.hints import Ambiguous, Hints, fold, tidy
-from swarmlens.readers.records import Records
+from swarmlens.readers import vocabulary
+from swarmlens.readers.hints import Hints, fold, tidy
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.roles import PROBLEM, Roles
+from swarmlens.readers.table.grid import EMPTY
+from swarmlens.readers.table.table import Table
 
 _NUMBERING = ("run", "step", "seed")
 _FACTS = ("budget", "evaluations", "target", "tolerance", "generator", "word_size", "metric", "runs", "instances")
 
 
 class Assignment:
-    def __init__(self, table: Records, hints: Hints) -> None:
+    def __init__(self, table: Table, hints: Hints) -> None:
         self._table, self._hints, self._where = table, hints, table.grid.where
         self.roles, self._across = Roles(table, hints), hints.stated.get("columns")
         self.down = self.roles.down
@@ -62,13 +63,17 @@ class Assignment:
         name, group = self._table.name(column), self._table.groups[column] if self._table.groups else ""
         if not group or self.across != "algorithm":
             return {self.across: f"{group} {name}".strip()}
-        if names.is_mean(name) or self.roles[column] == "value":
+        if vocabulary.is_mean(name) or self.roles[column] == "value":
             return {"problem" if self.algorithm else "algorithm": group}
-        if names.is_run(name):
+        if vocabulary.is_run(name):
             return {"algorithm": group, "run": name}
-        if names.is_problem(name) or names.is_problem(group):
+        if vocabulary.is_problem(name) or vocabulary.is_problem(group):
             return dict(
-                zip(("problem", "algorithm"), (name, group) if names.is_problem(name) else (group, name), strict=True)
+                zip(
+                    ("problem", "algorithm"),
+                    (name, group) if vocabulary.is_problem(name) else (group, name),
+                    strict=True,
+                )
             )
         raise InputError(
             f"{self._where} has two rows of names, and neither is known to name problems: use a row a run."
@@ -77,8 +82,10 @@ class Assignment:
     def _spread_of(self, column: int) -> int | None:
         """The column of standard deviations that goes with one of means."""
         groups = self._table.groups or [""] * self._table.width
-        found = [each for each in self._named(self.roles.numeric, names.is_spread) if groups[each] == groups[column]]
-        return found[0] if len(found) == 1 and names.is_mean(self._table.name(column)) else None
+        found = [
+            each for each in self._named(self.roles.numeric, vocabulary.is_spread) if groups[each] == groups[column]
+        ]
+        return found[0] if len(found) == 1 and vocabulary.is_mean(self._table.name(column)) else None
 
     def check_pooled(self, column: int) -> None:
         """A column that would be left out may not split the values: their ranks within each group must ignore it."""
@@ -94,7 +101,7 @@ class Assignment:
             answers = [self._hints.with_roles(f"{name}={role}") for role in ("problem", "algorithm", "ignore")]
             answers[1] += "".join(f",{table.name(each)}=algorithm" for each in self.algorithm)
             cause = f"In {self._where}, the results differ with {quote_value(name)}, so its rows may not be pooled"
-            raise Ambiguous(cause, "roles", answers)
+            raise Ambiguous(cause, answers_for("roles", answers))
 
     def _check_headings(self) -> None:
         headings = [tidy(" ".join(self.heading(column).values())) for column in self.values]
@@ -118,7 +125,7 @@ class Assignment:
         found = found or self._unnamed_algorithms()
         if len(found) > 1:
             cause = f"In {self._where}, several columns may name the algorithm"
-            raise Ambiguous(cause, "algorithm_column", list(map(table.name, found)))
+            raise Ambiguous(cause, answers_for("algorithm_column", list(map(table.name, found))))
         if self.down == "algorithm" and not found:
             raise InputError(f"{self._where} has no column that names the algorithms.")
         return found
@@ -135,16 +142,19 @@ class Assignment:
             return []
         repeated = [column for column in words if table.distinct(column) < len(table)]
         a_row_a_run = repeated and (len(results) == 1 or self.roles.having("value"))
-        numbered = all(names.is_run(name) or names.is_step(name) or name.isdigit() for name in headings)
-        summed_up = any(map(names.is_mean, headings)) and any(map(names.is_spread, headings)) and not table.groups
+        numbered = all(vocabulary.is_run(name) or vocabulary.is_step(name) or name.isdigit() for name in headings)
+        summed_up = (
+            any(map(vocabulary.is_mean, headings)) and any(map(vocabulary.is_spread, headings)) and not table.groups
+        )
         a_row_an_algorithm = len(results) > 1 and (
-            table.names is None or numbered or summed_up or names.are_problems(headings)
+            table.names is None or numbered or summed_up or vocabulary.are_problems(headings)
         )
         if not (self._across or self.down == "algorithm" or a_row_a_run or a_row_an_algorithm):
             return []
-        found = [column for column in repeated or words if not names.are_problems(list(set(table.labels(column))))]
+        found = [column for column in repeated or words if not vocabulary.are_problems(list(set(table.labels(column))))]
         found = (
-            found or [column for column in words if not names.are_problems(list(set(table.labels(column))))] * summed_up
+            found
+            or [column for column in words if not vocabulary.are_problems(list(set(table.labels(column))))] * summed_up
         )
         return found or words * (self.down == "algorithm" or self._across == "metric")
 
@@ -155,19 +165,19 @@ class Assignment:
         if stated := [column for column, role in self.roles.stated.items() if role == "value"]:
             return stated, self._across or ("metric" if self.algorithm or len(stated) == 1 else "algorithm")
         if table.groups:
-            return self._named(results, names.is_mean) or self.roles.having("value") or results, "algorithm"
+            return self._named(results, vocabulary.is_mean) or self.roles.having("value") or results, "algorithm"
         if not results and len(counts := self.roles.having("evaluations")) == 1:  # then it is no budget
             self.roles[counts[0]] = "value"
             return counts, "metric"
         metrics = self._metrics(results)
         if not self.algorithm and len(results) > 2:  # without a last column that sums up the others
-            results = self._named(results, lambda name: " " in name or not names.is_summary(name)) or results
+            results = self._named(results, lambda name: " " in name or not vocabulary.is_summary(name)) or results
         chosen = self._named(self.roles.numeric, lambda name: fold(name) == fold(hints.metric or ""))
         if chosen and not self.roles.having("metric"):
             return chosen, "metric"
         if self._across:
             return metrics or results if self._across == "metric" else results, self._across
-        if len(steps := self._named(results, names.is_step)) > 1:
+        if len(steps := self._named(results, vocabulary.is_step)) > 1:
             return steps, "step"
         if metrics or (len(results) == 1 and (self.algorithm or table.names is None or self._path_names_it)):
             return metrics or results, "metric"
@@ -179,24 +189,24 @@ class Assignment:
 
     def _metrics(self, results: list[int]) -> list[int]:
         """Those whose names say what they measure. Of a paper's summaries, a typical one, and never the best run."""
-        lettered = self._named(results, lambda name: bool(self.algorithm) and names.plain(name) in ("f", "y"))
+        lettered = self._named(results, lambda name: bool(self.algorithm) and vocabulary.plain(name) in ("f", "y"))
         metrics = [column for column in results if self.roles[column] == "value" or column in lettered]
-        medians = self._named(results, lambda name: names.plain(name) == "median")
-        typical = self._named(results, names.is_mean) or medians
-        extremes = self._named(results, lambda name: names.plain(name) in ("best", "min", "max"))
+        medians = self._named(results, lambda name: vocabulary.plain(name) == "median")
+        typical = self._named(results, vocabulary.is_mean) or medians
+        extremes = self._named(results, lambda name: vocabulary.plain(name) in ("best", "min", "max"))
         if typical and (metrics or extremes) and any(self._table.distinct(at) >= 5 for at in self.roles.having("step")):
             return sorted({*metrics, *extremes, *typical})  # in a log of generations, the mean may be the population's
-        summaries_only = results == self._named(results, names.is_summary)
+        summaries_only = results == self._named(results, vocabulary.is_summary)
         return typical if typical and (metrics or self.algorithm or summaries_only) else metrics
 
     def _several(self, results: list[int]) -> tuple[list[int], str]:
         """Columns of results whose names do not say what they measure."""
         table = self._table
-        plain = self._named(results, lambda name: not names.is_summary(name))
+        plain = self._named(results, lambda name: not vocabulary.is_summary(name))
         headings = list(map(table.name, plain))
-        if len(plain) > 1 and names.are_problems(headings) and not self._rows_are_problems:
+        if len(plain) > 1 and vocabulary.are_problems(headings) and not self._rows_are_problems:
             return plain, "problem"
-        if len(plain) > 1 and all(map(names.is_run, headings)):
+        if len(plain) > 1 and all(map(vocabulary.is_run, headings)):
             return plain, "run"
         if not (self.algorithm or self._path_names_it):
             if not self._hints.problem_columns:
@@ -212,9 +222,9 @@ class Assignment:
         if not self.algorithm or table.distinct(*self.algorithm) == len(table):
             cause = f"In {self._where}, the columns may be problems, runs or different metrics"
             if self.algorithm:
-                raise Ambiguous(cause, "layout", ["algorithms", "rows", "long"])
+                raise Ambiguous(cause, answers_for("layout", ["algorithms", "rows", "long"]))
             answers = [self._hints.with_roles(f"columns={role}") for role in ("problem", "run", "metric")]
-            raise Ambiguous(cause, "roles", answers)
+            raise Ambiguous(cause, answers_for("roles", answers))
         return plain, "metric"
 
     @property
@@ -231,7 +241,7 @@ class Assignment:
             if varied and blocks == len(counts) > 1 and counts.min() == counts.max() > 2:
                 listed = self._table.spell([*self.roles.having(*PROBLEM), *results[:size]])
                 cause = f"In {self._where}, {quote_value(listed)} may name the problem, or hold results"
-                raise Ambiguous(cause, "problem_columns", [listed, "none"])
+                raise Ambiguous(cause, answers_for("problem_columns", [listed, "none"]))
 
     # The problem
 
@@ -261,11 +271,13 @@ class Assignment:
         keys = [*found, *self.algorithm]
         if table.distinct(*keys, column) == table.distinct(*keys):
             return False
-        if table.all_labels(column, names.is_problem):
+        if table.all_labels(column, vocabulary.is_problem):
             return True
         if 2 * table.distinct(column) <= len(table):
             cause = f"In {self._where}, {quote_value(table.name(column))} may be part of the problem, or only a remark"
-            raise Ambiguous(cause, "problem_columns", [table.spell([*found, column]), table.spell(found) or "none"])
+            raise Ambiguous(
+                cause, answers_for("problem_columns", [table.spell([*found, column]), table.spell(found) or "none"])
+            )
         return False
 
 

@@ -11,18 +11,19 @@ from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import quote_value
 from swarmlens.base.wording import join_words
-from swarmlens.readers import names, numbers
+from swarmlens.readers import numbers, vocabulary
 from swarmlens.readers.assignment import Assignment
-from swarmlens.readers.grid import EMPTY, NUMBER
-from swarmlens.readers.hints import Ambiguous, Hints, fold, tidy
-from swarmlens.readers.records import Records
+from swarmlens.readers.hints import Hints, fold, tidy
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Series, budget_from, from_course
+from swarmlens.readers.table.grid import EMPTY, NUMBER
+from swarmlens.readers.table.table import Table
 
 Key = tuple[str, ...]  # the algorithm, the problem and the metric
 
 
 class Collector:
-    def __init__(self, table: Records, assignment: Assignment, hints: Hints) -> None:
+    def __init__(self, table: Table, assignment: Assignment, hints: Hints) -> None:
         self._table, self._grid, self._as, self._hints = table, table.grid, assignment, hints
         self._step = assignment.roles.one("step", "evaluations")
         self.down = "run"  # until rows turn out to be steps
@@ -77,8 +78,8 @@ class Collector:
             name, labels = self._table.name(column), self._table.labels(column)
             if not (worded and self._table.is_numeric(column)):
                 return labels
-            dimension = names.role(name) in ("dimension", None) and re.fullmatch(
-                r"d|dim.*|ndim|nvars?", names.plain(name)
+            dimension = vocabulary.role(name) in ("dimension", None) and re.fullmatch(
+                r"d|dim.*|ndim|nvars?", vocabulary.plain(name)
             )
             return [f"{label}D" if dimension else f"{name} {label}" for label in labels]
 
@@ -134,9 +135,9 @@ class Collector:
             f"In {grid.where}, {table.name(run)} {twice} occurs twice for {quote_value(algorithm or 'one algorithm')}"
         )
         if answers := [table.spell([*self._as.problem, column]) for column in parting or unused]:
-            raise Ambiguous(f"{cause}, so another column may name the problem", "problem_columns", answers)
+            raise Ambiguous(f"{cause}, so another column may name the problem", answers_for("problem_columns", answers))
         cause += ", so the rows may be of different problems; they are all runs of one if that column is left out"
-        raise Ambiguous(cause, "ignore", [table.name(run)])
+        raise Ambiguous(cause, answers_for("ignore", [table.name(run)]))
 
     def _series(self, runs: Ints | list[Ints], columns: list[int], labels: Key, heading: Key) -> Series:
         algorithm, problem = (f"{label} {name}".strip() for label, name in zip(labels[:2], heading[:2], strict=True))
@@ -174,7 +175,7 @@ class Collector:
         values = [grid.values[np.ix_(*each)].ravel()[kept] for each, kept in zip(cells, filled, strict=True)]
         steps, counted = (
             [each[kept] for each, kept in zip(steps, filled, strict=True)],
-            names.role(unit) == "evaluations",
+            vocabulary.role(unit) == "evaluations",
         )
         return ConvergenceCurves(
             steps, values, counted, np.array([each.max(initial=0) for each in steps]) if counted else None
@@ -215,7 +216,7 @@ class Collector:
             if len(found) > 1:
                 cause = f"In {grid.where}, {quote_value(table.name(column))} differs between runs of one problem"
                 answer = table.spell([*self._as.problem, column])
-                raise Ambiguous(f"{cause}, so it may be part of the problem", "problem_columns", [answer])
+                raise Ambiguous(f"{cause}, so it may be part of the problem", answers_for("problem_columns", [answer]))
             return next(iter(found), None)
 
         budget, target, tolerance = map(figure, ("budget", "target", "tolerance"))

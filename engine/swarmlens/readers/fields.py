@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from swarmlens.readers import names
+from swarmlens.readers import vocabulary
 
 _COUNTED = r"run|trial|rep|seed|study|dim|fun|func|function|problem|task|instance|pop|np"
 _WORD = re.compile(rf"(?i)(?:{_COUNTED})[-_ ]\d+\b(?!\.\d)|(?:{_COUNTED})[-_ ]\d+(?=_)|(?:\d\.\d|[^-_.\s])+")
@@ -30,12 +30,12 @@ def role_of(texts: Sequence[str]) -> str:
     seen = list(set(texts))
     tests = {
         "number": str.isdecimal,
-        "run": names.is_run,
-        "dimension": names.is_dimension,
-        "metric": lambda text: names.role(text) in ("value", "other") or names.is_summary(text),
+        "run": vocabulary.is_run,
+        "dimension": vocabulary.is_dimension,
+        "metric": lambda text: vocabulary.role(text) in ("value", "other") or vocabulary.is_summary(text),
     }
     known = (role for role, test in tests.items() if all(map(test, seen)))
-    return "constant" if len(seen) == 1 else next(known, "problem" * names.are_problems(seen))
+    return "constant" if len(seen) == 1 else next(known, "problem" * vocabulary.are_problems(seen))
 
 
 def _cuts(text: str) -> list[tuple[str, str, str]]:

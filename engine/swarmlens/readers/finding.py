@@ -8,10 +8,10 @@ import numpy as np
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import pluralise
-from swarmlens.readers import names, trimming
-from swarmlens.readers.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
+from swarmlens.readers import trimming, vocabulary
 from swarmlens.readers.hints import Hints, fold
-from swarmlens.readers.records import Records
+from swarmlens.readers.table.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
+from swarmlens.readers.table.table import Table
 
 _TITLES = 60  # the names stand within so many rows of the top
 
@@ -20,13 +20,13 @@ class NoTable(InputError):
     """A file or sheet holds no numbers at all."""
 
 
-def find_table(grid: Grid, hints: Hints) -> Records:
+def find_table(grid: Grid, hints: Hints) -> Table:
     if not (grid.kinds == NUMBER).any():
         raise NoTable(f"{grid.where} holds no numbers.")
     role, headings = _headings(grid)
     grid = grid.take(~np.isin(grid.lines, list(headings))) if headings else grid
     first, has_names = _start(grid, hints)
-    table = Records(grid.take(slice(first + has_names, None)), grid.text[first].tolist() if has_names else None)
+    table = Table(grid.take(slice(first + has_names, None)), grid.text[first].tolist() if has_names else None)
     if not len(table):
         raise NoTable(f"{grid.where} holds no runs.")
     titles = first
@@ -51,7 +51,7 @@ def _headings(grid: Grid) -> tuple[str, dict[int, str]]:
     """Rows such as D = 10 and D = 30, or F1 and F2, over blocks of a table: their role, and their words by line."""
     alone = (np.count_nonzero(grid.kinds, axis=1) == 1) & (grid.kinds == TEXT).any(axis=1)
     words = {int(grid.lines[row]): grid.first_words(row) for row in np.flatnonzero(alone).tolist()}
-    for role, test in (("dimension", names.is_dimension), ("problem", names.is_problem)):
+    for role, test in (("dimension", vocabulary.is_dimension), ("problem", vocabulary.is_problem)):
         found = {line: word for line, word in words.items() if test(word)}
         if len(set(found.values())) > 1 and not any(map(test, set(grid.text[~alone][grid.kinds[~alone] == TEXT]))):
             return role, found
@@ -63,7 +63,7 @@ def _headings(grid: Grid) -> tuple[str, dict[int, str]]:
     return ("heading", found) if recur and len(set(found.values())) > 1 else ("", {})
 
 
-def _add_headings(table: Records, role: str, headings: dict[int, str]) -> None:
+def _add_headings(table: Table, role: str, headings: dict[int, str]) -> None:
     """As one more column."""
     grid = table.grid
     if not table.names or grid.lines[0] < min(headings):
@@ -97,7 +97,7 @@ def _start(grid: Grid, hints: Hints) -> tuple[int, bool]:
             return False
         below = row + 1 + bool(width > 2 and filled[row] >= width and filled[row + 1] == 1 and not numbers[row + 1])
         over_data = is_data(below) or (grid.kinds[below] == MISSING).any()  # perhaps with a heading between
-        heads_a_summary = row and numbers[row - 1] and all(map(names.is_summary, words))
+        heads_a_summary = row and numbers[row - 1] and all(map(vocabulary.is_summary, words))
         # One word over two columns is a title, unless it leaves the corner empty.
         wide = filled[row] >= max(width // 2, min(width, 2)) or (width == 2 and grid.kinds[row, 0] == EMPTY)
         return bool(over_data and wide and not heads_a_summary)
@@ -117,11 +117,13 @@ def _numbers_are_names(grid: Grid, row: int) -> bool:
     numeric = (below == NUMBER).sum(axis=0) > (below == TEXT).sum(axis=0)
     word_over_numbers = ((top == TEXT) & numeric).any()
     empty_corner = top[0] == EMPTY and (below[:, 0] != EMPTY).all()
-    known_corner = top[0] == TEXT and names.role(grid.text[row, 0]) and grid.text[row, 0] not in grid.text[row + 1 :, 0]
+    known_corner = (
+        top[0] == TEXT and vocabulary.role(grid.text[row, 0]) and grid.text[row, 0] not in grid.text[row + 1 :, 0]
+    )
     return bool(word_over_numbers or empty_corner or known_corner)
 
 
-def _with_corner(table: Records, given: list[str]) -> list[str]:
+def _with_corner(table: Table, given: list[str]) -> list[str]:
     """R and pandas give no name to the column that labels the rows, so that the others' stand one too far left."""
     grid, index = table.grid, table.grid.values[:, 0]
     counted = np.array_equal(index, np.arange(len(index)) + index[0]) and index[0] in (0, 1)
@@ -129,7 +131,7 @@ def _with_corner(table: Records, given: list[str]) -> list[str]:
     return ["", *given[:-1]] if one_short and (counted or (grid.kinds[:, 0] == TEXT).all()) else given
 
 
-def _take_upper_names(table: Records, lower: list[str], upper: list[str]) -> bool:
+def _take_upper_names(table: Table, lower: list[str], upper: list[str]) -> bool:
     """Where names repeat, the row above them tells the columns apart. False if it is only a title."""
     given = [fold(name) for name in lower if name]
     if len(set(given)) == len(given) or sum(map(bool, upper)) < 2:
@@ -144,12 +146,12 @@ def _take_upper_names(table: Records, lower: list[str], upper: list[str]) -> boo
     return True
 
 
-def _split_names(table: Records, given: list[str]) -> None:
+def _split_names(table: Table, given: list[str]) -> None:
     """Names such as PSO Mean, PSO Std, DE Mean and DE Std are two rows of names in one."""
 
     def split(name: str) -> tuple[str, str]:
         found = re.fullmatch(r"(.+?)[ _.(-]+([^\W\d_]+)\)?", name)
-        known = found and (names.is_summary(found[2]) or names.role(found[2]) in ("value", "other"))
+        known = found and (vocabulary.is_summary(found[2]) or vocabulary.role(found[2]) in ("value", "other"))
         return (found[1], found[2]) if found and known else ("", name)
 
     pairs = list(map(split, given))
@@ -159,7 +161,7 @@ def _split_names(table: Records, given: list[str]) -> None:
         table.groups, table.names = [owner for owner, _ in pairs], [kind for _, kind in pairs]
 
 
-def _check_titles(table: Records, grid: Grid, titles: int, first: int) -> None:
+def _check_titles(table: Table, grid: Grid, titles: int, first: int) -> None:
     """The rows above the table are left out, unless they are a table too."""
     widest = max((table.grid.kinds == NUMBER).sum(axis=1).max(initial=0), 2)
     if np.sum((grid.kinds[:titles] == NUMBER).sum(axis=1) >= widest) > 1:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from swarmlens.base.errors import quote_value
-from swarmlens.readers import fields, names
+from swarmlens.readers import fields, vocabulary
 from swarmlens.readers.fields import Field
-from swarmlens.readers.hints import Ambiguous
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Place, Series
 
 Parts = list[tuple[str, str]]  # of one place: some words, and their role
@@ -28,7 +28,7 @@ class Guess:
     def __init__(self, series: Sequence[Series]) -> None:
         self._series, self.places = series, list(dict.fromkeys(each.place for each in series if each.place))
         headings = {each.sample.name for each in series}
-        self.named = len(headings) > 1 or names.is_algorithm(min(headings))  # the tables name their algorithms
+        self.named = len(headings) > 1 or vocabulary.is_algorithm(min(headings))  # the tables name their algorithms
         monotone, stepped = are_curves(series), all(each.sample.curves for each in series)
         one_run = monotone or all(len(each.sample.values) == 1 for each in series)
         rows = [[*re.sub(r"\.zip(?=/)|\.\w+$", "", path).split("/"), sheet] for path, sheet in self.places]
@@ -112,7 +112,7 @@ class Guess:
             self._offer(cause, [field], [("run",), ("problem",)])
         if self.named or self.having("problem") or any(each.problem for each in self._series):
             return
-        unknown = [field for field in self.having("") if not all(map(names.is_variant, set(field.texts)))]
+        unknown = [field for field in self.having("") if not all(map(vocabulary.is_variant, set(field.texts)))]
         for a, b in itertools.combinations(unknown, 2):
             if fields.crossed(a.texts, b.texts):
                 cause = f"In {path}, {quote_value(a.texts[0])} or {quote_value(b.texts[0])} may name a problem"
@@ -134,7 +134,7 @@ class Guess:
             paths = (
                 "/".join("".join(spelt(each, reading) for each in level) for level in levels) for reading in readings
             )
-            raise Ambiguous(cause, "pattern", [path + ending for path in paths])
+            raise Ambiguous(cause, answers_for("pattern", [path + ending for path in paths]))
         varying = {
             part: [field for field in level if field.role != "constant"]
             for part, level in zip(("sheet", "file", "folder"), (sheet, *reversed(levels)), strict=False)
@@ -144,8 +144,8 @@ class Guess:
                 ",".join(f"{part}={role(found[0], reading)}" for part, found in reversed(varying.items()) if found)
                 for reading in readings
             ]
-            raise Ambiguous(cause, "roles", answers)
+            raise Ambiguous(cause, answers_for("roles", answers))
 
 
 def _opens_a_name(field: Field) -> bool:
-    return field.role == "constant" and names.is_algorithm(field.texts[0])
+    return field.role == "constant" and vocabulary.is_algorithm(field.texts[0])

@@ -2,15 +2,13 @@
 
 import dataclasses
 import re
-import shlex
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.base.options import Option
 from swarmlens.base.settings import Setting, setting_field
 
 ROLES = ("algorithm", "problem", "run", "step", "metric", "value", "ignore")
@@ -103,16 +101,6 @@ class Hints:
 
 
 HINTS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in dataclasses.fields(Hints)}
-
-
-class Ambiguous(InputError):
-    """Any of the answers, as the value of this hint, settles it."""
-
-    def __init__(self, cause: str, hint: str, answers: Sequence[str]) -> None:
-        self.cause, self.hint, self.answers = cause, hint, list(answers)[:20]
-        flags = [f"--{hint.replace('_', '-')} {shlex.quote(answer)}" for answer in self.answers]
-        option = Option(" or ".join(flags), "“How it is read”")
-        super().__init__(f"{cause}: say which with {option}.")
 
 
 def tidy(name: str) -> str:

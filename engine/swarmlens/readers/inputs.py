@@ -16,15 +16,18 @@ from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.files import SQLITE_HEADER, decode_text, read_bytes, read_first_bytes
 from swarmlens.base.wording import join_words, pluralise
-from swarmlens.readers import cells, latex, numbers, workbooks
-from swarmlens.readers.files import MAX_BYTES, InputFile, check_size, is_as_written, is_log, unpack
+from swarmlens.readers import numbers
 from swarmlens.readers.finding import NoTable
-from swarmlens.readers.hints import PLACES, Ambiguous, Hints, fold, is_listed
-from swarmlens.readers.own_runs import Labelled, only_recipe, own_runs, read_recipe
+from swarmlens.readers.formats import coco, iohprofiler
+from swarmlens.readers.formats.logs import HEADS
+from swarmlens.readers.formats.own_runs import Labelled, only_recipe, own_runs, read_recipe
+from swarmlens.readers.hints import PLACES, Hints, fold, is_listed
 from swarmlens.readers.paths import by_pattern
-from swarmlens.readers.producers import info, ioh
-from swarmlens.readers.producers.logs import HEADS
+from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.series import Place, Preview, Reading, ReadingNote, Series
+from swarmlens.readers.sources import latex, workbooks
+from swarmlens.readers.sources import text as cells
+from swarmlens.readers.sources.files import MAX_BYTES, InputFile, check_size, is_as_written, is_log, unpack
 from swarmlens.readers.tables import read_table
 from swarmlens.recipes.stored import StoredRecipe
 from swarmlens.results.runs import Runs
@@ -151,9 +154,11 @@ class _Reader:
         elif latex.is_latex(text):
             tables = {f"table {number}": rows for number, rows in enumerate(latex.tables(text), 1)}
             yield from self._sheets(workbooks.Book(tables, []), source, part, where)
-        elif text.lstrip().startswith("{") or info.is_info(text):
+        elif text.lstrip().startswith("{") or coco.is_info(text):
             beside = partial(self._beside, source)
-            series = info.read(text, where, beside) if info.is_info(text) else ioh.read(text, where, beside, hints)
+            series = (
+                coco.read(text, where, beside) if coco.is_info(text) else iohprofiler.read(text, where, beside, hints)
+            )
             curves = ", with its curve" if all(each.sample.curves for each in series) else ""
             series = [each._replace(log=source.name) for each in series]
             yield part, series, ReadingNote(f"the best value of each run that it lists{curves}.", where)

@@ -11,7 +11,8 @@ from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words
-from swarmlens.readers.hints import Ambiguous, Hints, fold, tidy
+from swarmlens.readers.hints import Hints, fold, tidy
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Series, from_course
 
 
@@ -93,7 +94,7 @@ def _as_runs(found: list[Series], hints: Hints) -> Series:
         if where[0] == where[1] or any(sample.runs is not None for sample in samples):
             raise InputError(f"{cause}: give each once.")
         if hints.parts != "runs":
-            raise Ambiguous(cause, "parts", ["runs", "problems"])
+            raise Ambiguous(cause, answers_for("parts", ["runs", "problems"]))
     highest = [each.highest for each in found if each.highest]
     return first._replace(sample=_pooled(samples, cause), highest=_pooled(highest, cause) if highest else None)
 

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from swarmlens.base.files import decode_text
-from swarmlens.readers.cells import from_text
 from swarmlens.readers.finding import find_table
-from swarmlens.readers.grid import to_grid
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.sources.text import from_text
+from swarmlens.readers.table.grid import to_grid
 
 
 def parse_list(content: bytes) -> list[float]:

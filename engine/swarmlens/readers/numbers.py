@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 
-from swarmlens.analysis.samples.sample import PrintedStatistics
+from swarmlens.analysis.samples.sample import PrintedFigure, PrintedStatistics
 from swarmlens.base.errors import quote_value
-from swarmlens.readers.hints import Ambiguous
+from swarmlens.readers.questions import Ambiguous, answers_for
 
 _MISSING = re.compile(
     r"(?i)[-+]?nan|nan ?(\(nan\)|± ?nan) ?[-+−≈=]?|n\.?/?a\.?|<na>|null|none|nil|missing|fail(ed)?|crash(ed)?|time ?out"
@@ -43,6 +43,13 @@ def printed(text: str, mark: str) -> PrintedStatistics | None:
         if spread or sign
         else None
     )
+
+
+def printed_figure(text: str, mark: str) -> PrintedFigure | None:
+    """Return the one number in a cell, with its rounding. It may stand in brackets or after ±, as a spread does."""
+    bare = text.strip("()[]± ")
+    value = number(bare, mark)
+    return None if value is None or math.isnan(value) else PrintedFigure(value, _rounding(bare, mark))
 
 
 def _rounding(text: str, mark: str) -> float:
@@ -98,7 +105,6 @@ def decimal_mark(cells: Iterable[str], where: str) -> str:
     if unclear := open_.get(",") or (proven and open_.get(".")):
         raise Ambiguous(
             f"In {where}, the mark in {quote_value(unclear)} may stand before decimals or group thousands",
-            "decimal",
-            ["point", "comma"],
+            answers_for("decimal", ["point", "comma"]),
         )
     return "."

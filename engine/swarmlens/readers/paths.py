@@ -12,10 +12,11 @@ from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words
-from swarmlens.readers import names
+from swarmlens.readers import vocabulary
+from swarmlens.readers.formats import cec
 from swarmlens.readers.guessing import Guess, Parts, are_curves
-from swarmlens.readers.hints import Ambiguous, Hints, fold
-from swarmlens.readers.producers import cec
+from swarmlens.readers.hints import Hints, fold
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Place, Series, from_course, is_unnamed_frame
 
 _LEVELS = ("folder", "file", "sheet")
@@ -112,7 +113,7 @@ def _followed(series: list[Series], hints: Hints) -> list[Series]:
         if len({(each.sample.name, each.problem) for each in runs}) == len(runs) and not _are_stated(hints):
             return series  # each has one file, so the number in its name is only that of a seed
         cause = f"{quote_value(runs[0].part)} is named as one run, and its values may be that run's steps, or many runs"
-        raise Ambiguous(cause, "roles", [hints.with_roles(f"rows={role}") for role in ("step", "run")])
+        raise Ambiguous(cause, answers_for("roles", [hints.with_roles(f"rows={role}") for role in ("step", "run")]))
     return [followed(each) if is_open(each) else each for each in series]
 
 
@@ -172,9 +173,11 @@ def _ask_if_swapped(tables: list[Series], hints: Hints) -> None:
     has_problems = all(each.problem for each in tables)
     numbered = has_problems and all(map(str.isdecimal, headings))
     if numbered or (
-        2 * sum(map(names.is_algorithm, parts)) >= len(parts) and not any(map(names.is_algorithm, headings))
+        2 * sum(map(vocabulary.is_algorithm, parts)) >= len(parts) and not any(map(vocabulary.is_algorithm, headings))
     ):
         level = "sheet" if tables[0].place and tables[0].place.sheet else "file"
         across = ("run",) if has_problems else ("problem", "run", "run,rows=problem")
         answers = [*(f"{level}=algorithm,columns={role}" for role in across), f"{level}=problem,columns=algorithm"]
-        raise Ambiguous(f"{quote_value(parts[0])} may be an algorithm, or each of its columns may", "roles", answers)
+        raise Ambiguous(
+            f"{quote_value(parts[0])} may be an algorithm, or each of its columns may", answers_for("roles", answers)
+        )

@@ -8,10 +8,10 @@ import numpy as np
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words
-from swarmlens.readers import names, numbers
-from swarmlens.readers.grid import EMPTY
+from swarmlens.readers import numbers, vocabulary
 from swarmlens.readers.hints import Hints, fold, is_listed
-from swarmlens.readers.records import Records
+from swarmlens.readers.table.grid import EMPTY
+from swarmlens.readers.table.table import Table
 
 PROBLEM = ("problem", "instance", "dimension")
 _COUNTS = ("run", "step", "evaluations", "seed", "algorithm", "problem")  # as numbers, these are whole
@@ -24,7 +24,7 @@ _LETTERS = {"d": "dimension", "n": "dimension", "f": "problem", "i": "run"}
 class Roles(dict[int, str | None]):
     """By column, from left to right, without the empty ones."""
 
-    def __init__(self, table: Records, hints: Hints) -> None:
+    def __init__(self, table: Table, hints: Hints) -> None:
         self._table = table
         self._filled = [column for column in range(table.width) if (table.grid.kinds[:, column] != EMPTY).any()]
         self.numeric = list(filter(table.is_numeric, self._filled))
@@ -54,14 +54,14 @@ class Roles(dict[int, str | None]):
     def _references(self) -> list[int]:
         """The optimum or the best of a row, beside a column for each of several algorithms."""
         table, results = self._table, self.possible_results
-        found = [column for column in results if names.is_reference(table.name(column))]
-        others = [column for column in results if column not in found and not names.is_summary(table.name(column))]
+        found = [column for column in results if vocabulary.is_reference(table.name(column))]
+        others = [column for column in results if column not in found and not vocabulary.is_summary(table.name(column))]
         if not found or len(others) < 2 or self.having("algorithm", "step") or any(self[each] for each in others):
             return []
         values = table.grid.values
         extreme = any(np.array_equal(values[:, found[0]], best(values[:, others], axis=1)) for best in (np.min, np.max))
         a_row_a_problem = any(table.distinct(each) == len(table) for each in self.having(*PROBLEM) + self.unknown_words)
-        return found * (extreme or a_row_a_problem or any(names.is_algorithm(table.name(each)) for each in others))
+        return found * (extreme or a_row_a_problem or any(vocabulary.is_algorithm(table.name(each)) for each in others))
 
     @property
     def _sums_up_problems(self) -> bool:
@@ -75,7 +75,7 @@ class Roles(dict[int, str | None]):
     @property
     def counts_runs(self) -> bool:
         """Whether a column does so by its name, as Run or Trial does, and No. does not."""
-        return any(names.is_run(f"{self._table.name(column)} 1") for column in self.having("run"))
+        return any(vocabulary.is_run(f"{self._table.name(column)} 1") for column in self.having("run"))
 
     def _counts_steps(self) -> int | None:
         """A column of no known name that counts upwards, perhaps again and again, while all results fall."""
@@ -109,26 +109,26 @@ class Roles(dict[int, str | None]):
         return [column for column in self.having(None, "value") if column in self.numeric]
 
     def _of_words(self, column: int, name: str) -> str | None:
-        role = names.role(name) if name else None
-        if role in (None, "run") and self._table.all_labels(column, names.is_run):
+        role = vocabulary.role(name) if name else None
+        if role in (None, "run") and self._table.all_labels(column, vocabulary.is_run):
             return "run"
-        if names.plain(name) == "f":
+        if vocabulary.plain(name) == "f":
             return "problem"
         return None if name.lower() in ("id", "no", "result") else role
 
     def _of_numbers(self, column: int, name: str) -> str | None:
-        table, role = self._table, names.role(name) if name else None
+        table, role = self._table, vocabulary.role(name) if name else None
         values = table.grid.values[:, column]
-        counts_runs = names.plain(name) in _RUNS_BEHIND and any(
-            map(names.is_mean, (table.names or ())[: column if len(name) == 1 else None])
+        counts_runs = vocabulary.plain(name) in _RUNS_BEHIND and any(
+            map(vocabulary.is_mean, (table.names or ())[: column if len(name) == 1 else None])
         )
-        if (counts_runs and any(map(names.is_spread, table.names or ()))) or (
-            names.plain(name) in _RUNS_BEHIND[1:] and len(set(values)) == 1 < len(values)
+        if (counts_runs and any(map(vocabulary.is_spread, table.names or ()))) or (
+            vocabulary.plain(name) in _RUNS_BEHIND[1:] and len(set(values)) == 1 < len(values)
         ):
             return "runs"
         whole = bool(np.isfinite(values).any()) and not _has_fractions(values)
         if role in _COUNTS and not whole:
-            return "value" if names.plain(name) == "fun" else None  # SciPy's name for it
+            return "value" if vocabulary.plain(name) == "fun" else None  # SciPy's name for it
         if role == "algorithm" and 2 * len(set(values)) > len(values):  # an algorithm called Heuristic, say
             return None
         if role or table.groups:
@@ -136,10 +136,10 @@ class Roles(dict[int, str | None]):
         if not whole or any(self[other] is None for other in self.numeric if other < column):
             return None  # what follows is only for whole numbers to the left of all results
         all_numeric = len(self.numeric) == len(self._filled)
-        if names.plain(name) == "m" and not all_numeric:  # the number of objectives, beside a problem's name
+        if vocabulary.plain(name) == "m" and not all_numeric:  # the number of objectives, beside a problem's name
             return "dimension"
-        if names.plain(name) in _LETTERS and len(self.numeric) > 1 + all_numeric:
-            return _LETTERS[names.plain(name)]
+        if vocabulary.plain(name) in _LETTERS and len(self.numeric) > 1 + all_numeric:
+            return _LETTERS[vocabulary.plain(name)]
         return "run" if (table.names and not name) or self._numbers_the_runs(column, all_numeric) else None
 
     def _numbers_the_runs(self, column: int, all_numeric: bool) -> bool:

@@ -3,17 +3,17 @@
 from swarmlens.base import options
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words
-from swarmlens.readers import names
+from swarmlens.readers import vocabulary
 from swarmlens.readers.assignment import Assignment
-from swarmlens.readers.cells import Cells
 from swarmlens.readers.collecting import Collector, only_falls
 from swarmlens.readers.finding import find_table
-from swarmlens.readers.grid import to_grid
+from swarmlens.readers.formats import cec, optuna
 from swarmlens.readers.hints import Hints, is_listed
-from swarmlens.readers.producers import cec, optuna
-from swarmlens.readers.records import Records
 from swarmlens.readers.series import Place, Preview, Series
-from swarmlens.readers.workbooks import UNSAVED
+from swarmlens.readers.sources.text import Cells
+from swarmlens.readers.sources.workbooks import UNSAVED
+from swarmlens.readers.table.grid import to_grid
+from swarmlens.readers.table.table import Table
 
 _ROWS, _COLUMNS = 5, 12  # of a preview
 
@@ -24,7 +24,7 @@ def read_table(
     """The series, and a sentence on how they were understood. An empty list of `previews` gets this table's."""
     grid = to_grid(cells, where, hints)
     if not (grid.values == grid.values).any():
-        _refuse_unsaved(Records(grid, None), hints)
+        _refuse_unsaved(Table(grid, None), hints)
     table = find_table(grid, hints)
     _refuse_unsaved(table, hints)
     columns, first = range(min(table.width, _COLUMNS)), previews == []
@@ -52,10 +52,10 @@ def read_table(
     return [each._replace(place=place) for each in series], told
 
 
-def _refuse_unsaved(table: Records, hints: Hints) -> None:
+def _refuse_unsaved(table: Table, hints: Hints) -> None:
     """They may stay in what is left out anyway."""
     kept = [column for column in range(table.width) if not is_listed(table.name(column), hints.ignore)]
-    kept = [column for column in kept if not names.is_summary(table.name(column)) or len(kept) <= 3]
+    kept = [column for column in kept if not vocabulary.is_summary(table.name(column)) or len(kept) <= 3]
     if unsaved := [
         cell.removeprefix(UNSAVED) for cell in map(str, table.grid.text[:, kept].T.flat) if cell.startswith(UNSAVED)
     ]:

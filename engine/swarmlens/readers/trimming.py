@@ -7,10 +7,11 @@ import numpy as np
 from swarmlens.base.arrays import Bools
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words, pluralise
-from swarmlens.readers import names
-from swarmlens.readers.grid import EMPTY, NUMBER, TEXT, Grid
-from swarmlens.readers.hints import Ambiguous, Hints, fold
-from swarmlens.readers.records import Records
+from swarmlens.readers import vocabulary
+from swarmlens.readers.hints import Hints, fold
+from swarmlens.readers.questions import Ambiguous, answers_for
+from swarmlens.readers.table.grid import EMPTY, NUMBER, TEXT, Grid
+from swarmlens.readers.table.table import Table
 
 Labels = dict[int, str]  # of summary rows, by row
 Hinted = list[str | None]  # what each column's name says
@@ -21,20 +22,20 @@ _UNIT = re.compile(r"|-|[(\[].*[)\]]")
 _MOST_UNLABELLED = 6
 
 
-def drop_labelled_rows(table: Records) -> None:
-    grid, roles = table.grid, [names.role(name) for name in table.names or [""] * table.width]
+def drop_labelled_rows(table: Table) -> None:
+    grid, roles = table.grid, [vocabulary.role(name) for name in table.names or [""] * table.width]
     summaries = _summaries_by_word(grid, roles)
     summaries |= _summaries_by_place(grid, summaries, roles)
     numeric, keep = (grid.kinds == NUMBER).any(axis=1), np.ones(len(table), bool)
     keep[list(summaries)] = False
 
-    means = [row for row, label in summaries.items() if names.is_mean(label)]
+    means = [row for row, label in summaries.items() if vocabulary.is_mean(label)]
     column = grid.text[means[0]].tolist().index(summaries[means[0]]) if means else 0
     if means and _all_statistics(grid, summaries, means, column, numeric & keep):
         summaries |= {row: grid.text[row, column] for row in np.flatnonzero(numeric & keep).tolist()}
         keep[list(summaries)] = False
         for row, end in zip(means, [*means[1:], len(table)], strict=True):
-            for below in [each for each in range(row, end) if names.is_spread(summaries.get(each, ""))][:1]:
+            for below in [each for each in range(row, end) if vocabulary.is_spread(summaries.get(each, ""))][:1]:
                 _join_spreads(grid, row, below)
                 del summaries[below]
         _unlabel(table, column)
@@ -59,7 +60,7 @@ def drop_labelled_rows(table: Records) -> None:
 def _all_statistics(grid: Grid, summaries: Labels, means: list[int], column: int, others: Bools) -> bool:
     """Whether it is a paper's table, with rows such as Mean and Std and no runs. Some labels may be unknown ones."""
     rows = np.flatnonzero(others)
-    worded = all(grid.kinds[row, column] == TEXT and not names.is_problem(grid.text[row, column]) for row in rows)
+    worded = all(grid.kinds[row, column] == TEXT and not vocabulary.is_problem(grid.text[row, column]) for row in rows)
     return bool(len(summaries) > 1 and len(rows) <= len(summaries) and (rows > means[0]).all() and worded)
 
 
@@ -74,7 +75,7 @@ def _last_run(numeric: Bools, keep: Bools) -> int:
     return int(np.flatnonzero(numeric & keep).max(initial=-1))
 
 
-def _unlabel(table: Records, column: int) -> None:
+def _unlabel(table: Table, column: int) -> None:
     """Empties the column of summaries' labels. Those to its left name the problems, so each row gets its own copy."""
     grid = table.grid
     for other in range(column if (grid.kinds[:, column:] == NUMBER).any() else 0):
@@ -84,9 +85,9 @@ def _unlabel(table: Records, column: int) -> None:
 
 def _summaries_by_word(grid: Grid, roles: Hinted) -> Labels:
     """Rows with a word such as Mean, unless an algorithm or a metric happens to have that name."""
-    words = set(filter(names.is_summary, set(grid.text[grid.kinds == TEXT])))
+    words = set(filter(vocabulary.is_summary, set(grid.text[grid.kinds == TEXT])))
 
-    statistics = any(map(names.is_mean, words)) and any(map(names.is_spread, words))
+    statistics = any(map(vocabulary.is_mean, words)) and any(map(vocabulary.is_spread, words))
 
     def is_label(row: int, cell: str, role: str | None) -> bool:
         if cell not in words or role == "other" or (role == "metric" and not statistics):
@@ -117,12 +118,12 @@ def _summaries_by_place(grid: Grid, known: Labels, roles: Hinted) -> Labels:
         return {row: label for row, label in enumerate(labels) if _TALLIED.fullmatch(label)}
     after = range(min(known, default=0) + 1, len(labels))
     few = len(after) < min(after.start - 1, 9)
-    if few and all(labelled[row] and not names.is_problem(labels[row]) for row in after):
+    if few and all(labelled[row] and not vocabulary.is_problem(labels[row]) for row in after):
         return {row: labels[row] for row in after if np.count_nonzero(labels == labels[row]) == 1}
     return {}
 
 
-def _asides(table: Records, keep: Bools, numeric: Bools) -> Bools:
+def _asides(table: Table, keep: Bools, numeric: Bools) -> Bools:
     """Rows of words: the names again, units, spreads, headings between problems, comments, and notes at the end."""
     grid, asides, last = table.grid, np.zeros(len(keep), bool), _last_run(numeric, keep)
     words = grid.kinds == TEXT
@@ -142,12 +143,12 @@ def _asides(table: Records, keep: Bools, numeric: Bools) -> Bools:
     return asides
 
 
-def join_unlabelled_spreads(table: Records, hints: Hints) -> None:
+def join_unlabelled_spreads(table: Table, hints: Hints) -> None:
     """Where each problem has one more row with no label, that holds the spreads, or a second run."""
     grid, down = table.grid, hints.stated.get("rows")
     means, spreads = grid.kinds[::2], grid.kinds[1::2]
     paired = len(means) == len(spreads) > 1 and (means[:, 0] != EMPTY).all() and (spreads[:, 0] == EMPTY).all()
-    counted = {"run", "seed", "step"} & set(map(names.role, (table.names or [])[1:]))
+    counted = {"run", "seed", "step"} & set(map(vocabulary.role, (table.names or [])[1:]))
     if (
         not paired
         or counted
@@ -158,14 +159,14 @@ def join_unlabelled_spreads(table: Records, hints: Hints) -> None:
         return
     if not (down or hints.runs):
         cause = f"In {grid.where}, every second row may hold the standard deviations of a problem, or a second run"
-        raise Ambiguous(cause, "roles", [hints.with_roles(f"rows={role}") for role in ("problem", "run")])
+        raise Ambiguous(cause, answers_for("roles", [hints.with_roles(f"rows={role}") for role in ("problem", "run")]))
     for row in range(0, len(table), 2):
         _join_spreads(grid, row, row + 1)
     table.grid = grid.take(slice(None, None, 2))
     table.notes.append("every second row, as the standard deviations of the one above")
 
 
-def drop_unlabelled_summaries(table: Records, hints: Hints) -> None:
+def drop_unlabelled_summaries(table: Table, hints: Hints) -> None:
     grid, rows = table.grid, _unlabelled_summaries(table) if hints.last_rows is None else hints.last_rows
     if rows >= len(table):
         raise InputError(f"{grid.where} has only {pluralise(len(table), 'row')}, so {rows} cannot be left out.")
@@ -174,7 +175,7 @@ def drop_unlabelled_summaries(table: Records, hints: Hints) -> None:
         table.notes.append(f"{pluralise(rows, 'row')} at the end, from row {grid.lines[-rows]}, as summaries")
 
 
-def _unlabelled_summaries(table: Records) -> int:
+def _unlabelled_summaries(table: Table) -> int:
     """How many rows at the end start with the means of all above them."""
     grid = table.grid
     for size in range(1, min(_MOST_UNLABELLED, len(table) - 3) + 1):
@@ -192,13 +193,13 @@ def _unlabelled_summaries(table: Records) -> int:
             return size
         if columns.sum() > 1 and (means % 0.25 != 0).all():  # a run may well hit a round mean
             cause = f"In {grid.where}, row {grid.lines[-size]} equals the mean of those above"
-            raise Ambiguous(f"{cause}, and may be a summary or a run", "last_rows", [str(size), "0"])
+            raise Ambiguous(f"{cause}, and may be a summary or a run", answers_for("last_rows", [str(size), "0"]))
     return 0
 
 
-def _stands_apart(table: Records, row: int) -> bool:
+def _stands_apart(table: Table, row: int) -> bool:
     """After an empty line, or with no run number where all above have one."""
     lines, first = table.grid.lines, table.grid.kinds[:, 0]
     after_gap = lines[row] - lines[row - 1] > max(np.diff(lines[:row]).max(), 1)
-    numbered = table.names and names.role(table.names[0]) in ("run", "seed")
+    numbered = table.names and vocabulary.role(table.names[0]) in ("run", "seed")
     return bool(after_gap or (numbered and first[row] == EMPTY and (first[:row] != EMPTY).all()))

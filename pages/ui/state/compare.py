@@ -19,9 +19,9 @@ from swarmlens.api import compare
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
 from swarmlens.base.wording import pluralise, shorten_name
-from swarmlens.readers.files import MAX_FILES
 from swarmlens.readers.hints import HINTS, Hints
 from swarmlens.readers.paths import by_pattern
+from swarmlens.readers.sources.files import MAX_FILES
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.stored import format_recipes
 from swarmlens.studies.axes import MAX_CELLS

@@ -14,7 +14,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from swarmlens.base.errors import InputError
 from swarmlens.base.settings import Setting
-from swarmlens.readers.own_runs import read_recipe
+from swarmlens.readers.formats.own_runs import read_recipe
 from swarmlens.recipes.fields import DEFAULTS, MAX_RUNS
 from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.seeds import confirmation_recipes, fresh_seeds

@@ -21,7 +21,8 @@ from swarmlens.base.wording import format_number
 from swarmlens.display.reports.document import Paragraph
 from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY
-from swarmlens.readers.hints import Ambiguous, Hints
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.series import Reading
 from swarmlens.results.runs import Runs
 from ui import show

@@ -6,9 +6,10 @@ from typing import Any
 
 from swarmlens.base.errors import InputError
 from swarmlens.readers import inputs, paths
-from swarmlens.readers.files import InputFile
-from swarmlens.readers.hints import Ambiguous, Hints
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.series import Place, Preview, Reading, ReadingNote, Series
+from swarmlens.readers.sources.files import InputFile
 
 HintsByFiles = Mapping[tuple[str, ...], Hints]  # by the names of a group's files. The open group comes first
 

@@ -19,8 +19,9 @@ from swarmlens.display.charts.elements import GREY, series_colour
 from swarmlens.display.reports.formats.markdown import markdown_text
 from swarmlens.readers import paths
 from swarmlens.readers.guessing import Parts
-from swarmlens.readers.hints import HINTS, ROLES, Ambiguous, Hints
+from swarmlens.readers.hints import HINTS, ROLES, Hints
 from swarmlens.readers.hints import fold as normalise_name
+from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.series import Preview, Series
 from ui import show
 from ui.controls.form import Form, row

@@ -7,8 +7,8 @@ from swarmlens.analysis.many_problems.problem_facts import dimension_of, group_o
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.readers import inputs
-from swarmlens.readers.files import load
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.sources.files import load
 from tests.support.coco import coco_logs
 from tests.support.comparisons import compare_values
 from tests.support.runs import make_runs

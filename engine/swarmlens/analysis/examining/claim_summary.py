@@ -55,7 +55,7 @@ def _describe_dependence(claim: Claim) -> list[str]:
     """Name the changes under which A does not win, with the worst first, and count those under which it does."""
     name_of_a, name_of_b = claim.names
     changed = claim.rows[1:]
-    setbacks = []
+    setbacks: list[str] = []
     for fate, phrase in _FATE_PHRASES.items():
         if rows := [row for row in changed if claim.fate(row) is fate]:
             whose_lead = f"the lead of {name_of_a}" if setbacks else "its lead"

@@ -27,6 +27,13 @@ class Resolution(NamedTuple):
     counts_as: float  # the value that takes the place of such an error
 
 
+class PrintedFigure(NamedTuple):
+    """A number as a paper's table prints it."""
+
+    value: float
+    rounding: float  # how far rounding may have moved it: half a unit of its last digit
+
+
 class PrintedStatistics(NamedTuple):
     """What a paper's table prints beside a mean. That mean is then the sample's only value."""
 
@@ -35,6 +42,8 @@ class PrintedStatistics(NamedTuple):
     sd_rounding: float  # the same for the standard deviation
     mark: str  # the result of the authors' test: +, − or ≈. It is empty if none is printed
     runs: int | None = None  # how many runs lie behind the mean, if that is known
+    footnote: str = ""  # any other sign beside the mean, such as † or *, whose meaning only the paper knows
+    others: tuple[tuple[str, PrintedFigure], ...] = ()  # by name: "median", "best", "worst", "min" and "max"
 
 
 @dataclass(frozen=True, eq=False)

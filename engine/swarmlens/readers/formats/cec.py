@@ -9,10 +9,11 @@ from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.analysis.samples.preconditions import SOLVED_ERROR
 from swarmlens.analysis.samples.sample import Resolution, Sample
 from swarmlens.base.arrays import Floats
-from swarmlens.readers import names
-from swarmlens.readers.hints import LAYOUTS, Ambiguous, Hints
-from swarmlens.readers.records import Records
+from swarmlens.readers import vocabulary
+from swarmlens.readers.hints import LAYOUTS, Hints
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Found, Place, Series, from_course
+from swarmlens.readers.table.table import Table
 
 _NAMES = (  # of the algorithm, the function and the dimension
     r"(?P<a>.+?)[_ ]F?#?(?P<f>\d{1,3})[_ ]D?#?(?P<d>[1-9]\d*)D?",
@@ -76,21 +77,21 @@ def _orientation(matrix: Floats, competition: bool, where: str) -> str | None:
         return usual[0]
     if competition or any(min(ways[way].shape) >= 4 for way in falling):
         cause = f"The numbers in {where} may be runs at checkpoints, in either direction, or a column an algorithm"
-        raise Ambiguous(cause, "layout", [*ways, "columns"])
+        raise Ambiguous(cause, answers_for("layout", [*ways, "columns"]))
     return None
 
 
-def read(table: Records, place: Place, hints: Hints) -> Found | None:
+def read(table: Table, place: Place, hints: Hints) -> Found | None:
     """None unless the table is only numbers, under no names or those of runs, and they are curves."""
     numeric, stated = (
         list(filter(table.is_numeric, range(table.width))),
         (hints.stated.get("columns"), hints.stated.get("rows")),
     )
-    of_runs = table.names is not None and len(numeric) > 1 and all(map(names.is_run, table.names))
+    of_runs = table.names is not None and len(numeric) > 1 and all(map(vocabulary.is_run, table.names))
     way = next((way for way, roles in _WAYS.items() if roles == stated), None)
     if not (hints.layout in _WAYS or ((table.names is None or of_runs) and len(numeric) == table.width)):
         return None
-    if table.names and names.role(table.names[0]) in ("step", "evaluations"):  # the general reader knows its unit
+    if table.names and vocabulary.role(table.names[0]) in ("step", "evaluations"):  # the general reader knows its unit
         return None
     matrix, name = np.column_stack(list(map(table.numbers, numeric))), place.sheet or PurePosixPath(place.path).stem
     competition = named(name)[1].endswith("D") or name.endswith("_Min_EV")

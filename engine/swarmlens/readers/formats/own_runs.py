@@ -14,9 +14,9 @@ from swarmlens.base.files import decode_text
 from swarmlens.optimisers.state import STATUS_NAMES
 from swarmlens.problems.identity import name_of_identity
 from swarmlens.readers import numbers
-from swarmlens.readers.cells import Cell, Cells, from_text
 from swarmlens.readers.hints import Hints, fold, is_listed
-from swarmlens.readers.names import role as role_of
+from swarmlens.readers.sources.text import Cell, Cells, from_text
+from swarmlens.readers.vocabulary import role as role_of
 from swarmlens.recipes.envelope import FORMAT, parse_json
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.recipes.stored import StoredRecipe

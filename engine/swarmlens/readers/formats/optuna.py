@@ -9,23 +9,26 @@ from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.base import options
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.readers import names
-from swarmlens.readers.hints import Ambiguous, Hints, fold, is_listed
-from swarmlens.readers.records import Records
+from swarmlens.readers import vocabulary
+from swarmlens.readers.hints import Hints, fold, is_listed
+from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Found, Series, from_course
+from swarmlens.readers.table.table import Table
 
 _ASSUMED = "A tuner's trials do not say which way is better, so the lowest is taken as a search's result."
 _OWN = r"(trial)?number|values?.*|params.*|datetime.*|duration|state|systemattrs.*"  # Optuna's columns
 
 
-def read(table: Records, hints: Hints) -> Found | None:
+def read(table: Table, hints: Hints) -> Found | None:
     """A table may hold several searches, each numbered from its start, with columns that say whose they are."""
-    heads = {names.plain(name): at for at, name in enumerate(table.names or ()) if not is_listed(name, hints.ignore)}
+    heads = {
+        vocabulary.plain(name): at for at, name in enumerate(table.names or ()) if not is_listed(name, hints.ignore)
+    }
     number = heads.get("number", heads.get("trialnumber"))
     tuned = any(head.startswith("params") for head in heads)
-    if number is None or not tuned or ("state" not in heads and "algorithm" in map(names.role, heads)):
+    if number is None or not tuned or ("state" not in heads and "algorithm" in map(vocabulary.role, heads)):
         return None
-    if (column := heads.get(names.plain(hints.metric or "value"))) is None:
+    if (column := heads.get(vocabulary.plain(hints.metric or "value"))) is None:
         raise InputError(
             f"{table.grid.where} holds a tuner's trials with several objectives: name one with {options.METRIC}."
         )
@@ -70,11 +73,11 @@ def _role(head: str) -> str | None:
     head = head.removeprefix("userattrs")
     if re.fullmatch(r"(sampler|study)(name)?", head):
         return "algorithm" if head.startswith("sampler") else "study"
-    role = names.role(head)
+    role = vocabulary.role(head)
     return {"dimension": "problem", "seed": "run", "instance": "run"}.get(role or "", role)
 
 
-def _searches(table: Records, numbers: Floats, roles: dict[int, str | None]) -> list[Ints]:
+def _searches(table: Table, numbers: Floats, roles: dict[int, str | None]) -> list[Ints]:
     """The rows of each in their order: by the columns that name it, and then by where the numbers start again."""
     labels = [table.labels(at) for at, role in roles.items() if role in ("algorithm", "problem", "run", "study")]
     labels = [each for each in labels if 2 * len(set(each)) <= len(table)]  # or else it is each trial's own
@@ -90,26 +93,27 @@ def _searches(table: Records, numbers: Floats, roles: dict[int, str | None]) -> 
     return found
 
 
-def _owners(table: Records, searches: list[Ints], roles: dict[int, str | None], hints: Hints) -> list[tuple[str, str]]:
+def _owners(table: Table, searches: list[Ints], roles: dict[int, str | None], hints: Hints) -> list[tuple[str, str]]:
     """The algorithm and the problem of each search. Studies such as tpe_0 and tpe_1 are runs of tpe."""
     found = [{"algorithm": "", "problem": ""} for _ in searches]
     for at, role in sorted(roles.items(), key=lambda each: each[1] not in ("algorithm", "problem")):
         labels, name = np.array(table.labels(at)), table.name(at)
         own = [str(labels[rows[0]]) for rows in searches]
-        if _role(names.plain(name)) == "study":
+        if _role(vocabulary.plain(name)) == "study":
             own = [re.sub(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$", "", each) for each in own]
         groups = [tuple(each.values()) for each in found]
         splits = len(set(groups)) < len(set(zip(groups, own, strict=True)))
         steady = all((labels[rows] == labels[rows[0]]).all() for rows in searches)
         if role in (None, "value", "study") and splits and steady:
-            if names.are_problems(own):
+            if vocabulary.are_problems(own):
                 role = "problem"
             elif role == "study" and "algorithm" not in roles.values():
                 role = "algorithm"
             elif len(set(own)) < len(own):
                 answers = [hints.with_roles(f"{name}={each}") for each in ("algorithm", "problem", "run")]
                 raise Ambiguous(
-                    f"In {table.grid.where}, {quote_value(name)} differs between the searches", "roles", answers
+                    f"In {table.grid.where}, {quote_value(name)} differs between the searches",
+                    answers_for("roles", answers),
                 )
         if role in ("algorithm", "problem"):
             for whose, word in zip(found, own, strict=True):

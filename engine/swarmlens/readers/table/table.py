@@ -8,13 +8,13 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.readers.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
+from swarmlens.readers.table.grid import EMPTY, MISSING, NUMBER, TEXT, Grid
 
 _GARBLED = re.compile(r"[-+<>~≈(]?\d*[.,]\d")  # a number with something more, such as "0.5 s"
 
 
 @dataclass
-class Records:
+class Table:
     grid: Grid  # the rows of data
     names: list[str] | None  # of the columns, if they have any
     groups: list[str] = field(default_factory=list)  # a second row of names above those

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 
-from swarmlens.readers.cells import Cell
+from swarmlens.readers.sources.text import Cell
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _TABLE = re.compile(

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from swarmlens.base.errors import InputError
-from swarmlens.readers import numbers, spacing
-from swarmlens.readers.hints import Ambiguous, Hints
+from swarmlens.readers import numbers
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.questions import Ambiguous, answers_for
+from swarmlens.readers.sources import spacing
 from swarmlens.recipes.envelope import FORMAT
 
 if TYPE_CHECKING:
@@ -118,6 +120,7 @@ def _separator(lines: list[str], where: str, hints: Hints) -> str:
         and all(map(numbers.is_number, sample))
     ):
         raise Ambiguous(
-            f"In {where}, the commas may stand before decimals or between two columns", "decimal", ["point", "comma"]
+            f"In {where}, the commas may stand before decimals or between two columns",
+            answers_for("decimal", ["point", "comma"]),
         )
     return best

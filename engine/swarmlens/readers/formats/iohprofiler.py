@@ -11,10 +11,10 @@ import numpy as np
 from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError
-from swarmlens.readers import names
+from swarmlens.readers import vocabulary
 from swarmlens.readers.finding import NoTable
+from swarmlens.readers.formats.logs import Beside, course_of, problem_fields, sample_of
 from swarmlens.readers.hints import Hints, is_listed
-from swarmlens.readers.producers.logs import Beside, course_of, problem_fields, sample_of
 from swarmlens.readers.series import Series
 
 _BBOB = (  # by these names; its logs name the suite only if the runs were made through one
@@ -71,7 +71,7 @@ def _is_setting(attribute: str, runs: list[dict[str, Any]], hints: Hints) -> boo
     """Several values with equally many runs each were planned. Other attributes count the runs, or came out of them."""
     counts = Counter(str(run.get(attribute)) for run in runs)
     planned = len(counts) > 1 and min(counts.values()) == max(counts.values()) > 1 and "None" not in counts
-    return planned and names.role(attribute) in (None, "algorithm") and not is_listed(attribute, hints.ignore)
+    return planned and vocabulary.role(attribute) in (None, "algorithm") and not is_listed(attribute, hints.ignore)
 
 
 def _ending_on(course: ConvergenceCurves, bests: Floats, counts: list[int]) -> ConvergenceCurves:

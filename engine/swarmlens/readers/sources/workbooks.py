@@ -17,7 +17,7 @@ import scipy
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.wording import join_words, pluralise
-from swarmlens.readers.cells import MAX_CELLS, Cell, too_large
+from swarmlens.readers.sources.text import MAX_CELLS, Cell, too_large
 
 UNSAVED = "unsaved formula in "  # begins the text of such a cell, and its address follows
 OLD_EXCEL, MATLAB = b"\xd0\xcf\x11\xe0", b"MATLAB "

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from swarmlens.base.errors import InputError
-from swarmlens.readers.producers.logs import Beside, course_of, problem_fields, sample_of
+from swarmlens.readers.formats.logs import Beside, course_of, problem_fields, sample_of
 from swarmlens.readers.series import Series
 
 _FIELD = re.compile(r"""(\w+) = (?:'([^']*)'|"([^"]*)"|([^,\s]+))""")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.readers import names
+from swarmlens.readers import vocabulary
 from swarmlens.readers.numbers import number
 from swarmlens.readers.series import Series
 
@@ -18,12 +18,14 @@ def as_table(given: Mapping[Any, Any]) -> Mapping[Any, Any] | pd.DataFrame:
     values = list(given.values())
     if values and all(isinstance(each, Mapping) for each in values):
         keys = [str(key) for each in values for key in each]
-        if any(names.role(key) or names.is_mean(key) for key in keys) and not names.are_problems(keys):
+        if any(vocabulary.role(key) or vocabulary.is_mean(key) for key in keys) and not vocabulary.are_problems(keys):
             return {name: _columns(name, each) for name, each in given.items()}
         return _nested(given)
     if not values or not all(isinstance(each, list | tuple | range | np.ndarray | pd.Series) for each in values):
         return given
-    by_problem = all(isinstance(each, pd.Series) and names.are_problems(list(map(str, each.index))) for each in values)
+    by_problem = all(
+        isinstance(each, pd.Series) and vocabulary.are_problems(list(map(str, each.index))) for each in values
+    )
     try:
         return pd.DataFrame(given) if by_problem or any(map(_holds_labels, given, values)) else given
     except ValueError:
@@ -35,7 +37,7 @@ def _holds_labels(name: object, column: Any) -> bool:
     if len(cells) and all(isinstance(cell, str) and number(cell, ".") is None for cell in cells):
         return True
     whole = all(isinstance(cell, int | np.integer) for cell in cells)
-    return whole and names.role(str(name)) in ("run", "seed") and len(set(cells)) > 1
+    return whole and vocabulary.role(str(name)) in ("run", "seed") and len(set(cells)) > 1
 
 
 def _columns(name: object, given: Mapping[Any, Any]) -> pd.DataFrame:
@@ -50,10 +52,10 @@ def _columns(name: object, given: Mapping[Any, Any]) -> pd.DataFrame:
 def _nested(given: Mapping[Any, Mapping[Any, Any]]) -> pd.DataFrame:
     """The outer keys are the algorithms, unless names suggest otherwise. Inner keys may also count the runs."""
     inner = [str(key) for each in given.values() for key in each]
-    within = "run" if all(key.isdigit() or names.is_run(key) for key in inner) else "problem"
+    within = "run" if all(key.isdigit() or vocabulary.is_run(key) for key in inner) else "problem"
     outer = list(map(str, given))
-    swapped = any(map(names.is_algorithm, inner)) and not any(map(names.is_algorithm, outer))
-    columns = ["problem", "algorithm"] if swapped or names.are_problems(outer) else ["algorithm", within]
+    swapped = any(map(vocabulary.is_algorithm, inner)) and not any(map(vocabulary.is_algorithm, outer))
+    columns = ["problem", "algorithm"] if swapped or vocabulary.are_problems(outer) else ["algorithm", within]
     rows = [
         (str(name), str(key), value)
         for name, each in given.items()

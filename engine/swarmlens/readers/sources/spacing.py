@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import pluralise
-from swarmlens.readers import names, numbers
+from swarmlens.readers import numbers, vocabulary
 
 Rows = list[list[str]]
 
@@ -35,14 +35,14 @@ def _place_under(above: str, line: str, width: int) -> list[str] | None:
 
 def _under_their_names(rows: Rows, where: str) -> Rows:
     """A paper's table may have fewer names than cells: Mean and Std beside a problem, or under an algorithm."""
-    top = next((at for at, row in enumerate(rows[:60]) if len(row) > 2 and names.role(row[0]) == "problem"), None)
+    top = next((at for at, row in enumerate(rows[:60]) if len(row) > 2 and vocabulary.role(row[0]) == "problem"), None)
     if top is None or len(rows[top]) >= max(map(len, rows[top:])):
         return rows
     (corner, *algorithms), body = rows[top], rows[top + 1 :]
     figures = [len(list(itertools.takewhile(numbers.is_number, reversed(row)))) for row in body]
     width = max(figures)
     labels = {at: row[:-width] for at, row in enumerate(body) if figures[at] == width}
-    statistics = any(map(names.is_spread, itertools.chain(*labels.values())))
+    statistics = any(map(vocabulary.is_spread, itertools.chain(*labels.values())))
     counted = {len(body[at]) for at in labels} == {len(rows[top]) + 1}  # R does not name its rows' numbers
     if not width or (counted and not statistics) or all(len(body[at]) <= len(rows[top]) for at in labels):
         return rows

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from swarmlens.base.arrays import Floats, Ints
 from swarmlens.readers import numbers
-from swarmlens.readers.cells import MAX_CELLS, Cells, too_large
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.sources.text import MAX_CELLS, Cells, too_large
 
 EMPTY, MISSING, NUMBER, TEXT = range(4)
 

@@ -1,0 +1,1 @@
+"""Working out what each part of the tables stands for."""
