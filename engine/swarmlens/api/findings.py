@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
-from swarmlens.analysis.one_problem import audit
+from swarmlens.analysis.many_problems.table_audit import audit_answers
 from swarmlens.api.figures import figures_of
 from swarmlens.api.findings_json import findings_as_dict
 from swarmlens.api.tables import tables_of
@@ -77,7 +77,7 @@ class Findings:
         -------
         dict
             It always has the keys "verdict", "winner" (None without one), "understood" and "audit". One problem adds
-            "algorithms" and "pairs". Several problems add "friedman" and "problems".
+            "algorithms" and "pairs". Several problems add "friedman" and "problems". A paper's table adds "impossible".
 
         Examples
         --------
@@ -135,8 +135,7 @@ def _audit_paragraphs(suite: SuiteComparison) -> list[Paragraph]:
     """Return a paragraph for each question of the audit, and then say how to supply any facts that are unknown."""
     paragraphs = []
     is_anything_unknown = False
-    for question, answer_one_problem in audit.QUESTIONS.items():
-        state, finding, advice = audit.answer_over_problems(suite.problems, answer_one_problem)
+    for question, (state, finding, advice) in audit_answers(suite.problems).items():
         paragraphs.append(Paragraph(f"{finding} {advice}", f"[{state}] {question}"))
         if state == "unknown":
             is_anything_unknown = True

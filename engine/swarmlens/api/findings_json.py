@@ -5,7 +5,7 @@ from typing import Any
 
 from swarmlens.analysis.many_problems.printed_table import WelchTest
 from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
-from swarmlens.analysis.one_problem import audit
+from swarmlens.analysis.many_problems.table_audit import audit_answers
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.samples.feasibility import any_infeasible
@@ -33,16 +33,15 @@ def findings_as_dict(suite: SuiteComparison, notes: list[str]) -> dict[str, Any]
 
 
 def _conclusions(suite: SuiteComparison, notes: list[str]) -> dict[str, Any]:
-    """Return the verdict and the audit. Curves add who leads when, and a paper's table adds its doubtful marks."""
+    """Return the verdict and the audit. Curves add who leads when, and a paper's table adds what is doubtful."""
     conclusions: dict[str, Any] = {"verdict": str(suite.verdict), "winner": suite.verdict.winner, "understood": notes}
-    conclusions["audit"] = {
-        question: audit.answer_over_problems(suite.problems, answer_one_problem)._asdict()
-        for question, answer_one_problem in audit.QUESTIONS.items()
-    }
+    conclusions["audit"] = {question: answer._asdict() for question, answer in audit_answers(suite.problems).items()}
     has_curves = bool(suite.anytime.timed_problems)
     has_one_problem = bool(suite.only_comparison)
     if has_curves and not has_one_problem:
         conclusions["lead"] = suite.anytime.lead.sentence
+    if suite.printed_table.has_cells:
+        conclusions["impossible"] = [cell._asdict() for cell in suite.printed_table.impossible_cells]
     if suite.printed_table.tests:
         conclusions["unsupported_marks"] = [
             {"problem": test.problem, "algorithm": test.a.name} for test in suite.printed_table.unsupported_tests

@@ -1,4 +1,4 @@
-"""Showing how algorithms compare across several problems: the verdict and the ranks, and four tabs of details."""
+"""Showing how algorithms compare across several problems: the verdict and the ranks, and tabs of details."""
 
 import streamlit as st
 
@@ -6,8 +6,8 @@ from swarmlens.analysis.many_problems.suite_comparison import SuiteComparison
 from swarmlens.display.charts import anytime
 from swarmlens.display.charts.ranks import rank_diagram
 from swarmlens.display.reports.audit_tables import audit_table, rules_table
-from swarmlens.display.reports.document import Paragraph, Table
-from swarmlens.display.reports.suite import suite_summary
+from swarmlens.display.reports.review import review_blocks
+from swarmlens.display.reports.suite import suite_details
 from swarmlens.display.reports.suite_tables import running_times_table
 from ui import show
 from ui.views.comparison import show_charts, show_tables, show_verdict
@@ -22,6 +22,11 @@ _HEIGHT_OF_TITLE_AND_SENTENCE = 60
 # The charts that sum up all problems: the share of targets that each algorithm has reached, and who leads when.
 _OVERVIEW_CHARTS = ("ecdf", "lead")
 
+_TABLE_TAB = "The paper's table"
+_ANYTIME_TAB = "At any time"  # this tab and the last need runs
+_AUDIT_TAB = "Audit"
+_PROBLEM_TAB = "One problem"
+
 
 def show_problem(suite: SuiteComparison, problem: str) -> None:
     """Show the verdict, the charts and the tables of one of a suite's problems."""
@@ -35,9 +40,10 @@ def show_suite(suite: SuiteComparison, first: str, overview_on_top: bool = False
     """Show the verdict across all problems, the diagram of ranks, and the tabs.
 
     The tab for one problem falls back on the problem `first`. With `overview_on_top`, the charts that sum up all
-    problems stand right below the verdict, and not in a tab.
+    problems stand right below the verdict, and not in a tab. The review of a paper's table comes before all else.
     """
-    st.html(show.verdict_html(suite.verdict, suite.names))
+    show.blocks(review_blocks(suite.printed_table))
+    st.html(show.verdict_html(suite.verdict_on_algorithms, suite.names))
     if overview_on_top:
         makers = anytime.chart_makers(suite)
         show.charts([makers[name]() for name in _OVERVIEW_CHARTS if name in makers], revision=id(suite))
@@ -45,24 +51,23 @@ def show_suite(suite: SuiteComparison, first: str, overview_on_top: bool = False
         height = _RANK_DIAGRAM_HEIGHT + _HEIGHT_PER_ALGORITHM * len(suite.names)
         show.chart(rank_diagram(suite), height, room_below=_MORE_THAN_A_WINDOW, revision=id(suite))
 
+    labels = [_TABLE_TAB, _AUDIT_TAB] if suite.lacks_runs else [_TABLE_TAB, _ANYTIME_TAB, _AUDIT_TAB, _PROBLEM_TAB]
+    tabs = st.tabs(labels, key="suite", on_change="rerun")
     # Because a change of tab causes a rerun, only the open tab needs to be computed.
-    labels = ["The paper's table", "At any time", "Audit", "One problem"]
-    table_tab, anytime_tab, audit_tab, problem_tab = st.tabs(labels, key="suite", on_change="rerun")
-    if anytime_tab.open:
-        with anytime_tab:
+    open_index = next((index for index, tab in enumerate(tabs) if tab.open), 0)
+    label = labels[open_index]
+    with tabs[open_index]:
+        if label == _TABLE_TAB:
+            show.blocks(suite_details(suite))
+        elif label == _ANYTIME_TAB:
             _show_anytime_results(suite, with_overview_charts=not overview_on_top)
-    elif table_tab.open:
-        with table_tab:
-            _verdict, *details = suite_summary(suite)  # the verdict and the diagram stand above the tabs already
-            show.blocks(block for block in details if isinstance(block, Table | Paragraph))
-    elif audit_tab.open:
-        with audit_tab:
+        elif label == _AUDIT_TAB:
             show.blocks(
                 [audit_table(suite.problems), rules_table(suite.problems, tested_across=suite.ranks_are_tested)]
             )
-    else:
-        with problem_tab:
-            problem = st.selectbox("Problem", list(suite.problems), width=300)
+        else:
+            with_runs = [name for name, comparison in suite.problems.items() if not comparison.lacks_runs]
+            problem = st.selectbox("Problem", with_runs, width=300)
             show_problem(suite, problem or first)
 
 

@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 import scipy
 
+from swarmlens.analysis.many_problems.impossible_figures import ImpossibleCell, find_impossible_cells
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.pair import Pair
 from swarmlens.analysis.one_problem.verdict import Verdict
+from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.preconditions import reason_not_comparable
 from swarmlens.analysis.samples.sample import PrintedStatistics
 from swarmlens.analysis.samples.side import Side
@@ -51,6 +53,13 @@ class WelchTest(NamedTuple):
         return any(0 <= side.mean_value < _printed(side).sd for side in (self.a, self.b))
 
 
+class Finding(NamedTuple):
+    """Something that a reviewer should know about the table itself, before any verdict on its algorithms."""
+
+    headline: str
+    detail: str
+
+
 class _MarkedCell(NamedTuple):
     """A cell of the table that is marked + or −."""
 
@@ -62,6 +71,14 @@ def _printed(side: Side) -> PrintedStatistics:
     """Return what is printed beside the mean of a side that is known to come from a table."""
     assert side.sample.printed is not None
     return side.sample.printed
+
+
+def _name_cells(places: list[str]) -> str:
+    """List the first few of these cells, and count the others."""
+    named = places[:_MAX_CELLS_NAMED]
+    if len(places) > len(named):
+        named.append(f"{len(places) - len(named):,} more")
+    return join_words(named)
 
 
 def _allows_welch_test(side: Side) -> bool:
@@ -116,6 +133,51 @@ class PrintedTable:
         sides = [side for comparison in self.problems.values() for side in comparison.sides]
         return [side for side in sides if side.sample.is_from_printed_table]
 
+    @property
+    def has_cells(self) -> bool:
+        """Whether any of the results is a printed mean."""
+        return bool(self._cells)
+
+    @cached_property
+    def impossible_cells(self) -> list[ImpossibleCell]:
+        """The cells whose figures cannot be true, for certain or on some condition. The certain ones come first."""
+        return find_impossible_cells(self.problems)
+
+    @cached_property
+    def _impossible_sides(self) -> set[Side]:
+        """The sides whose cells are certainly impossible."""
+        certain = {(cell.problem, cell.algorithm) for cell in self.impossible_cells if cell.certain}
+        return {
+            side
+            for problem, comparison in self.problems.items()
+            for side in comparison.sides
+            if (problem, side.name) in certain
+        }
+
+    def is_impossible(self, side: Side) -> bool:
+        """Say whether a side's figures are certainly impossible, so that nothing may be concluded from them."""
+        return side in self._impossible_sides
+
+    def obstacle_on(self, comparison: Comparison) -> Obstacle | None:
+        """Return an obstacle that names a problem's certainly impossible cells, or None if it has none."""
+        names = [side.name for side in comparison.sides if self.is_impossible(side)]
+        return Obstacle(f"the figures of {_name_cells(names)} are impossible.") if names else None
+
+    @property
+    def finding_on_impossible_cells(self) -> Finding | None:
+        """Which cells are impossible, and what follows from that. It is None if there are none."""
+        certain = [cell.place for cell in self.impossible_cells if cell.certain]
+        conditional = [cell.place for cell in self.impossible_cells if not cell.certain]
+        sentences = []
+        if certain:
+            sentences.append(f"Impossible figures in {pluralise(len(certain), 'cell')}: {_name_cells(certain)}.")
+            sentences.append("No test or rank uses an impossible cell.")
+        if conditional:
+            count = pluralise(len(conditional), "more cell" if certain else "cell")
+            sentences.append(f"The figures may be impossible in {count}: {_name_cells(conditional)}.")
+            sentences.append("That depends on something that the table does not say, so those figures are still used.")
+        return Finding(sentences[0], " ".join(sentences[1:])) if sentences else None
+
     @cached_property
     def _marked_names(self) -> set[str]:
         """The algorithms that have a mark on some problem."""
@@ -153,6 +215,8 @@ class PrintedTable:
         a = pair.other(b)
         if self.reference is not None and b.name != self.reference:
             return None
+        if self.is_impossible(a) or self.is_impossible(b):
+            return None
         if not _allows_welch_test(a) or not _allows_welch_test(b) or reason_not_comparable(a, b):
             return None
         return WelchTest(
@@ -169,10 +233,11 @@ class PrintedTable:
         """The cells that are marked + or −, and whose mean differs from that of the unmarked algorithm."""
         cells = []
         for comparison in self.problems.values():
-            unmarked = next((side for side in comparison.sides if side.name == self._unmarked_name), None)
+            sides = [side for side in comparison.sides if not self.is_impossible(side)]
+            unmarked = next((side for side in sides if side.name == self._unmarked_name), None)
             if unmarked is None:
                 continue
-            for side in comparison.sides:
+            for side in sides:
                 printed = side.sample.printed
                 if printed and printed.mark in ("+", "−") and side.mean_value != unmarked.mean_value:
                     beats_unmarked = comparison.sign * (side.mean_value - unmarked.mean_value) < 0
@@ -227,12 +292,6 @@ class PrintedTable:
             f"{pluralise(len(self.tests), 'pair')}. That is approximate: Welch's test, allowing for the printed "
             "digits, with Holm's correction over the table."
         ]
-        if self.unsupported_tests:
-            notes.append(self._describe_unsupported_marks())
-        elif self._marked_names and not self._marks_can_be_checked:
-            notes.append(
-                "The printed marks are not checked, since it is not clear which algorithm they are set against."
-            )
         skewed_count = sum(test.is_skewed for test in self.tests)
         if skewed_count:
             notes.append(
@@ -241,28 +300,63 @@ class PrintedTable:
             )
         return notes
 
+    @property
+    def needs_number_of_runs(self) -> bool:
+        """Whether a cell has a standard deviation, but the number of runs behind it is not known."""
+        return any(math.isfinite(_printed(side).sd) and not _printed(side).runs for side in self._cells)
+
     def _notes_without_tests(self) -> list[str]:
-        """Ask for the number of runs, if a cell has a standard deviation but lacks that number."""
-        if any(math.isfinite(_printed(side).sd) and not _printed(side).runs for side in self._cells):
+        """Ask for the number of runs, if that is what the tests lack."""
+        if self.needs_number_of_runs:
             return [
                 "Each problem can be tested, because the table has standard deviations. For that, give the number of "
                 f"runs with {options.RUNS_BEHIND_MEANS}."
             ]
         return []
 
-    def _describe_unsupported_marks(self) -> str:
-        """Name the first few cells whose mark the printed figures do not support."""
-        cells = [
+    @property
+    def finding_on_marks(self) -> Finding | None:
+        """Which printed marks the figures do not support, or why that cannot be told. It is None without marks."""
+        mark_count = sum(bool(_printed(side).mark) for side in self._cells)
+        if not mark_count:
+            return None
+        checked_count = sum(bool(_printed(test.a).mark) for test in self.tests)
+        if not self._marks_can_be_checked or not checked_count:
+            return Finding("The printed marks are not checked.", self._reason_for_unchecked_marks())
+
+        detail = f"{checked_count:,} of {pluralise(mark_count, 'mark')} could be checked, against {self.reference}."
+        if not self.unsupported_tests:
+            return Finding("The printed figures support every mark that was checked.", detail)
+        places = [
             f"{test.a.name} on {test.problem or 'the problem'} ({_printed(test.a).mark})"
             for test in self.unsupported_tests
         ]
-        named_cells = join_words(cells[:_MAX_CELLS_NAMED])
-        if len(cells) > _MAX_CELLS_NAMED:
-            named_cells += " and more"
-        return (
-            f"Not supported by the printed figures: {named_cells}. Such a mark may come from a rank test on the runs, "
-            "or from a test without a correction."
+        return Finding(
+            f"Not supported by the printed figures: {_name_cells(places)}.",
+            f"Such a mark may come from a rank test on the runs, or from a test without a correction. {detail}",
         )
+
+    def _reason_for_unchecked_marks(self) -> str:
+        """Say in a sentence why no printed mark can be set against a test."""
+        if self._unmarked_name is None:
+            return "It is not clear which algorithm they are set against."
+        if not self._marks_can_be_checked:
+            return f"They are set against {self._unmarked_name}, but the control is {self.reference}."
+        if self.needs_number_of_runs:
+            return f"To check them, give the number of runs with {options.RUNS_BEHIND_MEANS}."
+        return "None of the marked cells can be tested."
+
+    def with_objections(self, result: Verdict) -> Verdict:
+        """Return the verdict with any impossible cells and unsupported marks put before it."""
+        sentences: list[str] = []
+        if impossible := self.finding_on_impossible_cells:
+            first = self.impossible_cells[0]
+            sentences += [impossible.headline, f"{first.place}: {first.reason}", impossible.detail]
+        if self.unsupported_tests and (marks := self.finding_on_marks):
+            sentences += [marks.headline, marks.detail]
+        if not sentences:
+            return result
+        return result._replace(headline=sentences[0], detail=" ".join([*sentences[1:], str(result)]))
 
     @property
     def verdict(self) -> Verdict:

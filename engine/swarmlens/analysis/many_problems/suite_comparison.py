@@ -89,13 +89,18 @@ class SuiteComparison:
     def only_comparison_of_runs(self) -> Comparison | None:
         """The comparison to report in full, if there is just one problem and every sample holds individual runs.
 
-        It is None if there are several problems, or if a sample is a mean from a paper's table. Those results are
+        It is None if there are several problems, or if a table gives figures in place of runs. Those results are
         reported as a table, even if it has only one row.
         """
         comparison = self.only_comparison
-        if comparison and any(sample.is_from_printed_table for sample in comparison.samples):
+        if comparison and comparison.lacks_runs:
             return None
         return comparison
+
+    @property
+    def lacks_runs(self) -> bool:
+        """Whether every problem has figures from a table in place of runs."""
+        return all(comparison.lacks_runs for comparison in self.problems.values())
 
     @property
     def control(self) -> str | None:
@@ -120,6 +125,8 @@ class SuiteComparison:
         for side in comparison.sides:
             if broken_value := broken_value_obstacle(side):
                 return broken_value
+        if impossible_figures := self.printed_table.obstacle_on(comparison):
+            return impossible_figures
         costs = self._costs_by_name(comparison)
         absent = [name for name in self.names if name not in costs or np.isnan(costs[name])]
         if absent:
@@ -173,6 +180,8 @@ class SuiteComparison:
         for problem, comparison in self.problems.items():
             without_values = [side.name for side in comparison.sides if not len(side)]
             only_penalised_fails = without_values == [penalised] and len(comparison.sides) == len(self.names)
+            if self.printed_table.obstacle_on(comparison):
+                continue
             if problem not in self._obstacles or only_penalised_fails:
                 costs = self._costs_by_name(comparison, penalised)
                 rows.append([costs[name] for name in self.names])
@@ -305,18 +314,44 @@ class SuiteComparison:
 
     @cached_property
     def verdict(self) -> Verdict:
+        """The whole verdict. On a paper's table, it begins with any impossible cells and unsupported marks."""
+        return self.printed_table.with_objections(self.verdict_on_algorithms)
+
+    @cached_property
+    def verdict_on_algorithms(self) -> Verdict:
         """The verdict across the problems, with its caveats. With one problem, it is the verdict on that problem."""
         only_comparison = self.only_comparison
         if only_comparison and self.printed_table.tests:
             return with_caveats(self.printed_table.verdict, only_comparison.caveats)
+        if only_comparison and only_comparison.lacks_runs and only_comparison.pairs:
+            result = blocked_verdict(self._obstacle_without_runs(only_comparison))
+            return with_caveats(result, [*self.printed_table.notes, *only_comparison.caveats])
         if only_comparison:
-            return with_caveats(verdict(only_comparison), self.printed_table.notes)
+            return verdict(only_comparison)
         caveats = [*self._broken_value_caveats(), *self.printed_table.notes, *self._caveats_of_problems()]
         if self.ranks_are_tested and self._names_with_missing_runs:
             names = join_words(self._names_with_missing_runs[:_MAX_NAMES_IN_CAVEAT])
-            caveats.append(f"A lead of {names} counts only if it survives taking runs without a value as the worst.")
+            caveats.append(f"A lead of {names} counts only if it survives taking {self._what_is_missing} as the worst.")
         stops = [stop for comparison in self.problems.values() for stop in comparison.early_stops]
         return with_caveats(with_early_stops(self._verdict_on_ranks(), stops), list(dict.fromkeys(caveats)))
+
+    @property
+    def _what_is_missing(self) -> str:
+        """What to call the results that have no value."""
+        return "empty cells" if self.lacks_runs else "runs without a value"
+
+    def _obstacle_without_runs(self, comparison: Comparison) -> Obstacle:
+        """Say why nothing can be tested on the only problem, which has figures from a table in place of runs."""
+        if obstacle := self._obstacle_to_ranking(comparison):
+            return obstacle
+        if not comparison.allows_tests:
+            return Obstacle("the number of runs was not fixed beforehand, so no test is given.")
+        if self.printed_table.needs_number_of_runs:
+            return Obstacle("the number of runs behind each mean is not known.")
+        return Obstacle(
+            "a single figure for an algorithm allows no test.",
+            "Give the result of every run, or else a mean, a standard deviation and the number of runs for each.",
+        )
 
     def _broken_value_caveats(self) -> list[str]:
         """Return one caveat on the problems that the ranks leave out for an infinitely good value, if there are any."""
@@ -403,7 +438,7 @@ class SuiteComparison:
         """Word the verdict when no pair has a winner. `detail` gives the ranks and the tests."""
         # These results, unlike `pair_tests`, simply leave out the runs without a value.
         if self._ranks_differ and any(result.p <= ALPHA for result in self._post_hoc_results(self.costs)):
-            return Verdict("undecided", "No winner: the lead hangs on runs without a value.", detail)
+            return Verdict("undecided", f"No winner: the lead hangs on {self._what_is_missing}.", detail)
         detail += f" {what_could_be_missed(self.post_hoc, len(self.costs), len(self.names), len(self.pairs))}"
         if self.control is not None:
             headline = f"No difference from the control, {self.control}, is established across the problems."

@@ -162,9 +162,9 @@ def answer_significance(comparison: Comparison) -> AuditAnswer:
 def answer_best_run(comparison: Comparison) -> AuditAnswer:
     """Answer whether a table of each algorithm's best run would have favoured others than the mean does."""
     sides = [side for side in comparison.sides if len(side) and not side.infinitely_good_count]
-    by_best_run = _names_of_lowest({side.name: float(np.min(comparison.sign * side.values)) for side in sides})
+    by_best_run = names_of_lowest({side.name: float(np.min(comparison.sign * side.values)) for side in sides})
     places = places_by_mean(sides, comparison.sign)
-    by_mean = _names_of_lowest({side.name: place for side, place in zip(sides, places, strict=True)})
+    by_mean = names_of_lowest({side.name: place for side, place in zip(sides, places, strict=True)})
     if len(sides) < 2 or not by_mean:
         return AuditAnswer("fine", "No. There are no two algorithms to put in order.")
     if by_best_run == by_mean:
@@ -181,7 +181,7 @@ def answer_best_run(comparison: Comparison) -> AuditAnswer:
     )
 
 
-def _names_of_lowest(costs: dict[str, float]) -> list[str]:
+def names_of_lowest(costs: dict[str, float]) -> list[str]:
     """Return the names that share the lowest cost."""
     lowest = min(costs.values(), default=math.nan)
     return [name for name, cost in costs.items() if cost == lowest]

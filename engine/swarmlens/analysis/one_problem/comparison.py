@@ -20,6 +20,7 @@ from swarmlens.analysis.samples.preconditions import SOLVED_ERROR, stopped_at_go
 from swarmlens.analysis.samples.sample import Resolution, Sample, samples_of
 from swarmlens.analysis.samples.side import Goal, Side
 from swarmlens.analysis.samples.solved import solved_caveat
+from swarmlens.analysis.samples.suspect_values import suspect_value_caveats
 from swarmlens.base.arrays import Bools, Floats
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import format_number
@@ -75,6 +76,13 @@ class Comparison:
     def our_runs(self) -> list[Runs]:
         """The runs of those samples that swarmlens made itself."""
         return [sample.runs for sample in self.samples if sample.runs is not None]
+
+    @property
+    def lacks_runs(self) -> bool:
+        """Whether a sample is a printed mean, or else all of them are single figures that may be means too."""
+        if any(sample.is_from_printed_table for sample in self.samples):
+            return True
+        return all(sample.is_single_figure for sample in self.samples)
 
     @property
     def is_one_of_several_problems(self) -> bool:
@@ -175,7 +183,7 @@ class Comparison:
     @cached_property
     def caveat_records(self) -> list[Caveat]:
         """What the verdict must say besides its result."""
-        caveats = find_caveats(self.sides)
+        caveats = suspect_value_caveats(self.sides, self.target, self.tolerance) + find_caveats(self.sides)
         if stopped_at_goal(self.sides):
             caveats.append(
                 Caveat("Some runs spent less because they had succeeded, so all successes count as equally good.")

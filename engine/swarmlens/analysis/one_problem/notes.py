@@ -44,7 +44,8 @@ def find_notes(comparison: Comparison, mention_skew: bool = True) -> list[Note]:
         floor = format_number(comparison.floor)
         notes += _as_notes([f"Runs stopped once they succeeded, so every error below {floor} counts as {floor}."])
     for side in comparison.sides:
-        notes += _as_notes(_notes_on_values(side))
+        if not (comparison.lacks_runs and side.sample.is_single_figure):  # the table shows such a figure as it is
+            notes += _as_notes(_notes_on_values(side))
         if side.sample.runs is not None:
             for note in _find_run_notes(side.sample.runs):
                 notes.append(Note(f"{side.name}: {note.text}", topic=f"{side.name}: {note.topic}"))

@@ -46,6 +46,8 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
     if len(side) == 1 and side.repeat_count:
         runs = side.repeat_count + 1
         return Obstacle(f"all {runs:,} runs of {side.name} are alike, as with a fixed seed, and count as one.")
+    if side.sample.is_from_printed_table:
+        return Obstacle(f"only a printed mean is given for {side.name}, and this test needs its runs.")
     if len(side) < 2:
         too_few = "only one run" if len(side) else "no runs"
         return Obstacle(f"{side.name} has {too_few}, and a test needs at least two.")
@@ -59,9 +61,9 @@ def broken_value_obstacle(side: Side) -> Obstacle | None:
     if not side.infinitely_good_count:
         return None
     value = format_number(-side.sign * math.inf)
-    runs = pluralise(side.infinitely_good_count, "run")
+    where = "" if side.sample.is_single_figure else f" in {pluralise(side.infinitely_good_count, 'run')}"
     return Obstacle(
-        f"{side.name} has the value {value} in {runs}, which suggests a broken function.",
+        f"{side.name} has the value {value}{where}, which suggests a broken function.",
         "Look for an overflow, a division by zero or the logarithm of zero, and run it again.",
     )
 
@@ -222,7 +224,7 @@ def on_our_scale(
 
     # No run can end below an optimum, so the lowest value may rule out raw values, or rule out errors.
     lowest = _lowest_value(sample)
-    may_be_raw = not target_is_optimum or lowest >= target - _margin_around(target)
+    may_be_raw = not target_is_optimum or lowest >= target - margin_around(target)
     may_be_errors = not target_is_optimum or lowest >= -SOLVED_ERROR
     is_ambiguous = may_be_raw and may_be_errors and target != 0  # at a target of 0, the two are the same
     if is_ambiguous and not _scale_is_stated(metric, stated_origin):
@@ -247,7 +249,7 @@ def _lowest_value(sample: Sample) -> float:
     return float(np.fmin.reduce(sample.values, initial=np.inf))
 
 
-def _margin_around(target: float) -> float:
+def margin_around(target: float) -> float:
     """Return how far from the target a number may lie, and still be the target written with fewer digits."""
     return _NEAR_TARGET * abs(target) + SOLVED_ERROR
 
@@ -255,7 +257,7 @@ def _margin_around(target: float) -> float:
 def _is_rounded_target(stated_origin: float, target: float) -> bool:
     """Say whether the user's origin is nearly our target, but not exactly. Zero always means that values are errors."""
     distance = abs(stated_origin - target)
-    return stated_origin != 0 and distance > 0 and distance <= _margin_around(target)
+    return stated_origin != 0 and distance > 0 and distance <= margin_around(target)
 
 
 def _scale_is_stated(metric: str, stated_origin: float | None) -> bool:

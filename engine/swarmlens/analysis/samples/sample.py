@@ -87,6 +87,13 @@ class Sample:
         return self.printed is not None
 
     @property
+    def is_single_figure(self) -> bool:
+        """Whether it is one outside number, with no curve or seed to show that it is one run and not a summary."""
+        if self.runs is not None or self.curves or self.seeds or self.evaluations_spent is not None:
+            return False
+        return len(self.values) == 1
+
+    @property
     def floor(self) -> float:
         """The error at which our own runs stopped, so that nothing is known below it. Otherwise it is −∞."""
         return -math.inf if self.runs is None else self.runs.floor

@@ -35,6 +35,8 @@ def solved_caveat(sides: Sequence[Side], error_tolerance: float | None) -> Cavea
 
 def _always_succeeds(side: Side) -> bool:
     """Say whether every run is known to have succeeded. A paper's mean, or a doubtful value, does not show that."""
-    if side.sample.is_from_printed_table or side.sample.doubt or side.infinitely_good_count or side.missing_count:
+    if side.sample.is_from_printed_table or side.sample.is_single_figure:
+        return False
+    if side.sample.doubt or side.infinitely_good_count or side.missing_count:
         return False
     return 0 < side.success_count == len(side)

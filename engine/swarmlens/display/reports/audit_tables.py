@@ -6,6 +6,8 @@ comparison and gives an `AuditAnswer`. Over several problems, a table shows the 
 
 from collections.abc import Callable, Mapping
 
+from swarmlens.analysis.many_problems.printed_table import PrintedTable
+from swarmlens.analysis.many_problems.table_audit import answer_question, audit_answers
 from swarmlens.analysis.one_problem import audit
 from swarmlens.analysis.one_problem.audit import AuditAnswer
 from swarmlens.analysis.one_problem.comparison import Comparison
@@ -14,6 +16,10 @@ from swarmlens.display.reports.document import Table
 
 def _uses_several_criteria(comparison: Comparison) -> AuditAnswer:
     """Judge whether the report can give more than one figure for each algorithm."""
+    if all(sample.printed and "median" in dict(sample.printed.others) for sample in comparison.samples):
+        return AuditAnswer("fine", "The mean and the median are given.")
+    if any(sample.is_from_printed_table for sample in comparison.samples):
+        return AuditAnswer("caution", "The table gives means, but not every median or success rate.")
     if any(len(side) < 2 for side in comparison.sides):
         return AuditAnswer("caution", "Only one figure is given for an algorithm.")
     if comparison.tolerance is None:
@@ -25,6 +31,8 @@ def _performs_a_test(comparison: Comparison) -> AuditAnswer:
     """Judge whether every pair of algorithms gets a valid statistical test."""
     if not comparison.pairs:
         return AuditAnswer("unknown", "There is nothing to compare with.")
+    if comparison.lacks_runs:
+        return AuditAnswer("caution", "The figures in the table allow no test.")
     for pair in comparison.pairs:
         if pair.untestable_reason:
             return AuditAnswer("caution", f"No test applies: {pair.untestable_reason}")
@@ -51,12 +59,15 @@ def rules_table(problems: Mapping[str, Comparison], tested_across: bool = False)
 
     `tested_across` means that the ranks were tested across the problems, which meets the rule about tests by itself.
     """
+    printed_table = PrintedTable(problems)
     rows = []
     for rule, judge in _RULES.items():
         if tested_across and judge is _performs_a_test:
             answer = AuditAnswer("fine", "Friedman's test across the problems, then corrected tests of pairs.")
+        elif printed_table.tests and judge is _performs_a_test:
+            answer = AuditAnswer("fine", "Welch's test on the printed figures, corrected by Holm's method.")
         else:
-            answer = audit.answer_over_problems(problems, judge)
+            answer = answer_question(printed_table, judge)
         rows.append([rule, _RULE_MARKS[answer.state], answer.found])
     return Table(["Rule", "", "Why"], rows)
 
@@ -64,7 +75,6 @@ def rules_table(problems: Mapping[str, Comparison], tested_across: bool = False)
 def audit_table(problems: Mapping[str, Comparison]) -> Table:
     """Answer each of the audit's questions for the comparisons on these problems, with advice where it is needed."""
     rows = []
-    for question, judge in audit.QUESTIONS.items():
-        answer = audit.answer_over_problems(problems, judge)
+    for question, answer in audit_answers(problems).items():
         rows.append([question, answer.state, answer.found, answer.advice])
     return Table(["Question", "", "Finding", "What to do"], rows)

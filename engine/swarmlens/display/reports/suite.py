@@ -7,6 +7,7 @@ from swarmlens.display.charts.anytime import chart_makers
 from swarmlens.display.charts.ranks import rank_diagram
 from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Appendix, Block, Document, Heading, Paragraph, Table
+from swarmlens.display.reports.review import review_blocks
 from swarmlens.display.reports.single_problem import describe_tests, recipes_section
 from swarmlens.display.reports.suite_tables import (
     paper_table,
@@ -20,11 +21,16 @@ _MAX_CELLS_IN_BRIEF = 40  # problems times algorithms
 
 
 def suite_summary(suite: SuiteComparison) -> list[Block]:
-    """Build the blocks that give the verdict, the ranks, the table for a paper, the tests, and notes about the data."""
-    blocks: list[Block] = [_verdict_paragraph(suite)]
+    """Build the blocks that review a paper's table, if there is one, and give the verdict, the ranks and details."""
+    blocks = [*review_blocks(suite.printed_table), _verdict_paragraph(suite)]
     if suite.is_rankable:
         blocks.append(rank_diagram(suite))
-    blocks.append(paper_table(suite))
+    return blocks + suite_details(suite)
+
+
+def suite_details(suite: SuiteComparison) -> list[Block]:
+    """Build the blocks that give the table for a paper, the tests, and notes about the data."""
+    blocks: list[Block] = [paper_table(suite)]
     if suite.ranks_are_tested:
         blocks.append(post_hoc_table(suite))
     if suite.anytime.timed_problems and len(suite.names) > 1:
@@ -32,7 +38,9 @@ def suite_summary(suite: SuiteComparison) -> list[Block]:
     if suite.printed_table.tests:
         blocks.append(printed_tests_table(suite.printed_table))
 
-    notes = [f"{problem} is left out of the ranks: {reason}" for problem, reason in suite.unranked_reasons.items()]
+    notes = []
+    if not suite.only_comparison:  # a single problem has no ranks
+        notes += [f"{problem} is left out of the ranks: {reason}" for problem, reason in suite.unranked_reasons.items()]
     notes += _notes_on_problems(suite)
     return blocks + [Paragraph(note) for note in limit_notes(notes)]
 
@@ -42,7 +50,7 @@ def brief_suite_summary(suite: SuiteComparison) -> list[Block]:
     if len(suite.problems) * len(suite.names) <= _MAX_CELLS_IN_BRIEF or not suite.is_rankable:
         return suite_summary(suite)
     rows = [[name, f"{rank:.2f}"] for name, rank in rank_diagram(suite).ranks.items()]
-    blocks: list[Block] = [_verdict_paragraph(suite), Table(["Algorithm", "Mean rank"], rows)]
+    blocks = [*review_blocks(suite.printed_table), _verdict_paragraph(suite), Table(["Algorithm", "Mean rank"], rows)]
     if suite.anytime.timed_problems:
         blocks.append(Paragraph(suite.anytime.lead.sentence))
     return blocks
@@ -70,7 +78,7 @@ def suite_report(suite: SuiteComparison) -> Document:
 
 
 def _verdict_paragraph(suite: SuiteComparison) -> Paragraph:
-    return Paragraph(suite.verdict.detail, lead=suite.verdict.headline)
+    return Paragraph(suite.verdict_on_algorithms.detail, lead=suite.verdict_on_algorithms.headline)
 
 
 def _notes_on_problems(suite: SuiteComparison) -> list[str]:
@@ -87,14 +95,25 @@ def _notes_on_problems(suite: SuiteComparison) -> list[str]:
 def _describe_methods(suite: SuiteComparison) -> str:
     """Write a paragraph, fit for a paper, on the tests across the problems and within each."""
     if suite.ranks_are_tested:
+        ranked_by = "the figure given for it" if suite.lacks_runs else f"the {suite.summary} of its runs"
         across = (
             f"We compared {join_words(suite.names)} on {pluralise(len(suite.problems), 'problem')}. "
-            f"Each algorithm was ranked on each problem by the {suite.summary} of its runs. "
+            f"Each algorithm was ranked on each problem by {ranked_by}. "
             "The ranks were tested with Friedman's test, corrected for ties, "
             f"followed by {POST_HOC_TESTS[suite.post_hoc]} at the 5 % level."
         )
     else:
         across = "No test was run across the problems."
     first_problem = next(iter(suite.problems.values()))
-    within = describe_tests(first_problem)
+    if suite.printed_table.tests:
+        within = (
+            "The printed means and standard deviations were compared by Welch's test, allowing for their rounding, "
+            "with Holm's correction over the table."
+        )
+    elif suite.lacks_runs:
+        within = "No test was run."
+    else:
+        within = describe_tests(first_problem)
+    if any(cell.certain for cell in suite.printed_table.impossible_cells):
+        within += " Cells with impossible figures were not tested, and their problems were not ranked."
     return f"{across} Within each problem: {within} The analysis was made with swarmlens {this_version()}."

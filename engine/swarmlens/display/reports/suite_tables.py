@@ -24,6 +24,7 @@ _BETTER = "+"
 _UNDECIDED = "≈"
 _WORSE = "−"
 _REVERSAL = "±"  # one criterion is shown to favour the algorithm, and another the reference
+_IMPOSSIBLE = "!"  # follows a printed cell whose figures cannot be true
 
 # A p-value below these limits is not computed accurately, so the limit is given as an upper bound.
 _SMALLEST_POST_HOC_P = 1e-15
@@ -55,7 +56,7 @@ def paper_table(suite: SuiteComparison) -> Table:
     if suite.is_rankable:
         rows.append(["Mean rank", *(f"{rank:.3f}" for rank in suite.mean_ranks)])
 
-    caption = _explain_paper_table(suite, reference, set(marks.values()))
+    caption = _explain_paper_table(suite, reference, set(marks.values())) + _explain_printed_signs(suite)
     return Table(
         ["Problem", *suite.names],
         rows,
@@ -63,8 +64,33 @@ def paper_table(suite: SuiteComparison) -> Table:
         caption_without_bold=caption,
         bold=frozenset(bold),
         name_columns=1,
-        marks=marks,
+        marks=marks | _printed_signs(suite),
     )
+
+
+def _printed_signs(suite: SuiteComparison) -> dict[CellPosition, str]:
+    """Return the mark and the footnote that a paper printed in each cell, followed by our sign if it is impossible."""
+    signs = {}
+    for row, comparison in enumerate(suite.problems.values()):
+        for side in comparison.sides:
+            if printed := side.sample.printed:
+                text = printed.mark + printed.footnote
+                if suite.printed_table.is_impossible(side):
+                    text += _IMPOSSIBLE
+                if text:
+                    signs[row, 1 + suite.names.index(side.name)] = text
+    return signs
+
+
+def _explain_printed_signs(suite: SuiteComparison) -> str:
+    """Return sentences, each after a space, that say whose the signs beside printed means are."""
+    samples = [sample for comparison in suite.problems.values() for sample in comparison.samples]
+    text = ""
+    if any(sample.printed and (sample.printed.mark or sample.printed.footnote) for sample in samples):
+        text += " The marks beside printed means are the paper's own."
+    if any(cell.certain for cell in suite.printed_table.impossible_cells):
+        text += f" We add “{_IMPOSSIBLE}” where the figures are impossible."
+    return text
 
 
 def _rows_of_problems(suite: SuiteComparison) -> tuple[list[list[str]], set[CellPosition]]:
@@ -81,7 +107,8 @@ def _rows_of_problems(suite: SuiteComparison) -> tuple[list[list[str]], set[Cell
     rows = []
     best_cells = set()
     for row, (problem, cells) in enumerate(figures_by_problem.items()):
-        rows.append([problem, *(_format_cell(figures, format_figure, suite.summary) for figures in cells)])
+        summary = "mean" if suite.lacks_runs else suite.summary  # a printed spread is always an sd
+        rows.append([problem, *(_format_cell(figures, format_figure, summary) for figures in cells)])
         if problem not in suite.unranked_reasons:
             sign = suite.problems[problem].sign  # makes lower better
             costs = [sign * _round_as_printed(figures.centre, format_figure) for figures in cells]
@@ -183,7 +210,7 @@ def _explain_paper_table(suite: SuiteComparison, reference: str, marks_used: set
     has_runs = any(len(side) >= 2 for comparison in suite.problems.values() for side in comparison.sides)
     if has_runs:
         return caption
-    if suite.printed_table.tests:
+    if suite.printed_table.tests or suite.printed_table.needs_number_of_runs:
         return "Each cell is as it was given."
     return "Each cell is as it was given, so no problem has a test of its own."
 

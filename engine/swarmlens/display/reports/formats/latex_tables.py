@@ -79,6 +79,8 @@ def _figure_cell(table: Table, row: int, column: int) -> str:
     if (row, column) in table.bold:
         figure = rf"{{\fontseries{{b}}\selectfont {figure}}}"
     mark = latex_text(table.mark_at(row, column))
+    if len(table.mark_at(row, column)) > 1:  # a mark with a footnote is wider than the room for one
+        return f"{figure}~{mark}"
     return rf"{figure}\makebox[1.3em][r]{{{mark}}}"
 
 
