@@ -3,6 +3,7 @@
 import re
 import statistics
 import time
+import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -16,6 +17,8 @@ import pandas as pd
 import swarmlens
 from benchmarks.serving import chromium, server
 from swarmlens.api.sweep import begin_sweep
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.inputs import read_frame
 from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS
 from swarmlens.studies.plan import Plan
@@ -48,6 +51,14 @@ def write_results(path: Path, algorithms: int, problems: int, runs: int) -> Path
     errors = np.random.default_rng(0).lognormal(index.codes[0] / 10, 2)
     pd.DataFrame({"error": errors}, index.set_names(["algorithm", "problem", "run"])).to_csv(path)
     return path
+
+
+def share_of_reading(runs: int) -> float:
+    """Return the share of `compare(frames).verdict` that goes to reading two of our own frames."""
+    frames = [swarmlens.run("spring", budget=2_000, swarm_size=size, runs=runs) for size in (20, 40)]
+    reading = timeit.repeat(lambda: [read_frame(frame, "a", "a", Hints()) for frame in frames], number=1)
+    comparing = timeit.repeat(lambda: swarmlens.compare(frames).verdict, number=1)
+    return min(reading) / min(comparing)
 
 
 def sweep(path: Path, total: int) -> None:
@@ -83,6 +94,8 @@ def main() -> None:
                 f"comparing {size[0]} algorithms on {size[1]} problems, {size[2]:,} runs: {seconds:.1f} s, {peak} MB",
                 flush=True,
             )
+        for runs in (30, 2_000):
+            print(f"reading two of our frames of {runs:,} runs: {share_of_reading(runs):.0%} of the verdict's time")
         bare(200)
         ratios = [_measured(bare, 6_000)[0] / _measured(sweep, folder / f"{n}.sqlite", 6_000)[0] for n in range(7)]
         print(f"a sweep of short runs: {statistics.median(ratios):.2f}× the bare runner's speed", flush=True)

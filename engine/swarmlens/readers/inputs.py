@@ -20,12 +20,12 @@ from swarmlens.readers import numbers
 from swarmlens.readers.finding import NoTable
 from swarmlens.readers.formats import coco, iohprofiler
 from swarmlens.readers.formats.logs import HEADS
-from swarmlens.readers.formats.own_runs import Labelled, only_recipe, own_runs, read_recipe
+from swarmlens.readers.formats.own_runs import Labelled, only_recipe, own_runs, read_recipe, runs_in_frame
 from swarmlens.readers.hints import PLACES, Hints, fold, is_listed
 from swarmlens.readers.paths import by_pattern
 from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.series import Place, Preview, Reading, ReadingNote, Series
-from swarmlens.readers.sources import latex, workbooks
+from swarmlens.readers.sources import frames, latex, workbooks
 from swarmlens.readers.sources import text as cells
 from swarmlens.readers.sources.files import MAX_BYTES, InputFile, check_size, is_as_written, is_log, unpack
 from swarmlens.readers.tables import read_table
@@ -212,7 +212,12 @@ def read_frame(frame: object, name: str, where: str, hints: Hints, named: bool =
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quote_value(frame)}.")
     reader = _Reader([], hints, None)
-    _, series, told = reader.table(cells.from_frame(frame), Place(f"{name}.frame"), name, where, "frame")
+    if ours := runs_in_frame(frame, "frame", hints):
+        _, series, told = _own(name, where, ours)
+        if hints.roles:
+            reader._words = {fold(str(heading)) for heading in (*frame.index.names, *frame.columns)}
+    else:
+        _, series, told = reader.table(frames.from_frame(frame), Place(f"{name}.frame"), name, where, "frame")
     reader.check_stated()
     if named:
         series = [

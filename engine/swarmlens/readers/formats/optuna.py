@@ -16,106 +16,167 @@ from swarmlens.readers.series import Found, Series, from_course
 from swarmlens.readers.table.table import Table
 
 _ASSUMED = "A tuner's trials do not say which way is better, so the lowest is taken as a search's result."
-_OWN = r"(trial)?number|values?.*|params.*|datetime.*|duration|state|systemattrs.*"  # Optuna's columns
+_HOW_IT_IS_READ = "a tuner's trials, where one search is one run, and its best completed trial counts"
+_OPTUNAS_COLUMN = re.compile(r"(trial)?number|values?.*|params.*|datetime.*|duration|state|systemattrs.*")
+# What tells the studies of one sampler apart: Optuna's default name, or an ending such as _3 or -seed=3.
+_NUMBER_OF_STUDY = re.compile(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$")
+_NAMING_ROLES = ("algorithm", "problem")
+
+_Roles = dict[int, str | None]  # the role of each column that the user has added, by its position
 
 
 def read(table: Table, hints: Hints) -> Found | None:
-    """A table may hold several searches, each numbered from its start, with columns that say whose they are."""
-    heads = {
-        vocabulary.plain(name): at for at, name in enumerate(table.names or ()) if not is_listed(name, hints.ignore)
+    """Return the searches in a table of trials, or None if it is another kind of table.
+
+    A table may hold several searches, each numbered from its start, with columns that say whose they are.
+    """
+    columns = {
+        vocabulary.plain(name): column
+        for column, name in enumerate(table.names or ())
+        if not is_listed(name, hints.ignore)
     }
-    number = heads.get("number", heads.get("trialnumber"))
-    tuned = any(head.startswith("params") for head in heads)
-    if number is None or not tuned or ("state" not in heads and "algorithm" in map(vocabulary.role, heads)):
+    number_column = columns.get("number", columns.get("trialnumber"))
+    has_parameters = any(heading.startswith("params") for heading in columns)
+    is_table_of_runs = "state" not in columns and "algorithm" in map(vocabulary.role, columns)
+    if number_column is None or not has_parameters or is_table_of_runs:
         return None
-    if (column := heads.get(vocabulary.plain(hints.metric or "value"))) is None:
+
+    value_column = columns.get(vocabulary.plain(hints.metric or "value"))
+    if value_column is None:
         raise InputError(
             f"{table.grid.where} holds a tuner's trials with several objectives: name one with {options.METRIC}."
         )
-    directions = {each.lower()[-8:] for each in table.labels(heads["direction"])} if "direction" in heads else set()
-    maximise = directions == {"maximize"} if directions in ({"maximize"}, {"minimize"}) else None
-    roles = {
-        at: hints.stated.get(fold(table.name(at))) or _role(head)
-        for head, at in heads.items()
-        if head and at != column and (fold(table.name(at)) in hints.stated or not re.fullmatch(_OWN, head))
-    }
-    values = table.numbers(column).copy()
-    if "state" in heads:  # a pruned trial holds an intermediate value
-        values[[not state.upper().endswith("COMPLETE") for state in table.labels(heads["state"])]] = np.nan
-    searches = defaultdict(list)
-    found = _searches(table, table.numbers(number), roles)
-    for rows, whose in zip(found, _owners(table, found, roles, hints), strict=True):
-        searches[whose].append(values[rows])
+    values = table.numbers(value_column).copy()
+    if "state" in columns:  # a pruned trial holds an intermediate value
+        values[[not state.upper().endswith("COMPLETE") for state in table.labels(columns["state"])]] = np.nan
 
-    def course(runs: list[Floats], best: np.ufunc) -> ConvergenceCurves:
-        steps = [np.arange(1.0, len(run) + 1) for run in runs]
-        return ConvergenceCurves(
-            steps, list(map(best.accumulate, runs)), True, np.array([len(run) for run in runs], float)
-        )
+    roles = _roles_of_added_columns(table, columns, value_column, hints)
+    searches = _searches(table, table.numbers(number_column), roles)
+    runs_by_owner = defaultdict(list)
+    for rows, owner in zip(searches, _owners(table, searches, roles, hints), strict=True):
+        runs_by_owner[owner].append(values[rows])
 
-    series = [
-        Series(
-            from_course(name, course(runs, np.fmin), caveats=(_ASSUMED,) * (maximise is None)),
-            problem,
-            maximise=maximise,
-            highest=from_course(name, course(runs, np.fmax)),
-        )
-        for (name, problem), runs in searches.items()
-    ]
-    return (
-        series,
-        "a tuner's trials, where one search is one run, and its best completed trial counts",
-        ("metric", "step"),
+    maximise = _is_maximised(table, columns.get("direction"))
+    series = [_to_series(algorithm, problem, runs, maximise) for (algorithm, problem), runs in runs_by_owner.items()]
+    return series, _HOW_IT_IS_READ, ("metric", "step")
+
+
+def _is_maximised(table: Table, direction_column: int | None) -> bool | None:
+    """Say whether higher values are better. Return None unless a column says the same of all trials."""
+    if direction_column is None:
+        return None
+    labels = [label.lower() for label in table.labels(direction_column)]  # such as StudyDirection.MAXIMIZE
+    if all(label.endswith("maximize") for label in labels):
+        return True
+    if all(label.endswith("minimize") for label in labels):
+        return False
+    return None
+
+
+def _to_series(algorithm: str, problem: str, runs: list[Floats], maximise: bool | None) -> Series:
+    """Return one algorithm's searches, each given as its trials' values, with a sample for either direction."""
+    caveats = (_ASSUMED,) if maximise is None else ()
+    lowest = from_course(algorithm, _best_so_far(runs, np.fmin), caveats=caveats)
+    highest = from_course(algorithm, _best_so_far(runs, np.fmax))
+    return Series(lowest, problem, maximise=maximise, highest=highest)
+
+
+def _best_so_far(runs: list[Floats], better_of: np.ufunc) -> ConvergenceCurves:
+    """Return the curves of some searches, in which each trial counts as one evaluation."""
+    return ConvergenceCurves(
+        steps=[np.arange(1.0, len(run) + 1) for run in runs],
+        values=[better_of.accumulate(run) for run in runs],
+        steps_are_evaluations=True,
+        evaluations_spent=np.array([len(run) for run in runs], float),
     )
 
 
-def _role(head: str) -> str | None:
-    head = head.removeprefix("userattrs")
-    if re.fullmatch(r"(sampler|study)(name)?", head):
-        return "algorithm" if head.startswith("sampler") else "study"
-    role = vocabulary.role(head)
-    return {"dimension": "problem", "seed": "run", "instance": "run"}.get(role or "", role)
+def _roles_of_added_columns(table: Table, columns: dict[str, int], value_column: int, hints: Hints) -> _Roles:
+    """Return the role of each column that is not Optuna's own, and of each to which the user has given one."""
+    roles: _Roles = {}
+    for heading, column in columns.items():
+        if not heading or column == value_column:
+            continue
+        stated = hints.stated.get(fold(table.name(column)))
+        if stated or not _OPTUNAS_COLUMN.fullmatch(heading):
+            roles[column] = stated or _role(heading)
+    return roles
 
 
-def _searches(table: Table, numbers: Floats, roles: dict[int, str | None]) -> list[Ints]:
-    """The rows of each in their order: by the columns that name it, and then by where the numbers start again."""
-    labels = [table.labels(at) for at, role in roles.items() if role in ("algorithm", "problem", "run", "study")]
-    labels = [each for each in labels if 2 * len(set(each)) <= len(table)]  # or else it is each trial's own
-    groups, found = defaultdict(list), []
+def _role(heading: str) -> str | None:
+    """Return the role that a heading suggests. A study's name may mean several things, so it has its own."""
+    heading = heading.removeprefix("userattrs")
+    if heading in ("sampler", "samplername"):
+        return "algorithm"
+    if heading in ("study", "studyname"):
+        return "study"
+    role = vocabulary.role(heading)
+    if role == "dimension":
+        return "problem"
+    return "run" if role in ("seed", "instance") else role
+
+
+def _searches(table: Table, trial_numbers: Floats, roles: _Roles) -> list[Ints]:
+    """Return the rows of each search, in the order of its trials.
+
+    Searches are told apart by the columns that name them, and then by where the trials' numbers start again.
+    """
+    naming_columns = [
+        table.labels(column) for column, role in roles.items() if role in (*_NAMING_ROLES, "run", "study")
+    ]
+    # A column with another label in most rows belongs to the trials, and not to their searches.
+    naming_columns = [labels for labels in naming_columns if 2 * len(set(labels)) <= len(table)]
+    rows_by_name = defaultdict(list)
     for row in range(len(table)):
-        groups[tuple(each[row] for each in labels)].append(row)
-    for rows in map(np.array, groups.values()):
-        most = max(Counter(numbers[rows]).values())
-        pieces = np.split(rows, np.flatnonzero(np.diff(numbers[rows]) <= 0) + 1) if most > 1 else [rows]
-        if len(pieces) > 1.5 * most:
+        rows_by_name[tuple(labels[row] for labels in naming_columns)].append(row)
+
+    searches = []
+    for named_rows in rows_by_name.values():
+        rows = np.array(named_rows)
+        search_count = max(Counter(trial_numbers[rows]).values())
+        pieces = [rows]
+        if search_count > 1:
+            restarts = np.flatnonzero(np.diff(trial_numbers[rows]) <= 0) + 1
+            pieces = np.split(rows, restarts)
+        if len(pieces) > 1.5 * search_count:  # the numbers fall far more often than a search can have begun
             raise InputError(f"{table.grid.where} mixes several searches: add a column called run, or keep them apart.")
-        found += [each[numbers[each].argsort()] for each in pieces]
-    return found
+        searches += [piece[trial_numbers[piece].argsort()] for piece in pieces]
+    return searches
 
 
-def _owners(table: Table, searches: list[Ints], roles: dict[int, str | None], hints: Hints) -> list[tuple[str, str]]:
-    """The algorithm and the problem of each search. Studies such as tpe_0 and tpe_1 are runs of tpe."""
-    found = [{"algorithm": "", "problem": ""} for _ in searches]
-    for at, role in sorted(roles.items(), key=lambda each: each[1] not in ("algorithm", "problem")):
-        labels, name = np.array(table.labels(at)), table.name(at)
-        own = [str(labels[rows[0]]) for rows in searches]
-        if _role(vocabulary.plain(name)) == "study":
-            own = [re.sub(r"(?i)^no-name-.*|[-_ ]*(seed|run|rep)?[-_ =]*\d+$", "", each) for each in own]
-        groups = [tuple(each.values()) for each in found]
-        splits = len(set(groups)) < len(set(zip(groups, own, strict=True)))
-        steady = all((labels[rows] == labels[rows[0]]).all() for rows in searches)
-        if role in (None, "value", "study") and splits and steady:
-            if vocabulary.are_problems(own):
-                role = "problem"
-            elif role == "study" and "algorithm" not in roles.values():
-                role = "algorithm"
-            elif len(set(own)) < len(own):
-                answers = [hints.with_roles(f"{name}={each}") for each in ("algorithm", "problem", "run")]
-                raise Ambiguous(
-                    f"In {table.grid.where}, {quote_value(name)} differs between the searches",
-                    answers_for("roles", answers),
-                )
-        if role in ("algorithm", "problem"):
-            for whose, word in zip(found, own, strict=True):
-                whose[role] += f" {name} {word}" if table.is_numeric(at) else f" {word}"
-    return [(each["algorithm"].strip(), each["problem"].strip()) for each in found]
+def _owners(table: Table, searches: list[Ints], roles: _Roles, hints: Hints) -> list[tuple[str, str]]:
+    """Return the algorithm and the problem of each search. Studies such as tpe_0 and tpe_1 are runs of tpe."""
+    owners = [{"algorithm": "", "problem": ""} for _ in searches]
+    # The columns that are known to name them come first. Another column counts only if it tells more.
+    for column in sorted(roles, key=lambda column: roles[column] not in _NAMING_ROLES):
+        role = roles[column]
+        heading = table.name(column)
+        labels = np.array(table.labels(column))
+        search_labels = [str(labels[rows[0]]) for rows in searches]
+        if _role(vocabulary.plain(heading)) == "study":
+            search_labels = [_NUMBER_OF_STUDY.sub("", label) for label in search_labels]
+
+        known = [tuple(owner.values()) for owner in owners]
+        tells_more = len(set(known)) < len(set(zip(known, search_labels, strict=True)))
+        is_steady = all((labels[rows] == labels[rows[0]]).all() for rows in searches)
+        if role in (None, "value", "study") and tells_more and is_steady:
+            may_name_algorithms = role == "study" and "algorithm" not in roles.values()
+            role = _role_from_labels(search_labels, may_name_algorithms, heading, table.grid.where, hints)
+
+        if role in _NAMING_ROLES:
+            prefix = f"{heading} " if table.is_numeric(column) else ""
+            for owner, label in zip(owners, search_labels, strict=True):
+                owner[role] += f" {prefix}{label}"
+    return [(owner["algorithm"].strip(), owner["problem"].strip()) for owner in owners]
+
+
+def _role_from_labels(labels: list[str], may_name_algorithms: bool, heading: str, where: str, hints: Hints) -> str:
+    """Return the role of a column from its label for each search. Ask if some share a label of no known kind."""
+    if vocabulary.are_problems(labels):
+        return "problem"
+    if may_name_algorithms:
+        return "algorithm"
+    if len(set(labels)) == len(labels):
+        return "run"
+    answers = [hints.with_roles(f"{heading}={role}") for role in ("algorithm", "problem", "run")]
+    raise Ambiguous(f"In {where}, {quote_value(heading)} differs between the searches", answers_for("roles", answers))

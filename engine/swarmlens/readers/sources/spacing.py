@@ -1,58 +1,148 @@
-"""Text with only spaces between its cells, as from a PDF: which cell stands in which column."""
+"""Text with only spaces between its cells, as from a PDF or a printed log: where each cell begins and ends.
+
+Spaces also stand inside figures, as in `1.24 × 10−3 ± 5.50 × 10−4 +`, and an empty cell leaves little trace.
+`pasted_tables.py` then puts the cells under their headings.
+"""
 
 import itertools
 import re
 
-import numpy as np
-
 from swarmlens.base.errors import InputError
-from swarmlens.base.wording import pluralise
-from swarmlens.readers import numbers, vocabulary
+from swarmlens.readers import numbers
+from swarmlens.readers.sources import pasted_tables
+from swarmlens.readers.sources.pasted_tables import Rows
 
-Rows = list[list[str]]
+WIDE_GAP = "two or more spaces"
+ANY_GAP = "any space"
+GAPS = (WIDE_GAP, ANY_GAP)
+
+_CELL = {
+    WIDE_GAP: re.compile(r'"[^"]*"|\S+(?: \S+)*'),
+    ANY_GAP: re.compile(r'"[^"]*"|\S+'),
+}
+_COMMENT_SIGN = re.compile(r"^[#%] +")  # NumPy and MATLAB put one before a header
+_RAISED = f"⁺⁻{numbers.SUPERSCRIPT_DIGITS}"
+_INSIDE_A_FIGURE = re.compile(
+    rf"(?<=[\d%{_RAISED}{numbers.FOOTNOTE_SIGNS}])(?:"
+    r"\s?[×·⋅x]\s?10\s?\^?\s?[-+−–]\s?\d+(?![\d.,])"  # × 10−3
+    r"|\s?[×·⋅x]\s?10\s\d{1,3}(?![\d.,])"  # × 10 3
+    rf"|\s?[×·⋅x]\s?10(?=[\d^{_RAISED}])|\s?\*\s?10\^"  # × 103, × 10³ and * 10^3
+    r"|\s?[eE]\s?[-+−–]\s?\d+"  # E − 03
+    r"|\s*(?:±|\+/-)\s*(?:[-−–]\s(?=\d))?"  # the sign before a spread
+    rf"|\s?\((?=[^)]*\d)[-+−–±\d.,eE%×·⋅x^\s{_RAISED}]+\)"  # a spread in brackets
+    r")"
+)
+
+_DASHES = ("-", "−", "–")
+_SIGNIFICANCE = r"[+≈=~⁺⁻⁼]|\([-−–+≈=~]\)"
+_MARK = re.compile(rf"(?:{_SIGNIFICANCE})?[{numbers.FOOTNOTE_SIGNS}]*")
+_SIGNIFICANCE_AT_END = re.compile(r"[+≈=~⁺⁼]\)?$")
+_LOGGED_RUN = re.compile(r"(?i)\b(run|trial|seed) ?#?\d+ ?[:=] ?\S*\d$")  # Best value run 3: 46.78
 
 
-def realign(lines: list[str], rows: Rows, where: str) -> Rows:
-    """Between spaces, an empty cell leaves no trace but its place under the full row above."""
-    full = max((len(row) for row in rows if row and numbers.is_number(row[-1])), default=0)
-    above = ""
-    for at, (line, row) in enumerate(zip(lines, rows, strict=True)):
-        if len(row) == full:
-            above = line
-        elif above and 0 < len(row) < full and numbers.is_number(row[-1]):
-            rows[at] = _place_under(above, line, full) or row
-    return _under_their_names(rows, where)
+def read(lines: list[str], gap: str, where: str) -> Rows:
+    """Split lines at their gaps, and put each cell in its column. Refuse a row whose figures have no clear place."""
+    rows = split(lines, gap)
+    _refuse_printed_log(lines, rows, where)
+    if pasted_tables.has_heading_for_each_cell(rows):  # then even a column of marks is a column like any other
+        return _arranged(lines, rows, gap, where)
+
+    # A dash after a figure is a mark in a table with other marks. Elsewhere it is a missing value, if that fits.
+    rows = with_marks_joined(rows)
+    if not any(cell in _DASHES for row in rows for cell in row):
+        return _arranged(lines, rows, gap, where)
+    with_dashes_joined = with_marks_joined(rows, dashes_are_marks=True)
+    if any(_has_significance(cell) for row in rows for cell in row):
+        return _arranged(lines, with_dashes_joined, gap, where)
+    try:
+        return _arranged(lines, rows, gap, where)
+    except InputError as refusal:
+        try:
+            return pasted_tables.arrange(lines, with_dashes_joined, where)
+        except InputError:
+            raise refusal from None
 
 
-def _place_under(above: str, line: str, width: int) -> list[str] | None:
-    if "  " not in above:
-        return cells if len(cells := line.split(" ")) == width else None
-    columns, placed = np.array([cell.span() for cell in re.finditer(r"\S+", above)]), {}
-    for cell in (found := list(re.finditer(r"\S+", line))):
-        placed[int(np.abs(columns - cell.span()).min(axis=1).argmin())] = cell[0]
-    return [placed.get(at, "") for at in range(width)] if (len(columns), len(placed)) == (width, len(found)) else None
+def split(lines: list[str], gap: str) -> Rows:
+    """Split each line into cells. A figure stays in one cell with its power of ten and its spread."""
+    return [[line[start:end].strip('"') for start, end in _spans(line, gap)] for line in lines]
 
 
-def _under_their_names(rows: Rows, where: str) -> Rows:
-    """A paper's table may have fewer names than cells: Mean and Std beside a problem, or under an algorithm."""
-    top = next((at for at, row in enumerate(rows[:60]) if len(row) > 2 and vocabulary.role(row[0]) == "problem"), None)
-    if top is None or len(rows[top]) >= max(map(len, rows[top:])):
-        return rows
-    (corner, *algorithms), body = rows[top], rows[top + 1 :]
-    figures = [len(list(itertools.takewhile(numbers.is_number, reversed(row)))) for row in body]
-    width = max(figures)
-    labels = {at: row[:-width] for at, row in enumerate(body) if figures[at] == width}
-    statistics = any(map(vocabulary.is_spread, itertools.chain(*labels.values())))
-    counted = {len(body[at]) for at in labels} == {len(rows[top]) + 1}  # R does not name its rows' numbers
-    if not width or (counted and not statistics) or all(len(body[at]) <= len(rows[top]) for at in labels):
-        return rows
-    each, blank = width // len(algorithms), [""] * statistics
-    if each > 1 and len(body[0]) == width and not figures[0]:
-        body[0] = ["", *blank, *body[0]]
-    elif width != len(algorithms):
+def with_marks_joined(rows: Rows, dashes_are_marks: bool = False) -> Rows:
+    """Move each mark that stands by itself, such as + or †, into the cell of the figure before it."""
+    joined_rows = []
+    for row in rows:
+        joined: list[str] = []
+        for cell in row:
+            is_mark = cell and (_MARK.fullmatch(cell) or (dashes_are_marks and cell in _DASHES))
+            if is_mark and joined and numbers.is_number(f"{joined[-1]} {cell}"):
+                joined[-1] += f" {cell}"
+            else:
+                joined.append(cell)
+        joined_rows.append(joined)
+    return joined_rows
+
+
+def _spans(line: str, gap: str) -> list[tuple[int, int]]:
+    """Return where each cell of a line starts and ends."""
+    masked = _COMMENT_SIGN.sub(lambda sign: " " * len(sign[0]), line)
+    masked = _INSIDE_A_FIGURE.sub(lambda inside: "_" * len(inside[0]), masked)
+    return [cell.span() for cell in _CELL[gap].finditer(masked)]
+
+
+def _has_significance(cell: str) -> bool:
+    """Say whether a cell is a figure with a mark of significance that is no dash."""
+    return bool(_SIGNIFICANCE_AT_END.search(cell)) and numbers.is_number(cell)
+
+
+def _refuse_printed_log(lines: list[str], rows: Rows, where: str) -> None:
+    """Refuse a program's printout in which lines about single runs stand among other lines with numbers."""
+    logged = [index for index, line in enumerate(lines) if ":" in line and _LOGGED_RUN.search(line.rstrip())]
+    if len(logged) < 2:
+        return
+    other_rows = (row for row in rows if len(row) != len(rows[logged[0]]))
+    if any(numbers.is_number(cell) for row in other_rows for cell in row):
         raise InputError(
-            f"{where} has {pluralise(width, 'figure')} in a row under {len(algorithms)} names: give it as CSV."
+            f"{where} is a printed log, and not a table: line {logged[0] + 1} reports one run, but other lines hold "
+            "other numbers. Save the runs as CSV, with the columns algorithm, problem and value."
         )
-    for at, words in labels.items():
-        body[at] = [" ".join(words[: -1 if statistics else None]), *words[-1:] * statistics, *body[at][-width:]]
-    return [*rows[:top], [corner, *blank, *(cell for name in algorithms for cell in [name] + [""] * (each - 1))], *body]
+
+
+def _arranged(lines: list[str], rows: Rows, gap: str, where: str) -> Rows:
+    """Restore the empty cells that the spacing shows, and then put the cells under their headings."""
+    return pasted_tables.arrange(lines, _with_empty_cells(lines, rows, gap), where)
+
+
+def _with_empty_cells(lines: list[str], rows: Rows, gap: str) -> Rows:
+    """Give a short row of figures its empty cells, where its place under the full row above shows them."""
+    ends_in_number = [bool(row) and numbers.is_number(row[-1]) for row in rows]
+    width = max(map(len, itertools.compress(rows, ends_in_number)), default=0)
+    restored = list(rows)
+    full_line = ""
+    for index, (line, row) in enumerate(zip(lines, rows, strict=True)):
+        if len(row) == width:
+            full_line = line
+        elif full_line and ends_in_number[index]:
+            placed = _place_under(full_line, line, gap)
+            if len(placed) == width and [cell for cell in placed if cell] == row:
+                restored[index] = placed
+    return restored
+
+
+def _place_under(full_line: str, line: str, gap: str) -> list[str]:
+    """Return the cells of a line, with an empty one for each unfilled column of a full line. It may lose cells."""
+    if "  " not in full_line:  # a program that writes one space after each cell also writes one after an empty cell
+        return line.split(" ") if full_line == full_line.strip() else []
+
+    columns = _spans(full_line, gap)
+    wide_gaps = sum(right[0] - left[1] > 1 for left, right in itertools.pairwise(columns))
+    if 2 * wide_gaps < len(columns) - 1:  # a stray double space does not make columns
+        return []
+    placed = [""] * len(columns)
+    for start, end in _spans(line, gap):
+        distances = [min(abs(start - column[0]), abs(end - column[1])) for column in columns]
+        nearest = distances.index(min(distances))
+        column_start, column_end = columns[nearest]
+        if start <= column_end and column_start <= end:
+            placed[nearest] = line[start:end]
+    return placed

@@ -1,13 +1,10 @@
-"""Text or a frame as rows of cells. Only text has to be split."""
-
-from __future__ import annotations
+"""Text as rows of cells. The separator between the cells is found by trying each of the usual ones."""
 
 import csv
 import re
+import statistics
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import NamedTuple
 
 from swarmlens.base.errors import InputError
 from swarmlens.readers import numbers
@@ -16,111 +13,145 @@ from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.sources import spacing
 from swarmlens.recipes.envelope import FORMAT
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Cell = str | float
 Cells = Sequence[Sequence[Cell]]
 MAX_CELLS = 5_000_000
-_WIDE_GAP, _GAP = r"\s{2,}|\t", r"\s+"
-_SEPARATORS = ("\t", ";", "|", ",", _WIDE_GAP, _GAP)
-_UNSPLIT = re.compile(r"(?![-\d]+$)[-+\d.,;|\seE]*\d[-+\d.,;|\seE]*|.*([\t;|]\s*[-+.]?\d|\d\s*[\t;|]).*")
-_MARKED = re.compile(r"[\d)] \(?[+≈=~]\)?(?!\S)")
-_SAMPLED = 60  # lines from each end
+
+_SEPARATORS = ("\t", ";", "|", ",", *spacing.GAPS)  # of two that fit equally well, the earlier is taken
+_SAMPLED_LINES = 60  # from each end of the text
+_SAMPLED_CHARACTERS = 200_000
+_SAMPLED_CELLS = 40  # from the start of each row
+
+_MARKDOWN_BOLD = re.compile(r"\*\*(?<![\d)*]\*\*)(?=[^\s,;])([^*|\n]+)\*\*|__([^_|\n]+)__(?=\s*\|)")  # not 1.5**
+_DECLARED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?\W*')  # Excel's first line, as in sep=;
+_CAPTION = re.compile(r"(?i)(#+ )?tab(le|\.) ?[\dIVX]+[.:]? \w")  # Table 2. Mean errors
+_RUN_TOGETHER = re.compile(
+    r"(?![-\d]+$)[-+\d.,;|\seE]*\d[-+\d.,;|\seE]*"  # only numbers and separators, but no date such as 2024-03-01
+    r"|.*([\t;|]\s*[-+.]?\d|\d\s*[\t;|]).*"  # or any text with a number next to a separator
+)
 
 
 def too_large(where: str) -> InputError:
+    """Return the error for a table with more cells than can be read."""
     return InputError(f"{where} has more cells than the limit of {MAX_CELLS:,}.")
 
 
-def _words(values: pd.Index[Any] | pd.Series[Any]) -> list[Cell]:
-    words = map(str, values.array) if values.dtype.kind == "f" else values.astype(str)
-    return ["" if absent else word for word, absent in zip(words, values.isna(), strict=True)]
-
-
-def _column(values: pd.Index[Any] | pd.Series[Any]) -> list[Cell]:
-    """A 32-bit 0.1 stays 0.1."""
-    return [word and float(word) for word in _words(values)] if values.dtype.kind == "f" else _words(values)
-
-
-def from_frame(frame: pd.DataFrame) -> Cells:
-    """An index that is more than the rows' numbers comes first. Each level of the columns' names has a row."""
-    import pandas as pd  # slow to import, and the dashboard starts without it
-
-    labelled = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
-    index = [frame.index.get_level_values(level) for level in range(frame.index.nlevels * labelled)]
-    names = [[""] * len(index) + _words(frame.columns.get_level_values(n)) for n in range(frame.columns.nlevels)]
-    names[-1][: len(index)] = [str(level.name or "") for level in index]
-    return [*names, *zip(*map(_column, index), *(_column(column) for _, column in frame.items()), strict=True)]
-
-
 def from_text(text: str, where: str, hints: Hints) -> Cells:
+    """Split a text into a row of cells for each of its lines. A title above the table stays in one cell."""
     if "\0" in text:
-        raise InputError(f"{where} is not text, a workbook, a zip file or a study.")
-    most = MAX_CELLS * (10 if FORMAT in text[:400_000] else 1)  # all that we write can be read back
-    if max(map(text.count, "\n\t;,|.")) > most:
-        raise too_large(where)
-    text = re.sub(r"\*\*(?=\S)([^*|\n]+)\*\*|__([^_|\n]+)__(?=\s*\|)", r"\1\2", text)  # Markdown's bold
+        raise InputError(f"{where} is not text, a workbook, an archive or a study.")
+    _check_size(text, where)
+    text = _MARKDOWN_BOLD.sub(r"\1\2", text)
     lines = re.sub(r"\r(\r*\n)?", "\n", text).split("\n")
-    if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):
+
+    declared = _DECLARED_SEPARATOR.fullmatch(lines[0])
+    if declared:
         lines[0] = ""
     try:
-        separator = declared[1] if declared else _separator([line for line in lines if line.strip()], where, hints)
+        separator = declared[1] if declared else _find_separator(lines, where, hints)
+        if separator in spacing.GAPS:
+            return spacing.read(lines, separator, where)
         rows = _split(lines, separator)
     except csv.Error as error:
         raise InputError(f"{where} is not a valid table: {error}.") from None
-    return spacing.realign(lines, rows, where) if len(separator) > 1 else rows
+
+    if _starts_with_caption(lines, rows):
+        rows[0] = [lines[0].rstrip(f"{separator} ")]
+    return rows
+
+
+def _check_size(text: str, where: str) -> None:
+    """Refuse a text with too many cells, before any work is spent on splitting it."""
+    limit = MAX_CELLS
+    if FORMAT in text[:400_000]:  # all that we write can be read back
+        limit *= 10
+    if max(text.count(sign) for sign in "\n\t;,|.") > limit:
+        raise too_large(where)
+
+
+def _starts_with_caption(lines: list[str], rows: list[list[str]]) -> bool:
+    """Say whether the first line is a caption above a header. Its commas are then only punctuation."""
+    if not _CAPTION.match(lines[0]):
+        return False
+    next_row = next((row for row in rows[1:] if any(row)), [])
+    return not any(map(numbers.is_number, next_row))
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
-    if len(separator) == 1:
-        return list(csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True))
-    marks = "+≈=~" + "−-" * any(map(_MARKED.search, lines))  # without the others, a dash is a missing value
-    printed = rf"\S*[\d%](?: ?(?:±|\+/-) ?\S+| ?\([-+\d.,eE%]+\))(?: \(?[{marks}]\)?)?(?!\S)"
-    cell = rf'"[^"]*"|{printed}|\S+' if separator == _GAP else r'"[^"]*"|\S+(?: \S+)*'
-    return [[each.strip('"') for each in re.findall(cell, re.sub(r"^[#%] +", "", line))] for line in lines]
+    """Split each line at a separator, which is one character or a kind of gap."""
+    if separator in spacing.GAPS:
+        return spacing.with_marks_joined(spacing.split(lines, separator))
+    ended_lines = (line + "\n" for line in lines)
+    return list(csv.reader(ended_lines, delimiter=separator, skipinitialspace=True))
 
 
-def _separator(lines: list[str], where: str, hints: Hints) -> str:
-    """The one that leaves no numbers run together, and under which the names match the columns."""
-    sample = lines[:_SAMPLED] + lines[_SAMPLED:][-_SAMPLED:]
-    sample = sample[: max(200_000 // max(map(len, sample), default=1), 4)]
-    scores, widths = {}, {}
+class _Fit(NamedTuple):
+    """How well a separator splits a text. Fits are compared field by field, and the greater is the better."""
+
+    keeps_decimals_whole: bool
+    most_rows_have_numbers: bool
+    cleanness: int  # from 0 down to -3: the thirds of the rows in which numbers are left run together
+    has_header: bool  # some row of names is as wide as the rows of numbers
+    has_several_columns: bool
+
+
+def _find_separator(lines: list[str], where: str, hints: Hints) -> str:
+    """Return the separator that leaves no numbers run together, and under which the names match the columns."""
+    sample = _sample_of(lines)
+    fits = {}
     for separator in _SEPARATORS:
-        rows = [[cell.strip() for cell in row] for row in _split(sample, separator)]
-        numeric = [[numbers.is_number(cell) for cell in row[:40]] for row in rows]
-        data = [at for at, row in enumerate(numeric) if any(row)]
-        if not data:
-            continue
-        unsplit = sum(
-            any(not ok and _UNSPLIT.fullmatch(cell[:200]) for cell, ok in zip(row, oks, strict=False))
-            for row, oks in zip(rows, numeric, strict=True)
-        )
-        widths[separator] = width = int(np.median([len(rows[at]) for at in data]))
-        named = any(
-            not any(oks) and len(row) in (width, max(len(rows[at]) for at in data))
-            for row, oks in zip(rows[: data[-1]], numeric, strict=False)
-        )
-        split_decimals = separator == "," and hints.decimal == "comma" and not any('"' in line for line in sample)
-        scores[separator] = (
-            not split_decimals,
-            2 * len(data) > len(rows),
-            -round(3 * unsplit / len(rows)),
-            named,
-            width > 1,
-        )
-    if not scores:
+        fit = _fit_of(separator, sample, hints)
+        if fit is not None:
+            fits[separator] = fit
+    if not fits:
         return ","
-    best = max(scores, key=scores.__getitem__)
-    if (
-        best == ","
-        and widths[best] == 2
-        and not scores[best][3]
-        and not hints.decimal
-        and all(map(numbers.is_number, sample))
-    ):
+
+    best = max(fits, key=fits.__getitem__)
+    if best == "," and not fits[best].has_header and not hints.decimal and _may_be_one_column(sample):
         raise Ambiguous(
             f"In {where}, the commas may stand before decimals or between two columns",
             answers_for("decimal", ["point", "comma"]),
         )
     return best
+
+
+def _sample_of(lines: list[str]) -> list[str]:
+    """Return some lines from each end of a text. Of very long lines, fewer are taken."""
+    filled = [line for line in lines if line.strip()]
+    sample = filled[:_SAMPLED_LINES] + filled[_SAMPLED_LINES:][-_SAMPLED_LINES:]
+    longest = max(map(len, sample), default=1)
+    return sample[: max(_SAMPLED_CHARACTERS // longest, 4)]
+
+
+def _may_be_one_column(lines: list[str]) -> bool:
+    """Say whether lines such as 1,5 can be read both as two cells and as one number."""
+    if not all(map(numbers.is_number, lines)):
+        return False
+    return int(statistics.median(len(row) for row in _split(lines, ","))) == 2
+
+
+def _fit_of(separator: str, lines: list[str], hints: Hints) -> _Fit | None:
+    """Split some lines at a separator and judge the result. Return None if no cell is then a number."""
+    rows = [[cell.strip() for cell in row] for row in _split(lines, separator)]
+    has_number = [any(map(numbers.is_number, row[:_SAMPLED_CELLS])) for row in rows]
+    data_rows = [index for index in range(len(rows)) if has_number[index]]
+    if not data_rows:
+        return None
+
+    widths = [len(rows[index]) for index in data_rows]
+    usual_width = int(statistics.median(widths))
+    header_widths = {len(rows[index]) for index in range(data_rows[-1]) if not has_number[index]}
+    rows_run_together = sum(any(map(_is_run_together, row[:_SAMPLED_CELLS])) for row in rows)
+    splits_decimals = separator == "," and hints.decimal == "comma" and not any('"' in line for line in lines)
+    return _Fit(
+        keeps_decimals_whole=not splits_decimals,
+        most_rows_have_numbers=2 * len(data_rows) > len(rows),
+        cleanness=-round(3 * rows_run_together / len(rows)),
+        has_header=usual_width in header_widths or max(widths) in header_widths,
+        has_several_columns=usual_width > 1,
+    )
+
+
+def _is_run_together(cell: str) -> bool:
+    """Say whether a cell seems to hold several, which another separator would part."""
+    return bool(_RUN_TOGETHER.fullmatch(cell[:200])) and not numbers.is_number(cell)
