@@ -86,6 +86,23 @@ PASTED = {
         "A B\nFunction Mean Std Mean Std\nF1 1.5 0.1 2.5 0.2",
         ["|A||B|", "Function|Mean|Std|Mean|Std", "F1|1.5|0.1|2.5|0.2"],
     ),
+    "names above a second header": (
+        "A B\nMean Std Mean Std\nF1 1.5 0.1 2.5 0.2",
+        ["|A||B|", "|Mean|Std|Mean|Std", "F1|1.5|0.1|2.5|0.2"],
+    ),
+    "spreads below the means": (
+        "Function A B\nF1 1.5 2.5\n(0.1) (0.2)\nF2 3.5 4.5\n(0.3) (0.4)",
+        ["Function|A|B", "F1|1.5 (0.1)|2.5 (0.2)", "F2|3.5 (0.3)|4.5 (0.4)"],
+    ),
+    "a setting between the rows": (
+        "Function A B\nD = 30\nF1 1.5 2.5\nD = 50\nF1 3.5 4.5",
+        ["Function|A|B", "D = 30", "F1|1.5|2.5", "D = 50", "F1|3.5|4.5"],
+    ),
+    "numbered rows": (
+        "No. Function A B\n1 Bent Cigar 1.5 2.5\n2 Sphere 3.5 4.5",
+        ["No.|Function|A|B", "1|Bent Cigar|1.5|2.5", "2|Sphere|3.5|4.5"],
+    ),
+    "numbered runs": ("A B\nrun 1 1.5 2.5\nrun 2 3.5 4.5", ["|A|B", "run 1|1.5|2.5", "run 2|3.5|4.5"]),
     "an aligned gap": (
         "Function  A    B    C\nF1        1.5  2.5  3.5\nF2        4.5       6.5",
         ["Function|A|B|C", "F1|1.5|2.5|3.5", "F2|4.5||6.5"],

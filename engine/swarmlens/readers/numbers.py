@@ -12,7 +12,7 @@ from swarmlens.analysis.samples.sample import PrintedFigure, PrintedStatistics
 from swarmlens.base.errors import quote_value
 from swarmlens.readers.questions import Ambiguous, answers_for
 
-FOOTNOTE_SIGNS = "*∗†‡§¶ᵃᵇᶜᵈᵉᶠᵍ"
+FOOTNOTE_SIGNS = "*∗†‡§¶↑↓•◦ᵃᵇᶜᵈᵉᶠᵍ"
 SUPERSCRIPT_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LONGEST_CELL = 400  # characters. A longer text is no number
 

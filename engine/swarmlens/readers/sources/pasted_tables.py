@@ -78,12 +78,29 @@ def arrange(texts: list[str], rows: Rows, where: str) -> Rows:
 
     body = [_read_line(index + 1, texts[index], rows[index]) for index in range(top + 1, len(rows)) if rows[index]]
     data = [line for line in body if line.figures]
-    if not data[0].words:
+    if _repeats_statistics(body[0].cells) or (data[0].words and not _needs_no_change(rows[top], data)):
+        changed = _labelled_table(first_lines[top], body, where)
+    else:
         _check_widths(data, where)
-    elif not _needs_no_change(rows[top], body):
-        for number, cells in _labelled_table(first_lines[top], body, where).items():
-            arranged[number - 1] = cells
+        changed = _notes_between(body, len(data[0].cells), where) if data[0].words else {}
+    for number, cells in changed.items():
+        arranged[number - 1] = cells
     return arranged
+
+
+def _repeats_statistics(cells: list[str]) -> bool:
+    """Say whether a line repeats the same headings for each algorithm, as in `Mean Std Mean Std`."""
+    return len(cells) > 1 and _is_statistic(cells[0]) and cells[0] in cells[1:]
+
+
+def _notes_between(body: list[_Line], row_width: int, where: str) -> dict[int, list[str]]:
+    """Return the cells of the lines that are no rows of a table which is otherwise regular, by line number."""
+    notes = {}
+    for line in body:
+        is_row = line.figures or (len(line.words) == row_width and not _SETTING_OR_CAPTION.fullmatch(line.text))
+        if not is_row:
+            notes[line.number] = _row_without_figures(line, 1, row_width - 1, where)
+    return notes
 
 
 def _read_line(number: int, text: str, cells: list[str]) -> _Line:
@@ -96,9 +113,17 @@ def _read_line(number: int, text: str, cells: list[str]) -> _Line:
         count = 0
 
     label_length = len(cells) - count
-    if count and label_length and _NUMBERED_FUNCTION.fullmatch(" ".join(cells[: label_length + 1])):
+    if count and label_length and _is_numbered_label(cells[: label_length + 1], cells[label_length + 1 :]):
         label_length += 1
     return _Line(number, text.strip(), cells[:label_length], cells[label_length:])
+
+
+def _is_numbered_label(words: list[str], figures: list[str]) -> bool:
+    """Say whether words that end in a number are known as a label, as `Schwefel 2.22` and `run 3` are."""
+    label = " ".join(words)
+    if words[-1].isdecimal() and vocabulary.is_run(label):
+        return not all(figure.isdecimal() for figure in figures)  # `Run 1 2 3` is a header
+    return bool(_NUMBERED_FUNCTION.fullmatch(label))
 
 
 def _is_figure(cell: str) -> bool:
@@ -133,9 +158,14 @@ def _find_header(lines: list[_Line]) -> int | None:
     for index, line in enumerate(lines[: min(first_full, _HEADER_WITHIN)]):
         if line.figures or len(line.words) < 2:
             continue
-        has_corner = vocabulary.role(line.words[0]) in _NAMING_ROLES
+        if candidates and _repeats_statistics(line.words):  # a second header, below the names
+            continue
+        first_role, second_role = map(vocabulary.role, line.words[:2])
+        has_corner = first_role in _NAMING_ROLES or (first_role == "run" and second_role in _NAMING_ROLES)
         surplus = len(line.words) - width
-        if has_corner:
+        if _repeats_statistics(lines[index + 1].words):
+            fits = True
+        elif has_corner:
             fits = -1 <= surplus <= 3 or width % (len(line.words) - 1) == 0
         else:
             fits = surplus in (0, 1) or len(line.words) == len(lines[first_full].cells)
@@ -184,12 +214,8 @@ def _wrong_count(line: _Line, expected: int, where: str) -> InputError:
     )
 
 
-def _needs_no_change(header: list[str], body: list[_Line]) -> bool:
+def _needs_no_change(header: list[str], data: list[_Line]) -> bool:
     """Say whether the rows can be read as they were split."""
-    data = [line for line in body if line.figures]
-    others = [line for line in body if not line.figures]
-    if any(len(line.words) != len(header) and sum(map(numbers.is_number, line.words)) > 1 for line in others):
-        return False
     if vocabulary.is_run(header[-1]):  # it does not matter which run is missing
         return all(len(line.words) == len(data[0].words) for line in data)
     widths = {len(line.cells) for line in data}
@@ -369,7 +395,7 @@ def _name_cells(words: list[str], headings: list[str], line: _Line, where: str) 
 def _row_without_figures(line: _Line, label_count: int, width: int, where: str) -> list[str]:
     """Return the cells of a line that does not end in a figure: a tally, a note, or the name of what follows."""
     words = line.words
-    if len(words) > 1 and vocabulary.is_summary(words[0]) and len(words) <= width + 1:
+    if len(words) > 1 and vocabulary.is_summary(words[0]) and len(words) <= width + 1:  # such as +/−/≈ 3/1/0
         return [words[0], *[""] * (label_count + width - len(words)), *words[1:]]
 
     figure_count = sum(map(numbers.is_number, words[-width - 1 :]))
@@ -381,7 +407,8 @@ def _row_without_figures(line: _Line, label_count: int, width: int, where: str) 
             f"In {where}, line {line.number} ({quote_value(line.text)}) holds figures, but {quote_value(words[-1])} "
             "cannot be read as one. Correct that line, or give the table as CSV."
         )
-    return words if is_rule else _as_one_cell(words)
+    is_repeated_header = len(words) == label_count + width and vocabulary.role(words[0]) in _NAMING_ROLES
+    return words if is_rule or (is_repeated_header and not is_setting) else _as_one_cell(words)
 
 
 def _move_names_to_first_rows(rows: Rows) -> None:

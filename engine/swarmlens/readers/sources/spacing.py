@@ -4,11 +4,12 @@ Spaces also stand inside figures, as in `1.24 × 10−3 ± 5.50 × 10−4 +`, an
 `pasted_tables.py` then puts the cells under their headings.
 """
 
+import csv
 import itertools
 import re
 
 from swarmlens.base.errors import InputError
-from swarmlens.readers import numbers
+from swarmlens.readers import numbers, vocabulary
 from swarmlens.readers.sources import pasted_tables
 from swarmlens.readers.sources.pasted_tables import Rows
 
@@ -23,7 +24,8 @@ _CELL = {
 _COMMENT_SIGN = re.compile(r"^[#%] +")  # NumPy and MATLAB put one before a header
 _RAISED = f"⁺⁻{numbers.SUPERSCRIPT_DIGITS}"
 _INSIDE_A_FIGURE = re.compile(
-    rf"(?<=[\d%{_RAISED}{numbers.FOOTNOTE_SIGNS}])(?:"
+    rf"(?<=[\d%{_RAISED}{numbers.FOOTNOTE_SIGNS}])"
+    r"(?![eE][-+]\d)(?:"  # the usual exponent has no space, and skipping it saves time
     r"\s?[×·⋅x]\s?10\s?\^?\s?[-+−–]\s?\d+(?![\d.,])"  # × 10−3
     r"|\s?[×·⋅x]\s?10\s\d{1,3}(?![\d.,])"  # × 10 3
     rf"|\s?[×·⋅x]\s?10(?=[\d^{_RAISED}])|\s?\*\s?10\^"  # × 103, × 10³ and * 10^3
@@ -48,7 +50,7 @@ def read(lines: list[str], gap: str, where: str) -> Rows:
         return _arranged(lines, rows, gap, where)
 
     # A dash after a figure is a mark in a table with other marks. Elsewhere it is a missing value, if that fits.
-    rows = with_marks_joined(rows)
+    rows = _with_spreads_joined(with_marks_joined(rows))
     if not any(cell in _DASHES for row in rows for cell in row):
         return _arranged(lines, rows, gap, where)
     with_dashes_joined = with_marks_joined(rows, dashes_are_marks=True)
@@ -83,6 +85,22 @@ def with_marks_joined(rows: Rows, dashes_are_marks: bool = False) -> Rows:
     return joined_rows
 
 
+def _with_spreads_joined(rows: Rows) -> Rows:
+    """Move a row of spreads in brackets into the cells of the means above it, if there is one for each mean."""
+    joined = list(rows)
+    for index, (means, spreads) in enumerate(itertools.pairwise(rows)):
+        label_length = len(means) - len(spreads)
+        if not spreads or label_length < 0 or not all(spread.startswith("(") for spread in spreads):
+            continue
+        label = means[:label_length]
+        figures = [f"{mean} {spread}" for mean, spread in zip(means[label_length:], spreads, strict=True)]
+        has_mean_left_over = bool(label) and numbers.is_number(label[-1])
+        if all(map(numbers.is_number, figures)) and not has_mean_left_over:
+            joined[index] = label + figures
+            joined[index + 1] = []
+    return joined
+
+
 def _spans(line: str, gap: str) -> list[tuple[int, int]]:
     """Return where each cell of a line starts and ends."""
     masked = _COMMENT_SIGN.sub(lambda sign: " " * len(sign[0]), line)
@@ -100,7 +118,10 @@ def _refuse_printed_log(lines: list[str], rows: Rows, where: str) -> None:
     logged = [index for index, line in enumerate(lines) if ":" in line and _LOGGED_RUN.search(line.rstrip())]
     if len(logged) < 2:
         return
-    other_rows = (row for row in rows if len(row) != len(rows[logged[0]]))
+    width = len(rows[logged[0]])
+    other_rows = [row for row in rows if row and len(row) != width]
+    if width == 3:  # lines as plain as `run 3: 46.78` are a table, which may end in a summary
+        other_rows = [row for row in other_rows if not vocabulary.is_summary(row[0])]
     if any(numbers.is_number(cell) for row in other_rows for cell in row):
         raise InputError(
             f"{where} is a printed log, and not a table: line {logged[0] + 1} reports one run, but other lines hold "
@@ -132,7 +153,7 @@ def _with_empty_cells(lines: list[str], rows: Rows, gap: str) -> Rows:
 def _place_under(full_line: str, line: str, gap: str) -> list[str]:
     """Return the cells of a line, with an empty one for each unfilled column of a full line. It may lose cells."""
     if "  " not in full_line:  # a program that writes one space after each cell also writes one after an empty cell
-        return line.split(" ") if full_line == full_line.strip() else []
+        return next(csv.reader([line], delimiter=" ")) if full_line == full_line.strip() else []
 
     columns = _spans(full_line, gap)
     wide_gaps = sum(right[0] - left[1] > 1 for left, right in itertools.pairwise(columns))
