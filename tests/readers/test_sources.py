@@ -132,6 +132,11 @@ def test_a_short_row_of_deviations_or_of_runs_is_refused():
         cells("A B\n1.5 2.5\n3.5 4.5\n5.5")
 
 
+def test_rows_of_deviations_under_names_that_cannot_be_told_apart_are_refused():
+    with pytest.raises(InputError, match="line 3 holds standard deviations"):
+        cells("Function Metric DE SPSO 2011\nF1 Mean 1.5 2.5\nStd 0.1 0.2")
+
+
 def test_a_printed_log_is_refused_as_one():
     with pytest.raises(InputError, match=r"printed log.*line 3"):
         cells("A | dim = 10\nAvg Best value: 46.7\n | Best value run 1: 47.4\n | Best value run 2: 46.0")

@@ -19,7 +19,7 @@ from swarmlens.recipes.envelope import FORMAT
 MAX_FILES = 20_000
 MAX_BYTES = 400 * 2**20
 
-_STREAMED_ABOVE = 20 * 2**20  # bytes. A larger table of our own runs is read where it lies
+_STREAMED = 20 * 2**20  # bytes. A larger table of our own runs is read where it lies
 _ENTRIES_PER_FILE = 5  # a folder or an archive may hold this many times the limits in things that are not read
 _MAX_NESTING = 2  # archives within archives
 
@@ -96,7 +96,7 @@ def is_as_written(path: Path) -> bool:
         return True
     first_line = head.partition(b"\n")[0]
     is_our_table = b",status,x1," in first_line and FORMAT.encode() in head and b"\r" not in head
-    return is_our_table and path.stat().st_size > _STREAMED_ABOVE
+    return is_our_table and path.stat().st_size > _STREAMED
 
 
 def _result_files_in(folder: Path) -> list[Path]:

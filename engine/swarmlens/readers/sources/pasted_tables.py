@@ -69,6 +69,7 @@ def arrange(texts: list[str], rows: Rows, where: str) -> Rows:
     first_lines = [_read_line(index + 1, texts[index], row) for index, row in enumerate(rows[: 2 * _HEADER_WITHIN])]
     top = _find_header(first_lines)
     if top is None:
+        _refuse_short_rows_of_spreads(first_lines, where)
         return rows
 
     arranged = [_as_one_cell(row) for row in rows[:top]] + rows[top:]
@@ -86,6 +87,17 @@ def arrange(texts: list[str], rows: Rows, where: str) -> Rows:
     for number, cells in changed.items():
         arranged[number - 1] = cells
     return arranged
+
+
+def _refuse_short_rows_of_spreads(lines: list[_Line], where: str) -> None:
+    """Refuse a table without a usable header if a row such as `Std 0.1 0.2` has a shorter label than its means."""
+    for means, spreads in itertools.pairwise(line for line in lines if line.figures and line.words):
+        is_pair = vocabulary.is_mean(means.words[-1]) and vocabulary.is_spread(spreads.words[-1])
+        if is_pair and len(spreads.cells) < len(means.cells):
+            raise InputError(
+                f"In {where}, line {spreads.number} holds standard deviations, but no line above gives one name to "
+                "each column. Write the names without spaces, or give the table as CSV."
+            )
 
 
 def _repeats_statistics(cells: list[str]) -> bool:
@@ -154,7 +166,7 @@ def _find_header(lines: list[_Line]) -> int | None:
     if later_full and _has_numbers_as_names(lines[first_full], lines[later_full[0]]):
         return first_full
 
-    candidates = []
+    candidates: list[tuple[bool, bool, int]] = []  # best is one that fits, then one with a corner, then the last
     for index, line in enumerate(lines[: min(first_full, _HEADER_WITHIN)]):
         if line.figures or len(line.words) < 2:
             continue
