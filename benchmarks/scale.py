@@ -18,7 +18,8 @@ import swarmlens
 from benchmarks.serving import chromium, server
 from swarmlens.api.sweep import begin_sweep
 from swarmlens.readers.hints import Hints
-from swarmlens.readers.inputs import read_frame
+from swarmlens.readers.inputs import read
+from swarmlens.readers.opening import InputFrame
 from swarmlens.running.batch import Batch
 from swarmlens.running.placement import ON_THREADS
 from swarmlens.studies.plan import Plan
@@ -56,7 +57,8 @@ def write_results(path: Path, algorithms: int, problems: int, runs: int) -> Path
 def share_of_reading(runs: int) -> float:
     """Return the share of `compare(frames).verdict` that goes to reading two of our own frames."""
     frames = [swarmlens.run("spring", budget=2_000, swarm_size=size, runs=runs) for size in (20, 40)]
-    reading = timeit.repeat(lambda: [read_frame(frame, "a", "a", Hints()) for frame in frames], number=1)
+    given = [InputFrame(frame, f"frame {place}", "a frame") for place, frame in enumerate(frames, 1)]
+    reading = timeit.repeat(lambda: read([], Hints(), given), number=1)
     comparing = timeit.repeat(lambda: swarmlens.compare(frames).verdict, number=1)
     return min(reading) / min(comparing)
 

@@ -32,7 +32,8 @@ def test_frames_that_would_share_a_name_stay_apart():
 
 def test_a_users_only_frame_is_the_table():
     printed = str(swarmlens.compare(pd.DataFrame({"A": [1, 2, 3], "B": [2, 3, 4]})))
-    assert "The table: a column an algorithm" in printed and "frame 1" not in printed
+    assert "The table: each column of results is for an algorithm" in printed
+    assert "frame 1" not in printed
     assert "--budget" in printed and "files" not in printed
 
 

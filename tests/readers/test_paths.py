@@ -25,7 +25,7 @@ def grid(problems, algorithms, runs):
 def answers(files):
     with pytest.raises(Ambiguous) as question:
         shape(files)
-    return [shape(files, **{question.value.hint: answer}) for answer in question.value.answers]
+    return [shape(files, **answer.hints) for answer in question.value.answers]
 
 
 def lines(values):
@@ -86,9 +86,9 @@ def test_a_file_a_run_is_a_curve(path, curve):
 
 def test_a_run_whose_values_are_no_curve_is_a_question():
     files = {f"{a}/run{n}.csv": lines([0.4, 0.1, n + 0.5]) for a in "AB" for n in (1, 2)}
-    assert answers(files) == [grid([""], "AB", 2), grid([""], "AB", 6)]
+    assert answers(files)[:2] == [grid([""], "AB", 2), grid([""], "AB", 6)]
     files = {f"{a}_{p}_{n}.csv": lines([0.4, 0.1, n + 0.5]) for a in "AB" for p in ("F1", "F2") for n in (1, 2)}
-    with pytest.raises(Ambiguous, match=r"\{algorithm\}_\{problem\}_\{run\}.csv' or"):
+    with pytest.raises(Ambiguous, match=r"\{algorithm\}_\{problem\}_\{run\}.csv'"):
         shape(files)
 
 
@@ -114,8 +114,10 @@ def test_sheets_of_different_measures_are_never_problems():
 def test_two_unknown_words_draw_a_question_whose_answers_work():
     cities = ("berlin52", "eil76")
     files = {f"{a}/{p}/run{n}.csv": f"{n}.5" for a in "AB" for p in cities for n in range(3)}
-    first, second, third = answers(files)
-    assert (first, second, len(third)) == (grid(cities, "AB", 3), grid("AB", cities, 3), 4)
+    first, second, *_ = answers(files)
+    assert (first, len(second)) == (grid(cities, "AB", 3), 4)
+    files = {f"{a}/{p}/run{n}.csv": f"{n}.5" for a in ("Kelp", "Moss") for p in cities for n in range(3)}
+    assert {"Kelp", "Moss"} <= {problem for found in answers(files) for problem, _ in found}
     rows = [["error"], [0.1], [0.3]]
     assert answers({f"{a}.xlsx": workbook(hill=rows, dale=rows) for a in "AB"})[0] == grid(("hill", "dale"), "AB", 2)
 
@@ -126,14 +128,14 @@ def test_files_that_look_like_algorithms_are_not_taken_for_problems():
         ("hill", "dale"), both, 3
     )
     bare = answers({f"{a}.csv": "0.1,2.5,0.7\n0.4,1.5,0.9\n" for a in both})
-    assert bare[2] == grid(("row 1", "row 2"), both, 3)
+    assert grid(("row 1", "row 2"), both, 3) in bare
     numbered = {f"{a}.csv": "Function,1,2,3\nF1,0.1,2.5,0.7\nF2,0.4,1.5,0.9\n" for a in "AB"}
-    assert answers(numbered)[0] == grid(("F1", "F2"), "AB", 3)
+    assert shape(numbered) == grid(("F1", "F2"), "AB", 3)
 
 
 def test_numbered_tables_of_several_algorithms_are_not_taken_for_runs():
     rows = [["Function", "A", "B"], ["F1", 0.5, 1.5], ["F2", 0.6, 2.5]]
-    with pytest.raises(Ambiguous, match="--parts runs or --parts problems"):
+    with pytest.raises(Ambiguous, match=r"(?s)--parts runs.*--parts problems"):
         read({"paper.xlsx": workbook(**{"Table 1": rows, "Table 2": rows})})
     in_order = "A,B\n" + "".join(f"{n}.5,{n}.7\n" for n in range(12))
     assert shape({f"results_{n}.csv": in_order for n in (1, 2)}) == grid(("results_1", "results_2"), "AB", 12)

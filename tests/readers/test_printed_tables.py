@@ -98,7 +98,7 @@ def test_rows_without_a_label_are_spreads_or_runs():
     text = "Function,A,B\nF1,1.5,2.5\n,0.1,0.3\nF2,3.5,4.5\n,0.3,0.7\n"
     with pytest.raises(Ambiguous, match="standard deviations") as question:
         means(text)
-    spreads, runs = question.value.answers
+    spreads, runs = (answer.value for answer in question.value.answers)
     assert (
         means(text, roles=spreads) == means(text, runs=30) == {"F1": {"A": 1.5, "B": 2.5}, "F2": {"A": 3.5, "B": 4.5}}
     )
@@ -128,6 +128,6 @@ def test_more_figures_than_names_and_headings_of_no_known_kind_are_not_guessed()
     with pytest.raises(swarmlens.InputError, match="4 figures in a row under 2 names"):
         means("Function A B\nF1 1.5 0.1 2.5 0.2\nF2 3.5 0.3 4.5 0.4\n")
     text = "Function,A,B\nSmall\nF1,1.5,2.5\nF2,0.5,0.7\nLarge\nF1,3.5,4.5\nF2,0.6,0.8\n"
-    with pytest.raises(Ambiguous, match="part of the problem") as question:
+    with pytest.raises(Ambiguous, match="labels such as 'Small'") as question:
         means(text)
-    assert means(text, problem_columns=question.value.answers[0])["F1 Large"] == {"A": 3.5, "B": 4.5}
+    assert means(text, roles=question.value.answers[0].value)["F1 Large"] == {"A": 3.5, "B": 4.5}

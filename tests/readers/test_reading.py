@@ -11,8 +11,6 @@ from hypothesis import strategies as st
 import swarmlens
 from swarmlens import InputError
 from swarmlens.base.files import decode_text
-from swarmlens.readers import inputs
-from swarmlens.readers.hints import Hints
 from swarmlens.readers.numbers import number
 from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.sources import files as input_files
@@ -199,13 +197,14 @@ def test_tables_that_are_easy_to_misread(text, expected):
     assert read(text) == expected
 
 
-def test_values_that_only_fall_may_be_curves_which_is_told():
-    def told(order):
-        rows = "A,B\n" + "\n".join(f"{n}.5,{n}.25" for n in order)
-        return str(inputs.read([input_files.InputFile("r.csv", rows.encode())], Hints()).told[0])
+def test_values_that_only_fall_may_be_curves_which_is_asked():
+    def table(order):
+        return "A,B\n" + "\n".join(f"{n}.5,{n}.25" for n in order)
 
-    assert "step by step" in told(range(12, 0, -1))
-    assert "step by step" not in told([*range(12, 0, -1), 5])
+    with pytest.raises(Ambiguous, match=r"2 algorithms on 1 problem, 1 run each .*: --roles rows=step"):
+        read(table(range(12, 0, -1)))
+    assert read(table(range(12, 0, -1)), roles="rows=step") == {"A": [1.5], "B": [1.25]}
+    assert len(read(table([3, 9, 1, 7, 12, 5, 2, 8]))["A"]) == 8
 
 
 def test_missing_values_keep_their_place():
@@ -238,11 +237,11 @@ def test_numbers(text, value):
         ("1,5\n2,25", "decimal", {"column 1": [1, 2], "column 2": [5, 25]}),
         ("algorithm,metric,value\nA,HV,1\nA,EP,2\nA,HV,3", "metric", {"A": [1, 3]}),
         ("algorithm,hv,igd\nA,1,2\nA,3,4", "metric", {"A": [1, 3]}),
-        ("algorithm,iris,wine\nA,1,2\nB,3,4", "layout", {"iris": {"A": [1], "B": [3]}, "wine": {"A": [2], "B": [4]}}),
+        ("algorithm,iris,wine\nA,1,2\nB,3,4", "roles", {"iris": {"A": [1], "B": [3]}, "wine": {"A": [2], "B": [4]}}),
         ("algorithm,pop,run,value\nA,5,1,1\nA,9,1,2", "problem_columns", {"pop 5": {"A": [1]}, "pop 9": {"A": [2]}}),
         (
             "algorithm,kind,value\nA,x,1\nA,x,2\nA,y,3\nA,y,4",
-            "problem_columns",
+            "roles",
             {"x": {"A": [1, 2]}, "y": {"A": [3, 4]}},
         ),
         ("A,B\n1,1\n1,2\n2,2\n1.33333333,1.66666667", "last_rows", {"A": [1, 1, 2], "B": [1, 2, 2]}),
@@ -253,7 +252,8 @@ def test_numbers(text, value):
 def test_an_ambiguous_file_gets_a_question_and_its_answer_settles_it(files, hint, expected):
     with pytest.raises(Ambiguous) as caught:
         read(files)
-    assert caught.value.hint == hint and read(files, **{hint: caught.value.answers[0]}) == expected
+    answer = caught.value.answers[0]
+    assert answer.hint == hint and read(files, **{hint: answer.value}) == expected
 
 
 def test_files_and_sheets_are_algorithms_or_problems_and_never_pooled():
@@ -311,7 +311,7 @@ def test_any_table_is_read_or_refused_in_words(rows):
     try:
         assert read("\n".join(map(",".join, rows)))
     except InputError as refusal:
-        assert str(refusal).endswith(".")
+        assert str(refusal).splitlines()[0].endswith((".", ":"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])

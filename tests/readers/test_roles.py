@@ -79,7 +79,7 @@ def test_two_readings_are_offered_as_flags_that_work(command):
     for a, p in itertools.product(("Kelp", "Lotus"), ("Hill", "Dale")):
         Path(f"{a}_{p}.csv").write_text(RUNS)
     status, _, err = command("compare .")
-    first, second, _ = re.findall(r"--pattern '[^']+'", err)
+    first, second, *_ = re.findall(r"--pattern '[^']+'", err)
     assert status == 2 and "(Kelp and Lotus) on 2 problems" in command("compare .", *shlex.split(first))[1]
     assert "(Dale and Hill) on 2 problems" in command("compare .", *shlex.split(second))[1]
 
@@ -101,9 +101,9 @@ def test_a_column_that_splits_the_values_is_a_question_and_one_that_does_not_is_
     frame = pd.DataFrame({"algorithm": list("AB") * 24, "knob": [0.5] * 24 + [2.5] * 24})
     frame["loss"] = np.random.default_rng(0).random(48)
     assert swarmlens.compare(frame).to_dict()["algorithms"]["A"]["runs"] == 24
-    with pytest.raises(Ambiguous, match="--roles knob=problem or") as question:
+    with pytest.raises(Ambiguous, match="--roles knob=problem") as question:
         swarmlens.compare(split := frame.assign(loss=frame.loss + frame.knob))
-    assert len(swarmlens.compare(split, roles=question.value.answers[1]).to_dict()["algorithms"]) == 4
+    assert len(swarmlens.compare(split, roles=question.value.answers[1].value).to_dict()["algorithms"]) == 4
     assert len(swarmlens.compare(split, roles={"knob": "ignore"}).to_dict()["algorithms"]) == 2
 
 

@@ -17,6 +17,7 @@ from swarmlens.base.settings import Setting
 from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY, Facts, assemble, overview
 from swarmlens.readers.hints import HINTS, Hints
+from swarmlens.readers.opening import InputFrame
 from swarmlens.readers.series import Reading, ReadingNote, Series, is_unnamed_frame
 from swarmlens.readers.sources import mappings
 from swarmlens.readers.sources.files import load
@@ -164,34 +165,19 @@ def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[Reading, 
     has_frames = bool(by_kind.unnamed_frames or by_kind.named_frames)
     hints = _reading_hints(options, has_frames_but_no_files=has_frames and not by_kind.paths)
 
-    readings = [Reading(series=by_kind.value_lists)]
+    frames = []
     for place, frame in by_kind.unnamed_frames.items():
-        readings.append(_read_unnamed_frame(frame, place, hints, is_only_source=len(sources) == 1))
+        # Its results are called by its place only if neither a recipe nor a column says whose they are.
+        where = "the table" if len(sources) == 1 else f"item {place} of the list"
+        frames.append(InputFrame(frame, f"frame {place}", where))
     for name, frame in by_kind.named_frames.items():
-        readings.append(inputs.read_frame(frame, name, quote_value(name), hints, named=True))
+        frames.append(InputFrame(frame, name, quote_value(name), is_named_by_user=True))
 
     files = load(by_kind.paths)
-    has_results = any(reading.series for reading in readings)
-    if files or not has_results:  # given no files either, the reader raises the error that there is nothing to read
-        readings.append(inputs.read(files, hints))
-
-    all_series = [series for reading in readings for series in reading.series]
-    all_notes = [note for reading in readings for note in reading.told]
-    return Reading(series=all_series, told=all_notes), hints
-
-
-def _read_unnamed_frame(frame: object, place: int, hints: Hints, is_only_source: bool) -> Reading:
-    """Read a frame that came without a name.
-
-    Its results are called by its place, as in "frame 2", only if neither a recipe nor a column says whose they are.
-    """
-    where = "the table" if is_only_source else f"item {place} of the list"
-    try:
-        return inputs.read_frame(frame, f"frame {place}", where, hints)
-    except InputError as error:  # its message may begin with `where`, which has no capital
-        message, *others = error.args
-        error.args = (message[:1].upper() + message[1:], *others)
-        raise
+    if by_kind.value_lists and not (files or frames):
+        return Reading(series=by_kind.value_lists), hints
+    reading = inputs.read(files, hints, frames)
+    return Reading([*by_kind.value_lists, *reading.series], reading.told), hints
 
 
 def _sweep_plan(sources: Sequence[Any]) -> Plan | None:

@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 from swarmlens.base.errors import Caution, InputError, strip_control_characters
 from swarmlens.base.interrupts import command_interrupts, exit_status
 from swarmlens.cli import dashboard
+from swarmlens.readers.questions import Ambiguous
 
 _BAD_INPUT = 2
 _BROKEN_PIPE = 141  # what a shell reports for a program that SIGPIPE has ended
@@ -91,7 +92,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _print_message(message: object) -> None:
     """Print an error or a warning on the standard error, without anything that would act on a terminal."""
-    print(f"swarmlens: {strip_control_characters(str(message))}", file=sys.stderr)
+    lines = (
+        str(message).split("\n") if isinstance(message, Ambiguous) else [str(message)]
+    )  # only a question has several
+    print("swarmlens:", "\n".join(map(strip_control_characters, lines)), file=sys.stderr)
 
 
 @contextmanager

@@ -1,30 +1,26 @@
-"""Series from any files, and what the user says about them, put together as one comparison for each problem."""
+"""Making one comparison for each problem, from the series that were read and from what the user says about them."""
 
 import math
-import re
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples import preconditions
-from swarmlens.analysis.samples.obstacle import Obstacle
 from swarmlens.analysis.samples.sample import Sample
-from swarmlens.base import options
-from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words, pluralise
-from swarmlens.readers import paths
-from swarmlens.readers.formats.logs import name_logs, without_chance_budgets
-from swarmlens.readers.formats.own_names import name_own
-from swarmlens.readers.hints import Hints, fold, is_listed, tidy
-from swarmlens.readers.joining import join
-from swarmlens.readers.questions import Ambiguous, answers_for
-from swarmlens.readers.series import Reading, Series, is_unnamed_frame
+from swarmlens.readers.answers import with_readings
+from swarmlens.readers.better import choose_direction, with_marks_heeded
+from swarmlens.readers.hints import Hints, match_name
+from swarmlens.readers.merge import merge
+from swarmlens.readers.questions import Ambiguous
+from swarmlens.readers.series import Problems, Reading, Series, is_unnamed_frame
 
-MAX_ALGORITHMS, MAX_PAIRS = 100, 25_000  # pairs over all problems
+MAX_ALGORITHMS = 100
+MAX_PAIRS = 25_000  # over all problems
 EVERY = ""  # the key of a figure that holds for all problems or algorithms
+_MAX_NAMED_ALGORITHMS = 12
+_MAX_NAMED_PROBLEMS = 4
 
 
 @dataclass(frozen=True)
@@ -36,221 +32,161 @@ class Facts:
     budget: Mapping[str, float] = field(default_factory=dict)
     maximise: bool | None = None  # None where the user has not said
     control: str | None = None
-    explored: bool = False  # the number of runs was chosen after a look
-    optimum: str | None = None  # special or generic
+    explored: bool = False  # the number of runs was chosen after seeing results
+    optimum: str | None = None  # "special" or "generic"
     generator: str | None = None
     word_size: str | None = None
 
 
 def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Comparison], list[str]]:
-    """The comparisons by problem, and what is to be told besides the reading's own sentences."""
+    """Return the comparisons by problem, and the sentences that are to be told besides the reading's own."""
     told: list[str] = []
-    series = without_chance_budgets(name_logs(reading.series, hints))
-    series = _one_metric(paths.placed(name_own(series), hints, told), hints, told)
-    exact = {each.sample.name for each in series} & set(map(tidy, (hints.ignore or "").split(",")))
-    series = [each for each in series if not _is_ignored(each, hints, exact)]
-    problems = join(paths.separated(series, hints, told), hints, told)
-    algorithms = list(dict.fromkeys(name for found in problems.values() for name in found))
-    _check_size(problems, algorithms, bool(facts.control))
+    try:
+        problems = merge(reading.series, hints, told)
+    except Ambiguous as question:
+        raise with_readings(question, hints, lambda other: merge(reading.series, other, [])) from None
+    algorithms = list(dict.fromkeys(name for by_name in problems.values() for name in by_name))
+    _check_size(problems, len(algorithms), has_control=bool(facts.control))
+
+    all_series = [series for by_name in problems.values() for series in by_name.values()]
     facts = replace(
         facts,
-        control=facts.control and _match(_name_in_frame(facts.control, series), algorithms, "algorithm"),
-        tolerance=_respelt(facts.tolerance, list(problems), "problem"),
-        target=_respelt(facts.target, list(problems), "problem"),
-        budget=_respelt(facts.budget, algorithms, "algorithm"),
+        control=facts.control and match_name(_name_in_frame(facts.control, all_series), algorithms, "algorithm"),
+        tolerance=_by_known_names(facts.tolerance, list(problems), "problem"),
+        target=_by_known_names(facts.target, list(problems), "problem"),
+        budget=_by_known_names(facts.budget, algorithms, "algorithm"),
     )
-    comparisons = {
-        problem: _comparison(problem, [found[name] for name in algorithms if name in found], facts, 1 / len(problems))
-        for problem, found in problems.items()
-    }
-    unsaid = facts.maximise is None and any(each.sample.printed for each in series)
-    return _doubting_the_direction(comparisons) if unsaid else comparisons, told
+    comparisons = {}
+    for problem, by_name in problems.items():
+        in_order = [by_name[name] for name in algorithms if name in by_name]
+        comparisons[problem] = _comparison(problem, in_order, facts, effort_share=1 / len(problems))
+    if facts.maximise is None and any(series.sample.printed for series in all_series):
+        comparisons = with_marks_heeded(comparisons)
+    return comparisons, told
 
 
-def _name_in_frame(name: str, series: Sequence[Series]) -> str:
+def _name_in_frame(name: str, all_series: Sequence[Series]) -> str:
     """Turn a place in a list, such as "frame 2", into the name of that frame's only algorithm. Keep any other name."""
-    names_in_frame = {each.sample.name for each in series if each.part == name}
+    names_in_frame = {series.sample.name for series in all_series if series.part == name}
     if is_unnamed_frame(name) and len(names_in_frame) == 1:
         return names_in_frame.pop()
     return name
 
 
-def _doubting_the_direction(comparisons: dict[str, Comparison]) -> dict[str, Comparison]:
-    """A paper's table seldom says what it measures, but its marks may show that higher is better."""
-    table = PrintedTable(comparisons)
-    if not table.looks_upside_down or any(each.maximise for each in comparisons.values()):
-        return comparisons
-    why = Obstacle("the marks suggest that higher is better here.", f"Say which with {options.DIRECTION}.")
-    warning = (
-        "Lower is taken as better, although the unmarked algorithm then loses most cells. If higher is better, say so "
-        f"with {options.HIGHER_IS_BETTER}."
-    )
-
-    def doubted(sample: Sample) -> Sample:
-        return (
-            replace(sample, doubt=why)
-            if table.plus_direction < 0
-            else replace(sample, caveats=(*sample.caveats, warning))
-        )
-
-    return {name: replace(each, samples=list(map(doubted, each.samples))) for name, each in comparisons.items()}
+def _by_known_names(figures: Mapping[str, float], known: Sequence[str], what: str) -> dict[str, float]:
+    """Return the user's figures under the names as the files spell them."""
+    return {name if name == EVERY else match_name(name, known, what): value for name, value in figures.items()}
 
 
-def _is_ignored(series: Series, hints: Hints, exact: set[str]) -> bool:
-    """Where a name is listed as it is spelt, one that differs from it in case stays."""
-    name = series.sample.name
-    listed = name in exact if fold(name) in map(fold, exact) else is_listed(name, hints.ignore)
-    return listed or is_listed(series.problem, hints.ignore)
-
-
-def _check_size(problems: Mapping[str, Sized], algorithms: Sized, controlled: bool) -> None:
-    if not algorithms:
-        raise InputError("Everything has been left out.")
-    if len(algorithms) > MAX_ALGORITHMS:
+def _check_size(problems: Problems, algorithm_count: int, has_control: bool) -> None:
+    if algorithm_count > MAX_ALGORITHMS:
         raise InputError(
-            f"The files seem to hold {len(algorithms):,} algorithms, past the limit of {MAX_ALGORITHMS}: is the "
+            f"The files seem to hold {algorithm_count:,} algorithms, past the limit of {MAX_ALGORITHMS}: is the "
             "layout another?"
         )
-    pairs = sum(len(found) - 1 if controlled else math.comb(len(found), 2) for found in problems.values())
+    pairs = sum(len(by_name) - 1 if has_control else math.comb(len(by_name), 2) for by_name in problems.values())
     if pairs > MAX_PAIRS:
         raise InputError(
             f"That makes {pairs:,} pairs, past the limit of {MAX_PAIRS:,}: name one algorithm as the control."
         )
 
 
-def _comparison(problem: str, series: Sequence[Series], facts: Facts, share: float) -> Comparison:
-    tolerance = _figure("tolerance", facts.tolerance, problem, series)
-    target = _figure("target", facts.target, problem, series)
-    own = [each.sample.runs for each in series if each.sample.runs is not None]
-    maximise, caveats = _direction(problem, series, facts.maximise)
+def _comparison(problem: str, all_series: Sequence[Series], facts: Facts, effort_share: float) -> Comparison:
+    """Compare the series of one problem."""
+    tolerance = _figure("tolerance", facts.tolerance, problem, all_series)
+    target = _figure("target", facts.target, problem, all_series)
     if tolerance is not None and tolerance < 0 and target is not None:
         raise InputError("With a target, the tolerance cannot be negative.")
-    samples = [
-        replace(each.highest, name=each.sample.name) if maximise and each.highest else each.sample for each in series
-    ]
-    samples = [
-        replace(
+
+    direction = choose_direction(problem, all_series, facts.maximise)
+    samples = []
+    for series in all_series:
+        sample = series.sample
+        if direction.maximise and series.highest:
+            sample = replace(series.highest, name=sample.name)
+        sample = replace(
             _with_facts(sample, facts),
-            caveats=sample.caveats + caveats,
-            metric_is_error=preconditions.is_error_metric(each.metric),
+            caveats=sample.caveats + direction.caveats,
+            doubt=direction.doubt or sample.doubt,
+            metric_is_error=preconditions.is_error_metric(series.metric) or series.mention.is_error,
         )
-        for sample, each in zip(samples, series, strict=True)
-    ]
-    if not maximise and facts.maximise is None and all(each.maximise is None for each in series) and _rise(samples):
-        why = Obstacle("the curves only rise, so higher may be better here.", f"Say which with {options.DIRECTION}.")
-        samples = [replace(sample, doubt=why) for sample in samples]
-    if ours := max((runs.recipe.definition for runs in own), key=lambda each: each.target is not None, default=None):
-        samples = [
-            sample
-            if sample.runs is not None
-            else preconditions.on_our_scale(
-                sample,
-                each.metric,
-                ours.target,
-                0.0 if target is None and ours.bbob_number and sample.resolution else target,
-                ours.target_is_optimum,
-            )
-            for sample, each in zip(samples, series, strict=True)
-        ]
-        target = target if ours.target is None else None  # or else ours are errors already
-    planned = not facts.explored and all(runs.planned for runs in own)
+        samples.append(sample)
+
+    own_runs = [series.sample.runs for series in all_series if series.sample.runs is not None]
+    if own_runs:
+        ours = max((runs.recipe.definition for runs in own_runs), key=lambda definition: definition.target is not None)
+        for index, (sample, series) in enumerate(zip(samples, all_series, strict=True)):
+            if sample.runs is None:
+                logs_errors = target is None and ours.bbob_number and sample.resolution
+                origin = 0.0 if logs_errors else target
+                samples[index] = preconditions.on_our_scale(
+                    sample, series.metric, ours.target, origin, ours.target_is_optimum
+                )
+        if ours.target is not None:
+            target = None  # all values are errors by now
+    planned = not facts.explored and all(runs.planned for runs in own_runs)
     return Comparison(
-        samples, tolerance, planned, maximise, target, facts.control, effort_share=share, tolerance_is_stated=True
+        samples,
+        tolerance,
+        planned,
+        direction.maximise,
+        target,
+        facts.control,
+        effort_share=effort_share,
+        tolerance_is_stated=True,
     )
 
 
-def _rise(samples: Sequence[Sample]) -> bool:
-    changes = [np.diff(run) for sample in samples if sample.curves for run in sample.curves.values]
-    return sum(int(np.sum(each > 0)) for each in changes) >= 10 and not any((each < 0).any() for each in changes)
-
-
-def _direction(problem: str, series: Sequence[Series], said: bool | None) -> tuple[bool, tuple[str, ...]]:
-    """Whether higher is better, and what the verdict must say of that. The user's word comes before a metric's name."""
-    stated = {False if each.sample.runs is not None else each.maximise for each in series} | {said}
-    if {True, False} <= stated:
-        raise InputError(
-            f"The files and the request disagree on whether {problem or 'the problem'} is minimised or maximised."
-        )
-    metric = next((each.metric for each in series if each.metric), "")
-    if stated != {None}:
-        return True in stated, ()
-    higher = preconditions.higher_is_better(metric)
-    if "acc" in metric.lower() and any((each.sample.values > 100).any() for each in series):  # it may mean an error
-        higher = higher and None
-    if higher:
-        return True, (f"Higher is taken as better, because the metric is called {quote_value(metric)}.",)
-    doubt = f"Lower is taken as better, which may be wrong for a metric called {quote_value(metric)}."
-    return False, (doubt,) * (higher is None)
-
-
-def _respelt(figures: Mapping[str, float], known: Sequence[str], what: str) -> dict[str, float]:
-    return {name and _match(name, known, what): value for name, value in figures.items()}
-
-
-def _match(name: str, known: Sequence[str], what: str) -> str:
-    found = [each for each in known if each == name] or [each for each in known if fold(each) == fold(name)]
-    if not found:
-        others = join_words([quote_value(each) for each in known[:12]])
-        raise InputError(f"There is no {what} called {quote_value(name)}: there are {others}.")
-    return found[0]
-
-
-def _figure(what: str, given: Mapping[str, float], problem: str, found: Sequence[Series]) -> float | None:
-    """The user's word comes before the files'."""
+def _figure(what: str, given: Mapping[str, float], problem: str, all_series: Sequence[Series]) -> float | None:
+    """Return a problem's tolerance or target. The user's word comes before that of the files."""
     if problem in given or EVERY in given:
         return given.get(problem, given.get(EVERY))
-    stated = {value for each in found if (value := getattr(each, what)) is not None}
-    if len(stated) > 1 and any(each.sample.runs is None for each in found):
+    in_files = {getattr(series, what) for series in all_series} - {None}
+    if len(in_files) > 1 and any(series.sample.runs is None for series in all_series):
         raise InputError(f"The {what} of {problem or 'the problem'} differs between the algorithms: give one.")
-    return max(stated, default=None)
+    return max(in_files, default=None)
 
 
 def _with_facts(sample: Sample, facts: Facts) -> Sample:
-    budget = facts.budget.get(sample.name, facts.budget.get(EVERY, sample.budget))
+    is_budget_stated = sample.name in facts.budget or EVERY in facts.budget
     return replace(
         sample,
-        budget=budget,
-        budget_is_inferred=sample.budget_is_inferred and not facts.budget.keys() & {sample.name, EVERY},
+        budget=facts.budget.get(sample.name, facts.budget.get(EVERY, sample.budget)),
+        budget_is_inferred=sample.budget_is_inferred and not is_budget_stated,
         stated_optimum=facts.optimum,
         generator=facts.generator or sample.generator,
         word_size=facts.word_size or sample.word_size,
     )
 
 
-def _one_metric(series: list[Series], hints: Hints, told: list[str]) -> list[Series]:
-    metrics = list({fold(each.metric): each.metric for each in reversed(series) if each.metric}.values())[::-1]
-    chosen = _match(hints.metric, metrics, "metric") if hints.metric and metrics else None
-    by_part = {each.part: each.metric for each in series}
-    alike = all(
-        each.metric == by_part[each.part] and re.fullmatch(r"(?i)column \d+|values?|results?|", each.metric)
-        for each in series
-    )
-    if len(metrics) > 1 and not chosen and not alike:
-        raise Ambiguous(
-            f"The results have {len(metrics)} metrics, which are never pooled", answers_for("metric", metrics)
-        )
-    if chosen and len(metrics) > 1:
-        others = join_words([quote_value(metric) for metric in metrics if metric != chosen][:8])
-        told.append(f"Compared: {quote_value(chosen)}. Left out: {others}.")
-        return [each for each in series if fold(each.metric) in (fold(chosen), "")]
-    told += [f"Compared: {quote_value(metric)}." for metric in metrics[:1] if not alike]
-    return series
-
-
 def overview(comparisons: Mapping[str, Comparison]) -> str:
+    """Say in a sentence which algorithms and problems were found, with how many runs, and which way is better."""
     sides = [side for comparison in comparisons.values() for side in comparison.sides]
-    names, sizes = list(dict.fromkeys(side.name for side in sides)), sorted(map(len, sides))
-    runs = pluralise(sizes[0], "run") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} runs"
-    if all(side.sample.printed for side in sides):
-        runs = "a printed mean"
+    names = list(dict.fromkeys(side.name for side in sides))
+    shown_names = names if len(names) <= _MAX_NAMED_ALGORITHMS else [*names[: _MAX_NAMED_ALGORITHMS - 1], "more"]
+    sentence = f"{pluralise(len(names), 'algorithm')} ({join_words(shown_names)})"
+
+    sentence += f" on {pluralise(len(comparisons), 'problem')}"
     problems = list(filter(None, comparisons))
-    on = f" ({join_words(problems) if len(problems) <= 4 else f'{problems[0]} to {problems[-1]}'})" if problems else ""
-    better = " or ".join(sorted({"higher" if each.maximise else "lower" for each in comparisons.values()}))
-    missing = (
-        f" {pluralise(gaps, 'run')} without a value." if (gaps := sum(side.missing_count for side in sides)) else ""
-    )
-    shown = join_words(names if len(names) <= 12 else [*names[:11], "more"])
-    return (
-        f"{pluralise(len(names), 'algorithm')} ({shown}) on {pluralise(len(comparisons), 'problem')}{on}, {runs} each; "
-        f"{better} is better.{missing}"
-    )
+    if len(problems) > _MAX_NAMED_PROBLEMS:
+        sentence += f" ({problems[0]} to {problems[-1]})"
+    elif problems:
+        sentence += f" ({join_words(problems)})"
+
+    sizes = sorted(map(len, sides))
+    lacks_runs = all(comparison.lacks_runs for comparison in comparisons.values())
+    if all(side.sample.printed for side in sides if len(side)):
+        sentence += ", a printed mean each"
+    elif lacks_runs and sizes[-1] == 1:
+        sentence += ", one figure each"
+    elif sizes[0] == sizes[-1]:
+        sentence += f", {pluralise(sizes[0], 'run')} each"
+    else:
+        sentence += f", {sizes[0]:,} to {sizes[-1]:,} runs each"
+
+    better = sorted({"higher" if comparison.maximise else "lower" for comparison in comparisons.values()})
+    sentence += f"; {' or '.join(better)} is better."
+    missing_count = sum(side.missing_count for side in sides)
+    if missing_count:
+        sentence += f" {pluralise(missing_count, 'cell' if lacks_runs else 'run')} without a value."
+    return sentence

@@ -1,37 +1,61 @@
-"""What a user can say about a file, and the question that is asked where a file is ambiguous."""
+"""What a user can say about how files are to be read, and how names are compared."""
 
 import dataclasses
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import Setting, setting_field
+from swarmlens.base.wording import join_words
 
-ROLES = ("algorithm", "problem", "run", "step", "metric", "value", "ignore")
-PLACES = ("folder", "file", "sheet", "rows", "columns")  # any other name is a column's
-LAYOUTS = {  # in words, and the roles of the columns' names and of the rows
-    "columns": ("a column an algorithm", "algorithm", None),
-    "long": ("a row a run, with an algorithm column", "metric", None),
-    "problems": ("a row a problem, a column an algorithm", "algorithm", "problem"),
-    "algorithms": ("a row an algorithm, a column a problem", "problem", "algorithm"),
-    "rows": ("a row an algorithm, a column a run", "run", "algorithm"),
-    "runs-across": ("checkpoints down, runs across (CEC)", "run", "step"),
-    "runs-down": ("runs down, checkpoints across (CEC)", "step", "run"),
+ROLES = ("algorithm", "problem", "run", "step", "metric", "value", "ignore")  # those that a single column can have
+
+# The parts that any file can have, with the roles that each can take. Any other name of a part is a column's.
+_ROLES_OF_NAMES = ("algorithm", "problem", "run", "step", "metric", "ignore")
+ROLES_BY_PLACE = {
+    "folder": _ROLES_OF_NAMES,
+    "file": _ROLES_OF_NAMES,
+    "sheet": _ROLES_OF_NAMES,
+    "rows": ("algorithm", "problem", "run", "step", "trial"),
+    "columns": _ROLES_OF_NAMES,
+    "subcolumns": _ROLES_OF_NAMES,  # a second row of names, or the endings of names such as PSO_hill and DE_hill
+}
+PLACES = tuple(ROLES_BY_PLACE)
+_ROLE_OR_REST = re.compile(r"(.*?)=\s*(\w*)\s*(?:,|$)|.+")  # a column's name may hold commas
+_MAX_NAMED_CHOICES = 12
+
+
+class NamedLayout(NamedTuple):
+    """A value of the hint `layout`, which is a short way to state the roles of the columns and the rows."""
+
+    words: str
+    columns: str
+    rows: str | None = None
+
+
+LAYOUTS = {
+    "columns": NamedLayout("a column an algorithm", "algorithm"),
+    "long": NamedLayout("a row a run, with an algorithm column", "metric"),
+    "problems": NamedLayout("a row a problem, a column an algorithm", "algorithm", "problem"),
+    "algorithms": NamedLayout("a row an algorithm, a column a problem", "problem", "algorithm"),
+    "rows": NamedLayout("a row an algorithm, a column a run", "run", "algorithm"),
+    "runs-across": NamedLayout("checkpoints down, runs across (CEC)", "run", "step"),
+    "runs-down": NamedLayout("runs down, checkpoints across (CEC)", "step", "run"),
 }
 
 
 @dataclass(frozen=True)
 class Hints:
-    """Each is worked out from the file unless set."""
+    """What the user says about some files. Whatever is not set is worked out from the files."""
 
     # fmt: off
     layout: str | None = setting_field(
         None, "Layout", "How the table is arranged.",
-        "choice", choices={name: each[0] for name, each in LAYOUTS.items()}, unset="auto")
+        "choice", choices={name: layout.words for name, layout in LAYOUTS.items()}, unset="auto")
     decimal: str | None = setting_field(
         None, "Decimal mark", "What stands before the decimals.",
         "choice", choices={"point": "point", "comma": "comma"}, unset="auto")
@@ -57,8 +81,8 @@ class Hints:
         "choice", choices={"problems": "each is a problem", "runs": "more runs of the same"}, unset="auto")
     roles: str | None = setting_field(
         None, "Roles", "What each part stands for, as in file=algorithm,columns=problem,rows=run. The parts are "
-        "folder, file, sheet, rows, columns, and any column by its name. The roles are algorithm, problem, run and "
-        "step; or metric, value and ignore.", "text", 0, 5_000, unset="auto")
+        "folder, file, sheet, rows, columns, subcolumns, and any column by its name. The roles are algorithm, problem, "
+        "run and step; or trial, metric, value and ignore.", "text", 0, 5_000, unset="auto")
     pattern: str | None = setting_field(
         None, "Pattern of paths", "What the files' paths say, as in {algorithm}/{problem}_convergence.csv. It may "
         "also hold {run}, {step} and *.", "text", 0, 300, unset="auto", noun="pattern")
@@ -70,26 +94,31 @@ class Hints:
     @cached_property
     def stated(self) -> dict[str, str]:
         """The roles that the user has given, by part. A column's name is folded."""
-        _, across, down = LAYOUTS.get(self.layout or "", ("", None, None))
-        found = {place: role for place, role in (("columns", across), ("rows", down)) if role}
-        for spelt in re.finditer(r"(.*?)=\s*(\w*)\s*(?:,|$)|.+", self.roles or ""):
-            part, role = fold(spelt[1] or ""), (spelt[2] or "").lower().removesuffix("s")
-            part = next((place for place in PLACES if part.removesuffix("s") == place.removesuffix("s")), part)
-            allowed = (
-                ROLES[:4]
-                if part == "rows"
-                else (*ROLES[:5], *["ignore"] * (part != "columns"))
-                if part in PLACES
-                else ROLES
-            )
+        roles = {}
+        if self.layout:
+            layout = LAYOUTS[self.layout]
+            roles = {place: role for place, role in (("columns", layout.columns), ("rows", layout.rows)) if role}
+        for item in _ROLE_OR_REST.finditer(self.roles or ""):
+            name = fold(item[1] or "")
+            part = next((place for place in PLACES if name.removesuffix("s") == place.removesuffix("s")), name)
+            role = (item[2] or "").lower().removesuffix("s")
+            allowed = ROLES_BY_PLACE.get(part, ROLES)
             if not part or role not in allowed:
                 raise InputError(
-                    f"Give a role as PART=ROLE, with one of {', '.join(allowed)}, not {quote_value(spelt[0])}."
+                    f"Give a role as PART=ROLE, with one of {', '.join(allowed)}, not {quote_value(item[0])}."
                 )
-            found[part] = role
-        return found
+            roles[part] = role
+        return roles
+
+    @property
+    def for_opening(self) -> tuple[object, ...]:
+        """All that bears on which tables are found in the files, as opposed to what their parts stand for."""
+        about_tables = (self.decimal, self.header, self.last_rows, self.ignore, self.pattern, self.runs)
+        about_own_runs = (self.algorithm_column, self.problem_columns)
+        return (*about_tables, *about_own_runs, self.stated.get("rows"), "sheet" in self.stated)
 
     def with_roles(self, more: str) -> str:
+        """Return the hint `roles` with more items added."""
         return f"{self.roles},{more}" if self.roles else more
 
     def __post_init__(self) -> None:
@@ -104,19 +133,28 @@ HINTS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in 
 
 
 def tidy(name: str) -> str:
-    """Names that differ only in spacing or Unicode form are the same name."""
+    """Return a name in the form in which it is compared. Spacing and the Unicode form make no difference."""
     return " ".join(unicodedata.normalize("NFKC", name).split())
 
 
 def fold(name: str) -> str:
-    """And so are those that differ in case, except for algorithms that meet: jDE is not JDE."""
+    """Return a name in the form in which it is compared if case makes no difference either."""
     return tidy(name).casefold()
 
 
 def is_listed(name: str, listed: str | None) -> bool:
-    """A name may itself hold commas."""
-    return bool(name and listed and f",{_tight(name)}," in f",{_tight(listed)},")
+    """Say whether a name is in a list with commas between its items. A name may itself hold commas."""
+    return bool(name and listed and f",{_fold_items(name)}," in f",{_fold_items(listed)},")
 
 
-def _tight(text: str) -> str:
+def _fold_items(text: str) -> str:
     return ",".join(map(fold, text.split(",")))
+
+
+def match_name(name: str, known: Sequence[str], what: str) -> str:
+    """Return the known name that the user means, or refuse. `what` says what kind of thing it names."""
+    found = [other for other in known if other == name] or [other for other in known if fold(other) == fold(name)]
+    if not found:
+        choices = join_words([quote_value(other) for other in known[:_MAX_NAMED_CHOICES]])
+        raise InputError(f"There is no {what} called {quote_value(name)}: there are {choices}.")
+    return found[0]

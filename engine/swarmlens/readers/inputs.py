@@ -1,242 +1,152 @@
-"""Files, sheets, frames and pasted text, each sent to its reader."""
+"""The reader's door: files and frames go in, and series come out. This module calls the stages in their order."""
 
-import csv
-import posixpath
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from pathlib import Path
 
-import pandas as pd
-
-from swarmlens.analysis.samples.sample import Sample
+from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
-from swarmlens.base.files import SQLITE_HEADER, decode_text, read_bytes, read_first_bytes
-from swarmlens.base.wording import join_words, pluralise
-from swarmlens.readers import numbers
-from swarmlens.readers.finding import NoTable
-from swarmlens.readers.formats import coco, iohprofiler
-from swarmlens.readers.formats.logs import HEADS
-from swarmlens.readers.formats.own_runs import Labelled, only_recipe, own_runs, read_recipe, runs_in_frame
-from swarmlens.readers.hints import PLACES, Hints, fold, is_listed
-from swarmlens.readers.paths import by_pattern
+from swarmlens.base.files import read_bytes
+from swarmlens.base.wording import join_words
+from swarmlens.readers import describing
+from swarmlens.readers.answers import with_readings
+from swarmlens.readers.extract import extract
+from swarmlens.readers.formats import cec, optuna
+from swarmlens.readers.formats.own_runs import only_recipe, read_recipe
+from swarmlens.readers.hints import PLACES, Hints, fold
+from swarmlens.readers.infer.direction import find_mention
+from swarmlens.readers.infer.inference import Inference, infer
+from swarmlens.readers.infer.matrices import find_matrices
+from swarmlens.readers.merge import merge
+from swarmlens.readers.opening import InputFrame, Known, Opened, open_all, stored_runs
+from swarmlens.readers.paths import with_path_words
 from swarmlens.readers.questions import Ambiguous
-from swarmlens.readers.series import Place, Preview, Reading, ReadingNote, Series
-from swarmlens.readers.sources import frames, latex, workbooks
-from swarmlens.readers.sources import text as cells
-from swarmlens.readers.sources.files import MAX_BYTES, InputFile, check_size, is_as_written, is_log, unpack
-from swarmlens.readers.tables import read_table
+from swarmlens.readers.series import Found, Preview, Reading, ReadingNote
+from swarmlens.readers.sources.files import MAX_BYTES, InputFile, check_size, is_as_written, unpack
+from swarmlens.readers.table.table import Table
 from swarmlens.recipes.stored import StoredRecipe
-from swarmlens.results.runs import Runs
-from swarmlens.studies.study import Study
-
-Part = tuple[str, list[Series], ReadingNote]  # a file's or sheet's name, its results, and how it was read
 
 
-def _stored_runs(path: Path, where: str, hints: Hints) -> list[Labelled]:
-    if read_first_bytes(path, len(SQLITE_HEADER)) == SQLITE_HEADER:
-        (study := Study(path, where.strip("'"))).verify()
-        return [Labelled(study.runs(index)) for index in range(len(study.cells))]
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        try:
-            return own_runs(csv.reader(file), f"file {where}", hints)
-        except csv.Error as error:
-            raise InputError(f"{where} is not a valid table: {error}.") from None
+class HintDoesNotFit(InputError):
+    """A hint speaks of a column or a path that none of the files has."""
 
 
 def load_recipe(path: Path) -> StoredRecipe:
-    if is_as_written(path) and (found := _stored_runs(path, quote_value(path.name, 120), Hints())):
-        return only_recipe(found)
-    return read_recipe(read_bytes(path, "recipe", MAX_BYTES))
+    """Read the one recipe in a file: a recipe's own, a study, or a table of runs."""
+    labelled_runs = stored_runs(path, quote_value(path.name, 120), Hints()) if is_as_written(path) else []
+    return only_recipe(labelled_runs) if labelled_runs else read_recipe(read_bytes(path, "recipe", MAX_BYTES))
 
 
 def read(
     sources: Sequence[InputFile],
     hints: Hints,
-    refused: dict[str, str] | None = None,
+    frames: Sequence[InputFrame] = (),
     previews: list[Preview] | None = None,
 ) -> Reading:
-    """With `refused`, a source that cannot be read is noted there with the reason, and left out whole."""
+    """Read files and frames together. If they can be read in several ways, raise a question that shows each.
 
-    @contextmanager
-    def guarded(source: InputFile) -> Iterator[None]:
-        try:
-            yield
-        except InputError as refusal:
-            if refused is None or isinstance(refusal, Ambiguous):
-                raise
-            refused[source.name] = str(refusal)
+    The preview of the first table is put into `previews`, even if the reading then fails.
+    """
+    sizes = [len(source.content) for source in sources]
+    check_size(sizes, "The files hold")
+    files = [file for source in sources for file in unpack(source, sizes)]
+    opened_by_hints: dict[tuple[object, ...], Opened] = {}  # so that trying an answer seldom opens the files again
 
-    check_size(sizes := [len(source.content) for source in sources], "The files hold")
-    unpacked, reading = list[tuple[InputFile, list[InputFile]]](), Reading()
-    for source in sources:
-        with guarded(source):
-            unpacked.append((source, list(unpack(source, sizes))))
-    reader = _Reader([file for _, files in unpacked for file in files], hints, previews)
-    for source, files in unpacked:
-        with guarded(source):
-            for name, series, told in [part for file in files for part in reader.named_parts(file)]:
-                reading.series += [each._replace(part=name) for each in series]
-                reading.told.append(told)
-    for why, left in (("holding no results", reader.empty), ("not fitting the pattern", reader.unfit)):
-        reading.told += [
-            ReadingNote(f"Left out, as {why}: {join_words(left[:8])}{' and more' * (len(left) > 8)}.")
-        ] * bool(left)
-    if not reading.series and not refused:
-        raise InputError(
-            f"No file fits the pattern, such as {reader.unfit[0]}."
-            if reader.unfit
-            else "No results were found in the files."
-        )
-    if reading.series and not refused:
-        reader.check_stated()
+    def read_with(hints: Hints, previews: list[Preview]) -> Reading:
+        if hints.for_opening not in opened_by_hints:
+            opened_by_hints[hints.for_opening] = open_all(frames, files, hints)
+        return _understand(opened_by_hints[hints.for_opening], hints, previews)
+
+    try:
+        return read_with(hints, [] if previews is None else previews)
+    except Ambiguous as question:
+        raise with_readings(question, hints, lambda other: merge(read_with(other, []).series, other, [])) from None
+
+
+def _understand(opened: Opened, hints: Hints, previews: list[Preview]) -> Reading:
+    """Work out the layout of the tables among some contents, and return the series of all."""
+    contents = [_as_column(content, hints) if isinstance(content, Table) else content for content in opened.contents]
+    tables = [content for content in contents if isinstance(content, Table)]
+    previews[:] = map(describing.preview_of, tables[:1])
+    _refuse_roles_of_no_column(tables, hints)
+
+    formatted = {table: found for table in tables if (found := optuna.read(table, hints))}
+    other_tables = [table for table in tables if table not in formatted]
+    formatted |= {table: cec.read(table, way) for table, way in find_matrices(other_tables, hints).items()}
+    inference = infer(tables, {table: series for table, (series, _, _) in formatted.items()}, hints)
+
+    reading = Reading()
+    for content in contents:
+        known = content if isinstance(content, Known) else _read_table(content, formatted, inference, hints)
+        reading.series += known.series
+        reading.told.append(known.note)
+    if not reading.series and opened.unfit:
+        raise HintDoesNotFit(f"No file fits the pattern, such as {opened.unfit[0]}.")
+    if not reading.series:
+        raise InputError("No results were found in the files.")
+    if tables:
+        previews[0] = _with_roles(previews[0], tables[0], formatted, inference)
+        reading.told += _notes_on_paths(tables, inference, hints)
     return reading
 
 
-class _Reader:
-    def __init__(self, files: Sequence[InputFile], hints: Hints, previews: list[Preview] | None) -> None:
-        self._hints, self._previews, self._logs = (
-            hints,
-            previews,
-            {file.name: file for file in files if is_log(file.name) or file.name.endswith(".dat")},
-        )
-        self._repeats = Counter(PurePosixPath(file.name).stem for file in files)
-        self._summarised = any(file.name.endswith((".info", ".json")) for file in files)
-        self._words: set[str] = set()  # in the tables' first rows, where the names of their columns are
-        self.empty, self.unfit = list[str](), list[str]()
-
-    def named_parts(self, file: InputFile) -> Iterator[Part]:
-        """Files that share a name are told apart by their folders."""
-        path = PurePosixPath(file.name)
-        folder = f"{path.parent.name}/" if self._repeats[path.stem] > 1 and path.parent.name else ""
-        where = quote_value(folder + path.name, 120)
-        if self._summarised and (is_log(file.name) or file.content[:30].decode("latin-1").startswith(HEADS)):
-            return
-        if self._hints.pattern and by_pattern(file.name, self._hints.pattern) is None:
-            return self.unfit.append(quote_value(file.name[-100:], 120))
-        try:
-            yield from self._parts(file, folder + path.stem, where)
-        except NoTable:
-            if not file.packed:
-                raise
-            self.empty.append(where)
-
-    def _beside(self, summary: InputFile, name: str) -> str | None:
-        """Only among the files that were brought. Loose uploads have lost their folders."""
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(summary.name), name))
-        if not (file := self._logs.get(path) or self._logs.get(posixpath.basename(name))):
-            return None
-        too_large = file.path and file.path.stat().st_size > MAX_BYTES
-        return (
-            None
-            if too_large
-            else decode_text(read_bytes(file.path, "file", MAX_BYTES) if file.path else file.content, "file")
-        )
-
-    def _parts(self, source: InputFile, part: str, where: str) -> Iterator[Part]:
-        content, hints = source.content, self._hints
-        if source.path and not is_log(source.name):
-            yield _own(part, where, _stored_runs(source.path, where, hints))
-        elif content.startswith(SQLITE_HEADER):
-            with TemporaryDirectory() as folder:
-                Path(folder, "study").write_bytes(content)
-                yield _own(part, where, _stored_runs(Path(folder, "study"), where, hints))
-        elif content.startswith((b"PK\3\4", workbooks.OLD_EXCEL, workbooks.MATLAB)):
-            read = workbooks.read_matlab if content.startswith(workbooks.MATLAB) else workbooks.read_workbook
-            yield from self._sheets(read(content, where), source, part, where)
-        elif (text := decode_text(content, f"file {where}")).startswith(HEADS) or source.path:
-            raise InputError(
-                f"{where} is a data file of IOHprofiler or COCO: give its whole folder, with the summaries."
-            )
-        elif latex.is_latex(text):
-            tables = {f"table {number}": rows for number, rows in enumerate(latex.tables(text), 1)}
-            yield from self._sheets(workbooks.Book(tables, []), source, part, where)
-        elif text.lstrip().startswith("{") or coco.is_info(text):
-            beside = partial(self._beside, source)
-            series = (
-                coco.read(text, where, beside) if coco.is_info(text) else iohprofiler.read(text, where, beside, hints)
-            )
-            curves = ", with its curve" if all(each.sample.curves for each in series) else ""
-            series = [each._replace(log=source.name) for each in series]
-            yield part, series, ReadingNote(f"the best value of each run that it lists{curves}.", where)
-        else:
-            yield self.table(cells.from_text(text, where, hints), Place(source.name), part, where)
-
-    def _sheets(self, book: workbooks.Book, source: InputFile, part: str, where: str) -> Iterator[Part]:
-        def holds_numbers(rows: cells.Cells) -> bool:
-            words = (str(cell).strip() for row in rows for cell in row)
-            return any(numbers.is_number(word) or word.startswith(workbooks.UNSAVED) for word in words)
-
-        sheets = {
-            name: rows
-            for name, rows in book.sheets.items()
-            if not is_listed(name, self._hints.ignore) and any(cell != "" for row in rows for cell in row)
-        }
-        if not (usable := [name for name in sheets if holds_numbers(sheets[name])]):
-            raise NoTable(f"{where} holds no numbers.")
-        for name in usable:
-            place, apart = (
-                f"{where}, sheet {name}" if len(book.sheets) > 1 else where,
-                len(usable) > 1 or "sheet" in self._hints.stated,
-            )
-            sheet, series, note = self.table(
-                sheets[name], Place(source.name, name * apart), name if apart else part, place
-            )
-            yield sheet, series, ReadingNote(str(note)) if len(book.sheets) > 1 else note  # each sheet is mentioned
-        if unused := [quote_value(name) for name in sheets if name not in usable]:
-            yield part, [], ReadingNote(f"left out, as holding no numbers: {join_words(unused)}.", where)
-        yield from ((part, [], ReadingNote(told, where)) for told in book.told)
-
-    def table(self, rows: cells.Cells, place: Place, part: str, where: str, what: str = "") -> Part:
-        """Read one table. In messages about our own runs, `what` follows "the", and by default it names a file."""
-        if self._hints.roles:
-            self._words |= {fold(str(cell)) for row in rows[:61] for cell in row}
-        if ours := own_runs(rows, what or f"file {where}", self._hints):
-            return _own(part, where, ours)
-        series, told = read_table(rows, place, where, self._hints, self._previews)
-        return part, series, ReadingNote(told, where)
-
-    def check_stated(self) -> None:
-        for name in self._hints.stated.keys() - {*PLACES, *self._words}:
-            if self._words and not name.startswith("column "):
-                raise InputError(
-                    f"A role is given to {quote_value(name)}, which is no column, nor one of {', '.join(PLACES)}."
-                )
+def _as_column(table: Table, hints: Hints) -> Table:
+    """Turn a single row of bare numbers into a column, since such a list means the same either way."""
+    is_list = table.names is None and len(table) == 1 and all(map(table.is_numeric, range(table.width)))
+    if is_list and "columns" not in hints.stated and hints.stated.get("rows") not in ("algorithm", "problem"):
+        return replace(table, grid=table.grid.transposed())
+    return table
 
 
-def read_frame(frame: object, name: str, where: str, hints: Hints, named: bool = False) -> Reading:
-    """Read a frame, which messages call `where`. If it is `named` by the user, our own runs in it keep that name."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"Results must be a frame, a dictionary of lists or a path, not {quote_value(frame)}.")
-    reader = _Reader([], hints, None)
-    if ours := runs_in_frame(frame, "frame", hints):
-        _, series, told = _own(name, where, ours)
-        if hints.roles:
-            reader._words = {fold(str(heading)) for heading in (*frame.index.names, *frame.columns)}
+def _read_table(table: Table, formatted: dict[Table, Found], inference: Inference, hints: Hints) -> Known:
+    """Return a table's series with all that its path and its captions say, and a note on how it was read."""
+    left_out = list(table.notes)
+    if table in formatted:
+        all_series, told, _ = formatted[table]
     else:
-        _, series, told = reader.table(frames.from_frame(frame), Place(f"{name}.frame"), name, where, "frame")
-    reader.check_stated()
-    if named:
-        series = [
-            each if each.place or each.named else each._replace(sample=replace(each.sample, name=name), named=True)
-            for each in series
-        ]
-    return Reading([each._replace(part=name) for each in series], [told])
+        layout = inference.layouts[table]
+        all_series = extract(table, layout, hints)
+        told = describing.describe_layout(table, layout, all_series)
+        left_out += describing.left_out_columns(table, layout)
+
+    about = {"place": table.place, "part": table.part, "mention": find_mention(table)}
+    words = inference.path_words[table.place]
+    all_series = [with_path_words(series._replace(**about), words) for series in all_series]  # type: ignore[arg-type]
+    sentence = f"{told}. Left out: {'; '.join(left_out)}." if left_out else f"{told}."
+    note = ReadingNote(sentence, table.where)
+    return Known(all_series, ReadingNote(str(note)) if table.place.sheet else note)  # each sheet is mentioned
 
 
-def own_series(runs: Runs, name: str = "") -> Series:
-    return Series(Sample(name, runs.errors, runs=runs), tolerance=runs.tolerance)
+def _with_roles(preview: Preview, table: Table, formatted: dict[Table, Found], inference: Inference) -> Preview:
+    words = [(word, "algorithm" if role == "fallback" else role) for word, role in inference.path_words[table.place]]
+    if table not in formatted:
+        layout = inference.layouts[table]
+        if layout.names("algorithm"):
+            words = [(word, role) for word, role in inference.path_words[table.place] if role != "fallback"]
+        return describing.with_layout(preview, layout)._replace(path=words)
+    _, _, (across, down) = formatted[table]
+    return preview._replace(roles=["value"] * len(preview.names), across=across, down=down, path=words)
 
 
-def _own(part: str, where: str, found: list[Labelled]) -> Part:
-    series = [
-        own_series(runs, algorithm or (part if len(found) == 1 else ""))._replace(
-            problem=problem, named=bool(algorithm)
-        )
-        for runs, algorithm, problem in found
-        if len(runs)
-    ]
-    return part, series, ReadingNote(f"swarmlens's own runs of {pluralise(len(found), 'recipe')}.", where)
+def _notes_on_paths(tables: Sequence[Table], inference: Inference, hints: Hints) -> list[ReadingNote]:
+    """Say how the paths were read, unless the user has said that, or each is simply an algorithm's name."""
+    table = tables[0]
+    words = [(word, role) for word, role in inference.path_words[table.place] if role not in ("fallback", "ignore")]
+    is_stated = hints.pattern or hints.stated.keys() & {"folder", "file", "sheet"}
+    if len(tables) == 1 or is_stated or words in ([], [(table.part, "algorithm")]):
+        return []
+    if words == [(table.part, "problem")]:
+        return [ReadingNote("Each file or sheet is taken for a problem of its own.")]
+    said = join_words([f"{quote_value(word)} for the {role}" for word, role in dict.fromkeys(words)])
+    example = quote_value(table.part)
+    return [ReadingNote(f"Paths are read like that of {example}: {said}. Say otherwise with {options.PATTERN}.")]
+
+
+def _refuse_roles_of_no_column(tables: Sequence[Table], hints: Hints) -> None:
+    """Refuse a role for a column that none of the tables has."""
+    headings = {fold(name) for table in tables for name in table.names or ()}
+    for name in hints.stated:
+        if tables and name not in PLACES and name not in headings and not name.startswith("column "):
+            raise HintDoesNotFit(
+                f"A role is given to {quote_value(name)}, which is no column, nor one of {', '.join(PLACES)}."
+            )

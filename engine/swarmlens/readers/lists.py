@@ -6,9 +6,9 @@ import numpy as np
 
 from swarmlens.base.arrays import Floats
 from swarmlens.base.files import decode_text
-from swarmlens.readers.finding import find_table
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.sources.text import from_text
+from swarmlens.readers.table.finding import find_table
 from swarmlens.readers.table.grid import to_grid
 
 _WHERE = "The list"

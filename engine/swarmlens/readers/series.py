@@ -1,5 +1,6 @@
-"""What readers produce."""
+"""What the reader produces: series of runs, notes on how they were read, and the preview of a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,14 +12,22 @@ from swarmlens.base.arrays import Floats
 
 
 class Place(NamedTuple):
-    """Where a table of the general reader lies."""
+    """Where a table lies."""
 
     path: str  # with forward slashes
     sheet: str = ""  # if its workbook has several
 
 
+class Mention(NamedTuple):
+    """What a table's captions, sheet or file name say about its metric."""
+
+    higher: str = ""  # where it is suggested that higher is better, as in "the file's name says 'HV'"
+    higher_is_sure: bool = False  # whether nothing there speaks against that
+    is_error: bool = False  # whether the values are called errors
+
+
 class Series(NamedTuple):
-    """One algorithm's runs on one problem, from one file or sheet. What a table leaves unnamed, its place may name."""
+    """One algorithm's runs on one problem, from one file or sheet."""
 
     sample: Sample
     problem: str = ""
@@ -30,16 +39,15 @@ class Series(NamedTuple):
     place: Place | None = None
     log: str = ""  # the path of the summary, if it is from COCO or IOHprofiler
     run: str = ""  # names these runs, if other files hold more
-    counted: bool = False  # a column numbers these runs, so they are no steps
     step: float | None = None  # which these values are at, if other files hold the others
     variant: str = ""  # tells it from another algorithm of the same name
     named: bool = False  # our own runs, under a name that the user gave them
     highest: Sample | None = None  # takes the sample's place where higher values are better
+    mention: Mention = Mention()
 
 
-Found = tuple[
-    list[Series], str, tuple[str, str]
-]  # and how they were read, in words and as the roles of columns and rows
+Problems = dict[str, dict[str, Series]]  # by the problem, and then by the algorithm
+Found = tuple[list[Series], str, tuple[str, str]]  # series, how they were read, and the roles of columns and rows
 
 
 class Preview(NamedTuple):
@@ -51,6 +59,7 @@ class Preview(NamedTuple):
     roles: list[str]  # of each column; empty where that is still a question
     across: str = ""  # the role of the names of the columns of values
     down: str = ""  # that of the rows
+    path: Sequence[tuple[str, str]] = ()  # the words of its path that have a role, each with that role
 
 
 class ReadingNote(NamedTuple):
@@ -67,21 +76,23 @@ class ReadingNote(NamedTuple):
 
 @dataclass
 class Reading:
+    """The series in some files, with notes for the user."""
+
     series: list[Series] = field(default_factory=list)
     told: list[ReadingNote] = field(default_factory=list)  # how each part was understood, and what was left out
 
 
 def budget_from(spent: Floats) -> float | None:
-    """The most evaluations that a run spent, if most runs came close. Otherwise they may all have stopped early."""
+    """Return the most evaluations that a run spent, if most came close. Otherwise all may have stopped early."""
     spent = spent[np.isfinite(spent)]
     return float(spent.max()) if len(spent) > 1 and np.median(spent) >= 0.9 * spent.max() > 0 else None
 
 
 def from_course(name: str, course: ConvergenceCurves, **more: Any) -> Sample:
-    """Each run's result is its last value."""
+    """Make a sample of some curves. Each run's result is its last value."""
     return Sample(name, np.array([run[-1] if len(run) else np.nan for run in course.values]), curves=course, **more)
 
 
 def is_unnamed_frame(name: str) -> bool:
-    """Its number is only its place in a list, and says nothing of its results."""
+    """Say whether a name is that of a frame which goes only by its place in a list."""
     return name.startswith("frame ") and name.removeprefix("frame ").isdecimal()

@@ -1,10 +1,15 @@
-"""What the usual names of columns and rows mean."""
+"""What the usual names of columns, rows and files mean.
+
+A name is compared in its *plain* form, which has only lower-case letters and digits. So "Best fitness" and
+"best_fitness" are the same name, and the patterns here have no spaces.
+"""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+# The headings that give a column each role. "other" is for what is known to be no result.
 _ROLES = {
     "algorithm": r"alg|algo|algorith?m(us|e|o)?|method(e|o)?|metodo|optimi[sz]er|solver|(meta)?heuristic|approach"
     r"|classifier|model|variant|config(uration)?|strategy|technique|verfahren",
@@ -29,22 +34,40 @@ _ROLES = {
     r"|objective|obj|cost|loss|fx|fval|wert|fehler|valeur|valor)|(final)?best(f|y|sofar|found)?|fbest|fmin|rawy"
     r"|hv|hypervolume|igd|igdplus|accuracy|auc|r?mse|makespan|reward",
 }
+_ENDING_OF_A_HEADING = r"(?<=.)(name|id|no|nr|number|index|s)$"  # as in "function_name" and "runs"
+_INDEX = r"|index|idx|id|no|nr|num|number|row|unnamed0"  # these number the rows, whatever the rows are
+
+_STATISTICS = {
+    "mean": r"mean|average|aver|avg|ave|mittelwert|moyenne",
+    "sd": r"(std?|stde?v|sd|standarddeviation|stabw|standardabweichung|ecarttype)(dev|deviation)?",
+    "variance": r"var|variance",
+    "median": r"median|mediane|med",
+    "best": r"best",
+    "worst": r"worst",
+    "min": r"min|minimum",
+    "max": r"max|maximum",
+}
 _SUMMARY = (
-    r"(arithmetic|geometric|overall|grand|sample)?(mean|average|avg|ave|median|std?|stde?v|sd|standarddeviation"
+    r"(arithmetic|geometric|overall|grand|sample)?(mean|average|aver|avg|ave|median|std?|stde?v|sd|standarddeviation"
     r"|standarderror|stderr|sem|var|variance|best|worst|min(imum)?|max(imum)?|sum|total|count|iqr|q[13]|range|ranks?"
     r"|ranking|wins?|ties|losses|wtl|pvalue|successrate|sr|mittelwert|mittel|summe|gesamt|stabw|standardabweichung"
     r"|moyenne|mediane|ecarttype|media|promedio)(s|ps|values?|error|ranks?|ranking|fitness|result|std|sd|dev)?"
     r"|friedman.*|(no|number|num|n)(of)?(best|win)s?|bestcount"
 )
+_WORD_OF_A_SUMMARY = r"(?i)\b(average|avg|mean|median|std|ranks?|ranking|wins)\b"
+_SIGNS_OF_A_SUMMARY = r"(?i)[-+−≈=~wtlbe]( ?[/|] ?[-+−≈=~wtlbe]){2}|(25|50|75) ?%"  # such as +/=/− and W/T/L
+
 _FUNCTIONS = (
     "sphere|rosenbrock|rastrigin|ackley|griewan[kg]|schwefel|levy$|michalewicz|zakharov|schaffer|himmelblau|beale|booth"
     "|matyas|easom|eggholder|styblinski|bohachevsky|branin|hartmann?|shekel|alpine|salomon|weierstrass|katsuura|ellip"
     "|bentcigar|cigar|discus|quartic|dixon|goldstein|sixhump|dropwave|happycat|hgbat|lunacek|onemax|leadingones"
     "|pressurevessel|weldedbeam|speedreducer|geartrain|threebartruss|tripod|cantilever"
 )
+_NUMBERED_PROBLEM = r"(f|p|fun|func|function|problem|task|instance|cecf?|zdt|dtlz|wfg|uf|maf|bbobf?|[a-z]{0,4}mop)\d+"
 _ALGORITHMS = (
     r"([a-z]|il|sa|cl|co|ipop|bipop|sep)?(de|pso|ga|shade|gwo|woa|abc|aco|cmaes|cma)\d*|jade|jso|es|sa|rs|hho|tlbo|tpe"
     r"|nsga[i\d]*|moead|spea2|random(search)?|neldermead|l?bfgs|hillclimb(er|ing)|ours|proposed|baseline"
+    r"|(alg|algo|algorithm|method|solver|optimi[sz]er)(\d+|[a-z])"
 )
 _VARIANTS = (
     r"rand|best|bin|exp|ring|star|[gl]best|global|local|adaptive|fixed|static|dynamic|default|tuned|old|new|original"
@@ -53,77 +76,152 @@ _VARIANTS = (
 )
 
 
+@lru_cache(16_384)
 def plain(name: str) -> str:
-    """Lower-case letters and digits, without a unit in brackets."""
+    """Return a name's lower-case letters and digits, without a unit in brackets at its end."""
     name = re.sub(r"\s[(\[].*[)\]]$", "", name)
     return "".join(sign for sign in unicodedata.normalize("NFKD", name.casefold()) if sign.isalnum())
 
 
+def _is(pattern: str, name: str) -> bool:
+    return bool(re.fullmatch(pattern, plain(name)))
+
+
 @lru_cache(4_096)
-def role(name: str) -> str | None:
-    if name and not plain(name) and name not in ("#", "№"):
+def role(heading: str) -> str | None:
+    """Return the role that a column has by its heading, or None if the heading is not known."""
+    if heading and not plain(heading) and heading not in ("#", "№"):
         return None
-    for spelt in (plain(name), re.sub(r"(?<=.)(name|id|no|nr|number|index|s)$", "", plain(name))):
-        if found := next((each for each, pattern in _ROLES.items() if re.fullmatch(pattern, spelt)), None):
-            return found
+    for spelling in (plain(heading), re.sub(_ENDING_OF_A_HEADING, "", plain(heading))):
+        for found, pattern in _ROLES.items():
+            if re.fullmatch(pattern, spelling):
+                return found
     return None
 
 
-def is_summary(label: str) -> bool:
-    worded = " " in label and re.search(r"(?i)\b(average|avg|mean|median|std|ranks?|ranking|wins)\b", label)
-    signs = re.fullmatch(r"(?i)[-+−≈=~wtlbe]( ?[/|] ?[-+−≈=~wtlbe]){2}|(25|50|75) ?%", label)
-    return bool(worded or signs or re.fullmatch(_SUMMARY, plain(label)))
+def is_index(heading: str) -> bool:
+    """Say whether a heading only numbers the rows, as "No." does, and so does not say what they are."""
+    return _is(_INDEX, heading)
 
 
-def is_reference(label: str) -> bool:
-    """What a paper prints beside its algorithms, to set them against."""
-    known = r"(global|theoretical|known|true)?(opt|optimal|optimum)(value)?|(global|known)(min|minimum|best)"
-    return bool(re.fullmatch(rf"{known}|fmin|best|bkv|bias|[lu]b|(lower|upper)bound|cities|nodes", plain(label)))
+def is_trial(heading: str) -> bool:
+    """Say whether a heading counts trials. That may mean independent runs, or the tries of one search."""
+    return _is(r"trials?(id|no|nr|number|index)?", heading)
+
+
+@lru_cache(4_096)
+def statistic(label: str) -> str | None:
+    """Return which statistic of some runs a label names: a key of `_STATISTICS`, or None."""
+    for name, pattern in _STATISTICS.items():
+        if _is(rf"({pattern})(value|error|fitness)?", label):
+            return name
+    return None
 
 
 def is_mean(label: str) -> bool:
-    return bool(re.fullmatch(r"(mean|average|avg|ave|mittelwert|moyenne)(value|error|fitness)?", plain(label)))
+    return statistic(label) == "mean"
 
 
 def is_spread(label: str) -> bool:
-    return bool(re.fullmatch(r"(std?|stde?v|sd|standarddeviation|stabw|ecarttype)(dev|value|fitness)?", plain(label)))
+    return statistic(label) == "sd"
+
+
+def is_summary(label: str) -> bool:
+    """Say whether a row or a column with this label may sum up others, as "Total" and "Friedman mean rank" do."""
+    has_summary_word = " " in label and re.search(_WORD_OF_A_SUMMARY, label)
+    return bool(has_summary_word) or is_plain_summary(label)
+
+
+def is_plain_summary(label: str) -> bool:
+    """Say whether a label is nothing but the name of a summary. "DE rank based" is not."""
+    return bool(re.fullmatch(_SIGNS_OF_A_SUMMARY, label)) or _is(_SUMMARY, label)
+
+
+def is_metric(label: str) -> bool:
+    """Say whether a label names something that is measured, such as the error, the time or the best value."""
+    return role(label) in ("value", "other") or is_summary(label)
+
+
+def is_reference(label: str) -> bool:
+    """Say whether a label names what a paper prints beside its algorithms, such as the optimum."""
+    optimum = r"(global|theoretical|known|true)?(opt|optimal|optimum)(value)?|(global|known)(min|minimum|best)"
+    return _is(rf"{optimum}|fmin|best|bkv|bias|[lu]b|(lower|upper)bound|cities|nodes", label)
+
+
+def is_coordinate(label: str) -> bool:
+    """Say whether a heading names one coordinate of a position, as x1 and best_x_2 do."""
+    return _is(r"(best)?(x|pos|position|var)\d+", label)
 
 
 def is_step(label: str) -> bool:
-    return bool(
-        re.fullmatch(r"(iter|iteration|it|gen|generation|step|epoch|checkpoint|n?fes?|evals?|bestat)\d+", plain(label))
-    )
+    return _is(r"(iter|iteration|it|gen|generation|step|epoch|checkpoint|n?fes?|evals?|bestat)\d+", label)
 
 
 def is_run(label: str) -> bool:
-    return bool(re.fullmatch(r"(run|trial|rep|seed|study|execution|lauf)\d+|r\d\d?", plain(label)))
+    return _is(r"(run|trial|rep|seed|study|execution|lauf)\d+|r\d\d?", label)
 
 
 def is_dimension(label: str) -> bool:
-    return bool(re.fullmatch(r"\d+d(im)?|(d|dim|dimension)\d+", plain(label)))
+    return _is(r"\d+d(im)?|(d|dim|dimension)\d+", label)
 
 
 def is_algorithm(label: str) -> bool:
-    """One of the best known."""
-    return bool(re.fullmatch(_ALGORITHMS, plain(label)))
+    """Say whether a label names one of the best-known algorithms, or calls itself an algorithm."""
+    return _is(_ALGORITHMS, label)
 
 
 def is_variant(label: str) -> bool:
-    """A word that often follows an algorithm's name."""
-    return bool(re.fullmatch(rf"({_VARIANTS}){{1,3}}", plain(label)[:40]))
+    """Say whether a label is a word that often follows an algorithm's name, such as "rand" or "pop20"."""
+    return len(label) <= 40 and _is(rf"({_VARIANTS}){{1,3}}", label)
 
 
 def is_problem(label: str) -> bool:
-    """F0.5 and P=10 are settings."""
-    numbered = r"(f|p|fun|func|function|problem|task|instance|cec|zdt|dtlz|wfg|uf|maf|bbobf?)\d+.{0,12}"
-    setting = re.search(r"=|\d[.,]\d", label)
-    return bool(
-        re.fullmatch(rf"({_FUNCTIONS}).*", plain(label)) or (re.fullmatch(numbered, plain(label)) and not setting)
-    )
-
-
-def are_problems(labels: Sequence[str]) -> bool:
-    """At least half of them are known as such. P20 and P50 are sizes of a population."""
-    if all(re.fullmatch(r"p\d\d+", plain(label)) for label in labels) and "p01" not in map(plain, labels):
+    """Say whether a label names a well-known or a numbered problem. F0.5 and P=10 are settings."""
+    if _is(rf"({_FUNCTIONS}).*", label) or re.fullmatch(r"\([01]{3}\)", label):  # (101) is a variant of CEC 2021's
+        return True
+    if _is(r"f1(score|measure)", label):
         return False
-    return bool(labels) and 2 * sum(map(is_problem, labels)) >= max(len(labels), min(2 * len(labels), 3))
+    number, *title = re.split(r"[:–]| - ", label, maxsplit=1)
+    if title and _is(_NUMBERED_PROBLEM, number):
+        return True
+    is_setting = re.search(r"=|\d[.,]\d", label)
+    return _is(rf"{_NUMBERED_PROBLEM}.{{0,12}}", label) and not is_setting
+
+
+def are_problems(labels: Iterable[str]) -> bool:
+    """Say whether at least half of some labels, and two if there are more than one, are known to name problems."""
+    distinct = set(labels)
+    are_populations = all(_is(r"p\d\d+", label) for label in distinct) and "p01" not in map(plain, distinct)
+    if are_populations:  # as in P20 and P50
+        return False
+    known = _count(is_problem, distinct)
+    return 2 * known >= len(distinct) and known >= min(len(distinct), 2)
+
+
+def are_algorithms(labels: Iterable[str]) -> bool:
+    """Say whether a quarter of some labels are known to name algorithms. The rest are usually their authors' own."""
+    distinct = set(labels)
+    return 4 * _count(is_algorithm, distinct) >= len(distinct) > 0
+
+
+def are_lettered(labels: Iterable[str]) -> bool:
+    """Say whether some labels are A, B, C and so on, as algorithms without names are called."""
+    distinct = set(labels)
+    return len(distinct) > 1 and distinct == set("ABCDEFGH"[: len(distinct)])
+
+
+def role_of_labels(labels: Iterable[str]) -> str | None:
+    """Return what a set of labels is known to name: runs, steps, dimensions, problems, metrics or algorithms."""
+    distinct = set(labels)
+    if not distinct:
+        return None
+    for found, test in (("run", is_run), ("step", is_step), ("dimension", is_dimension), ("metric", is_metric)):
+        if all(map(test, distinct)):
+            return found
+    if are_problems(distinct):
+        return "problem"
+    return "algorithm" if are_algorithms(distinct) else None
+
+
+def _count(test: Callable[[str], bool], labels: Iterable[str]) -> int:
+    return sum(map(test, labels))

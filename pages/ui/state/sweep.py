@@ -22,7 +22,7 @@ from swarmlens.base.errors import InputError
 from swarmlens.base.wording import pluralise, shorten_name
 from swarmlens.problems import SUITES
 from swarmlens.readers.hints import Hints
-from swarmlens.readers.inputs import own_series
+from swarmlens.readers.opening import own_series
 from swarmlens.readers.series import Reading
 from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS, Attachments
 from swarmlens.recipes.fields import DEFAULTS

@@ -19,9 +19,9 @@ from swarmlens.api.findings import findings_document
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import format_number
 from swarmlens.display.reports.document import Paragraph
-from swarmlens.readers import inputs
 from swarmlens.readers.assembling import EVERY
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.opening import own_series
 from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.series import Reading
 from swarmlens.results.runs import Runs
@@ -103,7 +103,7 @@ def _analyse(state: CompareState, our_runs: list[Runs]) -> _Analysis:
             analysis.findings = _compare(state.form, our_runs, files, state.figures) if state.figures else as_filed
     except Ambiguous as question:
         names = files.names or state.groups[0].names
-        roles.ask_question(state, question, names, files.previews[names], groups[names])
+        roles.ask_question(state, question, names, files.previews[names])
     except InputError as refusal:
         show.error(refusal)
     return analysis
@@ -118,7 +118,7 @@ def _compare(form: Form, our_runs: list[Runs], files: ReadFiles, figures: Mappin
 
     def build_findings() -> _Findings:
         """Compare all results, with our runs first, and give each problem the chosen percentile."""
-        all_series = [*map(inputs.own_series, our_runs), *files.reading.series]
+        all_series = [*map(own_series, our_runs), *files.reading.series]
         notes_on_reading = files.reading.told
         suite, notes = compare.build_comparison(
             Reading(all_series, notes_on_reading), files.hints, maximise, is_explored, options
@@ -152,7 +152,7 @@ def _draw_controls(state: CompareState, analysis: _Analysis) -> None:
     open_names = state.groups[0].names
     with row(width="content"):
         previews = analysis.files.previews.get(open_names, [])
-        roles.hints_fold(state, previews, analysis.files.series.get(open_names, []))
+        roles.hints_fold(state, previews)
     with row(width="content"):
         _known_facts_fold(state)
 

@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from swarmlens.base.errors import InputError
-from swarmlens.readers import inputs, paths
+from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.questions import Ambiguous
-from swarmlens.readers.series import Place, Preview, Reading, ReadingNote, Series
+from swarmlens.readers.series import Preview, Reading
 from swarmlens.readers.sources.files import InputFile
 
 HintsByFiles = Mapping[tuple[str, ...], Hints]  # by the names of a group's files. The open group comes first
 
 _PARTS_OF_PATHS = ("folder", "file", "sheet")
-_PATH_ALREADY_READ = Place("results")  # the reader guesses nothing from a path that all tables share
 
 
 @dataclass(eq=False)
@@ -27,7 +26,6 @@ class ReadFiles:
     obstacle: InputError | None = None  # the refusal or question that stopped the reading
     names: tuple[str, ...] = ()  # the group that it is about
     previews: dict[tuple[str, ...], list[Preview]] = field(default_factory=dict)  # the top of each group's first table
-    series: dict[tuple[str, ...], list[Series]] = field(default_factory=dict)  # of each group, with their own paths
 
 
 def read_groups(files: Mapping[str, bytes], groups: HintsByFiles) -> ReadFiles:
@@ -35,13 +33,10 @@ def read_groups(files: Mapping[str, bytes], groups: HintsByFiles) -> ReadFiles:
     has_several_groups = len(groups) > 1
     result = ReadFiles(_common_hints(list(groups.values())) if has_several_groups else next(iter(groups.values())))
     for names, hints in groups.items():
-        refusals: dict[str, str] = {}  # the reader fills this and the previews as it goes
-        previews = result.previews.setdefault(names, [])
+        previews = result.previews.setdefault(names, [])  # the reader fills this, even if it then fails
+        sources = [InputFile(name, files[name]) for name in names]
         try:
-            reading = inputs.read([InputFile(name, files[name]) for name in names], hints, refusals, previews)
-            result.series[names] = reading.series
-            if has_several_groups:
-                reading = _with_paths_read(reading, hints)
+            reading = _read_what_can_be_read(sources, hints, previews, result.left_out)
         except InputError as refusal:
             if has_several_groups and not isinstance(refusal, Ambiguous):
                 result.left_out.append(f"{refusal} So {', '.join(names)} is left out.")
@@ -51,18 +46,38 @@ def read_groups(files: Mapping[str, bytes], groups: HintsByFiles) -> ReadFiles:
             break
         result.reading.series += reading.series
         result.reading.told += reading.told
-        result.left_out += [f"{reason} That file is left out." for reason in refusals.values()]
     return result
 
 
-def _with_paths_read(reading: Reading, hints: Hints) -> Reading:
-    """Apply what the names of a group's folders, files and sheets say, before it meets groups with other hints."""
-    notes: list[str] = []
-    placed = paths.placed(reading.series, hints, notes)
-    if any(one.step is not None for one in placed):  # the reader looks at the paths again, and would lose those steps
-        raise InputError("Files whose paths name steps cannot join files with other settings. Upload all in one go.")
-    series = [one._replace(place=_PATH_ALREADY_READ) if one.place else one for one in placed]
-    return Reading(series, [*reading.told, *map(ReadingNote, notes)])
+def _read_what_can_be_read(
+    sources: list[InputFile], hints: Hints, previews: list[Preview], left_out: list[str]
+) -> Reading:
+    """Read some files together. Leave out those that are refused even alone, and say why in `left_out`."""
+    try:
+        return inputs.read(sources, hints, previews=previews)
+    except Ambiguous:
+        raise
+    except InputError:
+        refusals = {source.name: _refusal_of(source, sources, hints) for source in sources}
+        readable = [source for source in sources if not refusals[source.name]]
+        if len(readable) == len(sources):
+            raise
+    left_out += [f"{refusal} That file is left out." for refusal in refusals.values() if refusal]
+    return inputs.read(readable, hints, previews=previews) if readable else Reading()
+
+
+def _refusal_of(source: InputFile, all_sources: list[InputFile], hints: Hints) -> InputError | None:
+    """Return why one file cannot be read, or None if it can. A log's data file is read only through its summary."""
+    has_summaries = any(other.name.endswith((".info", ".json")) for other in all_sources)
+    if has_summaries and source.name.endswith(".dat"):
+        return None
+    try:
+        inputs.read([source], hints)
+    except (Ambiguous, inputs.HintDoesNotFit):  # the other files may settle the question, or fit the hint
+        return None
+    except InputError as refusal:
+        return refusal
+    return None
 
 
 def _common_hints(all_hints: Sequence[Hints]) -> Hints:

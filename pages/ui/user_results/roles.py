@@ -5,24 +5,18 @@ and any single column. A role says what the part stands for, such as the algorit
 The reader guesses the roles, unless *hints* from the visitor state them, as in `roles=file=algorithm,rows=run`.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from html import escape
 
 import streamlit as st
 
-from swarmlens.base.errors import InputError
-from swarmlens.base.wording import join_words, shorten_name
+from swarmlens.base.wording import shorten_name
 from swarmlens.display.charts.elements import GREY, series_colour
 from swarmlens.display.reports.formats.markdown import markdown_text
-from swarmlens.readers import paths
-from swarmlens.readers.guessing import Parts
-from swarmlens.readers.hints import HINTS, ROLES, Hints
+from swarmlens.readers.hints import HINTS, ROLES, ROLES_BY_PLACE, Hints
 from swarmlens.readers.hints import fold as normalise_name
-from swarmlens.readers.questions import Ambiguous
-from swarmlens.readers.series import Preview, Series
+from swarmlens.readers.questions import Ambiguous, Answer
+from swarmlens.readers.series import Preview
 from ui import show
 from ui.controls.form import Form, row
 from ui.state.compare import GROUP_HINTS, CompareState
@@ -32,6 +26,7 @@ _ROLE_COLOURS = {
     "problem": series_colour(1),
     "run": series_colour(2),
     "step": series_colour(3),
+    "trial": series_colour(3),
     "metric": series_colour(5),
 }
 
@@ -41,61 +36,43 @@ _PART_LABELS = {
     "file": "File names",
     "sheet": "Sheets",
     "columns": "Columns of results",
+    "subcolumns": "Subcolumns",
     "rows": "Rows",
 }
-_ROLES_OF_ROWS = ("algorithm", "problem", "run", "step")
-_ROLES_OF_OTHER_PARTS = (*_ROLES_OF_ROWS, "metric")
 
 _OTHER_HINT_WIDTHS = {"metric": 150, "ignore": 150, "decimal": 120, "header": 185, "last_rows": 130}  # in pixels
-_PART_AND_ROLE = re.compile(r",?(.+?)=(\w+)(?=,|$)")  # one item of the hint `roles`; a column's name may hold commas
 
 
 def ask_question(
-    state: CompareState, question: Ambiguous, file_names: Sequence[str], previews: Sequence[Preview], hints: Hints
+    state: CompareState, question: Ambiguous, file_names: Sequence[str], previews: Sequence[Preview]
 ) -> None:
-    """Show the reader's question about a group of files, with a button for each answer, and the top of their table."""
+    """Show the reader's question about a group of files, with a button for each reading, and the top of their table."""
 
-    def give(answer: str) -> None:
+    def give(answer: Answer) -> None:
         """Make the answer a hint of those files, unless they have been removed since the question was drawn."""
         if file_names[0] in state.files:
             state.open_group_of(file_names[0])
-            state.form.set(**{question.hint: answer})
+            state.form.set(**answer.hints)
 
-    show.warning(f"{question.cause}. Which is meant?")
-    with row():
+    show.warning(f"{question.cause}. Which reading is meant?")
+    with st.container(gap="xsmall"):
         for answer in question.answers:
-            label = markdown_text(_describe_answer(question.hint, answer, hints))
-            st.button(label, key=f"answer {answer}", on_click=give, args=[answer])
+            label = markdown_text(_describe_answer(answer))
+            st.button(label, key=f"answer {answer.flag}", on_click=give, args=[answer])
     for preview in previews:
-        _show_preview(preview, series=[], hints=hints)
+        _show_preview(preview)
 
 
-def _describe_answer(hint: str, answer: str, hints: Hints) -> str:
-    """Return the label of the button that gives a hint the value `answer`, such as "File names: the algorithm".
-
-    An answer is the value of a command-line flag, such as `file=algorithm,rows=run` for `--roles`. So it has that
-    flag's syntax, and can be taken apart like any value that a user types.
-    """
-    if hint != "roles":
-        setting = HINTS[hint]
-        return setting.choices.get(answer) or f"{setting.label}: {answer}"
-
-    # The answer is the flag's whole value, so it begins with the roles stated before. The label names only new ones.
-    new_roles = answer.removeprefix(hints.roles or "")
-    parts_by_role = defaultdict(list)
-    for part, role in _PART_AND_ROLE.findall(new_roles):
-        parts_by_role[role].append(_PART_LABELS.get(part, f"“{part}”"))
-
-    clauses = []
-    for role, parts in parts_by_role.items():
-        if role == "ignore":
-            clauses.append(f"Leave {join_words(parts)} out")
-        else:
-            clauses.append(f"{join_words(parts)}: the {role}")
-    return "; ".join(clauses)
+def _describe_answer(answer: Answer) -> str:
+    """Return the label of an answer's button: the reading that it gives, and the settings that it makes."""
+    settings = []
+    for name, value in answer.hints.items():
+        setting = HINTS[name]
+        settings.append(f"{setting.label}: {setting.choices.get(value) or value}")
+    return " · ".join(filter(None, [answer.reading, *settings]))
 
 
-def hints_fold(state: CompareState, previews: Sequence[Preview], series: Sequence[Series]) -> None:
+def hints_fold(state: CompareState, previews: Sequence[Preview]) -> None:
     """Draw the popover "How it is read", with the preview, a menu of roles for each part, and the other hints.
 
     Every hint that is in force is named beside it, also one that came from a link or from the answer to a question.
@@ -113,10 +90,10 @@ def hints_fold(state: CompareState, previews: Sequence[Preview], series: Sequenc
             if closed_groups:
                 _group_menu(state)
             for preview in previews:
-                _show_preview(preview, series, hints)
+                _show_preview(preview)
         with row():
             for part, label in _PART_LABELS.items():
-                _role_menu(form, hints, part, label, _ROLES_OF_ROWS if part == "rows" else _ROLES_OF_OTHER_PARTS)
+                _role_menu(form, hints, part, label, ROLES_BY_PLACE[part])
             for part, heading in _single_columns(previews).items():
                 _role_menu(form, hints, part, f"“{heading}”", ROLES)
         with row():
@@ -148,7 +125,7 @@ def _single_columns(previews: Sequence[Preview]) -> dict[str, str]:
 
     A column called "File" or "row" cannot, because the hint would take its name for one of the general parts.
     """
-    reserved_names = {part.removesuffix("s") for part in _PART_LABELS}
+    reserved_names = {part.removesuffix("s") for part in ROLES_BY_PLACE}
     headings = {}
     for preview in previews:
         for heading in preview.names:
@@ -177,28 +154,15 @@ def _role_menu(form: Form, hints: Hints, part: str, label: str, roles: Sequence[
     st.selectbox(label, options, index=options.index(present_role), width=130, **binding)
 
 
-def _show_preview(preview: Preview, series: Sequence[Series], hints: Hints) -> None:
+def _show_preview(preview: Preview) -> None:
     """Show a file's path and the top of its table, with each part in the colour of its role."""
-    path = " ".join(_coloured("span", text, role) for text, role in _path_parts(preview, series, hints))
+    path_words = preview.path or [(preview.where.strip("'"), "")]  # `where` comes in quotes, as messages print it
+    path = " ".join(_coloured("span", text, role) for text, role in path_words)
     legend = ""
     if preview.roles:
-        samples = " ".join(_coloured("span", role, role) for role in _ROLE_COLOURS)
+        samples = " ".join(_coloured("span", role, role) for role in _ROLE_COLOURS if role != "trial")
         legend = f"<p>Key: {samples}</p>"
     st.html(f'<div class="preview"><p>{path}</p><table>{_table_rows(preview)}</table>{legend}</div>')
-
-
-def _path_parts(preview: Preview, series: Sequence[Series], hints: Hints) -> Parts:
-    """Return the words of the first file's path, each with its role. If none has a role, return the path whole."""
-    parts: Parts = []
-    with suppress(InputError):  # the question or refusal is shown where the results would be
-        parts = next(iter(paths.roles(series, hints).values()), [])
-    if parts:
-        return parts
-
-    # A table that names no algorithm takes that name from its file, which is the series' `place`.
-    has_unnamed_algorithm = any(one_series.place and not one_series.sample.name for one_series in series)
-    path = preview.where.strip("'")  # it comes in quotes, as messages print it
-    return [(path, "algorithm" if has_unnamed_algorithm else "")]
 
 
 def _table_rows(preview: Preview) -> str:

@@ -12,10 +12,10 @@ from swarmlens.analysis.samples.convergence_curves import ConvergenceCurves
 from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import InputError
 from swarmlens.readers import vocabulary
-from swarmlens.readers.finding import NoTable
 from swarmlens.readers.formats.logs import Beside, course_of, problem_fields, sample_of
 from swarmlens.readers.hints import Hints, is_listed
 from swarmlens.readers.series import Series
+from swarmlens.readers.table.table import NoTable
 
 # The BBOB functions in their order. A log names that suite only if its runs were made through the suite.
 _BBOB_NAMES = (

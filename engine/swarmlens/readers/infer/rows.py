@@ -1,0 +1,168 @@
+"""Whether the rows of a series are independent runs, the steps of a curve, or the trials of one search."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from swarmlens.base.arrays import Ints
+from swarmlens.base.errors import quote_value
+from swarmlens.readers import vocabulary
+from swarmlens.readers.hints import Hints
+from swarmlens.readers.infer import patterns
+from swarmlens.readers.infer.layout import Evidence, Layout, split_at_restarts
+from swarmlens.readers.questions import Ambiguous, answers_for
+from swarmlens.readers.table.table import Table
+
+_MIN_TRIALS = 4  # with fewer rows, it means little that a column differs in each
+
+
+def find_named_steps(layout: Layout) -> None:
+    """Take the rows for steps if a known column counts steps or evaluations, and each run has several of them."""
+    step = layout.one("step", "evaluations")
+    if step is None or layout.rows.role in ("run", "step", "trial"):
+        return
+    groups = layout.groups()
+    if layout.columns[step].is_stated:
+        layout.rows.decide("step", Evidence.STATED)
+    elif _has_several_steps_for_each_run(layout, groups, step):
+        layout.rows.decide("step", Evidence.HEADING)
+    elif step in layout.numeric:
+        runs = [run for rows in groups for run in split_at_restarts(rows, layout.table.grid.values[:, step])]
+        is_counted = np.median([len(run) for run in runs]) > 2 or layout.columns[step].role == "step"
+        sequences = layout.sequences(runs)
+        if is_counted and (patterns.are_curves(sequences) or _best_columns_are_curves(layout, runs)):
+            layout.rows.decide("step", Evidence.NUMBERS)
+
+
+def _has_several_steps_for_each_run(layout: Layout, groups: list[Ints], step: int) -> bool:
+    """Say whether the run numbers repeat, and the steps tell the repeats apart."""
+    run_columns = run_id_columns(layout)
+    if not run_columns:
+        return False
+    text = layout.table.grid.text
+    run_count = sum(len(set(map(tuple, text[rows][:, run_columns]))) for rows in groups)
+    step_count = sum(len(set(map(tuple, text[rows][:, [*run_columns, step]]))) for rows in groups)
+    return step_count == len(layout.table) >= 2 * run_count
+
+
+def _best_columns_are_curves(layout: Layout, runs: list[Ints]) -> bool:
+    """Say whether one of several metrics is a curve, as the best of each generation is beside its mean."""
+    are_metrics = any(level.role == "metric" for level in layout.headings)
+    return are_metrics and any(patterns.are_curves(layout.sequences(runs, [column])) for column in layout.results)
+
+
+def run_id_columns(layout: Layout) -> list[int]:
+    """Return the columns that together say which run a row belongs to."""
+    stated = [column for column in layout.having("run") if layout.columns[column].is_stated]
+    found = [column for column in layout.having("run", "seed") if column not in stated]
+    named = [column for column in found if not vocabulary.is_index(layout.table.heading(column))]
+    by_role = sorted(named or found, key=lambda column: layout.columns[column].role == "run")
+    return [*(stated or by_role[-1:]), *layout.having("instances")]
+
+
+def may_be_curves(layout: Layout) -> bool:
+    """Say whether the rows are steps, or would be taken for steps if the path named their run."""
+    if layout.rows.role in ("step", "trial") or any(level.role == "step" for level in layout.headings):
+        return True
+    is_open = not layout.rows.role and not layout.runs_are_vouched_for
+    # Columns of several algorithms that only rise are more likely runs that someone has sorted.
+    are_curves = patterns.fall_like_curves if layout.names("algorithm") else patterns.are_curves
+    return is_open and are_curves(layout.sequences(layout.groups()))
+
+
+def settle_rows(layout: Layout, path_roles: frozenset[str], hints: Hints) -> None:
+    """Take the rows for runs, unless their order or their other columns cast doubt on that. Then ask."""
+    groups = layout.groups()
+    if layout.rows.role or all(len(rows) == 1 for rows in groups):
+        layout.rows.role = layout.rows.role or "run"
+        return
+
+    def ask(cause: str, *roles: str) -> Ambiguous:
+        answers = answers_for("roles", [hints.with_roles(f"rows={role}") for role in roles])
+        return Ambiguous(f"In {layout.table.where}, {cause}", answers)
+
+    sequences = layout.sequences(groups)
+    path_names_run = "run" in path_roles
+    is_vouched_for = layout.runs_are_vouched_for
+    columns_are_runs = any(level.role == "run" for level in layout.headings)
+    has_steps = any(level.role == "step" for level in layout.headings)
+    if (path_names_run or columns_are_runs) and not is_vouched_for and not has_steps:
+        if patterns.are_curves(sequences):
+            layout.rows.decide("step", Evidence.NUMBERS)
+            return
+        if path_names_run:
+            raise ask("the rows may be many runs, although the path names only one", "step", "run", "trial")
+        raise ask("the columns are runs, and it is not clear what the rows are", "problem", "step", "run")
+
+    if not is_vouched_for and not has_steps:
+        is_list_in_each_file = not layout.table.names and layout.table.width == 1 and len(layout.tables) > 1
+        if is_list_in_each_file and "problem" not in path_roles and patterns.fall_like_curves(sequences):
+            layout.rows.decide("step", Evidence.NUMBERS)  # one run a side on one problem gives no verdict in any case
+            return
+        if patterns.fall_like_curves(sequences) or patterns.mostly_fall(sequences):
+            raise ask("the values fall from row to row, as the steps of a run do", "step", "run")
+        if patterns.rise_like_curves(sequences) and patterns.stand_still_often(sequences):
+            raise ask("the values only rise from row to row, as the steps of a run may", "step", "run")
+        if (step := _counter_of_steps(layout, groups)) is not None:
+            name = quote_value(layout.table.name(step))
+            raise ask(f"{name} counts upwards, so the rows may be the steps of a run", "trial", "step", "run")
+    if (setting := _setting_of_each_trial(layout, groups)) is not None:
+        name = quote_value(layout.table.name(setting))
+        cause = f"{name} differs in every row, so the rows may be a tuner's trials in one search, and not runs"
+        raise ask(cause, "trial", "run")
+    layout.rows.decide("run", Evidence.HEADING if is_vouched_for else Evidence.ELIMINATION)
+
+
+def _counter_of_steps(layout: Layout, groups: list[Ints]) -> int | None:
+    """Return a column of steps, or an unknown one, that rises all through each series."""
+    values = layout.table.grid.values
+    unknown = [column for column in layout.having(None) if column in layout.unused]
+    for column in [*layout.having("step", "evaluations"), *unknown]:
+        counts = [values[rows, column] for rows in groups]
+        rises_by_itself = patterns.rise_like_curves(counts) and all(len(set(count)) == len(count) for count in counts)
+        numbers_the_runs = column in unknown and patterns.counts_in_ones(values[:, column])
+        starts_again = layout.columns[column].role == "step" and patterns.counts_in_ones(values[:, column])
+        if (rises_by_itself and not numbers_the_runs) or starts_again:
+            return column
+    return None
+
+
+def _setting_of_each_trial(layout: Layout, groups: list[Ints]) -> int | None:
+    """Return an unknown column that differs in nearly every row, unless a heading such as Run explains the rows."""
+    table = layout.table
+    counted_by = [table.heading(column) for column in layout.having("run", "seed")]
+    if layout.runs_are_vouched_for and not all(map(vocabulary.is_trial, counted_by)):
+        return None
+    if max(map(len, groups)) < _MIN_TRIALS:
+        return None
+    for column in layout.unused:
+        heading = table.heading(column)
+        is_unknown = layout.columns[column].role is None and not vocabulary.is_summary(heading)
+        if not is_unknown or vocabulary.is_coordinate(heading) or patterns.counts_in_ones(table.grid.values[:, column]):
+            continue
+        distinct_count = sum(len(set(table.grid.text[rows, column])) for rows in groups)
+        if distinct_count >= 0.8 * len(table):
+            return column
+    return None
+
+
+def runs_in(layout: Layout, table: Table, rows: Ints) -> list[Ints]:
+    """Return the rows of each run in their order, among these rows of a table whose rows are steps or trials."""
+    step = layout.one("step", "evaluations")
+    counts = np.arange(len(table), dtype=float) if step is None else table.grid.values[:, step]
+    id_columns = run_id_columns(layout)
+    rows_by_id = defaultdict(list)
+    for row, run_id in zip(rows.tolist(), map(tuple, table.grid.text[rows][:, id_columns]), strict=True):
+        rows_by_id[run_id].append(row)
+
+    if (
+        layout.rows.role == "trial"
+        and step is None
+        and id_columns
+        and vocabulary.is_trial(table.heading(id_columns[0]))
+    ):
+        return split_at_restarts(rows, table.grid.values[:, id_columns[0]])
+    only_numbers_the_rows = len(rows_by_id) == len(rows) and (step is None or not layout.runs_are_vouched_for)
+    if not id_columns or only_numbers_the_rows:
+        return split_at_restarts(rows, counts)
+    return [np.array(own)[np.argsort(counts[own], kind="stable")] for own in rows_by_id.values()]

@@ -1,0 +1,160 @@
+"""A role needs evidence. Without it the reader asks, and shows what each answer gives."""
+
+import numpy as np
+import pytest
+
+import swarmlens
+from swarmlens import InputError
+from swarmlens.readers.questions import Ambiguous
+from tests.support.result_files import read, workbook, zipped
+
+
+def question(files, **hints):
+    with pytest.raises(Ambiguous) as caught:
+        read(files, **hints)
+    return caught.value
+
+
+def readings(files):
+    return [read(files, **answer.hints) for answer in question(files).answers]
+
+
+def compare(tmp_path, name, content, **options):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return swarmlens.compare(tmp_path / name, **options).to_dict()
+
+
+def test_a_question_shows_each_reading_in_a_line_with_its_flag():
+    table = "hill,dale,moor\n0.1,2.5,7\n0.4,1.5,9\n"
+
+    lines = str(question({"Kelp.csv": table, "Moss.csv": table.replace("7", "8")})).splitlines()
+
+    assert lines[1] == (
+        "  2 algorithms on 3 problems, 2 runs each (Kelp and Moss on hill, dale and moor): "
+        "--roles file=algorithm,columns=problem"
+    )
+    assert (
+        "  3 algorithms on 2 problems, 2 runs each (hill, dale and moor on Kelp and Moss): --roles file=problem"
+        in lines
+    )
+
+
+def test_a_tuners_trials_under_plain_headings_are_not_taken_for_runs():
+    text = "trial_number,step_size,value\n0,0.31,5.5\n1,0.72,2.5\n2,0.15,7.5\n3,0.44,3.5\n4,0.9,6.5\n"
+
+    assert "tuner's trials" in question(text).cause
+    assert readings(text) == [{"results": [2.5]}, {"results": [5.5, 2.5, 7.5, 3.5, 6.5]}]
+    assert len(read(text.replace("trial_number", "run"))["results"]) == 5
+
+
+def test_the_folder_that_differs_names_the_algorithm():
+    files = {f"{name}/raw/out_f1_d10.txt": f"{n}.5\n{n}.25\n{n}.75\n" for n, name in enumerate(("Heron", "Ibis"))}
+
+    assert read({"all.zip": zipped(files)}) == {"F1 10D": {"Heron": [0.5, 0.25, 0.75], "Ibis": [1.5, 1.25, 1.75]}}
+
+
+def test_cec_2021s_transformations_are_problems():
+    curves = "\n".join(" ".join(map(str, row)) for row in np.geomspace([9, 8, 7], [1, 2, 3], 16))
+    files = {f"{name}_({bits})_1_10.txt": curves for name in "AB" for bits in ("000", "111")}
+
+    found = read(files)
+
+    assert {problem: list(by_name) for problem, by_name in found.items()} == {
+        "F1 10D (000)": ["A", "B"],
+        "F1 10D (111)": ["A", "B"],
+    }
+
+
+def test_a_constant_beside_results_may_be_a_setting():
+    text = "Heron,Ibis,pop\n0.5,1.5,40\n0.2,1.7,40\n0.9,1.1,40\n"
+
+    assert [list(found) for found in readings(text)] == [["Heron", "Ibis"], ["Heron", "Ibis", "pop"]]
+    assert list(read(text.replace("40", "0"))) == ["Heron", "Ibis", "pop"]
+
+
+def test_names_that_differ_by_a_repeated_ending_are_split_if_it_is_known_and_else_asked_about():
+    text = "Kelp_{0},Kelp_{1},Moss_{0},Moss_{1}\n1.5,2.5,3.5,4.5\n1.25,2.25,3.25,4.25\n"
+    split = {"Kelp": [1.5, 1.25], "Moss": [3.5, 3.25]}
+
+    assert read(text.format("F1", "F2"))["F1"] == split
+    assert list(read(text.format("rand", "best"))) == ["Kelp_rand", "Kelp_best", "Moss_rand", "Moss_best"]
+    assert readings(text.format("hill", "dale"))[0]["hill"] == split
+    assert len(read(text.format("hill", "dale"), layout="columns")) == 4
+
+
+def test_a_first_row_of_rising_whole_numbers_may_be_a_header():
+    assert list(readings("10,20,40\n0.5,1.5,0.7\n0.2,0.3,1.9\n0.8,1.1,0.4\n")[0]) == ["10", "20", "40"]
+
+
+def test_algorithms_that_share_no_problem_draw_a_question():
+    assert "no two algorithms share" in question({"DE_50_100.csv": "0.5\n0.7", "GA_20_100.csv": "1.5\n0.2"}).cause
+
+
+def test_a_mean_beside_the_problems_is_left_out():
+    assert read("Algorithm,F1,F2,Mean\nA,1,3,2\nB,2,6,4\n") == {"F1": {"A": [1], "B": [2]}, "F2": {"A": [3], "B": [6]}}
+
+
+ROWS = [["Problem", "A", "B"], *([f"F{n}", 0.3 + n / 100, 0.6 + n / 100] for n in range(1, 9))]
+TABLE = "\n".join(",".join(map(str, row)) for row in ROWS)
+LATEX_ROWS = " \\\\\n".join(" & ".join(map(str, row)) for row in ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "winner"),
+    [
+        ("MedianHV.csv", TABLE, "B"),
+        ("r.csv", f"Table 3: mean test accuracy\n{TABLE}", "B"),
+        ("r.xlsx", workbook(Hypervolume=ROWS), "B"),
+        ("r.tex", f"\\caption{{HV values}}\\begin{{tabular}}{{lcc}}{LATEX_ROWS}\\end{{tabular}}", "B"),
+        ("r.csv", f"Scores (higher is better)\n{TABLE}", "B"),
+        ("IGD.csv", TABLE, "A"),
+        ("HV and IGD.csv", TABLE, None),
+        ("accuracy.csv", TABLE.replace("0.3", "0.0003").replace("0.6", "0.0006"), None),
+    ],
+    ids=range(8),
+)
+def test_the_direction_is_found_wherever_the_metric_is_named(tmp_path, name, content, winner):
+    assert compare(tmp_path, name, content)["winner"] == winner
+    assert compare(tmp_path, name, content, minimise=True)["winner"] == "A"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Function,,A,B\nF1,Mean,1.5,2.5\n,Std,-4087,0.2\n",
+        "Function,A,B\nF1,1.5 ± −4087,2.5 ± 0.2\n",
+        "Function,A,B\nF1,1.5,2.5\n,(-4087),(0.2)\n",
+        "Function,A Mean,A Std,B Mean,B Std\nF1,1.5,-4087,2.5,0.2\n",
+        "Function,,A,B\nF1,Best,1.7,2.1\n,Worst,1.9,2.9\n,Mean,1.5,2.5\n,Std,0.1,0.2\n",
+        "Function,Algorithm,Best,Worst,Mean,Std\nF1,A,1.7,1.9,1.5,0.1\nF1,B,2.1,2.9,2.5,0.2\n",
+        "Mean errors\nFunction,A,B\nF1,7e-28 ± 6e-05,2.5 ± 0.2\n",
+    ],
+)
+def test_an_impossible_figure_reaches_the_review_however_it_is_printed(tmp_path, text):
+    (cell,) = compare(tmp_path, "t.csv", text, runs=30)["impossible"]
+
+    assert (cell["problem"], cell["algorithm"], cell["certain"]) == ("F1", "A", True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Function,A,,B\nF1,5.1 ± 2.0,+,5.0 ± 2.0\nF2,1.0 ± 0.1,+,5.0 ± 0.1\nF3,1.0 ± 0.1,+,5.0 ± 0.1\n",
+        "Function,A,,,B,\n,Mean,Std,Sig,Mean,Std\nF1,5.1,2.0,+,5.0,2.0\nF2,1.0,0.1,+,5.0,0.1\nF3,1.0,0.1,+,5.0,0.1\n",
+        "Function,,A,B\n"
+        + "".join(
+            f"F{n},Mean,{mean},5.0\n,Std,{sd},{sd}\n,Sig,+,\n"
+            for n, mean, sd in ((1, 5.1, 2.0), (2, 1.0, 0.1), (3, 1.0, 0.1))
+        ),
+    ],
+    ids=["a column", "a column under two headers", "a row"],
+)
+def test_marks_in_cells_of_their_own_stay_with_their_figures(tmp_path, text):
+    found = compare(tmp_path, "t.csv", text, runs=30, minimise=True)
+
+    assert found["unsupported_marks"] == [{"problem": "F1", "algorithm": "A"}]
+
+
+def test_a_spread_that_cannot_be_read_is_refused_and_not_dropped():
+    with pytest.raises(InputError, match=r"0\.1\.2"):
+        read("Function,A,B\nF1,1.5 ± 0.1.2,2.5 ± 0.2\nF2,1.5 ± 0.1,2.5 ± 0.2\n")
