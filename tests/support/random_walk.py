@@ -146,6 +146,8 @@ class Walk:
             control.click(timeout=PATIENCE)
             self.page.get_by_role("option").first.wait_for(timeout=PATIENCE)
             control = self.pick(self.page.get_by_role("option"))
+            if control is None:
+                return "nothing, since the menu had closed"
         text = control.inner_text(timeout=PATIENCE)
         control.click(timeout=PATIENCE)
         return text
@@ -185,7 +187,9 @@ class Walk:
     def upload(self):
         """Load a recipe into a side of the Lab, and close the fold soon afterwards."""
         if not self.is_in_lab():
-            return
+            self.log.append("turn to Lab")
+            go(self.page, QUICK_LINKS["Lab"])
+            settled(self.page)
         recipe = self.dice.choice(UPLOADED_RECIPES)
         file = {"name": "recipe.json", "mimeType": "application/json", "buffer": recipe.to_json().encode()}
         uploader = self.unfold(self.dice.choice([1, 2])).locator("input[type=file]").last
