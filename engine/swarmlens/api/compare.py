@@ -62,7 +62,7 @@ def compare(data: Data | Sequence[Data], *, maximise: bool = False, explored: bo
     ----------
     data : DataFrame, dict, str, Path, or a list of these
         The results. Give frames from `swarmlens.run`, `sweep` or `benchmark`; a dictionary with a list of final values
-        for each algorithm; a frame of your own; or the paths of tables, workbooks, studies, folders and zip files.
+        for each algorithm; a frame of your own; or the paths of tables, workbooks, studies, folders and archives.
     maximise : bool, default False
         Set this if higher values are better.
     explored : bool, default False

@@ -16,7 +16,7 @@ from swarmlens.readers.hints import HINTS
 def declare(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags to its parser."""
     parser.add_argument(
-        "files", metavar="FILE", nargs="+", type=Path, help="Tables, workbooks, studies, folders or zip files."
+        "files", metavar="FILE", nargs="+", type=Path, help="Tables, workbooks, studies, folders, zip or tar files."
     )
     for name, setting in NUMERIC_OPTIONS.items():
         subject = "algorithm" if name == "budget" else "problem"
