@@ -63,6 +63,11 @@ DOWNLOAD_MENUS = re.compile("(Download|Report)")
 PATIENCE = 3_000  # milliseconds for which a move waits for what it aims at
 
 
+def findings(shown):
+    """Return a page's sentences without the advice to press Start, which rightly changes once a value is refused."""
+    return [re.sub(r"^No runs yet\..*", "No runs yet.", sentence) for sentence in shown["said"]]
+
+
 class Walk:
     def __init__(self, browser, url, seed, browser_slowdown=1):
         self.url = url
@@ -179,7 +184,7 @@ class Walk:
         enter(box, BAD_TEXT)
         self.page.locator(".refusal").wait_for(state="attached")
         after = settled(self.page)
-        assert after["refusals"] and after["said"] == before["said"], (before, after, self.log[-8:])
+        assert after["refusals"] and findings(after) == findings(before), (before, after, self.log[-8:])
         assert box.input_value() == BAD_TEXT and box.bounding_box() == old_place, (self.page.url, self.log[-8:])
         enter(box, old_text)
         self.page.locator(".refusal").wait_for(state="detached")
