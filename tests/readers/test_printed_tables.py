@@ -128,6 +128,6 @@ def test_more_figures_than_names_and_headings_of_no_known_kind_are_not_guessed()
     with pytest.raises(swarmlens.InputError, match="4 figures in a row under 2 names"):
         means("Function A B\nF1 1.5 0.1 2.5 0.2\nF2 3.5 0.3 4.5 0.4\n")
     text = "Function,A,B\nSmall\nF1,1.5,2.5\nF2,0.5,0.7\nLarge\nF1,3.5,4.5\nF2,0.6,0.8\n"
-    with pytest.raises(Ambiguous, match="labels such as 'Small'") as question:
+    with pytest.raises(Ambiguous, match="the column with 'Small'") as question:
         means(text)
     assert means(text, roles=question.value.answers[0].value)["F1 Large"] == {"A": 3.5, "B": 4.5}

@@ -10,7 +10,7 @@ from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers.answers import with_readings
-from swarmlens.readers.better import choose_direction, with_marks_heeded
+from swarmlens.readers.better import choose_direction, with_marks_heeded, with_random_search_heeded
 from swarmlens.readers.hints import Hints, match_name
 from swarmlens.readers.merge import merge
 from swarmlens.readers.questions import Ambiguous
@@ -60,6 +60,8 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
     for problem, by_name in problems.items():
         in_order = [by_name[name] for name in algorithms if name in by_name]
         comparisons[problem] = _comparison(problem, in_order, facts, effort_share=1 / len(problems))
+    if facts.maximise is None:
+        comparisons = with_random_search_heeded(comparisons, problems)
     if facts.maximise is None and any(series.sample.printed for series in all_series):
         comparisons = with_marks_heeded(comparisons)
     return comparisons, told

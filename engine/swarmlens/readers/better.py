@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from swarmlens.analysis.many_problems.printed_table import PrintedTable
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.samples.obstacle import Obstacle
@@ -11,8 +13,12 @@ from swarmlens.analysis.samples.preconditions import higher_is_better, is_error_
 from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
+from swarmlens.readers import vocabulary
+from swarmlens.readers.infer.direction import names_lower_metric
 from swarmlens.readers.infer.patterns import rise_like_curves
-from swarmlens.readers.series import Series
+from swarmlens.readers.series import Problems, Series
+
+_MIN_RIVALS = 2  # one algorithm may well be worse than random search
 
 
 class Direction(NamedTuple):
@@ -58,6 +64,36 @@ def choose_direction(problem: str, all_series: Sequence[Series], said: bool | No
 
 def _ask_for_direction(reason: str) -> Obstacle:
     return Obstacle(reason, f"Say which with {options.DIRECTION}.")
+
+
+def with_random_search_heeded(comparisons: dict[str, Comparison], problems: Problems) -> dict[str, Comparison]:
+    """Add a doubt if lower is better only by default, and random search then beats all others on every problem."""
+    all_series = [series for by_name in problems.values() for series in by_name.values()]
+    if any(map(_tells_direction, all_series)) or any(comparison.maximise for comparison in comparisons.values()):
+        return comparisons
+    if not all(_is_random_search_lowest(list(by_name.values())) for by_name in problems.values()):
+        return comparisons
+    doubt = _ask_for_direction("random search has the lowest values of all, so higher may be better here.")
+    return {
+        name: replace(comparison, samples=[replace(sample, doubt=doubt) for sample in comparison.samples])
+        for name, comparison in comparisons.items()
+    }
+
+
+def _tells_direction(series: Series) -> bool:
+    """Say whether a series' format, metric or curves show which way is better."""
+    is_stated = series.maximise is not None or series.sample.runs is not None
+    return is_stated or names_lower_metric(series.metric) or series.mention.is_error or bool(series.sample.curves)
+
+
+def _is_random_search_lowest(all_series: Sequence[Series]) -> bool:
+    """Say whether random search has a lower median than each of several other algorithms."""
+    medians = {
+        series.sample.name: np.median(series.sample.values) for series in all_series if len(series.sample.values)
+    }
+    random = [median for name, median in medians.items() if vocabulary.is_random_search(name)]
+    rivals = [median for name, median in medians.items() if not vocabulary.is_random_search(name)]
+    return bool(random) and len(rivals) >= _MIN_RIVALS and bool(max(random) < min(rivals))
 
 
 def with_marks_heeded(comparisons: dict[str, Comparison]) -> dict[str, Comparison]:

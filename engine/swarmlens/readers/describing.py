@@ -26,8 +26,7 @@ def describe_layout(table: Table, layout: Layout, all_series: Sequence[Series]) 
         sentences.append(f"Each column of results is for {join_words(things)}.")
     for role, columns in (("algorithm", layout.having("algorithm")), ("problem", layout.having(*PROBLEM_ROLES))):
         if columns:
-            names = join_words([quote_value(table.name(column)) for column in columns])
-            sentences.append(f"The {role} is named under {names}.")
+            sentences.append(_say_who_names(table, columns, role))
 
     if layout.rows.role in _ROWS_IN_WORDS:
         sentences.append(_ROWS_IN_WORDS[layout.rows.role])
@@ -39,14 +38,22 @@ def describe_layout(table: Table, layout: Layout, all_series: Sequence[Series]) 
     return text[:1].lower() + text[1:]
 
 
+def _say_who_names(table: Table, columns: Sequence[int], role: str) -> str:
+    """Say which columns name the algorithm or the problem. A column without a heading goes by its number."""
+    names = [quote_value(table.name(column)) if table.heading(column) else str(column + 1) for column in columns]
+    if len(names) == 1:
+        return f"Column {names[0]} names the {role}."
+    return f"Columns {join_words(names)} name the {role}."
+
+
 def left_out_columns(table: Table, layout: Layout) -> list[str]:
     """Return a phrase for each kind of column that is not compared."""
-    kinds = {"as numbering the runs": layout.having("run", "seed"), "as no result to compare": layout.unused}
+    kinds = {"run numbers": layout.having("run", "seed"), "not compared": layout.unused}
     phrases = []
     for why, columns in kinds.items():
         if columns:
             names = [quote_value(table.name(column)) for column in columns[:_MAX_NAMED_COLUMNS]]
-            phrases.append(f"{join_words(names)}, {why}")
+            phrases.append(f"{join_words(names)} ({why})")
     return phrases
 
 

@@ -137,9 +137,9 @@ def _notes_on_paths(tables: Sequence[Table], inference: Inference, hints: Hints)
         return []
     if words == [(table.part, "problem")]:
         return [ReadingNote("Each file or sheet is taken for a problem of its own.")]
-    said = join_words([f"{quote_value(word)} for the {role}" for word, role in dict.fromkeys(words)])
+    said = join_words([f"the {role} is {quote_value(word)}" for word, role in dict.fromkeys(words)])
     example = quote_value(table.part)
-    return [ReadingNote(f"Paths are read like that of {example}: {said}. Say otherwise with {options.PATTERN}.")]
+    return [ReadingNote(f"The paths give names: for {example}, {said}. Change that with {options.PATTERN}.")]
 
 
 def _refuse_roles_of_no_column(tables: Sequence[Table], hints: Hints) -> None:

@@ -170,6 +170,10 @@ def is_algorithm(label: str) -> bool:
     return _is(_ALGORITHMS, label)
 
 
+def is_random_search(label: str) -> bool:
+    return _is(r"rs|(pure)?random(search|sampling)?", label)
+
+
 def is_variant(label: str) -> bool:
     """Say whether a label is a word that often follows an algorithm's name, such as "rand" or "pop20"."""
     return len(label) <= 40 and _is(rf"({_VARIANTS}){{1,3}}", label)

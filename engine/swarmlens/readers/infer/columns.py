@@ -4,6 +4,8 @@ The roles are those in `vocabulary.py`, and "runs" for the number of runs behind
 results, or labels of an unknown kind.
 """
 
+import re
+
 import numpy as np
 
 from swarmlens.base.errors import InputError, quote_value
@@ -17,6 +19,7 @@ from swarmlens.readers.table.grid import EMPTY
 _COUNTING_ROLES = ("run", "step", "evaluations", "seed", "algorithm", "problem")  # as numbers, these are whole
 _RUNS_BEHIND_A_MEAN = ("runs", "nruns", "numruns", "trials", "repetitions", "count")
 _LETTERS = {"d": "dimension", "n": "dimension", "f": "problem", "i": "run"}  # these may be names of algorithms too
+_TIME = re.compile(r"[\d.]+ ?(ms|s|secs?)")
 _MAX_NAMED_COLUMNS = 12
 
 
@@ -57,7 +60,9 @@ def _judge_numbers(layout: Layout, column: int) -> None:
     role = vocabulary.role(heading) if heading else None
     is_whole = patterns.are_whole(values)
 
-    if _counts_runs_behind_means(layout, column):
+    if _is_time_beside_results(layout, column):
+        part.decide("other", Evidence.LABELS)
+    elif _counts_runs_behind_means(layout, column):
         part.decide("runs", Evidence.HEADING)
     elif role in _COUNTING_ROLES and not is_whole:
         if vocabulary.plain(heading) == "fun":  # SciPy's name for the value
@@ -68,6 +73,13 @@ def _judge_numbers(layout: Layout, column: int) -> None:
         part.decide(role, Evidence.HEADING)
     elif is_whole and not table.groups and not any(other < column for other in layout.possible_results):
         _judge_leading_whole_numbers(layout, column)
+
+
+def _is_time_beside_results(layout: Layout, column: int) -> bool:
+    """Say whether all of a column's cells are times such as "7.04s", and the column before it holds fractions."""
+    grid = layout.table.grid
+    are_times = all(map(_TIME.fullmatch, grid.text[:, column]))
+    return are_times and column > 0 and patterns.has_fractions(grid.values[:, column - 1])
 
 
 def _counts_runs_behind_means(layout: Layout, column: int) -> bool:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmlens.base.errors import quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers import vocabulary
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.infer import patterns
@@ -67,8 +68,8 @@ def settle_planned_columns(layout: Layout, hints: Hints) -> None:
         roles.append("step")
     answers += answers_for("roles", [hints.with_roles(f"{names[0]}={role}") for role in roles])
     answers.append(Answer("problem_columns", layout.table.spell(layout.having(*PROBLEM_ROLES)) or "none"))
-    listed = quote_value(layout.table.spell(planned))
-    raise Ambiguous(f"In {layout.table.where}, {listed} may hold settings or counts, and not results", answers)
+    listed = join_words([quote_value(layout.table.name(column)) for column in planned])
+    raise Ambiguous(f"In {layout.table.where}, {listed} may hold settings or counts instead of results", answers)
 
 
 def _planned_columns(layout: Layout) -> list[int]:
@@ -86,7 +87,7 @@ def _planned_columns(layout: Layout) -> list[int]:
             is_whole and len(table) > 3 and patterns.counts_up(values[:, column]) and _restarts_alike(layout, column)
         )
         repeats = patterns.follow_a_plan(values[:, column]) and (is_whole or values[:, column].all())
-        if not is_known and (rises or repeats):
+        if not is_known and (rises or repeats) and not _describes_a_label(layout, column):
             planned.append(column)
         elif not has_words:
             break  # in a table of numbers alone, settings stand at the left
@@ -96,6 +97,13 @@ def _planned_columns(layout: Layout) -> list[int]:
     # Whole numbers that merely rise may be results too, unless the other results have fractions.
     has_fractions = patterns.has_fractions(values[:, results])
     return [column for column in planned if has_fractions or patterns.follow_a_plan(values[:, column])]
+
+
+def _describes_a_label(layout: Layout, column: int) -> bool:
+    """Say whether a column has one value for each named algorithm, or each problem. It then tells no series apart."""
+    table = layout.table
+    labels = layout.having("algorithm", "problem") if layout.having("algorithm") else []
+    return any(table.distinct(label, column) == table.distinct(label) for label in labels)
 
 
 def _restarts_alike(layout: Layout, column: int) -> bool:

@@ -29,13 +29,18 @@ def find_mention(table: Table) -> Mention:
         words = _words(text)
         higher = _SAYS_HIGHER.search(text)
         higher_word = higher[0] if higher else _word_for_higher(words)
-        says_lower = bool(_SAYS_LOWER.search(text)) or any(re.fullmatch(_LOWER_WORDS, word.lower()) for word in words)
+        says_lower = names_lower_metric(text)
         if higher_word:
             is_sure = not says_lower and ("acc" not in higher_word.lower() or _are_shares(table))
             return Mention(f"{where} says {quote_value(higher_word)}", higher_is_sure=is_sure)
         if says_lower:
             return Mention(is_error=is_error_metric(" ".join(words)))
     return Mention()
+
+
+def names_lower_metric(text: str) -> bool:
+    """Say whether a text calls lower values better, or names a metric whose lower values are."""
+    return bool(_SAYS_LOWER.search(text)) or any(re.fullmatch(_LOWER_WORDS, word.lower()) for word in _words(text))
 
 
 def _words(text: str) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from swarmlens.base.errors import quote_value
+from swarmlens.base.wording import join_words
 from swarmlens.readers import vocabulary
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.infer import patterns
@@ -25,6 +26,7 @@ def raise_doubts(layout: Layout, path_roles: frozenset[str], hints: Hints) -> No
     if layout.rows.role == "run":
         _doubt_repeated_runs(layout)
         _doubt_pooled_means(layout, hints)
+        _doubt_grid_of_settings(layout, hints)
     knows_problem = layout.names(*PROBLEM_ROLES) or "problem" in path_roles
     if layout.rows.role == "step" and not knows_problem:
         _doubt_numbered_curves(layout, hints)
@@ -90,6 +92,26 @@ def _doubt_pooled_means(layout: Layout, hints: Hints) -> None:
         roles = [*(f"{name}={role}" for name in names[:3] for role in ("problem", "algorithm")), "rows=run"]
         cause = f"In {layout.table.where}, several printed means have the same labels, so they would count as runs"
         raise Ambiguous(cause, answers_for("roles", map(hints.with_roles, roles)))
+
+
+def _doubt_grid_of_settings(layout: Layout, hints: Hints) -> None:
+    """Ask if several columns give each row its own setting, and every series goes through the same settings."""
+    table = layout.table
+    groups = layout.groups()
+    if layout.rows.is_stated or layout.runs_are_vouched_for or hints.problem_columns or len(groups) < 2:
+        return
+    columns = []
+    for column in sorted(layout.having(None, "step")):
+        orders = {tuple(table.grid.text[rows, column]) for rows in groups}
+        if column not in layout.results and len(orders) == 1 and len(set(orders.pop())) > 1:
+            columns.append(column)
+    settings = set(map(tuple, table.grid.text[groups[0]][:, columns]))
+    if len(columns) < 2 or len(settings) < len(groups[0]):
+        return
+    names = [layout.columns[column].name for column in columns]
+    cause = f"In {table.where}, the rows of a series differ in {join_words(list(map(quote_value, names)))}"
+    roles = [",".join(f"{name}=problem" for name in names), "rows=run"]
+    raise Ambiguous(f"{cause}, so they may not be repeated runs", answers_for("roles", map(hints.with_roles, roles)))
 
 
 def _doubt_numbered_curves(layout: Layout, hints: Hints) -> None:
@@ -158,7 +180,7 @@ def _doubt_pooling(layout: Layout, column: int, knows_problem: bool, hints: Hint
     name = layout.columns[column].name
     algorithms = [f",{layout.columns[other].name}=algorithm" for other in layout.having("algorithm")]
     roles = [f"{name}=problem", f"{name}=algorithm{''.join(algorithms)}", f"{name}=ignore"]
-    cause = f"In {table.where}, the results may differ with {quote_value(name)}, so its rows may not be pooled"
+    cause = f"In {table.where}, the results may differ with {quote_value(name)}, so the rows may not all be alike"
     raise Ambiguous(cause, answers_for("roles", map(hints.with_roles, roles)))
 
 

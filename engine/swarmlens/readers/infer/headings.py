@@ -54,6 +54,8 @@ def find_results(layout: Layout, hints: Hints) -> None:
     layout.headings = [Part(name, list(texts)) for name, texts in zip(_LEVEL_NAMES, levels, strict=False)]
     for level in layout.headings:
         _judge_level(layout, level)
+        if hints.metric and list(map(fold, level.texts)) == [fold(hints.metric)]:
+            level.decide("metric", Evidence.STATED)
     _apply_stated_roles(layout, hints)
     _refuse_equal_headings(layout)
 
@@ -109,7 +111,19 @@ def _statistics_by_owner(layout: Layout, headings: list[_Heading], hints: Hints)
         has_several = any(len(columns) > 1 and {"mean", "median"} & columns.keys() for columns in by_owner.values())
         if has_several and not is_repeated:
             return by_owner
-    return {}
+    return {} if layout.table.groups else _means_by_owner(layout, headings)
+
+
+def _means_by_owner(layout: Layout, headings: list[_Heading]) -> dict[str, dict[str, int]]:
+    """Return the columns called "A mean" and "B mean", if A and B are no metrics and nothing else names algorithms."""
+    cuts = {column: _cut(_CUT_BEFORE_LAST_WORD, words[0]) for column, words in headings}
+    owners = {owner: column for column, (owner, label) in cuts.items() if vocabulary.is_mean(label)}
+    others = [words[0] for column, words in headings if column not in owners.values()]
+    if len(owners) < 2 or any(map(vocabulary.is_metric, owners)) or layout.having("algorithm"):
+        return {}
+    if not all(map(vocabulary.is_plain_summary, others)):
+        return {}
+    return {owner: {"mean": column} for owner, column in owners.items()}
 
 
 def _with_plain_means(names: Sequence[str], cuts: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:

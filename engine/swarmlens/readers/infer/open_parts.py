@@ -176,7 +176,7 @@ def _question(layout: Layout, has_algorithm: bool, hints: Hints) -> Ambiguous:
     likeliest = ["problem", "algorithm"] if has_algorithm else ["algorithm", "problem"]
     for column in layout.open_labels:
         choices[layout.columns[column]] = [*likeliest, pooled]
-        examples.append(f"labels such as {quote_value(table.labels(column)[0])}")
+        examples.append(f"the column with {quote_value(table.labels(column)[0])}")
     for level in _open_headings(layout):
         choices[level] = [*likeliest, "run"]
         if len(layout.results) == 1 or len(layout.headings) > 1:
@@ -201,7 +201,8 @@ def _question(layout: Layout, has_algorithm: bool, hints: Hints) -> Ambiguous:
     if not table.names and not has_algorithm and not layout.open_labels:
         for role in ("run", "problem"):
             answers.append(Answer("roles", hints.with_roles(f"rows=algorithm,columns={role}")))
-    if len(layout.headings) == 1 and layout.headings[0] in choices and len(layout.results) > 1 and not hints.metric:
-        names = [table.name(column) for column in layout.results]
-        answers += answers_for("metric", names if has_algorithm or layout.open_labels else [])
-    return Ambiguous(f"In {table.where}, it is not clear what {join_words(examples[: len(parts)])} stand for", answers)
+    if not table.groups and layout.headings[0] in choices and len(layout.results) > 1 and not hints.metric:
+        names = [table.name(column) for column in layout.results if table.distinct(column) > 1]
+        may_be_metrics = has_algorithm or layout.open_labels or len(layout.headings) > 1
+        answers += answers_for("metric", names if may_be_metrics else [])
+    return Ambiguous(f"In {table.where}, it is not clear how to read {join_words(examples[: len(parts)])}", answers)

@@ -105,7 +105,8 @@ def settle_rows(layout: Layout, path_roles: frozenset[str], hints: Hints) -> Non
             raise ask("the values only rise from row to row, as the steps of a run may", "step", "run")
         if (step := _counter_of_steps(layout, groups)) is not None:
             name = quote_value(layout.table.name(step))
-            raise ask(f"{name} counts upwards, so the rows may be the steps of a run", "trial", "step", "run")
+            likeliest = ("step", "trial") if layout.columns[step].role == "step" else ("trial", "step")
+            raise ask(f"{name} counts upwards, so the rows may be the steps of a run", *likeliest, "run")
     if (setting := _setting_of_each_trial(layout, groups)) is not None:
         name = quote_value(layout.table.name(setting))
         cause = f"{name} differs in every row, so the rows may be a tuner's trials in one search, and not runs"

@@ -39,7 +39,7 @@ _DASHES = ("-", "−", "–")
 _SIGNIFICANCE = r"[+≈=~⁺⁻⁼]|\([-−–+≈=~]\)"
 _MARK = re.compile(rf"(?:{_SIGNIFICANCE})?[{numbers.FOOTNOTE_SIGNS}]*")
 _SIGNIFICANCE_AT_END = re.compile(r"[+≈=~⁺⁼]\)?$")
-_LOGGED_RUN = re.compile(r"(?i)\b(run|trial|seed) ?#?\d+ ?[:=] ?\S*\d$")  # Best value run 3: 46.78
+_LOGGED_RUN = re.compile(r"(?i)\b(run|trial|seed) ?#?\d+ ?[:=] ?\S*(\d|inf|nan)$")  # Best value run 3: 46.78
 
 
 def read(lines: list[str], gap: str, where: str) -> Rows:
