@@ -62,3 +62,44 @@ def test_headings_of_two_words_may_be_the_metrics_of_one_algorithm():
 
 def test_a_time_with_its_unit_beside_the_results_is_left_out():
     assert read("algorithm,span,took\nKelp,1.5,7.1s\nKelp,2.5,6.2s\n") == {"Kelp": [1.5, 2.5]}
+
+
+def test_columns_that_measure_different_things_are_not_taken_for_algorithms():
+    table = "problem,kelp_cost,kelp_time,moss_cost,moss_time\nF1,1.5,0.2,2.5,0.4\nF2,3.5,0.3,0.5,0.1\n"
+    uneven = table.replace("kelp_cost", "kelp_best_cost").replace("moss_time", "moss_time_s")
+
+    assert "measure different things" in question(uneven).cause
+    assert question(uneven).answers[0].reading.endswith("(kelp_best_cost and moss_cost on F1 and F2)")
+
+
+def test_brackets_may_say_whose_mean_a_column_holds():
+    table = "problem,min (Kelp),avg (Kelp),min (Moss),avg (Moss)\nF1,1,1.5,2,2.5\nF2,3,3.5,0,0.5\n"
+
+    assert read(table) == read("problem,Kelp,Moss\nF1,1.5,2.5\nF2,3.5,0.5\n")
+
+
+def test_labels_with_their_own_optimum_are_problems(tmp_path):
+    result = compare(tmp_path, "Kelp.csv", "Map,Optimum,Mean,Std\nhill,10,12.5,1.5\ndale,40,44.5,2.5\n")
+
+    assert list(result["problems"]) == ["hill", "dale"]
+
+
+def test_a_word_that_changes_only_with_the_dimension_is_not_taken_for_the_algorithm():
+    table = "Function,Mean,Std\nF1,1.5,0.5\nF2,2.5,0.5\n"
+
+    answers = question({"Kelp_Table2_result_D05.csv": table, "Kelp_Table3_result_D10.csv": table}).answers
+
+    assert answers[-1].reading.startswith("1 algorithm on 4 problems")
+
+
+@pytest.mark.parametrize(("metric", "better"), [("IGD", "lower"), ("HV", "higher")])
+def test_the_metrics_own_name_counts_more_than_a_title_that_names_two(tmp_path, metric, better):
+    table = f"IGD and HV\nProblem,Solver,{metric} (mean ± std)\nF1,Kelp,1.5 ± 0.1\nF1,Moss,2.5 ± 0.2\n"
+
+    result = compare(tmp_path, "a.csv", table, runs=10)
+
+    assert result["winner"] == {"lower": "Kelp", "higher": "Moss"}[better]
+
+
+def test_a_markdown_rule_may_have_two_dashes():
+    assert read("| Kelp | Moss |\n|--|--|\n| 1 | 2 |\n| 3 | 4 |\n") == {"Kelp": [1, 3], "Moss": [2, 4]}

@@ -1,5 +1,6 @@
 """Whether lower or higher values are better. Where the signs disagree, no winner is named until the user says."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from swarmlens.readers.infer.direction import names_lower_metric
 from swarmlens.readers.infer.patterns import rise_like_curves
 from swarmlens.readers.series import Problems, Series
 
+_HOW_PRINTED = re.compile(r"(?i) \((mean|median)\b.*\)$")  # as in "HV (mean ± std)"
 _MIN_RIVALS = 2  # one algorithm may well be worse than random search
 
 
@@ -40,14 +42,14 @@ def choose_direction(problem: str, all_series: Sequence[Series], said: bool | No
         return Direction(maximise=True in stated)
 
     metric = next((series.metric for series in all_series if series.metric), "")
-    by_name = higher_is_better(metric)  # None if it may be
+    by_name = higher_is_better(_HOW_PRINTED.sub("", metric))  # None if it may be
     if by_name and "acc" in metric.lower() and any((series.sample.values > 100).any() for series in all_series):
         by_name = None  # "accuracy" may mean an error
     if by_name:
         return Direction(True, (f"Higher is taken as better, because the metric is called {quote_value(metric)}.",))
 
     mentions = [series.mention for series in all_series]
-    if all(mention.higher for mention in mentions) and not is_error_metric(metric):
+    if all(mention.higher for mention in mentions) and not is_error_metric(metric) and not names_lower_metric(metric):
         if all(mention.higher_is_sure for mention in mentions):
             return Direction(True, (f"Higher is taken as better, because {mentions[0].higher}.",))
         return Direction(False, doubt=_ask_for_direction(f"{mentions[0].higher}, so higher may be better here."))

@@ -69,6 +69,10 @@ _ALGORITHMS = (
     r"|nsga[i\d]*|moead|spea2|random(search)?|neldermead|l?bfgs|hillclimb(er|ing)|ours|proposed|baseline"
     r"|(alg|algo|algorithm|method|solver|optimi[sz]er)(\d+|[a-z])"
 )
+_QUANTITIES = (  # these words say what a column measures, as in "greedy_time_s"
+    r"(run)?time|seconds|cost|gap|pct|percent|rate|fitness|error|distance|length|makespan|accuracy|improvement|gain"
+    r"|deviation|generation|iterations|evaluations"
+)
 _VARIANTS = (
     r"rand|best|bin|exp|ring|star|[gl]best|global|local|adaptive|fixed|static|dynamic|default|tuned|old|new|original"
     r"|improved|modified|base|(no)?(restarts?|elitism|archive|ls)|small|medium|large|low|high|on|off|with|without"
@@ -140,6 +144,12 @@ def is_plain_summary(label: str) -> bool:
 def is_metric(label: str) -> bool:
     """Say whether a label names something that is measured, such as the error, the time or the best value."""
     return role(label) in ("value", "other") or is_summary(label)
+
+
+def quantities_in(heading: str) -> frozenset[str]:
+    """Return the words of a heading that say what is measured, such as "time" and "gap"."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+    return frozenset(word for word in words if re.fullmatch(_QUANTITIES, word))
 
 
 def is_reference(label: str) -> bool:

@@ -81,7 +81,7 @@ def _planned_columns(layout: Layout) -> list[int]:
     planned = []
     for column in candidates:
         heading = table.heading(column)
-        is_known = vocabulary.role_of_labels([heading]) if heading else None
+        is_known = heading and (vocabulary.role_of_labels([heading]) or _is_beside_its_mean(layout, heading))
         is_whole = patterns.are_whole(values[:, column])
         rises = (
             is_whole and len(table) > 3 and patterns.counts_up(values[:, column]) and _restarts_alike(layout, column)
@@ -97,6 +97,12 @@ def _planned_columns(layout: Layout) -> list[int]:
     # Whole numbers that merely rise may be results too, unless the other results have fractions.
     has_fractions = patterns.has_fractions(values[:, results])
     return [column for column in planned if has_fractions or patterns.follow_a_plan(values[:, column])]
+
+
+def _is_beside_its_mean(layout: Layout, heading: str) -> bool:
+    """Say whether a heading is like "error_min", in a table that has "error_mean" too."""
+    owner, _, label = heading.rpartition("_")
+    return bool(vocabulary.statistic(label)) and f"{owner}_mean" in (layout.table.names or ())
 
 
 def _describes_a_label(layout: Layout, column: int) -> bool:

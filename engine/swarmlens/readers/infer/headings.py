@@ -139,6 +139,9 @@ def _are_statistics_of_rows(layout: Layout, headings: list[_Heading], hints: Hin
     plain = [heading for heading in headings if not vocabulary.is_summary(heading.words[0])]
     if not typical or hints.stated.get("columns", "metric") != "metric":
         return False
+    means = [heading.words[0] for heading in headings if vocabulary.is_mean(heading.words[0])]
+    if len(means) > 1 and all(name.endswith((")", "]")) for name in means):
+        return False  # the brackets say whose means they are, as in "avg (GA)" and "avg (TS)"
     if any(table.distinct(column) >= _MIN_GENERATIONS for column in layout.having("step")):
         return False  # in a log of generations, the mean may be the population's
     if len(plain) > 1:

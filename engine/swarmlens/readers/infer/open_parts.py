@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from swarmlens.base.errors import quote_value
 from swarmlens.base.wording import join_words
-from swarmlens.readers import numbers
+from swarmlens.readers import numbers, vocabulary
 from swarmlens.readers.hints import Hints, fold
 from swarmlens.readers.infer import patterns
 from swarmlens.readers.infer.columns import label_the_rows
@@ -28,6 +28,7 @@ class Surroundings(NamedTuple):
 def settle_what_the_table_shows(layout: Layout, hints: Hints) -> None:
     """Settle what needs no look at the paths: several columns of algorithms, instances, and rows of printed means."""
     _choose_algorithm_column(layout, hints)
+    _find_problems_by_target(layout)
     table = layout.table
     has_labels = layout.open_labels or layout.having("algorithm", "problem", "instance", "seed", "step")
     rows_are_open = not (has_labels or layout.rows.role or layout.runs_are_vouched_for)
@@ -44,6 +45,17 @@ def settle_what_the_table_shows(layout: Layout, hints: Hints) -> None:
             part.decide("instances", Evidence.HEADING)  # a problem's instances are its runs
         elif headings_are_problems and table.distinct(column) == 1:
             part.decide("other", Evidence.NUMBERS)
+
+
+def _find_problems_by_target(layout: Layout) -> None:
+    """Take the only column of unknown labels for the problem, if the optimum differs from label to label."""
+    table = layout.table
+    target = layout.one("target")
+    if target is None or len(layout.open_labels) != 1 or layout.names(*PROBLEM_ROLES):
+        return
+    (label,) = layout.open_labels
+    if table.distinct(target) > 1 and table.distinct(label, target) == table.distinct(label):
+        layout.columns[label].decide("problem", Evidence.NUMBERS)
 
 
 def _choose_algorithm_column(layout: Layout, hints: Hints) -> None:
@@ -85,7 +97,8 @@ def settle_single_headings(layouts: list[Layout]) -> None:
         level = layout.headings[0]
         first_table = layout.tables[0]
         has_repeated_labels = any(first_table.distinct(column) < len(first_table) for column in layout.open_labels)
-        if layout.names("algorithm") or has_repeated_labels or is_shared:
+        is_quantity = vocabulary.quantities_in(level.texts[0]) == {fold(level.texts[0])}
+        if layout.names("algorithm") or has_repeated_labels or is_shared or is_quantity:
             level.decide("metric", Evidence.ELIMINATION)
         elif all(fold(level.texts[0]) in fold(" ".join(table.place)) for table in layout.tables) and len(layouts) > 1:
             level.decide("ignore", Evidence.ELIMINATION)  # the path says the same

@@ -189,13 +189,15 @@ class _Paths:
         """Ask if the paths seem to give each algorithm a problem of its own, which would compare nothing."""
         algorithms = [field for field in self._fields if field.role == "algorithm" and not field.is_constant]
         problems = [field for field in self._fields if field.role == "problem"]
+        problems = problems or [field for field in self._fields if field.role == "dimension"]
         if not algorithms or len(problems) != 1 or not all(field.follows_from(problems[0]) for field in algorithms):
             return
         if self._tables_name_algorithms or any(self._stated):
             return
         example = quote_value(problems[0].texts[0])
         cause = f"In {self._example}, {example} looks like a problem, but no two algorithms share one"
-        raise Ambiguous(cause, [self._answer([(problems, role)]) for role in ("algorithm", "problem")])
+        answers = [self._answer([(problems, role)]) for role in ("algorithm", "problem")]
+        raise Ambiguous(cause, [*answers, self._answer([(algorithms, "ignore")])])
 
     @property
     def _example(self) -> str:

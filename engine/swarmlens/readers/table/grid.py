@@ -17,7 +17,7 @@ from swarmlens.readers.sources.text import MAX_CELLS, Cell, Cells, too_large
 EMPTY, MISSING, NUMBER, TEXT = range(4)  # the kinds of cell. MISSING is a word such as NaN or "failed".
 
 _DECIMAL_MARKS = {"point": ".", "comma": ","}
-_RULE = re.compile(r":?[-=+]{3,}:?|:-+:?|-+:|")  # a cell of a line that is drawn across a table, as in Markdown
+_RULE = re.compile(r":?[-=+]{3,}:?|--|:-+:?|-+:|")  # a cell of a line that is drawn across a table, as in Markdown
 
 
 @dataclass(frozen=True)
