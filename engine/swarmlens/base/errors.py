@@ -1,7 +1,10 @@
 """The errors and warnings that users are meant to see, and helpers that put a user's text into a message safely."""
 
 import re
+import sysconfig
+import traceback
 import warnings
+from pathlib import Path
 
 _MAX_QUOTED_BITS = 128  # a longer integer would not fit in a message, and Python refuses to print a very long one
 
@@ -13,12 +16,27 @@ class InputError(ValueError):
 class RunError(InputError):
     """A user's own function or optimiser raised an exception, which is this one's cause.
 
-    `where` says what was being done. The message adds the type and the text of the `cause`, if there is one.
+    `where` says what was being done. The message adds the type and the text of the `cause`, if there is one. With
+    `names_line`, it also says where in the user's own code that was raised.
     """
 
-    def __init__(self, where: str, cause: BaseException | None = None) -> None:
-        super().__init__(f"{where}: {type(cause).__name__}: {cause}" if cause else where)
+    def __init__(self, where: str, cause: BaseException | None = None, names_line: bool = False) -> None:
+        message = f"{where}: {type(cause).__name__}: {cause}" if cause else where
+        if cause and names_line and (line := _users_line(cause)):
+            message += f" (at {line})"
+        super().__init__(message)
         self.__cause__ = cause
+
+
+def _users_line(error: BaseException) -> str | None:
+    """Name the last line of the user's own code that led to an exception, as in "pso.py, line 7"."""
+    libraries = [str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        # The compiled parts of a library name source files that do not exist here.
+        if file.is_file() and not any(file.is_relative_to(library) for library in libraries):
+            return f"{file.name}, line {frame.lineno}"
+    return None
 
 
 class OutputError(InputError):

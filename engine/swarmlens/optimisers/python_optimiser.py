@@ -211,7 +211,7 @@ class PythonRun:
             raise error
         if not isinstance(error, RunOver):
             run_number = self._inputs.key[0]
-            raise RunError(f"The optimiser {self._label} failed in run {run_number}", error) from error
+            raise RunError(f"The optimiser {self._label} failed in run {run_number}", error, names_line=True) from error
 
     def _keyword_arguments(self) -> dict[str, Any]:
         """Return the optimiser's parameters. A recipe stores a list as a tuple, and each run gets a new list of it."""
