@@ -92,8 +92,10 @@ class _Cells:
     def mishaps(self, cell: str) -> Mishaps:
         """Return what went wrong while a cell's runs were made."""
         batch = self._sweep.job.batches[self._indices[cell]]
-        error = str(batch.error).removesuffix(".") + "." if batch.error else None
-        return Mishaps(error, batch.loss_reason)
+        if not batch.error:
+            return Mishaps(loss_reason=batch.loss_reason)
+        skipped_runs = self._sweep.study.plan.runs - len(self.runs(cell))
+        return Mishaps(str(batch.error).removesuffix(".") + ".", batch.loss_reason, skipped_runs)
 
     def observe(self, measure: Callable[[Setup], T], cell: str) -> T | None:
         """Make a probe with a cell's setup, only once. Return None if its optimiser fails at that, or has failed."""

@@ -22,7 +22,7 @@ from swarmlens.analysis.examining.checks.check import (
     not_applicable,
 )
 from swarmlens.analysis.examining.conditions import Condition, ConditionPair, Probe
-from swarmlens.analysis.examining.effect import Effect, measure_effect
+from swarmlens.analysis.examining.effect import Effect, are_all_alike, measure_effect
 from swarmlens.analysis.examining.failures import Failures, Mishaps, find_failures
 from swarmlens.analysis.examining.probes.repetition import Cause, Repetition
 from swarmlens.analysis.examining.probes.sampling_bias import SamplingBias, measure_sampling_bias
@@ -122,9 +122,17 @@ class Card:
         return all(runs.planned for condition, runs in self.runs.items() if not self._has_failed(condition))
 
     @cached_property
-    def _remembers_earlier_runs(self) -> bool:
-        """Whether a run was seen to start from the answer of the one before it, so that no test is valid."""
-        return any(isinstance(seen, Repetition) and seen.cause is Cause.MEMORY for seen in self.observations.values())
+    def _dependence(self) -> str | None:
+        """Why its runs are not independent, which every test assumes. None if nothing of the kind was seen."""
+        repetitions = [seen for seen in self.observations.values() if isinstance(seen, Repetition)]
+        if any(repetition.cause is Cause.MEMORY for repetition in repetitions):
+            return "Its runs depend on each other"
+        seeds_differ = any(repetition.seeds_differ for repetition in repetitions)
+        for runs in self.runs.values():
+            # On a plateau, runs with different points can all end alike.
+            if runs.is_repeat.any() and not (seeds_differ and are_all_alike(runs)):
+                return "Runs with different seeds are copies of each other"
+        return None
 
     def _runs_under(self, conditions: Iterable[Condition]) -> dict[Condition, Runs]:
         """Return the runs under these conditions. One whose runs a probe failed to make is left out."""
@@ -149,7 +157,7 @@ class Card:
     @cached_property
     def p_values(self) -> dict[ConditionPair, PValue]:
         """The rank test of each effect that can be tested, after Holm's correction over the whole card."""
-        if not self.is_planned or self._remembers_earlier_runs:
+        if not self.is_planned or self._dependence:
             return {}
         tests = {}
         for key, effects in self.effects.items():
@@ -195,8 +203,8 @@ class Card:
             return result if result.status is Status.FLAGGED else unknown
         if not self.is_planned:
             return CheckResult(Status.NOT_CHECKED, "Not yet.")
-        if evidence.plan.pairs and self._remembers_earlier_runs:
-            return CheckResult(Status.NOT_CHECKED, "Unknown. Its runs depend on each other, which allows no test.")
+        if evidence.plan.pairs and self._dependence:
+            return CheckResult(Status.NOT_CHECKED, f"Unknown. {self._dependence}, which allows no test.")
         return check.judge(evidence)
 
     @property
@@ -208,6 +216,19 @@ class Card:
         """Return the checks of this kind that flag the optimiser."""
         checks = [check for check in self.asked_checks if check.kind is kind]
         return [check for check in checks if self.results[check.key].status is Status.FLAGGED]
+
+    def finding(self, check: Check) -> str:
+        """Return what the optimiser does that this check flags, worded to follow "it"."""
+        return self.results[check.key].finding or check.finding
+
+    def advice(self, check: Check) -> str:
+        """Return what to do about the answer of this check."""
+        return self.results[check.key].advice or check.advice
+
+    @property
+    def notes(self) -> dict[Check, str]:
+        """What checks saw that a summary must mention besides the flags, each worded to follow "it"."""
+        return {check: note for check in self.asked_checks if (note := self.results[check.key].note)}
 
     @property
     def applicable_checks(self) -> list[Check]:

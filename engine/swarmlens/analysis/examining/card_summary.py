@@ -35,6 +35,13 @@ class CardSummary(NamedTuple):
 
 def summarise(card: Card) -> CardSummary:
     """Sum up a card. Lost runs and crashes come first, and then the faults, the biases, and what is still open."""
+    standing, headline = _summarise_findings(card)
+    notes = [f"Note that it {note}." for note in card.notes.values()]
+    return CardSummary(standing, Headline(headline.conclusion, " ".join([headline.details, *notes]).strip()))
+
+
+def _summarise_findings(card: Card) -> CardSummary:
+    """Sum up a card, apart from its notes."""
     if card.failures.summary:
         return CardSummary(Standing.FAULTY, _headline_of_failures(card))
     if not card.is_planned:
@@ -55,7 +62,7 @@ def summarise(card: Card) -> CardSummary:
     if not passed:
         return CardSummary(Standing.UNKNOWN, Headline(f"No check for a fault or a bias was made on {card.name}."))
 
-    details = [f"It passed {pluralise(len(passed), 'check')} that could show one, {_describe_size(card)}."]
+    details = [f"It passed {pluralise(len(passed), 'check')} for faults and biases, {_describe_size(card)}."]
     skipped = [check for check in CHECKS.values() if check.kind is not Kind.TRAIT and check not in card.asked_checks]
     if skipped:
         details.append(f"You left out {pluralise(len(skipped), 'other such check')}.")
@@ -87,7 +94,7 @@ def _count_findings(card: Card) -> str:
 def _list_findings(card: Card) -> str:
     """Return a phrase such as "it depends on where zero is". It is empty if no fault or bias was found."""
     checks = card.flagged(Kind.FAULT) + card.flagged(Kind.BIAS)
-    return join_words([f"it {check.finding}" for check in checks])
+    return join_words([f"it {card.finding(check)}" for check in checks])
 
 
 def _count_open_checks(card: Card) -> str:

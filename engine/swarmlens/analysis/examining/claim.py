@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmlens.analysis.examining.changes import AS_GIVEN, ClaimDesign
+from swarmlens.analysis.examining.conditions import quote_names
 from swarmlens.analysis.examining.effect import are_too_few_runs, geometric_mean_ratio
 from swarmlens.analysis.examining.failures import Failures, Mishaps, find_failures
 from swarmlens.analysis.examining.probes.repetition import CAUSES, Cause, Repetition
@@ -337,11 +338,18 @@ class Claim:
 
     @property
     def caveats(self) -> list[str]:
-        """The warnings of all the comparisons, each given once."""
-        caveats = [caveat for comparison in self.comparisons.values() for caveat in comparison.caveats]
+        """The warnings of all the comparisons, each given once, with the conditions under which it applies."""
+        conditions_by_caveat: dict[str, list[str]] = {}
+        for condition, comparison in self.comparisons.items():
+            for caveat in dict.fromkeys(comparison.caveats):
+                conditions_by_caveat.setdefault(caveat, []).append(condition)
+        caveats = []
+        for caveat, conditions in conditions_by_caveat.items():
+            where = "every condition" if len(conditions) == len(self.runs) else quote_names(conditions)
+            caveats.append(f"Under {where}: {caveat}")
         if AS_GIVEN in self.comparisons and (shares := feasibility_sentence(self.comparisons[AS_GIVEN].sides)):
             caveats.insert(0, shares)
-        return list(dict.fromkeys(caveats))
+        return caveats
 
 
 def _lies_below(lower: Estimate, upper: Estimate) -> bool:

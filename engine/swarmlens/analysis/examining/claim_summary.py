@@ -48,7 +48,8 @@ def _describe_holding(claim: Claim) -> list[str]:
         return [f"{name_of_a} beats {name_of_b} as given, but no change could be tried."]
     if change_count == 1:
         return [f"{name_of_a} beats {name_of_b} as given, and also {_name_changes(claim, claim.rows[1:])}."]
-    return [f"{name_of_a} beats {name_of_b} under all {change_count} changes."]
+    changes = "both changes" if change_count == 2 else f"all {change_count} changes"
+    return [f"{name_of_a} beats {name_of_b} under {changes}."]
 
 
 def _describe_dependence(claim: Claim) -> list[str]:

@@ -90,15 +90,20 @@ class Effect(NamedTuple):
 
 def format_times(size: float) -> str:
     """Write a factor of at least 1 for a sentence, as in "1.4 times", "3,100 times" or "2.4 billion times"."""
-    if size < 1.1:  # two digits might read "1 times"
-        return f"{size:.2f} times"
+    return f"{format_size(size)} times"
+
+
+def format_size(size: float) -> str:
+    """Write a factor of at least 1 to about two digits, as in "1.4", "3,100" or "2.4 billion"."""
+    if size < 1.1:  # two digits might read "1"
+        return f"{size:.2f}"
     rounded = float(f"{size:.2g}")
     if rounded >= 1e12:
-        return "over a trillion times"
+        return "over a trillion"
     for unit, name in ((1e9, "billion"), (1e6, "million")):
         if rounded >= unit:
-            return f"{format_number(rounded / unit)} {name} times"
-    return f"{format_number(rounded)} times"
+            return f"{format_number(rounded / unit)} {name}"
+    return format_number(rounded)
 
 
 def format_factor(factor: Estimate) -> str:

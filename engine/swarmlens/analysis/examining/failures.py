@@ -14,6 +14,7 @@ class Mishaps(NamedTuple):
 
     error: str | None = None  # a sentence that says why the runs were given up
     loss_reason: str | None = None  # why a run was lost, as in "its process died."; unknown in a resumed study
+    skipped_runs: int = 0  # that were planned, but not made because of the error
 
 
 class Failures(NamedTuple):
@@ -23,6 +24,7 @@ class Failures(NamedTuple):
     condition_count: int
     lost_runs: int
     total_runs: int  # that were made, with the lost ones
+    skipped_runs: int  # that were planned, but given up after a failure
     summary: str | None  # of all the failures; None if there is none
 
     @property
@@ -41,7 +43,7 @@ def find_failures(
     other_reasons = {}
     loss_reasons = {}
     for name, condition_runs in runs.items():
-        error, loss_reason = mishaps.get(name, Mishaps())
+        error, loss_reason, _ = mishaps.get(name, Mishaps())
         if condition_runs.lost_count:
             loss_reasons[name] = loss_reason or "its process died or hung."
         elif error:
@@ -53,16 +55,19 @@ def find_failures(
 
     lost = sum(condition_runs.lost_count for condition_runs in runs.values())
     total = sum(len(condition_runs) for condition_runs in runs.values())
+    skipped = sum(mishaps[name].skipped_runs for name in runs if name in mishaps)
     sentences = []
     if loss_reasons:
         sentences.append(_describe_loss(lost, total, next(iter(loss_reasons.values()))))
+        if skipped:
+            sentences.append(f"swarmlens then stopped early, after {total:,} of {total + skipped:,} planned runs.")
     if other_reasons:
         if len(other_reasons) + len(loss_reasons) < len(runs):
             sentences.append(f"It failed under {quote_names(other_reasons)}.")
         sentences.append(next(iter(other_reasons.values())))
 
     reasons = {name: _describe_loss(runs[name].lost_count, len(runs[name]), why) for name, why in loss_reasons.items()}
-    return Failures(reasons | other_reasons, len(runs), lost, total, " ".join(sentences) or None)
+    return Failures(reasons | other_reasons, len(runs), lost, total, skipped, " ".join(sentences) or None)
 
 
 def _describe_loss(lost: int, total: int, reason: str) -> str:

@@ -87,7 +87,7 @@ def sampling_bias_chart(bias: SamplingBias) -> Chart:
         answer = "About as much in the middle as elsewhere."
     sentence = (
         f"{answer} It puts {format_percent(shares.centre.value)} of its points in the middle square, where an even "
-        f"spread puts {format_percent(even_share)}. That alone is no bias: a bias is a change in its results."
+        f"spread puts {format_percent(even_share)}. This picture is only for information, and counts as no bias."
     )
 
     x, y = _thinned(bias.positions).T

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmlens.analysis.examining.claim import Claim, Contender
+from swarmlens.analysis.examining.effect import format_size
 from swarmlens.base.wording import format_number, format_percent, format_percentage_points, shorten_name
 from swarmlens.display.charts import elements as draw
 from swarmlens.display.charts.elements import GREY, Chart, Layout, Trace, series_colour
@@ -29,19 +30,23 @@ def format_lead(claim: Claim, criterion: str, lead: float) -> str:
     """Write A's lead on a criterion in the unit that `describe_leads` explains."""
     if criterion == "rank":
         return format_percent(lead)
+    if criterion == "mean" and claim.effect_is_ratio:
+        return f"÷ {format_size(1 / lead)}" if 0 < lead < 1 else f"× {format_size(lead)}"
     if criterion == "mean":
-        return f"× {format_number(lead, 2)}" if claim.effect_is_ratio else format_number(lead, 3)
+        return format_number(lead, 3)
     return f"{'+' if lead > 0 else ''}{format_percentage_points(lead)}"
 
 
 def describe_leads(claim: Claim) -> str:
     """Say what each column measures."""
     name_of_a, name_of_b = claim.names
-    mean = f"the mean error of {name_of_b} divided by" if claim.effect_is_ratio else f"the mean of {name_of_b} minus"
+    mean = f"Mean is the mean of {name_of_b} minus that of {name_of_a}."
+    if claim.effect_is_ratio:
+        mean = f"Mean says how many times larger (×) or smaller (÷) the mean error of {name_of_b} is."
     meanings = {
         "feasible": "Feasible is the gap between the shares of runs that meet the constraints, in percentage points.",
         "success": "Success is the gap between the success rates, in percentage points.",
-        "mean": f"Mean is {mean} that of {name_of_a}.",
+        "mean": mean,
         "rank": f"Ranks is the chance that a run of {name_of_a} ends better.",
     }
     return " ".join(meanings[criterion] for criterion in claim.criteria)

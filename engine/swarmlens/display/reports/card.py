@@ -81,7 +81,7 @@ def check_tile(card: Card, check: Check) -> Tile:
     """Show a check's question and its answer, with advice if it flags, and with the figures and the method."""
     result = card.results[check.key]
     mark, colour = _mark_and_colour(card, check)
-    advice = check.advice if result.status is Status.FLAGGED else ""
+    advice = card.advice(check) if result.status is Status.FLAGGED or result.advice else ""
     details = [*result.details, check.method]
     if isinstance(check, EffectCheck):
         details.append(_FACTOR_METHOD)
@@ -99,6 +99,8 @@ def _mark_and_colour(card: Card, check: Check) -> tuple[str, str]:
         return check.kind.value, _FLAG_COLOURS[check.kind]
     if result.status is Status.NOT_CHECKED:
         return ("not checked" if result.applies else "does not apply"), GREY
+    if result.note:
+        return "passed, with a note", _TRAIT_COLOUR
     return ("nothing to note", GREY) if check.kind is Kind.TRAIT else ("passed", _PASSED_COLOUR)
 
 
@@ -119,12 +121,18 @@ def card_method(card: Card, with_recipe: bool = True) -> str:
     if not card.design.recipes:
         return "No run was made."
     recipe = next(iter(card.design.recipes.values()))  # all conditions have the same size
+    tried = "was planned" if card.failures.skipped_runs else "was tried"
     text = (
         "A run is one search. An evaluation is one try of a point, and a run's error is how far its best value is "
-        f"from the best possible. Each setting was tried with {pluralise(recipe.runs, 'run')} of {recipe.budget:,} "
+        f"from the best possible. Each setting {tried} with {pluralise(recipe.runs, 'run')} of {recipe.budget:,} "
         f"evaluations, in {pluralise(recipe.definition.dimension, 'dimension')}."
     )
+    if card.failures.skipped_runs:
+        text += f" Because of its failures, {card.failures.skipped_runs:,} of the planned runs could not be made."
     if with_recipe and card.design.as_set is not None:
         recipe = card.design.recipes[card.design.as_set]
-        text += f" Where a check has no problem of its own, it runs {describe_recipe(recipe, with_seed=False)}."
+        text += (
+            " Most checks choose their own test problem. Those of seeds and random numbers use these settings: "
+            f"{describe_recipe(recipe, with_seed=False)}."
+        )
     return text

@@ -105,25 +105,30 @@ def _card_cells(result: ExaminationResult) -> list[str]:
         return ["cannot be loaded" if isinstance(result, NotExamined) else "crashes", "unknown", "unknown"]
     cells = []
     for kind in KIND_TITLES:
-        entries = [check.finding for check in result.flagged(kind)]
+        entries = [result.finding(check) for check in result.flagged(kind)]
         failures = result.failures
         if kind is Kind.FAULT and failures.lost_runs:
-            entries.insert(0, f"lost {failures.lost_runs:,} of {pluralise(failures.total_runs, 'run')}")
+            loss = f"lost {failures.lost_runs:,} of {pluralise(failures.total_runs, 'run')}"
+            entries.insert(0, f"{loss}, so the rest were not made" if failures.skipped_runs else loss)
         elif kind is Kind.FAULT and failures.summary:
             entries.insert(0, "fails on some problems")
         if open_count := sum(check.kind is kind for check in result.open_checks):
             entries.append(f"{open_count} not checked")
         was_asked = any(check.kind is kind for check in result.applicable_checks)
-        cells.append("; ".join(entries) or ("none" if was_asked else "not checked"))
+        entries = entries or ["none" if was_asked else "not checked"]
+        entries += [f"note: {note}" for check, note in result.notes.items() if check.kind is kind]
+        cells.append("; ".join(entries))
     return cells
 
 
 def _findings_blocks(card: Card) -> list[Block]:
-    """Show only what was found, and the faults and biases that could not be checked."""
+    """Show only what was found or noted, and the faults and biases that could not be checked."""
     checks = [check for kind in KIND_TITLES for check in card.flagged(kind)]
+    checks += [check for check in card.notes if check not in checks]
     tiles = [check_tile(card, check) for check in checks]
     if card.failures.summary:  # that is why the open checks are open
         tiles.insert(0, failure_tile(card))
     else:
-        tiles += [check_tile(card, check) for check in card.open_checks if check.kind is not Kind.TRAIT]
+        open_checks = [check for check in card.open_checks if check.kind is not Kind.TRAIT and check not in checks]
+        tiles += [check_tile(card, check) for check in open_checks]
     return [Tiles(tiles), Paragraph(card_method(card, with_recipe=False))] if tiles else []

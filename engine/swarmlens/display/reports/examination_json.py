@@ -68,7 +68,7 @@ def _check_to_dict(card: Card, check: Check) -> dict[str, Any]:
         "share": None if result.share is None else _estimate_to_dict(result.share),
         "question": check.question,
         "rule": check.rule,
-        "advice": check.advice,
+        "advice": card.advice(check),
     }
 
 

@@ -75,6 +75,9 @@ class CheckResult:
     figures: Mapping[str, float] = field(default_factory=dict)  # the numbers that it rests on, for JSON
     details: Sequence[str] = ()  # sentences that give the figures in full
     applies: bool = True  # False if there was nothing to check, so that no doubt is left
+    finding: str | None = None  # takes the place of the check's own, where the evidence says more
+    advice: str | None = None  # takes the place of the check's own, and is shown even without a flag
+    note: str | None = None  # what a summary must mention although it is not flagged, worded to follow "it"
 
 
 FAILED_IN_PROBE = CheckResult(Status.NOT_CHECKED, "Unknown. It crashed or hung in the extra runs for this check.")

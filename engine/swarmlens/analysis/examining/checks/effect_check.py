@@ -56,7 +56,7 @@ class EffectCheck(Check):
         change = self.change.format(label_of(pair.after))
         if self.established_pairs(evidence):
             return CheckResult(Status.FLAGGED, f"Yes. {change} {effect.in_words()}.")
-        if self.is_large(effect) and not effect.is_testable:
+        if not effect.is_testable:
             return CheckResult(Status.NOT_CHECKED, "Unknown. All of its runs are the same run, which allows no test.")
         # A large effect that is not significant leaves the question open, unless this check calls any change large.
         if self.is_large(effect) and self.min_error_factor > 1:
@@ -74,15 +74,16 @@ class EffectCheck(Check):
         min_factor = self.min_factor(effect)
         if not stands_out:
             if min_factor > 1 and effect.max_size >= min_factor:
-                limit = format_times(effect.max_size)
-                return f"Probably not. {change} made no clear difference, but these runs could hide one of {limit}."
+                doubt = f"But its runs vary so much that the true difference could be {format_times(effect.max_size)}."
+                return f"Probably not. {change} made no clear difference. {doubt}"
             return f"No. {change} made no clear difference."
         if not self._goes_in_direction(effect):
             return f"No, the opposite. {change} {effect.in_words()}."
         if effect.size < min_factor:
-            limit = f"That is small: a {self.kind} begins at {min_factor:g} times."
+            limit = f"That is small: only a change of {min_factor:g} times or more counts as a {self.kind}."
             return f"Only a little. {change} {effect.in_words()}. {limit}"
-        return f"Probably not. {change} {effect.in_words()}, but among so many tests that could be luck."
+        doubt = "A card makes many comparisons, so a few differ by chance."
+        return f"Probably not. {change} {effect.in_words()}, but that could be luck. {doubt}"
 
     def main_pair(self, evidence: Evidence) -> ConditionPair:
         """Return the pair that the answer speaks of: the largest established effect, or else the clearest."""

@@ -31,7 +31,9 @@ class OriginCheck(EffectCheck):
     finding = "depends on where zero is"
     change = "Moving the whole problem away from zero"
     advice = (
-        "Look for a step that multiplies a position itself, as in c * x, and not a difference of two positions. "
+        "Look for a step that multiplies a position itself, as in c * x, and not a difference of two positions. Look "
+        "also for a start at zero, as in np.zeros(n), and for bounds that are typed in and not read from "
+        "problem.bounds. "
         "Do not trust its results on problems whose best point is at zero."
     )
     method = (

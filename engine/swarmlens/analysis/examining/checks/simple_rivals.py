@@ -4,6 +4,8 @@
 optimiser is told random numbers in place of the values.
 """
 
+from scipy import special
+
 from swarmlens.analysis.examining.checks.check import FAILED_IN_PROBE, CheckPlan, CheckResult, Evidence, Kind, Status
 from swarmlens.analysis.examining.checks.effect_check import Direction, EffectCheck
 from swarmlens.analysis.examining.conditions import (
@@ -20,9 +22,18 @@ from swarmlens.analysis.examining.conditions import (
 from swarmlens.analysis.examining.effect import format_times
 from swarmlens.analysis.examining.probes.blindfold import run_blindfolded
 from swarmlens.recipes.recipe import Recipe
+from swarmlens.stats.estimates import ALPHA
 
 # With the smallest swarm, blind search fits into any budget.
 _BLIND_SEARCH = {"optimiser": "random", "swarm_size": 2}
+_STEP_ADVICE = (
+    "Look at its step size, which is probably too small to cross the box within the budget. Make it a share of the "
+    "range, as in 0.1 * (high - low), or give it more evaluations."
+)
+_SIGN_ADVICE = (
+    "Does it maximise? swarmlens minimises, so it must keep the smaller value. Look for > in place of <, max in place "
+    "of min, or a wrong minus sign. If those are right, see whether its points move at all."
+)
 
 
 class RandomSearchCheck(EffectCheck):
@@ -34,7 +45,7 @@ class RandomSearchCheck(EffectCheck):
     key = "random_search"
     kind = Kind.FAULT
     question = "Does it search better than guessing?"
-    finding = "is not shown to search better than guessing"
+    finding = "does not clearly beat random guessing"
     advice = (
         "Look at where it compares values: it must keep the smaller one. Then see whether its next points really "
         "depend on the values that it got."
@@ -79,9 +90,28 @@ class RandomSearchCheck(EffectCheck):
                 "guessing only because of where it puts its points."
             )
             return CheckResult(Status.FLAGGED, sentence)
-        budget = evidence.runs[examined].recipe.budget
-        sentence = f"No. In {budget:,} evaluations it was not clearly better than random guessing, on either problem."
-        return CheckResult(Status.FLAGGED, sentence)
+        return self._flag_for_not_beating_guessing(evidence)
+
+    def _flag_for_not_beating_guessing(self, evidence: Evidence) -> CheckResult:
+        """Tell an optimiser that searches too slowly from one that may go the wrong way, since their cures differ."""
+        main_pair = self.main_pair(evidence)
+        effect = evidence.effects[main_pair]
+        opening = f"No. In {evidence.runs[main_pair.after].recipe.budget:,} evaluations it was"
+        sentence = f"{opening} not clearly better than random guessing, on either problem."
+        finding = None
+        advice = None
+        if all(evidence.effects[pair].factor.low > 1 for pair in evidence.effects if not pair.before.made_by):
+            sentence = (
+                f"{opening} clearly worse than random guessing, on both problems. Even on the better one, its error "
+                f"was {format_times(effect.size)} larger."
+            )
+            finding = "is clearly worse than random guessing"
+            advice = _SIGN_ADVICE
+        if any(_gains_from_values(evidence, pair) for pair in evidence.effects if pair.before.made_by):
+            sentence += " It does search, but too slowly: it did better with the true values than with random ones."
+            finding = "searches too slowly to beat random guessing"
+            advice = _STEP_ADVICE
+        return CheckResult(Status.FLAGGED, sentence, finding=finding, advice=advice)
 
     def _looks_won(self, evidence: Evidence, pair: ConditionPair) -> bool:
         """Say whether the optimiser wins a pair by its test, or at least by the interval of the factor."""
@@ -110,6 +140,19 @@ class RandomSearchCheck(EffectCheck):
         """Show only the problem that the answer speaks of, since the two have errors of different sizes."""
         examined = self.main_pair(evidence).after
         return [pair for pair in evidence.effects if pair.after == examined]
+
+
+def _gains_from_values(evidence: Evidence, blindfold_pair: ConditionPair) -> bool:
+    """Say whether the runs beat their blindfolded twins, by a sign test. This chooses the advice, and never a flag.
+
+    Twins share a seed and an instance, so even a gain that is small beside the spread of the runs shows.
+    """
+    effect = evidence.effects[blindfold_pair]
+    blindfolded = effect.before
+    sighted = effect.after[: len(blindfolded)]
+    wins = int((sighted < blindfolded).sum())
+    losses = int((sighted > blindfolded).sum())
+    return wins > losses and 2 * special.bdtr(losses, wins + losses, 0.5) <= ALPHA
 
 
 def _blind_search(base: Recipe, examined: Condition) -> Condition:
