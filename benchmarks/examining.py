@@ -77,27 +77,30 @@ def share_reversed_at_a_generic_place(seeds: int) -> float:
     return reversals / seeds
 
 
-def _print_share(label: str, share: float) -> None:
-    print(f"{label}: {100 * share:.1f} %", flush=True)
+def _print_share(label: str, share: float, seeds: int) -> None:
+    print(f"{label}: {round(share * seeds)} of {seeds}", flush=True)
 
 
-def main(seeds: int = 200) -> None:
-    """Print each rate of errors from so many seeds, and each power from a quarter as many."""
-    power_seeds = seeds // 4
+def main(seeds: int = 100) -> None:
+    """Print the false flags of our optimisers from so many seeds. What costs more gets a quarter or a tenth of them."""
+    claim_seeds = max(seeds // 4, 1)
+    few_seeds = max(seeds // 10, 1)
     for name in _FAIR_OPTIMISERS:
-        _print_share(f"fair, but flagged for a bias: {name}", share_with_any_flag(name, _BIASES, seeds))
+        _print_share(f"fair, but flagged for a bias: {name}", share_with_any_flag(name, _BIASES, seeds), seeds)
     sound = f"{_BIASES},repeats,reported,random_search,bounds,duplicates"
-    false_flags = share_with_any_flag(_hill_climber, sound, power_seeds, workers=1)
-    _print_share("a correct hill climber in Python is flagged for a fault, a bias, bounds or duplicates", false_flags)
-    power = share_flagged(_hill_climber, "diagonal", power_seeds, parameters={"levelled_share": 0.2}, workers=1)
-    _print_share("power, diagonal of a hill climber that levels a fifth of its trials", power)
+    false_flags = share_with_any_flag(_hill_climber, sound, few_seeds, workers=1)
+    label = "a correct hill climber in Python is flagged for a fault, a bias, bounds or duplicates"
+    _print_share(label, false_flags, few_seeds)
+    power = share_flagged(_hill_climber, "diagonal", few_seeds, parameters={"levelled_share": 0.2}, workers=1)
+    _print_share("power, diagonal of a hill climber that levels a fifth of its trials", power, few_seeds)
     for name, key, budget in (("gwo", "origin", 4_000), ("gwo", "origin", 400), ("de", "axes", 4_000)):
-        power = share_flagged(name, key, power_seeds, only=_CHECKS_WITH_TESTS, budget=budget)
-        _print_share(f"power, {key} of {name}, budget {budget}", power)
+        power = share_flagged(name, key, few_seeds, only=_CHECKS_WITH_TESTS, budget=budget)
+        _print_share(f"power, {key} of {name}, budget {budget}", power, few_seeds)
     for name in ("spso2011", "de"):
-        _print_share(f"a winner in any condition, {name} against itself", share_with_a_winner(name, name, seeds))
-    power = share_reversed_at_a_generic_place(power_seeds)
-    _print_share("power, the wolves win at the centre and lose at a generic place", power)
+        false_winners = share_with_a_winner(name, name, claim_seeds)
+        _print_share(f"a winner in any condition, {name} against itself", false_winners, claim_seeds)
+    power = share_reversed_at_a_generic_place(few_seeds)
+    _print_share("power, the wolves win at the centre and lose at a generic place", power, few_seeds)
 
 
 if __name__ == "__main__":
