@@ -3,6 +3,7 @@
 import pytest
 
 from swarmlens import InputError
+from swarmlens.readers.hints import Hints
 from tests.readers.test_doubts import compare, question, readings
 from tests.support.result_files import read
 
@@ -103,3 +104,55 @@ def test_the_metrics_own_name_counts_more_than_a_title_that_names_two(tmp_path, 
 
 def test_a_markdown_rule_may_have_two_dashes():
     assert read("| Kelp | Moss |\n|--|--|\n| 1 | 2 |\n| 3 | 4 |\n") == {"Kelp": [1, 3], "Moss": [2, 4]}
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("problem,Kelp,Moss,Speedup\nF1,4,3,7.5\nF2,6,2,1.5\n", "measure different things"),
+        ("problem,vorher,nachher,Gewinn\nF1,4,3,25\nF2,10,2,80\nF3,5,2,60\nF4,20,19,5\n", "computed from"),
+        ("problem,kosten,touren,time\nF1,4.5,3,0.2\nF2,6.5,2,0.7\n", "only one 'time'"),
+    ],
+)
+def test_columns_that_are_not_alike_are_not_taken_for_algorithms(table, cause):
+    assert cause in question(table).cause
+    assert len({name.split()[0] for name in read(table, roles="columns=algorithm")}) > 1
+
+
+def test_an_algorithm_may_have_a_measure_in_its_name():
+    assert list(read("Kelp,Time-varying PSO\n1.5,2.5\n3.5,0.5\n")) == ["Kelp", "Time-varying PSO"]
+
+
+@pytest.mark.parametrize(("metric", "is_assumed"), [("coverage", True), ("fitness", True), ("cost", False)])
+def test_the_verdict_says_if_lower_is_only_assumed_to_be_better(tmp_path, metric, is_assumed):
+    table = RANDOM_IS_LOWEST.replace("Random", "Fern").replace("fitness", metric)
+    verdict = compare(tmp_path, "a.csv", table)["verdict"]
+
+    assert ("Lower is assumed" in verdict) == ("--maximise" in verdict) == is_assumed
+    assert "assumed" not in compare(tmp_path, "a.csv", table, minimise=True)["verdict"]
+
+
+def test_values_like_accuracies_name_no_winner_until_the_direction_is_given(tmp_path):
+    table = "dataset,Kelp,Moss\n" + "".join(f"set{n},0.9{n},0.7{n}\n" for n in (3, 1, 4, 8, 5, 9, 2, 6))
+
+    found = compare(tmp_path, "a.csv", table)
+    assert found["winner"] is None and "higher may be better" in found["verdict"]
+    assert compare(tmp_path, "a.csv", table, maximise=True)["winner"] == "Kelp"
+
+
+def test_a_chosen_mean_keeps_its_standard_deviation(tmp_path):
+    table = "Algorithm,Mean_SSE,Std_SSE,Mean_Purity\nKelp,7.5,0.5,0.8\nMoss,9.5,0.25,0.7\n"
+
+    assert [answer.flag for answer in question(table).answers] == ["--metric Mean_SSE", "--metric Mean_Purity"]
+    assert compare(tmp_path, "a.csv", table, metric="Mean_SSE")["algorithms"]["Moss"]["sd"] == 0.25
+
+
+def test_a_flag_holds_each_role_once():
+    assert Hints(roles="a=algorithm,b=problem").with_roles("a=algorithm") == "b=problem,a=algorithm"
+
+
+def test_a_curve_of_means_is_not_called_a_run(tmp_path):
+    rows = "".join(f"{name},{step},{top / step}\n" for name, top in (("GA", 9), ("DE", 7)) for step in range(1, 7))
+    found = compare(tmp_path, "a.csv", "algorithm,iteration,mean_cost\n" + rows)
+
+    assert "a curve of means each" in found["understood"][0] and "only a curve of means" in found["verdict"]

@@ -6,10 +6,12 @@ from dataclasses import replace
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words, pluralise, shorten_name
 from swarmlens.readers.hints import Hints
-from swarmlens.readers.questions import MAX_ANSWERS, Ambiguous, Answer
+from swarmlens.readers.questions import Ambiguous, Answer
 from swarmlens.readers.series import Problems
 
 _MAX_NAMES = 3
+_MAX_LINES = 12  # a question that would grow beyond this with the questions that follow it is asked in steps
+_MAX_LOOK_AHEAD = 3  # questions
 
 
 def with_readings(question: Ambiguous, hints: Hints, read: Callable[[Hints], Problems]) -> Ambiguous:
@@ -19,7 +21,7 @@ def with_readings(question: Ambiguous, hints: Hints, read: Callable[[Hints], Pro
     """
     tried: list[tuple[Answer, object]] = []
     for index, answer in enumerate(question.answers):
-        room = MAX_ANSWERS - len(tried) - len(question.answers[index + 1 :])
+        room = _MAX_LINES - len(tried) - len(question.answers[index + 1 :])
         tried += _try(answer, hints, read, room)
     by_outcome: dict[object, Answer] = {}
     for answer, outcome in tried:
@@ -39,7 +41,13 @@ def _try(answer: Answer, hints: Hints, read: Callable[[Hints], Problems], room: 
         if len(further) <= room and all(each.hints != answer.hints for each in further):
             share = min(room // len(further), room - 1)
             return [found for each in further for found in _try(each, hints, read, room=share)]
-        return [(answer._replace(reading="A reading that needs one more answer"), answer)]
+        try:
+            reading = f"For example {_example(further, hints, read)}, after a further question"
+        except Ambiguous:
+            reading = "A reading that needs more answers"
+        except InputError:
+            return []
+        return [(answer._replace(reading=reading), answer)]
     except InputError:
         return []
     outcome = tuple(
@@ -50,6 +58,21 @@ def _try(answer: Answer, hints: Hints, read: Callable[[Hints], Problems], room: 
     return [(answer._replace(reading=describe(problems)), outcome)]
 
 
+def _example(answers: Sequence[Answer], hints: Hints, read: Callable[[Hints], Problems], depth: int = 1) -> str:
+    """Describe the first reading that these answers lead to. Raise the question or refusal that stands in its way."""
+    for answer in answers:
+        chosen = replace(hints, **answer.hints)  # type: ignore[arg-type]
+        try:
+            return describe(read(chosen))
+        except Ambiguous as follow_up:
+            if depth == _MAX_LOOK_AHEAD:
+                raise
+            return _example(follow_up.answers, chosen, read, depth + 1)
+        except InputError:
+            continue
+    raise InputError("Every answer leads to a refusal.")
+
+
 def describe(problems: Problems) -> str:
     """Describe a reading in one line, as in "3 algorithms on 4 problems, 6 runs each (DE, GA and PSO on F1 to F4)"."""
     all_series = [series for by_name in problems.values() for series in by_name.values()]
@@ -58,6 +81,8 @@ def describe(problems: Problems) -> str:
     runs = pluralise(sizes[0], "run") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} runs"
     if all(series.sample.printed for series in all_series):
         runs = "a printed mean"
+    elif all(series.sample.is_curve_of_means for series in all_series):
+        runs = "a curve of means"
     names = _some(algorithms)
     if any(problems):
         names += f" on {_some(list(problems))}"

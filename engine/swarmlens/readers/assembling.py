@@ -10,7 +10,7 @@ from swarmlens.analysis.samples.sample import Sample
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import join_words, pluralise
 from swarmlens.readers.answers import with_readings
-from swarmlens.readers.better import choose_direction, with_marks_heeded, with_random_search_heeded
+from swarmlens.readers.better import choose_direction, with_marks_heeded, with_values_heeded
 from swarmlens.readers.hints import Hints, match_name
 from swarmlens.readers.merge import merge
 from swarmlens.readers.questions import Ambiguous
@@ -61,7 +61,7 @@ def assemble(reading: Reading, hints: Hints, facts: Facts) -> tuple[dict[str, Co
         in_order = [by_name[name] for name in algorithms if name in by_name]
         comparisons[problem] = _comparison(problem, in_order, facts, effort_share=1 / len(problems))
     if facts.maximise is None:
-        comparisons = with_random_search_heeded(comparisons, problems)
+        comparisons = with_values_heeded(comparisons, problems)
     if facts.maximise is None and any(series.sample.printed for series in all_series):
         comparisons = with_marks_heeded(comparisons)
     return comparisons, told
@@ -179,6 +179,8 @@ def overview(comparisons: Mapping[str, Comparison]) -> str:
     lacks_runs = all(comparison.lacks_runs for comparison in comparisons.values())
     if all(side.sample.printed for side in sides if len(side)):
         sentence += ", a printed mean each"
+    elif all(side.sample.is_curve_of_means for side in sides):
+        sentence += ", a curve of means each"
     elif lacks_runs and sizes[-1] == 1:
         sentence += ", one figure each"
     elif sizes[0] == sizes[-1]:

@@ -16,10 +16,12 @@ from swarmlens.base import options
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.readers import vocabulary
 from swarmlens.readers.infer.direction import names_lower_metric
-from swarmlens.readers.infer.patterns import rise_like_curves
+from swarmlens.readers.infer.patterns import fall_like_curves, rise_like_curves
+from swarmlens.readers.merge import NAMELESS_METRIC
 from swarmlens.readers.series import Problems, Series
 
 _HOW_PRINTED = re.compile(r"(?i) \((mean|median)\b.*\)$")  # as in "HV (mean ± std)"
+_MIN_PROBLEMS_WITH_SHARES = 5  # the errors on fewer problems may all be below 1 by chance
 _MIN_RIVALS = 2  # one algorithm may well be worse than random search
 
 
@@ -58,24 +60,44 @@ def choose_direction(problem: str, all_series: Sequence[Series], said: bool | No
     doubt = (
         _ask_for_direction("the curves only rise, so higher may be better here.") if rise_like_curves(curves) else None
     )
+    advice = f"If higher is better, say so with {options.HIGHER_IS_BETTER}."
     if by_name is None:
-        caveat = f"Lower is taken as better, which may be wrong for a metric called {quote_value(metric)}."
-        return Direction(False, (caveat,), doubt)
+        caveat = f"Lower is assumed to be better, which may be wrong for a metric called {quote_value(metric)}."
+        return Direction(False, (f"{caveat} {advice}",), doubt)
+    is_shown = fall_like_curves(curves) or any(map(_is_said_to_be_lower, all_series))
+    if _has_a_name(metric) and not is_shown and not doubt:
+        caveat = f"Lower is assumed to be better, since the name {quote_value(metric)} does not tell."
+        return Direction(False, (f"{caveat} {advice}",))
     return Direction(False, doubt=doubt)
+
+
+def _has_a_name(metric: str) -> bool:
+    """Say whether a metric is called more than "value" or "mean", which any numbers may be called."""
+    bare = _HOW_PRINTED.sub("", metric)
+    return not NAMELESS_METRIC.fullmatch(bare) and not vocabulary.is_plain_summary(bare)
+
+
+def _is_said_to_be_lower(series: Series) -> bool:
+    return names_lower_metric(series.metric) or series.mention.lower or is_error_metric(series.metric)
 
 
 def _ask_for_direction(reason: str) -> Obstacle:
     return Obstacle(reason, f"Say which with {options.DIRECTION}.")
 
 
-def with_random_search_heeded(comparisons: dict[str, Comparison], problems: Problems) -> dict[str, Comparison]:
-    """Add a doubt if lower is better only by default, and random search then beats all others on every problem."""
+def with_values_heeded(comparisons: dict[str, Comparison], problems: Problems) -> dict[str, Comparison]:
+    """Add a doubt if lower is better only by default, and the values of all problems speak against that."""
     all_series = [series for by_name in problems.values() for series in by_name.values()]
     if any(map(_tells_direction, all_series)) or any(comparison.maximise for comparison in comparisons.values()):
         return comparisons
-    if not all(_is_random_search_lowest(list(by_name.values())) for by_name in problems.values()):
+    if all(_is_random_search_lowest(list(by_name.values())) for by_name in problems.values()):
+        doubt = _ask_for_direction("random search has the lowest values of all, so higher may be better here.")
+    elif len(problems) >= _MIN_PROBLEMS_WITH_SHARES and _are_like_accuracies(all_series):
+        doubt = _ask_for_direction(
+            "all values lie between 0 and 1, and most are nearer 1, so higher may be better here."
+        )
+    else:
         return comparisons
-    doubt = _ask_for_direction("random search has the lowest values of all, so higher may be better here.")
     return {
         name: replace(comparison, samples=[replace(sample, doubt=doubt) for sample in comparison.samples])
         for name, comparison in comparisons.items()
@@ -85,7 +107,14 @@ def with_random_search_heeded(comparisons: dict[str, Comparison], problems: Prob
 def _tells_direction(series: Series) -> bool:
     """Say whether a series' format, metric or curves show which way is better."""
     is_stated = series.maximise is not None or series.sample.runs is not None
-    return is_stated or names_lower_metric(series.metric) or series.mention.is_error or bool(series.sample.curves)
+    return is_stated or _is_said_to_be_lower(series) or bool(series.sample.curves)
+
+
+def _are_like_accuracies(all_series: Sequence[Series]) -> bool:
+    """Say whether all values are shares, and mostly large ones. Errors on many problems seldom keep to that range."""
+    values = np.concatenate([series.sample.values for series in all_series])
+    values = values[~np.isnan(values)]
+    return bool(len(values) and values.min() >= 0 and values.max() <= 1 and np.median(values) > 0.5)
 
 
 def _is_random_search_lowest(all_series: Sequence[Series]) -> bool:

@@ -125,10 +125,10 @@ class _SeriesReader:
         series = Series(Sample(algorithm, np.zeros(0)), problem, row_names.metric or column_names.metric)
         if self._layout.rows.role in ("step", "trial"):
             runs = runs_in(self._layout, self._table, rows)
-            series = self._with_curves(series, self._curves_down(runs, columns))
+            series = self._with_curves(series, self._curves_down(runs, columns), columns)
             rows = np.array([run[-1] for run in runs])
         elif self._step_level:
-            series = self._with_curves(series, self._curves_across(rows, columns))
+            series = self._with_curves(series, self._curves_across(rows, columns), columns)
         else:
             series = series._replace(sample=self._plain_sample(algorithm, rows, columns))
         return self._with_facts(series, rows)
@@ -172,11 +172,13 @@ class _SeriesReader:
         all_values = [row[filled] for row, filled in zip(values, is_filled, strict=True)]
         return _curves(all_steps, all_values, unit=re.sub(r"[\d_ ]+$", "", headings[0]))
 
-    def _with_curves(self, series: Series, curves: ConvergenceCurves) -> Series:
+    def _with_curves(self, series: Series, curves: ConvergenceCurves, columns: list[int]) -> Series:
         """Give a series the runs of these curves. A run's result is its last step, or the best of its trials."""
         name = series.sample.name
         if self._layout.rows.role != "trial":
-            return series._replace(sample=from_course(name, curves))
+            statistic, _ = vocabulary.statistic_in(self._table.name(columns[0]))
+            is_curve_of_means = statistic == "mean" and len(curves.values) == 1
+            return series._replace(sample=from_course(name, curves, is_curve_of_means=is_curve_of_means))
         lowest = replace(curves, values=[np.fmin.accumulate(values) for values in curves.values])
         highest = replace(curves, values=[np.fmax.accumulate(values) for values in curves.values])
         sample = from_course(name, lowest, caveats=(_LOWEST_IS_ASSUMED,))

@@ -118,8 +118,11 @@ class Hints:
         return (*about_tables, *about_own_runs, self.stated.get("rows"), "sheet" in self.stated)
 
     def with_roles(self, more: str) -> str:
-        """Return the hint `roles` with more items added."""
-        return f"{self.roles},{more}" if self.roles else more
+        """Return the hint `roles` with more items added. An item that would come twice keeps its last place."""
+        items = [
+            item[0].removesuffix(",") for text in (self.roles, more) for item in _ROLE_OR_REST.finditer(text or "")
+        ]
+        return ",".join(item for index, item in enumerate(items) if item not in items[index + 1 :])
 
     def __post_init__(self) -> None:
         if isinstance(given := cast(object, self.roles), Mapping):

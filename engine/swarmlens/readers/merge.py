@@ -18,7 +18,7 @@ from swarmlens.readers.hints import Hints, fold, is_listed, match_name, tidy
 from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.series import Problems, Series, from_course
 
-_NAMELESS_METRIC = re.compile(r"(?i)column \d+|values?|results?|")
+NAMELESS_METRIC = re.compile(r"(?i)column \d+|values?|results?|")
 _MAX_NAMED_METRICS = 8
 
 
@@ -56,7 +56,7 @@ def _of_one_metric(all_series: list[Series], hints: Hints, told: list[str]) -> l
     # Files that each have one column, called "value" or nothing at all, measure the same thing.
     parts_and_metrics = {(series.part, series.metric) for series in all_series}
     has_one_metric_each = len(dict(parts_and_metrics)) == len(parts_and_metrics)
-    are_nameless = has_one_metric_each and all(map(_NAMELESS_METRIC.fullmatch, metrics))
+    are_nameless = has_one_metric_each and all(map(NAMELESS_METRIC.fullmatch, metrics))
     if len(metrics) > 1 and chosen:
         others = join_words([quote_value(metric) for metric in metrics if metric != chosen][:_MAX_NAMED_METRICS])
         told.append(f"Compared: {quote_value(chosen)}. Left out: {others}.")
@@ -187,6 +187,7 @@ def _pooled(samples: list[Sample], cause: str) -> Sample:
         instances=tuple(instance for sample in samples for instance in sample.instances),
         curves=ConvergenceCurves.concatenate([sample.curves for sample in samples]),
         printed=None,
+        is_curve_of_means=False,
     )
 
 

@@ -23,6 +23,7 @@ class Mention(NamedTuple):
 
     higher: str = ""  # where it is suggested that higher is better, as in "the file's name says 'HV'"
     higher_is_sure: bool = False  # whether nothing there speaks against that
+    lower: bool = False  # whether it is said that lower is better, or a metric is named of which that holds
     is_error: bool = False  # whether the values are called errors
 
 

@@ -71,7 +71,8 @@ _ALGORITHMS = (
 )
 _QUANTITIES = (  # these words say what a column measures, as in "greedy_time_s"
     r"(run)?time|seconds|cost|gap|pct|percent|rate|fitness|error|distance|length|makespan|accuracy|improvement|gain"
-    r"|deviation|generation|iterations|evaluations"
+    r"|deviation|generations?|iterations|evaluations|evals|coverage|score|profit|loss|objective|ratio|speedup|count"
+    r"|diff(erence)?|memory|size|sec|ms|duration|elapsed|temperature|violations|penalty|tardiness|sse|r?mse"
 )
 _VARIANTS = (
     r"rand|best|bin|exp|ring|star|[gl]best|global|local|adaptive|fixed|static|dynamic|default|tuned|old|new|original"
@@ -146,10 +147,32 @@ def is_metric(label: str) -> bool:
     return role(label) in ("value", "other") or is_summary(label)
 
 
+def words_of(heading: str) -> list[str]:
+    """Return the words of a heading in lower case. A capital after a small letter begins a word, as in AvgCost."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+
+
 def quantities_in(heading: str) -> frozenset[str]:
     """Return the words of a heading that say what is measured, such as "time" and "gap"."""
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-    return frozenset(word for word in words if re.fullmatch(_QUANTITIES, word))
+    return frozenset(word for word in words_of(heading) if re.fullmatch(_QUANTITIES, word))
+
+
+def statistic_in(heading: str) -> tuple[str | None, str]:
+    """Return the first statistic that a heading names, and its other words. Mean_SSE gives "mean" and "sse"."""
+    if whole := statistic(heading):
+        return whole, ""
+    words = [word for word in words_of(heading) if word not in ("sample", "dev")]
+    for index, word in enumerate(words):
+        if found := statistic(word):
+            return found, " ".join(words[:index] + words[index + 1 :])
+    return None, " ".join(words)
+
+
+def is_measure(heading: str) -> bool:
+    """Say whether a heading speaks of what is measured, and of no known algorithm or problem."""
+    if is_problem(heading) or any(map(is_algorithm, words_of(heading))):
+        return False
+    return bool(is_metric(heading) or quantities_in(heading) or statistic_in(heading)[0])
 
 
 def is_reference(label: str) -> bool:

@@ -48,6 +48,8 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
         return Obstacle(f"all {runs:,} runs of {side.name} are alike, as with a fixed seed, and count as one.")
     if side.sample.is_from_printed_table:
         return Obstacle(f"only a printed mean is given for {side.name}, and this test needs its runs.")
+    if side.sample.is_curve_of_means:
+        return Obstacle(f"only a curve of means is given for {side.name}, and a test needs its runs.")
     if len(side) < 2:
         too_few = "only one run" if len(side) else "no runs"
         return Obstacle(f"{side.name} has {too_few}, and a test needs at least two.")
@@ -164,7 +166,7 @@ _HIGHER_IS_BETTER = (
     r"|utility|throughput|successrate|winrate"
 )
 _HIGHER_MAY_BE_BETTER = (
-    r".*score|f1|r2|map|acc\d|precision|(log)?likelihood|iou|dice|psnr|ssim|bleu|return|yield|quality"
+    r".*score|f1|r2|map|acc\d|precision|(log)?likelihood|iou|dice|psnr|ssim|bleu|return|yield|quality|coverage"
 )
 _LOWER_IS_BETTER = r"errors?|err|loss|gap|regret|cost|diff(erence)?|deficit"
 _NEUTRAL = (  # these words leave a metric's direction as it is

@@ -13,7 +13,10 @@ from swarmlens.readers.table.table import Table
 
 _SAYS_HIGHER = re.compile(r"(?i)↑|\b(higher|larger|greater|bigger)( values?)? (is|are|the) better|\bmaximi[sz]")
 _SAYS_LOWER = re.compile(r"(?i)↓|\b(lower|smaller)( values?)? (is|are|the) better|\bminimi[sz]")
-_LOWER_WORDS = r"errors?|err|loss(es)?|costs?|i?gd|igdplus|gap|regret|distance|epsilon|r?mse|mae|makespan|time|runtime"
+_LOWER_WORDS = (
+    r"errors?|err|loss(es)?|costs?|i?gd|igdplus|gap|regret|distance|epsilon|r?mse|mae|sse|makespan|cmax|tardiness|time"
+    r"|runtime|seconds|deviation|rpd|penalty|violations?|evaluations?|fmin"
+)
 
 
 def find_mention(table: Table) -> Mention:
@@ -34,7 +37,7 @@ def find_mention(table: Table) -> Mention:
             is_sure = not says_lower and ("acc" not in higher_word.lower() or _are_shares(table))
             return Mention(f"{where} says {quote_value(higher_word)}", higher_is_sure=is_sure)
         if says_lower:
-            return Mention(is_error=is_error_metric(" ".join(words)))
+            return Mention(lower=True, is_error=is_error_metric(" ".join(words)))
     return Mention()
 
 

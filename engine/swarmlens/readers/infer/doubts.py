@@ -12,6 +12,7 @@ from swarmlens.readers.hints import Hints
 from swarmlens.readers.infer import patterns
 from swarmlens.readers.infer.layout import PROBLEM_ROLES, Evidence, Layout
 from swarmlens.readers.infer.open_parts import has_printed_means
+from swarmlens.readers.infer.rivals import doubt_rival_columns
 from swarmlens.readers.infer.rows import run_id_columns
 from swarmlens.readers.questions import Ambiguous, Answer, answers_for
 from swarmlens.readers.table.grid import NUMBER
@@ -22,7 +23,7 @@ _CHANCE_IF_PLANNED = 0.05  # enough for a column that looks like a setting of th
 
 def raise_doubts(layout: Layout, path_roles: frozenset[str], hints: Hints) -> None:
     """Ask about the first thing in a family's numbers that does not fit its layout."""
-    _doubt_mixed_quantities(layout, hints)
+    doubt_rival_columns(layout, hints)
     _doubt_constant_algorithm(layout, hints)
     if layout.rows.role == "run":
         _doubt_repeated_runs(layout)
@@ -34,32 +35,6 @@ def raise_doubts(layout: Layout, path_roles: frozenset[str], hints: Hints) -> No
     _doubt_varying_facts(layout)
     for column in _columns_that_may_split(layout):
         _doubt_pooling(layout, column, knows_problem, hints)
-
-
-def _doubt_mixed_quantities(layout: Layout, hints: Hints) -> None:
-    """Ask if most columns that would be algorithms are named for what they measure, and measure different things."""
-    level = layout.headings[0]
-    if level.role != "algorithm" or level.is_stated or len(layout.headings) > 1:
-        return
-    columns_by_quantity = defaultdict(list)
-    for column, text in zip(layout.results, level.texts, strict=True):
-        if quantities := vocabulary.quantities_in(text):
-            columns_by_quantity[quantities].append(column)
-    kinds = list(columns_by_quantity.values())
-    if len(kinds) < 2 or 2 * sum(map(len, kinds)) <= len(layout.results):
-        return
-
-    roles = []
-    for columns in kinds:
-        if len(columns) > 1:
-            roles.append(",".join(f"{layout.columns[column].name}=value" for column in columns) + ",columns=algorithm")
-    for column in layout.having("problem"):
-        if layout.columns[column].evidence is Evidence.LABELS and len(layout.having("problem", "instance")) > 1:
-            roles.append(f"{layout.columns[column].name}=algorithm")  # P1 and P2 may be sets of parameters
-    roles += ["columns=metric", "columns=algorithm"]
-    examples = join_words([quote_value(layout.table.name(columns[0])) for columns in kinds[:2]])
-    cause = f"In {layout.table.where}, {examples} seem to measure different things, so they may not be algorithms"
-    raise Ambiguous(cause, answers_for("roles", map(hints.with_roles, roles)))
 
 
 def _doubt_constant_algorithm(layout: Layout, hints: Hints) -> None:

@@ -69,10 +69,21 @@ def _candidates(layout: Layout, hints: Hints) -> list[int]:
         stated = layout.having("evaluations")  # as the only numbers, they are no budget
     for column in stated:
         layout.columns[column].decide("value", Evidence.STATED)
-    if len(stated) == 1 and vocabulary.is_mean(layout.table.name(stated[0])):
-        others = {vocabulary.statistic(layout.table.name(column)): column for column in layout.possible_results}
-        layout.companions[stated[0]] = {name: column for name, column in others.items() if name and name != "mean"}
+    if len(stated) == 1:
+        _find_companions(layout, stated[0])
     return stated or layout.possible_results
+
+
+def _find_companions(layout: Layout, chosen: int) -> None:
+    """Note the other statistics of a chosen column of means, such as Std_SSE beside Mean_SSE."""
+    statistic, subject = vocabulary.statistic_in(layout.table.name(chosen))
+    if statistic != "mean":
+        return
+    layout.companions[chosen] = {}
+    for column in layout.possible_results:
+        other_statistic, other_subject = vocabulary.statistic_in(layout.table.name(column))
+        if other_statistic and other_statistic != "mean" and other_subject == subject:
+            layout.companions[chosen][other_statistic] = column
 
 
 def _without_statistics(layout: Layout, headings: list[_Heading], hints: Hints) -> list[_Heading]:

@@ -190,8 +190,14 @@ def _question(layout: Layout, has_algorithm: bool, hints: Hints) -> Ambiguous:
     for column in layout.open_labels:
         choices[layout.columns[column]] = [*likeliest, pooled]
         examples.append(f"the column with {quote_value(table.labels(column)[0])}")
+    metrics = _metrics_to_offer(layout, has_algorithm, hints) if layout.headings[0].role is None else []
+    are_measures = 2 * sum(vocabulary.is_measure(table.name(column)) for column in layout.results) > len(layout.results)
+    if metrics and are_measures and has_algorithm:  # a cost and a time are neither two problems nor two runs
+        return Ambiguous(f"In {table.where}, several columns may hold the results", metrics)
     for level in _open_headings(layout):
-        choices[level] = [*likeliest, "run"]
+        choices[level] = list(likeliest)
+        if len(layout.headings) == 1 or any(sign.isdecimal() for sign in "".join(level.texts)):
+            choices[level].append("run")  # one of two words in a heading is a run only if it has a number
         if len(layout.results) == 1 or len(layout.headings) > 1:
             choices[level].append("metric" if len(set(level.texts)) > 1 else "ignore")
         if has_numbers_for_names(layout, level) and not layout.names("step"):
@@ -214,8 +220,16 @@ def _question(layout: Layout, has_algorithm: bool, hints: Hints) -> Ambiguous:
     if not table.names and not has_algorithm and not layout.open_labels:
         for role in ("run", "problem"):
             answers.append(Answer("roles", hints.with_roles(f"rows=algorithm,columns={role}")))
-    if not table.groups and layout.headings[0] in choices and len(layout.results) > 1 and not hints.metric:
-        names = [table.name(column) for column in layout.results if table.distinct(column) > 1]
-        may_be_metrics = has_algorithm or layout.open_labels or len(layout.headings) > 1
-        answers += answers_for("metric", names if may_be_metrics else [])
+    if layout.headings[0] in choices:
+        answers += metrics
     return Ambiguous(f"In {table.where}, it is not clear how to read {join_words(examples[: len(parts)])}", answers)
+
+
+def _metrics_to_offer(layout: Layout, has_algorithm: bool, hints: Hints) -> list[Answer]:
+    """Return an answer for each column that may be the metric. A constant or a standard deviation is none."""
+    table = layout.table
+    may_be_metrics = has_algorithm or layout.open_labels or len(layout.headings) > 1
+    if table.groups or len(layout.results) < 2 or hints.metric or not may_be_metrics:
+        return []
+    names = [table.name(column) for column in layout.results if table.distinct(column) > 1]
+    return answers_for("metric", [name for name in names if vocabulary.statistic_in(name)[0] != "sd"])
