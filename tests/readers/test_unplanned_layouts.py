@@ -151,8 +151,35 @@ def test_a_flag_holds_each_role_once():
     assert Hints(roles="a=algorithm,b=problem").with_roles("a=algorithm") == "b=problem,a=algorithm"
 
 
-def test_a_curve_of_means_is_not_called_a_run(tmp_path):
+def test_an_averaged_curve_is_not_called_a_run(tmp_path):
     rows = "".join(f"{name},{step},{top / step}\n" for name, top in (("GA", 9), ("DE", 7)) for step in range(1, 7))
     found = compare(tmp_path, "a.csv", "algorithm,iteration,mean_cost\n" + rows)
 
-    assert "a curve of means each" in found["understood"][0] and "only a curve of means" in found["verdict"]
+    assert "an averaged curve each" in found["understood"][0] and "only an averaged curve" in found["verdict"]
+
+
+def test_a_column_that_names_each_rows_winner_is_left_out():
+    table = "problem,DE,Kelp,Sieger\nF1,1.5,2.5,DE\nF2,3.5,0.5,Kelp\n"
+
+    assert read(table) == read("problem,DE,Kelp\nF1,1.5,2.5\nF2,3.5,0.5\n")
+
+
+def test_means_beside_a_setting_are_not_taken_for_problems():
+    assert "printed means" in question("depth,avg_cost,std_cost\n6,3.5,0.2\n100,7.5,0.3\n").cause
+
+
+def test_rows_that_are_large_in_every_file_may_be_problems():
+    sizes = [130, 20, 8300, 588, 5, 92_000, 976, 41]
+    files = {
+        f"{name}.csv": "setup,value\n" + "".join(f"{setup},{size * factor}\n" for size in sizes)
+        for name, setup, factor in (("GA", "wide", 1.5), ("SA", "slow", 2.5))
+    }
+
+    assert "rows may be problems" in question(files).cause
+    assert list(read(files, roles="rows=run")) == ["GA", "SA"]
+
+
+def test_a_total_value_may_be_the_metric():
+    table = "algorithm,total_value,weight,bytes\nKelp,4.5,9.5,80\nMoss,5.5,8.5,70\n"
+
+    assert "--metric total_value" in str(question(table))

@@ -81,8 +81,8 @@ def describe(problems: Problems) -> str:
     runs = pluralise(sizes[0], "run") if sizes[0] == sizes[-1] else f"{sizes[0]:,} to {sizes[-1]:,} runs"
     if all(series.sample.printed for series in all_series):
         runs = "a printed mean"
-    elif all(series.sample.is_curve_of_means for series in all_series):
-        runs = "a curve of means"
+    elif all(series.sample.is_averaged_curve for series in all_series):
+        runs = "an averaged curve"
     names = _some(algorithms)
     if any(problems):
         names += f" on {_some(list(problems))}"

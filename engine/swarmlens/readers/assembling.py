@@ -179,8 +179,8 @@ def overview(comparisons: Mapping[str, Comparison]) -> str:
     lacks_runs = all(comparison.lacks_runs for comparison in comparisons.values())
     if all(side.sample.printed for side in sides if len(side)):
         sentence += ", a printed mean each"
-    elif all(side.sample.is_curve_of_means for side in sides):
-        sentence += ", a curve of means each"
+    elif all(side.sample.is_averaged_curve for side in sides):
+        sentence += ", an averaged curve each"
     elif lacks_runs and sizes[-1] == 1:
         sentence += ", one figure each"
     elif sizes[0] == sizes[-1]:

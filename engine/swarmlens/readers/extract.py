@@ -177,8 +177,8 @@ class _SeriesReader:
         name = series.sample.name
         if self._layout.rows.role != "trial":
             statistic, _ = vocabulary.statistic_in(self._table.name(columns[0]))
-            is_curve_of_means = statistic == "mean" and len(curves.values) == 1
-            return series._replace(sample=from_course(name, curves, is_curve_of_means=is_curve_of_means))
+            is_averaged_curve = statistic in ("mean", "median") and len(curves.values) == 1
+            return series._replace(sample=from_course(name, curves, is_averaged_curve=is_averaged_curve))
         lowest = replace(curves, values=[np.fmin.accumulate(values) for values in curves.values])
         highest = replace(curves, values=[np.fmax.accumulate(values) for values in curves.values])
         sample = from_course(name, lowest, caveats=(_LOWEST_IS_ASSUMED,))

@@ -187,7 +187,7 @@ def _pooled(samples: list[Sample], cause: str) -> Sample:
         instances=tuple(instance for sample in samples for instance in sample.instances),
         curves=ConvergenceCurves.concatenate([sample.curves for sample in samples]),
         printed=None,
-        is_curve_of_means=False,
+        is_averaged_curve=False,
     )
 
 

@@ -48,8 +48,8 @@ def _obstacle_in_side(side: Side) -> Obstacle | None:
         return Obstacle(f"all {runs:,} runs of {side.name} are alike, as with a fixed seed, and count as one.")
     if side.sample.is_from_printed_table:
         return Obstacle(f"only a printed mean is given for {side.name}, and this test needs its runs.")
-    if side.sample.is_curve_of_means:
-        return Obstacle(f"only a curve of means is given for {side.name}, and a test needs its runs.")
+    if side.sample.is_averaged_curve:
+        return Obstacle(f"only an averaged curve is given for {side.name}, and a test needs its runs.")
     if len(side) < 2:
         too_few = "only one run" if len(side) else "no runs"
         return Obstacle(f"{side.name} has {too_few}, and a test needs at least two.")

@@ -72,7 +72,7 @@ class Sample:
 
     doubt: Obstacle | None = None  # why the values cannot be compared with others until the user says more
     caveats: tuple[str, ...] = ()  # sentences that say what was assumed about the values
-    is_curve_of_means: bool = False  # its only curve is an average, and not a run
+    is_averaged_curve: bool = False  # its only curve is an average, and not a run
     stated_optimum: str | None = None  # whether the user says that the optimum's place is "special" or "generic"
     generator: str = ""  # the random number generator, as the user states it
     word_size: str = ""  # the number of bits in its draws and in the floats, as the user states it

@@ -42,7 +42,9 @@ def _judge_words(layout: Layout, column: int) -> None:
     heading = layout.table.heading(column)
     part = layout.columns[column]
     role = "problem" if vocabulary.plain(heading) == "f" else vocabulary.role(heading)
-    if role not in (None, "run", "value"):
+    if _names_other_columns(layout, column):
+        part.decide("other", Evidence.LABELS)
+    elif role not in (None, "run", "value"):
         part.decide(role, Evidence.HEADING)
     elif by_labels := vocabulary.role_of_labels(filter(None, layout.table.labels(column))):
         part.decide("run" if by_labels == "step" else by_labels, Evidence.LABELS)
@@ -50,6 +52,12 @@ def _judge_words(layout: Layout, column: int) -> None:
         part.decide(role, Evidence.HEADING)
     elif role == "value" and heading.lower() != "result":
         part.decide("other", Evidence.HEADING)
+
+
+def _names_other_columns(layout: Layout, column: int) -> bool:
+    """Say whether a column's labels are headings of numbers before it, as when it names the winner of each row."""
+    headings = {fold(layout.table.heading(other)) for other in layout.numeric if other < column} - {""}
+    return len(headings) > 1 and set(map(fold, layout.table.labels(column))) <= headings
 
 
 def _judge_numbers(layout: Layout, column: int) -> None:
@@ -199,7 +207,7 @@ def _leave_out_remarks(layout: Layout, hints: Hints) -> None:
         is_sparse = is_empty[0] and is_empty.mean() > 0.5
         other_labels = [*layout.having("algorithm", *PROBLEM_ROLES), *layout.open_labels]
         other_labels.remove(column)
-        is_constant = table.distinct(column) == 1
+        is_constant = table.distinct(column) == 1 or _describes_files_of_algorithms(layout, column)
         follows_from_another = any(table.distinct(other, column) == table.distinct(other) for other in other_labels)
         is_in_each_row_its_own = table.distinct(column) == len(table)
         follows_results = bool(layout.possible_results) and column > layout.possible_results[0]
@@ -208,3 +216,10 @@ def _leave_out_remarks(layout: Layout, hints: Hints) -> None:
         is_settled = bool(hints.problem_columns) and (layout.having("algorithm") or len(layout.possible_results) > 1)
         if is_sparse or is_constant or follows_from_another or is_identifier or is_settled:
             layout.columns[column].decide("other", Evidence.NUMBERS)
+
+
+def _describes_files_of_algorithms(layout: Layout, column: int) -> bool:
+    """Say whether a column has one label in each table, and the tables are called after known algorithms."""
+    parts = {table.part for table in layout.tables}
+    are_algorithms = len(parts) == len(layout.tables) > 1 and all(map(vocabulary.is_algorithm, parts))
+    return are_algorithms and all(table.distinct(column) == 1 for table in layout.tables)

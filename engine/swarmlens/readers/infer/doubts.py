@@ -19,6 +19,9 @@ from swarmlens.readers.table.grid import NUMBER
 
 _CHANCE = 1e-3  # with a smaller p-value, the results differ with a column beyond doubt
 _CHANCE_IF_PLANNED = 0.05  # enough for a column that looks like a setting of the experiment
+_MIN_ROWS_TO_AGREE = 8  # fewer independent runs may well rise and fall together by chance
+_WIDE_RANGE = 100  # the ratio of the largest value to the smallest, as on problems of different sizes
+_AGREEMENT = 0.95  # the correlation of the logarithms of two series
 
 
 def raise_doubts(layout: Layout, path_roles: frozenset[str], hints: Hints) -> None:
@@ -30,6 +33,8 @@ def raise_doubts(layout: Layout, path_roles: frozenset[str], hints: Hints) -> No
         _doubt_pooled_means(layout, hints)
         _doubt_grid_of_settings(layout, hints)
     knows_problem = layout.names(*PROBLEM_ROLES) or "problem" in path_roles
+    if layout.rows.role == "run" and not knows_problem:
+        _doubt_rows_that_go_together(layout, hints)
     if layout.rows.role == "step" and not knows_problem:
         _doubt_numbered_curves(layout, hints)
     _doubt_varying_facts(layout)
@@ -114,6 +119,23 @@ def _doubt_grid_of_settings(layout: Layout, hints: Hints) -> None:
     cause = f"In {table.where}, the rows of a series differ in {join_words(list(map(quote_value, names)))}"
     roles = [",".join(f"{name}=problem" for name in names), "rows=run"]
     raise Ambiguous(f"{cause}, so they may not be repeated runs", answers_for("roles", map(hints.with_roles, roles)))
+
+
+def _doubt_rows_that_go_together(layout: Layout, hints: Hints) -> None:
+    """Ask if the same rows are large, and the same are tiny, in every series. Independent runs do not agree so."""
+    series = layout.sequences(layout.groups())
+    if layout.rows.is_stated or layout.runs_are_vouched_for or len(series) < 2 or len(set(map(len, series))) > 1:
+        return
+    sizes = np.abs(series)
+    sizes = sizes[:, (np.isfinite(sizes) & (sizes > 0)).all(axis=0)]
+    if sizes.shape[1] < _MIN_ROWS_TO_AGREE or (sizes.max(axis=1) / _WIDE_RANGE < sizes.min(axis=1)).any():
+        return
+    is_sorted = (np.diff(sizes) >= 0).all() or (np.diff(sizes) <= 0).all()
+    if not is_sorted and all(
+        scipy.stats.pearsonr(*np.log([sizes[0], other])).statistic > _AGREEMENT for other in sizes[1:]
+    ):
+        cause = f"In {layout.table.where}, the same rows are large in every series, so the rows may be problems"
+        raise Ambiguous(cause, answers_for("roles", map(hints.with_roles, ["rows=problem", "rows=run"])))
 
 
 def _doubt_numbered_curves(layout: Layout, hints: Hints) -> None:

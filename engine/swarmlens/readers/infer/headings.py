@@ -223,8 +223,14 @@ def _without_other_columns(layout: Layout, headings: list[_Heading], hints: Hint
             return [heading for heading in headings if heading in metrics or vocabulary.statistic(words[heading])]
         return metrics
     if len(plain) > 1:  # a name such as "DE rank based" stays, and a last column that sums up the others goes
-        return [heading for heading in headings if not vocabulary.is_plain_summary(words[heading])]
+        return [heading for heading in headings if not _sums_up_the_others(layout, words[heading])]
     return headings
+
+
+def _sums_up_the_others(layout: Layout, heading: str) -> bool:
+    """Say whether a column is a summary. Beside a column of algorithms, "total_value" is a result of its own."""
+    is_result = bool(layout.having("algorithm")) and vocabulary.plain(heading) in ("totalvalue", "totalfitness")
+    return vocabulary.is_plain_summary(heading) and not is_result
 
 
 def _names_a_result(layout: Layout, heading: str) -> bool:

@@ -32,7 +32,13 @@ def settle_what_the_table_shows(layout: Layout, hints: Hints) -> None:
     table = layout.table
     has_labels = layout.open_labels or layout.having("algorithm", "problem", "instance", "seed", "step")
     rows_are_open = not (has_labels or layout.rows.role or layout.runs_are_vouched_for)
-    if rows_are_open and has_printed_means(layout) and any(len(rows) > 1 for rows in layout.groups()):
+    has_settings = len(layout.results) == 1 and any(_may_be_a_setting(layout, column) for column in layout.unused)
+    if (
+        rows_are_open
+        and not has_settings
+        and has_printed_means(layout)
+        and any(len(rows) > 1 for rows in layout.groups())
+    ):
         label_the_rows(layout, "problem", Evidence.NUMBERS)  # a paper prints one mean for each problem
     if hints.problem_columns:
         return
@@ -45,6 +51,11 @@ def settle_what_the_table_shows(layout: Layout, hints: Hints) -> None:
             part.decide("instances", Evidence.HEADING)  # a problem's instances are its runs
         elif headings_are_problems and table.distinct(column) == 1:
             part.decide("other", Evidence.NUMBERS)
+
+
+def _may_be_a_setting(layout: Layout, column: int) -> bool:
+    """Say whether an unknown column varies and stands before the results, so that it may tell what each row is."""
+    return layout.columns[column].role is None and column < layout.results[0] and layout.table.distinct(column) > 1
 
 
 def _find_problems_by_target(layout: Layout) -> None:
@@ -191,7 +202,7 @@ def _question(layout: Layout, has_algorithm: bool, hints: Hints) -> Ambiguous:
         choices[layout.columns[column]] = [*likeliest, pooled]
         examples.append(f"the column with {quote_value(table.labels(column)[0])}")
     metrics = _metrics_to_offer(layout, has_algorithm, hints) if layout.headings[0].role is None else []
-    are_measures = 2 * sum(vocabulary.is_measure(table.name(column)) for column in layout.results) > len(layout.results)
+    are_measures = sum(vocabulary.is_measure(table.name(column)) for column in layout.results) > 1
     if metrics and are_measures and has_algorithm:  # a cost and a time are neither two problems nor two runs
         return Ambiguous(f"In {table.where}, several columns may hold the results", metrics)
     for level in _open_headings(layout):
