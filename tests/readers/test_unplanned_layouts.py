@@ -183,3 +183,23 @@ def test_a_total_value_may_be_the_metric():
     table = "algorithm,total_value,weight,bytes\nKelp,4.5,9.5,80\nMoss,5.5,8.5,70\n"
 
     assert "--metric total_value" in str(question(table))
+
+
+def test_columns_on_other_scales_are_neither_rivals_nor_runs():
+    rows = ["50575.5,2.27", "45855.5,2.28", "53768.5,2.18"]
+
+    assert "thousand times" in question("\n".join(["z,q", *rows])).cause
+    assert list(read("\n".join(["DE,PSO", *rows]))) == ["DE", "PSO"]
+    assert question("\n".join(f"{name},{row}" for name, row in zip(("hill", "dale", "moor"), rows, strict=True)))
+
+
+def test_a_route_in_a_cell_does_not_make_spaces_the_separator():
+    table = "algorithm,cost,route\nKelp,4.5,1 2 3\nMoss,5.5,3 1 2\nKelp,6.5,2 1 3\nMoss,2.5,1 3 2\n"
+
+    assert read(table) == {"Kelp": [4.5, 6.5], "Moss": [5.5, 2.5]}
+
+
+def test_one_seed_does_not_vouch_for_many_runs():
+    rows = [f"{name},0,{cost}" for name in ("Kelp", "Moss") for cost in (9.5, 7.5, 7.5, 4.5, 3.5, 2.5)]
+
+    assert "steps of a run" in question("\n".join(["algorithm,seed,cost", *rows])).cause

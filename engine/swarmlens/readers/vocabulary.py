@@ -72,7 +72,7 @@ _ALGORITHMS = (
 _QUANTITIES = (  # these words say what a column measures, as in "greedy_time_s"
     r"(run)?time|seconds|cost|gap|pct|percent|rate|fitness|error|distance|length|makespan|accuracy|improvement|gain"
     r"|deviation|generations?|iterations|evaluations|evals|coverage|score|profit|loss|objective|ratio|speedup|count"
-    r"|diff(erence)?|memory|size|sec|ms|duration|elapsed|temperature|violations|penalty|tardiness|sse|r?mse"
+    r"|diff(erence)?|cpu|memory|size|sec|ms|duration|elapsed|temperature|violations|penalty|tardiness|sse|r?mse"
 )
 _VARIANTS = (
     r"rand|best|bin|exp|ring|star|[gl]best|global|local|adaptive|fixed|static|dynamic|default|tuned|old|new|original"

@@ -95,8 +95,11 @@ def _doubt_pooled_means(layout: Layout, hints: Hints) -> None:
     if layout.rows.is_stated or layout.runs_are_vouched_for or not has_printed_means(layout):
         return
     if any(len(rows) > 1 for rows in layout.groups()):
-        names = [layout.columns[column].name for column in layout.unused if layout.table.distinct(column) > 1]
-        roles = [*(f"{name}={role}" for name in names[:3] for role in ("problem", "algorithm")), "rows=run"]
+        varying = [column for column in layout.unused if layout.table.distinct(column) > 1]
+        names = [layout.columns[column].name for column in varying]
+        names = [name for name in names if not vocabulary.is_measure(name)]
+        roles = [f"{name}={role}" for name in names[:3] for role in ("problem", "algorithm")]
+        roles += ["rows=problem", "rows=run"]
         cause = f"In {layout.table.where}, several printed means have the same labels, so they would count as runs"
         raise Ambiguous(cause, answers_for("roles", map(hints.with_roles, roles)))
 

@@ -159,6 +159,8 @@ def _find_the_algorithms(layout: Layout, around: Surroundings) -> None:
     if has_a_row_each and len(levels) == 1 and around.is_only_table and table.names and not _count_in_ones(levels[0]):
         levels[0].decide("algorithm", Evidence.DEFAULT)
     elif len(labels) == 1 and not named_levels:
+        if levels and patterns.differ_in_scale(table.grid.values[:, layout.results]):
+            return  # the columns are then no runs of the rows, and the labels may be anything
         is_one_value_each = has_a_row_each and len(layout.results) == 1  # these might as well be runs or problems
         if not is_one_value_each or has_printed_means(layout) or layout.names(*PROBLEM_ROLES):
             layout.columns[labels[0]].decide("algorithm", Evidence.ELIMINATION)

@@ -10,6 +10,8 @@ from swarmlens.base.arrays import Floats
 _CHANCE = 1e-3  # an order that independent runs would have less often than this is no accident
 _STRAY_SHARE = 0.005  # of a curve's steps may go the wrong way, as they do in some published files
 _JITTER = 1.01e-8  # organisers write 0 or 1e-8 for what is solved, so a rise up to this is none
+_OTHER_SCALE = 1_000  # the ratio of two columns that are unlikely to measure the same
+_TINY = 0.01  # a smaller value may be the error of a run that has solved its problem
 
 
 def has_fractions(values: Floats) -> bool:
@@ -110,3 +112,15 @@ def follow_a_plan(values: Floats) -> bool:
     block_sizes = np.diff(block_starts, append=len(values))
     is_in_order = np.diff(ranks[block_starts]) % len(distinct) == 1
     return bool(is_in_order.mean() >= 0.8 and block_sizes.min() > 1 and block_sizes.max() <= 3 * block_sizes.min())
+
+
+def differ_in_scale(values: Floats) -> bool:
+    """Say whether one column is, in most rows, a thousand times another, as a cost may be beside a time.
+
+    A column with tiny values does not count, since it may hold the errors of an algorithm that solves the problem.
+    """
+    sizes = np.abs(values[:, (np.isfinite(values) & (np.abs(values) > _TINY)).all(axis=0)])
+    if len(sizes) < 3 or sizes.shape[1] < 2:
+        return False
+    order = np.median(sizes, axis=0).argsort()
+    return bool(np.median(sizes[:, order[-1]] / _OTHER_SCALE / sizes[:, order[0]]) > 1)

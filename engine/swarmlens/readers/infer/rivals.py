@@ -13,6 +13,7 @@ from swarmlens.base.arrays import Floats
 from swarmlens.base.errors import quote_value
 from swarmlens.readers import vocabulary
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.infer import patterns
 from swarmlens.readers.infer.layout import Evidence, Layout
 from swarmlens.readers.questions import Ambiguous, answers_for
 
@@ -38,7 +39,7 @@ def doubt_rival_columns(layout: Layout, hints: Hints) -> None:
         reason = f"{names[0]} seems to be computed from {names[1]} and {names[2]}"
         groups = [[column for column in layout.results if column != computed[0]]]
     if not reason and level.evidence is not Evidence.LABELS:
-        reason = _measure_beside(layout)
+        reason = _measure_beside(layout) or _unlike_scales(layout)
     if reason:
         raise _question(layout, reason, groups, hints)
 
@@ -96,6 +97,13 @@ def _measure_beside(layout: Layout) -> str | None:
         is_measured = column in layout.numeric and vocabulary.quantities_in(heading)
         if is_measured and not layout.columns[column].is_stated and layout.table.distinct(column) > 1:
             return f"each row has only one {quote_value(heading)}"
+    return None
+
+
+def _unlike_scales(layout: Layout) -> str | None:
+    """Say that the columns' numbers are too far apart to measure the same thing."""
+    if patterns.differ_in_scale(layout.table.grid.values[:, layout.results]):
+        return "one column's numbers are over a thousand times another's"
     return None
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from swarmlens.base.arrays import Ints
+from swarmlens.base.arrays import Floats, Ints
 from swarmlens.base.errors import quote_value
 from swarmlens.readers import vocabulary
 from swarmlens.readers.hints import Hints
@@ -13,6 +13,7 @@ from swarmlens.readers.infer.layout import Evidence, Layout, split_at_restarts
 from swarmlens.readers.questions import Ambiguous, answers_for
 from swarmlens.readers.table.table import Table
 
+_MIN_STEPS = 5  # fewer runs may be in falling order by chance
 _MIN_TRIALS = 4  # with fewer rows, it means little that a column differs in each
 
 
@@ -94,6 +95,8 @@ def settle_rows(layout: Layout, path_roles: frozenset[str], hints: Hints) -> Non
             raise ask("the rows may be many runs, although the path names only one", "step", "run", "trial")
         raise ask("the columns are runs, and it is not clear what the rows are", "problem", "step", "run")
 
+    if not has_steps and _share_one_run_id(layout, groups) and _never_rise(sequences):
+        raise ask("the rows have one run number or seed, and never rise, as the steps of a run", "step", "run")
     if not is_vouched_for and not has_steps:
         is_list_in_each_file = not layout.table.names and layout.table.width == 1 and len(layout.tables) > 1
         if is_list_in_each_file and "problem" not in path_roles and patterns.fall_like_curves(sequences):
@@ -112,6 +115,19 @@ def settle_rows(layout: Layout, path_roles: frozenset[str], hints: Hints) -> Non
         cause = f"{name} differs in every row, so the rows may be a tuner's trials in one search, and not runs"
         raise ask(cause, "trial", "run")
     layout.rows.decide("run", Evidence.HEADING if is_vouched_for else Evidence.ELIMINATION)
+
+
+def _share_one_run_id(layout: Layout, groups: list[Ints]) -> bool:
+    """Say whether all rows of each series have the same run number or seed, which then cannot tell runs apart."""
+    id_columns = run_id_columns(layout)
+    text = layout.table.grid.text
+    return bool(id_columns) and all(len(set(map(tuple, text[rows][:, id_columns]))) == 1 for rows in groups)
+
+
+def _never_rise(sequences: list[Floats]) -> bool:
+    """Say whether no value is above the one before it, and some long sequence does fall."""
+    has_fall = any(len(values) >= _MIN_STEPS and values[-1] < values[0] for values in sequences)
+    return has_fall and all((values[1:] <= values[:-1]).all() for values in sequences)
 
 
 def _counter_of_steps(layout: Layout, groups: list[Ints]) -> int | None:

@@ -90,6 +90,7 @@ class _Fit(NamedTuple):
 
     keeps_decimals_whole: bool
     most_rows_have_numbers: bool
+    fills_a_header: bool  # the first row has three names or more, and every other row has as many cells
     cleanness: int  # from 0 down to -3: the thirds of the rows in which numbers are left run together
     has_header: bool  # some row of names is as wide as the rows of numbers
     has_several_columns: bool
@@ -143,9 +144,11 @@ def _fit_of(separator: str, lines: list[str], hints: Hints) -> _Fit | None:
     header_widths = {len(rows[index]) for index in range(data_rows[-1]) if not has_number[index]}
     rows_run_together = sum(any(map(_is_run_together, row[:_SAMPLED_CELLS])) for row in rows)
     splits_decimals = separator == "," and hints.decimal == "comma" and not any('"' in line for line in lines)
+    is_rectangle = len(set(map(len, rows))) == 1
     return _Fit(
         keeps_decimals_whole=not splits_decimals,
         most_rows_have_numbers=2 * len(data_rows) > len(rows),
+        fills_a_header=separator not in spacing.GAPS and not has_number[0] and is_rectangle and len(rows[0]) > 2,
         cleanness=-round(3 * rows_run_together / len(rows)),
         has_header=usual_width in header_widths or max(widths) in header_widths,
         has_several_columns=usual_width > 1,
