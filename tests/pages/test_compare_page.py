@@ -28,6 +28,13 @@ def test_compare_takes_the_labs_runs_and_confirms_them():
     assert "Fisher" in words(click(app, "Run the confirmation"))
 
 
+def answer_with(app, reading, setting):
+    """Press the one button that shows this reading and this setting."""
+    labels = {button.label.replace("\\", ""): button.label for button in app.button}
+    (label,) = (labels[text] for text in labels if text.startswith(reading) and text.endswith(setting))
+    click(app, label)
+
+
 def test_the_page_asks_then_remembers_the_files():
     app = upload(
         open_page("compare.py", "source=files"),
@@ -35,7 +42,8 @@ def test_the_page_asks_then_remembers_the_files():
         "algorithm,metric,value\n" + "A,HV,1\nB,HV,2\nA,EP,3\nB,EP,4\n" * 6,
     )
     assert "never pooled" in words(app)
-    assert "B is better than A" in words(click(app, "Metric: HV")) and "Higher is taken as better" in words(app)
+    answer_with(app, "2 algorithms on 1 problem, 6 runs each", "Metric: HV")
+    assert "B is better than A" in words(app) and "Higher is taken as better" in words(app)
     app.query_params.clear()
     app.switch_page("best_of_n.py").run()
     app.query_params.clear()
@@ -46,7 +54,8 @@ def test_a_question_about_a_column_is_answered_in_words_and_its_role_can_be_chan
     rows = [f"{name},{noise},{noise + run / 50}" for name in "AB" for noise in (1, 9) for run in range(8)]
     app = upload(open_page("compare.py", "source=files"), "r.csv", "\n".join(["algorithm,k=3,loss", *rows]))
     assert "Key:" not in words(app)
-    assert "on 2 problems" in words(click(app, "“k=3”: the problem")) and link_of(app)["roles"] == "k=3=problem"
+    answer_with(app, "2 algorithms on 2 problems, 8 runs each", "k=3=problem")
+    assert "on 2 problems" in words(app) and link_of(app)["roles"] == "k=3=problem"
     assert '<th class="problem"' in words(app) and "Key:" in words(app)
     assert "on 1 problem, 16 runs each" in words(change(app, "compare:role k=3", "ignore"))
 

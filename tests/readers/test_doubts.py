@@ -3,25 +3,8 @@
 import numpy as np
 import pytest
 
-import swarmlens
 from swarmlens import InputError
-from swarmlens.readers.questions import Ambiguous
-from tests.support.result_files import read, workbook, zipped
-
-
-def question(files, **hints):
-    with pytest.raises(Ambiguous) as caught:
-        read(files, **hints)
-    return caught.value
-
-
-def readings(files):
-    return [read(files, **answer.hints) for answer in question(files).answers]
-
-
-def compare(tmp_path, name, content, **options):
-    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return swarmlens.compare(tmp_path / name, **options).to_dict()
+from tests.support.result_files import compare, question, read, readings, workbook, zipped
 
 
 def test_a_question_shows_each_reading_in_a_line_with_its_flag():

@@ -4,8 +4,7 @@ import pytest
 
 from swarmlens import InputError
 from swarmlens.readers.hints import Hints
-from tests.readers.test_doubts import compare, question, readings
-from tests.support.result_files import read
+from tests.support.result_files import compare, question, read, readings
 
 RANDOM_IS_LOWEST = "algorithm,fitness\n" + "".join(
     f"{name},{base + step}\n"

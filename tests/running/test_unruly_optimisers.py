@@ -109,6 +109,6 @@ def test_a_failure_in_a_benchmark_names_the_optimiser_the_problem_and_the_instan
             raise np.linalg.LinAlgError("singular")
         plain(problem, rng)
 
-    with pytest.raises(InputError, match=r"singular \(Mine on BBOB f2 2D, instance 4\)") as caught:
+    with pytest.raises(InputError, match=r"singular \(at .*\) \(Mine on BBOB f2 2D, instance 4\)") as caught:
         swarmlens.benchmark({"Mine": fragile}, functions=[1, 2], dimensions=[2], instances="3:4", budget=20)
     assert isinstance(caught.value.__cause__, np.linalg.LinAlgError)

@@ -7,10 +7,13 @@ import zipfile
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 
+import swarmlens
 from swarmlens.api.compare import build_comparison
 from swarmlens.readers import inputs
 from swarmlens.readers.hints import Hints
+from swarmlens.readers.questions import Ambiguous
 from swarmlens.readers.sources import files as input_files
 
 
@@ -69,3 +72,18 @@ def ioh(name, results, maximise=False):
             "scenarios": scenarios,
         }
     )
+
+
+def question(files, **hints):
+    with pytest.raises(Ambiguous) as caught:
+        read(files, **hints)
+    return caught.value
+
+
+def readings(files):
+    return [read(files, **answer.hints) for answer in question(files).answers]
+
+
+def compare(tmp_path, name, content, **options):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return swarmlens.compare(tmp_path / name, **options).to_dict()

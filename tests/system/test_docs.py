@@ -17,7 +17,7 @@ SET_UP = "python3 -m venv .venv && .venv/bin/pip install -e "  # .ci/run does th
 def test_examples_run_and_links_lead_somewhere(doc, command):
     text = doc.read_text(encoding="utf-8")
     for language, code in re.findall(r"```(\w*)\n(.*?)```", text, re.DOTALL):
-        assert language in ("python", "sh")
+        assert language in ("python", "sh", "text")  # text is output, or a form to fill in
         if language == "python":
             exec(code, {"__name__": "__main__"})
         for line in code.splitlines() if language == "sh" else ():

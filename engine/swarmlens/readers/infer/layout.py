@@ -71,7 +71,8 @@ class Layout:
         name = self.table.name(column)
         is_reserved = fold(name).removesuffix("s") in {place.removesuffix("s") for place in PLACES}
         is_shared = (self.table.names or []).count(name) > 1
-        return f"column {column + 1}" if is_reserved or is_shared or "=" in name else name
+        reads_as_two_items = "=" in name and "," in name
+        return f"column {column + 1}" if is_reserved or is_shared or reads_as_two_items else name
 
     def having(self, *roles: str | None) -> list[int]:
         """Return the columns that have one of these roles. None stands for the open ones."""
