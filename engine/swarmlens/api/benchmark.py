@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from swarmlens.api.arguments import with_programs
 from swarmlens.api.study import Redo, complete_with_progress, earlier_plan, open_sweep, study_frame
 from swarmlens.recipes.request import GivenOptimisers, optimisers_by_name
 from swarmlens.running.placement import Placement
@@ -78,7 +79,7 @@ def benchmark(
     >>> findings = swarmlens.compare(runs)
     """
     fixed, problem_axes = suite_sweep(suite, functions, dimensions, settings)
-    vary = {"optimiser": optimisers_by_name(optimisers), **problem_axes}
+    vary = {"optimiser": optimisers_by_name(with_programs(optimisers)), **problem_axes}
     plan, attachments = plan_sweep(fixed, vary, bits_file=bits_file, earlier=earlier_plan(study))
 
     is_placed_by_user = workers or scheduler or processes

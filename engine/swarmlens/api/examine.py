@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from swarmlens.api.arguments import GivenRecipe
+from swarmlens.api.arguments import GivenRecipe, load_if_program, with_programs
 from swarmlens.api.examination import Examination
 from swarmlens.api.examiner import Examiner, PlacementOptions, Rival
 from swarmlens.recipes.request import GivenOptimiser, GivenOptimisers, optimisers_by_name
@@ -104,8 +104,8 @@ def examine(
     """
     rival = None
     if against is not None:
-        rival_name, rival_optimiser = optimisers_by_name([against]).popitem()
+        rival_name, rival_optimiser = optimisers_by_name([load_if_program(against)]).popitem()
         rival = Rival(rival_name, rival_optimiser)
     examiner = Examiner(settings, recipe, bits_file, only, rival)
     options = PlacementOptions(workers=workers, processes=processes, timeout=timeout, scheduler=scheduler)
-    return examiner.run(optimisers_by_name(optimiser), study, options)
+    return examiner.run(optimisers_by_name(with_programs(optimiser)), study, options)

@@ -7,7 +7,7 @@ become the *cells* of one study, which is run like any other. The runs then go b
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from swarmlens.analysis.examining import conditions
 from swarmlens.analysis.examining.card import Card, design_card
@@ -16,7 +16,7 @@ from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.claim import Claim
 from swarmlens.analysis.examining.conditions import Probe
 from swarmlens.analysis.examining.failures import Mishaps
-from swarmlens.analysis.examining.probes.repetition import Repetition, measure_repetition
+from swarmlens.analysis.examining.probes.repetition import measure_repetition
 from swarmlens.analysis.examining.result import ExaminationResult, NotExamined
 from swarmlens.api.arguments import GivenRecipe, read_recipe
 from swarmlens.api.examination import Examination
@@ -38,7 +38,7 @@ from swarmlens.studies.plan import Plan
 from swarmlens.studies.study import Study
 from swarmlens.studies.sweep import Sweep
 
-T = TypeVar("T")
+_CellProbe = tuple[Callable[[Setup], Any], str]  # the function that makes a probe, and the name of its cell
 DEFAULT_TIMEOUT = 15  # seconds without an evaluation, after which a run on a built-in problem is given up
 _MIN_RUNS = 2  # An effect's interval needs a variance.
 _RIVAL = "the rival"  # stands for the rival in the names of cells, so that all subjects share its runs
@@ -83,7 +83,7 @@ class _Cells:
     def __init__(self, sweep: Sweep) -> None:
         self._sweep = sweep
         self._indices = {str(cell.values[CONDITION_AXIS]): index for index, cell in enumerate(sweep.study.plan.cells)}
-        self._observations: dict[tuple[object, str], Any] = {}  # by the probe's function and the cell
+        self._observations: dict[_CellProbe, Any] = {}
 
     def runs(self, cell: str) -> Runs:
         """Return the stored runs of the cell with this name."""
@@ -97,14 +97,17 @@ class _Cells:
         skipped_runs = self._sweep.study.plan.runs - len(self.runs(cell))
         return Mishaps(str(batch.error).removesuffix(".") + ".", batch.loss_reason, skipped_runs)
 
-    def observe(self, measure: Callable[[Setup], T], cell: str) -> T | None:
-        """Make a probe with a cell's setup, only once. Return None if its optimiser fails at that, or has failed."""
-        if (measure, cell) not in self._observations:
-            observation = None
-            if not any(self.mishaps(cell)):
-                observation = self._sweep.job.try_out(measure, self._indices[cell], seconds=2 * DEFAULT_TIMEOUT)
-            self._observations[measure, cell] = observation
-        return self._observations[measure, cell]
+    def make_probes(self, probes: Iterable[_CellProbe]) -> None:
+        """Make each of these probes once, side by side where the job can. A cell that has failed gets none."""
+        new = [probe for probe in dict.fromkeys(probes) if probe not in self._observations]
+        possible = [(measure, cell) for measure, cell in new if not any(self.mishaps(cell))]
+        trials = [(measure, self._indices[cell]) for measure, cell in possible]
+        observations = self._sweep.job.try_out_all(trials, seconds=2 * DEFAULT_TIMEOUT)
+        self._observations |= dict.fromkeys(new) | dict(zip(possible, observations, strict=True))
+
+    def observation(self, probe: _CellProbe) -> Any:
+        """Return what a probe saw, or None if the optimiser failed in it or before it."""
+        return self._observations[probe]
 
 
 def _cell_name(optimiser_name: str, condition_name: str) -> str:
@@ -128,23 +131,24 @@ class _CardSubject:
         self._label = optimiser_label(recipe)
         self._design = design_card(recipe, keys)
         self._cell_names = {condition: _cell_name(name, condition.name) for condition in self._design.recipes}
-        self._observations: dict[Probe, Any] = {}
 
     def recipes_by_cell(self) -> dict[str, Recipe]:
         """Return the recipe of each condition, by the name of its cell."""
         return {self._cell_names[condition]: recipe for condition, recipe in self._design.recipes.items()}
 
-    def observe(self, cells: _Cells, is_before_runs: bool) -> None:
-        """Make the probes that go before the study's runs, or else all the others."""
-        for probe in self._design.probes:
-            if probe.goes_first == is_before_runs:
-                self._observations[probe] = cells.observe(probe.measure, self._cell_names[probe.condition])
+    def probes(self, is_before_runs: bool) -> list[_CellProbe]:
+        """Return the probes that go before the study's runs, or else all the others."""
+        return [self._in_cell(probe) for probe in self._design.probes if probe.goes_first == is_before_runs]
+
+    def _in_cell(self, probe: Probe) -> _CellProbe:
+        return probe.measure, self._cell_names[probe.condition]
 
     def result(self, cells: _Cells) -> Card:
         """Build the card from the finished study."""
         runs = {condition: cells.runs(cell) for condition, cell in self._cell_names.items()}
         mishaps = {condition.name: cells.mishaps(cell) for condition, cell in self._cell_names.items()}
-        return Card(_with_edition(self._label, runs.values()), self._design, runs, self._observations, mishaps)
+        observations = {probe: cells.observation(self._in_cell(probe)) for probe in self._design.probes}
+        return Card(_with_edition(self._label, runs.values()), self._design, runs, observations, mishaps)
 
     def result_without_runs(self) -> Card:
         """Build the card for the case that none of the checks that were asked for is possible."""
@@ -162,7 +166,6 @@ class _ClaimSubject:
         if label_of_b == label_of_a:
             label_of_b += " again"
         self._labels = (label_of_a, label_of_b)
-        self._repetitions: list[Repetition | None] = []
 
     def recipes_by_cell(self) -> dict[str, Recipe]:
         """Return the recipes of A and B under each condition, by the names of their cells."""
@@ -172,11 +175,11 @@ class _ClaimSubject:
             recipes[_cell_name(_RIVAL, condition)] = recipe_of_b
         return recipes
 
-    def observe(self, cells: _Cells, is_before_runs: bool) -> None:
-        """See whether the runs of A and of B repeat. That is done first, while they have nothing to remember."""
-        if is_before_runs:
-            as_given = [_cell_name(side, AS_GIVEN) for side in (self._name, _RIVAL)]
-            self._repetitions = [cells.observe(measure_repetition, cell) for cell in as_given]
+    def probes(self, is_before_runs: bool) -> list[_CellProbe]:
+        """Return the probes of whether A and B repeat their runs. They go first, while there is nothing to remember."""
+        if not is_before_runs:
+            return []
+        return [(measure_repetition, _cell_name(side, AS_GIVEN)) for side in (self._name, _RIVAL)]
 
     def result(self, cells: _Cells) -> Claim:
         """Build the claim from the finished study."""
@@ -191,7 +194,8 @@ class _ClaimSubject:
             mishaps_of_b[condition] = cells.mishaps(cell_of_b)
         label_of_a = _with_edition(self._labels[0], [runs_of_a for runs_of_a, _ in runs.values()])
         label_of_b = _with_edition(self._labels[1], [runs_of_b for _, runs_of_b in runs.values()])
-        return Claim((label_of_a, label_of_b), self._design, runs, self._repetitions, (mishaps_of_a, mishaps_of_b))
+        repetitions = [cells.observation(probe) for probe in self.probes(is_before_runs=True)]
+        return Claim((label_of_a, label_of_b), self._design, runs, repetitions, (mishaps_of_a, mishaps_of_b))
 
 
 _Subject = _CardSubject | _ClaimSubject
@@ -231,6 +235,16 @@ class Examiner:
         options: PlacementOptions,
         on_finished: Callable[[Study], object] = lambda study: None,
     ) -> Examination:
+        """Return the `results` as the object that users get."""
+        return Examination(self.results(optimisers, study, options, on_finished), self._rival_name(optimisers))
+
+    def results(
+        self,
+        optimisers: Mapping[str, GivenOptimiser | InputError],
+        study: str | Path | None,
+        options: PlacementOptions,
+        on_finished: Callable[[Study], object] = lambda study: None,
+    ) -> dict[str, ExaminationResult]:
         """Examine the optimisers, which are given by name. An error in place of one says why it could not be loaded.
 
         Among several optimisers, a user's function that cannot be examined gets a result that says so. Any other
@@ -263,7 +277,7 @@ class Examiner:
         if subjects:
             self._report_unused_settings(recipes)
             results |= self._run_study(subjects, study, options.placement_for(recipes), on_finished)
-        return Examination({name: results[name] for name in optimisers}, self._rival_name(optimisers))
+        return {name: results[name] for name in optimisers}
 
     def _build_recipe(self, name: str, optimiser: GivenOptimiser, is_alone: bool) -> Recipe:
         """Build one optimiser's recipe from the shared settings, and attach its code if it has any.
@@ -320,8 +334,7 @@ class Examiner:
 
             def observe(is_before_runs: bool) -> None:
                 """Make the probes of all subjects. That needs the workers, so it cannot wait until they are gone."""
-                for subject in subjects.values():
-                    subject.observe(cells, is_before_runs)
+                cells.make_probes(probe for subject in subjects.values() for probe in subject.probes(is_before_runs))
 
             observe(is_before_runs=True)
             complete_with_progress(sweep, then=lambda: observe(is_before_runs=False))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from swarmlens.analysis.samples.planned_runs import PlannedRuns
-from swarmlens.api.arguments import GivenRecipe, read_stored_recipe
+from swarmlens.api.arguments import GivenRecipe, read_stored_recipe, with_loaded_optimiser
 from swarmlens.api.cautions import warn_of_odd_runs
 from swarmlens.base.errors import InputError, warn_user
 from swarmlens.base.settings import Setting
@@ -110,7 +110,9 @@ def run(
     1.0
     """
     placement = Placement(workers, processes, timeout)
-    work = RecipeWork({"problem": problem, **settings}, recipe, bits_file, placement, until_width)
+    work = RecipeWork(
+        {"problem": problem, **with_loaded_optimiser(settings)}, recipe, bits_file, placement, until_width
+    )
     work.complete()
     runs = work.runs()
     warn_of_odd_runs([runs])

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from swarmlens.api.arguments import GivenRecipe, read_recipe
+from swarmlens.api.arguments import GivenRecipe, read_recipe, with_loaded_axis, with_loaded_optimiser
 from swarmlens.api.study import Redo, earlier_plan, open_sweep, study_frame
 from swarmlens.running.placement import Placement
 from swarmlens.studies.axes import PARAMETER_PREFIX
@@ -72,7 +72,8 @@ def sweep(
     {10: 5, 20: 5, 40: 5}
     """
     placement = Placement(workers, processes, timeout, scheduler)
-    with begin_sweep({"problem": problem, **settings}, vary, study, recipe, bits_file, placement, redo) as work:
+    fixed = {"problem": problem, **with_loaded_optimiser(settings)}
+    with begin_sweep(fixed, with_loaded_axis(vary), study, recipe, bits_file, placement, redo) as work:
         work.complete()
         frame = study_frame(work.study)
 

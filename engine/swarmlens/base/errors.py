@@ -39,6 +39,18 @@ def _users_line(error: BaseException) -> str | None:
     return None
 
 
+class RunLost(RunError):
+    """One run ended without a value, because its process hung or died. Other runs may still end well."""
+
+    def __init__(self, reason: str, advice: str = "") -> None:
+        super().__init__(f"A run is lost: {reason}. {advice}".strip())
+        self.reason = reason  # a clause, such as "its process died"
+        self.advice = advice  # whole sentences, or nothing
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return RunLost, (self.reason, self.advice)
+
+
 class OutputError(InputError):
     """A file cannot be written where the user asked for it."""
 

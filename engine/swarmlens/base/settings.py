@@ -5,7 +5,7 @@ Each setting is declared once. Its validation, its flag, its place in a link and
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -49,6 +49,8 @@ class Setting:
     unset: str | None = None  # the word that users type for None; without one, None is not allowed
     noun: str = ""  # what messages call the setting, if not by its label
     item: "Setting | None" = None  # the setting of each item of a list
+    # Reads a valid choice that is not among the `choices`, as when there are too many to list. It gives None otherwise.
+    further_choice: Callable[[str], str | None] | None = None
 
     def validate(self, value: object) -> Any:
         """Return the value in its proper type, or None if it is left unset. Raise `InputError` if it is not allowed.
@@ -151,6 +153,8 @@ class Setting:
         """Read one of the choices, or a digest, in upper or lower case."""
         text = value.strip().lower() if isinstance(value, str) else ""
         if self.kind == "choice":
+            if text not in self.choices and self.further_choice and isinstance(value, str):
+                return self.further_choice(value)
             return text if text in self.choices else None
         return text if re.fullmatch("[0-9a-f]{64}", text) else None
 

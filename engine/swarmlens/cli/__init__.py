@@ -30,6 +30,8 @@ COMMANDS = {
     "compare": "Compare and audit results from any optimisers.",
     "examine": "Put an optimiser, or the claim that it beats another, through the rules of both papers.",
     "benchmark": "Run optimisers on a suite of problems, such as BBOB, and compare them.",
+    "optimisers": "List the optimisers that can be named: ours, and those of the installed libraries.",
+    "atlas": "Examine every optimiser of some libraries for faults and biases.",
     "reproduce": "Rerun every figure of Clerc's paper, and judge each of its claims.",
 }
 

@@ -7,7 +7,7 @@ from swarmlens.api.benchmark import benchmark
 from swarmlens.api.compare import compare
 from swarmlens.base.errors import InputError
 from swarmlens.base.loading import named_optimisers
-from swarmlens.cli import common
+from swarmlens.cli import code_names, common
 from swarmlens.cli.outputs import Outputs
 from swarmlens.problems import SUITES
 from swarmlens.results.spreadsheets import csv_text
@@ -16,9 +16,7 @@ from swarmlens.running.placement import PLACEMENT_SETTINGS
 
 def declare(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags to its parser."""
-    parser.add_argument(
-        "optimisers", metavar="OPTIMISER", nargs="+", help="One of ours, FILE.py:NAME, or LABEL=either."
-    )
+    parser.add_argument("optimisers", metavar="OPTIMISER", nargs="+", help=code_names.HELP)
     _declare_suite(parser)
     parser.add_argument("--study", metavar="FILE", type=Path, help="Store the runs there, to be resumed.")
     common.declare_redo(parser)
@@ -48,9 +46,9 @@ def act(arguments: argparse.Namespace) -> int:
         raise InputError(
             "A benchmark takes its optimisers by name and its problems from the suite: swarmlens benchmark de."
         )
-    typed_by_name = named_optimisers(arguments.optimisers)
-    optimisers = {name: common.load_if_code(typed) for name, typed in typed_by_name.items()}
-    inputs = [*common.input_files(arguments), *common.code_files(typed_by_name.values()), arguments.study]
+    typed_by_name = named_optimisers(code_names.spelt_out(arguments.optimisers))
+    optimisers = {name: code_names.load_optimiser(typed) for name, typed in typed_by_name.items()}
+    inputs = [*common.input_files(arguments), *code_names.code_files(typed_by_name.values()), arguments.study]
     common.check_outputs(out=arguments.out, report=arguments.report, inputs=inputs)
 
     option_names = (*PLACEMENT_SETTINGS, "scheduler", "study", "redo", "bits_file", "functions", "dimensions")

@@ -2,20 +2,19 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from swarmlens.base.errors import InputError, quote_value
+from swarmlens.base.errors import InputError
 from swarmlens.base.files import read_bytes, require_safe_output, write_text
-from swarmlens.base.loading import load_code
 from swarmlens.base.parameters import parse_parameter
 from swarmlens.base.settings import flag_name
+from swarmlens.cli.code_names import LOADERS, code_files
 from swarmlens.display.reports.document import Document
 from swarmlens.display.reports.formats import writer_for
 from swarmlens.optimisers import OPTIMISERS
-from swarmlens.problems.imported_files import hidden_neighbour
 from swarmlens.readers.lists import parse_list
 from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
 from swarmlens.recipes.fields import DEFAULTS, NAME_SETTINGS, SETTINGS
@@ -95,34 +94,10 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, Any]:
             raise InputError("Give either --problem or --function.")
         # Without a colon it would pass for a built-in problem. With one, loading it says that the name is missing.
         settings["problem"] = arguments.function if ":" in arguments.function else f"{arguments.function}:"
-    for name in ("problem", "optimiser"):
+    for name, load in LOADERS.items():
         if name in settings:
-            settings[name] = load_if_code(settings[name])
+            settings[name] = load(settings[name])
     return settings
-
-
-def load_if_code(typed: str) -> str | Callable[..., Any]:
-    """Load the function that FILE.py:NAME or MODULE:NAME names. A built-in name has no colon, and is returned as is."""
-    return load_with_own_imports(typed) if ":" in typed else typed
-
-
-def load_with_own_imports(reference: str) -> Callable[..., Any]:
-    """Load a user's function. Refuse it if it would import another folder's file in place of one beside it."""
-    place = reference.rpartition(":")[0]
-    clash = hidden_neighbour(Path(place)) if place.endswith(".py") else None
-    if clash:
-        meant, taken = (quote_value(str(file), limit=200) for file in clash)
-        raise InputError(
-            f"{quote_value(place, limit=200)} would import {taken} in place of {meant}, because Python keeps only "
-            "one module of each name. Rename one of the two modules, and change its imports to match."
-        )
-    return load_code(reference)
-
-
-def code_files(typed_values: Iterable[str | None]) -> list[Path]:
-    """Return the files that are named by those of these values that have the form FILE.py:NAME."""
-    places = [typed.rpartition(":")[0] for typed in typed_values if typed]
-    return [Path(place) for place in places if place.endswith(".py")]
 
 
 def input_files(arguments: argparse.Namespace) -> list[Path | None]:

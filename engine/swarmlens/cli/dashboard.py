@@ -64,7 +64,7 @@ def _offer_studies(paths: list[str]) -> None:
 
 def _offer_optimisers(references: list[str]) -> None:
     """Load the optimisers that are given as FILE.py:NAME, and add them to the menus."""
-    from swarmlens.cli.common import load_with_own_imports
+    from swarmlens.cli.code_names import load_with_own_imports
     from swarmlens.server import offered
 
     for name, reference in by_name(references).items():

@@ -1,6 +1,6 @@
 """The command `swarmlens examine`, which prints an optimiser's card or the verdict on a claim.
 
-A *reference* is how the command line names an optimiser: a built-in name, or FILE.py:NAME or MODULE:NAME for code.
+A *reference* is how the command line names an optimiser, as `code_names.py` explains.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from swarmlens.api.examination import Examination
 from swarmlens.api.examiner import DEFAULT_TIMEOUT, Examiner, PlacementOptions, Rival
 from swarmlens.base.errors import InputError
 from swarmlens.base.loading import named_optimisers, trial_load
-from swarmlens.cli import common
+from swarmlens.cli import code_names, common
 from swarmlens.cli.outputs import Outputs
 from swarmlens.recipes.request import GivenOptimiser
 from swarmlens.running.placement import PLACEMENT_SETTINGS
@@ -27,9 +27,7 @@ _SECONDS_TO_LOAD = 2 * DEFAULT_TIMEOUT  # for each file of code, unless the user
 
 def declare(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments to its parser."""
-    parser.add_argument(
-        "optimisers", metavar="OPTIMISER", nargs="+", help="One of ours, FILE.py:NAME, or FILE.py for its `optimise`."
-    )
+    parser.add_argument("optimisers", metavar="OPTIMISER", nargs="+", help=code_names.HELP)
     parser.add_argument("--against", metavar="OPTIMISER", help="Try the claim that it beats this one.")
     parser.add_argument("--only", metavar="KEY,KEY", help="Make only these checks.")
     parser.add_argument("--json", action="store_true", help="Print only the findings, as JSON.")
@@ -58,14 +56,16 @@ def act(arguments: argparse.Namespace) -> int:
 
 def _examine(arguments: argparse.Namespace, outputs: Outputs) -> Examination:
     """Load the optimisers, make sure that no output would overwrite an input, and make the runs."""
-    references = named_optimisers(arguments.optimisers)
-    rival_references = named_optimisers([arguments.against] if arguments.against else [])
+    references = named_optimisers(code_names.spelt_out(arguments.optimisers))
+    rival_references = named_optimisers(code_names.spelt_out([arguments.against] if arguments.against else []))
+    if len(rival_references) > 1:
+        raise InputError("A claim has one rival, so --against cannot take a pattern.")
     seconds_to_load = PLACEMENT_SETTINGS["timeout"].validate(arguments.timeout) or _SECONDS_TO_LOAD
     optimisers = _load_optimisers(references, seconds_to_load)
     rival = _load_rival(rival_references, seconds_to_load)
 
     settings = common.given_settings(arguments)
-    code_files = common.code_files([*references.values(), *rival_references.values()])
+    code_files = code_names.code_files([*references.values(), *rival_references.values()])
     inputs = [*common.input_files(arguments), *code_files, arguments.study]
     common.check_outputs(out=arguments.out, report=arguments.report, inputs=inputs)
 
@@ -91,17 +91,15 @@ def _load_optimisers(references: dict[str, str], seconds: float) -> dict[str, Gi
     Loading a file runs it, which might hang or end this process. So each file is first loaded on trial, in a process
     of its own that gets so many `seconds`.
     """
-    code_references = {name: reference for name, reference in references.items() if ":" in reference}
+    python_code = [reference for reference in references.values() if code_names.is_python_code(reference)]
     with ThreadPoolExecutor(CORES) as pool:
-        trial_errors = list(pool.map(lambda reference: trial_load(reference, seconds), code_references.values()))
+        errors = pool.map(lambda reference: trial_load(reference, seconds), python_code)
+        trial_errors = dict(zip(python_code, errors, strict=True))
 
-    optimisers: dict[str, GivenOptimiser | InputError] = dict(references)  # A built-in name needs no loading.
-    for (name, reference), trial_error in zip(code_references.items(), trial_errors, strict=True):
-        if trial_error:
-            optimisers[name] = trial_error
-            continue
+    optimisers: dict[str, GivenOptimiser | InputError] = {}
+    for name, reference in references.items():
         try:
-            optimisers[name] = common.load_with_own_imports(reference)
+            optimisers[name] = trial_errors.get(reference) or code_names.load_optimiser(reference)
         except InputError as error:
             optimisers[name] = error
     return optimisers

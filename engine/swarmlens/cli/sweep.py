@@ -12,7 +12,7 @@ from swarmlens.base.loading import by_name
 from swarmlens.base.parameters import split_values
 from swarmlens.base.progress import progress_bar
 from swarmlens.base.wording import format_percent, pluralise
-from swarmlens.cli import common
+from swarmlens.cli import code_names, common
 from swarmlens.display.reports.document import Block, Paragraph, Table
 from swarmlens.display.reports.formats.plain_text import to_text
 from swarmlens.display.reports.tables import format_estimate
@@ -63,22 +63,25 @@ def _read_axes(typed_axes: list[str]) -> dict[str, object]:
         name, equals_sign, values = typed.partition("=")
         if not equals_sign or name in vary:
             raise InputError(f"Give each axis once, as in word-size=3,5,7, not {quote_value(typed)}.")
-        vary[name] = _load_values(split_values(values)) if name in CODE_AXES else values
+        vary[name] = _load_values(name, split_values(values)) if name in CODE_AXES else values
     return vary
 
 
-def _load_values(typed_values: list[str]) -> object:
+def _load_values(axis: str, typed_values: list[str]) -> object:
     """Load the code among some problems or optimisers. Return them as a list, or as a dictionary if they need names.
 
     They need names if the user gave any, as in Mine=pso.py:optimise, or if two functions have the same name.
     """
+    load = code_names.LOADERS[axis]
+    if axis == "optimiser":
+        typed_values = code_names.spelt_out(typed_values)
     typed_by_name = by_name(typed_values)
     own_names = {typed.rpartition(":")[2] for typed in typed_values}
     has_given_names = any("=" in typed for typed in typed_values)
     has_renamed_functions = any(name not in own_names for name in typed_by_name)  # to tell two of one name apart
     if has_given_names or has_renamed_functions:
-        return {name: common.load_if_code(typed) for name, typed in typed_by_name.items()}
-    return [common.load_if_code(typed) for typed in typed_values]
+        return {name: load(typed) for name, typed in typed_by_name.items()}
+    return [load(typed) for typed in typed_values]
 
 
 def _announcement(sweep: Sweep) -> str:

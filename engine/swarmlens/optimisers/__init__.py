@@ -4,11 +4,15 @@ To add one, write a module that makes a `KernelOptimiser` or a `PythonOptimiser`
 links, labels, controls and sweep axes follow from that entry.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import Any
 
-from swarmlens.optimisers import cmaes, de, gwo, random_search, spso2007, spso2011
+from swarmlens.optimisers import cmaes, de, gwo, libraries, random_search, spso2007, spso2011
+from swarmlens.optimisers.library_optimiser import LibraryOptimiser
 from swarmlens.optimisers.optimiser import Optimiser, Parameter, Values
+from swarmlens.optimisers.program_optimiser import ProgramOptimiser
+from swarmlens.optimisers.programs.program import Program
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
 
 OPTIMISERS: dict[str, Optimiser] = {
@@ -50,10 +54,17 @@ PARAMETERS = collect_parameters(OPTIMISERS.values())
 
 def optimiser_of(settings: Values) -> Optimiser:
     """Return the optimiser that some valid settings choose. A user's own comes without its function."""
-    return OPTIMISERS.get(settings["optimiser"]) or _users_own(settings.get("optimiser_code"))
+    return OPTIMISERS.get(settings["optimiser"]) or _unlisted(settings["optimiser"], settings.get("optimiser_code"))
 
 
-@lru_cache(64)
-def _users_own(identity: str | None) -> PythonOptimiser:
-    """Return the stand-in for the user's optimiser of this identity. Recipes ask for it often, so it is kept."""
-    return PythonOptimiser.from_identity(identity)
+@lru_cache(1024)
+def _unlisted(name: str, identity: str | None) -> PythonOptimiser:
+    """Return a library's optimiser, or the stand-in for a user's own. Recipes ask for it often, so it is kept."""
+    library_name = libraries.parse_name(name)
+    return LibraryOptimiser(library_name) if library_name else PythonOptimiser.from_identity(identity)
+
+
+def users_optimiser(code: Callable[..., Any], label: str = "") -> PythonOptimiser:
+    """Make an optimiser of a user's function or program. Without a `label`, it is called as that is."""
+    kind = ProgramOptimiser if isinstance(code, Program) else PythonOptimiser
+    return kind.from_function(code, label)

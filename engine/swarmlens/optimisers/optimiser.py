@@ -2,7 +2,7 @@
 
 An `Optimiser` answers every question about itself: what it is called, which settings and parameters it has, and how
 to start a run of it. No other code needs to know which one it is. There are two kinds: `KernelOptimiser` for the
-compiled ones, and `PythonOptimiser` for a Python function.
+compiled ones, and `PythonOptimiser` for a Python function. The optimisers of libraries and programs are of the second.
 """
 
 from abc import ABC, abstractmethod
@@ -124,6 +124,9 @@ class Optimiser(ABC):
     Its iterations are then unknown, each of its points needs a value, and it may ignore the generator it is given.
     """
 
+    keeps_own_time: bool = False
+    """Whether its runs give themselves up after the task's timeout, so that a worker need not be killed for that."""
+
     @property
     def recipe_settings(self) -> dict[str, Any]:
         """The settings that choose this optimiser in a recipe."""
@@ -158,6 +161,9 @@ class Optimiser(ABC):
 
     def validate(self, settings: Values, dimension: int) -> None:  # noqa: B027 (it is optional)
         """Raise an `InputError` if it cannot run with these settings."""
+
+    def require_runnable(self, settings: Values) -> None:  # noqa: B027 (it is optional)
+        """Raise an `InputError` if it cannot run on this computer. A recipe that is only read is not asked that."""
 
     def uses_numpy_generator(self, settings: Values) -> bool:
         """Say whether it gets `numpy.random.default_rng` itself, in place of one of our streams."""

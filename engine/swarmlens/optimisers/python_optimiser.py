@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Self
 
-from numpy.random import SeedSequence
+from numpy.random import Generator, SeedSequence
 
-from swarmlens.base.errors import InputError, RunError, quote_value
+from swarmlens.base.errors import InputError, RunError, RunLost, quote_value
 from swarmlens.optimisers.counted_problem import CountedProblem, RunOver
 from swarmlens.optimisers.optimiser import Optimiser, Outcome, Parameter, RunInputs, Values
 from swarmlens.optimisers.optimiser_thread import OptimiserThread
@@ -166,11 +166,16 @@ class PythonRun:
         draws = self._new_draws()
         is_cancelled = False
 
+        def is_wanted() -> bool:
+            """Say whether the run is still wanted. Once it has not been, it stays cancelled."""
+            nonlocal is_cancelled
+            if not wanted():
+                is_cancelled = True
+            return not is_cancelled
+
         def before_each_evaluation() -> None:
             """End the optimiser if it is not wanted, or ignores that its run is over. Otherwise allow it more draws."""
-            nonlocal is_cancelled
-            if is_cancelled or not wanted():
-                is_cancelled = True
+            if not is_wanted():
                 thread.end()
             if problem._failure or (problem._late_calls and problem._late_calls > problem._max_refusals):
                 thread.end()
@@ -180,7 +185,7 @@ class PythonRun:
 
         problem = CountedProblem(self._inputs.task, self._inputs.trace, before_each_evaluation)
         self._problem = problem
-        thread = OptimiserThread(partial(self._function, problem, draws.generator, **self._keyword_arguments()))
+        thread = OptimiserThread(partial(self._search, problem, draws.generator, is_wanted))
         try:
             thread.run()
         except BaseException:  # Ctrl-C, which reaches only the thread that waits
@@ -205,9 +210,15 @@ class PythonRun:
         """Return its result so far."""
         return self._problem._outcome(self._draws)
 
+    def _search(self, problem: CountedProblem, rng: Generator, is_wanted: Callable[[], bool]) -> object:
+        """Call the function. Only a search that can be ended between two evaluations has a use for `is_wanted`."""
+        return self._function(problem, rng, **self._keyword_arguments())
+
     def _raise_unless_run_over(self, error: BaseException) -> None:
         """Report what the optimiser raised in the middle of its run. It may raise `RunOver` itself, to give up."""
         if not isinstance(error, Exception | SystemExit):  # such as a `KeyboardInterrupt`
+            raise error
+        if isinstance(error, RunLost):
             raise error
         if not isinstance(error, RunOver):
             run_number = self._inputs.key[0]

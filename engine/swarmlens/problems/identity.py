@@ -9,6 +9,7 @@ stored runs. Stored recipes depend on these hashes, so what goes into them must 
 import dis
 import hashlib
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import CodeType
@@ -19,8 +20,21 @@ import numpy as np
 from swarmlens.problems.imported_files import imported_sources
 
 
+class SelfIdentifying(ABC):
+    """Stands for code that is not Python, and so brings its own name and hash."""
+
+    __name__: str
+    digest: str  # hexadecimal digits, which change whenever the code does
+
+    @abstractmethod
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        """It is callable, so that it can be given wherever a function can."""
+
+
 def code_identity(function: Callable[..., Any], name: str = "") -> str:
     """Return the identity of a function or a callable object. Without a `name`, it goes by its own or its class's."""
+    if isinstance(function, SelfIdentifying):
+        return f"{(name or function.__name__)[:100]}@{function.digest[:16]}"
     imports = imported_sources(function)
     bound_arguments: list[Any] = []
     while isinstance(function, partial):

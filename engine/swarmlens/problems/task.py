@@ -12,6 +12,8 @@ from swarmlens.problems.problem import Problem, catalogue_objective
 from swarmlens.problems.python_function import FunctionTrial, PlainObjective, PythonFunction
 from swarmlens.problems.user_problem import formula_objective
 
+TIMEOUT = 30  # a run is given up after so many seconds without an evaluation, unless the user sets another timeout
+
 
 class Task:
     """A problem with a budget and a tolerance, and the code that evaluates it. Making a task compiles nothing.
@@ -42,6 +44,9 @@ class Task:
         self.remarks: set[str] = set()  # keys of `results.runs.REMARKS`
         self.probe: tuple[float, ...] = ()  # its values at some fixed points, which tell it from other functions
         self._may_compile = True
+
+        self.iterations: set[int] = set()  # to which an optimiser's schedule was fitted; restarts may give it two
+        self.timeout: float = TIMEOUT  # for so many seconds, a program may be silent
 
     @property
     def ignores_best_outside(self) -> bool:

@@ -9,10 +9,9 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from swarmlens.base.errors import InputError
-from swarmlens.optimisers import OPTIMISERS
 from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
-from swarmlens.problems.identity import hash_of_identity, is_same_code, without_imports
+from swarmlens.problems.identity import SelfIdentifying, hash_of_identity, is_same_code, without_imports
 from swarmlens.problems.python_function import PythonFunction
 from swarmlens.randomness.bit_files import BitFile
 from swarmlens.recipes.recipe import Recipe
@@ -30,6 +29,7 @@ class Attachments(NamedTuple):
 
     def for_recipe(self, recipe: Recipe) -> "Attachments":
         """Return only the attachments that this recipe names. Raise an `InputError` if one is missing or unusable."""
+        recipe.chosen_optimiser.require_runnable(vars(recipe))
         bits = _require_bits(recipe.bits_sha256, self.bits)
         optimisers = _require_code("optimiser", recipe.optimiser_code, self.optimisers)
         for optimiser in optimisers:
@@ -39,10 +39,10 @@ class Attachments(NamedTuple):
 
     def optimiser_for(self, recipe: Recipe) -> Optimiser:
         """Return the recipe's optimiser, ready to run: a listed one, or the user's own with its function."""
-        if recipe.optimiser in OPTIMISERS:
+        if not recipe.optimiser_code:
             return recipe.chosen_optimiser
         (attached,) = _require_code("optimiser", recipe.optimiser_code, self.optimisers)
-        return PythonOptimiser.from_identity(recipe.optimiser_code, attached.function)  # as the recipe calls it
+        return attached.from_identity(recipe.optimiser_code, attached.function)  # as the recipe calls it
 
     def with_function(self, function: PythonFunction) -> "Attachments":
         """Return a copy that holds this objective too."""
@@ -75,7 +75,9 @@ def find_code(identity: str | None, supplied: tuple[Code, ...]) -> tuple[Code, .
 
 
 def _is_function(code: Callable[..., Any] | None) -> bool:
-    """Say whether this is a function, perhaps wrapped by `partial` or by Numba, and not a callable object."""
+    """Say whether this is a program or a function, perhaps wrapped by `partial` or Numba, and no callable object."""
+    if isinstance(code, SelfIdentifying):
+        return True
     while isinstance(code, partial):
         code = code.func
     return inspect.isfunction(getattr(code, "py_func", code))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from swarmlens.base.errors import InputError, quote_value
 from swarmlens.base.settings import Setting, setting_field
-from swarmlens.optimisers import ABOUT, DEFAULT_OPTIMISER, OPTIMISERS, PARAMETERS, optimiser_of, spso2011
+from swarmlens.optimisers import ABOUT, DEFAULT_OPTIMISER, OPTIMISERS, PARAMETERS, libraries, optimiser_of, spso2011
 from swarmlens.optimisers.python_optimiser import USERS_OWN
 from swarmlens.optimisers.state import WORD_USES
 from swarmlens.problems import PROBLEMS
@@ -66,7 +66,7 @@ class RecipeFields:
         "choice", choices=_PROBLEM_CHOICES)
     optimiser: str = setting_field(
         DEFAULT_OPTIMISER, "Optimiser", ABOUT,
-        "choice", choices=_OPTIMISER_CHOICES)
+        "choice", choices=_OPTIMISER_CHOICES, further_choice=libraries.stored_name)
     rng: str = setting_field(
         None, "Generator", "Where the random numbers come from: KISS unless set, or PCG64 for your own optimiser. "
         "Q reads a file of bits, or simulated bits without one.",
@@ -214,7 +214,7 @@ def validate_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     for name in settings:
         if name not in SETTINGS:
             message = f"There is no setting called {quote_value(name)}."
-            if settings.get("optimiser") == USERS_OWN:
+            if settings.get("optimiser") == USERS_OWN or libraries.parse_name(settings.get("optimiser")):
                 message += " Your optimiser's own go in parameters."
             raise InputError(message)
     if settings.get("problem") is None:

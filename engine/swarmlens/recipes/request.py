@@ -10,9 +10,8 @@ from typing import Any
 
 from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.settings import flag_name
-from swarmlens.optimisers import PARAMETERS, optimiser_of
+from swarmlens.optimisers import PARAMETERS, optimiser_of, users_optimiser
 from swarmlens.optimisers.optimiser import Optimiser
-from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.problems import library_problems
 from swarmlens.problems.identity import code_identity, name_of_identity, with_imports_of
 from swarmlens.problems.python_function import PythonFunction
@@ -102,15 +101,15 @@ class Request:
         # New parameters for a stored recipe's optimiser are added to the stored ones.
         stored = self.stored
         if stored and stored.parameters and changes.get("parameters"):
-            keeps_optimiser = changes.get("optimiser", stored.optimiser) == stored.optimiser
-            if keeps_optimiser:
+            optimiser = SETTINGS["optimiser"].validate(changes.get("optimiser", stored.optimiser))
+            if optimiser == stored.optimiser:
                 changes["parameters"] = {**stored.parameters, **SETTINGS["parameters"].validate(changes["parameters"])}
 
 
 def resolve_optimiser(given: object, label: str = "") -> Optimiser:
     """Return the optimiser that a user means by a name or a function. A function is called `label`, if that is set."""
     if callable(given):
-        return PythonOptimiser.from_function(given, label)
+        return users_optimiser(given, label)
     return optimiser_of({"optimiser": SETTINGS["optimiser"].validate(given)})
 
 

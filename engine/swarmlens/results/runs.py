@@ -1,6 +1,6 @@
 """Finished runs, together with everything that is needed to repeat them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -59,14 +59,17 @@ def lost_outcome(recipe: Recipe) -> Outcome:
     )
 
 
-def checks_of(remarks: Iterable[str], probe: tuple[float, ...]) -> dict[str, Any]:
-    """Return what trying a user's function has shown, as JSON stores it. `Runs` explains the two arguments.
+def checks_of(remarks: Iterable[str], probe: tuple[float, ...], iterations: Collection[int]) -> dict[str, Any]:
+    """Return what was learnt while some runs were made, as JSON stores it. `Runs` explains the arguments.
 
     The probe's values are stored as text, because JSON has no NaN and no infinity.
     """
-    if not remarks and not probe:
+    if not remarks and not probe and not iterations:
         return {}
-    return {"remarks": sorted(remarks), "probe": [repr(value) for value in probe]}
+    checks: dict[str, Any] = {"remarks": sorted(remarks), "probe": [repr(value) for value in probe]}
+    if iterations:
+        checks["iterations"] = sorted(iterations)
+    return checks
 
 
 def probes_differ(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
@@ -100,6 +103,7 @@ class Runs:
     remarks: frozenset[str] = frozenset()  # keys of REMARKS
     probe: tuple[float, ...] = ()  # a user's function's values at some fixed points, which tell it from another
     parts: tuple["Runs", ...] = ()  # if the runs of several recipes were pooled, the runs of each
+    iterations: frozenset[int] = frozenset()  # those that fitting the optimiser's schedule to the budget came to
 
     @classmethod
     def pooled(cls, parts: Sequence["Runs"]) -> "Runs":
@@ -139,17 +143,18 @@ class Runs:
 
     @property
     def checks(self) -> dict[str, Any]:
-        """The remarks and the probe, as JSON stores them. This is empty unless the problem is a user's function."""
-        return checks_of(self.remarks, self.probe)
+        """The remarks, the probe and the iterations, as JSON stores them. For most runs this is empty."""
+        return checks_of(self.remarks, self.probe, self.iterations)
 
     def with_checks(self, stored_checks: Any) -> "Runs":
-        """Return a copy with the remarks and the probe that `checks` stored. If they are unreadable, return self."""
+        """Return a copy with what `checks` stored. If that is unreadable, return self."""
         try:
             remarks = frozenset(REMARKS.keys() & set(stored_checks["remarks"]))
             probe = tuple(float(value) for value in stored_checks["probe"])
-        except (TypeError, ValueError, KeyError):
+            iterations = frozenset(int(number) for number in stored_checks.get("iterations", ()))
+        except (TypeError, ValueError, KeyError, OverflowError):
             return self
-        return replace(self, remarks=remarks, probe=probe)
+        return replace(self, remarks=remarks, probe=probe, iterations=iterations)
 
     # How well they did
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from swarmlens.base.errors import InputError
 from swarmlens.optimisers.optimiser import Outcome, RunInProgress
-from swarmlens.optimisers.state import STUCK
+from swarmlens.optimisers.state import FAILED, STUCK
 from swarmlens.randomness.stream import MAX_REJECTIONS, Stream
 from swarmlens.recipes.attachments import NO_ATTACHMENTS, Attachments
 from swarmlens.recipes.labels import generator_label
@@ -44,6 +44,8 @@ class Batch:
         self.count = stored or 0  # runs 1 to `count` are finished
         self.error: Exception | None = None  # why the next run will never finish
         self.loss_reason: str | None = None  # why its latest lost run was lost, as in "its process died."
+        self.lost_runs = 0  # how many were lost since it was made
+        self.has_result = self.count > 0  # whether any run has ended without being lost
 
         # How far a worker advances a run at a time. A user's function may be very slow, so it begins with one move.
         self.moves = 1 if recipe.function else _FIRST_MOVES
@@ -86,6 +88,7 @@ class Batch:
             self.setup.source.cycle,
             remarks=frozenset(self.setup.remarks),
             probe=self.setup.probe,
+            iterations=frozenset(self.setup.iterations),
         )
 
     def unstored(self) -> tuple[int, NDArray[np.void]]:
@@ -136,6 +139,8 @@ class Batch:
     def finish(self, number: int, outcome: Outcome) -> None:
         """Take in the outcome of a run. It is counted as soon as all runs before it have finished too."""
         with self._lock:
+            if outcome.status != FAILED:
+                self.has_result = True
             self._finished_early[number] = outcome
             while self.count + 1 in self._finished_early:
                 next_outcome = self._finished_early.pop(self.count + 1)

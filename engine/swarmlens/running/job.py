@@ -8,14 +8,19 @@ the same runs. `Placement.job` chooses between them.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from swarmlens.base.errors import InputError
+from swarmlens.base.errors import InputError, RunError, RunLost, warn_user
+from swarmlens.recipes.labels import optimiser_label
+from swarmlens.results.runs import lost_outcome
 from swarmlens.running.batch import Batch
+from swarmlens.running.failures import place_of_run
 from swarmlens.running.setup import Setup
 from swarmlens.running.threads import interruptibly
 
 T = TypeVar("T")
+Trial = tuple[Callable[[Setup], Any], int]  # a function to try out, and the index of the batch whose setup it gets
+MAX_LOST_RUNS = 3  # if so many runs of a recipe or of some code are lost before any has ended, it is an error
 
 
 class Job(ABC):
@@ -85,5 +90,60 @@ class Job(ABC):
             return interruptibly(lambda: trial(self.batches[index].setup))
         return None
 
+    def try_out_all(self, trials: Sequence[Trial], seconds: float) -> list[Any]:
+        """Do as `try_out` does for several trials. Some jobs make them side by side."""
+        return [self.try_out(trial, index, seconds) for trial, index in trials]
+
     def close(self) -> None:  # noqa: B027 (threads need no closing)
         """Release the workers."""
+
+    def _lose_run(self, index: int, number: int, loss: RunLost) -> None:
+        """Count run `number` of batch `index` as a run without a value.
+
+        If it looks as if no run will ever end, the batches in question get an error instead.
+        """
+        batch = self.batches[index]
+        batch.lost_runs += 1
+        optimiser = optimiser_label(batch.setup.recipe)
+        advice = f" {loss.advice}" if loss.advice else ""
+        reason = f"{loss.reason} ({place_of_run(batch.setup.recipe, number)})"
+
+        hopeless_batches = self._hopeless_batches(index)
+        if hopeless_batches:
+            message = f"No run of {optimiser} has ended: in run {number}, {reason}.{advice}"
+            for hopeless in hopeless_batches:
+                if not hopeless.error:
+                    hopeless.error = RunError(message)
+            return
+
+        batch.loss_reason = f"{loss.reason}.{advice}"
+        if not self.continue_on_error:  # a caller that tolerates failures reports them itself
+            warn_user(f"Run {number} of {optimiser} is lost: {reason}. It counts as a run without a value.{advice}")
+        batch.finish(number, lost_outcome(batch.setup.recipe))
+
+    def _hopeless_batches(self, index: int) -> list[Batch]:
+        """Return the batches to give up, after batch `index` has lost a run.
+
+        If the batches that run the same code have only lost runs, again and again, all of them are given up.
+        If that is true only of this batch, it is given up alone. Otherwise none is.
+        """
+        code = _code_of(self.batches[index])
+        with_same_code = [batch for batch in self.batches if _code_of(batch) == code]
+        if _have_only_lost(with_same_code, MAX_LOST_RUNS):
+            return with_same_code
+        alone = [self.batches[index]]
+        if _have_only_lost(alone, min(MAX_LOST_RUNS, self.goals[index])):
+            return alone
+        return []
+
+
+def _code_of(batch: Batch) -> tuple[str | None, ...]:
+    """Return what names the code that a batch runs, as far as that is not our own."""
+    recipe = batch.setup.recipe
+    optimiser = recipe.optimiser if recipe.chosen_optimiser.is_black_box else None
+    return recipe.function, optimiser, recipe.optimiser_code
+
+
+def _have_only_lost(batches: list[Batch], runs: int) -> bool:
+    """Say whether these batches together have lost at least so many runs, while none of them has any result."""
+    return sum(batch.lost_runs for batch in batches) >= runs and not any(batch.has_result for batch in batches)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from swarmlens.base.errors import InputError, warn_user
 from swarmlens.base.settings import Setting
+from swarmlens.problems.task import TIMEOUT
 from swarmlens.running.batch import Batch
 from swarmlens.running.cluster import ClusterJob
 from swarmlens.running.job import Job
-from swarmlens.running.processes import FUNCTION_TIMEOUT, TIMEOUT, ProcessJob
+from swarmlens.running.processes import FUNCTION_TIMEOUT, ProcessJob
 from swarmlens.running.remote import Unsendable
 from swarmlens.running.scheduler import ThreadJob
 

@@ -5,24 +5,21 @@ other run is affected.
 """
 
 import time
-from collections import Counter
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from swarmlens.base.errors import RunError, warn_user
 from swarmlens.base.interrupts import interrupt_postponed
-from swarmlens.recipes.labels import phrases
+from swarmlens.problems.task import TIMEOUT
 from swarmlens.results.origin import this_version
-from swarmlens.results.runs import lost_outcome
 from swarmlens.running.batch import Batch
-from swarmlens.running.failures import place_of_run
+from swarmlens.running.job import Trial
 from swarmlens.running.remote import Chunk, ChunkResult, RemoteJob, Unsendable, run_chunk
 from swarmlens.running.setup import Setup
 from swarmlens.running.worker_process import (
     START_SECONDS,
-    WorkerFailure,
     WorkerProcess,
     load_attachments,
     make_trial,
@@ -30,9 +27,8 @@ from swarmlens.running.worker_process import (
 )
 
 T = TypeVar("T")
-TIMEOUT = 30  # a run is given up after so many seconds without an evaluation, unless the user sets another timeout
-FUNCTION_TIMEOUT = 600  # the same with a user's function, of which one evaluation may take long
-MAX_LOST_RUNS = 3  # if so many runs of a recipe or of some code are lost before any has ended, it is an error
+FUNCTION_TIMEOUT = 600  # takes the place of TIMEOUT with a user's function, of which one evaluation may take long
+_GRACE_SECONDS = 5  # a run that keeps its own time gets so much longer, since it can say more about why it failed
 
 
 class ProcessJob(RemoteJob):
@@ -45,8 +41,6 @@ class ProcessJob(RemoteJob):
         super().__init__(batches, goals)
         self.workers = processes
         self._timeout = timeout
-        self._lost_runs: Counter[Batch] = Counter()
-        self._batches_with_results = {batch for batch in batches if batch.count}
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True)  # for the files that workers report progress in
         self._processes = [self._start_worker(slot) for slot in range(processes)]
         self._chunks_out: dict[WorkerProcess, Chunk] = {}  # what each busy worker is making
@@ -62,14 +56,29 @@ class ProcessJob(RemoteJob):
         Return None if the trial failed, or made no evaluation for so many `seconds` or for the job's own timeout,
         whichever is longer.
         """
-        worker = self._processes[0]
-        recipe_json = self.batches[index].setup.recipe.to_json()
-        worker.submit(make_trial, trial, recipe_json, self._pickled_attachments[index])
-        failure = worker.wait(max(seconds, self._timeout or 0))
-        if failure:
-            self._replace_worker(worker)
-            return None
-        return None if worker.has_raised() else worker.result()
+        return self.try_out_all([(trial, index)], seconds)[0]
+
+    def try_out_all(self, trials: Sequence[Trial], seconds: float) -> list[Any]:
+        """Do as `try_out` does for several trials, on all workers."""
+        results: list[Any] = [None] * len(trials)
+        waiting = deque(enumerate(trials))
+        busy: dict[WorkerProcess, int] = {}  # the place of the trial that each is making
+        while waiting or busy:
+            for worker in self._processes:
+                if waiting and worker not in busy:
+                    busy[worker], (trial, index) = waiting.popleft()
+                    recipe_json = self.batches[index].setup.recipe.to_json()
+                    worker.submit(make_trial, trial, recipe_json, self._pickled_attachments[index])
+
+            finished = WorkerProcess.wait_for_any(busy)
+            for worker, place in list(busy.items()):
+                if worker.check(max(seconds, self._timeout or 0)):
+                    del busy[worker]
+                    self._replace_worker(worker)
+                elif worker in finished:
+                    del busy[worker]
+                    results[place] = None if worker.has_raised() else worker.result()
+        return results
 
     @interrupt_postponed()
     def close(self) -> None:
@@ -105,9 +114,10 @@ class ProcessJob(RemoteJob):
     def _send(self, chunk: Chunk) -> None:
         worker = next(worker for worker in self._processes if worker not in self._chunks_out)
         self._chunks_out[worker] = chunk
-        recipe_json = self.batches[chunk.batch_index].setup.recipe.to_json()
+        batch = self.batches[chunk.batch_index]
+        recipe_json = batch.setup.recipe.to_json()
         pickled = self._pickled_attachments[chunk.batch_index]
-        worker.submit(run_chunk, this_version(), recipe_json, pickled, chunk, report_run)
+        worker.submit(run_chunk, this_version(), recipe_json, pickled, chunk, report_run, self._timeout_for(batch))
 
     def _collect(self) -> Iterator[tuple[Chunk, ChunkResult | None]]:
         busy_workers = [worker for worker in self._processes if worker in self._chunks_out]
@@ -115,16 +125,18 @@ class ProcessJob(RemoteJob):
         for worker in busy_workers:
             chunk = self._chunks_out[worker]
             batch = self.batches[chunk.batch_index]
-            failure = worker.check(self._timeout_for(batch))
+            grace = _GRACE_SECONDS if batch.setup.optimiser.keeps_own_time else 0
+            failure = worker.check(self._timeout_for(batch) + grace)
             if failure:
                 del self._chunks_out[worker]
                 self._replace_worker(worker)
                 lost_number = worker.run_number or chunk.first  # the first, if it had not begun any run
-                self._lose_run(chunk, lost_number, failure)
+                self._lose_run(chunk.batch_index, lost_number, failure)
+                self._add_unsent(chunk._replace(last=lost_number - 1))
+                self._add_unsent(chunk._replace(first=lost_number + 1))
                 yield chunk, None
             elif worker in finished:
                 del self._chunks_out[worker]
-                self._batches_with_results.add(batch)
                 yield chunk, worker.result()
 
     def _timeout_for(self, batch: Batch) -> float:
@@ -132,51 +144,3 @@ class ProcessJob(RemoteJob):
         if self._timeout:
             return self._timeout
         return FUNCTION_TIMEOUT if batch.setup.function else TIMEOUT
-
-    def _lose_run(self, chunk: Chunk, number: int, failure: WorkerFailure) -> None:
-        """Count run `number` as lost with its worker, and have the chunk's other runs made again.
-
-        If it looks as if no run will ever end, the batches in question get an error instead.
-        """
-        batch = self.batches[chunk.batch_index]
-        self._lost_runs[batch] += 1
-        optimiser = phrases(batch.setup.recipe)["optimiser"]  # its name, as a label gives it
-        advice = " If it is only slow, raise the timeout." if failure.timed_out else ""
-        reason = f"{failure.reason} ({place_of_run(batch.setup.recipe, number)})"
-
-        hopeless_batches = self._hopeless_batches(chunk.batch_index)
-        if hopeless_batches:
-            message = f"No run of {optimiser} has ended: in run {number}, {reason}.{advice}"
-            for hopeless in hopeless_batches:
-                if not hopeless.error:
-                    hopeless.error = RunError(message)
-            return
-
-        batch.loss_reason = f"{failure.reason}.{advice}"
-        if not self.continue_on_error:  # a caller that tolerates failures reports them itself
-            warn_user(f"Run {number} of {optimiser} is lost: {reason}. It counts as a run without a value.{advice}")
-        batch.finish(number, lost_outcome(batch.setup.recipe))
-        self._add_unsent(chunk._replace(last=number - 1))
-        self._add_unsent(chunk._replace(first=number + 1))
-
-    def _hopeless_batches(self, index: int) -> list[Batch]:
-        """Return the batches to give up, after batch `index` has lost a run.
-
-        If the batches that share its attachments have only lost runs, again and again, all of them are given up.
-        If that is true only of this batch, it is given up alone. Otherwise none is.
-        """
-        pickled = self._pickled_attachments[index]
-        with_same_code = [
-            batch for batch, other in zip(self.batches, self._pickled_attachments, strict=True) if other is pickled
-        ]
-        if self._have_only_lost(with_same_code, MAX_LOST_RUNS):
-            return with_same_code
-        alone = [self.batches[index]]
-        if self._have_only_lost(alone, min(MAX_LOST_RUNS, self.goals[index])):
-            return alone
-        return []
-
-    def _have_only_lost(self, batches: list[Batch], runs: int) -> bool:
-        """Say whether these batches together have lost at least so many runs, while none of them has any result."""
-        lost_runs = sum(self._lost_runs[batch] for batch in batches)
-        return lost_runs >= runs and self._batches_with_results.isdisjoint(batches)

@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import cloudpickle
 
-from swarmlens.base.errors import InputError, RunError
+from swarmlens.base.errors import InputError, RunError, RunLost
 from swarmlens.optimisers.optimiser import Outcome, RunInProgress
+from swarmlens.problems.task import TIMEOUT
 from swarmlens.recipes.attachments import Attachments
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.results.origin import this_platform, this_version
@@ -50,6 +51,8 @@ class ChunkResult(NamedTuple):
     remarks: set[str]  # what the worker has learnt about a user's function, such as that it is "noisy"
     probe: tuple[float, ...]  # that function's values at some fixed points, which tell it from other functions
     platform: str  # the worker's system and processor
+    iterations: set[int]  # to which the optimiser's schedule was fitted
+    loss: RunLost | None  # why the run after the outcomes was lost, if it was
 
 
 class RemoteJob(Job):
@@ -121,8 +124,13 @@ class RemoteJob(Job):
         batch = self.batches[chunk.batch_index]
         batch.setup.remarks |= result.remarks
         batch.setup.probe = result.probe
+        batch.setup.iterations |= result.iterations
         for number, outcome in enumerate(result.outcomes, chunk.first):
             batch.finish(number, outcome)
+        if result.loss:
+            lost_number = chunk.first + len(result.outcomes)
+            self._lose_run(chunk.batch_index, lost_number, result.loss)
+            self._add_unsent(chunk._replace(first=lost_number + 1))
         if result.failure and not batch.error:
             batch.error = RunError(result.failure)
 
@@ -168,6 +176,7 @@ def run_chunk(
     pickled_attachments: bytes,
     chunk: Chunk,
     on_start: Callable[[int, RunInProgress], object] | None = None,
+    timeout: float = TIMEOUT,
 ) -> ChunkResult:
     """Make the runs of a chunk, up to the first that fails. `on_start` is given each run and its number as it starts.
 
@@ -176,13 +185,17 @@ def run_chunk(
     if version != this_version():
         raise InputError(f"A worker has swarmlens {this_version()}, but this sweep runs on {version}.")
     setup = setup_in_worker(recipe_json, pickled_attachments)
+    setup.timeout = timeout
     outcomes = []
     failure = None
+    loss = None
     began = time.perf_counter()
     try:
         for number in range(chunk.first, chunk.last + 1):
             outcomes.append(whole_run(setup, number, on_start))
+    except RunLost as error:
+        loss = error
     except InputError as error:
         failure = str(with_place(error, setup.recipe, chunk.first + len(outcomes)))
     seconds = time.perf_counter() - began + 1e-9  # never 0, because the job divides by it
-    return ChunkResult(outcomes, failure, seconds, setup.remarks, setup.probe, this_platform())
+    return ChunkResult(outcomes, failure, seconds, setup.remarks, setup.probe, this_platform(), setup.iterations, loss)

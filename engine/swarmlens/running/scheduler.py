@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
+from swarmlens.base.errors import RunLost
 from swarmlens.optimisers.optimiser import RunInProgress
 from swarmlens.running.batch import Batch, ClaimedRun
 from swarmlens.running.failures import with_place
@@ -122,6 +123,8 @@ class ThreadJob(Job):
             try:
                 run = claimed.suspended or batch.begin(claimed.number)
                 self._advance(batch, claimed.number, run, deadline)
+            except RunLost as loss:
+                self._lose_run(index, claimed.number, loss)
             except Exception as error:  # whoever waits for the job reports it
                 batch.error = with_place(error, batch.setup.recipe, claimed.number)
             self._release(index)

@@ -12,14 +12,16 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import loky
 import numpy as np
 
+from swarmlens.base.errors import RunLost
 from swarmlens.base.interrupts import interrupt_postponed
 from swarmlens.base.wording import format_number
 from swarmlens.optimisers.optimiser import RunInProgress
+from swarmlens.optimisers.programs import process
 from swarmlens.running.remote import describe_exception, setup_in_worker, unpickle_attachments
 from swarmlens.running.setup import Setup
 from swarmlens.running.single_run import start_run
@@ -28,13 +30,6 @@ T = TypeVar("T")
 START_SECONDS = 120  # how long a worker may take to start and to compile
 _RUN_NUMBER = 0  # the places of the two numbers in the file
 _EVALUATIONS = 1
-
-
-class WorkerFailure(NamedTuple):
-    """Why a worker is given up."""
-
-    reason: str  # a clause for a message, such as "its process died"
-    timed_out: bool  # true if it hung, and false if it died
 
 
 class WorkerProcess:
@@ -86,14 +81,14 @@ class WorkerProcess:
         return int(self._progress[_RUN_NUMBER])
 
     @interrupt_postponed()
-    def check(self, timeout: float) -> WorkerFailure | None:
+    def check(self, timeout: float) -> RunLost | None:
         """Return a failure if it has died, or has made no evaluation for `timeout` seconds. Otherwise return None.
 
         Call it often, since the time without an evaluation is counted from the last call that saw progress.
         """
         if self._future.done():
             if isinstance(self._future.exception(), BrokenExecutor):
-                return WorkerFailure("its process died", timed_out=False)
+                return RunLost("its process died")
             return None
 
         progress = self._progress.tolist()
@@ -103,10 +98,11 @@ class WorkerProcess:
         if not self.run_number:  # it is still starting, or compiling
             timeout = max(timeout, START_SECONDS)
         if time.monotonic() > self._last_progress_at + timeout:
-            return WorkerFailure(f"it made no evaluation for {format_number(timeout)} seconds", timed_out=True)
+            reason = f"it made no evaluation for {format_number(timeout)} seconds"
+            return RunLost(reason, advice="If it is only slow, raise the timeout.")
         return None
 
-    def wait(self, timeout: float) -> WorkerFailure | None:
+    def wait(self, timeout: float) -> RunLost | None:
         """Wait until the submitted call has ended, and return None. If the worker dies or hangs, return the failure."""
         while not self.wait_for_any([self]):
             if self.check(timeout):
@@ -145,6 +141,7 @@ class _ProgressReporter:
             if run:
                 self._progress[_EVALUATIONS] = run.evaluations
             time.sleep(0.1)
+        process.kill_all()
         os._exit(1)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
@@ -22,6 +22,7 @@ from swarmlens.recipes.attachments import ATTACHMENT_SETTINGS
 from swarmlens.recipes.fields import NAME_SETTINGS, SETTINGS
 
 MAX_CELLS = 2_000
+MAX_CONDITIONS = 10_000  # the cells of an examination, which may cover all optimisers of a library
 _NEVER_VARIED = ("seed", "runs", "streams", "parameters", "instances", *ATTACHMENT_SETTINGS, *NAME_SETTINGS)
 AXES = [name for name in SETTINGS if name not in _NEVER_VARIED]  # the settings that can be an axis
 CONDITION_AXIS = "condition"  # a special axis of named values, each of which is a whole recipe
@@ -95,10 +96,11 @@ def axis_values(name: str, given: str | Iterable[Any]) -> tuple[Any, ...]:
         raise InputError(f"The axis {flag_name(name)} needs a list of values, not {quote_value(given)}.")
     items = split_values(given) if isinstance(given, str) else given
 
+    limit = max_cells([name])
     values: dict[Any, None] = {}  # a set that keeps its order
     for index, item in enumerate(items):
         values |= dict.fromkeys(_values_of_item(name, item, axis_is_text=isinstance(given, str)))
-        if len(values) > MAX_CELLS or index > MAX_CELLS:  # checked in the loop, since an iterator may never end
+        if len(values) > limit or index > limit:  # checked in the loop, since an iterator may never end
             raise _too_many_values(name)
     if not values:
         raise InputError(f"The axis {flag_name(name)} has no values.")
@@ -110,6 +112,11 @@ def axis_values(name: str, given: str | Iterable[Any]) -> tuple[Any, ...]:
                 f"The axis {flag_name(name)} has two different values called {quote_value(label)}: use another name."
             )
     return tuple(sorted(values, key=lambda value: _sort_key(name, value)))
+
+
+def max_cells(axis_names: Container[str]) -> int:
+    """Return how many cells a plan with these axes may have."""
+    return MAX_CONDITIONS if CONDITION_AXIS in axis_names else MAX_CELLS
 
 
 def _values_of_item(name: str, item: Any, axis_is_text: bool) -> list[Any]:
@@ -166,13 +173,13 @@ def _sort_key(name: str, value: Any) -> tuple[int, Any]:
     if isinstance(value, NamedValue) or is_parameters_word:
         return 1, 0
     if setting and setting.choices:
-        return 0, list(setting.choices).index(value)
+        return (0, list(setting.choices).index(value)) if value in setting.choices else (1, 0)
     return 0, value
 
 
 def _too_many_values(name: str) -> InputError:
     """Return the error for an axis that alone would pass the limit of cells."""
-    return InputError(f"The axis {flag_name(name)} has more values than the limit of {MAX_CELLS:,} cells.")
+    return InputError(f"The axis {flag_name(name)} has more values than the limit of {max_cells([name]):,} cells.")
 
 
 def _expand_range(name: str, text: str) -> list[Any]:

@@ -22,13 +22,13 @@ from swarmlens.recipes.recipe import Recipe, changed_settings
 from swarmlens.recipes.relevance import MISLEADING, idle_settings
 from swarmlens.studies.axes import (
     CONDITION_AXIS,
-    MAX_CELLS,
     PARAMETER_PREFIX,
     NamedValue,
     axis_name,
     axis_values,
     describe,
     format_axis_value,
+    max_cells,
 )
 from swarmlens.studies.changes import CellChange, legacy_edition_is_kept, refuse_changes
 
@@ -70,9 +70,7 @@ class Cell(NamedTuple):
         value = self.values.get("optimiser")
         if isinstance(value, NamedValue):
             return value.name
-        if self.recipe.optimiser_code:
-            return name_of_identity(self.recipe.optimiser_code)
-        return self.recipe.optimiser
+        return self.recipe.optimiser if self.recipe.optimiser in OPTIMISERS else self.recipe.chosen_optimiser.label
 
 
 @dataclass(frozen=True)
@@ -106,10 +104,10 @@ class Plan:
 
         cell_count = math.prod(len(values) for values in axes.values())
         run_count = cell_count * valid["runs"]
-        if cell_count > MAX_CELLS or run_count > most_runs:
+        if cell_count > max_cells(axes) or run_count > most_runs:
             raise InputError(
                 f"The sweep has {cell_count:,} cells and {run_count:,} runs, past the limit of "
-                f"{MAX_CELLS:,} cells and {most_runs:,} runs."
+                f"{max_cells(axes):,} cells and {most_runs:,} runs."
             )
 
         shared = fixed.keys() - {*axes, "runs"}

@@ -10,7 +10,8 @@ from typing import Any
 
 from swarmlens.base.errors import InputError, quote_value, warn_user
 from swarmlens.base.settings import flag_name
-from swarmlens.optimisers import PARAMETERS, optimiser_of
+from swarmlens.optimisers import PARAMETERS, libraries, optimiser_of, users_optimiser
+from swarmlens.optimisers.optimiser import Optimiser
 from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.problems.identity import code_identity, is_same_code, name_of_identity
 from swarmlens.problems.python_function import PythonFunction
@@ -134,8 +135,10 @@ def _storable_values(
         storable = []
         by_name = values
     else:
-        storable = [value for value in values if not callable(value)]
-        by_name = _functions_by_name(axis, [value for value in values if callable(value)])
+        # A library's optimiser is stored with its version, and goes by the name without it.
+        of_libraries = {name.without_version: value for value in values if (name := libraries.parse_name(value))}
+        storable = [value for value in values if not callable(value) and not libraries.parse_name(value)]
+        by_name = of_libraries | _functions_by_name(axis, [value for value in values if callable(value)])
 
     for given_name, given in by_name.items():
         named, attachments = _named_value(axis, _valid_name(axis, given_name), given, attachments)
@@ -179,7 +182,7 @@ def _named_value(axis: str, name: str, given: object, attachments: Attachments) 
         function = PythonFunction(value, name)
         settings |= {"problem": "python", "function": function.identity}
         return NamedValue(name, settings), attachments.with_function(function)
-    optimiser = PythonOptimiser.from_function(value, name)
+    optimiser = users_optimiser(value, name)
     keywords = None if optimiser.keywords is None else list(optimiser.keywords)
     named = NamedValue(name, settings | optimiser.recipe_settings, takes=keywords)
     return named, attachments.with_optimiser(optimiser)
@@ -191,14 +194,17 @@ def _with_parameter_axes(axes: dict[str, Any], settings: Mapping[str, Any], atta
     An axis `w` is SPSO's inertia, unless all of the sweep's optimisers are Python functions and one of them takes `w`.
     """
     optimisers = axes.get("optimiser", [settings.get("optimiser", DEFAULTS["optimiser"])])
-    if not attachments.optimisers or not all(_takes_keywords(value) for value in optimisers):
+    if not isinstance(optimisers, list | tuple):  # the plan reads a text, and refuses anything else
         return axes
-    keywords = {keyword for optimiser in attachments.optimisers for keyword in optimiser.keywords or ()}
+    keywords: set[str] = set()
+    for optimiser in [*map(_optimiser_on_axis, optimisers), *attachments.optimisers]:
+        if not isinstance(optimiser, PythonOptimiser):
+            return axes
+        keywords.update(optimiser.keywords or ())
     clashing = keywords & PARAMETERS.keys()
     return {PARAMETER_PREFIX + name if name in clashing else name: values for name, values in axes.items()}
 
 
-def _takes_keywords(value: object) -> bool:
-    """Say whether this value of the axis `optimiser` stands for one whose parameters are keyword arguments."""
-    optimiser = optimiser_of(value.settings) if isinstance(value, NamedValue) else resolve_optimiser(value)
-    return "parameters" in optimiser.settings_used
+def _optimiser_on_axis(value: object) -> Optimiser:
+    """Return the optimiser that this value of the axis `optimiser` stands for."""
+    return optimiser_of(value.settings) if isinstance(value, NamedValue) else resolve_optimiser(value)

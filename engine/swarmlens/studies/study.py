@@ -192,7 +192,7 @@ class Study:
             columns = schema.columns(db, [*_SUMMARY_FIELDS, *schema.ARRAYS])
             query = f"SELECT {columns} FROM runs JOIN details USING (id) WHERE cell = ? ORDER BY run"
             table = np.fromiter(map(_decode_row, db.execute(query, [cell_id])), row_type(recipe))
-        checks = self._checks().get(cell_id) if recipe.function else None
+        checks = self._checks(cell_id).get(cell_id)
         return self._as_runs(recipe.replace(runs=max(len(table), 1)), table).with_checks(checks)
 
     def snapshot(self) -> bytes:
@@ -207,12 +207,13 @@ class Study:
         cycle = source_of(recipe, Attachments(self.bits)).cycle  # the draws after which its random numbers repeat
         return Runs(recipe, table, planned, cycle, self.origin.version, self.origin.platform)
 
-    def _checks(self) -> dict[int, Any]:
-        """Return what trying a user's function has shown, by the id of the cell. Format 1 may lack that table."""
+    def _checks(self, only_id: int | None = None) -> dict[int, Any]:
+        """Return what was learnt while running, by the id of the cell. Format 1 may lack that table."""
         with self._connect() as db:
             if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'checks'").fetchone():
                 return {}
-            return {cell_id: json.loads(text) for cell_id, text in db.execute("SELECT * FROM checks")}
+            rows = db.execute("SELECT * FROM checks WHERE cell = coalesce(?, cell)", [only_id])
+            return {cell_id: json.loads(text) for cell_id, text in rows}
 
     # Guarding against damaged and foreign files
 

@@ -116,7 +116,7 @@ class Sweep:
         """Store what trying a user's function has shown, and the platforms of other processes that made runs."""
         checks = {}
         for index, batch in enumerate(self.job.batches):
-            batch_checks = checks_of(batch.setup.remarks, batch.setup.probe)
+            batch_checks = checks_of(batch.setup.remarks, batch.setup.probe, batch.setup.iterations)
             if batch_checks:
                 checks[index] = batch_checks
         if checks or self.job.platforms:

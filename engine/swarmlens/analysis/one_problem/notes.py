@@ -107,6 +107,9 @@ def _find_run_notes(runs: Runs) -> list[Note]:
     if runs.recipe.chosen_optimiser.is_black_box and (share := clamped_share(runs)):
         text = f"{format_percent(share)} of its points lay outside the bounds, and were clamped to them."
         notes.append(Note(text, topic="clamped points"))
+    if runs.iterations:
+        text = f"its schedule was fitted to the budget, which came to {pluralise(max(runs.iterations), 'iteration')}."
+        notes.append(Note(text, topic="fitted schedule"))
     notes += _as_notes(_notes_on_best_values(runs))
     # A remark is something that the runs showed about the user's function, such as that it is noisy.
     notes += _as_notes([REMARKS[remark] for remark in sorted(runs.remarks)])

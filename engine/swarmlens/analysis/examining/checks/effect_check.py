@@ -77,7 +77,7 @@ class EffectCheck(Check):
                 doubt = f"But its runs vary so much that the true difference could be {format_times(effect.max_size)}."
                 return f"Probably not. {change} made no clear difference. {doubt}"
             return f"No. {change} made no clear difference."
-        if not self._goes_in_direction(effect):
+        if not self.goes_in_direction(effect):
             return f"No, the opposite. {change} {effect.in_words()}."
         if effect.size < min_factor:
             limit = f"That is small: only a change of {min_factor:g} times or more counts as a {self.kind}."
@@ -97,13 +97,14 @@ class EffectCheck(Check):
 
     def is_large(self, effect: Effect) -> bool:
         """Return whether an effect goes in this check's direction, and reaches its factor."""
-        return self._goes_in_direction(effect) and effect.size >= self.min_factor(effect)
+        return self.goes_in_direction(effect) and effect.size >= self.min_factor(effect)
 
     def min_factor(self, effect: Effect) -> float:
         """Return the size from which this effect counts."""
         return _MIN_EVALUATIONS_FACTOR if effect.measure is Measure.EVALUATIONS else self.min_error_factor
 
-    def _goes_in_direction(self, effect: Effect) -> bool:
+    def goes_in_direction(self, effect: Effect) -> bool:
+        """Return whether an effect goes in the direction that this check asks about."""
         if self.direction is Direction.WORSE:
             return effect.factor.value >= 1
         if self.direction is Direction.BETTER:
