@@ -110,6 +110,8 @@ class View {
       this.Plotly.react(this.plot, shown, { ...layout, font, width, height, uirevision: revision }, CONFIG);
       this.plot.removeAllListeners("plotly_afterplot");
       this.plot.on("plotly_afterplot", () => this.paint());
+      this.plot.removeAllListeners("plotly_click");
+      if (this.data.clickable) this.plot.on("plotly_click", ({ points }) => this.tellPage("clicked", points[0].text));
       this.slider.max = this.last = Math.max(0, ...this.painted.map(lastFrame));
       this.part(".player").hidden = !this.last;
     }
@@ -154,7 +156,9 @@ class View {
   }
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".chart");
-  (root.view ??= new View(root)).update(data);
+  root.view ??= new View(root);
+  root.view.tellPage = setTriggerValue;
+  root.view.update(data);
 }

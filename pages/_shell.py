@@ -28,6 +28,7 @@ PAGES = {
         st.Page("examine.py", title="Examine", icon=":material/fact_check:"),
         st.Page("compare.py", title="Compare", icon=":material/balance:"),
         st.Page("sweep.py", title="Sweep", icon=":material/grid_view:"),
+        st.Page("atlas.py", title="Atlas", icon=":material/travel_explore:"),
     ],
     "Learn": [
         st.Page("bias.py", title="Bias"),

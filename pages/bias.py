@@ -164,7 +164,7 @@ def optimum_tab() -> None:
 
     rivals = list(dict.fromkeys(form["rivals"]))  # a link may name one twice
     recipes = recipes_at_each_place(rivals)
-    names = [offered.MENU[rival] for rival in rivals]
+    names = [offered.optimiser_for(rival).label for rival in rivals]
 
     def draw(all_runs: list[Runs]) -> None:
         """Show the conclusion and the chart so far. `all_runs` has all rivals at one place, then all at the next."""

@@ -66,6 +66,7 @@ def chart(
     revision: object = "",
     animate: bool = True,
     feed: str = "",
+    on_click: Callable[[str], object] | None = None,
 ) -> None:
     """Show a chart, or nothing for None.
 
@@ -82,6 +83,7 @@ def chart(
         animate: Whether a moving chart plays. If not, it stands still.
         feed: The address from which the browser fetches newer versions of the chart, which it finds by their title.
             Such a chart must hold only lines, on axes with set ranges.
+        on_click: Is given the text of a dot that the visitor clicks, before the page is drawn again.
     """
     if not content:
         return
@@ -96,9 +98,21 @@ def chart(
         "least": min_height,
         "below": room_below,
         "rows": rows,
+        "clickable": on_click is not None,
     }
     mount = component("chart", html=("chart.html",), css=("chart.css",), js=("canvas.js", "saving.js", "chart.js"))
-    mount(key=f"chart-{_digest(key or content.title)}", data=data)
+    chart_key = f"chart-{_digest(key or content.title)}"
+    if on_click is None:
+        mount(key=chart_key, data=data)
+        return
+
+    def pass_on_click() -> None:
+        """Hand the clicked dot's text to the page."""
+        clicked = st.session_state[chart_key].get("clicked")
+        if isinstance(clicked, str):
+            on_click(clicked)
+
+    mount(key=chart_key, data=data, on_clicked_change=pass_on_click)
 
 
 def _digest(text: str) -> str:

@@ -27,7 +27,7 @@ def test_the_wheel_holds_the_whole_dashboard_and_starts_with_nowhere_to_cache(tm
         "HOME": "/proc/no-home",
         "XDG_CACHE_HOME": str(blocked),
     }
-    script = "from swarmlens.cli.dashboard import app_path; print(app_path())"
+    script = "from swarmlens.base.app_files import APP_FOLDER; print(APP_FOLDER / 'app.py')"
     found = subprocess.run(
         [sys.executable, "-c", script], env=os.environ | environment, cwd=tmp_path, capture_output=True, text=True
     )

@@ -2,8 +2,8 @@
 
 import argparse
 import os
-from pathlib import Path
 
+from swarmlens.base.app_files import APP_FOLDER
 from swarmlens.base.loading import by_name
 from swarmlens.base.settings import Setting
 
@@ -29,13 +29,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(act=act)
 
 
-def app_path() -> Path:
-    """Return the path of app.py. An installed wheel has it inside the package, and a clone has it at the top."""
-    package = Path(__file__).resolve().parents[1]
-    in_wheel = package / "_app" / "app.py"
-    return in_wheel if in_wheel.is_file() else package.parents[1] / "app.py"
-
-
 def act(arguments: argparse.Namespace) -> int:
     """Offer the studies and optimisers that the flags name, and then run Streamlit until it is stopped."""
     from streamlit.web.cli import main as streamlit_main  # slow to import, and `--help` does not need it
@@ -47,7 +40,7 @@ def act(arguments: argparse.Namespace) -> int:
         _offer_optimisers(arguments.offered)
 
     server_flags = [f"--server.{name}={value}" for name, value in options.items() if value]
-    streamlit_main(["run", str(app_path()), *server_flags], "streamlit")
+    streamlit_main(["run", str(APP_FOLDER / "app.py"), *server_flags], "streamlit")
     return 0
 
 

@@ -22,7 +22,8 @@ from swarmlens.base.parameters import Parameters
 from swarmlens.base.settings import Setting
 from swarmlens.base.wording import format_number, shorten_name
 from swarmlens.display.charts.elements import series_colour
-from swarmlens.optimisers import optimiser_of
+from swarmlens.optimisers import libraries, optimiser_of
+from swarmlens.optimisers.python_optimiser import PythonOptimiser
 from swarmlens.problems import PROBLEMS
 from swarmlens.problems.formula import parse_formula
 from swarmlens.randomness import bit_files
@@ -63,6 +64,7 @@ CRITERION_SETTING = Setting(
 
 # The controls in a side's row and in the row of a formula, in their order, with their widths in pixels.
 SIDE_CONTROL_WIDTHS = {"optimiser": 140, "rng": 222, "q_bits": 140, "word_size": 180, "confinement": 190}
+_LIBRARY_OPTIMISER_WIDTH = 230  # since such a name is longer than ours
 _FORMULA_CONTROL_WIDTHS = {
     "formula": "stretch",
     "dimension": 95,
@@ -193,9 +195,9 @@ def _widget_options(form: Form, name: str, prefix: str, settings: Mapping[str, A
 
 
 def _parameters_options(menu_value: str) -> dict[str, Any]:
-    """Return the options that make an empty box of parameters show the numeric defaults of an offered optimiser."""
-    optimiser = offered.OFFERED.get(menu_value)
-    if not optimiser:
+    """Return the options that make an empty box of parameters show the numeric defaults of a Python optimiser."""
+    optimiser = offered.optimiser_for(menu_value)
+    if not isinstance(optimiser, PythonOptimiser):
         return {}
     keywords = optimiser.keywords or {}
     numeric_defaults = {name: default for name, default in keywords.items() if isinstance(default, Real)}
@@ -266,6 +268,8 @@ def side_row(form: Form, index: int, widths: Mapping[str, int]) -> Any:
                 options: dict[str, Any] = {"width": width, "disabled": name in idle}
                 if name == "optimiser":
                     options["label_visibility"] = "collapsed"  # the side's letter serves as its label
+                    if libraries.parse_name(form.values[prefix + name]):
+                        options["width"] = _LIBRARY_OPTIMISER_WIDTH
                 setting_control(form, name, prefix, idle=(), **options)
             elif name not in idle:
                 setting_control(form, name, prefix, width=width)

@@ -20,6 +20,7 @@ from swarmlens.analysis.one_problem.race import Race
 from swarmlens.api.compare import build_comparison
 from swarmlens.base.errors import InputError
 from swarmlens.base.wording import pluralise, shorten_name
+from swarmlens.optimisers import OPTIMISERS
 from swarmlens.problems import SUITES
 from swarmlens.readers.hints import Hints
 from swarmlens.readers.opening import own_series
@@ -100,7 +101,7 @@ class SweepState:
         if present_value is None:
             present_value = implied_defaults(settings).get(axis)
         if axis == "optimiser":  # those that the server's owner has offered must not be crowded out
-            values = ",".join(list(dict.fromkeys([*offered.OFFERED, *offered.MENU]))[:_MAX_SUGGESTED_OPTIMISERS])
+            values = ",".join([*offered.OFFERED, *OPTIMISERS][:_MAX_SUGGESTED_OPTIMISERS])
         else:
             values = suggested_values(axis, present_value)
         self.form.values[f"values{number}"] = values

@@ -11,6 +11,7 @@ from typing import Any
 from swarmlens.base.errors import InputError
 from swarmlens.base.parameters import split_values
 from swarmlens.base.settings import Setting, flag_name
+from swarmlens.optimisers import libraries
 from swarmlens.recipes.fields import CODE_SETTINGS, NAME_SETTINGS, SETTINGS
 from swarmlens.server import offered, study_store
 from swarmlens.studies.axes import AXES, PARAMETER_PREFIX, NamedValue, format_axis_value
@@ -84,6 +85,9 @@ def parse_optimisers(text: str) -> list[str | NamedValue]:
 
 def _parse_optimiser(name: str) -> str | NamedValue:
     """Return the settings of the offered optimiser of this name. Any other name is left for the plan to check."""
+    if library_name := libraries.parse_name(name):  # as `swarmlens.sweep` stores it
+        label = library_name.without_version
+        return NamedValue(label, {"optimiser": libraries.stored_name(label), "optimiser_name": label})
     menu_value = name.lower()
     optimiser = offered.OFFERED.get(menu_value)
     if not optimiser:
@@ -118,7 +122,9 @@ def fits_controls(plan: Plan) -> bool:
 def _can_be_typed(axis: str, value: object) -> bool:
     """Say whether typing this value into the axis's text box would give that same value."""
     if isinstance(value, NamedValue):
-        return value == _parse_optimiser(value.name)
+        with suppress(InputError):  # its library may not be installed
+            return value == _parse_optimiser(value.name)
+        return False
     if axis == "optimiser":
         return value in offered.MENU
     if axis == "problem":

@@ -6,14 +6,14 @@ only that second trial can flag it. The tests for biases of all optimisers are c
 
 import json
 import math
-from collections import Counter
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 from swarmlens.analysis.examining.checks import CHECKS
 from swarmlens.analysis.examining.checks.check import Kind
+from swarmlens.base.app_files import ATLAS_FILE
 from swarmlens.base.errors import InputError
 from swarmlens.stats.classical import holm_family
 from swarmlens.stats.estimates import ALPHA
@@ -61,6 +61,13 @@ class Row:
         """The name of its library."""
         return self.name.partition(":")[0]
 
+    @property
+    def place(self) -> tuple[float, float] | None:
+        """Its two errors, which place it in the atlas's picture. None if it gave no result there."""
+        if self.error_at_origin is None or self.error_moved is None:
+            return None
+        return self.error_at_origin, self.error_moved
+
     def last_trial(self, key: str) -> Trial | None:
         """Return the second trial of a check, or else the first."""
         return self.confirmed.get(key) or self.screened.get(key)
@@ -107,10 +114,6 @@ class Atlas:
         keys = [key for key in KEYS if kind in (None, CHECKS[key].kind)]
         return [key for key in keys if self.finding(row, key) is Finding.FLAGGED]
 
-    def flag_counts(self) -> Counter[str]:
-        """Count the optimisers that each check flags."""
-        return Counter(key for row in self.rows.values() for key in self.flags(row))
-
     def to_json(self) -> str:
         """Return the text of its file, which has a line for each optimiser."""
         header = {"format": FORMAT, "version": VERSION} | {
@@ -154,3 +157,9 @@ def _read_row(stored: dict[str, Any]) -> Row:
         if stage in stored
     }
     return Row(**stored | trials)
+
+
+@cache
+def shipped_atlas() -> Atlas:
+    """Return the atlas that comes with swarmlens."""
+    return Atlas.from_json(ATLAS_FILE.read_text(encoding="utf-8"))

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from swarmlens.analysis.atlas.atlas import shipped_atlas
+from swarmlens.analysis.atlas.stages import place_in_atlas
 from swarmlens.analysis.examining.card import Card
 from swarmlens.analysis.examining.card_summary import MEANINGS, Standing, summarise
 from swarmlens.analysis.examining.checks.check import Check, Kind, Status
 from swarmlens.analysis.examining.checks.effect_check import EffectCheck
 from swarmlens.base.wording import format_percent, pluralise
+from swarmlens.display.charts.atlas import place_chart
 from swarmlens.display.charts.card import sampling_bias_chart, strip_chart
 from swarmlens.display.charts.elements import GREY, series_colour
 from swarmlens.display.reports.document import Block, Heading, Paragraph, Tile, Tiles
@@ -55,6 +58,8 @@ def card_sections(card: Card) -> list[CardSection]:
         tiles = [check_tile(card, check) for check in (*flagged, *others)]
         if kind is Kind.FAULT and card.failures.summary:
             tiles.insert(0, failure_tile(card))
+        if kind is Kind.BIAS:
+            tiles += _atlas_tiles(card)
         if kind is Kind.TRAIT and card.sampling_bias is not None and len(card.sampling_bias.positions):
             tiles.append(_sampling_bias_tile(card))
         if tiles:
@@ -104,6 +109,21 @@ def _mark_and_colour(card: Card, check: Check) -> tuple[str, str]:
     return ("nothing to note", GREY) if check.kind is Kind.TRAIT else ("passed", _PASSED_COLOUR)
 
 
+def _atlas_tiles(card: Card) -> list[Tile]:
+    """Return a tile that places the optimiser in the atlas, if its runs are finished and have the atlas's size."""
+    place = place_in_atlas(card)
+    if place is None or not card.is_planned:
+        return []
+    recipe = next(iter(card.design.recipes.values()))  # all conditions have the same size
+    atlas = shipped_atlas()
+    size = atlas.recipe["stages"][0]
+    if (recipe.definition.dimension, recipe.budget) != (size["dimension"], size["budget"]):
+        return []
+    chart = place_chart(atlas, card.name, place)
+    details = "Each small dot is an optimiser of a well-known library. The dashboard's Atlas page has their cards."
+    return [Tile(chart.title, "picture", GREY, chart.sentence, details=details, chart=chart)]
+
+
 def _sampling_bias_tile(card: Card) -> Tile:
     bias = card.sampling_bias
     assert bias is not None
@@ -127,6 +147,9 @@ def card_method(card: Card, with_recipe: bool = True) -> str:
         f"from the best possible. Each setting {tried} with {pluralise(recipe.runs, 'run')} of {recipe.budget:,} "
         f"evaluations, in {pluralise(recipe.definition.dimension, 'dimension')}."
     )
+    iterations = [count for runs in card.runs.values() if runs.recipe.restarts == 1 for count in runs.iterations]
+    if iterations:
+        text += f" Its schedule was fitted to that budget, which came to {pluralise(max(iterations), 'iteration')}."
     if card.failures.skipped_runs:
         text += f" Because of its failures, {card.failures.skipped_runs:,} of the planned runs could not be made."
     if with_recipe and card.design.as_set is not None:

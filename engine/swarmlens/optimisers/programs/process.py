@@ -58,7 +58,7 @@ class Process:
     @property
     def last_output(self) -> str:
         """Its last few lines that were no part of the protocol."""
-        return " / ".join(self._last_lines)[-_MAX_QUOTED:]
+        return " | ".join(self._last_lines)[-_MAX_QUOTED:]
 
     def exit_status(self) -> int | None:
         """Return its exit status, or None while it runs."""

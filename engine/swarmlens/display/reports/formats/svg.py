@@ -14,6 +14,7 @@ from swarmlens.display.charts.elements import GREY, Chart, Layout, Trace
 
 _WIDTH = 300
 _SIDE_MARGIN = 18  # room for half of the outermost tick's label
+_AXIS_WIDTH = 60  # room for the labels and the title of a vertical axis
 _AXIS_HEIGHT = 34  # room for the ticks' labels and the title
 _FONT_SIZE = 12
 
@@ -27,10 +28,12 @@ class _Frame:
         self.has_axis = self._x_axis.get("visible", True)
         self.bottom = chart.height - _AXIS_HEIGHT if self.has_axis else chart.height
         is_square = "scaleanchor" in self._y_axis
-        self._width = self.bottom if is_square else _WIDTH - 2 * _SIDE_MARGIN
+        self.has_vertical_axis = bool(self._y_axis.get("title", {}).get("text"))
+        self.left = _AXIS_WIDTH if self.has_vertical_axis else _SIDE_MARGIN
+        self._width = self.bottom if is_square else _WIDTH - self.left - _SIDE_MARGIN
 
     def x(self, values: ArrayLike) -> Floats:
-        return _SIDE_MARGIN + self._width * _share_of_axis(values, self._x_axis)
+        return self.left + self._width * _share_of_axis(values, self._x_axis)
 
     def y(self, values: ArrayLike) -> Floats:
         return self.bottom * (1 - _share_of_axis(values, self._y_axis))
@@ -47,6 +50,8 @@ def to_svg(chart: Chart) -> str:
     """Draw a tile's chart. Its text takes the colour of the text around it."""
     frame = _Frame(chart)
     parts = [_axis(chart.layout["xaxis"], frame)] if frame.has_axis else []
+    if frame.has_vertical_axis:
+        parts.append(_vertical_axis(chart.layout["yaxis"], frame))
     parts += [_dots(trace, frame) if trace["mode"] == "markers" else _line(trace, frame) for trace in chart.traces]
     for note in chart.layout.get("annotations", ()):  # each stands at the left edge, and its text is already escaped
         parts.append(f'<text x="0" y="{frame.y(note["y"]) + _FONT_SIZE / 3:.1f}">{note["text"]}</text>')
@@ -61,6 +66,17 @@ def _axis(axis: Layout, frame: _Frame) -> str:
         parts.append(f'<path d="M{x:.1f} 0V{frame.bottom}" stroke="{GREY}" opacity=".25"/>')
         parts.append(f'<text x="{x:.1f}" y="{frame.bottom + 13}" text-anchor="middle">{escape(label)}</text>')
     parts.append(f'<text x="{_WIDTH / 2}" y="{frame.bottom + 29}" text-anchor="middle">{axis["title"]["text"]}</text>')
+    return "".join(parts)
+
+
+def _vertical_axis(axis: Layout, frame: _Frame) -> str:
+    """Draw the vertical axis in the same way."""
+    parts = []
+    for y, label in zip(frame.y(axis["tickvals"]), axis["ticktext"], strict=True):
+        parts.append(f'<path d="M{frame.left} {y:.1f}H{_WIDTH - _SIDE_MARGIN}" stroke="{GREY}" opacity=".25"/>')
+        parts.append(f'<text x="{frame.left - 3}" y="{y + 4:.1f}" text-anchor="end">{escape(label)}</text>')
+    place = f'transform="translate({_FONT_SIZE - 2} {frame.bottom / 2}) rotate(-90)"'
+    parts.append(f'<text {place} text-anchor="middle">{axis["title"]["text"]}</text>')
     return "".join(parts)
 
 
