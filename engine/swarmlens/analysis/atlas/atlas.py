@@ -151,7 +151,8 @@ def _compact(value: Any) -> Any:
 
 
 def _read_row(stored: dict[str, Any]) -> Row:
-    trials = {
+    """Read a row, and put back what `_compact` has left out."""
+    trials: dict[str, Any] = {
         stage: {key: Trial(**{"is_suspicious": None, "sentence": ""} | trial) for key, trial in stored[stage].items()}
         for stage in ("screened", "confirmed")
         if stage in stored
