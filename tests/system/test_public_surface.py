@@ -10,7 +10,7 @@ from tests.support.commands import parsers
 from tests.support.pages import open_page
 from tests.support.paths import STORED
 
-PAGES = ("lab", "examine", "compare", "sweep", "bias", "how_many_runs", "best_of_n", "randomness")
+PAGES = ("lab", "examine", "compare", "sweep", "atlas", "bias", "how_many_runs", "best_of_n", "randomness")
 
 
 def public(thing):
