@@ -62,7 +62,9 @@ def test_dear_iterations_are_fewer_and_the_report_says_how_many(name, tmp_path):
     hawks, de = (iterations_of(group.reset_index())[0] for _, group in runs.groupby("optimiser", sort=False))
     assert de == 49 and hawks < 35 and runs.evaluations.min() > 900
     swarmlens.compare(tmp_path / "s").report(tmp_path / "report.md")
-    assert f"came to {hawks} iterations" in (tmp_path / "report.md").read_text(encoding="utf-8")
+    report = (tmp_path / "report.md").read_text(encoding="utf-8").replace("\\", "")
+    assert f"came to {hawks} iterations" in report and "its own or none, started from NumPy's PCG64" in report
+    assert f"{name} (version {libraries.LIBRARIES['mealpy'].version})" in report
 
 
 @pytest.mark.parametrize("name", needing("niapy:ParticleSwarmAlgorithm"))

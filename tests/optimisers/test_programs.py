@@ -123,7 +123,8 @@ def test_a_study_notices_an_edited_script_and_a_recipe_never_starts_it():
         swarmlens.sweep("sphere", vary={"optimiser": {"Mine": optimiser}}, study="s.sqlite", **SMALL)
 
 
-def test_a_module_called_program_is_still_python(command):
+def test_a_module_called_program_is_still_python(command, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())  # Python remembers what "." held in earlier tests
     Path("program.py").write_text("def optimise(problem, rng):\n    problem([0, 0])\n", encoding="utf-8")
     status, *_ = command("run", "--problem", "sphere", "--dimension", "2", "--optimiser", "program:optimise")
     assert status == 0
@@ -182,3 +183,12 @@ def test_arguments_of_unclear_meaning_are_not_guessed():
     Path("f.m").write_text("function y = f(fobj, a, b, c, e, g)\n", encoding="utf-8")
     with pytest.raises(InputError, match="It is not clear what the arguments"):
         programs.load_program("f.m")
+
+
+@needs_octave
+def test_a_missing_function_is_named_although_octave_says_much_more():
+    Path("f.m").write_text("function y = f(N, T, lb, ub, dim, fobj)\ny = butter(3);\n", encoding="utf-8")
+    if subprocess.run(["octave-cli", "--eval", "butter(1, 0.5);"], capture_output=True).returncode == 0:
+        pytest.skip("this Octave has the function")
+    with pytest.raises(InputError, match="does not know butter"):
+        swarmlens.run("sphere", optimiser="f.m", parameters={"iterations": 1}, **SMALL | {"runs": 1})

@@ -51,6 +51,7 @@ class Setting:
     item: "Setting | None" = None  # the setting of each item of a list
     # Reads a valid choice that is not among the `choices`, as when there are too many to list. It gives None otherwise.
     further_choice: Callable[[str], str | None] | None = None
+    further_choices_in_words: str = ""  # describes those, to follow the word "or"
 
     def validate(self, value: object) -> Any:
         """Return the value in its proper type, or None if it is left unset. Raise `InputError` if it is not allowed.
@@ -91,6 +92,8 @@ class Setting:
             phrase = "one of " + ", ".join(list(self.choices)[:_MAX_CHOICES_IN_MESSAGE])
             if len(self.choices) > _MAX_CHOICES_IN_MESSAGE:
                 phrase += " and so on"
+            if self.further_choices_in_words:
+                phrase += f", or {self.further_choices_in_words}"
             return phrase
         if self.kind == "text":
             return f"text of at most {int(self.high):,} characters"

@@ -66,7 +66,8 @@ class RecipeFields:
         "choice", choices=_PROBLEM_CHOICES)
     optimiser: str = setting_field(
         DEFAULT_OPTIMISER, "Optimiser", ABOUT,
-        "choice", choices=_OPTIMISER_CHOICES, further_choice=libraries.stored_name)
+        "choice", choices=_OPTIMISER_CHOICES, further_choice=libraries.stored_name,
+        further_choices_in_words="a name such as mealpy:OriginalWOA, FILE.py:NAME, FILE.m or program:COMMAND")
     rng: str = setting_field(
         None, "Generator", "Where the random numbers come from: KISS unless set, or PCG64 for your own optimiser. "
         "Q reads a file of bits, or simulated bits without one.",

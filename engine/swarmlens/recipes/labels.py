@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from swarmlens.base.parameters import format_parameter_value
+from swarmlens.optimisers import libraries
 from swarmlens.optimisers.optimiser import LEGACY
 from swarmlens.problems.identity import hash_of_identity
 from swarmlens.randomness import GENERATORS
@@ -70,6 +71,12 @@ def precision_label(recipe: Recipe) -> str:
 def optimiser_label(recipe: Recipe) -> str:
     """Return the name that the user gave to the recipe's optimiser, or else its own."""
     return recipe.optimiser_name or recipe.chosen_optimiser.label
+
+
+def optimiser_in_full(recipe: Recipe) -> str:
+    """Return what a report's methods call the optimiser. A library's goes by its own name and version."""
+    name = libraries.parse_name(recipe.optimiser)
+    return f"{name.without_version} (version {name.version})" if name else optimiser_label(recipe)
 
 
 def problem_label(recipe: Recipe) -> str:

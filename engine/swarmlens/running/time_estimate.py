@@ -120,14 +120,14 @@ def _seconds_per_evaluation(setup: Setup) -> float:
     A compiled optimiser is compiled or loaded during its first moves, which can take a minute. So it gets two trials,
     and the quicker one counts.
     """
-    trial_count = 1 if setup.optimiser.holds_gil else 2
+    trial_count = 1 if setup.optimiser.is_black_box else 2
     return min(_time_one_trial(setup) for _ in range(trial_count))
 
 
 def _time_one_trial(setup: Setup) -> float:
     """Advance run 1 for a moment, and return how long one evaluation of its budget takes."""
     run = start_run(setup, number=1)
-    is_python = setup.optimiser.holds_gil
+    is_python = setup.optimiser.is_black_box
     trial_seconds = _PYTHON_TRIAL_SECONDS if is_python else _TRIAL_SECONDS
     began = time.perf_counter()
 

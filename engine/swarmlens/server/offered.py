@@ -42,7 +42,7 @@ OFFERED: dict[str, PythonOptimiser] = {}  # by the value that stands for each on
 MENU = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}  # all that a page can choose, with labels
 MENU |= _of_installed_libraries()
 # The setting as the pages' controls have it.
-OPTIMISER = replace(SETTINGS["optimiser"], choices=MENU, further_choice=_library_choice)
+OPTIMISER = replace(SETTINGS["optimiser"], choices=MENU, further_choice=_library_choice, further_choices_in_words="")
 
 
 def offer(function: Callable[..., Any], name: str) -> None:

@@ -18,6 +18,7 @@ from swarmlens.analysis.samples.feasibility import any_infeasible, places_by_mea
 from swarmlens.analysis.samples.preconditions import binding_budget, broken_value_obstacle, budgets_differ
 from swarmlens.base.wording import format_number, format_percentage_points, join_words, pluralise
 from swarmlens.recipes.labels import generator_label, precision_label
+from swarmlens.results.runs import Runs
 from swarmlens.stats import planning
 
 _CONVERGED_MARGIN = 0.05  # a success rate counts as converged once its interval is within ± this
@@ -250,8 +251,15 @@ def answer_generator(comparison: Comparison) -> AuditAnswer:
         if sample.runs is None:
             statements.append(sample.generator)
         else:
-            statements.append(f"{generator_label(sample.runs.recipe)}, seed {sample.runs.recipe.seed}")
+            statements.append(_generator_of(sample.runs))
     return _answer_from_statements(statements, "the generator and its seeds")
+
+
+def _generator_of(runs: Runs) -> str:
+    """Name the generator of our own runs. A library or a program may have taken only a seed from it."""
+    given = f"{generator_label(runs.recipe)}, seed {runs.recipe.seed}"
+    takes_only_seeds = runs.recipe.chosen_optimiser.is_black_box and runs.seldom_draws and runs.table["draws"].any()
+    return f"its own or none, started from {given}" if takes_only_seeds else given
 
 
 def answer_word_size(comparison: Comparison) -> AuditAnswer:

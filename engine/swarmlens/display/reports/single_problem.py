@@ -13,7 +13,7 @@ from swarmlens.display.charts.single_problem import all_charts
 from swarmlens.display.reports.audit_tables import audit_table, rules_table
 from swarmlens.display.reports.document import Appendix, Block, Code, Document, Heading, Paragraph
 from swarmlens.display.reports.tables import estimates_table, pairs_table, tests_table
-from swarmlens.recipes.labels import phrases, precision_label
+from swarmlens.recipes.labels import optimiser_in_full, phrases, precision_label
 from swarmlens.results.origin import this_version
 from swarmlens.results.runs import Runs
 from swarmlens.stats.estimates import ALPHA
@@ -127,7 +127,7 @@ def _describe_runs(name: str, runs: Runs) -> str:
     wording = phrases(recipe)
     other_settings = ", ".join(phrase for key, phrase in wording.items() if key not in ("optimiser", "problem"))
     return (
-        f"{name} is {wording['optimiser']} on {wording['problem']}, run {pluralise(len(runs), 'time')} from seed "
+        f"{name} is {optimiser_in_full(runs.recipe)} on {wording['problem']}, run {pluralise(len(runs), 'time')} from seed "
         f"{recipe.seed} ({other_settings}; {precision_label(recipe)})."
     )
 

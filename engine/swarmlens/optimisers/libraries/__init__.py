@@ -64,8 +64,9 @@ def require_listed(name: LibraryName) -> None:
         return
     typed = name.optimiser.lower()
     by_lower_case = {known.lower(): known for known in listed}
-    containing = sorted((known for known in by_lower_case if typed in known), key=lambda known: known != typed)
-    nearest = dict.fromkeys([*containing, *difflib.get_close_matches(typed, by_lower_case)])
+    same_letters = [known for known in by_lower_case if sorted(known) == sorted(typed)]
+    containing = [known for known in by_lower_case if typed in known]
+    nearest = dict.fromkeys([*same_letters, *containing, *difflib.get_close_matches(typed, by_lower_case)])
     suggestions = [f"{name.library.name}:{by_lower_case[known]}" for known in nearest][:_MAX_SUGGESTIONS]
 
     message = f"The library {name.library.name} has no optimiser called {quote_value(name.optimiser)}."

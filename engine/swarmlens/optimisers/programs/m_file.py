@@ -33,7 +33,7 @@ _BUDGET_NAME = re.compile(r"(max)?n?fes?(max)?|max(fun)?eval.*")  # some take ev
 _COMMENT = re.compile(r"(?ms)^\s*[%#]\{\s*$.*?^\s*[%#]\}\s*$|[%#][^\n]*")
 _CONTINUATION = re.compile(r"\.\.\.[^\n]*\n")
 _DECLARATION = re.compile(r"\s*function\s*(?:(?P<results>\[[^\]]*\]|\w+)\s*=)?\s*\w+\s*\((?P<arguments>[^)]*)\)")
-_UNDEFINED = re.compile(r"'(\w+)' undefined|The '(\w+)' function")
+_UNDEFINED = re.compile(r"'(\w+)' undefined")
 
 
 class MFile(Program):
@@ -82,7 +82,7 @@ class MFile(Program):
         undefined = _UNDEFINED.search(last_output)
         if undefined is None:
             return ""
-        name = undefined[1] or undefined[2]
+        name = undefined[1]
         return (
             f"Octave, which runs the file in place of MATLAB, does not know {name}. If that is one of the paper's "
             f"files, put {name}.m in the same folder. Otherwise install the Octave package that has it, which is often "

@@ -83,6 +83,7 @@ end
 try
   swarmlens_main(argv());
 catch problem
-  fprintf(stderr, "%s, line %d: %s\n", problem.stack(1).name, problem.stack(1).line, problem.message);
+  first_line = strtok(problem.message, "\n");  % It names the cause, and a message quotes only the last few lines.
+  fprintf(stderr, "%s, line %d: %s\n", problem.stack(1).name, problem.stack(1).line, first_line);
   exit(1);
 end
