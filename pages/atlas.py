@@ -19,6 +19,7 @@ from ui.visitor.session import session
 ATLAS = shipped_atlas()
 FIRST_CARD = "mealpy:OriginalWOA"  # the whale optimiser, which many visitors will have heard of
 CARD_HEIGHT = 400  # pixels
+CHART_HEIGHT = 480  # at least
 
 _BY_LOWER_CASE = {name.lower(): name for name in ATLAS.rows}
 _OPTIMISER = Setting(
@@ -108,7 +109,7 @@ def page() -> None:
 
     picture, side = st.columns([2, 1], gap="medium")
     with picture:
-        show.chart(atlas_chart(ATLAS, matches, ATLAS.rows[form["optimiser"]]), on_click=choose)
+        show.chart(atlas_chart(ATLAS, matches, ATLAS.rows[form["optimiser"]]), CHART_HEIGHT, on_click=choose)
     with side:
         card(form, matches)
     with row(vertical_alignment="center"):

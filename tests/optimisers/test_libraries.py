@@ -1,5 +1,6 @@
 """The optimisers of other libraries, by their names."""
 
+import html
 import json
 import random
 
@@ -61,8 +62,8 @@ def test_dear_iterations_are_fewer_and_the_report_says_how_many(name, tmp_path):
     runs = swarmlens.sweep("sphere", vary={"optimiser": [name, "mealpy:OriginalDE"]}, study=tmp_path / "s", **settings)
     hawks, de = (iterations_of(group.reset_index())[0] for _, group in runs.groupby("optimiser", sort=False))
     assert de == 49 and hawks < 35 and runs.evaluations.min() > 900
-    swarmlens.compare(tmp_path / "s").report(tmp_path / "report.md")
-    report = (tmp_path / "report.md").read_text(encoding="utf-8").replace("\\", "")
+    swarmlens.compare(tmp_path / "s").report(tmp_path / "report.html")
+    report = html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert f"came to {hawks} iterations" in report and "its own or none, started from NumPy's PCG64" in report
     assert f"{name} (version {libraries.LIBRARIES['mealpy'].version})" in report
 

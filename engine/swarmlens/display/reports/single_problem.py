@@ -127,8 +127,8 @@ def _describe_runs(name: str, runs: Runs) -> str:
     wording = phrases(recipe)
     other_settings = ", ".join(phrase for key, phrase in wording.items() if key not in ("optimiser", "problem"))
     return (
-        f"{name} is {optimiser_in_full(runs.recipe)} on {wording['problem']}, run {pluralise(len(runs), 'time')} from seed "
-        f"{recipe.seed} ({other_settings}; {precision_label(recipe)})."
+        f"{name} is {optimiser_in_full(recipe)} on {wording['problem']}, run {pluralise(len(runs), 'time')} "
+        f"from seed {recipe.seed} ({other_settings}; {precision_label(recipe)})."
     )
 
 
