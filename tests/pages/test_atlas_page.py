@@ -2,7 +2,7 @@
 
 from swarmlens.analysis.atlas.atlas import shipped_atlas
 from swarmlens.optimisers.libraries import LIBRARIES
-from tests.support.pages import change, click, link_of, open_page, words
+from tests.support.pages import change, charts, click, link_of, open_page, reload, words
 
 DE = "scipy:differential_evolution"
 
@@ -36,4 +36,5 @@ def test_a_link_cannot_name_a_program_or_what_no_adapter_lists():
 def test_a_sweep_on_the_page_takes_a_librarys_optimiser():
     link = f"problem=sphere&dimension=2&budget=200&runs=3&axis1=optimiser&values1=de,{DE}&axis2=nothing"
     app = click(open_page("sweep.py", link), "Start")
-    assert DE in words(app) and not app.error and link_of(app)["values1"] == f"de,{DE}"
+    assert "6 runs, all done" in words(app) and DE in charts(app)[0]["figure"] and not app.error
+    assert link_of(reload(app))["values1"] == f"de,{DE}"

@@ -10,7 +10,7 @@ from tests.support.pages import address_of, change, charts, click, link_of, open
 def test_the_page_opens_on_the_wolves_card_with_the_commands_findings():
     app = open_page("examine.py")
     checks = swarmlens.examine("gwo").to_dict()["checks"]
-    assert all(check["sentence"] in words(app) for check in checks.values()) and len(charts(app)) == 9
+    assert all(check["sentence"] in words(app) for check in checks.values()) and len(charts(app)) == 10
     assert "The checks are made once" in words(change(app, "examine:runs", "25")) and "depends on" in words(
         click(app, "Confirm")
     )

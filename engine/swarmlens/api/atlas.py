@@ -12,7 +12,7 @@ from swarmlens.base.files import decode_text, read_bytes, write_text
 from swarmlens.optimisers import libraries
 from swarmlens.results.origin import this_origin
 
-_OPTIMISERS_AT_ONCE = 30  # the file is saved after so many. Fewer would spend more time on starting processes.
+_OPTIMISERS_AT_ONCE = 50  # the file is saved after so many. Fewer would spend more time on starting processes.
 _MAX_FILE_BYTES = 2**26
 
 

@@ -33,13 +33,15 @@ class Stage(NamedTuple):
 
 
 _CARD_SIZE = {"dimension": DEFAULT_DIMENSION, "budget": DEFAULT_BUDGET}
-_SHORT_RUNS = {"dimension": DEFAULT_DIMENSION, "budget": 1_000}  # enough to see a run repeat, or return its result
-_MEASURED = ("origin", "centre", "diagonal", "random_search")
+_SHORT_RUNS = {"dimension": DEFAULT_DIMENSION, "budget": 500}  # enough to see a run repeat, or return its result
+_BIASES = ("origin", "centre", "diagonal")
 _WATCHED = ("repeats", "reported")
+# With 8 runs, a test's least p-value is 1.6e-4. That survives the correction for up to 320 tests, and no more.
 STAGES = (
-    Stage(_MEASURED, _CARD_SIZE | {"runs": 3, "seed": 1}),
+    Stage((*_BIASES, "random_search"), _CARD_SIZE | {"runs": 3, "seed": 1}),
+    *(Stage((key,), _CARD_SIZE | {"runs": 8, "seed": 2}, is_confirmation=True) for key in _BIASES),
+    Stage(("random_search",), _CARD_SIZE | {"runs": 6, "seed": 2}, is_confirmation=True),
     Stage(_WATCHED, _SHORT_RUNS | {"runs": 2, "seed": 1}),
-    *(Stage((key,), _CARD_SIZE | {"runs": 10, "seed": 2}, is_confirmation=True) for key in _MEASURED),
     *(Stage((key,), _SHORT_RUNS | {"runs": 3, "seed": 2}, is_confirmation=True) for key in _WATCHED),
 )
 RECIPE = {"stages": [{"checks": list(stage.keys), **stage.settings} for stage in STAGES]}

@@ -59,12 +59,12 @@ def _has(count: int, what: str) -> str:
 
 def method(atlas: Atlas) -> str:
     """Say how the atlas was made, and what its findings do not mean."""
-    screening, _, confirmation, *_ = atlas.recipe["stages"]
+    screening, confirmation, *_ = atlas.recipe["stages"]
     versions = join_words([f"{name} {version}" for name, version in atlas.libraries.items()])
     return (
         f"{FAIRNESS} Each optimiser first got {screening['runs']} runs of {screening['budget']:,} evaluations for each "
-        f"setting, in {screening['dimension']} dimensions. Whatever looked suspicious was tried again with "
-        f"{confirmation['runs']} new runs, and only those can flag it. The {len(atlas.corrected_p_values)} tests for "
+        f"setting, in {screening['dimension']} dimensions. Whatever looked suspicious was tried again on new "
+        f"seeds, a bias with {confirmation['runs']} runs, and only those runs can flag it. The {len(atlas.corrected_p_values)} tests for "
         f"biases are corrected together, by Holm's method. The libraries were {versions}."
     )
 
