@@ -130,3 +130,13 @@ def test_a_claims_caveat_names_its_condition_and_its_ratios_are_written_alike():
 
     assert "Under every condition: Over a tenth of the points of leaps were clamped" in report
     assert "÷ " in report and "× 0." not in report
+
+
+def test_a_fixed_first_point_is_not_taken_for_a_memory():
+    def unseeded_after_the_centre(problem, rng):
+        low, high = np.transpose(problem.bounds)
+        problem((low + high) / 2)
+        problem(np.random.default_rng().uniform(low, high, (5, problem.dimension)))
+
+    card = swarmlens.examine(unseeded_after_the_centre, only="repeats", optimum="centre", runs=2, workers=1)
+    assert "unseeded generator" in card.to_dict()["checks"]["repeats"]["sentence"]

@@ -71,7 +71,8 @@ def measure_repetition(setup: Setup) -> Repetition:
     random.setstate(python_state)
     if not _count_differing(first, _record_runs(setup)):
         cause = Cause.GLOBAL_GENERATOR
-    elif _begins_with_last_answer(first[-1], again[0]):
+    elif _begins_with_last_answer(first[-1], again[0]) and not _begins_with_last_answer(first[-1], first[0]):
+        # The second condition spares an optimiser whose answer is a fixed first point, such as the centre.
         cause = Cause.MEMORY
     else:
         cause = Cause.UNKNOWN
