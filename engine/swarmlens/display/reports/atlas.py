@@ -64,8 +64,9 @@ def method(atlas: Atlas) -> str:
     return (
         f"{FAIRNESS} Each optimiser first got {screening['runs']} runs of {screening['budget']:,} evaluations for each "
         f"setting, in {screening['dimension']} dimensions. Whatever looked suspicious was tried again on new "
-        f"seeds, a bias with {confirmation['runs']} runs, and only those runs can flag it. The {len(atlas.corrected_p_values)} tests for "
-        f"biases are corrected together, by Holm's method. The libraries were {versions}."
+        f"seeds, a bias with {confirmation['runs']} runs, and only those runs can flag it. "
+        f"The {len(atlas.corrected_p_values)} tests for biases are corrected together, by Holm's method. "
+        f"The libraries were {versions}."
     )
 
 
