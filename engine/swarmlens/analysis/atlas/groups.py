@@ -14,7 +14,7 @@ class Group(Enum):
 
     ORIGIN = "depends on where zero is"
     OTHER_BIAS = "has another bias"
-    FAULT = "has a fault"
+    FAULT = "has a fault, but no bias"
     UNSURE = "not sure"
     NOTHING_SEEN = "nothing found"
 

@@ -49,8 +49,7 @@ def atlas_chart(atlas: Atlas, rows: Sequence[Row], chosen: Row | None) -> Chart:
     for group in Group:
         members = [row for row in placed if group_of(atlas, row) is group]
         if members:
-            name = f"{group.value} ({len(members)})"
-            traces.append(_dots_of(members, name, GROUP_COLOURS[group], 9, _SYMBOLS[group], opacity=0.85))
+            traces.append(_dots_of(members, group.value, GROUP_COLOURS[group], 9, _SYMBOLS[group], opacity=0.85))
     if chosen and chosen.place:
         ring = _dots_of([chosen], chosen.name, GREY, 22, "circle-open", showlegend=False, hoverinfo="skip")
         ring["marker"]["line"] = {"width": 3}
