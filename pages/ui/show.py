@@ -12,7 +12,6 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -20,6 +19,7 @@ import streamlit as st
 from swarmlens.analysis.one_problem.comparison import Comparison
 from swarmlens.analysis.one_problem.verdict import Verdict
 from swarmlens.analysis.one_problem.verdict import verdict as verdict_of
+from swarmlens.base.app_files import ASSETS_FOLDER
 from swarmlens.base.errors import InputError
 from swarmlens.display.charts.elements import GREY, REVERSAL_COLOUR, Chart, series_colour
 from swarmlens.display.glossary import with_glossary
@@ -32,7 +32,6 @@ from swarmlens.recipes.labels import special_optimum_warning
 from swarmlens.recipes.recipe import Recipe
 from swarmlens.server.routes import PLOTLY
 
-_ASSETS_FOLDER = Path(__file__).parents[2] / "assets"
 _MIN_CHART_HEIGHT = 300  # pixels, unless a page asks for another height
 _FOOTER_HEIGHT = 66  # pixels that a chart leaves free below itself, unless a page asks for more or less
 _REPORT_LABELS = {".html": "HTML, with charts", ".md": "Markdown", ".tex": "LaTeX"}  # by the file's suffix
@@ -43,7 +42,7 @@ UNCHANGED_BY_REFUSAL = "Until you put this right, the page shows the last settin
 @cache
 def asset(name: str) -> str:
     """Return the text of a file in the folder `assets`."""
-    return (_ASSETS_FOLDER / name).read_text(encoding="utf-8")
+    return (ASSETS_FOLDER / name).read_text(encoding="utf-8")
 
 
 @st.cache_resource(scope="session", show_spinner=False)

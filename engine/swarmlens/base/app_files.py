@@ -6,4 +6,5 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 # An installed wheel has them inside the package, and a clone has them at its top.
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app" / "app.py").is_file() else _PACKAGE.parents[1]
-ATLAS_FILE = APP_FOLDER / "assets" / "atlas.json"
+ASSETS_FOLDER = APP_FOLDER / "assets"
+ATLAS_FILE = ASSETS_FOLDER / "atlas.json"

@@ -12,16 +12,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-_FIRST_PILOTS = (
-    1,
-    2,
-    5,
-    10,
-    20,
-    50,
-    100,
-    200,
-)  # iterations to try in turn, since some optimisers refuse too few
+# The numbers of iterations to try in turn, since some optimisers refuse too few.
+_FIRST_PILOTS = (1, 2, 5, 10, 20, 50, 100, 200)
 _SECOND_PILOT_EVALUATIONS = 5_000  # what the second pilot aims at, unless that is over half of the budget
 _MAX_PILOT_EVALUATIONS = 200_000
 _MAX_REMEMBERED = 10_000
@@ -109,18 +101,25 @@ def _fit(pilot: Pilot, dimension: int, budget: int) -> int:
 
 def _first_that_ends(pilot: Pilot, candidates: tuple[int, ...], dimension: int, budget: int) -> tuple[int, int]:
     """Return the first of these numbers of iterations with which a pilot does not fail, and its evaluations."""
-    for iterations in candidates:
-        problem = _StandIn(dimension, budget)
+    for iterations in candidates[:-1]:
         try:
-            pilot(problem, np.random.default_rng(iterations), iterations)
-        except Exception as error:  # a library may raise anything, also in place of `_TooLong`
-            is_cut_short = problem.evaluations >= _MAX_PILOT_EVALUATIONS
-            if not is_cut_short and (iterations == candidates[-1] or isinstance(error, PilotAbandoned)):
-                raise
-            if not is_cut_short:
-                continue
-        return iterations, problem.evaluations
-    raise ValueError("There must be a candidate.")
+            return iterations, _evaluations_of(pilot, iterations, dimension, budget)
+        except PilotAbandoned:
+            raise
+        except Exception:  # a library may refuse with any exception
+            continue
+    return candidates[-1], _evaluations_of(pilot, candidates[-1], dimension, budget)
+
+
+def _evaluations_of(pilot: Pilot, iterations: int, dimension: int, budget: int) -> int:
+    """Make one pilot, and count its evaluations. One that had to be cut short counts too."""
+    problem = _StandIn(dimension, budget)
+    try:
+        pilot(problem, np.random.default_rng(iterations), iterations)
+    except Exception:  # a library may raise another exception in place of `_TooLong`
+        if problem.evaluations < _MAX_PILOT_EVALUATIONS:
+            raise
+    return problem.evaluations
 
 
 class PilotAbandoned(Exception):

@@ -83,15 +83,16 @@ def _trial(card: Card, key: str, is_confirmation: bool) -> Trial:
     effects = card.effects.get(key, {})
     if key not in card.design.plans or len(effects) < len(card.design.plans[key].pairs):
         return Trial(None, False, "")  # it failed under a condition
-    sentence = result.sentence if is_confirmation else ""
     if check.kind is not Kind.BIAS:
-        is_suspicious = result.status is not Status.PASSED if is_confirmation else not _clearly_searches(card, key)
-        return Trial(is_suspicious, is_flagged, sentence)
+        if is_confirmation:
+            return Trial(result.status is not Status.PASSED, is_flagged, result.sentence)
+        return Trial(not _clearly_searches(card, key), is_flagged, "")
 
     ((pair, effect),) = effects.items()
-    test = card.p_values.get(pair) if is_confirmation else None
-    is_suspicious = check.is_large(effect) if is_confirmation else _may_be_large(check, effect)
-    return Trial(is_suspicious, is_flagged, sentence, effect.factor.value, test.p if test else None)
+    if not is_confirmation:
+        return Trial(_may_be_large(check, effect), is_flagged, "", effect.factor.value)
+    test = card.p_values.get(pair)
+    return Trial(check.is_large(effect), is_flagged, result.sentence, effect.factor.value, test.p if test else None)
 
 
 def _may_be_large(check: EffectCheck, effect: Effect) -> bool:

@@ -23,7 +23,6 @@ class Program(SelfIdentifying):
 
     def __init__(self, name: str, words: Sequence[str], files: Sequence[Path]) -> None:
         self.__name__ = name
-        self.files = list(files)  # those whose contents are part of its identity
         self.folder = Path.cwd()  # where it is started, also by workers that have another working folder
 
         digest = hashlib.sha256(repr(list(words)).encode())
